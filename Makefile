@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: help demo test lint unit e2e format generate clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+demo: $(VENV)/.sandbox ## Run real Jobs through real queues on a local control plane
+	$(BIN)/sluiceway demo
+
+test: lint unit e2e ## Run every check and every test
+
+lint: $(VENV)/.dev ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+unit: $(VENV)/.dev ## Run the tests that need no cluster
+	$(BIN)/pytest tests
+
+e2e: $(VENV)/.dev ## Run the tests on a local control plane
+	$(BIN)/pytest e2e --durations=15
+
+format: $(VENV)/.dev ## Format the code and apply safe fixes
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+generate: $(VENV)/.dev ## Rewrite every generated file
+
+clean: ## Remove the virtual environment and the tools' caches
+	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+# One stamp for each extra, so that the demo does not wait for the linters to download.
+$(VENV)/.sandbox $(VENV)/.dev: $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Sluiceway and its '$*' extra into $(VENV)"
+	@$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[$*]'
+	@touch $@

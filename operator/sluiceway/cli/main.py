@@ -1,0 +1,27 @@
+"""The `sluiceway` command and the list of its subcommands."""
+
+from typing import Annotated
+
+import typer
+
+import sluiceway
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"sluiceway {sluiceway.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Decide when batch jobs may start on a shared Kubernetes cluster."""
+
+
+# Subcommands, in the order that --help lists them: app.command()(module.function)
