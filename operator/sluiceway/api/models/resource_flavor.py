@@ -1,0 +1,51 @@
+"""ResourceFlavor."""
+
+from typing import Annotated
+
+from sluiceway.api.models.common import ObjectMeta, Taint, Toleration
+from sluiceway.api.models.schema import ATOMIC, LabelValue, Model, Name, doc, rule
+
+
+def _frozen_by_topology(field: str) -> object:
+    return rule(
+        f"!has(oldSelf.topologyName) || self.?{field} == oldSelf.?{field}",
+        "cannot be changed once topologyName is set",
+        f".{field}",
+    )
+
+
+class ResourceFlavorSpec(Model, frozen=True, kw_only=True):
+    node_labels: Annotated[
+        dict[str, LabelValue],
+        ATOMIC,
+        doc("Labels of this flavor's nodes. Admitted pods get them as a node selector.", maxProperties=8),
+    ] = {}
+    node_taints: Annotated[
+        tuple[Taint, ...],
+        doc("Taints of this flavor's nodes. A workload must tolerate them to be given the flavor.", maxItems=8),
+    ] = ()
+    tolerations: Annotated[tuple[Toleration, ...], doc("Added to the pods of admitted workloads.", maxItems=8)] = ()
+    topology_name: Annotated[Name | None, doc("Kueue's topology-aware placement, which is not supported.")] = None
+
+
+class ResourceFlavorStatus(Model, frozen=True, kw_only=True):
+    """The kind has no status."""
+
+
+class ResourceFlavor(Model, frozen=True, kw_only=True):
+    """One variety of node, such as a GPU model or a price tier. Quota is given per flavor."""
+
+    metadata: ObjectMeta
+    spec: Annotated[
+        ResourceFlavorSpec,
+        doc("Which nodes the flavor stands for."),
+        rule(
+            "!has(self.topologyName) || (has(self.nodeLabels) && size(self.nodeLabels) > 0)",
+            "needs at least one label when topologyName is set",
+            ".nodeLabels",
+        ),
+        _frozen_by_topology("topologyName"),
+        _frozen_by_topology("nodeLabels"),
+        _frozen_by_topology("tolerations"),
+    ] = ResourceFlavorSpec()
+    status: ResourceFlavorStatus = ResourceFlavorStatus()

@@ -1,0 +1,58 @@
+"""How a model says what the API server should check.
+
+Limits ride along as annotations that decoding ignores: the API server has already enforced them.
+"""
+
+from typing import Annotated, Any
+
+import msgspec
+
+DNS_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+DNS_SUBDOMAIN = rf"{DNS_LABEL}(\.{DNS_LABEL})*"
+LABEL_NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
+QUALIFIED_NAME = f"^({DNS_SUBDOMAIN}/)?{LABEL_NAME}$"
+LABEL_VALUE = f"^({LABEL_NAME})?$"
+QUANTITY = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
+
+OPAQUE = {"x-kubernetes-preserve-unknown-fields": True, "x-kubernetes-map-type": "atomic"}
+
+
+class Model(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True, gc=False):
+    """Decoded JSON holds no cycles, so no model needs the garbage collector."""
+
+
+def doc(description: str, **keywords: Any) -> msgspec.Meta:
+    """A field's text in `kubectl explain`, and its OpenAPI keywords."""
+    return msgspec.Meta(description=description, extra_json_schema=keywords)
+
+
+def limits(**keywords: Any) -> msgspec.Meta:
+    return msgspec.Meta(extra_json_schema=keywords)
+
+
+def keyed(*keys: str) -> msgspec.Meta:
+    """A list whose items are unique by these fields, and merged by them in a server-side apply."""
+    return limits(**{"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": list(keys)})
+
+
+def rule(expression: str, message: str, field: str | None = None) -> msgspec.Meta:
+    """A CEL rule. `field` is the path below `self` that a refusal names."""
+    entry = {"rule": expression, "message": message} | ({"fieldPath": field} if field else {})
+    return limits(**{"x-kubernetes-validations": [entry]})
+
+
+UNIQUE = limits(**{"x-kubernetes-list-type": "set"})
+ATOMIC = limits(**{"x-kubernetes-map-type": "atomic"})
+
+Int32 = Annotated[int, limits(format="int32")]
+Count = Annotated[int, limits(format="int32", minimum=0)]
+Time = Annotated[str, limits(format="date-time")]
+Name = Annotated[str, limits(maxLength=253, pattern=f"^{DNS_SUBDOMAIN}$")]
+ShortName = Annotated[str, limits(maxLength=63, pattern=f"^{DNS_LABEL}$")]
+QualifiedName = Annotated[str, limits(maxLength=317, pattern=QUALIFIED_NAME)]
+LabelValue = Annotated[str, limits(maxLength=63, pattern=LABEL_VALUE)]
+Opaque = Annotated[dict[str, Any], limits(**OPAQUE)]
+
+# int-or-string would refuse an unquoted 0.5, so a quantity that people type has no schema type. A policy checks it.
+Quantity = Annotated[int | float | str, limits(pattern=QUANTITY, **{"x-kubernetes-preserve-unknown-fields": True})]
+ReportedQuantity = Annotated[int | float | str, limits(pattern=QUANTITY, **{"x-kubernetes-int-or-string": True})]

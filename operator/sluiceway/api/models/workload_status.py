@@ -1,0 +1,118 @@
+"""A Workload's status."""
+
+from typing import Annotated, Literal
+
+from sluiceway.api.models.common import Conditions, Toleration
+from sluiceway.api.models.schema import Count, Int32, Model, Name, Opaque, ReportedQuantity, ShortName, Time, doc, keyed
+
+PodSetName = Annotated[ShortName, doc("The pod set.")]
+
+
+class PodSetAssignment(Model, frozen=True, kw_only=True):
+    name: PodSetName = "main"
+    flavors: Annotated[dict[str, Name], doc("The flavor given for each resource.")] = {}
+    resource_usage: Annotated[dict[str, ReportedQuantity], doc("The quota charged for the whole pod set.")] = {}
+    count: Annotated[Count | None, doc("How many pods were admitted.")] = None
+    topology_assignment: Annotated[Opaque | None, doc("A placement made by Kueue. Kept as it is.")] = None
+    delayed_topology_request: Annotated[
+        Literal["Pending", "Ready"] | None, doc("Whether Kueue had yet to make a placement.")
+    ] = None
+
+
+class Admission(Model, frozen=True, kw_only=True):
+    cluster_queue: Annotated[Name, doc("The ClusterQueue that is charged.")]
+    pod_set_assignments: Annotated[
+        tuple[PodSetAssignment, ...], keyed("name"), doc("One for each pod set.", maxItems=18)
+    ] = ()
+
+
+class PodSetUpdate(Model, frozen=True, kw_only=True):
+    name: PodSetName
+    labels: Annotated[dict[str, str], doc("Added to the pods' labels.")] = {}
+    annotations: Annotated[dict[str, str], doc("Added to the pods' annotations.")] = {}
+    node_selector: Annotated[dict[str, str], doc("Added to the pods' node selector.")] = {}
+    tolerations: Annotated[tuple[Toleration, ...], doc("Added to the pods' tolerations.", maxItems=8)] = ()
+
+
+class AdmissionCheckState(Model, frozen=True, kw_only=True):
+    name: Annotated[str, doc("The AdmissionCheck.", minLength=1, maxLength=316)]
+    state: Annotated[
+        Literal["Pending", "Ready", "Retry", "Rejected"],
+        doc("Retry gives the quota back and queues the workload again. Rejected deactivates it."),
+    ]
+    last_transition_time: Annotated[Time, doc("When the state last changed.")]
+    message: Annotated[str, doc("The cause, for a person. May be empty.", maxLength=32768)]
+    requeue_after_seconds: Annotated[Count | None, doc("With Retry, how long to stay out of the queue.")] = None
+    retry_count: Annotated[Count | None, doc("How often this check has asked for a retry.")] = None
+    pod_set_updates: Annotated[
+        tuple[PodSetUpdate, ...], doc("What the check wants added to the pods when they start.", maxItems=18)
+    ] = ()
+
+
+class RequeueState(Model, frozen=True, kw_only=True):
+    count: Annotated[Count | None, doc("How often the workload has been held back.")] = None
+    requeue_at: Annotated[Time | None, doc("When it returns to its queue.")] = None
+
+
+class ReclaimablePod(Model, frozen=True, kw_only=True):
+    name: PodSetName
+    count: Annotated[Count, doc("Pods that no longer need quota.")]
+
+
+class PodSetRequest(Model, frozen=True, kw_only=True):
+    name: PodSetName
+    resources: Annotated[dict[str, ReportedQuantity], doc("The request of the whole pod set.")] = {}
+
+
+class EvictionCount(Model, frozen=True, kw_only=True):
+    reason: Annotated[str, doc("The reason of the Evicted condition.", maxLength=316)]
+    underlying_cause: Annotated[str, doc("The finer cause. May be empty.", maxLength=316)]
+    count: Annotated[Count, doc("How many such evictions.")]
+
+
+class SchedulingStats(Model, frozen=True, kw_only=True):
+    evictions: Annotated[
+        tuple[EvictionCount, ...], keyed("reason", "underlyingCause"), doc("Evictions by cause.", maxItems=256)
+    ] = ()
+
+
+class UnhealthyNode(Model, frozen=True, kw_only=True):
+    name: Annotated[str, doc("The node.", maxLength=63)]
+
+
+class PreemptionGateState(Model, frozen=True, kw_only=True):
+    name: Annotated[str, doc("The gate.", maxLength=63)]
+    position: Annotated[Literal["Closed", "Open"], doc("Whether it is open.")]
+    last_transition_time: Annotated[Time, doc("When the position last changed.")]
+
+
+class WorkloadStatus(Model, frozen=True, kw_only=True):
+    conditions: Annotated[
+        Conditions, doc("QuotaReserved says why a workload waits. Admitted, Evicted and Finished follow its life.")
+    ] = ()
+    admission: Annotated[Admission | None, doc("The quota that the workload holds.")] = None
+    admission_checks: Annotated[
+        tuple[AdmissionCheckState, ...], keyed("name"), doc("The answer of each admission check.", maxItems=8)
+    ] = ()
+    requeue_state: Annotated[RequeueState | None, doc("The back-off after an eviction.")] = None
+    accumulated_past_execution_time_seconds: Annotated[Int32 | None, doc("Run time in earlier admissions.")] = None
+    reclaimable_pods: Annotated[
+        tuple[ReclaimablePod, ...], keyed("name"), doc("Finished pods whose quota is given back early.", maxItems=18)
+    ] = ()
+    resource_requests: Annotated[
+        tuple[PodSetRequest, ...], keyed("name"), doc("What a waiting workload needs, as counted.", maxItems=18)
+    ] = ()
+    scheduling_stats: Annotated[SchedulingStats | None, doc("The workload's history.")] = None
+    unhealthy_nodes: Annotated[
+        tuple[UnhealthyNode, ...], keyed("name"), doc("Written by Kueue's topology-aware placement.", maxItems=8)
+    ] = ()
+    preemption_gates: Annotated[
+        tuple[PreemptionGateState, ...], keyed("name"), doc("Stored for compatibility. Has no effect.", maxItems=8)
+    ] = ()
+    cluster_name: Annotated[str | None, doc("The worker cluster that MultiKueue chose.", maxLength=256)] = None
+    nominated_cluster_names: Annotated[
+        tuple[str, ...], doc("The worker clusters that MultiKueue is trying.", maxItems=20)
+    ] = ()
+    accumulated_past_exexcution_time_seconds: Annotated[
+        Int32 | None, doc("v1beta1's spelling of accumulatedPastExecutionTimeSeconds.")
+    ] = None
