@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import sluiceway
+from sluiceway.cli import sandbox
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -25,3 +26,4 @@ def _options(
 
 
 # Subcommands, in the order that --help lists them: app.command()(module.function)
+app.command()(sandbox.sandbox)

@@ -1,0 +1,49 @@
+"""The whole sandbox: a control plane with Sluiceway installed and running."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sluiceway.sandbox import control_plane, installation, local_operator
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    plane: control_plane.ControlPlane
+    operator: local_operator.LocalOperator
+
+
+@contextlib.contextmanager
+def running(
+    logs: Path,
+    config_file: Path | None = None,
+    *,
+    metrics_port: int | None = None,
+    start_operator: bool = True,
+    controllers: bool = True,
+    with_nodes: bool = True,
+    api_server_flags: Sequence[str] = (),
+    report: Callable[[str], object] = lambda step: None,
+) -> Iterator[Sandbox]:
+    """Yield a sandbox once all of it is ready. Without `start_operator`, the caller may start its operator."""
+    with contextlib.closing(control_plane.ControlPlane(logs, api_server_flags)) as plane:
+        report("Starting etcd and the API server")
+        plane.start_etcd()
+        plane.start_api_server()
+        report("Installing the CRDs and admission policies")
+        installation.install(plane)
+        operator = local_operator.LocalOperator(plane, config_file, metrics_port=metrics_port)
+        if start_operator:
+            report("Starting the operator")
+            operator.register_webhooks()
+            operator.spawn()
+        if controllers:
+            report("Starting the controller manager")
+            plane.start_controller_manager()
+        if with_nodes:
+            report("Starting the scheduler and the simulated nodes")
+            plane.start_nodes()
+        if start_operator:
+            operator.wait_until_ready()
+        yield Sandbox(plane, operator)

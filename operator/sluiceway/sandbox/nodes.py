@@ -1,0 +1,37 @@
+"""Simulated Nodes: so roomy that quota, not the cluster, is what a job waits for."""
+
+import hashlib
+import json
+from typing import Any
+
+FIRST_NODES = ("sandbox-1", "sandbox-2")
+_HOSTNAME = "kubernetes.io/hostname"
+_CAPACITY = {"cpu": "10k", "memory": "100Ti", "ephemeral-storage": "1Pi", "nvidia.com/gpu": "1k", "pods": "10k"}
+_EXTRA_CAPACITY = "1Pi"
+
+
+def node(name: str, labels: dict[str, str] | None = None, extra_resources: list[str] | None = None) -> dict[str, Any]:
+    capacity = _CAPACITY | dict.fromkeys(extra_resources or [], _EXTRA_CAPACITY)
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": name, "labels": {_HOSTNAME: name, "kubernetes.io/os": "linux", **(labels or {})}},
+        "status": {
+            "capacity": capacity,
+            "allocatable": capacity,
+            "conditions": [{"type": "Ready", "status": "True", "reason": "Simulated"}],
+        },
+    }
+
+
+def node_for(pod: dict[str, Any]) -> dict[str, Any] | None:
+    """The Node that an autoscaler would add for this pod's node selector and devices, if the first ones lack them."""
+    spec = pod["spec"]
+    labels = spec.get("nodeSelector", {})
+    containers = [*spec["containers"], *spec.get("initContainers", [])]
+    requested = {name for container in containers for name in container.get("resources", {}).get("requests", {})}
+    extra = sorted(requested - _CAPACITY.keys())
+    if not labels and not extra:
+        return None
+    digest = hashlib.sha256(json.dumps([labels, extra], sort_keys=True).encode()).hexdigest()
+    return node(f"sandbox-{digest[:8]}", labels, extra)

@@ -1,0 +1,98 @@
+"""What a simulated pod does: it runs, ready, until it is deleted, unless its annotations say otherwise."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+RUN_SECONDS = "sandbox.sluiceway.dev/run-seconds"
+EXIT_CODE = "sandbox.sluiceway.dev/exit-code"
+READY_SECONDS = "sandbox.sluiceway.dev/ready-seconds"
+STOP_SECONDS = "sandbox.sluiceway.dev/stop-seconds"
+
+_TERMINATED, _KILLED, _START_ERROR = 143, 137, 128
+
+
+@dataclass(frozen=True)
+class State:
+    ready: bool = False
+    exit_code: int | None = None
+    message: str = ""
+
+
+def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[State, float]:
+    """A pod's state, so many seconds after its start and its deletion, and the seconds until that state changes."""
+    annotations = pod["metadata"].get("annotations", {})
+    try:
+        run = _seconds(annotations, RUN_SECONDS, "never")
+        ready = _seconds(annotations, READY_SECONDS, "0")
+        stop = _seconds(annotations, STOP_SECONDS, "0")
+        exit_code = _exit_code(annotations)
+    except ValueError as error:
+        return State(exit_code=_START_ERROR, message=str(error)), math.inf
+
+    endings = [(run - running, exit_code)]
+    if stopping is not None:
+        grace = pod["metadata"].get("deletionGracePeriodSeconds", 0)
+        endings += [(stop - stopping, _TERMINATED) if stop <= grace else (grace - stopping, _KILLED)]
+    remaining, exit_code = min(endings)
+    if remaining <= 0:
+        return State(exit_code=exit_code), math.inf
+    if running < ready:
+        return State(), min(remaining, ready - running)
+    return State(ready=True), remaining
+
+
+def status(pod: dict[str, Any], state: State, started: str, now: str) -> dict[str, Any]:
+    """The status that a kubelet would report, as a strategic merge patch."""
+
+    def ended(code: int, finished: str) -> dict[str, Any]:
+        reason = "Error" if code else "Completed"
+        return {"terminated": {"exitCode": code, "reason": reason, "startedAt": started, "finishedAt": finished}}
+
+    if state.exit_code is None:
+        phase, main = "Running", {"running": {"startedAt": started}}
+    else:
+        phase, main = "Failed" if state.exit_code else "Succeeded", ended(state.exit_code, now)
+
+    def container(spec: dict[str, Any], runs: bool) -> dict[str, Any]:
+        return {
+            "name": spec["name"],
+            "image": spec.get("image", ""),
+            "imageID": "",
+            "restartCount": 0,
+            "ready": state.ready or not runs,
+            "started": runs and state.exit_code is None,
+            "state": main if runs else ended(0, started),
+        }
+
+    return {
+        "phase": phase,
+        "message": state.message,
+        "startTime": started,
+        "conditions": [
+            {"type": "Initialized", "status": "True", "lastTransitionTime": started},
+            {"type": "ContainersReady", "status": str(state.ready), "lastTransitionTime": now},
+            {"type": "Ready", "status": str(state.ready), "lastTransitionTime": now},
+        ],
+        "containerStatuses": [container(spec, runs=True) for spec in pod["spec"]["containers"]],
+        "initContainerStatuses": [
+            container(spec, runs=spec.get("restartPolicy") == "Always")
+            for spec in pod["spec"].get("initContainers", [])
+        ],
+    }
+
+
+def _seconds(annotations: dict[str, str], key: str, default: str) -> float:
+    text = annotations.get(key, default).strip()
+    if text == "never":
+        return math.inf
+    if not text.replace(".", "", 1).isdecimal():
+        raise ValueError(f'{key} must be a number of seconds or "never", not {text!r}')
+    return float(text)
+
+
+def _exit_code(annotations: dict[str, str]) -> int:
+    text = annotations.get(EXIT_CODE, "0").strip()
+    if not text.isdecimal() or int(text) > 255:
+        raise ValueError(f"{EXIT_CODE} must be a whole number from 0 to 255, not {text!r}")
+    return int(text)
