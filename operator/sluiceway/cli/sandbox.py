@@ -63,7 +63,7 @@ def _check(config_file: Path) -> None:
 
     try:
         _, warnings = config.load(config_file)
-    except ValueError as error:
+    except config.ConfigError as error:
         raise SandboxError(str(error)) from error
     for warning in warnings:
         typer.echo(f"warning: {warning}", err=True)

@@ -49,7 +49,7 @@ class Credentials:
         return directory
 
     def write_kubeconfig(self, path: Path, server: str, token: str) -> Path:
-        cluster = {"server": server, "certificate-authority-data": self.ca_bundle}
+        cluster = {"server": server, "certificate-authority": str(self.ca_file)}
         config = {
             "apiVersion": "v1",
             "kind": "Config",

@@ -1,0 +1,179 @@
+"""What `sluiceway sandbox` and `sluiceway demo` promise, tried as a person would run them."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from e2e.support import manifests
+from e2e.support.api import Api, ApiError, holds
+from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.sandbox import local_operator, loopback, pods
+
+pytestmark = pytest.mark.sandbox
+
+
+class Command:
+    """A `sluiceway` process. It has a temporary directory of its own, which also marks its descendants."""
+
+    def __init__(self, home, *arguments):
+        self.home = home
+        self.scratch = home / "tmp"
+        self.scratch.mkdir(parents=True)
+        with (home / "output").open("w") as output:
+            self.popen = subprocess.Popen(
+                [sys.executable, "-m", "sluiceway", *map(str, arguments)],
+                cwd=home,
+                env=os.environ | {"TMPDIR": str(self.scratch), "COLUMNS": "200"},
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+
+    def output(self):
+        return (self.home / "output").read_text()
+
+    def ready_kubeconfig(self):
+        kubeconfig = self.home / "dir" / "kubeconfig"
+        wait_for(lambda: kubeconfig.exists() or self.popen.poll() is not None, timeout=300)
+        assert kubeconfig.exists(), self.output()
+        return kubeconfig
+
+    def processes(self):
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"TMPDIR={self.scratch}\0".encode() in (process / "environ").read_bytes():
+                    found.append((process / "comm").read_text().strip())
+        return found
+
+    def leftovers(self):
+        return [*self.processes(), *self.scratch.iterdir(), *self.home.glob("dir/kubeconfig")]
+
+
+@pytest.fixture
+def run(tmp_path):
+    commands = []
+
+    def start(*arguments):
+        commands.append(Command(tmp_path / str(len(commands)), *arguments))
+        return commands[-1]
+
+    yield start
+    for command in commands:
+        command.popen.kill()
+        command.popen.wait()
+
+
+def test_two_sandboxes_run_at_once_and_leave_nothing_behind(run):
+    port = loopback.claim_port()
+    full = run("sandbox", "--dir", "dir", "--metrics-port", port)
+    plain = run("sandbox", "--dir", "dir", "--no-operator")
+
+    with contextlib.closing(Api(full.ready_kubeconfig())) as api:
+        # The kubeconfig's existence is the only sign of readiness that this waits for.
+        assert api.create(manifests.job("first", "queue"))["spec"]["suspend"] is True
+        assert "# TYPE" in local_operator.fetch(f"http://127.0.0.1:{port}/metrics")
+        assert stat.S_IMODE(api.kubeconfig.stat().st_mode) == 0o600
+        wait_for(lambda: f"export KUBECONFIG={api.kubeconfig}" in full.output())
+    with contextlib.closing(Api(plain.ready_kubeconfig())) as api:
+        assert api.create(manifests.job("first", "queue"))["spec"]["suspend"] is False
+        assert "No resources found" in api.kubectl("get", "clusterqueues").stderr
+
+    intruder = run("sandbox", "--dir", full.home / "dir")
+    assert intruder.popen.wait(60) == 1
+    assert "Another sandbox is running" in intruder.output()
+    assert full.ready_kubeconfig()
+
+    assert {"etcd", "kube-apiserver"} <= set(full.processes()) & set(plain.processes())
+    full.popen.terminate()
+    assert full.popen.wait(60) == 0
+    assert full.leftovers() == []
+    plain.popen.kill()
+    wait_for_equal(plain.leftovers, [])
+
+
+def test_an_interrupt_during_start_up_leaves_nothing_behind(run):
+    sandbox = run("sandbox", "--dir", "dir")
+    wait_for(lambda: "kube-apiserver" in sandbox.processes(), timeout=300)
+    sandbox.popen.send_signal(signal.SIGINT)
+    assert sandbox.popen.wait(60) == 0
+    assert sandbox.leftovers() == []
+
+
+def test_mistakes_are_named_before_anything_starts(run, tmp_path):
+    (tmp_path / "kubeconfig").write_text("kind: Config\n")
+    (tmp_path / "config.yaml").write_text(
+        "apiVersion: config.kueue.x-k8s.io/v1beta2\nkind: Configuration\nmetrcs: {}\n"
+    )
+    with socket.create_server((loopback.HOST, 0)) as taken:
+        mistakes = {
+            "is not a sandbox's": run("sandbox", "--dir", tmp_path),
+            "metrcs": run("sandbox", "--dir", "dir", "--config", tmp_path / "config.yaml"),
+            "is in use": run("sandbox", "--dir", "dir", "--metrics-port", taken.getsockname()[1]),
+        }
+        for cause, command in mistakes.items():
+            assert command.popen.wait(60) == 1
+            assert cause in command.output()
+            assert "Starting" not in command.output() and "Traceback" not in command.output()
+    assert (tmp_path / "kubeconfig").read_text() == "kind: Config\n"
+
+
+def test_the_demo_shows_jobs_passing_a_blocked_head_after_the_switch(run):
+    demo = run("demo")
+    assert demo.popen.wait(600) == 0, demo.output()
+    states = re.findall(r"^ +\S+ +\d x \d CPU +(\w+)", demo.output(), re.MULTILINE)
+    assert states[:4] == ["running", "waiting", "waiting", "waiting"], demo.output()
+    assert "waiting" not in states[6:8], demo.output()
+    assert states[8:] == ["finished"] * 4, demo.output()
+    assert re.search(r"kueue_admitted_active_workloads +1 +\d +0", demo.output()), demo.output()
+    assert demo.leftovers() == []
+
+
+def test_simulated_pods_give_jobs_the_status_that_real_ones_would(api):
+    def job(name, **pod):
+        return manifests.job(name, None, count=2, template=manifests.pod_template(**pod))
+
+    def counts(name):
+        status = api.get("Job", name)["status"]
+        return {count: status[count] for count in ("active", "ready", "succeeded", "failed") if status.get(count)}
+
+    api.create_all(
+        job("ends", run_seconds=0.1),
+        job("fails", run_seconds=0, exit_code=3),
+        job("stays", requests={"nvidia.com/gpu": 8}),
+        job("unready", ready_seconds="never"),
+        job("special", requests={"example.com/tpu": 4}, nodeSelector={"pool": api.namespace}),
+    )
+    wait_for_equal(lambda: counts("ends"), {"succeeded": 2})
+    wait_for(lambda: holds(api.get("Job", "fails"), "Failed"))
+    wait_for_equal(lambda: counts("stays"), {"active": 2, "ready": 2})
+    wait_for_equal(lambda: counts("special"), {"active": 2, "ready": 2})
+    wait_for_equal(
+        lambda: [p["status"]["phase"] for p in api.list("Pod", labelSelector="job-name=unready")], ["Running"] * 2
+    )
+    assert counts("unready") == {"active": 2}
+
+    api.kubectl("annotate", "pods", "--selector=job-name=special", f"{pods.RUN_SECONDS}=0")
+    wait_for_equal(lambda: counts("special"), {"succeeded": 2})
+    api.delete("Job", "stays")
+    wait_for_equal(lambda: api.list("Pod", labelSelector="job-name=stays"), [])
+
+
+def test_service_account_tokens_work_and_rbac_is_on(cluster, api, tmp_path):
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    plane = cluster.plane
+    token = plane.service_account_token(api.namespace, "default")
+    kubeconfig = plane.credentials.write_kubeconfig(tmp_path / "kubeconfig", plane.url, token)
+    with contextlib.closing(Api(kubeconfig, api.namespace)) as account:
+        with pytest.raises(ApiError, match="403"):
+            account.list("Pod")
+        # `view` is an aggregated role, so this also needs the controller manager.
+        api.kubectl("create", "rolebinding", "view", "--clusterrole=view", f"--serviceaccount={api.namespace}:default")
+        wait_for(lambda: account.kubectl("get", "pods", check=False).returncode == 0)
