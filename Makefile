@@ -29,6 +29,8 @@ format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff format .
 
 generate: $(VENV)/.dev ## Rewrite every generated file
+	$(BIN)/python -m sluiceway.api.crds crds
+	$(BIN)/python -m sluiceway.api.policies manifests/policies.yaml
 
 clean: ## Remove the virtual environment and the tools' caches
 	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

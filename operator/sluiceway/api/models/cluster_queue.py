@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from sluiceway.api.models.common import AtomicSelector, Conditions, ObjectMeta
 from sluiceway.api.models.quota import FairSharing, FairSharingStatus, FlavorUsages, ResourceGroups, StopPolicy
-from sluiceway.api.models.schema import UNIQUE, Int32, Model, Name, Opaque, doc, keyed, limits, rule
+from sluiceway.api.models.schema import UNIQUE, Int32, Model, Name, Opaque, doc, keyed, limits, rule, unchanged
 
 CheckName = Annotated[str, limits(minLength=1, maxLength=316)]
 
@@ -98,7 +98,8 @@ class ClusterQueueSpec(Model, frozen=True, kw_only=True):
         Preemption,
         doc("Which running workloads may be stopped to make room.", default={}),
         rule(
-            "self.reclaimWithinCohort != 'Never' || self.borrowWithinCohort.policy == 'Never'",
+            "!has(self.borrowWithinCohort) || self.borrowWithinCohort.policy == 'Never'"
+            " || self.reclaimWithinCohort != 'Never'",
             "must be Never while reclaimWithinCohort is Never",
             ".borrowWithinCohort.policy",
         ),
@@ -135,14 +136,14 @@ class ClusterQueue(Model, frozen=True, kw_only=True):
     metadata: ObjectMeta
     spec: Annotated[
         ClusterQueueSpec,
-        doc("The quota and the rules for handing it out."),
+        doc("The quota and the rules for handing it out.", default={}),
         rule(
             "!has(self.cohort) || !has(self.cohortName) || self.cohort == self.cohortName",
             "disagrees with cohortName, which is the same field in v1beta2: remove one of them",
             ".cohort",
         ),
         rule(
-            "self.?concurrentAdmissionPolicy == oldSelf.?concurrentAdmissionPolicy",
+            unchanged("concurrentAdmissionPolicy"),
             "cannot be changed",
             ".concurrentAdmissionPolicy",
         ),

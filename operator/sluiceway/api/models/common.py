@@ -85,16 +85,3 @@ class Toleration(Model, frozen=True, kw_only=True):
 
 
 AtomicSelector = Annotated[LabelSelector | None, ATOMIC]
-
-# What must hold of a toleration `t`, as (CEL, cause). Flavors and admission checks both carry tolerations.
-TOLERATION_RULES = (
-    ("t.?key.orValue('') != '' || t.?operator.orValue('') == 'Exists'", "operator must be Exists when key is empty"),
-    (
-        "t.?operator.orValue('') != 'Exists' || t.?value.orValue('') == ''",
-        "value must be empty when operator is Exists",
-    ),
-    (
-        "!has(t.tolerationSeconds) || t.?effect.orValue('') == 'NoExecute'",
-        "effect must be NoExecute when tolerationSeconds is set",
-    ),
-)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from sluiceway.api.models.common import Conditions, ObjectMeta
 from sluiceway.api.models.quota import FairSharing, FairSharingStatus, FlavorUsages, StopPolicy
-from sluiceway.api.models.schema import Int32, Model, Name, Opaque, doc, rule
+from sluiceway.api.models.schema import Int32, Model, Name, Opaque, doc, rule, unchanged
 
 
 class LocalQueueSpec(Model, frozen=True, kw_only=True):
@@ -31,9 +31,9 @@ class LocalQueue(Model, frozen=True, kw_only=True):
     metadata: ObjectMeta
     spec: Annotated[
         LocalQueueSpec,
-        doc("Where the queue leads."),
+        doc("Where the queue leads.", default={}),
         rule(
-            "!has(oldSelf.clusterQueue) || self.?clusterQueue == oldSelf.?clusterQueue",
+            f"!has(oldSelf.clusterQueue) || {unchanged('clusterQueue')}",
             "cannot be changed: delete the LocalQueue and create it again",
             ".clusterQueue",
         ),

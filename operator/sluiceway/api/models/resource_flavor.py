@@ -3,12 +3,12 @@
 from typing import Annotated
 
 from sluiceway.api.models.common import ObjectMeta, Taint, Toleration
-from sluiceway.api.models.schema import ATOMIC, LabelValue, Model, Name, doc, rule
+from sluiceway.api.models.schema import ATOMIC, LabelValue, Model, Name, doc, rule, unchanged
 
 
 def _frozen_by_topology(field: str) -> object:
     return rule(
-        f"!has(oldSelf.topologyName) || self.?{field} == oldSelf.?{field}",
+        f"!has(oldSelf.topologyName) || {unchanged(field)}",
         "cannot be changed once topologyName is set",
         f".{field}",
     )
@@ -38,7 +38,7 @@ class ResourceFlavor(Model, frozen=True, kw_only=True):
     metadata: ObjectMeta
     spec: Annotated[
         ResourceFlavorSpec,
-        doc("Which nodes the flavor stands for."),
+        doc("Which nodes the flavor stands for.", default={}),
         rule(
             "!has(self.topologyName) || (has(self.nodeLabels) && size(self.nodeLabels) > 0)",
             "needs at least one label when topologyName is set",

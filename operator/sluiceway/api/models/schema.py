@@ -12,7 +12,8 @@ DNS_SUBDOMAIN = rf"{DNS_LABEL}(\.{DNS_LABEL})*"
 LABEL_NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 QUALIFIED_NAME = f"^({DNS_SUBDOMAIN}/)?{LABEL_NAME}$"
 LABEL_VALUE = f"^({LABEL_NAME})?$"
-QUANTITY = r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$"
+UNSIGNED_QUANTITY = r"([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?"
+QUANTITY = f"^[+-]?{UNSIGNED_QUANTITY}$"
 
 OPAQUE = {"x-kubernetes-preserve-unknown-fields": True, "x-kubernetes-map-type": "atomic"}
 
@@ -41,11 +42,16 @@ def rule(expression: str, message: str, field: str | None = None) -> msgspec.Met
     return limits(**{"x-kubernetes-validations": [entry]})
 
 
+def unchanged(field: str) -> str:
+    """CEL for an optional field that an update leaves alone. Comparing with `.?` would exceed the cost estimate."""
+    return f"(has(self.{field}) ? has(oldSelf.{field}) && self.{field} == oldSelf.{field} : !has(oldSelf.{field}))"
+
+
 UNIQUE = limits(**{"x-kubernetes-list-type": "set"})
 ATOMIC = limits(**{"x-kubernetes-map-type": "atomic"})
 
-Int32 = Annotated[int, limits(format="int32")]
-Count = Annotated[int, limits(format="int32", minimum=0)]
+Int32 = Annotated[int, limits(format="int32", minimum=-(2**31), maximum=2**31 - 1)]
+Count = Annotated[Int32, limits(minimum=0)]
 Time = Annotated[str, limits(format="date-time")]
 Name = Annotated[str, limits(maxLength=253, pattern=f"^{DNS_SUBDOMAIN}$")]
 ShortName = Annotated[str, limits(maxLength=63, pattern=f"^{DNS_LABEL}$")]
@@ -53,6 +59,7 @@ QualifiedName = Annotated[str, limits(maxLength=317, pattern=QUALIFIED_NAME)]
 LabelValue = Annotated[str, limits(maxLength=63, pattern=LABEL_VALUE)]
 Opaque = Annotated[dict[str, Any], limits(**OPAQUE)]
 
+_Amount = Annotated[int | float | str, limits(pattern=QUANTITY, maxLength=64)]
 # int-or-string would refuse an unquoted 0.5, so a quantity that people type has no schema type. A policy checks it.
-Quantity = Annotated[int | float | str, limits(pattern=QUANTITY, **{"x-kubernetes-preserve-unknown-fields": True})]
-ReportedQuantity = Annotated[int | float | str, limits(pattern=QUANTITY, **{"x-kubernetes-int-or-string": True})]
+Quantity = Annotated[_Amount, limits(**{"x-kubernetes-preserve-unknown-fields": True})]
+ReportedQuantity = Annotated[_Amount, limits(**{"x-kubernetes-int-or-string": True})]

@@ -1,0 +1,57 @@
+"""Kueue's feature gates. Sluiceway has none of its own, and follows the default of each but DisableWaitForPodsReady."""
+
+_ON = """
+    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods CleanupProvisioningRequestsOnEviction
+    DeferRayServiceFinalizationForRedisCleanup ElasticJobsViaWorkloadSlices FairSharingPreemptWithinNominal
+    FairSharingPrioritizeNonBorrowing FinishOrphanedWorkloads FlavorFungibility
+    FlavorFungibilityPreserveScanProgress HierarchicalCohorts KueueDRAIntegration
+    KueueDRAIntegrationExtendedResource KueueDRAIntegrationPartitionableDevices
+    KueueDRARejectWorkloadsWhenDRADisabled LWSImmutableGroupSize LocalQueueMetrics
+    ManagedJobsNamespaceSelectorAlwaysRespected MetricForWorkloadCreationLatency MetricsForCohorts MultiKueue
+    MultiKueueAdaptersForCustomJobs MultiKueueIncrementalDispatcherConfig
+    MultiKueueIncrementalDispatcherRespectConfigOrder MultiKueueRedoAdmissionOnEvictionInWorker
+    MultiKueueRemoteSpecSync MultiKueueWaitForWorkloadAdmitted ObjectRetentionPolicies PartialAdmission
+    PodIntegrationValidateGroupOwner PrioritySortingWithinCohort PropagateBatchJobLabelsToWorkload
+    QuotaCheckStrategy ReclaimablePods RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing
+    SkipAncestorCheckForDeletedWorkloads SkipFinalizersForPodsSuspendedByParent SkipReassignmentForPodOwnedWorkloads
+    TASAssignmentsEncodingByHostnamePrefix TASCacheNodeMatchResults TASCachingRemainingResources
+    TASFailedNodeReplacement TASFailedNodeReplacementFailFast TASHandleOverlappingFlavors TASMultiLayerTopology
+    TASProfileMixed TASRecomputeAssignmentWithinSchedulingCycle TASReplaceNodeOnNodeTaints
+    TASReplaceNodeOnPodTermination TASValidateWorkloadSliceSize TLSOptions TopologyAwareScheduling
+    ValidateRayAndSparkJobUpdates VectorizedResourceRequests VisibilityOnDemand WorkloadIdentifierAnnotations
+    WorkloadValidateResourcesAreNonNegative WorkloadValidationForPodSetMetadata
+"""
+_OFF = """
+    ConcurrentAdmission CustomMetricLabels DisableWaitForPodsReady ElasticJobsViaWorkloadSlicesWithTAS
+    FailureRecoveryPolicy FastQuotaReleaseInPodIntegration KueueDRAIntegrationConsumableCapacity
+    MultiKueueAllowInsecureKubeconfigs MultiKueueClusterProfile MultiKueueKubeConfigPathValidation
+    MultiKueueManagerQuotaAutomation MultiKueueOrchestratedPreemption PrioritizePreemptorWorkloads PriorityBoost
+    RecomputeAssignmentUponPreemptionTargetsOverlap RejectUpdatesToCQWithInvalidOnFlavors
+    SchedulerLibraryIntegration SchedulerLongRequeueInterval SchedulerTimestampPreemptionBuffer ShortWorkloadNames
+    SparkApplicationIntegration TASBalancedPlacement TASCacheTopologyTree TASReplaceNodeDueToNotReadyOverFixedTime
+    TASRespectNodeAffinityPreferred UnadmittedWorkloadsExplicitStatus UnadmittedWorkloadsObservability
+    WorkloadPriorityClassDefaulting WorkloadRequestUseMergePatch
+"""
+DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
+
+# The gates of features that Sluiceway lacks start with these.
+_UNSUPPORTED = (
+    "CleanupProvisioningRequests",
+    "DeferRayService",
+    "ElasticJobs",
+    "KueueDRA",
+    "LWS",
+    "MultiKueue",
+    "TAS",
+    "TLSOptions",
+    "TopologyAwareScheduling",
+    "VisibilityOnDemand",
+)
+
+
+def warning(gate: str, wanted: bool) -> str | None:
+    """What to say when Sluiceway will not behave as the gate asks."""
+    actual = DEFAULTS[gate] and not gate.startswith(_UNSUPPORTED)
+    if wanted == actual or gate == "DisableWaitForPodsReady":
+        return None
+    return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"

@@ -1,0 +1,1 @@
+"""What makes an object invalid beyond its schema, written in CEL for `api.policies`."""

@@ -1,0 +1,208 @@
+"""The fields of the Configuration file, with their defaults. Durations are in seconds."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity
+
+NAMESPACE_LABEL = "kubernetes.io/metadata.name"
+
+Duration = Annotated[float, msgspec.Meta(extra={"duration": True})]
+Interval = Annotated[float, msgspec.Meta(extra={"duration": True, "positive": True})]
+Natural = Annotated[int, msgspec.Meta(ge=0)]
+Positive = Annotated[int, msgspec.Meta(ge=1)]
+Address = Annotated[str, msgspec.Meta(extra={"address": True})]
+PreemptionStrategy = Literal["LessThanOrEqualToFinalShare", "LessThanInitialShare"]
+
+_SERVICE_ACCOUNT_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+_SAME_AS_TIMEOUT = -1.0
+_ALL_BUT_SYSTEM = LabelSelector()
+
+
+def _no_effect(why: str, *keys: str) -> msgspec.Meta:
+    """A setting of Kueue's that gives a warning. `keys` are those that its block may hold."""
+    return msgspec.Meta(extra={"no_effect": why, "keys": keys})
+
+
+def _own_namespace() -> str:
+    return _SERVICE_ACCOUNT_NAMESPACE.read_text().strip() if _SERVICE_ACCOUNT_NAMESPACE.exists() else "kueue-system"
+
+
+class Integrations(Model, frozen=True, kw_only=True):
+    frameworks: tuple[str, ...] = ("batch/job",)
+    external_frameworks: tuple[str, ...] = ()
+    label_keys_to_copy: tuple[str, ...] = ()
+    pod_options: Annotated[Any, _no_effect("use managedJobsNamespaceSelector", "namespaceSelector", "podSelector")] = (
+        None
+    )
+
+
+class RequeuingStrategy(Model, frozen=True, kw_only=True):
+    timestamp: Literal["Eviction", "Creation"] = "Eviction"
+    backoff_limit_count: Natural | None = None
+    backoff_base_seconds: Natural = 60
+    backoff_max_seconds: Natural = 3600
+
+
+class WaitForPodsReady(Model, frozen=True, kw_only=True):
+    timeout: Duration = 1800.0
+    recovery_timeout: Duration | None = _SAME_AS_TIMEOUT  # None: pods may take for ever to recover
+    block_admission: bool = False
+    requeuing_strategy: RequeuingStrategy = RequeuingStrategy()
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "timeout", self.timeout or 1800.0)
+        recovery = self.timeout if self.recovery_timeout == _SAME_AS_TIMEOUT else self.recovery_timeout
+        msgspec.structs.force_setattr(self, "recovery_timeout", recovery or None)
+
+
+class FairSharing(Model, frozen=True, kw_only=True):
+    preemption_strategies: tuple[PreemptionStrategy, ...]
+
+
+class AdmissionFairSharing(Model, frozen=True, kw_only=True):
+    usage_half_life_time: Duration = 0.0
+    usage_sampling_interval: Duration = 300.0
+    resource_weights: dict[str, Annotated[float, msgspec.Meta(ge=0, le=1e300)]] = {}
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "usage_sampling_interval", self.usage_sampling_interval or 300.0)
+
+
+class ResourceTransformation(Model, frozen=True, kw_only=True):
+    input: str
+    strategy: Literal["Retain", "Replace"] = "Retain"
+    multiply_by: str | None = None
+    outputs: dict[str, Quantity] = {}
+
+
+class Resources(Model, frozen=True, kw_only=True):
+    exclude_resource_prefixes: tuple[str, ...] = ()
+    transformations: tuple[ResourceTransformation, ...] = ()
+    quota_check_strategy: Literal["BlockUndeclared", "IgnoreUndeclared"] = "BlockUndeclared"
+    device_class_mappings: Annotated[Any, _no_effect("dynamic resource allocation is not supported")] = None
+
+
+class WorkloadRetention(Model, frozen=True, kw_only=True):
+    after_finished: Duration | None = None
+    after_deactivated_by_kueue: Duration | None = None
+
+
+class ObjectRetentionPolicies(Model, frozen=True, kw_only=True):
+    workloads: WorkloadRetention = WorkloadRetention()
+
+
+class LocalQueueMetrics(Model, frozen=True, kw_only=True):
+    enable: bool = False
+    local_queue_selector: LabelSelector | None = None
+
+
+class Metrics(Model, frozen=True, kw_only=True):
+    bind_address: Address = ":8443"
+    enable_cluster_queue_resources: bool = False
+    local_queue_metrics: LocalQueueMetrics = LocalQueueMetrics(enable=True)
+    custom_labels: Annotated[Any, _no_effect("custom metric labels are not supported")] = None
+
+
+class ClientConnection(Model, frozen=True, kw_only=True):
+    qps: float | None = None  # None: unlimited
+    burst: Positive = 500
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "qps", self.qps if self.qps and self.qps > 0 else None)
+
+
+class Webhook(Model, frozen=True, kw_only=True):
+    port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = 9443
+    host: str = ""
+    cert_dir: str = "/tmp/k8s-webhook-server/serving-certs"
+
+
+class Health(Model, frozen=True, kw_only=True):
+    health_probe_bind_address: Address = ":8081"
+    readiness_endpoint_name: str = "readyz"
+    liveness_endpoint_name: str = "healthz"
+
+
+class LeaderElection(Model, frozen=True, kw_only=True):
+    leader_elect: bool = True
+    lease_duration: Interval = 15.0
+    renew_deadline: Interval = 10.0
+    retry_period: Interval = 2.0
+    resource_lock: Literal["leases"] = "leases"
+    resource_name: str = "c1f6bfd2.kueue.x-k8s.io"
+    resource_namespace: str | None = None
+
+
+class InternalCertManagement(Model, frozen=True, kw_only=True):
+    enable: bool = True
+    webhook_service_name: str = "kueue-webhook-service"
+    webhook_secret_name: str = "kueue-webhook-server-cert"
+
+
+class SluicewayMetrics(Model, frozen=True, kw_only=True):
+    secure: bool = True
+    disabled_families: tuple[str, ...] = ()
+    yunikorn_legacy_names: bool = False
+
+
+class Sluiceway(Model, frozen=True, kw_only=True):
+    max_writes_in_flight: Positive = 32
+    census_interval: Interval = 300.0
+    metrics: SluicewayMetrics = SluicewayMetrics()
+    job_kinds: tuple[dict[str, Any], ...] = ()
+
+
+class Configuration(Model, frozen=True, kw_only=True):
+    namespace: str = msgspec.field(default_factory=_own_namespace)
+    manage_jobs_without_queue_name: bool = False
+    managed_jobs_namespace_selector: LabelSelector = _ALL_BUT_SYSTEM
+    integrations: Integrations = Integrations()
+    wait_for_pods_ready: WaitForPodsReady | None = WaitForPodsReady()
+    fair_sharing: FairSharing | None = None
+    admission_fair_sharing: AdmissionFairSharing | None = None
+    resources: Resources = Resources()
+    object_retention_policies: ObjectRetentionPolicies = ObjectRetentionPolicies()
+    metrics: Metrics = Metrics()
+    client_connection: ClientConnection = ClientConnection()
+    webhook: Webhook = Webhook()
+    health: Health = Health()
+    leader_election: LeaderElection = LeaderElection()
+    internal_cert_management: InternalCertManagement = InternalCertManagement()
+    feature_gates: dict[str, bool] = {}
+    sluiceway: Sluiceway = Sluiceway()
+
+    pprof_bind_address: Annotated[Any, _no_effect("there is no Go profiler")] = None
+    controller: Annotated[
+        Any, _no_effect("see sluiceway.maxWritesInFlight", "groupKindConcurrency", "cacheSyncTimeout")
+    ] = None
+    tls: Annotated[Any, _no_effect("Python's TLS defaults apply", "minVersion", "cipherSuites", "curvePreferences")] = (
+        None
+    )
+    visibility_server: Annotated[Any, _no_effect("the visibility API is not served", "bindAddress", "bindPort")] = None
+    queue_visibility: Annotated[
+        Any, _no_effect("Kueue has dropped it too", "clusterQueues", "updateIntervalSeconds")
+    ] = None
+    multi_kueue: Annotated[
+        Any,
+        _no_effect(
+            "MultiKueue is not supported",
+            *("gcInterval", "origin", "workerLostTimeout", "dispatcherName", "externalFrameworks"),
+            *("clusterProfile", "incrementalDispatcherConfig"),
+        ),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.managed_jobs_namespace_selector is _ALL_BUT_SYSTEM:
+            spared = LabelSelectorRequirement(key=NAMESPACE_LABEL, operator="NotIn", values=self.system_namespaces)
+            selector = LabelSelector(match_expressions=(spared,))
+            msgspec.structs.force_setattr(self, "managed_jobs_namespace_selector", selector)
+        if self.feature_gates.get("DisableWaitForPodsReady"):
+            msgspec.structs.force_setattr(self, "wait_for_pods_ready", None)
+
+    @property
+    def system_namespaces(self) -> tuple[str, ...]:
+        """The namespaces whose jobs are never held back."""
+        return tuple(dict.fromkeys(("kube-system", self.namespace)))
