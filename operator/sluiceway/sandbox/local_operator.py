@@ -8,6 +8,7 @@ from pathlib import Path
 import requests
 
 from sluiceway.api import config
+from sluiceway.jobs import registration
 from sluiceway.sandbox import client, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {
@@ -53,8 +54,6 @@ class LocalOperator:
         return self.process.stop(how) if self.process else None
 
     def register_webhooks(self) -> None:
-        from sluiceway.jobs import registration
-
         settings = config.load(self.config_file)[0] if self.config_file else config.Configuration()
         wanted = registration.webhook_configurations(settings, self._client_config)
         self.unregister_webhooks()
