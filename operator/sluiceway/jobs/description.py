@@ -1,0 +1,111 @@
+"""The form in which a suspendable kind is described, in `kinds.yaml` or by an admin in the configuration."""
+
+import functools
+from collections.abc import Iterable
+from importlib import resources
+from typing import Annotated, Any
+
+import msgspec
+import yaml
+
+from sluiceway.jobs import objects
+
+_STEP = r"[A-Za-z0-9_-]+"
+Field = Annotated[str, msgspec.Meta(pattern=rf"^{_STEP}(\.{_STEP})*$")]
+Pattern = Annotated[str, msgspec.Meta(pattern=rf"^{_STEP}(\.({_STEP}|\*))*$")]
+Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")]
+
+
+class _Strict(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    pass
+
+
+class Test(_Strict, frozen=True):
+    """A True condition, or a field that is among `in`, is not among `notIn`, or else is set and not zero."""
+
+    condition: str = ""
+    path: Pattern | None = None
+    among: tuple[str | bool | int, ...] | None = msgspec.field(default=None, name="in")
+    not_in: tuple[str | bool | int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.condition) == bool(self.path):
+            raise ValueError("give either `condition` or `path`")
+        if sum((bool(self.condition), self.among is not None, self.not_in is not None)) > 1:
+            raise ValueError("give at most one of `condition`, `in` and `notIn`")
+
+    def holds(self, body: objects.Object) -> bool:
+        if not self.path:
+            return objects.condition(body, self.condition) is not None
+        values = [value for _, value in objects.expand(body, objects.path(self.path))] or [""]
+        if self.among is not None:
+            return any(value in self.among for value in values)
+        if self.not_in is not None:
+            return any(value not in self.not_in for value in values)
+        return any(values)
+
+
+class Refusal(_Strict, frozen=True):
+    when: Test
+    because: str
+
+
+class Factor(_Strict, frozen=True):
+    """A number in the job. Each bound is a number, or a field that counts if it is set."""
+
+    path: Field
+    default: Annotated[int, msgspec.Meta(ge=0)] = 1
+    at_least: int | Field = 0
+    at_most: int | Field | None = None
+
+
+class PodSets(_Strict, frozen=True):
+    """One pod set for each place that `at` reaches. The other fields are relative to that place."""
+
+    at: Pattern
+    name: Name | None = None
+    name_from: Field | None = None
+    template: Field = "template"
+    count: tuple[Field | Factor, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.name and (self.name_from or "*" in self.at):
+            raise ValueError("`name` is for a single pod set: leave out `nameFrom`, and any `*` in `at`")
+
+
+class Description(_Strict, frozen=True, kw_only=True):
+    name: str = ""
+    group: Name
+    version: Name
+    kind: Annotated[str, msgspec.Meta(pattern=r"^[A-Z][A-Za-z0-9]*$")]
+    plural: Name
+    suspend: Field
+    pod_sets: Annotated[tuple[PodSets, ...], msgspec.Meta(min_length=1)]
+    order: tuple[str, ...] = ()
+    priority_class: Field | None = None
+    finished: tuple[Test, ...] = ()
+    failed: tuple[Test, ...] = ()
+    message: Field | None = None
+    active: tuple[Test, ...] = ()
+    ready: tuple[Test, ...] = ()
+    ignore: tuple[Test, ...] = ()
+    refuse: tuple[Refusal, ...] = ()
+
+
+def any_holds(tests: Iterable[Test], body: objects.Object) -> bool:
+    return any(test.holds(body) for test in tests)
+
+
+def read(data: Any) -> Description:
+    """Raises msgspec.ValidationError, which names the field."""
+    description = msgspec.convert(data, Description)
+    return msgspec.structs.replace(
+        description, name=description.name or f"{description.group}/{description.kind.lower()}"
+    )
+
+
+@functools.cache
+def built_in() -> dict[str, Description]:
+    """By their name in `integrations.frameworks`."""
+    entries = yaml.safe_load(resources.files(__package__).joinpath("kinds.yaml").read_bytes())
+    return {each.name: each for each in map(read, entries)}

@@ -1,0 +1,140 @@
+"""Reading a suspendable job through its description. A kind that needs code overrides a method here."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from sluiceway.api.resources import Resource
+from sluiceway.jobs import description, objects
+from sluiceway.jobs.objects import Object, Unreadable
+
+MAX_POD_SETS = 18
+DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
+
+
+@dataclass(slots=True)
+class Slot:
+    """A pod set as the job states it: `count` pods like `template`, which the job keeps at `path`."""
+
+    name: str
+    count: int
+    template: Object
+    path: objects.Path = ()
+    min_count: int | None = None
+
+
+class Kind:
+    controller_labels: tuple[str, ...] = ()
+    """Template labels that belong to the job's own controller."""
+    restores_while_running = True
+    """Whether the write that suspends the job may also edit its templates."""
+
+    def __init__(self, described: description.Description) -> None:
+        self.described = described
+        self.resource = Resource(described.group, described.version, described.plural, described.kind, namespaced=True)
+        self._suspend = objects.path(described.suspend)
+
+    def suspended(self, job: Object) -> bool:
+        return objects.get(job, self._suspend) is True
+
+    def set_suspended(self, job: Object, suspended: bool) -> None:
+        objects.put(job, self._suspend, suspended)
+
+    def slots(self, job: Object) -> list[Slot]:
+        """Raises Unreadable."""
+        slots = list(self._slots(job))
+        names = [slot.name for slot in slots]
+        if not 1 <= len(slots) <= MAX_POD_SETS:
+            places = ", ".join(each.at for each in self.described.pod_sets)
+            raise Unreadable(f"a queued job needs 1 to {MAX_POD_SETS} pod sets, and has {len(slots)} at {places}")
+        for slot in slots:
+            if not DNS_LABEL.fullmatch(slot.name):
+                raise Unreadable(f"the pod set name {slot.name[:80]!r} is not a DNS label")
+            if names.count(slot.name) > 1:
+                raise Unreadable(f"two pod sets are named {slot.name!r}")
+            if not isinstance(objects.get(slot.template, ("spec",)), dict):
+                raise Unreadable(f"there is no pod template at {_dotted(slot.path)}")
+            if slot.count >= 2**31:
+                raise Unreadable(f"pod set {slot.name!r} has more than {2**31 - 1} pods")
+        order = self.described.order
+        return sorted(slots, key=lambda slot: order.index(slot.name) if slot.name in order else len(order))
+
+    def _slots(self, job: Object) -> Iterator[Slot]:
+        for sets in self.described.pod_sets:
+            template = objects.path(sets.template)
+            for at, item in objects.expand(job, objects.path(sets.at)):
+                name = sets.name or (objects.get(item, objects.path(sets.name_from)) if sets.name_from else at[-1])
+                count = math.prod(_factor(job, at, factor) for factor in sets.count)
+                named = "" if name is None else str(name).lower()
+                yield Slot(named, count, objects.get(item, template), at + template)
+
+    def ignored(self, job: Object) -> bool:
+        return description.any_holds(self.described.ignore, job)
+
+    def check(self, job: Object) -> None:
+        """Raises Unreadable if the job cannot be queued as it is."""
+        for refusal in self.described.refuse:
+            if refusal.when.holds(job):
+                raise Unreadable(refusal.because)
+
+    def check_update(self, old: Object, new: Object) -> None:
+        """Raises Unreadable for a change that only this kind forbids."""
+
+    def priority_class(self, job: Object) -> str:
+        """The PriorityClass that outranks those of the templates."""
+        field = self.described.priority_class
+        return str(objects.get(job, objects.path(field)) or "") if field else ""
+
+    def outcome(self, job: Object) -> tuple[str, str] | None:
+        """The reason and the message, once the job has finished."""
+        test = next((test for test in self.described.finished if test.holds(job)), None)
+        if test is None:
+            return None
+        if self.described.message:
+            message = objects.get(job, objects.path(self.described.message))
+        else:
+            message = objects.get(objects.condition(job, test.condition), ("message",))
+        return "Failed" if description.any_holds(self.described.failed, job) else "Succeeded", str(message or "")
+
+    def active(self, job: Object) -> bool:
+        return description.any_holds(self.described.active, job)
+
+    def exiting_until(self, job: Object) -> float:
+        """If pods of the suspended job are still on their way out, the time after which they count as gone."""
+        return 0.0
+
+    def ready(self, job: Object) -> bool:
+        # With nothing to go by, a started job must not be evicted for pods that never became ready.
+        return description.any_holds(self.described.ready, job) or not self.described.ready
+
+    def still_needed(self, job: Object) -> dict[str, int]:
+        """For each pod set that has done part of its work, the most pods it will ever run again."""
+        return {}
+
+    def resize(self, job: Object, counts: Mapping[str, int]) -> None:
+        """Set the counts of pod sets that may be admitted in part."""
+
+    def unlock_templates(self, job: Object) -> Object | None:
+        """The status patch that must come before the suspended job's templates can be edited."""
+        return None
+
+
+def _factor(job: Object, at: objects.Path, factor: str | description.Factor) -> int:
+    def number(field: int | str | None) -> int | None:
+        if not isinstance(field, str):
+            return field
+        place = at + objects.path(field)
+        value: object = objects.get(job, place)
+        if value is None or (type(value) is int and value >= 0):
+            return value
+        raise Unreadable(f"{_dotted(place)} must be a whole number that is not negative")
+
+    factor = description.Factor(factor) if isinstance(factor, str) else factor
+    value, most = number(factor.path), number(factor.at_most)
+    count = max(factor.default if value is None else value, number(factor.at_least) or 0)
+    return count if most is None else min(count, most)
+
+
+def _dotted(at: objects.Path) -> str:
+    return ".".join(map(str, at))

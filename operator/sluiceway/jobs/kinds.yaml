@@ -1,0 +1,134 @@
+# The built-in kinds that can be suspended, in the form that an admin uses for their own (docs/job-kinds.md).
+# `name` is what `integrations.frameworks` calls the kind. Webhook and RBAC rules follow from group, version and plural.
+
+- name: batch/job
+  group: batch
+  version: v1
+  kind: Job
+  plural: jobs
+  suspend: spec.suspend
+  podSets:
+    - name: main
+      at: spec
+      count: [{path: parallelism, atMost: completions}]
+  finished: [{condition: Complete}, {condition: Failed}]
+  failed: [{condition: Failed}]
+  active: [{path: status.active}]
+
+- name: jobset.x-k8s.io/jobset
+  group: jobset.x-k8s.io
+  version: v1alpha2
+  kind: JobSet
+  plural: jobsets
+  suspend: spec.suspend
+  podSets:
+    - at: spec.replicatedJobs.*
+      nameFrom: name
+      template: template.spec.template
+      count: [replicas, {path: template.spec.parallelism, atMost: template.spec.completions}]
+  finished: [{condition: Completed}, {condition: Failed}]
+  failed: [{condition: Failed}]
+  active: [{path: status.replicatedJobsStatus.*.active}]
+
+- name: ray.io/raycluster
+  group: ray.io
+  version: v1
+  kind: RayCluster
+  plural: rayclusters
+  suspend: spec.suspend
+  podSets:
+    - {name: head, at: spec.headGroupSpec}
+    - at: spec.workerGroupSpecs.*
+      nameFrom: groupName
+      count: [{path: replicas, atLeast: minReplicas}, {path: numOfHosts, atLeast: 1}]
+  active: [{path: status.state, in: [ready]}, {condition: RayClusterSuspending}]
+  ready: [{path: status.state, in: [ready]}]
+  refuse:
+    - when: {path: spec.enableInTreeAutoscaling}
+      because: spec.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+
+- name: ray.io/rayjob
+  group: ray.io
+  version: v1
+  kind: RayJob
+  plural: rayjobs
+  suspend: spec.suspend
+  podSets:
+    - {name: head, at: spec.rayClusterSpec.headGroupSpec}
+    - at: spec.rayClusterSpec.workerGroupSpecs.*
+      nameFrom: groupName
+      count: [{path: replicas, atLeast: minReplicas}, {path: numOfHosts, atLeast: 1}]
+  finished: [{path: status.jobDeploymentStatus, in: [Complete, Failed, ValidationFailed]}]
+  failed: [{path: status.jobStatus, notIn: [SUCCEEDED]}]
+  message: status.message
+  active: [{path: status.jobDeploymentStatus, notIn: ["", Suspended]}]
+  ready: [{path: status.rayClusterStatus.state, in: [ready]}]
+  ignore: [{path: spec.clusterSelector}]
+  refuse:
+    - when: {path: spec.shutdownAfterJobFinishes, notIn: [true]}
+      because: spec.shutdownAfterJobFinishes must be true, or the cluster would outlive its quota
+    - when: {path: spec.rayClusterSpec.enableInTreeAutoscaling}
+      because: spec.rayClusterSpec.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+
+- name: kubeflow.org/mpijob
+  group: kubeflow.org
+  version: v2beta1
+  kind: MPIJob
+  plural: mpijobs
+  podSets: [{at: spec.mpiReplicaSpecs.*, count: [replicas]}]
+  order: [launcher, worker]
+  <<: &kubeflow
+    suspend: spec.runPolicy.suspend
+    priorityClass: spec.runPolicy.schedulingPolicy.priorityClass
+    finished: [{condition: Succeeded}, {condition: Failed}]
+    failed: [{condition: Failed}]
+    active: [{path: status.replicaStatuses.*.active}]
+    ready: [{condition: Running}]
+
+- name: kubeflow.org/pytorchjob
+  group: kubeflow.org
+  version: v1
+  kind: PyTorchJob
+  plural: pytorchjobs
+  podSets: [{at: spec.pytorchReplicaSpecs.*, count: [replicas]}]
+  order: [master, worker]
+  <<: *kubeflow
+  refuse:
+    - when: {path: spec.elasticPolicy.metrics}
+      because: spec.elasticPolicy.metrics would have an autoscaler add workers beyond the quota the job was given
+
+- name: kubeflow.org/tfjob
+  group: kubeflow.org
+  version: v1
+  kind: TFJob
+  plural: tfjobs
+  podSets: [{at: spec.tfReplicaSpecs.*, count: [replicas]}]
+  order: [chief, master, ps, worker, evaluator]
+  <<: *kubeflow
+
+- name: kubeflow.org/xgboostjob
+  group: kubeflow.org
+  version: v1
+  kind: XGBoostJob
+  plural: xgboostjobs
+  podSets: [{at: spec.xgbReplicaSpecs.*, count: [replicas]}]
+  order: [master, worker]
+  <<: *kubeflow
+
+- name: kubeflow.org/paddlejob
+  group: kubeflow.org
+  version: v1
+  kind: PaddleJob
+  plural: paddlejobs
+  podSets: [{at: spec.paddleReplicaSpecs.*, count: [replicas]}]
+  order: [master, worker]
+  <<: *kubeflow
+
+- name: kubeflow.org/jaxjob
+  group: kubeflow.org
+  version: v1
+  kind: JAXJob
+  plural: jaxjobs
+  podSets: [{at: spec.jaxReplicaSpecs.*, count: [replicas]}]
+  order: [worker]
+  <<: *kubeflow

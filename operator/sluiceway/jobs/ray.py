@@ -1,0 +1,29 @@
+"""KubeRay runs a submitter that a RayJob need not spell out, and it takes quota too."""
+
+from collections.abc import Iterator
+
+from sluiceway.jobs import kind, objects
+from sluiceway.jobs.objects import Object
+
+_SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
+
+
+class RayJob(kind.Kind):
+    def _slots(self, job: Object) -> Iterator[kind.Slot]:
+        mode = objects.get(job, ("spec", "submissionMode")) or "K8sJobMode"
+        image = None
+        for slot in super()._slots(job):
+            if slot.name == "head" and (containers := objects.get(slot.template, ("spec", "containers"))):
+                image = objects.get(containers, (0, "image"))
+                if mode == "SidecarMode":
+                    spec = slot.template["spec"] | {"containers": [*containers, _submitter(None)]}
+                    slot.template = slot.template | {"spec": spec}
+            yield slot
+        if mode == "K8sJobMode":
+            default = {"spec": {"containers": [_submitter(image)], "restartPolicy": "Never"}}
+            yield kind.Slot("submitter", 1, objects.get(job, _SUBMITTER_TEMPLATE) or default, _SUBMITTER_TEMPLATE)
+
+
+def _submitter(image: str | None) -> Object:
+    resources = {"requests": {"cpu": "500m", "memory": "200Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}}
+    return {"name": "ray-job-submitter", "resources": resources} | ({"image": image} if image else {})

@@ -1,0 +1,128 @@
+"""Which requests reach the webhooks, and what the operator may do to jobs. The chart derives the same rules.
+
+The API server does the selecting, so that nothing waits on the operator unless it asked to be queued.
+"""
+
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from sluiceway.api import names, resources
+from sluiceway.api.config import Configuration
+from sluiceway.jobs import keys, settings
+from sluiceway.jobs.objects import Object
+
+QUEUE_PATH = "/queue"
+DEFAULT_PATH = "/default-queue"
+
+# Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
+_NOT_THE_OPERATOR = (
+    f"request.?options.?fieldManager.orValue('') != '{names.FIELD_MANAGER}' || "
+    f"!authorizer.group('{names.GROUP}').resource('workloads').subresource('status')"
+    ".namespace(request.namespace).check('patch').allowed()"
+)
+_JOB_CHANGES = (
+    "request.operation == 'CREATE' || object.?spec != oldObject.?spec || "
+    "object.metadata.?labels != oldObject.metadata.?labels || "
+    "object.metadata.?annotations != oldObject.metadata.?annotations || "
+    "(has(object.metadata.ownerReferences) && object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences)"
+)
+# Rollouts annotate their Deployment, and must go on while the operator is down.
+_PARENT_CHANGES = (
+    "request.operation == 'CREATE' || object.spec != oldObject.spec || "
+    "object.metadata.?labels != oldObject.metadata.?labels"
+)
+# Removing a finalizer is never intercepted, so that Pods can be freed with no operator.
+_POD_CHANGES = " || ".join(
+    [
+        "object.spec.?schedulingGates != oldObject.spec.?schedulingGates",
+        *(
+            f"{one}.metadata.?{section}.orValue({{}}).exists(key, key.startsWith('{names.PREFIX}') && "
+            f"object.metadata.?{section}[?key] != oldObject.metadata.?{section}[?key])"
+            for section in ("labels", "annotations")
+            for one in ("object", "oldObject")
+        ),
+    ]
+)
+
+_QUEUED = {"key": names.QUEUE_NAME, "operator": "Exists"}
+_NOT_QUEUED = {"key": names.QUEUE_NAME, "operator": "DoesNotExist"}
+_MANAGED = {"key": keys.MANAGED, "operator": "In", "values": ["true"]}
+
+
+def webhook_configurations(config: Configuration, client_config: Callable[[str], Object]) -> list[Object]:
+    """`client_config` turns a URL path into a webhook's clientConfig."""
+    chosen = settings.read(config)
+    jobs, parents = [each.resource for each in chosen.kinds.values()], list(chosen.pod_parents)
+    pods = [resources.PODS] if chosen.pods else []
+    queued = [] if chosen.without_queue_name else [_QUEUED]
+    create, both = ["CREATE"], ["CREATE", "UPDATE"]
+
+    def entry(
+        name: str, kinds: list[resources.Resource], operations: list[str], labels: list[Object], changes: str = ""
+    ) -> Object:
+        fails_open = name == "default-queue"
+        conditions = {"matters": changes, "not-the-operator": _NOT_THE_OPERATOR} if changes else {}
+        return {
+            "name": f"{name}.sluiceway.dev",
+            "admissionReviewVersions": ["v1"],
+            "clientConfig": client_config(DEFAULT_PATH if fails_open else QUEUE_PATH),
+            "failurePolicy": "Ignore" if fails_open else "Fail",
+            "timeoutSeconds": 2 if fails_open else 10,
+            "sideEffects": "None",
+            "namespaceSelector": msgspec.json.decode(msgspec.json.encode(chosen.namespaces)),
+            "objectSelector": {"matchExpressions": labels},
+            "matchConditions": [{"name": key, "expression": value} for key, value in conditions.items()],
+            "rules": [
+                {
+                    "apiGroups": [each.group],
+                    "apiVersions": [each.version],
+                    "resources": [each.plural],
+                    "operations": operations,
+                    "scope": "Namespaced",
+                }
+                for each in kinds
+            ],
+        }
+
+    entries = [
+        entry("jobs", jobs, both, queued, _JOB_CHANGES),
+        entry("pod-parents", parents, both, queued, _PARENT_CHANGES),
+        entry("managed-pods", pods, create, [_MANAGED, _NOT_QUEUED]),
+        entry("pods", pods, create, [_QUEUED]),
+        entry("pod-updates", pods, ["UPDATE"], [_MANAGED], _POD_CHANGES),
+        # Last, so that the label it adds does not send the same request to an entry that fails closed.
+        entry("default-queue", [] if chosen.without_queue_name else jobs + parents, create, [_NOT_QUEUED]),
+    ]
+    return [
+        {
+            "apiVersion": resources.MUTATING_WEBHOOKS.api_version,
+            "kind": resources.MUTATING_WEBHOOKS.kind,
+            "metadata": {"name": "sluiceway"},
+            "webhooks": [each for each in entries if each["rules"]],
+        }
+    ]
+
+
+def rbac_rules(config: Configuration) -> list[Object]:
+    """For a ClusterRole, beside the rules on Workloads and queues."""
+    chosen = settings.read(config)
+    rules = [_rule("authorization.k8s.io", "subjectaccessreviews", ["create"])]
+    owners = [each.resource for each in chosen.kinds.values()]
+    owners += [settings.STATEFUL_SETS] if settings.STATEFUL_SETS in chosen.pod_parents else []
+    owners += [resources.PODS] if chosen.pods else []
+    for owner in owners:
+        # Eviction deletes Pods, and a retention policy deletes jobs that stayed deactivated.
+        rules.append(_rule(owner.group, owner.plural, ["get", "list", "watch", "patch", "delete"]))
+        # For blockOwnerDeletion, where the OwnerReferencesPermissionEnforcement plug-in is on.
+        rules.append(_rule(owner.group, f"{owner.plural}/finalizers", ["update"]))
+        if owner in (resources.JOBS, resources.PODS):
+            rules.append(_rule(owner.group, f"{owner.plural}/status", ["patch"]))
+    if chosen.pods:
+        between = (settings.DEPLOYMENTS, settings.REPLICA_SETS, settings.STATEFUL_SETS)
+        rules += [_rule(each.group, each.plural, ["get"]) for each in between if each not in owners]
+    return rules
+
+
+def _rule(group: str, plural: str, verbs: Iterable[str]) -> Object:
+    return {"apiGroups": [group], "resources": [plural], "verbs": list(verbs)}

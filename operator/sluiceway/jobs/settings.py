@@ -1,0 +1,80 @@
+"""Which kinds are queued and where, as the configuration has it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import models, names, resources
+from sluiceway.api.config import Configuration
+from sluiceway.jobs import batch, description, jobset, kind, objects, ray
+
+DEPLOYMENTS = resources.Resource("apps", "v1", "deployments", "Deployment", namespaced=True)
+REPLICA_SETS = resources.Resource("apps", "v1", "replicasets", "ReplicaSet", namespaced=True)
+STATEFUL_SETS = resources.Resource("apps", "v1", "statefulsets", "StatefulSet", namespaced=True)
+
+_WITH_CODE: dict[str, type[kind.Kind]] = {
+    "batch/job": batch.Job,
+    "jobset.x-k8s.io/jobset": jobset.JobSet,
+    "ray.io/rayjob": ray.RayJob,
+}
+_BY_THEIR_PODS = {"deployment": DEPLOYMENTS, "statefulset": STATEFUL_SETS}
+
+GroupKind = tuple[str, str]
+
+
+class InvalidKind(ValueError):
+    """An admin's description of a kind is wrong. The text names the field."""
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    kinds: dict[GroupKind, kind.Kind]
+    pods: bool = False
+    pod_parents: tuple[resources.Resource, ...] = ()
+    """Kinds that cannot be suspended, and are queued through their Pods."""
+    external: frozenset[GroupKind] = frozenset()
+    """Kinds for which someone else's controller makes the Workloads."""
+    without_queue_name: bool = False
+    namespaces: models.LabelSelector = field(default_factory=models.LabelSelector)
+    labels_to_copy: tuple[str, ...] = ()
+
+    def selects(self, body: objects.Object) -> bool:
+        return self.without_queue_name or names.QUEUE_NAME in objects.labels(body)
+
+    def can_own_workload(self, owner: GroupKind) -> bool:
+        return owner in self.kinds or owner in self.external
+
+
+def group_kind(reference: objects.Object) -> GroupKind:
+    """Of an object, or of an owner reference."""
+    return reference["apiVersion"].rpartition("/")[0], reference["kind"]
+
+
+def read(config: Configuration) -> Settings:
+    """Raises InvalidKind."""
+    frameworks, built_in = config.integrations.frameworks, description.built_in()
+    kinds = [_WITH_CODE.get(name, kind.Kind)(each) for name, each in built_in.items() if name in frameworks]
+    for index, data in enumerate(config.sluiceway.job_kinds):
+        kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", kinds))
+    pod_parents = tuple(resource for name, resource in _BY_THEIR_PODS.items() if name in frameworks)
+    external = (entry.split(".", 2) for entry in config.integrations.external_frameworks)
+    return Settings(
+        kinds={(each.resource.group, each.resource.kind): each for each in kinds},
+        pods="pod" in frameworks or bool(pod_parents),
+        pod_parents=pod_parents,
+        external=frozenset((parts[-1], parts[0]) for parts in external),
+        without_queue_name=config.manage_jobs_without_queue_name,
+        namespaces=config.managed_jobs_namespace_selector,
+        labels_to_copy=tuple(config.integrations.label_keys_to_copy),
+    )
+
+
+def _admins_kind(data: Any, where: str, earlier: list[kind.Kind]) -> kind.Kind:
+    try:
+        described = description.read(data)
+    except msgspec.ValidationError as error:
+        raise InvalidKind(f"{where}: {error}") from error
+    if any((each.resource.group, each.resource.kind) == (described.group, described.kind) for each in earlier):
+        raise InvalidKind(f"{where}: {described.kind}.{described.group} is enabled already")
+    return kind.Kind(described)
