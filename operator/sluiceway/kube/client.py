@@ -1,0 +1,206 @@
+"""Requests to the API server. Nothing is retried here except a 429, which says that the request did not happen."""
+
+import collections
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from typing import Any, Self
+
+import aiohttp
+import msgspec
+from aiohttp.connector import Connection
+
+from sluiceway.api.resources import Resource
+from sluiceway.kube import errors, throttle
+from sluiceway.kube.credentials import Credentials
+
+# Kueue's own name for its writes, so that either operator can clear the status fields that the other set.
+FIELD_MANAGER = "kueue-admission"
+PAGE_SIZE = 500
+
+_JSON = "application/json"
+_METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,{_JSON}"
+_METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{_JSON}"
+_LONGEST_PAUSE_SECONDS = 60
+_WATCH_SECONDS = 300
+_LOST = (aiohttp.ClientError, OSError)  # TimeoutError is an OSError
+
+Object = dict[str, Any]
+
+
+class Client:
+    """One pool of connections with one rate limit. Close it, or use it with `async with`."""
+
+    def __init__(
+        self, credentials: Credentials, qps: float | None = None, burst: int = 100, *, timeout: float = 30.0
+    ) -> None:
+        self.credentials = credentials
+        self.fence: Callable[[], bool] = lambda: True
+        """Asked at the last moment before each write. On False the write raises Fenced and is not sent."""
+        self.requests: collections.Counter[str] = collections.Counter()
+        """By method."""
+        self.errors: collections.Counter[tuple[str, str]] = collections.Counter()
+        """By method and HTTP status, which is "<error>" where there was no reply."""
+        self._throttle = throttle.Throttle(qps, burst)
+        self._timeout = aiohttp.ClientTimeout(total=timeout)
+        self._session: aiohttp.ClientSession | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    async def get(self, resource: Resource, namespace: str, name: str) -> Object | None:
+        try:
+            return await self.request("GET", resource.path(namespace, name))
+        except errors.NotFound:
+            return None
+
+    async def create(
+        self, resource: Resource, namespace: str, body: Mapping[str, Any], *, metadata_only: bool = False
+    ) -> Object:
+        return await self.request(
+            "POST",
+            resource.path(namespace),
+            body,
+            params={"fieldManager": FIELD_MANAGER},
+            accept=_METADATA if metadata_only else _JSON,
+        )
+
+    async def patch(
+        self,
+        resource: Resource,
+        namespace: str,
+        name: str,
+        patch: Mapping[str, Any] | list[Any],
+        *,
+        subresource: str = "",
+        metadata_only: bool = True,
+        field_manager: str = FIELD_MANAGER,
+    ) -> Object:
+        """Send a dict as a merge patch, a list as a JSON patch. A resourceVersion in it makes it conditional."""
+        return await self.request(
+            "PATCH",
+            resource.path(namespace, name) + (f"/{subresource}" if subresource else ""),
+            patch,
+            params={"fieldManager": field_manager},
+            content_type="application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json",
+            accept=_METADATA if metadata_only else _JSON,
+        )
+
+    async def delete(
+        self, resource: Resource, namespace: str, name: str, *, uid: str | None = None, propagation: str = "Background"
+    ) -> None:
+        """Delete the object if it exists. With `uid`, a namesake is spared and Conflict is raised."""
+        options = {"propagationPolicy": propagation, "preconditions": {"uid": uid} if uid else None}
+        try:
+            await self.request("DELETE", resource.path(namespace, name), options)
+        except errors.NotFound:
+            return
+
+    async def pages(
+        self, resource: Resource, *, namespace: str = "", label_selector: str = "", metadata_only: bool = False
+    ) -> AsyncIterator[list[Object]]:
+        """One consistent list, a page at a time. Raises Refused (410) if reading it takes minutes."""
+        params = {"limit": str(PAGE_SIZE), "labelSelector": label_selector}
+        accept = _METADATA_LIST if metadata_only else _JSON
+        while True:
+            page = await self.request("GET", resource.path(namespace), params=params, accept=accept)
+            yield page["items"] or []
+            if not (token := page["metadata"].get("continue")):
+                return
+            params["continue"] = token
+
+    async def follow(self, resource: Resource, namespace: str, name: str) -> AsyncGenerator[Object | None, None]:
+        """One object as it is now (None if absent), then after each change, until the server ends the watch."""
+        path, selector = resource.path(namespace), {"fieldSelector": f"metadata.name={name}"}
+        listed = await self.request("GET", path, params=selector)
+        yield listed["items"][0] if listed["items"] else None
+        since = {"resourceVersion": listed["metadata"]["resourceVersion"]}
+        try:
+            async with self._open().get(
+                self.credentials.server + path,
+                params={**selector, **since, "watch": "true", "timeoutSeconds": str(_WATCH_SECONDS)},
+                timeout=aiohttp.ClientTimeout(total=_WATCH_SECONDS + 10),
+                read_bufsize=2**21,  # an event is one line, and an object can reach 1.5 MiB
+            ) as response:
+                if response.status != 200:
+                    raise errors.for_status(response.status, _message(await response.read()))
+                async for line in response.content:
+                    event = msgspec.json.decode(line)
+                    if event["type"] == "ERROR":
+                        raise errors.for_status(event["object"]["code"], event["object"]["message"])
+                    yield None if event["type"] == "DELETED" else event["object"]
+        except (*_LOST, msgspec.DecodeError) as error:
+            raise self._no_reply("GET", error) from error
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        *,
+        params: Mapping[str, str] | None = None,
+        content_type: str = _JSON,
+        accept: str = _JSON,
+    ) -> Object:
+        """Send one request and decode its JSON reply. Every method but GET counts as a write."""
+        data = None if body is None else msgspec.json.encode(body)
+        while True:
+            await self._throttle.wait()
+            if method != "GET":
+                self._check_fence()
+            self.requests[method] += 1
+            try:
+                async with self._open().request(
+                    method,
+                    self.credentials.server + path,
+                    params=params,
+                    data=data,
+                    headers={"Content-Type": content_type, "Accept": accept},
+                    timeout=self._timeout,
+                    allow_redirects=False,
+                ) as response:
+                    reply = await response.read()
+                if response.status < 300:
+                    return msgspec.json.decode(reply, type=Object)
+            except (*_LOST, msgspec.DecodeError) as error:
+                raise self._no_reply(method, error) from error
+            self.errors[method, str(response.status)] += 1
+            if response.status != 429:
+                raise errors.for_status(response.status, _message(reply))
+            asked = response.headers.get("Retry-After", "")
+            self._throttle.pause(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
+
+    def _check_fence(self) -> None:
+        if not self.fence():
+            raise errors.Fenced
+
+    def _open(self) -> aiohttp.ClientSession:
+        if self._session is None:
+            check_fence = self._check_fence
+
+            class FencedRequest(aiohttp.ClientRequest):
+                # Connecting and renewing a token both take time, so the fence is asked again once they are done.
+                async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+                    if self.method != "GET":
+                        check_fence()
+                    return await super().send(conn)
+
+            self._session = self.credentials.session(FencedRequest)
+        return self._session
+
+    def _no_reply(self, method: str, error: Exception) -> errors.Unknown:
+        self.errors[method, "<error>"] += 1
+        return errors.Unknown(0, f"no answer from {self.credentials.server}: {str(error) or type(error).__name__}")
+
+
+def _message(reply: bytes) -> str:
+    """The message of a Status; a proxy in front of the API server may answer with anything."""
+    try:
+        return str(msgspec.json.decode(reply, type=Object)["message"])
+    except (msgspec.DecodeError, KeyError):
+        return " ".join(reply[:300].decode(errors="replace").split())
