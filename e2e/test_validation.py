@@ -7,7 +7,8 @@ import pytest
 
 from e2e.support import manifests
 from e2e.support.api import ApiError
-from sluiceway.api import crds, models
+from sluiceway.api import crds, models, policies
+from sluiceway.sandbox import installation
 
 V1BETA1, V1BETA2 = "kueue.x-k8s.io/v1beta1", "kueue.x-k8s.io/v1beta2"
 NOW = "2025-01-01T00:00:00Z"
@@ -447,6 +448,26 @@ def test_naming_the_operators_field_manager_does_not_unfreeze_a_spec(api):
     put(api, RESERVED, "a")
     patch = spec(podSets=[pod_set(cpu=9)])
     expect(HOLDS_QUOTA, lambda: api.patch("Workload", "a", patch, fieldManager="kueue-admission"))
+
+
+def test_an_object_that_got_in_while_invalid_can_be_deactivated_and_released(cluster, api, unique):
+    name = unique("invalid")
+    invalid = [workload(pod_set(cpu=-1)), queue(group(nominalQuota=-1))]
+    bindings = [each for each in policies.objects() if each["kind"].endswith("Binding")]
+    try:
+        for binding in bindings:
+            api.delete(binding["kind"], binding["metadata"]["name"])
+        for manifest in invalid:
+            body = manifest | {"metadata": {"name": name, "finalizers": ["example.com/hold"]}}
+            cluster.plane.processes.wait_until(lambda body=body: api.create(body), "the policies to lapse")
+    finally:
+        installation.install_policies(cluster.plane, bindings)
+    expect(CPU, lambda: api.patch("Workload", name, spec(podSets=[pod_set(cpu=-2)])))
+    assert api.patch("Workload", name, spec(active=False))["spec"]["active"] is False
+    for manifest in invalid:
+        api.delete(manifest["kind"], name)
+        api.patch(manifest["kind"], name, {"metadata": {"finalizers": None}})
+        assert api.find(manifest["kind"], name) is None
 
 
 def test_defaults(cluster):

@@ -99,6 +99,9 @@ def parse(content: bytes) -> tuple[Configuration, list[str]]:
     if fields.pop("apiVersion") == _V1BETA1:
         fields = _from_v1beta1(fields)
         waits_for_pods = fields["waitForPodsReady"] is not None
+    for name in ("waitForPodsReady", "fairSharing"):
+        if isinstance(fields.get(name), dict) and "enable" in fields[name]:
+            raise strict.Mistake(f"{name}.enable", "only v1beta1 has this key; in v1beta2 the block itself turns it on")
     warnings: list[str] = []
     decoded = strict.decode(fields, Configuration, warnings)
     _check(decoded)
@@ -125,7 +128,7 @@ def _only_document(documents: list[Any]) -> dict[str, Any]:
     if kind == "ConfigMap":
         raise strict.Mistake("kind", "this is a ConfigMap: save the Configuration in its data to a file of its own")
     if kind != "Configuration":
-        raise strict.Mistake("kind", "must be Configuration")
+        raise strict.Mistake("kind", "must be Configuration" + (f", not {kind!r}" if isinstance(kind, str) else ""))
     if fields.get("apiVersion") not in (API_VERSION, _V1BETA1):
         raise strict.Mistake("apiVersion", f"must be {API_VERSION} or {_V1BETA1}")
     return fields
