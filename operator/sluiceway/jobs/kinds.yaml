@@ -41,7 +41,7 @@
     - at: spec.workerGroupSpecs.*
       nameFrom: groupName
       count: [{path: replicas, atLeast: minReplicas}, {path: numOfHosts, atLeast: 1}]
-  active: [{path: status.state, in: [ready]}, {condition: RayClusterSuspending}]
+  active: [{path: status.state, in: [ready]}, {path: status.availableWorkerReplicas}, {condition: RayClusterSuspending}]
   ready: [{path: status.state, in: [ready]}]
   refuse:
     - when: {path: spec.enableInTreeAutoscaling}

@@ -33,8 +33,8 @@ class Settings:
     pods: bool = False
     pod_parents: tuple[resources.Resource, ...] = ()
     """Kinds that cannot be suspended, and are queued through their Pods."""
-    external: frozenset[GroupKind] = frozenset()
-    """Kinds for which someone else's controller makes the Workloads."""
+    external: dict[GroupKind, str] = field(default_factory=dict)
+    """Kinds for which someone else's controller makes the Workloads, each with its version."""
     without_queue_name: bool = False
     namespaces: models.LabelSelector = field(default_factory=models.LabelSelector)
     labels_to_copy: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ def read(config: Configuration) -> Settings:
         kinds={(each.resource.group, each.resource.kind): each for each in kinds},
         pods="pod" in frameworks or bool(pod_parents),
         pod_parents=pod_parents,
-        external=frozenset((parts[-1], parts[0]) for parts in external),
+        external={(group, name): version for name, version, group in external},
         without_queue_name=config.manage_jobs_without_queue_name,
         namespaces=config.managed_jobs_namespace_selector,
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),

@@ -1,0 +1,152 @@
+"""What the webhooks do to a job, a Pod, a Deployment or a StatefulSet on its way into the API server.
+
+The operator's own writes never come here, so whatever would start more pods is somebody else's doing and is undone.
+Each function edits `review.new` in place, and raises Unreadable to refuse the request.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from sluiceway.api import names
+from sluiceway.jobs import keys, label_rules, objects, pod_parents, pods, settings, templates
+from sluiceway.jobs.kind import Kind
+from sluiceway.jobs.objects import Object, Unreadable
+
+
+@dataclass(slots=True)
+class Review:
+    new: Object
+    old: Object | None = None
+    has_default_queue: bool = False
+    queued_ancestor: bool = False
+    """Its owner references lead to a job that is queued."""
+    by_owners_controller: bool = False
+    """The request comes from someone who may write the status of the object's owner, as only its controller does."""
+    warnings: list[str] = field(default_factory=list)
+
+
+def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
+    new, old = review.new, review.old
+    _default_queue(chosen, review)
+    if not (chosen.selects(new) or (old and chosen.selects(old))):
+        return
+    if _is_child(chosen, review):
+        if old and not review.by_owners_controller and _starts_more(kind, old, new):
+            raise Unreadable(f"this {new['kind']} runs on its parent's quota, so only its parent can start or grow it")
+        return
+    if kind.ignored(new) and (old is None or kind.ignored(old)):
+        return
+    if old:
+        label_rules.check_update(
+            old,
+            new,
+            was_idle=kind.suspended(old),
+            idle=kind.suspended(new),
+            has_default_queue=review.has_default_queue,
+        )
+        kind.check_update(old, new)
+    if not chosen.selects(new):
+        return
+    if old is None or kind.ignored(old) or _starts_more(kind, old, new):
+        if old and not kind.suspended(new):
+            review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")
+        kind.set_suspended(new, True)
+    label_rules.check(new)
+    kind.check(new)
+    slots = kind.slots(new)
+    for slot in slots:
+        templates.demand(slot.template)
+    _name_the_unsupported(review, (slot.template for slot in slots))
+
+
+def pod_parent(chosen: settings.Settings, review: Review) -> None:
+    new, old = review.new, review.old
+    _default_queue(chosen, review)
+    if review.queued_ancestor and review.by_owners_controller:
+        return
+    if old:
+        idle = pod_parents.idle(old)
+        pod_parents.check_update(old, new)
+        label_rules.check_update(old, new, was_idle=idle, idle=idle, has_default_queue=review.has_default_queue)
+    if chosen.selects(new):
+        label_rules.check(new)
+        pod_parents.stamp(new)
+        _name_the_unsupported(review, [new["spec"]["template"]])
+
+
+def pod(review: Review) -> None:
+    new, old = review.new, review.old
+    if old:
+        _pod_update(review, old)
+        return
+    if review.queued_ancestor and review.by_owners_controller:
+        objects.set_label(new, keys.MANAGED, None)
+        return
+    label_rules.check(new)
+    label_rules.check_pod(new)
+    if new["spec"].get("nodeName"):
+        raise Unreadable("a queued Pod cannot have spec.nodeName, since it would start at once: use a nodeSelector")
+    objects.set_label(new, keys.MANAGED, "true")
+    objects.set_annotation(new, keys.ROLE_HASH, objects.annotations(new).get(keys.ROLE_HASH) or pods.role_hash(new))
+    pods.add_gate(new)
+    if keys.SUSPENDING_PARENT not in objects.annotations(new) and not pods.held(new):
+        new["metadata"]["finalizers"] = [*(new["metadata"].get("finalizers") or ()), keys.POD_FINALIZER]
+    _name_the_unsupported(review, [new])
+
+
+def _pod_update(review: Review, old: Object) -> None:
+    new = review.new
+    if objects.labels(old).get(keys.MANAGED) != "true":
+        raise Unreadable(f"{keys.MANAGED} cannot be added: a Pod is queued when it is created")
+    objects.set_label(new, keys.MANAGED, "true")
+    gated = pods.gated(old)
+    if gated and not pods.gated(new):
+        review.warnings.append("the Pod stays gated until its queue admits it")
+        pods.add_gate(new)
+    label_rules.check(new)
+    label_rules.check_pod_update(old, new)
+    label_rules.check_update(old, new, was_idle=gated, idle=gated, has_default_queue=review.has_default_queue)
+
+
+def _default_queue(chosen: settings.Settings, review: Review) -> None:
+    if review.old is None and review.has_default_queue and names.QUEUE_NAME not in objects.labels(review.new):
+        owner = objects.controller(review.new)
+        if not (owner and chosen.can_own_workload(settings.group_kind(owner))):
+            objects.set_label(review.new, names.QUEUE_NAME, keys.DEFAULT_QUEUE)
+
+
+def _is_child(chosen: settings.Settings, review: Review) -> bool:
+    """Anyone can write an owner reference, so one that its controller did not write is marked, for good."""
+    new, old = review.new, review.old
+    owner = objects.controller(new)
+    if owner is None or not chosen.can_own_workload(settings.group_kind(owner)):
+        verified = True
+    elif old and chosen.selects(old) and (objects.controller(old) or {}).get("uid") == owner["uid"]:
+        verified = keys.OWNER_UNVERIFIED not in objects.annotations(old)
+    else:
+        verified = review.by_owners_controller
+    objects.set_annotation(new, keys.OWNER_UNVERIFIED, None if verified else "true")
+    return verified and review.queued_ancestor
+
+
+def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
+    """Whether the update would start pods that the job, as it was, does not account for."""
+    if kind.suspended(new) or kind.outcome(old):
+        return False
+    if kind.suspended(old):
+        return True
+    before = {slot.name: slot for slot in kind.slots(old)}
+    return any(
+        (was := before.get(slot.name)) is None
+        or slot.count > was.count
+        or templates.demand(slot.template) != templates.demand(was.template)
+        or templates.node_selector(slot.template) != templates.node_selector(was.template)
+        for slot in kind.slots(new)
+    )
+
+
+def _name_the_unsupported(review: Review, pod_templates: Iterable[Object]) -> None:
+    asked = {key for each in pod_templates for key in objects.annotations(each) if key in keys.TOPOLOGY_REQUESTS}
+    if objects.annotations(review.new).get(names.ELASTIC_JOB) == "true":
+        asked.add(names.ELASTIC_JOB)
+    review.warnings += [f"{key} is not supported, and has no effect" for key in sorted(asked)]

@@ -1,0 +1,76 @@
+"""Running several Pods on one Workload's quota, as pod groups and StatefulSets do."""
+
+import collections
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from sluiceway.api import records
+from sluiceway.core.reports import JobReport
+from sluiceway.jobs import keys, objects, plans, pods, starting, templates, workloads
+from sluiceway.jobs.objects import Object
+
+
+def by_role(workload: records.Workload, members: Sequence[Object], *, uniform: bool) -> dict[str, list[Object]]:
+    """The Pods of each pod set, started ones first and then oldest first. Those of no pod set come under "".
+
+    A role hash is the Pod's own word, so a gated Pod must also ask for just what the pod set is charged.
+    """
+    stored = {each.name: each.template() for each in workload.pod_sets}
+    demands = {name: templates.demand(template) for name, template in stored.items()}
+    # Kueue hashes roles differently, so a replacement for one of its Pods is known by the template instead.
+    named_by_hash = {pods.role_hash(template): name for name, template in stored.items()}
+    roles: dict[str, list[Object]] = collections.defaultdict(list)
+    for pod in sorted(members, key=lambda pod: (pods.gated(pod), pods.age(pod))):
+        role = objects.annotations(pod).get(keys.ROLE_HASH, "")
+        if not pods.gated(pod):
+            role = objects.labels(pod).get(keys.POD_SET, role)
+        if role not in stored:
+            role = next(iter(stored), "") if uniform else named_by_hash.get(pods.role_hash(pod), "")
+        if role and pods.gated(pod) and templates.demand(pod) != demands[role]:
+            role = ""
+        roles[role].append(pod)
+    return roles
+
+
+def run(
+    cluster: plans.Cluster,
+    plan: plans.Plan,
+    workload: records.Workload,
+    roles: Mapping[str, Sequence[Object]],
+    done: Mapping[str, int],
+) -> None:
+    """Start or stop the Pods, and report on them. `done` counts the Pods of each role that need not run again."""
+    members = [pod for each in roles.values() for pod in each]
+    wanted = {each.name: max(0, each.count - done.get(each.name, 0)) for each in workload.pod_sets}
+    alive = {name: [pod for pod in roles.get(name, ()) if pods.alive(pod)] for name in wanted}
+    report = JobReport(
+        stopped=False,
+        ready=workloads.readiness(workload, all(sum(map(pods.ready, alive[n])) >= wanted[n] for n in wanted)),
+        reclaimable={each.name: min(each.count, done[each.name]) for each in workload.pod_sets if done.get(each.name)},
+        awaiting_replacements=any(len(alive[name]) < wanted[name] for name in wanted),
+    )
+    plan.reports[workload.uid] = report
+    if not workloads.entitled(workload):
+        stopped = pods.stop_all(cluster, plan, members, workload)
+        plan.reports[workload.uid] = dataclasses.replace(report, stopped=stopped)
+    elif cluster.may_start(workload.uid):
+        admitted = starting.admitted_counts(workload)
+        for name, count in wanted.items():
+            taken = sum(pods.occupying(cluster, plan, pod) for pod in roles.get(name, ()))
+            _start(cluster, plan, workload, name, alive[name], min(count, admitted.get(name, count)) - taken)
+    for stranger in roles.get("", ()):
+        if pods.alive(stranger) and pods.gated(stranger):
+            message = f"The Pod stays gated: it is like none of those that Workload {workload.name} has quota for"
+            plan.warn(stranger, "ErrWorkloadCompose", message)
+
+
+def _start(
+    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload, role: str, alive: list[Object], room: int
+) -> None:
+    # A Pod whose start may have landed has its place already.
+    waiting = sorted(filter(pods.gated, alive), key=lambda pod: not cluster.may_have_started(pod))
+    for pod in waiting[: max(0, room)]:
+        try:
+            pods.start(cluster, plan, pod, workload, role)
+        except templates.Clash as clash:
+            plan.warn(pod, "ErrWorkloadCompose", f"The Pod stays gated: its {clash}")

@@ -1,0 +1,55 @@
+"""Finding the one Workload of a job or a single Pod, or else making or adopting it."""
+
+from collections.abc import Sequence
+
+from sluiceway.api import conditions, names, records, resources
+from sluiceway.jobs import keys, objects, plans, pods, workloads
+from sluiceway.jobs.objects import Object
+
+
+def prebuilt(job: Object) -> str:
+    return objects.annotation_or_label(job, keys.PREBUILT_WORKLOAD)
+
+
+def own_workload(cluster: plans.Cluster, plan: plans.Plan, job: Object) -> records.Workload | None:
+    """Any other Workload that names the job as its controller is removed."""
+    uid, wanted = job["metadata"]["uid"], prebuilt(job)
+    owned = [each for each in cluster.owned_by(uid) if any(o.uid == uid and o.controller for o in each.owners)]
+    # One that holds quota stays until the job has stopped, even if the job now asks for another.
+    owned.sort(key=lambda w: (not w.holds(conditions.QUOTA_RESERVED), w.name != wanted, w.created, w.name))
+    for extra in owned[1:]:
+        plan.drop_workload(extra)
+    return owned[0] if owned else None
+
+
+def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resource, request: workloads.Request) -> None:
+    """Raises Missing or Unreadable."""
+    job, metadata = request.job, request.job["metadata"]
+    name = prebuilt(job) or workloads.name_for(resource, metadata["name"], metadata["uid"])
+    owner = workloads.reference(resource, job, controller=True)
+    existing = cluster.named(metadata["namespace"], name)
+    if existing is None and not prebuilt(job):
+        plan.create_workload(workloads.new(cluster, request, name, [owner]), job)
+        return
+    plan.awaits_workload = name
+    if existing is None:
+        plan.warn(job, "ErrWorkloadCompose", f"The prebuilt Workload {name} does not exist")
+    elif any(each.controller for each in existing.owners):
+        plan.warn(job, "WorkloadNameConflict", f"Workload {name} belongs to something else")
+    elif not prebuilt(job):
+        plan.drop_workload(existing)  # it bears this job's hash, and was cut loose from it
+    elif not existing.deleting:
+        adoption = workloads.with_owners(existing, [owner]) | {"labels": {names.JOB_UID: metadata["uid"]}}
+        plan.patch_workload(existing, {"metadata": adoption})
+
+
+def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], members: Sequence[Object]) -> plans.Plan:
+    """For Workloads whose job is known to be gone, or to be queued no longer. `members` are its remaining Pods."""
+    plan = plans.Plan()
+    occupying = [pod for pod in members if pods.occupying(cluster, plan, pod)]
+    for pod in members:
+        if not pods.alive(pod):
+            pods.free(plan, pod)
+    for workload in () if occupying else left:
+        plan.drop_workload(workload)
+    return plan

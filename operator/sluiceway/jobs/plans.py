@@ -1,0 +1,175 @@
+"""What a planner may ask about the cluster, and the form of its answer.
+
+A planner looks at the present state and returns the next writes. Each write is conditional on the version that was
+looked at, and the change it makes leads to the next look, so an interrupted start or stop simply carries on.
+"""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from sluiceway.api import names, records, resources
+from sluiceway.core.reports import JobReport
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.objects import Object
+
+
+class Cluster(Protocol):
+    @property
+    def settings(self) -> settings.Settings: ...
+    @property
+    def now(self) -> float: ...
+
+    def named(self, namespace: str, name: str) -> records.Workload | None: ...
+    def owned_by(self, owner_uid: str) -> Sequence[records.Workload]: ...
+    def may_start(self, workload_uid: str) -> bool: ...
+
+    def may_have_started(self, body: Object) -> bool:
+        """Whether a start was sent for this very version of the object, and could have landed or still land."""
+
+    def manages(self, namespace: str) -> bool: ...
+    def flavor(self, name: str) -> tuple[Mapping[str, str], Sequence[object]] | None:
+        """Its node labels and tolerations."""
+
+    def workload_priority(self, name: str) -> int | None: ...
+    def pod_priority(self, name: str) -> int | None: ...
+    def default_pod_priority_class(self) -> str: ...
+
+
+class Missing(Exception):
+    """A class or a flavor that does not exist, or not yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    """An Event."""
+
+    about: Object
+    reason: str
+    message: str
+    warning: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    verb: Literal["create", "patch", "delete"]
+    resource: resources.Resource
+    namespace: str
+    name: str
+    uid: str = ""
+    body: Object = field(default_factory=dict)
+    subresource: str = ""
+    starts: records.Workload | None = None
+    """The Workload on whose quota this write starts pods."""
+    last: bool = False
+    """The object may be gone by the time the reply is read."""
+    notice: Notice | None = None
+    """Posted if the write succeeds."""
+
+
+@dataclass(slots=True)
+class Plan:
+    writes: list[Write] = field(default_factory=list)
+    """Independent of each other."""
+    reports: dict[str, JobReport] = field(default_factory=dict)
+    """By Workload UID. They must reach the core before any of the writes is sent."""
+    warning: Notice | None = None
+    wake_at: float = 0.0
+    awaits_catalog: bool = False
+    awaits_workload: str = ""
+    """The name of a Workload that is not the job's own, and whose next change calls for another look."""
+
+    def patch(
+        self,
+        resource: resources.Resource,
+        old: Object,
+        new: Object,
+        notice: Notice | None = None,
+        starts: records.Workload | None = None,
+    ) -> None:
+        if changes := objects.merge_patch(old, new):
+            self._patch(resource, old, changes, "", notice, starts)
+
+    def patch_status(self, resource: resources.Resource, body: Object, changes: Object) -> None:
+        self._patch(resource, body, changes, "status", None, None)
+
+    def _patch(
+        self,
+        resource: resources.Resource,
+        body: Object,
+        changes: Object,
+        subresource: str,
+        notice: Notice | None,
+        starts: records.Workload | None,
+    ) -> None:
+        metadata = body["metadata"]
+        changes = _conditional(changes, metadata["resourceVersion"])
+        address = metadata["namespace"], metadata["name"], metadata["uid"]
+        last = objects.deleting(body)
+        self.writes.append(Write("patch", resource, *address, changes, subresource, starts, last, notice))
+
+    def fence(self, resource: resources.Resource, body: Object) -> None:
+        """Move the object's version on, so that an earlier write can no longer land."""
+        changes = {"metadata": {"annotations": {keys.FENCED_AT: body["metadata"]["resourceVersion"]}}}
+        self._patch(resource, body, changes, "", None, None)
+
+    def delete(self, resource: resources.Resource, body: Object, notice: Notice | None = None) -> None:
+        metadata = body["metadata"]
+        address = metadata["namespace"], metadata["name"], metadata["uid"]
+        self.writes.append(Write("delete", resource, *address, last=True, notice=notice))
+
+    def create_workload(self, body: Object, about: Object) -> None:
+        namespace, name = body["metadata"]["namespace"], body["metadata"]["name"]
+        notice = Notice(about, "CreatedWorkload", f"Created Workload {name}")
+        self.writes.append(Write("create", resources.WORKLOADS, namespace, name, body=body, notice=notice))
+
+    def patch_workload(self, workload: records.Workload, changes: Object, about: Object | None = None) -> None:
+        if changes:
+            address, changes = _address(workload), _conditional(changes, str(workload.version))
+            notice = Notice(about, "UpdatedWorkload", f"Updated Workload {workload.name}") if about else None
+            last = workload.deleting
+            self.writes.append(Write("patch", resources.WORKLOADS, *address, changes, last=last, notice=notice))
+
+    def discard_workload(self, workload: records.Workload, about: Object | None = None, why: str = "") -> None:
+        """Start its deletion. Its finalizer keeps the quota charged until `release_workload`."""
+        if not workload.deleting:
+            notice = Notice(about, "DeletedWorkload", f"Deleted Workload {workload.name}: {why}") if about else None
+            self.writes.append(Write("delete", resources.WORKLOADS, *_address(workload), last=True, notice=notice))
+
+    def release_workload(self, workload: records.Workload) -> None:
+        if names.IN_USE_FINALIZER in workload.finalizers:
+            others = [each for each in workload.finalizers if each != names.IN_USE_FINALIZER]
+            self.patch_workload(workload, {"metadata": {"finalizers": others}})
+
+    def drop_workload(self, workload: records.Workload) -> None:
+        """The next step in removing a Workload on whose quota nothing runs."""
+        if workload.deleting:
+            self.release_workload(workload)
+        else:
+            self.discard_workload(workload)
+
+    def warn(self, about: Object, reason: str, message: str) -> None:
+        self.warning = Notice(about, reason, message, warning=True)
+
+    def wake(self, moment: float) -> None:
+        self.wake_at = min(self.wake_at or moment, moment)
+
+    @contextlib.contextmanager
+    def explaining(self, about: Object) -> Iterator[None]:
+        """Turn what keeps a job from being queued or started into a warning on it."""
+        try:
+            yield
+        except Missing as error:
+            self.awaits_catalog = True
+            self.warn(about, "ErrWorkloadCompose", str(error))
+        except objects.Unreadable as error:
+            self.warn(about, "ErrWorkloadCompose", str(error))
+
+
+def _address(workload: records.Workload) -> tuple[str, str, str]:
+    return workload.namespace, workload.name, workload.uid
+
+
+def _conditional(changes: Object, version: str) -> Object:
+    return changes | {"metadata": changes.get("metadata", {}) | {"resourceVersion": version}}

@@ -1,0 +1,144 @@
+"""A queued Pod: its state, its role, and the writes that start, stop and free it."""
+
+import hashlib
+from collections.abc import Iterable
+
+import msgspec
+
+from sluiceway.api import records, resources, times
+from sluiceway.jobs import keys, kind, objects, plans, starting, templates, workloads
+from sluiceway.jobs.objects import Object
+
+_GATES, _FINALIZERS = ("spec", "schedulingGates"), ("metadata", "finalizers")
+_TERMINATION_TARGET = "TerminationTarget"
+_PLACEMENT = (
+    "nodeSelector",
+    "affinity",
+    "tolerations",
+    "runtimeClassName",
+    "priority",
+    "topologySpreadConstraints",
+    "overhead",
+    "resourceClaims",
+    "resources",
+)
+
+
+def gated(pod: Object) -> bool:
+    return any(gate["name"] == keys.ADMISSION_GATE for gate in objects.get(pod, _GATES) or ())
+
+
+def add_gate(pod: Object) -> None:
+    if not gated(pod):
+        objects.put(pod, _GATES, [*(objects.get(pod, _GATES) or ()), {"name": keys.ADMISSION_GATE}])
+
+
+def phase(pod: Object) -> str:
+    return str(objects.get(pod, ("status", "phase")) or "Pending")
+
+
+def ended(pod: Object) -> bool:
+    return phase(pod) in ("Succeeded", "Failed")
+
+
+def alive(pod: Object) -> bool:
+    return not ended(pod) and not objects.deleting(pod)
+
+
+def evicted(pod: Object) -> bool:
+    return objects.condition(pod, _TERMINATION_TARGET) is not None
+
+
+def ready(pod: Object) -> bool:
+    return objects.condition(pod, "Ready") is not None
+
+
+def held(pod: Object) -> bool:
+    return keys.POD_FINALIZER in (objects.get(pod, _FINALIZERS) or ())
+
+
+def age(pod: Object) -> tuple[str, str]:
+    """Sorts the oldest first."""
+    return pod["metadata"]["creationTimestamp"], pod["metadata"]["name"]
+
+
+def group_name(pod: Object) -> str:
+    return objects.annotation_or_label(pod, keys.GROUP_NAME)
+
+
+def stateful_set_uid(pod: Object) -> str:
+    owner = objects.controller(pod)
+    queued = objects.annotations(pod).get(keys.SUSPENDING_PARENT) == "statefulset"
+    return str(owner["uid"]) if queued and owner and owner["kind"] == "StatefulSet" else ""
+
+
+def role_hash(template: Object) -> str:
+    """Equal for Pods that can stand in for each other."""
+    spec = template["spec"]
+    shape = {field: spec.get(field) or None for field in _PLACEMENT}
+    for section in ("containers", "initContainers"):
+        containers = spec.get(section) or ()
+        shape[section] = [(objects.get(each, ("resources", "requests")), each.get("ports")) for each in containers]
+    return hashlib.sha256(msgspec.json.encode(shape, order="deterministic")).hexdigest()[:8]
+
+
+def slot(pod: Object, name: str, count: int) -> kind.Slot:
+    spec = {key: value for key, value in pod["spec"].items() if key != "schedulingGates"}
+    return kind.Slot(name, count, {"spec": spec})
+
+
+def occupying(cluster: plans.Cluster, plan: plans.Plan, pod: Object) -> bool:
+    """Whether the Pod uses quota now. If only time can change that, the plan is woken for it."""
+    if ended(pod) or gated(pod):
+        return False
+    if not objects.deleting(pod):
+        return True
+    # A deletion timestamp is the end of the grace period.
+    deadline = times.seconds(pod["metadata"]["deletionTimestamp"]) + templates.EXIT_SLACK_SECONDS
+    if not pod["spec"].get("nodeName") or deadline <= cluster.now:
+        return False
+    plan.wake(deadline)
+    return True
+
+
+def start(cluster: plans.Cluster, plan: plans.Plan, pod: Object, workload: records.Workload, pod_set: str) -> None:
+    """Raises Missing, or Clash."""
+    started = objects.copy(pod)
+    starting.apply(cluster, workload, pod_set, started)
+    ours = (keys.ADMISSION_GATE, keys.TOPOLOGY_GATE)  # the second is on Pods that Kueue gated
+    objects.put_or_drop(started, _GATES, [gate for gate in objects.get(pod, _GATES) if gate["name"] not in ours])
+    plan.patch(resources.PODS, pod, started, starting.notice(pod, workload), workload)
+
+
+def stop_all(
+    cluster: plans.Cluster, plan: plans.Plan, members: Iterable[Object], workload: records.Workload | None
+) -> bool:
+    """Delete the Pods that were started, and say whether all have stopped."""
+    stopped = True
+    for pod in members:
+        if alive(pod) and not gated(pod):
+            evict(cluster, plan, pod, workload)
+        if alive(pod) and gated(pod) and cluster.may_have_started(pod):
+            plan.fence(resources.PODS, pod)
+            stopped = False
+        stopped &= not occupying(cluster, plan, pod)
+    return stopped
+
+
+def evict(cluster: plans.Cluster, plan: plans.Plan, pod: Object, workload: records.Workload | None) -> None:
+    """Say why on the Pod, and at the next look delete it."""
+    reason, message = workloads.why_stopped(workload)
+    if evicted(pod):
+        plan.delete(resources.PODS, pod, plans.Notice(pod, "Stopped", message))
+        return
+    others = [each for each in objects.get(pod, ("status", "conditions")) or () if each["type"] != _TERMINATION_TARGET]
+    why = {"reason": reason, "message": message, "lastTransitionTime": times.stamp(cluster.now)}
+    target = {"type": _TERMINATION_TARGET, "status": "True", **why}
+    plan.patch_status(resources.PODS, pod, {"status": {"conditions": [*others, target]}})
+
+
+def free(plan: plans.Plan, pod: Object) -> None:
+    """Take our finalizer off."""
+    if held(pod):
+        others = [each for each in pod["metadata"]["finalizers"] if each != keys.POD_FINALIZER]
+        plan.patch(resources.PODS, pod, pod | {"metadata": pod["metadata"] | {"finalizers": others}})

@@ -1,0 +1,41 @@
+"""Where a job's priority comes from."""
+
+from collections.abc import Sequence
+
+from sluiceway.api import conditions, names, records
+from sluiceway.jobs import kind, objects, plans
+from sluiceway.jobs.objects import Object
+
+_FOR_WORKLOADS, _FOR_PODS = "WorkloadPriorityClass", "PriorityClass"
+
+
+def named_class(job: Object, slots: Sequence[kind.Slot], outranking: str = "") -> tuple[str, str] | None:
+    """The kind and name of the class that the job asks for."""
+    if name := objects.labels(job).get(names.PRIORITY_CLASS):
+        return _FOR_WORKLOADS, name
+    of_templates = (slot.template["spec"].get("priorityClassName") for slot in slots)
+    name = outranking or next(filter(None, of_templates), "")
+    return (_FOR_PODS, name) if name else None
+
+
+def spec(cluster: plans.Cluster, named: tuple[str, str] | None) -> Object:
+    """The fields of a Workload's spec. Raises Missing."""
+    class_kind, name = named or (_FOR_PODS, cluster.default_pod_priority_class())
+    if not name:
+        return {"priority": 0}
+    value = cluster.workload_priority(name) if class_kind == _FOR_WORKLOADS else cluster.pod_priority(name)
+    if value is None:
+        raise plans.Missing(f"{class_kind} {name!r} does not exist")
+    group = names.GROUP if class_kind == _FOR_WORKLOADS else "scheduling.k8s.io"
+    return {"priority": value, "priorityClassRef": {"group": group, "kind": class_kind, "name": name}}
+
+
+def changes(cluster: plans.Cluster, workload: records.Workload, named: tuple[str, str] | None) -> Object:
+    """A Workload that holds quota can only go from one WorkloadPriorityClass to another. Raises Missing."""
+    present = workload.priority_class
+    if named is None or (present and (present.kind, present.name) == named):
+        return {}
+    if workload.holds(conditions.QUOTA_RESERVED) and not (present and present.kind == named[0] == _FOR_WORKLOADS):
+        return {}
+    # The v1beta1 spellings would otherwise disagree with the new reference.
+    return spec(cluster, named) | {"priorityClassName": None, "priorityClassSource": None}

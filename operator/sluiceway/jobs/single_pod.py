@@ -1,0 +1,77 @@
+"""The life of a Pod that is queued on its own, as those of a Deployment are. Stopping one means deleting it."""
+
+import functools
+
+from sluiceway.api import conditions, records, resources
+from sluiceway.core.reports import JobReport
+from sluiceway.jobs import objects, ownership, plans, pods, templates, workloads
+from sluiceway.jobs.objects import Object
+
+_report = functools.partial(JobReport, restartable=False)
+
+
+def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
+    result = plans.Plan()
+    workload = ownership.own_workload(cluster, result, pod)
+    with result.explaining(pod):
+        if not pods.alive(pod):
+            _see_off(cluster, result, pod, workload)
+        elif workload is None:
+            if pods.stop_all(cluster, result, [pod], None):
+                ownership.acquire(cluster, result, resources.PODS, _request(pod))
+        elif workload.holds(conditions.FINISHED):
+            pods.free(result, pod)
+        elif workload.deleting:
+            pods.evict(cluster, result, pod, workload)
+        else:
+            _follow(cluster, result, pod, workload)
+    return result
+
+
+def _request(pod: Object) -> workloads.Request:
+    return workloads.Request(pod, [pods.slot(pod, "main", 1)])
+
+
+def _see_off(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload | None) -> None:
+    """The Pod will never run again, so its Workload must not go back to the queue."""
+    unfinished = workload and not workload.holds(conditions.FINISHED)
+    # Only an outcome that is yet to be recorded needs the Pod to stay.
+    if objects.deleting(pod) or not unfinished:
+        pods.free(result, pod)
+    if not (workload and unfinished):
+        return
+    if pods.occupying(cluster, result, pod):
+        result.reports[workload.uid] = _report(stopped=False)
+    elif workload.deleting or objects.deleting(pod):
+        result.drop_workload(workload)
+    else:
+        outcome = pods.phase(pod), str(pod["status"].get("message", ""))
+        result.reports[workload.uid] = _report(finished=outcome, stopped=True)
+
+
+def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload) -> None:
+    request, gated = _request(pod), pods.gated(pod)
+    prebuilt, reserved = ownership.prebuilt(pod), workload.holds(conditions.QUOTA_RESERVED)
+    if prebuilt and len(workload.pod_sets) == 1:
+        request.slots[0].name = workload.pod_sets[0].name
+    fits = workloads.covers(workload, request)
+    if not fits and prebuilt and gated:
+        outcome = "OutOfSync", "The prebuilt Workload does not match its Pod"
+        result.reports[workload.uid] = _report(finished=outcome, stopped=True)
+        return
+    if not fits and reserved:
+        result.discard_workload(workload, pod, "it no longer matches the Pod")
+        return
+
+    if gated and fits and cluster.may_start(workload.uid):
+        try:
+            pods.start(cluster, result, pod, workload, request.slots[0].name)
+        except templates.Clash as clash:
+            result.reports[workload.uid] = _report(finished=("FailedToStart", f"The Pod's {clash}"), stopped=True)
+            return
+        result.reports[workload.uid] = _report(stopped=False)
+    elif not gated and workloads.entitled(workload):
+        result.reports[workload.uid] = _report(stopped=False, ready=workloads.readiness(workload, pods.ready(pod)))
+    else:
+        result.reports[workload.uid] = _report(stopped=pods.stop_all(cluster, result, [pod], workload))
+    result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=gated and not prebuilt), pod)

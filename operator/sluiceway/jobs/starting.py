@@ -1,0 +1,53 @@
+"""Turning an admission into the labels, selectors and tolerations of a pod template."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from sluiceway.api import records
+from sluiceway.jobs import keys, kind, objects, plans, templates
+from sluiceway.jobs.objects import Object
+
+
+def admitted_counts(workload: records.Workload) -> dict[str, int]:
+    assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
+    return {each.name: each.count for each in assignments if each.count is not None}
+
+
+def apply(cluster: plans.Cluster, workload: records.Workload, pod_set: str, template: Object) -> None:
+    """Raises Missing, or Clash."""
+    for addition in _additions(cluster, workload, pod_set):
+        templates.add(template, addition)
+
+
+def notice(about: Object, workload: records.Workload) -> plans.Notice:
+    assert workload.status.admission
+    return plans.Notice(about, "Started", f"Admitted by ClusterQueue {workload.status.admission.cluster_queue}")
+
+
+def _additions(cluster: plans.Cluster, workload: records.Workload, pod_set: str) -> Iterator[templates.Addition]:
+    admission = workload.status.admission
+    assert admission
+    labels = {keys.POD_SET: pod_set}
+    if len(workload.queue_name) <= 63:
+        labels[keys.LOCAL_QUEUE] = workload.queue_name
+    if kind.DNS_LABEL.fullmatch(admission.cluster_queue):
+        labels[keys.CLUSTER_QUEUE] = admission.cluster_queue
+    yield templates.Addition(labels, {keys.WORKLOAD: workload.name})
+
+    assigned = (each.flavors.values() for each in admission.pod_set_assignments if each.name == pod_set)
+    for name in sorted(set(next(assigned, ()))):
+        flavor = cluster.flavor(name)
+        if flavor is None:
+            raise plans.Missing(f"ResourceFlavor {name!r} does not exist")
+        yield templates.Addition(node_selector=dict(flavor[0]), tolerations=_plain(flavor[1]))
+
+    for check in workload.status.admission_checks:
+        for update in check.pod_set_updates:
+            if update.name == pod_set:
+                tolerations = _plain(update.tolerations)
+                yield templates.Addition(update.labels, update.annotations, update.node_selector, tolerations)
+
+
+def _plain(tolerations: object) -> list[objects.Object]:
+    return list(msgspec.to_builtins(tolerations))

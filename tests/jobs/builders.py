@@ -1,0 +1,127 @@
+"""Objects for the planners, and the little they know of a cluster."""
+
+from dataclasses import dataclass, field
+
+from sluiceway.api import config, records, times
+from sluiceway.jobs import objects, settings
+
+PREFIX = "kueue.x-k8s.io/"
+NOW = 1_800_000_000.0
+EVERYTHING = settings.read(config.Configuration(integrations=config.Integrations(frameworks=config.FRAMEWORKS)))
+JOB = EVERYTHING.kinds["batch", "Job"]
+
+
+def template(cpu="1", **spec):
+    return {"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": cpu}}}], **spec}}
+
+
+def metadata(name="a", labels=None, annotations=None, **fields):
+    return {
+        "name": name,
+        "namespace": "ns",
+        "uid": f"uid-{name}",
+        "resourceVersion": "1",
+        "creationTimestamp": times.stamp(NOW - 60),
+        "labels": {PREFIX + "queue-name": "q", **prefixed(labels)},
+        "annotations": prefixed(annotations),
+        **fields,
+    }
+
+
+def prefixed(entries):
+    return {PREFIX + key: value for key, value in (entries or {}).items()}
+
+
+def job(labels=None, annotations=None, status=None, **spec):
+    spec = {"suspend": True, "parallelism": 1, "template": template(), **spec}
+    meta = metadata("a", labels, annotations)
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": meta, "spec": spec, "status": status or {}}
+
+
+def pod(name="a", cpu="1", *, gated=True, phase="Pending", annotations=None, **fields):
+    meta = metadata(name, {"managed": "true"}, annotations, finalizers=[PREFIX + "managed"], **fields)
+    spec = {"schedulingGates": [{"name": PREFIX + "admission"}]} if gated else {"nodeName": "node"}
+    return {"apiVersion": "v1", "kind": "Pod", "metadata": meta, **template(cpu, **spec), "status": {"phase": phase}}
+
+
+def merged(body, patch):
+    """RFC 7386."""
+    if not isinstance(patch, dict):
+        return patch
+    result = dict(body) if isinstance(body, dict) else {}
+    for key, value in patch.items():
+        result[key] = merged(result.get(key), value)
+    return {key: value for key, value in result.items() if value is not None}
+
+
+def only(plan, verb, kind):
+    (write,) = plan.writes
+    assert (write.verb, write.resource.kind) == (verb, kind)
+    assert verb != "patch" or write.body["metadata"]["resourceVersion"]
+    return write
+
+
+@dataclass
+class Cluster:
+    """Holds at most one Workload."""
+
+    settings = EVERYTHING
+    now: float = NOW
+    workload: dict | None = None
+    confirmed: bool = True
+    doubtful: set = field(default_factory=set)
+    node_labels: dict = field(default_factory=lambda: {"tier": "spot"})
+    default_class: str = ""
+
+    def create(self, plan):
+        body = objects.copy(only(plan, "create", "Workload").body)
+        self.workload = merged(body, {"metadata": {"uid": "w", "resourceVersion": "1"}})
+        return self
+
+    def set(self, *true_conditions, counts=None):
+        stamp = times.stamp(NOW)
+        conditions = [
+            {"type": each, "status": "True", "reason": each, "message": "", "lastTransitionTime": stamp}
+            for each in true_conditions
+        ]
+        assignments = [
+            {"name": each["name"], "count": counts or each["count"], "flavors": {"cpu": "f"}}
+            for each in self.workload["spec"]["podSets"]
+        ]
+        admission = {"clusterQueue": "cq", "podSetAssignments": assignments}
+        self.workload["status"] = {"conditions": conditions} | ({"admission": admission} if true_conditions else {})
+        return self
+
+    def admit(self, *more, counts=None):
+        return self.set("QuotaReserved", "Admitted", *more, counts=counts)
+
+    def _records(self):
+        return [records.workload(self.workload)] if self.workload else []
+
+    def named(self, namespace, name):
+        return next((each for each in self._records() if each.name == name), None)
+
+    def owned_by(self, owner_uid):
+        return [each for each in self._records() if any(owner.uid == owner_uid for owner in each.owners)]
+
+    def may_start(self, workload_uid):
+        (record,) = self._records()
+        return self.confirmed and bool(record.holds("Admitted")) and not record.holds("Evicted")
+
+    def may_have_started(self, body):
+        return body["metadata"]["uid"] in self.doubtful
+
+    def manages(self, namespace):
+        return namespace == "ns"
+
+    def flavor(self, name):
+        return self.node_labels, ()
+
+    def workload_priority(self, name):
+        return {"high": 9, "low": 1}.get(name)
+
+    def pod_priority(self, name):
+        return {"urgent": 50, "usual": 5}.get(name)
+
+    def default_pod_priority_class(self):
+        return self.default_class

@@ -1,0 +1,114 @@
+import random
+
+import pytest
+
+from sluiceway.api import times
+from sluiceway.jobs import ownership, pod_group, pods, single_pod
+from tests.jobs.builders import NOW, Cluster, merged, only, pod
+
+DELETED = {"deletionTimestamp": times.stamp(NOW + 30)}
+
+
+def member(name, cpu="1", annotations=None, **state):
+    annotations = {"pod-group-name": "g", "pod-group-total-count": "2", "role-hash": "r"} | (annotations or {})
+    return pod(name, cpu, annotations=annotations, **state)
+
+
+def admitted_group():
+    return Cluster().create(pod_group.plan(Cluster(), [member("a"), member("b")])).admit()
+
+
+def started(plan):
+    return [write.name for write in plan.writes if write.starts]
+
+
+def test_a_deleted_pod_is_freed_at_once_and_keeps_its_quota_until_it_exits_or_is_overdue():
+    cluster = Cluster().create(single_pod.plan(Cluster(), pod())).admit("Evicted")
+    leaving = pod(gated=False, phase="Running", **DELETED)
+    result = single_pod.plan(cluster, leaving)
+    assert only(result, "patch", "Pod").body["metadata"]["finalizers"] == []
+    assert (result.reports["w"].stopped, result.wake_at) == (False, NOW + 60)
+    cluster.now += 60
+    assert ("delete", "Workload") in [(w.verb, w.resource.kind) for w in single_pod.plan(cluster, leaving).writes]
+
+
+def test_a_replacement_waits_for_the_pod_it_replaces_to_exit():
+    first, replacement = member("a", gated=False, phase="Running"), member("c")
+    leaving = member("b", gated=False, phase="Running", **DELETED)
+    assert started(pod_group.plan(admitted_group(), [first, leaving, replacement])) == []
+    assert started(pod_group.plan(admitted_group(), [first, replacement])) == ["c"]
+
+
+def test_a_replacement_for_a_pod_that_kueue_hashed_is_known_by_its_shape():
+    members = [member("a", gated=False), member("c", annotations={"role-hash": "ours"})]
+    assert started(pod_group.plan(admitted_group(), members)) == ["c"]
+
+
+def test_fast_admission_asks_for_the_whole_group_with_its_first_pod():
+    result = pod_group.plan(Cluster(), [member("a", annotations={"pod-group-fast-admission": "true"})])
+    assert [each["count"] for each in only(result, "create", "Workload").body["spec"]["podSets"]] == [2]
+
+
+def test_members_that_disagree_are_told_so():
+    result = pod_group.plan(Cluster(), [member("a"), member("b", annotations={"pod-group-total-count": "3"})])
+    assert result.writes == [] and "disagree on kueue.x-k8s.io/pod-group-total-count: 2, 3" in result.warning.message
+
+
+@pytest.mark.parametrize(
+    ("annotations", "phases", "finished"),
+    [
+        ({}, ["Succeeded", "Succeeded"], "2 of 2 Pods succeeded"),
+        ({}, ["Succeeded", "Failed"], None),
+        ({"retriable-in-group": "false"}, ["Succeeded", "Failed"], "1 of 2 Pods succeeded"),
+        ({"retriable-in-group": "false"}, ["Running", "Failed"], None),
+        ({"pod-group-serving": "true"}, ["Succeeded", "Succeeded"], None),
+    ],
+)
+def test_when_a_group_finishes(annotations, phases, finished):
+    members = [member(n, annotations=annotations, gated=False, phase=p) for n, p in zip("ab", phases, strict=True)]
+    assert pod_group.plan(admitted_group(), members).reports["w"].finished == (finished and ("Succeeded", finished))
+
+
+def test_an_evicted_pod_that_exits_cleanly_has_not_succeeded():
+    evicted = member("a", gated=False, phase="Succeeded")
+    evicted["status"]["conditions"] = [{"type": "TerminationTarget", "status": "True"}]
+    assert pod_group.plan(admitted_group(), [evicted, member("b")]).reports["w"].reclaimable == {}
+
+
+def test_a_group_whose_pods_are_gone_leaves_no_workload():
+    cluster = admitted_group()
+    only(ownership.plan_ownerless(cluster, cluster.owned_by("uid-a"), []), "delete", "Workload")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_its_pods_do_a_group_starts_none_beyond_its_quota_and_frees_every_deleted_one(seed):
+    generator = random.Random(seed)
+    for _ in range(200):
+        cluster = admitted_group()
+        cluster.set(*generator.choice([(), ("QuotaReserved", "Admitted"), ("QuotaReserved", "Admitted", "Evicted")]))
+        members = {}
+        for name in "abcde"[: generator.randint(1, 5)]:
+            gated = generator.random() < 0.5
+            phase = "Pending" if gated else generator.choice(["Running", "Succeeded", "Failed"])
+            cpu = generator.choice("119") if gated else "1"
+            members[name] = member(name, cpu, gated=gated, phase=phase, **generator.choice([{}, {}, DELETED]))
+        busy = sum(each["status"]["phase"] == "Running" for each in members.values())
+
+        result = pod_group.plan(cluster, list(members.values()))
+        starts = started(result)
+        assert not starts or (cluster.may_start("w") and busy + len(starts) <= 2)
+        assert all(members[name]["spec"]["containers"] == member("a")["spec"]["containers"] for name in starts)
+        assert not (result.reports["w"].stopped and busy)
+        assert len({(write.resource.kind, write.name) for write in result.writes}) == len(result.writes)
+
+        for _ in range(4):
+            result = pod_group.plan(cluster, list(members.values()))
+            if result.reports.get("w") and result.reports["w"].finished:
+                cluster.admit("Finished")
+            for write in result.writes:
+                if write.resource.kind == "Workload" and write.verb == "patch":
+                    cluster.workload = merged(cluster.workload, write.body)
+                elif write.resource.kind == "Pod" and write.verb == "patch":
+                    members[write.name] = merged(members[write.name], write.body)
+        for each in members.values():
+            assert not (pods.held(each) and "deletionTimestamp" in each["metadata"])
