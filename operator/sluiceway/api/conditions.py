@@ -1,0 +1,59 @@
+"""Condition types, and reading and editing a list of conditions."""
+
+from sluiceway.api import models, times
+
+ACTIVE = "Active"
+QUOTA_RESERVED = "QuotaReserved"
+ADMITTED = "Admitted"
+EVICTED = "Evicted"
+PREEMPTED = "Preempted"
+REQUEUED = "Requeued"
+PODS_READY = "PodsReady"
+FINISHED = "Finished"
+DEACTIVATION_TARGET = "DeactivationTarget"
+AWAITING_REPLACEMENTS = "WaitingForReplacementPods"
+
+MESSAGE_LIMIT = 8000  # characters, so that even four-byte ones stay within the API's 32768 bytes
+
+Conditions = tuple[models.Condition, ...]
+
+
+def find(conditions: Conditions, kind: str) -> models.Condition | None:
+    for condition in conditions:
+        if condition.type == kind:
+            return condition
+    return None
+
+
+def true(conditions: Conditions, kind: str) -> models.Condition | None:
+    for condition in conditions:
+        if condition.type == kind:
+            return condition if condition.status == "True" else None
+    return None
+
+
+def since(condition: models.Condition) -> float:
+    return times.seconds(condition.last_transition_time)
+
+
+def put(
+    conditions: Conditions, kind: str, holds: bool, reason: str, message: str, *, now: float, generation: int
+) -> Conditions:
+    """The list with this condition set; the very same list if it already says so."""
+    status, message = "True" if holds else "False", message[:MESSAGE_LIMIT]
+    old = find(conditions, kind)
+    if old and (old.status, old.reason, old.message) == (status, reason, message):
+        return conditions
+    new = models.Condition(
+        type=kind,
+        status=status,
+        reason=reason,
+        message=message,
+        last_transition_time=old.last_transition_time if old and old.status == status else times.stamp(now),
+        observed_generation=generation,
+    )
+    return tuple(new if each is old else each for each in conditions) if old else (*conditions, new)
+
+
+def without(conditions: Conditions, kind: str) -> Conditions:
+    return tuple(each for each in conditions if each.type != kind)

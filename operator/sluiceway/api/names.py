@@ -1,0 +1,16 @@
+"""The labels, annotations and finalizers that Kueue's API gives a meaning to."""
+
+GROUP = "kueue.x-k8s.io"
+PREFIX = GROUP + "/"
+
+IN_USE_FINALIZER = PREFIX + "resource-in-use"
+FIELD_MANAGER = "kueue-admission"
+
+QUEUE_NAME = PREFIX + "queue-name"
+PRIORITY_CLASS = PREFIX + "priority-class"
+MAX_EXEC_TIME = PREFIX + "max-exec-time-seconds"
+JOB_UID = PREFIX + "job-uid"
+ADMISSION_GATED_BY = PREFIX + "admission-gated-by"
+ELASTIC_JOB = PREFIX + "elastic-job"
+SLICE_REPLACEMENT_FOR = PREFIX + "workload-slice-replacement-for"
+IS_GROUP_WORKLOAD = PREFIX + "is-group-workload"

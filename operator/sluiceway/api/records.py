@@ -1,0 +1,134 @@
+"""The compact, immutable form in which a Workload is kept in memory."""
+
+import sys
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, models, names, pods, times
+
+_NOTHING: dict[str, str] = {}
+_NO_STATUS = models.WorkloadStatus()
+_PLACEMENT_FIELDS = (
+    "required",
+    "preferred",
+    "unconstrained",
+    "pod_set_slice_required_topology",
+    "podset_slice_required_topology_constraints",
+)
+
+
+class PodSet(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    count: int
+    min_count: int | None
+    spec: pods.Spec
+    metadata: bytes = b""
+    group: str = ""
+    wants_topology: bool = False
+
+    def template(self) -> dict[str, Any]:
+        template = {"spec": msgspec.json.decode(self.spec.encoded)}
+        return template | {"metadata": msgspec.json.decode(self.metadata)} if self.metadata else template
+
+
+class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+    uid: str
+    namespace: str
+    name: str
+    version: int
+    generation: int = 1
+    created: float = 0.0
+    deleting: bool = False
+    owners: tuple[models.OwnerReference, ...] = ()
+    finalizers: tuple[str, ...] = ()
+    labels: dict[str, str] = _NOTHING
+    annotations: dict[str, str] = _NOTHING  # Kueue's own only
+    queue_name: str = ""
+    priority: int = 0
+    priority_class: models.PriorityClassRef | None = None
+    active: bool = True
+    max_run_seconds: int | None = None
+    pod_sets: tuple[PodSet, ...] = ()
+    status: models.WorkloadStatus = _NO_STATUS
+    problem: str = ""  # why the stored object could not be read whole
+
+    @property
+    def key(self) -> str:
+        return f"{self.namespace}/{self.name}"
+
+    @property
+    def priority_class_name(self) -> str:
+        return self.priority_class.name if self.priority_class else ""
+
+    def holds(self, kind: str) -> models.Condition | None:
+        """The condition of this type, if it is True."""
+        return conditions.true(self.status.conditions, kind)
+
+    def condition(self, kind: str) -> models.Condition | None:
+        return conditions.find(self.status.conditions, kind)
+
+
+def workload(body: dict[str, Any]) -> Workload:
+    """Read a stored Workload. One that breaks the schema still yields a record, which names the problem."""
+    problem = ""
+    try:
+        model = models.read("Workload", body)
+    except msgspec.ValidationError as error:
+        model, problem = _salvage(body), f"it does not follow the schema: {error}"
+    assert isinstance(model, models.Workload)
+    metadata, spec = model.metadata, model.spec
+    annotations = {key: value for key, value in metadata.annotations.items() if key.startswith(names.PREFIX)}
+    return Workload(
+        uid=metadata.uid,
+        namespace=sys.intern(metadata.namespace),
+        name=metadata.name,
+        version=int(metadata.resource_version or 0),
+        generation=metadata.generation,
+        created=times.seconds(metadata.creation_timestamp),
+        deleting=bool(metadata.deletion_timestamp),
+        owners=metadata.owner_references,
+        finalizers=tuple(map(sys.intern, metadata.finalizers)),
+        labels=metadata.labels or _NOTHING,
+        annotations=annotations or _NOTHING,
+        queue_name=sys.intern(spec.queue_name or ""),
+        priority=spec.priority or 0,
+        priority_class=spec.priority_class_ref,
+        active=spec.active is not False,
+        max_run_seconds=spec.maximum_execution_time_seconds,
+        pod_sets=tuple(map(_pod_set, spec.pod_sets)),
+        status=_shared(model.status),
+        problem=problem,
+    )
+
+
+def _salvage(body: dict[str, Any]) -> object:
+    """Keep the status if it can be read, since it says what quota the Workload holds."""
+    bare = {"metadata": body["metadata"], "spec": {"queueName": str((body.get("spec") or {}).get("queueName", ""))}}
+    try:
+        return models.read("Workload", bare | {"status": body.get("status") or {}})
+    except msgspec.ValidationError:
+        return models.read("Workload", bare)
+
+
+def _pod_set(pod_set: models.PodSet) -> PodSet:
+    metadata, topology = pod_set.template.get("metadata"), pod_set.topology_request
+    return PodSet(
+        name=sys.intern(pod_set.name),
+        count=pod_set.count,
+        min_count=pod_set.min_count,
+        spec=pods.read(pod_set.template.get("spec") or {}),
+        metadata=msgspec.json.encode(metadata) if metadata else b"",
+        group=(topology and topology.pod_set_group_name) or "",
+        wants_topology=topology is not None and any(getattr(topology, field) for field in _PLACEMENT_FIELDS),
+    )
+
+
+def _shared(status: models.WorkloadStatus) -> models.WorkloadStatus:
+    """Thousands of waiting Workloads carry the same few sentences."""
+    if not status.conditions:
+        return _NO_STATUS if status == _NO_STATUS else status
+    for condition in status.conditions:
+        for field in ("type", "status", "reason", "message", "last_transition_time"):
+            msgspec.structs.force_setattr(condition, field, sys.intern(getattr(condition, field)))
+    return status

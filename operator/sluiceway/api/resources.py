@@ -1,0 +1,75 @@
+"""Where each kind lives on the API server."""
+
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from sluiceway.api import names
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    group: str
+    version: str
+    plural: str
+    kind: str
+    namespaced: bool
+
+    @property
+    def api_version(self) -> str:
+        return f"{self.group}/{self.version}" if self.group else self.version
+
+    def path(self, namespace: str = "", name: str = "") -> str:
+        path = f"/apis/{self.api_version}" if self.group else f"/api/{self.version}"
+        if namespace and self.namespaced:
+            path += f"/namespaces/{quote(namespace, safe='')}"
+        return f"{path}/{self.plural}/{quote(name, safe='')}" if name else f"{path}/{self.plural}"
+
+
+def _kueue(plural: str, kind: str, *, namespaced: bool = False) -> Resource:
+    return Resource(names.GROUP, "v1beta2", plural, kind, namespaced)
+
+
+RESOURCE_FLAVORS = _kueue("resourceflavors", "ResourceFlavor")
+CLUSTER_QUEUES = _kueue("clusterqueues", "ClusterQueue")
+LOCAL_QUEUES = _kueue("localqueues", "LocalQueue", namespaced=True)
+WORKLOADS = _kueue("workloads", "Workload", namespaced=True)
+COHORTS = _kueue("cohorts", "Cohort")
+WORKLOAD_PRIORITY_CLASSES = _kueue("workloadpriorityclasses", "WorkloadPriorityClass")
+ADMISSION_CHECKS = _kueue("admissionchecks", "AdmissionCheck")
+QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePolicy", namespaced=False)
+
+NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
+LIMIT_RANGES = Resource("", "v1", "limitranges", "LimitRange", namespaced=True)
+RUNTIME_CLASSES = Resource("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass", namespaced=False)
+PRIORITY_CLASSES = Resource("scheduling.k8s.io", "v1", "priorityclasses", "PriorityClass", namespaced=False)
+
+PODS = Resource("", "v1", "pods", "Pod", namespaced=True)
+JOBS = Resource("batch", "v1", "jobs", "Job", namespaced=True)
+EVENTS = Resource("", "v1", "events", "Event", namespaced=True)
+SECRETS = Resource("", "v1", "secrets", "Secret", namespaced=True)
+LEASES = Resource("coordination.k8s.io", "v1", "leases", "Lease", namespaced=True)
+CRDS = Resource("apiextensions.k8s.io", "v1", "customresourcedefinitions", "CustomResourceDefinition", namespaced=False)
+
+_ADMISSION = "admissionregistration.k8s.io"
+MUTATING_WEBHOOKS = Resource(
+    _ADMISSION, "v1", "mutatingwebhookconfigurations", "MutatingWebhookConfiguration", namespaced=False
+)
+VALIDATING_WEBHOOKS = Resource(
+    _ADMISSION, "v1", "validatingwebhookconfigurations", "ValidatingWebhookConfiguration", namespaced=False
+)
+
+# Everything that a decision depends on. Workloads come last, so that a reader in this order places each one once.
+DECISION_INPUTS = (
+    NAMESPACES,
+    LIMIT_RANGES,
+    RUNTIME_CLASSES,
+    PRIORITY_CLASSES,
+    RESOURCE_FLAVORS,
+    WORKLOAD_PRIORITY_CLASSES,
+    ADMISSION_CHECKS,
+    COHORTS,
+    QUEUE_POLICIES,
+    CLUSTER_QUEUES,
+    LOCAL_QUEUES,
+    WORKLOADS,
+)

@@ -1,0 +1,139 @@
+"""One head's attempt: the flavors it would get and the workloads it would evict. Making a bid changes nothing."""
+
+import functools
+
+from sluiceway.core import backfill, entries, flavors, limits, plans, queues, quota, reach, state, trees, waits
+from sluiceway.core.preemption import candidates, classic, fair
+
+
+class Bid:
+    def __init__(
+        self, world: state.State, tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, now: float
+    ) -> None:
+        assert entry.demand is not None and entry.standing is not None
+        self.world, self.tree, self.queue, self.entry, self.now = world, tree, queue, entry, now
+        self.demand = entry.demand
+        self.local = world.locals[entry.standing.local]
+        self.plan = plans.of(queue, self.demand, ignore_uncovered=world.ignores_uncovered)
+        self.reservations = backfill.binding(tree, queue, entry, now) if tree.reservations else []
+        self.assignment = flavors.Assignment(self.demand.counts, [], mode=flavors.Mode.NO_FIT)
+        self.victims: list[candidates.Victim] = []
+        self.obstacle: waits.Wait | None = None  # something other than quota that stops it
+        self.steps_aside = False  # the obstacle is its LocalQueue's own, so it must not block the others
+        self._unreserved_short = False
+
+    @functools.cached_property
+    def reach(self) -> reach.Reach:
+        return reach.Reach(self.tree, self.queue, fair_sharing=self.world.config.fair_sharing is not None)
+
+    @property
+    def succeeds(self) -> bool:
+        return self.assignment.mode is flavors.Mode.FIT or bool(self.victims)
+
+    @property
+    def wait(self) -> waits.Wait:
+        """Why it does not succeed."""
+        short, reserved = frozenset(self.assignment.short), bool(self.reservations) and not self._unreserved_short
+        return self.obstacle or waits.short_of(self.queue.name, short, reserved=reserved)
+
+    def make(self, scan: flavors.Scan | None = None) -> "Bid":
+        """Try the full size first, and then the largest smaller one that the workload accepts."""
+        least = self.plan.least
+        self.obstacle = self.plan.never or limits.never_allowed(self.queue, self.demand, least) or self._limit(least)
+        if self.obstacle:
+            return self
+        self.assignment, self.victims = self._attempt(self.demand.counts, scan)
+        spans = [full - fewest for full, fewest in zip(self.demand.counts, least, strict=True)]
+        low, high = 1, 0 if self.succeeds else sum(spans)
+        while low <= high:
+            cut = (low + high) // 2
+            counts = tuple(
+                full - span * cut // sum(spans) for full, span in zip(self.demand.counts, spans, strict=True)
+            )
+            assignment, victims = self._attempt(counts, scan)
+            if assignment.mode is flavors.Mode.FIT or victims:
+                self.assignment, self.victims, high = assignment, victims, cut - 1
+            else:
+                low = cut + 1
+                self.assignment.short |= assignment.short
+        return self
+
+    def without_preempting(self, counts: tuple[int, ...]) -> flavors.Assignment:
+        return flavors.assign(self.queue, self.plan, counts, functools.partial(self._judge, may_preempt=False))
+
+    def still_fits(self) -> bool:
+        """Whether it succeeds after what earlier heads of the round have taken."""
+        tree, queue, usage = self.tree, self.queue, self.assignment.usage
+        if any(victim.entry.displaced_by or victim.entry.charge is None for victim in self.victims):
+            return False
+        if not self.victims:
+            return all(amount <= self._free(pair) and self._spare(pair, amount) for pair, amount in usage.items())
+        for victim in self.victims:
+            quota.add(tree.planned, victim.queue, victim.usage, -1)
+        fits = quota.fits(tree.planned, queue, usage)
+        for victim in self.victims:
+            quota.add(tree.planned, victim.queue, victim.usage)
+        return fits
+
+    def _limit(self, counts: tuple[int, ...]) -> waits.Wait | None:
+        own = limits.reached_by_local(self.queue, self.local, self.demand, counts)
+        self.steps_aside = own is not None and counts == self.plan.least
+        return own or limits.reached_by_queue(self.queue, self.demand, counts)
+
+    def _attempt(
+        self, counts: tuple[int, ...], scan: flavors.Scan | None
+    ) -> tuple[flavors.Assignment, list[candidates.Victim]]:
+        if counts != self.plan.least and self._limit(counts):
+            return flavors.Assignment(counts, [], mode=flavors.Mode.NO_FIT), []
+        assignment = flavors.assign(self.queue, self.plan, counts, self._judge, scan)
+        if assignment.mode in (flavors.Mode.FIT, flavors.Mode.NO_FIT):
+            return assignment, []
+        return assignment, self._victims(assignment.usage, assignment.contested)
+
+    def _free(self, pair: quota.Pair) -> int:
+        free = quota.available(self.tree.planned, self.queue, pair)
+        if self.tree.holds:
+            free = min(free, quota.available(self.tree.actual, self.queue, pair))
+        return max(0, free)
+
+    def _spare(self, pair: quota.Pair, amount: int) -> bool:
+        return not amount or all(amount <= reservation.spare(self.queue, pair) for reservation in self.reservations)
+
+    def _judge(self, pair: quota.Pair, amount: int, *, may_preempt: bool = True) -> flavors.Verdict:
+        book, queue = self.tree.planned, self.queue
+        fits = amount <= self._free(pair)
+        self._unreserved_short |= not fits
+        if amount > queue.cap[pair] or (self.reservations and not self._spare(pair, amount)):
+            return flavors.NO_FIT
+        level, below_root = quota.borrow_level(book, queue, pair, amount)
+        if fits:
+            return flavors.Verdict(flavors.Mode.FIT, level)
+        policy = queue.spec.preemption
+        while_borrowing = policy.borrow_within_cohort.policy != "Never" or (
+            self.world.config.fair_sharing is not None and policy.reclaim_within_cohort != "Never"
+        )
+        if not may_preempt or not (amount <= queue.subtree[pair] or below_root or while_borrowing):
+            return flavors.NO_FIT
+        victims = self._victims({pair: amount}, {pair})
+        if not victims:
+            return flavors.Verdict(flavors.Mode.NO_VICTIMS, level)
+        for victim in victims:
+            quota.add(book, victim.queue, victim.usage, -1)
+        level, _ = quota.borrow_level(book, queue, pair, amount)
+        for victim in victims:
+            quota.add(book, victim.queue, victim.usage)
+        own = any(victim.queue is queue for victim in victims)
+        return flavors.Verdict(flavors.Mode.PREEMPT if own else flavors.Mode.RECLAIM, level)
+
+    def _victims(self, usage: quota.Usage, contested: set[quota.Pair]) -> list[candidates.Victim]:
+        priority = self.entry.record.priority
+        if any(amount > self.reach(pair, priority) for pair, amount in usage.items()):
+            return []
+        search = candidates.Search(self.world, self.tree, self.queue, self.entry, usage, contested, self.now)
+        if search.fits():
+            return []  # it needs only what another preemptor's victims are about to give back
+        started, sharing = self.world.clock(), self.world.config.fair_sharing
+        found = fair.victims(search, sharing.preemption_strategies) if sharing else classic.victims(search)
+        for observer in self.world.observers:
+            observer.preemption_tried(self.world.clock() - started)
+        return found

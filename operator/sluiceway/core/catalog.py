@@ -1,0 +1,139 @@
+"""Every object other than a Workload that a decision depends on, by kind and name."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import models, pods
+
+
+class _Core(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
+    metadata: models.ObjectMeta
+
+
+class Namespace(_Core, frozen=True):
+    pass
+
+
+class LimitRangeItem(msgspec.Struct, frozen=True, rename="camel"):
+    type: str
+    default: pods.Quantities = {}
+    default_request: pods.Quantities = {}
+    min: pods.Quantities = {}
+    max: pods.Quantities = {}
+
+
+class LimitRangeSpec(msgspec.Struct, frozen=True):
+    limits: tuple[LimitRangeItem, ...] | None = None
+
+
+class LimitRange(_Core, frozen=True):
+    spec: LimitRangeSpec = LimitRangeSpec()
+
+
+class Overhead(msgspec.Struct, frozen=True, rename="camel"):
+    pod_fixed: pods.Quantities = {}
+
+
+class RuntimeClass(_Core, frozen=True):
+    overhead: Overhead = Overhead()
+
+
+class PriorityClass(_Core, frozen=True):
+    value: int = 0
+    global_default: bool = False
+
+
+_CORE_KINDS: dict[str, type[_Core]] = {
+    kind.__name__: kind for kind in (Namespace, LimitRange, RuntimeClass, PriorityClass)
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    kind: str
+    key: str
+    old: Any
+    new: Any
+
+
+def key_of(metadata: models.ObjectMeta) -> str:
+    return f"{metadata.namespace}/{metadata.name}" if metadata.namespace else metadata.name
+
+
+def version_of(metadata: models.ObjectMeta) -> int:
+    return int(metadata.resource_version or 0)
+
+
+class Catalog:
+    """Namespaced kinds are keyed `namespace/name`."""
+
+    def __init__(self) -> None:
+        self.namespaces: dict[str, Namespace] = {}
+        self.limit_ranges: dict[str, LimitRange] = {}
+        self.runtime_classes: dict[str, RuntimeClass] = {}
+        self.priority_classes: dict[str, PriorityClass] = {}
+        self.flavors: dict[str, models.ResourceFlavor] = {}
+        self.workload_priority_classes: dict[str, models.WorkloadPriorityClass] = {}
+        self.admission_checks: dict[str, models.AdmissionCheck] = {}
+        self.cohorts: dict[str, models.Cohort] = {}
+        self.policies: dict[str, models.QueuePolicy] = {}
+        self.cluster_queues: dict[str, models.ClusterQueue] = {}
+        self.local_queues: dict[str, models.LocalQueue] = {}
+        self.by_kind: dict[str, dict[str, Any]] = {
+            "Namespace": self.namespaces,
+            "LimitRange": self.limit_ranges,
+            "RuntimeClass": self.runtime_classes,
+            "PriorityClass": self.priority_classes,
+            "ResourceFlavor": self.flavors,
+            "WorkloadPriorityClass": self.workload_priority_classes,
+            "AdmissionCheck": self.admission_checks,
+            "Cohort": self.cohorts,
+            "QueuePolicy": self.policies,
+            "ClusterQueue": self.cluster_queues,
+            "LocalQueue": self.local_queues,
+        }
+        # Objects that break their schema are kept with an empty spec, and the cause is here by (kind, key).
+        self.problems: dict[tuple[str, str], str] = {}
+        self._keys: dict[str, str] = {}
+
+    def put(self, kind: str, body: dict[str, Any]) -> Change | None:
+        new, problem = _read(kind, body)
+        key, shelf = key_of(new.metadata), self.by_kind[kind]
+        old = shelf.get(key)
+        if old is not None:
+            # A recreated object can be seen before the last events of its namesake.
+            if version_of(old.metadata) > version_of(new.metadata):
+                return None
+            self._keys.pop(old.metadata.uid, None)
+        shelf[key], self._keys[new.metadata.uid] = new, key
+        self.problems.pop((kind, key), None)
+        if problem:
+            self.problems[kind, key] = problem
+        return Change(kind, key, old, new)
+
+    def remove(self, kind: str, uid: str) -> Change | None:
+        key = self._keys.pop(uid, None)
+        if key is None:
+            return None
+        self.problems.pop((kind, key), None)
+        return Change(kind, key, self.by_kind[kind].pop(key), None)
+
+    def namespace_labels(self, name: str) -> dict[str, str] | None:
+        namespace = self.namespaces.get(name)
+        return namespace.metadata.labels if namespace else None
+
+
+def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
+    body = body | {"metadata": body["metadata"] | {"annotations": {}}}  # can be large, and nothing here reads them
+    if kind in _CORE_KINDS:
+        return msgspec.convert(body, _CORE_KINDS[kind]), ""
+    try:
+        return models.read(kind, body), ""
+    except msgspec.ValidationError as error:
+        bare = {"metadata": body["metadata"], "value": 0}
+        try:
+            return models.read(kind, bare | {"status": body.get("status") or {}}), str(error)
+        except msgspec.ValidationError:
+            return models.read(kind, bare), str(error)

@@ -1,0 +1,81 @@
+"""All that the manager knows about one workload: what is stored, and what it has decided since."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sluiceway.api import conditions, records
+from sluiceway.core import charges, demands, quota, reports, totals, waits
+
+if TYPE_CHECKING:
+    from sluiceway.core import lines, queues, writes
+
+Order = tuple[int, float, str]  # higher priority, then earlier queue time, then lower UID
+
+
+@dataclass(frozen=True, slots=True)
+class Preemption:
+    """An eviction that is decided, and not yet known to be stored."""
+
+    reason: str
+    message: str
+    by_queue: str
+    by_uid: str
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """The API server refused the last write for a reason that a resend would not change."""
+
+    message: str
+    count: int
+    until: float
+
+
+@dataclass(eq=False, slots=True)
+class Hold:
+    """Quota set aside for a preemptor while its victims stop."""
+
+    entry: Entry
+    queue: queues.Queue
+    counts: tuple[int, ...]
+    flavors: list[dict[str, str]]
+    usage: quota.Usage
+    victims: dict[str, Entry]
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    record: records.Workload
+    order: Order = (0, 0.0, "")
+    demand: demands.Demand | None = None  # None unless it waits
+    standing: totals.Standing | None = None
+    charge: charges.Charge | None = None
+    group: lines.Group | None = field(default=None, repr=False)
+    wait: waits.Wait | None = None
+    claim: charges.Claim | None = None
+    hold: Hold | None = field(default=None, repr=False)  # as a preemptor
+    displaced_by: Hold | None = field(default=None, repr=False)  # as a victim
+    preemption: Preemption | None = None
+    revoked: bool = False  # somebody else admitted it beyond quota
+    new_priority: int | None = None  # its priority class was edited
+    report: reports.JobReport | None = None
+    stopped: bool = False  # its job was reported stopped after the eviction
+    writing: writes.Write | None = None
+    refusal: Refusal | None = None
+    expired: bool = False  # retention has deleted it, or its job
+
+    @property
+    def uid(self) -> str:
+        return self.record.uid
+
+    @property
+    def evicted(self) -> bool:
+        """Whether the quota that it holds is on its way back."""
+        return self.preemption is not None or (self.claim is None and self.record.holds(conditions.EVICTED) is not None)
+
+    @property
+    def sending(self) -> bool:
+        """Whether a write may yet land: one is in flight, and the version that it depends on still stands."""
+        return self.writing is not None and self.writing.version == self.record.version

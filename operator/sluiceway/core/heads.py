@@ -1,0 +1,35 @@
+"""Which workload of each queue takes its turn in a round."""
+
+from sluiceway.core import entries, lines, queues, reach, state, trees
+
+
+def of_round(world: state.State, tree: trees.Tree) -> dict[queues.Queue, entries.Entry]:
+    if world.admission_blocked:
+        return {}
+    # Preemptors whose hold was lost go before their victims can take the quota back.
+    resuming = {queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.lively if queue.resuming}
+    if resuming := {queue: entry for queue, entry in resuming.items() if entry.group and not queue.halted}:
+        return resuming
+    groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=False))}
+    if len(groups) > 1:
+        groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=True))}
+    for queue in [queue for queue in tree.lively if queue not in groups]:
+        queue.line.end_sweep()
+        del tree.lively[queue]
+    return {queue: queue.line.take_turn(group) for queue, group in groups.items()}
+
+
+def _first(world: state.State, tree: trees.Tree, queue: queues.Queue, *, idle_turns: bool) -> lines.Group | None:
+    if not queue.line.lanes or queue.halted:
+        return None
+    within = reach.Reach(tree, queue, fair_sharing=world.config.fair_sharing is not None)
+    firsts = [group for lane in queue.line.lanes.values() if (group := lane.head(within, idle_turns=idle_turns))]
+    first = min(firsts, key=lambda group: rank(world, queue, group.lane.local, group.order), default=None)
+    if first and queue.strict and any(hold.entry.order < first.order for hold in queue.holds.values()):
+        return None
+    return first
+
+
+def rank(world: state.State, queue: queues.Queue, local: str, order: entries.Order) -> tuple[float, entries.Order]:
+    """The place in line. With admission fair sharing, a LocalQueue's recent usage comes before priority."""
+    return world.recent_usage(local) if queue.orders_by_usage else 0.0, order

@@ -1,0 +1,58 @@
+"""Setting quota aside for a preemptor. While a hold stands, the planned book has it running and its victims gone."""
+
+from sluiceway.core import entries, quota, state, waits
+from sluiceway.core.preemption import candidates
+
+_WHY = {
+    candidates.IN_CLUSTER_QUEUE: "which goes first in the same ClusterQueue",
+    candidates.RECLAMATION: "which takes back quota that this queue had borrowed",
+    candidates.RECLAIM_WHILE_BORROWING: "which has a higher priority for the cohort's borrowed quota",
+    candidates.FAIR_SHARING: "whose queue has a smaller share of the cohort",
+}
+
+
+def start(world: state.State, hold: entries.Hold, victims: list[candidates.Victim]) -> None:
+    preemptor, tree = hold.entry, hold.queue.tree
+    assert tree is not None
+    preemptor.hold = tree.holds[preemptor.uid] = hold.queue.holds[preemptor.uid] = hold
+    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {hold.queue.name})"
+    for victim in victims:
+        entry = hold.victims[victim.entry.uid] = victim.entry
+        entry.displaced_by = hold
+        if not entry.evicted:
+            message = f"Preempted to make room for {who}, {_WHY[victim.reason]}"
+            entry.preemption = entries.Preemption(victim.reason, message, hold.queue.name, preemptor.uid)
+            tree.displaced.add((preemptor.uid, entry.uid))
+            world.due_writes[entry.uid] = None
+    plan(world, hold, 1)
+
+
+def end(world: state.State, hold: entries.Hold, *, spare_victims: bool) -> None:
+    """Victims whose eviction has not been sent yet can be spared."""
+    plan(world, hold, -1)
+    preemptor, preemptor.hold = hold.entry, None
+    del hold.queue.holds[preemptor.uid]
+    if hold.queue.tree:
+        del hold.queue.tree.holds[preemptor.uid]
+    for victim in hold.victims.values():
+        victim.displaced_by = None
+        if spare_victims and victim.preemption and victim.preemption.by_uid == preemptor.uid and not victim.sending:
+            victim.preemption = None
+            world.due_writes[victim.uid] = None
+    if hold.victims:
+        world.stir(hold.queue, freed=True)
+
+
+def plan(world: state.State, hold: entries.Hold, sign: int) -> None:
+    """Enter the hold in the planned book, or take it out."""
+    if tree := hold.queue.tree:
+        quota.add(tree.planned, hold.queue, hold.usage, sign)
+        for victim in hold.victims.values():
+            assert victim.charge is not None
+            quota.add(tree.planned, world.forest.queues[victim.charge.queue], victim.charge.usage, -sign)
+
+
+def wait(hold: entries.Hold) -> waits.Wait:
+    return (
+        waits.preempting(sorted(v.record.key for v in hold.victims.values())) if hold.victims else waits.HELD_IN_COHORT
+    )

@@ -1,0 +1,160 @@
+"""The waiting line of one ClusterQueue: its active and inadmissible (parked) workloads.
+
+Workloads that ask for the same at one priority form a group, which is tried, parked and woken as one. Groups stand in
+lanes: one for the whole queue, or one per LocalQueue where those are treated differently.
+"""
+
+from __future__ import annotations
+
+import bisect
+import heapq
+from collections.abc import Hashable, Iterator
+
+from sluiceway.core import entries, quota, shelf, totals, waits
+
+_START: entries.Order = (-(2**63), 0.0, "")
+
+# When quota is freed, Kueue gives every parked group a turn, and the turns that fail decide which queue of a cohort
+# reaches the quota first. This many are replayed in each lane; past them, a group that cannot succeed takes no turn.
+IDLE_TURNS = 16
+
+
+class Group:
+    __slots__ = ("blockers", "by_local", "key", "lane", "members", "order", "parked", "sweep", "wait")
+
+    def __init__(self, lane: Lane, key: Hashable) -> None:
+        self.lane, self.key = lane, key
+        self.members: list[entries.Entry] = []
+        self.by_local: dict[str, int] = {}
+        self.order = _START  # its first member's
+        self.parked = False
+        self.sweep = -1  # the lane's sweep in which it was parked
+        self.blockers = shelf.ANYTHING
+        self.wait: waits.Wait | None = None
+
+
+class Lane:
+    def __init__(self, line: Line, local: str) -> None:
+        self.line, self.local = line, local
+        self.groups: dict[Hashable, Group] = {}
+        self.active: list[Group] = []
+        self.shelf = shelf.Shelf()
+        self.sweep = 0
+        self.cursor: entries.Order | None = None  # how far the current sweep of the shelf has come
+        self.idle_turns = 0
+
+    def head(self, reach: shelf.Reach, *, idle_turns: bool) -> Group | None:
+        first = self.active[0] if self.active else None
+        if self.cursor is None:
+            return first
+        woken = self.shelf.next_after(self.cursor, self.sweep, None if idle_turns and self.idle_turns else reach)
+        return woken if woken and (first is None or woken.order < first.order) else first
+
+
+class Line:
+    def __init__(self) -> None:
+        self.lanes: dict[str, Lane] = {}
+        self.active: dict[str, int] = {}  # workloads that are not parked, by LocalQueue
+        self.explained_head: entries.Entry | None = None
+        self.unexplained: dict[str, entries.Entry] = {}  # those whose reason for waiting may have changed
+
+    def entries(self) -> Iterator[entries.Entry]:
+        return (entry for group in self.groups() for entry in group.members)
+
+    def groups(self) -> Iterator[Group]:
+        """In queue order."""
+        lanes = self.lanes.values()
+        return heapq.merge(*(lane.active for lane in lanes), *(lane.shelf for lane in lanes), key=shelf.by_order)
+
+    def add(self, entry: entries.Entry, local: str, lane_key: str, group_key: Hashable) -> None:
+        lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, Lane(self, lane_key))
+        group = lane.groups.get(group_key) or lane.groups.setdefault(group_key, Group(lane, group_key))
+        entry.group = group
+        self.unexplained[entry.uid] = entry
+        leads = not group.members or entry.order < group.order
+        if leads and group.members:
+            self.wake(group)  # being older, it may preempt where the others could not
+            self._take_down(group)
+        bisect.insort(group.members, entry, key=shelf.by_order)
+        totals.bump(group.by_local, local, 1)
+        if not group.parked:
+            totals.bump(self.active, local, 1)
+        if leads:
+            self._put_up(group)
+
+    def remove(self, entry: entries.Entry, local: str) -> None:
+        group, entry.group = entry.group, None
+        assert group is not None
+        self.unexplained.pop(entry.uid, None)
+        index = bisect.bisect_left(group.members, entry.order, key=shelf.by_order)
+        if index == 0:
+            self._take_down(group)
+        del group.members[index]
+        totals.bump(group.by_local, local, -1)
+        if not group.parked:
+            totals.bump(self.active, local, -1)
+        if not group.members:
+            del group.lane.groups[group.key]
+            if not group.lane.groups:
+                del self.lanes[group.lane.local]
+        elif index == 0:
+            self._put_up(group)
+
+    def take_turn(self, group: Group) -> entries.Entry:
+        if group.parked:
+            group.lane.cursor = group.order
+            group.lane.idle_turns = max(0, group.lane.idle_turns - 1)
+            self.wake(group)
+        return group.members[0]
+
+    def park(self, group: Group, blockers: quota.Usage) -> None:
+        self._take_down(group)
+        group.parked, group.blockers, group.sweep = True, blockers, group.lane.sweep
+        totals.bump_all(self.active, group.by_local, -1)
+        self._put_up(group)
+
+    def wake(self, group: Group) -> None:
+        if group.parked:
+            self._take_down(group)
+            group.parked = False
+            totals.bump_all(self.active, group.by_local, 1)
+            self._put_up(group)
+
+    def wake_all(self) -> None:
+        """The queue's rules changed, so nothing that was learnt about its groups still holds."""
+        for lane in self.lanes.values():
+            lane.active = sorted(lane.groups.values(), key=shelf.by_order)
+            lane.shelf, lane.cursor = shelf.Shelf(), None
+            for group in lane.active:
+                if group.parked:
+                    totals.bump_all(self.active, group.by_local, 1)
+                group.parked, group.wait = False, None
+                self.unexplained.update((entry.uid, entry) for entry in group.members)
+
+    def start_sweep(self) -> None:
+        """Quota was freed, so each parked group may have one more turn."""
+        for lane in self.lanes.values():
+            lane.sweep += 1
+            lane.cursor, lane.idle_turns = _START if lane.shelf else None, IDLE_TURNS
+
+    def end_sweep(self) -> None:
+        for lane in self.lanes.values():
+            lane.cursor = None
+
+    def explain(self, group: Group, wait: waits.Wait) -> None:
+        if group.wait is None or not group.wait.still_true(wait):
+            group.wait = wait
+            self.unexplained.update((entry.uid, entry) for entry in group.members)
+
+    def _take_down(self, group: Group) -> None:
+        if group.parked:
+            group.lane.shelf.remove(group)
+        else:
+            del group.lane.active[bisect.bisect_left(group.lane.active, group.order, key=shelf.by_order)]
+
+    def _put_up(self, group: Group) -> None:
+        group.order = group.members[0].order
+        if group.parked:
+            group.lane.shelf.add(group)
+        else:
+            bisect.insort(group.lane.active, group, key=shelf.by_order)

@@ -1,0 +1,245 @@
+"""The queue manager: objects and reports go in, writes come out.
+
+manager.observe(kind, body)        # for each version of each object, in any order between objects
+manager.lead()                     # once everything that is stored has been observed
+while manager.schedule(): ...      # decide; quota is charged at once
+write = manager.next_write()       # send it, then say how it ended: `written`, `superseded` or `refused`
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, config, records
+from sluiceway.core import (
+    catalog,
+    edits,
+    entries,
+    holds,
+    lifecycle,
+    placement,
+    reasons,
+    reports,
+    scheduler,
+    state,
+    statuses,
+    timers,
+    updates,
+    waits,
+    writes,
+)
+
+REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
+LONGEST_BACKOFF = 60.0
+
+
+class Manager(state.State):
+    def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
+        super().__init__(settings, clock)
+        self._by_name: dict[tuple[str, str], entries.Entry] = {}
+        self._by_owner: dict[str, tuple[str, ...]] = {}
+
+    # What is stored
+
+    def observe(self, kind: str, body: dict[str, Any]) -> None:
+        if kind == "Workload":
+            self.observe_workload(records.workload(body))
+        else:
+            self._follow(self.catalog.put(kind, body))
+
+    def observe_workload(self, record: records.Workload) -> None:
+        """An older version changes nothing, so a late event never undoes a charge."""
+        entry = self.workloads.get(record.uid)
+        old = entry.record if entry else None
+        if old and old.version >= record.version:
+            return
+        entry = entry or self.workloads.setdefault(record.uid, entries.Entry(record))
+        namesake = self._by_name.get((record.namespace, record.name))
+        if namesake is None or namesake.record.version < record.version:
+            self._by_name[record.namespace, record.name] = entry
+        if old is None or old.owners != record.owners:
+            if old:
+                self._unindex(old)
+            self._index(record)
+        updates.store(self, entry, old, record)
+
+    def forget(self, kind: str, uid: str) -> None:
+        if kind != "Workload":
+            self._follow(self.catalog.remove(kind, uid))
+        elif entry := self.workloads.pop(uid, None):
+            if self._by_name.get((entry.record.namespace, entry.record.name)) is entry:
+                del self._by_name[entry.record.namespace, entry.record.name]
+            self._unindex(entry.record)
+            updates.drop(self, entry)
+
+    def named(self, namespace: str, name: str) -> entries.Entry | None:
+        return self._by_name.get((namespace, name))
+
+    def owned_by(self, owner_uid: str) -> list[entries.Entry]:
+        return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
+
+    # Jobs
+
+    def report(self, uid: str, report: reports.JobReport) -> None:
+        if entry := self.workloads.get(uid):
+            record, before = entry.record, entry.report
+            stopped = report.stopped and bool(record.holds(conditions.EVICTED) and entry.charge and not entry.claim)
+            if (report, stopped) != (before, entry.stopped):
+                entry.report, entry.stopped, self.due_writes[uid] = report, stopped, None
+                if report.on_hold != (entry.wait == waits.ON_HOLD):
+                    placement.place(self, entry)
+
+    def may_start(self, uid: str) -> bool:
+        """The only licence to start pods."""
+        entry = self.workloads.get(uid)
+        if entry is None or entry.charge is None or entry.charge.claimed or entry.charge.admitted_at is None:
+            return False
+        return entry.record.active and not entry.record.deleting and not entry.evicted
+
+    # Deciding
+
+    def lead(self) -> None:
+        """Start deciding. What is stored by now is taken as it is; later admissions by others are checked."""
+        self.leading = True
+        self.settle()
+        for entry in self.workloads.values():
+            self.due_writes[entry.uid] = None
+            edits.follow_priority_class(self, entry)
+            reserved = entry.record.condition(conditions.QUOTA_RESERVED)
+            if entry.group and entry.standing and reserved and reserved.message.startswith(waits.PREEMPTING_PREFIX):
+                self.forest.queues[entry.standing.queue].resuming[entry.uid] = entry
+        for queue in self.forest.queues.values():
+            queue.line.wake_all()
+            self.stir(queue, freed=True)
+        self.due_statuses.update({(kind, key): None for kind, each in self.catalog.by_kind.items() for key in each})
+        self._sample_usage()
+
+    def stand_down(self) -> None:
+        """Stop deciding, and keep only what is stored."""
+        self.leading = False
+        for entry in self.workloads.values():
+            if entry.hold or entry.claim or entry.revoked or entry.preemption or entry.writing or entry.report:
+                if entry.hold:
+                    holds.end(self, entry.hold, spare_victims=False)
+                entry.claim = entry.preemption = entry.writing = entry.report = None
+                entry.revoked = entry.stopped = False
+                placement.place(self, entry)
+
+    def settle(self) -> None:
+        """Call before reading quota or trees."""
+        if self.forest.loose:
+            edits.settle(self)
+
+    def tick(self) -> None:
+        """Act on the deadlines that have passed. `timers.next_due` says when to call again."""
+        for kind, key in self.timers.pop_due(self.clock()):
+            if kind == timers.WORKLOAD and key in self.workloads:
+                placement.place(self, self.workloads[key])
+            elif kind == timers.QUEUE and key in self.forest.queues:
+                self.stir(self.forest.queues[key], freed=True)
+            elif kind == timers.SAMPLE:
+                self._sample_usage()
+
+    def schedule(self, limit: int = 200) -> bool:
+        """Try about this many heads, taking the trees that changed in turn. True if there is more to do."""
+        self.settle()
+        while self.due_trees and limit > 0:
+            tree = next(iter(self.due_trees))
+            self.due_trees.move_to_end(tree)
+            if tried := scheduler.run_round(self, tree):
+                limit -= tried
+                continue
+            explained = reasons.hand_out(self, tree, limit + 2)
+            if explained < limit + 2:
+                del self.due_trees[tree]
+                tree.scans.clear()
+            limit -= explained + 1
+        return bool(self.due_trees)
+
+    # Writing
+
+    def next_write(self, *, reasons_too: bool = True) -> writes.Write | None:
+        """The most urgent write to a Workload that has none in flight."""
+        self.settle()
+        while self.due_writes:
+            if write := self._begin(self.due_writes.popitem(last=False)[0], with_reason=False):
+                return write
+        while reasons_too and (due := self.next_reason_due()) is not None and due <= self.clock():
+            if write := self._begin(self.due_reasons.popitem(last=False)[0], with_reason=True):
+                return write
+        return None
+
+    def next_reason_due(self) -> float | None:
+        return next(iter(self.due_reasons.values())) + REASON_DELAY if self.due_reasons else None
+
+    def status_write(self, kind: str, key: str) -> writes.Write | None:
+        """The write that brings an object named in `due_statuses` up to date, if it needs one."""
+        self.settle()
+        return statuses.next_write(self, kind, key)
+
+    def written(self, write: writes.Write, version: int = 0) -> None:
+        """It landed, as this version. After a patch that is not to the status, observe the reply first."""
+        if entry := self._end(write):
+            entry.refusal = None
+            entry.expired |= write.action in (writes.Action.DELETE, writes.Action.DELETE_OWNERS)
+            if write.status and version > entry.record.version:
+                self.observe_workload(msgspec.structs.replace(entry.record, status=write.status, version=version))
+            elif entry.claim:
+                placement.place(self, entry)
+
+    def superseded(self, write: writes.Write) -> None:
+        """The object has moved past the write's version, with or without it, and that has been observed."""
+        if entry := self._end(write):
+            placement.place(self, entry)
+
+    def refused(self, write: writes.Write, message: str) -> None:
+        """It did not land and never will. An admission is refunded, and the workload is tried again later."""
+        if entry := self._end(write):
+            count = entry.refusal.count + 1 if entry.refusal else 1
+            until = self.clock() + min(0.25 * 2 ** min(count, 16), LONGEST_BACKOFF)
+            entry.refusal, entry.claim = entries.Refusal(message, count, until), None
+            placement.place(self, entry)
+            self.timers.set((timers.WORKLOAD, entry.uid), until)
+
+    def _begin(self, uid: str, *, with_reason: bool) -> writes.Write | None:
+        entry = self.workloads.get(uid)
+        if entry is None or entry.writing:
+            return None  # it is looked at again when the write ends
+        if entry.refusal and entry.refusal.until > self.clock():
+            self.timers.set((timers.WORKLOAD, uid), entry.refusal.until)
+            return None
+        entry.writing = lifecycle.next_write(self, entry, with_reason=with_reason)
+        return entry.writing
+
+    def _end(self, write: writes.Write) -> entries.Entry | None:
+        entry = self.workloads.get(write.uid)
+        if entry is None or entry.writing is not write:
+            return None
+        entry.writing, self.due_writes[entry.uid] = None, None
+        return entry
+
+    def _follow(self, change: catalog.Change | None) -> None:
+        if change:
+            edits.follow(self, change)
+            for observer in self.observers:
+                observer.catalog_changed(change)
+
+    def _index(self, record: records.Workload) -> None:
+        for owner in {owner.uid for owner in record.owners}:
+            self._by_owner[owner] = (*self._by_owner.get(owner, ()), record.uid)
+
+    def _unindex(self, record: records.Workload) -> None:
+        for owner in {owner.uid for owner in record.owners}:
+            if others := tuple(uid for uid in self._by_owner.pop(owner) if uid != record.uid):
+                self._by_owner[owner] = others
+
+    def _sample_usage(self) -> None:
+        settings, now = self.config.admission_fair_sharing, self.clock()
+        if settings is None or not self.leading:
+            return
+        for local in self.locals.values():
+            if local.queue and local.queue.orders_by_usage and local.history.sample(settings, local.totals, now):
+                self.due_statuses["LocalQueue", local.key] = None
+                self.stir(local.queue)
+        self.timers.set((timers.SAMPLE, ""), now + settings.usage_sampling_interval)

@@ -1,0 +1,105 @@
+"""Who may be preempted, and who goes first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sluiceway.core import entries, queues, quota, state, timers, trees
+
+IN_CLUSTER_QUEUE = "InClusterQueue"
+RECLAMATION = "InCohortReclamation"
+RECLAIM_WHILE_BORROWING = "InCohortReclaimWhileBorrowing"
+FAIR_SHARING = "InCohortFairSharing"
+
+
+class Victim(NamedTuple):
+    entry: entries.Entry
+    queue: queues.Queue
+    usage: quota.Usage
+    reason: str = ""
+
+
+@dataclass(slots=True)
+class Search:
+    world: state.State
+    tree: trees.Tree
+    queue: queues.Queue
+    preemptor: entries.Entry
+    usage: quota.Usage
+    contested: set[quota.Pair]
+    now: float
+
+    def borrows(self, node: quota.Node) -> bool:
+        return any(quota.unused(self.tree.planned, node, pair) < 0 for pair in self.contested)
+
+    def remove(self, victim: Victim) -> None:
+        quota.add(self.tree.planned, victim.queue, victim.usage, -1)
+
+    def restore(self, victims: Iterable[Victim]) -> None:
+        for victim in victims:
+            quota.add(self.tree.planned, victim.queue, victim.usage)
+
+    def fits(self, *, may_borrow: bool = True) -> bool:
+        book, queue = self.tree.planned, self.queue
+        if not may_borrow and any(amount > quota.unused(book, queue, pair) for pair, amount in self.usage.items()):
+            return False
+        return quota.fits(book, queue, self.usage)
+
+    def spare_needless(self, removed: list[Victim], *, may_borrow: bool = True) -> list[Victim]:
+        """Put all victims back, and return those that the preemptor cannot do without."""
+        needed = [removed[-1]]
+        for victim in reversed(removed[:-1]):
+            self.restore([victim])
+            if not self.fits(may_borrow=may_borrow):
+                self.remove(victim)
+                needed.append(victim)
+        self.restore(needed)
+        return needed[::-1]
+
+    def candidates_in(self, queue: queues.Queue) -> list[Victim]:
+        """The workloads of a queue that the preemptor's policy lets it evict, in the order they would go."""
+        policies = self.queue.spec.preemption
+        policy = policies.within_cluster_queue if queue is self.queue else policies.reclaim_within_cohort
+        if queue.inactive or queue.model is None:
+            return []
+        own = self.preemptor.record.priority
+        found = [
+            Victim(entry, queue, entry.charge.usage)
+            for priority, tier in queue.tiers.items()
+            if allows(policy, own, priority)
+            for entry in tier.entries.values()
+            if entry.charge
+            and not self.contested.isdisjoint(entry.charge.usage)
+            and (policy == "Any" or priority < own or entry.order[1] > self.preemptor.order[1])
+            and self._exposed(entry, queue)
+        ]
+        return sorted(found, key=self.rank)
+
+    def rank(self, victim: Victim) -> tuple[bool, bool, float, int, float, str]:
+        entry, charge = victim.entry, victim.entry.charge
+        assert charge is not None and entry.standing is not None
+        # Usage tells LocalQueues of one ClusterQueue apart, so it is left out where ClusterQueues meet.
+        own = victim.queue is self.queue
+        usage = self.world.recent_usage(entry.standing.local) if own and victim.queue.orders_by_usage else 0.0
+        return not entry.evicted, own, -usage, charge.priority, -charge.reserved_at, entry.uid
+
+    def _exposed(self, entry: entries.Entry, queue: queues.Queue) -> bool:
+        if entry.displaced_by:
+            return False
+        if entry.evicted:
+            return True
+        # Each workload displaces another at most once between inputs, so evictions stop when inputs stop.
+        if (self.preemptor.uid, entry.uid) in self.tree.displaced:
+            return False
+        admitted_at = entry.charge and entry.charge.admitted_at
+        if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:
+            self.world.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
+            return False
+        return True
+
+
+def allows(policy: str, preemptor: int, victim: int) -> bool:
+    """Whether a policy lets one priority evict another. Between equals, age decides as well."""
+    if policy == "LowerOrNewerEqualPriority":
+        return victim <= preemptor
+    return policy == "Any" or (policy == "LowerPriority" and victim < preemptor)

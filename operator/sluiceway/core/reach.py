@@ -1,0 +1,60 @@
+"""A quick upper bound on what a waiting workload could get, so that hopeless ones need not be tried."""
+
+from sluiceway.core import plans, queues, quota, shelf, trees
+from sluiceway.core.preemption import candidates
+
+
+class Reach:
+    """Valid until the tree's usage next changes."""
+
+    def __init__(self, tree: trees.Tree, queue: queues.Queue, *, fair_sharing: bool) -> None:
+        self._tree, self._queue, self._fair_sharing = tree, queue, fair_sharing
+        policy = queue.spec.preemption
+        self._preempts = policy.within_cluster_queue != "Never" or policy.reclaim_within_cohort != "Never"
+        self._known: dict[tuple[quota.Pair, int], int] = {}
+
+    def __call__(self, pair: quota.Pair, priority: int) -> int:
+        key = pair, priority if self._preempts else 0
+        if key not in self._known:
+            self._known[key] = max(0, self._most(pair, priority))
+        return self._known[key]
+
+    def _most(self, pair: quota.Pair, priority: int) -> int:
+        book, queue, policy = self._tree.planned, self._queue, self._queue.spec.preemption
+        free = quota.available(book, queue, pair)
+        if not self._preempts:
+            return free
+        own = _evictable(queue, policy.within_cluster_queue, pair, priority)
+        if policy.reclaim_within_cohort == "Never" or queue.parent is None:
+            return free + own
+        others = sum(
+            _evictable(other, policy.reclaim_within_cohort, pair, priority)
+            for other in self._tree.queues
+            if other is not queue and any(used > other.subtree.get(p, 0) for p, used in book[other].items())
+        )
+        if self._fair_sharing or policy.borrow_within_cohort.policy != "Never" or queue.parent.parent:
+            return free + own + others
+        # Here it may take from other queues only to get back its own nominal quota.
+        return own + max(free, min(free + others, quota.unused(book, queue, pair)))
+
+
+def blockers(plan: plans.Plan, priority: int, reach: Reach) -> quota.Usage:
+    """Amounts of which at least one must come within reach before the plan can succeed."""
+    if plan.never:
+        return {}
+    for pair, amount in plans.forced_usage(plan.asks, plan.least).items():
+        if amount > reach(pair, priority):
+            return {pair: amount}
+    for ask in plan.asks:
+        amounts, found = ask.amounts(plan.least), {}
+        for _, flavor in ask.flavors:
+            if name := next((name for name in amounts if amounts[name] > reach((flavor, name), priority)), None):
+                found[flavor, name] = amounts[name]
+        if len(found) == len(ask.flavors):
+            return found
+    return shelf.ANYTHING
+
+
+def _evictable(queue: queues.Queue, policy: str, pair: quota.Pair, priority: int) -> int:
+    tiers = queue.tiers.items()
+    return sum(tier.usage.get(pair, 0) for level, tier in tiers if candidates.allows(policy, priority, level))

@@ -1,0 +1,161 @@
+"""A round: one head from each queue of a tree bids against the same usage, and the bids are then settled in turn."""
+
+from collections.abc import Hashable
+
+from sluiceway.core import (
+    backfill,
+    bids,
+    charges,
+    checks,
+    entries,
+    flavors,
+    heads,
+    holds,
+    ordering,
+    placement,
+    queues,
+    quota,
+    reach,
+    shelf,
+    state,
+    trees,
+    waits,
+)
+
+
+def run_round(world: state.State, tree: trees.Tree) -> int:
+    """Returns the number of heads tried, or 0 once nothing more can happen in the tree."""
+    now = world.clock()
+    while tree.freed:
+        _hand_out_freed_quota(world, tree, now)
+    if tree.backfilling and tree.reservations_stale:
+        backfill.refresh(world, tree, now)
+    turns = heads.of_round(world, tree)
+    if all(_attempt(tree, entry) in tree.tried for entry in turns.values()):
+        return 0
+    tree.tried.update(_attempt(tree, entry) for entry in turns.values())
+    round_bids = [_bid(world, tree, queue, entry, now) for queue, entry in turns.items()]
+    set_aside: list[tuple[queues.Queue, quota.Usage]] = []
+    for bid in ordering.fair(tree, round_bids) if world.config.fair_sharing else ordering.classic(round_bids):
+        bid.queue.preemption_skips = 0
+        if not bid.succeeds:
+            if len(round_bids) > 1 and (usage := _kept_from_borrowers(bid)):
+                quota.add(tree.planned, bid.queue, usage)
+                set_aside.append((bid.queue, usage))
+        elif not bid.still_fits() or world.admission_blocked:
+            bid.queue.preemption_skips = int(bool(bid.victims))
+            tree.scans[bid.entry.uid] = flavors.Scan(bid.assignment.resume_at, outbid=True)
+        elif bid.victims:
+            _preempt(world, bid)
+        else:
+            _admit(world, bid, bid.assignment.counts, bid.assignment.flavors, bid.assignment.usage)
+    for queue, usage in set_aside:
+        quota.add(tree.planned, queue, usage, -1)
+    for bid in round_bids:
+        if not bid.succeeds:
+            _requeue(world, bid)
+    for observer in world.observers:
+        observer.round_ended(any(bid.entry.claim for bid in round_bids), world.clock() - now)
+    return len(round_bids)
+
+
+def _hand_out_freed_quota(world: state.State, tree: trees.Tree, now: float) -> None:
+    """Preemptors go first. Then every parked group may have another turn."""
+    tree.freed = False
+    for hold in [] if world.admission_blocked else sorted(tree.holds.values(), key=lambda hold: bool(hold.victims)):
+        _settle_hold(world, tree, hold, now)
+    tree.reservations_stale = True
+    tree.scans.clear()
+    for queue in tree.queues:
+        if queue.line.lanes:
+            queue.line.start_sweep()
+            tree.lively[queue] = tree.unexplained[queue] = None
+
+
+def _settle_hold(world: state.State, tree: trees.Tree, hold: entries.Hold, now: float) -> None:
+    holds.plan(world, hold, -1)
+    bid = bids.Bid(world, tree, hold.queue, hold.entry, now)
+    found = bid.without_preempting(hold.counts)
+    fits_later = quota.fits(tree.planned, hold.queue, hold.usage)
+    if found.mode is not flavors.Mode.FIT and fits_later and quota.fits(tree.actual, hold.queue, hold.usage):
+        found = flavors.Assignment(hold.counts, hold.flavors, hold.usage)
+    holds.plan(world, hold, 1)
+    if found.mode is flavors.Mode.FIT and not world.admission_blocked:
+        holds.end(world, hold, spare_victims=True)
+        _admit(world, bid, hold.counts, found.flavors, found.usage)
+    elif hold.victims or fits_later:
+        placement.explain(world, hold.entry, holds.wait(hold))
+    else:
+        holds.end(world, hold, spare_victims=True)
+        placement.place(world, hold.entry)
+
+
+def _attempt(tree: trees.Tree, entry: entries.Entry) -> Hashable:
+    scan = tree.scans.get(entry.uid)
+    return entry.uid, *(scan.resume_at.items() if scan else ())
+
+
+def _bid(world: state.State, tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, now: float) -> bids.Bid:
+    scan = tree.scans.pop(entry.uid, None)
+    bid = bids.Bid(world, tree, queue, entry, now).make(scan)
+    if scan and not bid.succeeds:
+        if scan.outbid and scan.resume_at:
+            return bid.make()  # the flavor that it passed may have room again
+        bid.assignment.short |= scan.short
+    return bid
+
+
+def _kept_from_borrowers(bid: bids.Bid) -> quota.Usage:
+    """What a head that could not preempt keeps from later heads of the round, as it might not get it back."""
+    queue, assignment = bid.queue, bid.assignment
+    if assignment.mode is flavors.Mode.NO_FIT or queue.spec.preemption.reclaim_within_cohort == "Any":
+        return {}
+    kept = {}
+    for pair, amount in assignment.usage.items():
+        limit = queue.borrowing_limits.get(pair) if assignment.borrow_level else 0
+        kept[pair] = (
+            amount if limit is None else max(0, min(amount, quota.unused(bid.tree.planned, queue, pair) + limit))
+        )
+    return kept
+
+
+def _admit(
+    world: state.State, bid: bids.Bid, counts: tuple[int, ...], chosen: list[dict[str, str]], usage: quota.Usage
+) -> None:
+    entry, admission = bid.entry, flavors.admission(bid.queue, bid.demand, counts, chosen)
+    ready = checks.all_ready(checks.synced(entry.record.status.admission_checks, bid.queue, admission, bid.now))
+    entry.claim = charges.Claim(admission, ready, bid.now, entry.record.generation)
+    placement.place(world, entry)
+    backfill.note_start(bid.tree, bid.queue, entry, usage, bid.now)
+
+
+def _preempt(world: state.State, bid: bids.Bid) -> None:
+    chosen = bid.assignment
+    holds.start(world, entries.Hold(bid.entry, bid.queue, chosen.counts, chosen.flavors, chosen.usage, {}), bid.victims)
+    placement.place(world, bid.entry)
+    world.due_reasons.setdefault(bid.entry.uid, bid.now)
+    backfill.note_start(bid.tree, bid.queue, bid.entry, chosen.usage, bid.now)
+
+
+def _requeue(world: state.State, bid: bids.Bid) -> None:
+    """Let a head go on with its flavors; failing that, leave it to block a strict queue, or park its group."""
+    tree, queue, entry, group = bid.tree, bid.queue, bid.entry, bid.entry.group
+    assert group is not None
+    if bid.assignment.resume_at:
+        tree.scans[entry.uid] = flavors.Scan(bid.assignment.resume_at, short=bid.assignment.short)
+        if _attempt(tree, entry) not in tree.tried:
+            return
+        del tree.scans[entry.uid]
+    queue.line.explain(group, bid.wait)
+    tree.unexplained[queue] = None
+    if queue.policy.reserve_after is not None:
+        ahead = any(each.queue is queue and each.entry.order < entry.order for each in tree.reservations)
+        tree.reservations_stale |= not ahead
+    if (bid.steps_aside or not queue.strict) and not group.parked:
+        if bid.obstacle and bid.obstacle.cause is not waits.Cause.LIMIT_REACHED:
+            blockers: quota.Usage = {}
+        else:
+            within = reach.Reach(tree, queue, fair_sharing=world.config.fair_sharing is not None)
+            blockers = shelf.ANYTHING if bid.obstacle else reach.blockers(bid.plan, entry.record.priority, within)
+        queue.line.park(group, blockers)
+        tree.tried.clear()

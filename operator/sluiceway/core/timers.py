@@ -1,0 +1,37 @@
+"""Deadlines by key. Nothing polls: the caller sleeps until `next_due`."""
+
+import heapq
+
+Key = tuple[str, str]
+
+WORKLOAD, QUEUE, SAMPLE = "workload", "queue", "sample"
+
+
+class Timers:
+    def __init__(self) -> None:
+        self._due: dict[Key, float] = {}
+        self._heap: list[tuple[float, Key]] = []
+
+    def set(self, key: Key, moment: float) -> None:
+        """Keeps the earlier deadline. Whoever it wakes sets the next one."""
+        if key not in self._due or moment < self._due[key]:
+            if len(self._heap) > 2 * len(self._due) + 1000:
+                self._heap = sorted((due, each) for each, due in self._due.items())
+            self._due[key] = moment
+            heapq.heappush(self._heap, (moment, key))
+
+    def cancel(self, key: Key) -> None:
+        self._due.pop(key, None)
+
+    def next_due(self) -> float | None:
+        heap = self._heap
+        while heap and self._due.get(heap[0][1]) != heap[0][0]:
+            heapq.heappop(heap)
+        return heap[0][0] if heap else None
+
+    def pop_due(self, now: float) -> list[Key]:
+        keys = []
+        while (moment := self.next_due()) is not None and moment <= now:
+            keys.append(heapq.heappop(self._heap)[1])
+            del self._due[keys[-1]]
+        return keys
