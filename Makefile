@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e format generate clean
+.PHONY: help demo test lint unit e2e e2e-kind format generate clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -24,6 +24,9 @@ unit: $(VENV)/.dev ## Run the tests that need no cluster
 e2e: $(VENV)/.dev ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --durations=15
 
+e2e-kind: $(VENV)/.dev ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
+	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15
+
 format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -31,6 +34,7 @@ format: $(VENV)/.dev ## Format the code and apply safe fixes
 generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m sluiceway.api.crds crds
 	$(BIN)/python -m sluiceway.api.policies manifests/policies.yaml
+	$(BIN)/python charts/generate.py
 
 clean: ## Remove the virtual environment and the tools' caches
 	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

@@ -1,0 +1,19 @@
+ARG PYTHON_IMAGE=python:3.11-slim
+
+FROM ${PYTHON_IMAGE} AS build
+WORKDIR /src
+COPY pyproject.toml constraints.txt LICENSE README.md ./
+COPY examples examples
+COPY operator operator
+# The environment gets no pip of its own, and its bytecode is compiled now: the root file system is read-only.
+RUN python -m venv --without-pip /opt/sluiceway \
+    && pip --python /opt/sluiceway/bin/python install --no-cache-dir --constraint constraints.txt .
+
+FROM ${PYTHON_IMAGE}
+LABEL org.opencontainers.image.title="Sluiceway" org.opencontainers.image.licenses="Apache-2.0"
+COPY --from=build /opt/sluiceway /opt/sluiceway
+ENV PATH=/opt/sluiceway/bin:$PATH PYTHONUNBUFFERED=1
+USER 65532:65532
+EXPOSE 8081 8443 9443
+ENTRYPOINT ["sluiceway"]
+CMD ["run"]

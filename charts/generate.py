@@ -1,0 +1,150 @@
+"""Rewrites the chart's generated files from the operator's code, and then manifests/operator.yaml from the chart."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+import yaml
+from msgspec import inspect
+
+from sluiceway.api import config, crds, policies
+from sluiceway.jobs import registration, settings
+from sluiceway.sandbox import programs
+
+ROOT = Path(__file__).parents[1]
+CHART = ROOT / "charts/sluiceway"
+MANIFEST = ROOT / "manifests/operator.yaml"
+NAMESPACE = "sluiceway-system"
+
+Object = dict[str, Any]
+
+# The chart puts each of an admin's own kinds in place of these three words.
+_OWN_KIND = {"group": "own-group", "version": "own-version", "plural": "own-plural"}
+_SUBMIT = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
+# Probes and the Service reach a Pod at its own IP, so a listener must be on, and on every address.
+_POD_ADDRESS = {"type": "string", "pattern": r"^(0\.0\.0\.0|\[::\])?:[1-9][0-9]{0,4}$"}
+
+
+def chart_files() -> dict[Path, str]:
+    job_kinds = {
+        "builtIn": {name: _needs(_enabling(name)) for name in config.FRAMEWORKS},
+        "own": _needs(_enabling(own_kind=True)),
+    }
+    webhooks = {"labelledJobs": _entries(every_job=False), "everyJob": _entries(every_job=True)}
+    schema = json.loads((CHART / "values.schema.json").read_text()) | {"definitions": {"config": _config_schema()}}
+    return {
+        **{CHART / "files/crds" / name: text for name, text in crds.files().items()},
+        CHART / "files/policies.yaml": crds.as_yaml(*policies.objects()),
+        CHART / "files/job-kinds.yaml": _as_yaml("operator/sluiceway/jobs", job_kinds),
+        CHART / "files/webhooks.yaml": _as_yaml("operator/sluiceway/jobs", webhooks),
+        CHART / "values.schema.json": json.dumps(schema, indent=2) + "\n",
+    }
+
+
+def manifest() -> str:
+    """The chart with its default values, less what crds/ and manifests/policies.yaml hold."""
+    labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+    namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}}
+    objects = [each for each in render({"crds": {"install": False}}) if "AdmissionPolicy" not in each["kind"]]
+    return _as_yaml("charts/sluiceway", namespace, *objects)
+
+
+def render(values: Object, helm: tuple[str, ...] = programs.HELM_4) -> list[Object]:
+    """The chart's objects. Raises ValueError with Helm's message."""
+    result = subprocess.run(
+        [
+            programs.fetch(helm) / "helm",
+            *("template", "sluiceway", CHART, f"--namespace={NAMESPACE}", "--kube-version=1.30.0", "--values=-"),
+        ],
+        input=json.dumps(values),
+        env=os.environ | {"KUBECONFIG": os.devnull},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode:
+        raise ValueError(result.stderr)
+    return [each for each in yaml.load_all(result.stdout, yaml.CSafeLoader) if each]
+
+
+def _enabling(*frameworks: str, own_kind: bool = False, every_job: bool = False) -> config.Configuration:
+    described = _OWN_KIND | {"kind": "Own", "suspend": "spec.suspend", "podSets": [{"at": "spec"}]}
+    return config.Configuration(
+        manage_jobs_without_queue_name=every_job,
+        integrations=config.Integrations(frameworks=frameworks),
+        sluiceway=config.Sluiceway(job_kinds=(described,) if own_kind else ()),
+    )
+
+
+def _webhooks(configuration: config.Configuration) -> list[Object]:
+    (only,) = registration.webhook_configurations(configuration, lambda path: {"service": {"path": path}})
+    return list(only["webhooks"])
+
+
+def _needs(configuration: config.Configuration) -> Object:
+    """One kind's lists of rules: for the operator's role, for submitters' role, and for each webhook entry."""
+    submitted = [kind.resource for kind in settings.read(configuration).kinds.values()]
+    return {
+        "operator": registration.rbac_rules(configuration),
+        "submitter": [{"apiGroups": [each.group], "resources": [each.plural], "verbs": _SUBMIT} for each in submitted],
+        **{entry["name"]: entry["rules"] for entry in _webhooks(configuration)},
+    }
+
+
+def _entries(*, every_job: bool) -> list[Object]:
+    """Every webhook entry there can be, less what the chart fills in."""
+    return [
+        {key: value for key, value in entry.items() if key not in ("rules", "namespaceSelector")}
+        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job))
+    ]
+
+
+def _config_schema() -> Object:
+    """Enough for Helm to refuse a misspelt key, and whatever the templates could not use. The operator checks more."""
+    schema = _keys(inspect.type_info(config.Configuration))
+    fields = schema["properties"]
+    fields["apiVersion"], fields["kind"] = {"const": config.API_VERSION}, {"const": "Configuration"}
+    fields["metrics"]["properties"]["bindAddress"] = _POD_ADDRESS
+    fields["health"]["properties"]["healthProbeBindAddress"] = _POD_ADDRESS
+    fields["webhook"]["properties"]["host"] = {"enum": ["", "0.0.0.0", "::"]}
+    # An empty selector would take in kube-system and the operator's own namespace.
+    fields["managedJobsNamespaceSelector"]["minProperties"] = 1
+    fields["sluiceway"]["properties"]["jobKinds"]["items"] = {
+        "type": "object",
+        "required": list(_OWN_KIND),
+        "properties": {key: {"type": "string", "pattern": "^[a-z0-9][-a-z0-9.]*$"} for key in _OWN_KIND},
+    }
+    return schema
+
+
+def _keys(info: inspect.Type) -> Object:
+    match info:
+        case inspect.Metadata(type=inner) | inspect.UnionType(types=(inner, inspect.NoneType())):
+            return _keys(inner)
+        case inspect.StructType(fields=fields):
+            properties = {field.encode_name: _keys(field.type) for field in fields}
+            return {"type": ["object", "null"], "additionalProperties": False, "properties": properties}
+        case inspect.VarTupleType(item_type=inner):
+            return {"type": ["array", "null"], "items": _keys(inner)}
+        case inspect.BoolType():
+            return {"type": ["boolean", "null"]}
+    return {}
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def _as_yaml(source: str, *documents: Object) -> str:
+    header = f"# Generated from {source} by `make generate`. Do not edit.\n"
+    return header + yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=120)
+
+
+if __name__ == "__main__":
+    for path, text in chart_files().items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+    MANIFEST.write_text(manifest())

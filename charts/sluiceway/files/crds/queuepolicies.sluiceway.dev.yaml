@@ -1,0 +1,177 @@
+# Generated from operator/sluiceway/api by `make generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: queuepolicies.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  group: sluiceway.dev
+  names:
+    kind: QueuePolicy
+    listKind: QueuePolicyList
+    plural: queuepolicies
+    singular: queuepolicy
+    shortNames:
+    - qp
+  scope: Cluster
+  conversion:
+    strategy: None
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].status
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        description: Backfill, run times and limits for the ClusterQueue of the same name.
+        type: object
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: The rules. Each part is optional.
+            type: object
+            properties:
+              backfill:
+                description: Holds quota for a blocked workload, and lets others pass that do not delay it.
+                type: object
+                properties:
+                  reserveAfterSeconds:
+                    description: How long the first blocked workload waits before freed quota is held for it.
+                    type: integer
+                    format: int32
+                    minimum: 0
+                    maximum: 2147483647
+                required:
+                - reserveAfterSeconds
+              runTime:
+                description: How long workloads run.
+                type: object
+                properties:
+                  defaultSeconds:
+                    description: The limit of a workload that sets no maximumExecutionTimeSeconds.
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 2147483647
+                  maxSeconds:
+                    description: The longest that any workload may run.
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 2147483647
+                  minSeconds:
+                    description: How long an admitted workload is safe from preemption.
+                    type: integer
+                    format: int32
+                    minimum: 0
+                    maximum: 2147483647
+                x-kubernetes-validations:
+                - rule: '!has(self.defaultSeconds) || !has(self.maxSeconds) || self.defaultSeconds <= self.maxSeconds'
+                  message: must not exceed maxSeconds
+                  fieldPath: .defaultSeconds
+                - rule: '!has(self.minSeconds) || !has(self.maxSeconds) || self.minSeconds <= self.maxSeconds'
+                  message: must not exceed maxSeconds
+                  fieldPath: .minSeconds
+              limits:
+                description: Caps that apply on top of quota.
+                type: object
+                properties:
+                  queue:
+                    description: For the ClusterQueue as a whole.
+                    type: object
+                    properties:
+                      runningWorkloads:
+                        description: The most workloads that may hold quota at once.
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                      resources:
+                        description: The most of each resource that may be held, over all flavors.
+                        type: object
+                        additionalProperties:
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                          maxLength: 64
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
+                  perLocalQueue:
+                    description: For each of its LocalQueues.
+                    type: object
+                    properties:
+                      runningWorkloads:
+                        description: The most workloads that may hold quota at once.
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                      resources:
+                        description: The most of each resource that may be held, over all flavors.
+                        type: object
+                        additionalProperties:
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                          maxLength: 64
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
+          status:
+            description: Whether the policy applies.
+            type: object
+            properties:
+              conditions:
+                description: Active says whether the policy applies, and if not, why.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    type:
+                      description: What the condition is about.
+                      type: string
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    status:
+                      description: Whether it holds.
+                      type: string
+                      enum:
+                      - 'False'
+                      - 'True'
+                      - Unknown
+                    reason:
+                      description: The cause, as one CamelCase word.
+                      type: string
+                      maxLength: 1024
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                    message:
+                      description: The cause, for a person. May be empty.
+                      type: string
+                      maxLength: 32768
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      type: string
+                      format: date-time
+                    observedGeneration:
+                      description: The generation of the object that was judged.
+                      type: integer
+                      minimum: 0
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - type
+                maxItems: 16

@@ -1,0 +1,160 @@
+# Generated from operator/sluiceway/jobs by `make generate`. Do not edit.
+labelledJobs:
+- name: jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''CREATE'' || object.?spec != oldObject.?spec || object.metadata.?labels
+      != oldObject.metadata.?labels || object.metadata.?annotations != oldObject.metadata.?annotations || (has(object.metadata.ownerReferences)
+      && object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: pod-parents.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
+      != oldObject.metadata.?labels'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: managed-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: In
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions: []
+- name: pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions: []
+- name: pod-updates.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: In
+      values: ['true']
+  matchConditions:
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key])'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: default-queue.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /default-queue}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions: []
+everyJob:
+- name: jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''CREATE'' || object.?spec != oldObject.?spec || object.metadata.?labels
+      != oldObject.metadata.?labels || object.metadata.?annotations != oldObject.metadata.?annotations || (has(object.metadata.ownerReferences)
+      && object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: pod-parents.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
+      != oldObject.metadata.?labels'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: managed-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: In
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions: []
+- name: pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+  matchConditions: []
+- name: pod-updates.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: In
+      values: ['true']
+  matchConditions:
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
+      || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key])'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}

@@ -1,0 +1,96 @@
+{{/* A cluster has one Sluiceway, so names are fixed and do not carry the release's. */}}
+
+{{- define "sluiceway.selector" -}}
+app.kubernetes.io/name: sluiceway
+app.kubernetes.io/component: operator
+{{- end }}
+
+{{- define "sluiceway.labels" -}}
+{{ include "sluiceway.selector" . }}
+app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- end }}
+
+{{/* The operator's Configuration: the user's over the chart's. Every other template reads its settings from here. */}}
+{{- define "sluiceway.config" -}}
+{{- $config := include "sluiceway.configDefaults" . | fromYaml }}
+{{- range $key, $value := deepCopy .Values.config }}
+  {{- if and (kindIs "map" $value) (hasKey $config $key) }}
+    {{- range $field, $setting := $value }}
+      {{- if not (kindIs "invalid" $setting) }}{{ $_ := set (get $config $key) $field $setting }}{{ end }}
+    {{- end }}
+  {{- else if not (kindIs "invalid" $value) }}
+    {{- $_ := set $config $key $value }}
+  {{- end }}
+{{- end }}
+{{- range $key, $namespace := dict "namespace" $config.namespace "leaderElection.resourceNamespace" $config.leaderElection.resourceNamespace }}
+  {{- if and $namespace (ne $namespace $.Release.Namespace) }}
+    {{- fail (printf "config.%s is %s, but the release is in %s: remove the setting" $key $namespace $.Release.Namespace) }}
+  {{- end }}
+{{- end }}
+{{- if eq $config.internalCertManagement.enable .Values.certManager.enabled }}
+  {{- fail "config.internalCertManagement.enable contradicts certManager.enabled: remove the first, and choose with the second" }}
+{{- end }}
+{{- if and (not $config.leaderElection.leaderElect) (gt (int .Values.replicas) 1) }}
+  {{- fail "config.leaderElection.leaderElect is false, so each replica would hand out the same quota: set replicas to 1" }}
+{{- end }}
+{{- if hasKey (dig "sluiceway" "metrics" dict $config) "secure" }}
+  {{- fail "config.sluiceway.metrics.secure would not reach the ServiceMonitor: set metrics.secure instead" }}
+{{- end }}
+{{- toYaml $config }}
+{{- end }}
+
+{{- define "sluiceway.configDefaults" -}}
+apiVersion: config.kueue.x-k8s.io/v1beta2
+kind: Configuration
+namespace: {{ .Release.Namespace | quote }}
+health:
+  healthProbeBindAddress: ":8081"
+metrics:
+  bindAddress: ":8443"
+webhook:
+  port: 9443
+leaderElection:
+  leaderElect: true
+  resourceName: sluiceway
+internalCertManagement:
+  enable: {{ not .Values.certManager.enabled }}
+  webhookServiceName: sluiceway
+  webhookSecretName: sluiceway-certificate
+{{- end }}
+
+{{- define "sluiceway.certificateSecret" -}}
+{{- $name := (include "sluiceway.config" . | fromYaml).internalCertManagement.webhookSecretName }}
+{{- ternary "sluiceway-cert-manager" $name .Values.certManager.enabled }}
+{{- end }}
+
+{{- define "sluiceway.service" -}}
+{{ (include "sluiceway.config" . | fromYaml).internalCertManagement.webhookServiceName }}
+{{- end }}
+
+{{/* What the enabled job kinds need, each in the form of files/job-kinds.yaml. */}}
+{{- define "sluiceway.jobKinds" -}}
+{{- $config := include "sluiceway.config" . | fromYaml }}
+{{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
+{{- $kinds := list }}
+{{- range dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
+  {{- with get $known.builtIn . }}{{ $kinds = append $kinds . }}{{ end }}
+{{- end }}
+{{- range dig "sluiceway" "jobKinds" nil $config }}
+  {{- $text := toJson $known.own | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
+  {{- $kinds = append $kinds (fromJson $text) }}
+{{- end }}
+{{- if not $kinds }}
+  {{- fail (printf "config.integrations.frameworks names no kind that is built in: use any of %s" (keys $known.builtIn | sortAlpha | join ", ")) }}
+{{- end }}
+{{- toYaml $kinds }}
+{{- end }}
+
+{{/* One list of rules from all enabled kinds. Takes the root context and the list's key. */}}
+{{- define "sluiceway.jobRules" -}}
+{{- $key := last . }}
+{{- $rules := list }}
+{{- range include "sluiceway.jobKinds" (first .) | fromYamlArray }}
+  {{- $rules = concat $rules (get . $key | default list) }}
+{{- end }}
+{{- with $rules }}{{ uniq . | toYaml }}{{ end }}
+{{- end }}

@@ -1,0 +1,8 @@
+{{- /* Templates, because Helm never upgrades a chart's crds/. Kept, because deleting a CRD deletes its objects. */}}
+{{- if .Values.crds.install }}
+{{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" }}
+{{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
+---
+{{ merge ($.Files.Get $path | fromYaml) (dict "metadata" (dict "annotations" $keep)) | toYaml }}
+{{- end }}
+{{- end }}

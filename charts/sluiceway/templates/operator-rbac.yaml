@@ -1,0 +1,88 @@
+{{- $config := include "sluiceway.config" . | fromYaml }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: sluiceway
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "sluiceway.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluiceway
+  labels: {{- include "sluiceway.labels" . | nindent 4 }}
+rules:
+  # What a decision depends on.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, workloadpriorityclasses, workloads]
+    verbs: [get, list, watch]
+  - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [get, list, watch]}
+  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}
+  - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
+  # Decisions, status and finalizers.
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create, patch, delete]}
+  - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors], verbs: [patch]}
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
+    verbs: [patch]
+  - {apiGroups: [sluiceway.dev], resources: [queuepolicies/status], verbs: [patch]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  # Whether Kueue still runs.
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list]
+  {{- if not .Values.certManager.enabled }}
+  # The CA bundle.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [sluiceway]
+    verbs: [get, list, watch, patch]
+  {{- end }}
+  {{- if .Values.metrics.secure }}
+  # Who is scraping.
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluiceway-job-kinds
+  labels: {{- include "sluiceway.labels" . | nindent 4 }}
+rules: {{- include "sluiceway.jobRules" (list . "operator") | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: sluiceway
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "sluiceway.labels" . | nindent 4 }}
+rules:
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ $config.leaderElection.resourceName | quote }}]
+    verbs: [get, list, watch, patch]
+  {{- if not .Values.certManager.enabled }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ include "sluiceway.certificateSecret" . }}]
+    verbs: [get, list, watch, create, patch]
+  {{- end }}
+{{- range list (list "ClusterRole" "sluiceway") (list "ClusterRole" "sluiceway-job-kinds") (list "Role" "sluiceway") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ first . }}Binding
+metadata:
+  name: {{ last . }}
+  {{- if eq (first .) "Role" }}
+  namespace: {{ $.Release.Namespace | quote }}
+  {{- end }}
+  labels: {{- include "sluiceway.labels" $ | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ first . }}, name: {{ last . }}}
+subjects:
+  - {kind: ServiceAccount, name: sluiceway, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}

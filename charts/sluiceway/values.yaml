@@ -1,0 +1,70 @@
+# docs/install.md describes each value.
+
+# No image is published: build the Dockerfile, push it, and name it here.
+image:
+  repository: sluiceway
+  tag: ""  # the chart's appVersion
+  digest: ""  # wins over the tag
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One leads. The others keep watching and serve the webhook.
+replicas: 2
+
+# The fields of Kueue's Configuration file, with Sluiceway's own under `sluiceway`.
+# The webhook's rules, the RBAC rules and the ports follow from it.
+config:
+  integrations:
+    frameworks: [batch/job]
+
+crds:
+  install: true
+
+certManager:
+  enabled: false
+  issuerRef: {}  # without one, the chart makes a CA of its own
+
+metrics:
+  secure: true  # false: plain HTTP, open to anyone who reaches the port
+  readers: []  # RBAC subjects that may scrape, such as {kind: ServiceAccount, name: prometheus, namespace: monitoring}
+  serviceMonitor:
+    enabled: false
+    interval: 30s
+    labels: {}
+  prometheusRule:
+    enabled: false
+    labels: {}
+  dashboards:
+    enabled: false
+    namespace: ""  # the release's
+    labels:
+      grafana_dashboard: "1"
+
+# No limits: memory grows with the number of Workloads, and a throttled webhook holds up every queued Job.
+resources:
+  requests:
+    cpu: 250m
+    memory: 256Mi
+
+podDisruptionBudget:
+  enabled: true
+
+# The restricted Pod Security Standard.
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []  # without any, replicas prefer different nodes
+podLabels: {}
+podAnnotations: {}
+env: []
