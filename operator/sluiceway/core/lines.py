@@ -58,9 +58,6 @@ class Line:
         self.explained_head: entries.Entry | None = None
         self.unexplained: dict[str, entries.Entry] = {}  # those whose reason for waiting may have changed
 
-    def entries(self) -> Iterator[entries.Entry]:
-        return (entry for group in self.groups() for entry in group.members)
-
     def groups(self) -> Iterator[Group]:
         """In queue order."""
         lanes = self.lanes.values()

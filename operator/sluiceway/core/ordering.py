@@ -29,9 +29,8 @@ def fair(tree: trees.Tree, round_bids: list[bids.Bid]) -> Iterator[bids.Bid]:
             return min(finalists, key=lambda finalist: _key(tree, *finalist))[0]
         return finalists[0][0] if finalists else None
 
-    while bid := winner(tree.root):
-        entrants[bid.queue.parent].pop()
-        yield bid
+    while won := winner(tree.root):
+        yield entrants[won.queue.parent].pop()
 
 
 def _key(tree: trees.Tree, bid: bids.Bid, side: quota.Node) -> _Key:

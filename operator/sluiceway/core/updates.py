@@ -9,7 +9,7 @@ def store(world: state.State, entry: entries.Entry, old: records.Workload | None
     reserved, evicted = new.holds(conditions.QUOTA_RESERVED), new.holds(conditions.EVICTED)
     entry.record = new
     if entry.claim and reserved:
-        entry.claim, ours = None, entry.claim.admission == new.status.admission
+        ours, entry.claim = entry.claim.admission == new.status.admission, None
     if entry.preemption and evicted and entry.claim is None:
         entry.preemption, preemption = None, entry.preemption
     entry.revoked &= reserved is not None

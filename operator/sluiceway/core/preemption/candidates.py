@@ -91,7 +91,7 @@ class Search:
         # Each workload displaces another at most once between inputs, so evictions stop when inputs stop.
         if (self.preemptor.uid, entry.uid) in self.tree.displaced:
             return False
-        admitted_at = entry.charge and entry.charge.admitted_at
+        admitted_at = entry.charge.admitted_at if entry.charge else None
         if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:
             self.world.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
             return False

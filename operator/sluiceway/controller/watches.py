@@ -1,0 +1,114 @@
+"""Kopf's part: it watches each kind and serves the webhooks. Its handlers only record."""
+
+import asyncio
+import itertools
+import logging
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import aiohttp
+import kopf
+from aiohttp.connector import Connection
+
+from sluiceway.api import resources
+from sluiceway.controller import runtime, sources
+from sluiceway.kube import client
+
+log = logging.getLogger(__name__)
+
+RESPAWN_SECONDS = 1.0
+
+
+class _Forever:
+    """Kopf stops for good once its retries run out."""
+
+    def __iter__(self) -> Iterator[float]:
+        return itertools.chain((0.1, 0.5, 1.0), itertools.repeat(2.0))
+
+
+class _NoDiffBase(kopf.DiffBaseStorage):
+    """Event handlers need no diff, and building one costs a deep copy of every object."""
+
+    def build(self, **_: Any) -> Any:
+        return {}
+
+    def fetch(self, **_: Any) -> None:
+        return None
+
+    def store(self, **_: Any) -> None:
+        pass
+
+
+async def run(
+    running: runtime.Runtime,
+    webhook_server: kopf.WebhookServerProtocol,
+    requested: Callable[[resources.Resource, bool], None],
+    spawned: Callable[[], None],
+) -> None:
+    """Until cancelled. Kopf ends on errors that it does not expect, such as an expired list, and is started again."""
+    settings = _settings(running, webhook_server)
+    _register_login(running, requested)
+    for feed in running.feeds.values():
+        _register_watch(running, feed)
+    while True:
+        tasks = await kopf.spawn_tasks(registry=running.registry, settings=settings, standalone=True, clusterwide=True)
+        spawned()
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+        causes = [str(task.exception()) for task in ended if not task.cancelled()]
+        log.warning("The watches ended and will be started again", extra={"error": "; ".join(causes)})
+        await asyncio.sleep(RESPAWN_SECONDS)
+
+
+def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtocol) -> kopf.OperatorSettings:
+    settings = kopf.OperatorSettings()
+    settings.admission.server = webhook_server
+    settings.posting.enabled = False
+    settings.persistence.finalizer = "sluiceway.dev/never-used"  # Kopf strips the finalizer named here
+    settings.persistence.diffbase_storage = _NoDiffBase()
+    settings.queueing.idle_timeout = 0.01
+    settings.queueing.exit_timeout = 0.1
+    settings.process.ultimate_exiting_timeout = None
+    settings.networking.error_backoffs = _Forever()
+    settings.watching.chunk_size = client.PAGE_SIZE
+    for resource, feed in running.feeds.items():
+        if feed.source.label_selector:
+            settings.watching.label_selectors[resource.group, resource.version, resource.plural] = (
+                feed.source.label_selector
+            )
+    return settings
+
+
+def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
+    resource = feed.source.resource
+
+    @kopf.on.event(resource.group, resource.version, resource.plural, id=resource.path(), registry=running.registry)
+    async def record(event: kopf.RawEvent, **_: Any) -> None:
+        body: Any = event["object"]
+        if event["type"] == "DELETED":
+            feed.forget(body["metadata"]["uid"], sources.version_of(body))
+        else:
+            feed.observe(body)
+        running.kick()
+
+
+def _register_login(running: runtime.Runtime, requested: Callable[[resources.Resource, bool], None]) -> None:
+    credentials = running.client.credentials
+    by_url = {credentials.server + resource.path(): resource for resource in running.feeds}
+
+    class NoticedRequest(aiohttp.ClientRequest):
+        """Kopf tells no handler of a relist that finds nothing, so lists are noticed here."""
+
+        async def send(self, conn: Connection) -> aiohttp.ClientResponse:
+            resource, query = by_url.get(str(self.url.with_query(None))), self.url.query
+            if resource:
+                requested(resource, "watch" not in query and "continue" not in query)
+            return await super().send(conn)
+
+    @kopf.on.login(registry=running.registry)
+    async def log_in(**_: Any) -> kopf.AiohttpSession:
+        return kopf.AiohttpSession(server=credentials.server, aiohttp_session=credentials.session(NoticedRequest))

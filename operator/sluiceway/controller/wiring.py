@@ -1,0 +1,139 @@
+"""Putting the operator together, and taking it apart on SIGTERM."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import socket
+import uuid
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from sluiceway.api import config
+from sluiceway.controller import (
+    dispatch,
+    listeners,
+    preflight,
+    runtime,
+    status_writer,
+    synchroniser,
+    watches,
+    webhook_certificates,
+    workload_events,
+    workload_writer,
+)
+from sluiceway.kube import client, credentials, errors, lease
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 2.0
+
+Service = Coroutine[Any, Any, None]
+
+
+async def operate(settings: config.Configuration, login: credentials.Credentials) -> None:
+    """Run until SIGTERM or SIGINT. Raises SetupError if the operator cannot start."""
+    stop = asyncio.Event()
+
+    def catch_signals() -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+
+    catch_signals()
+    async with contextlib.AsyncExitStack() as stack:
+        limit = settings.client_connection
+        fenced = await stack.enter_async_context(client.Client(login, limit.qps, limit.burst))
+        unfenced = await stack.enter_async_context(client.Client(login))
+        running = _assemble(settings, fenced)
+        await preflight.check(unfenced, (feed.source for feed in running.feeds.values()))
+
+        def start(service: Service) -> asyncio.Task[None]:
+            task = asyncio.create_task(service)
+            stack.push_async_callback(_cancel, task)
+            return task
+
+        services = [start(service) for service in await _certificate_services(settings, unfenced)]
+        certificate, webhooks = listeners.Certificate(Path(settings.webhook.cert_dir)), listeners.Webhooks()
+        probes = listeners.probes(settings.health, lambda: _why_unready(running, webhooks))
+        webhook_address = f"{settings.webhook.host}:{settings.webhook.port}"
+        await stack.enter_async_context(listeners.serving(probes, settings.health.health_probe_bind_address))
+        await stack.enter_async_context(listeners.serving(webhooks.app, webhook_address, certificate.context))
+
+        census = synchroniser.Synchroniser(running)
+        elector = _elector(settings, unfenced, census)
+        if elector:
+            fenced.fence = elector.leading
+            services.append(start(elector.run()))
+        else:
+            running.elected = True
+        # Kopf takes the signals over each time it starts.
+        kopf_service = watches.run(running, webhooks, census.kopf_requests, catch_signals)
+        services += map(start, (certificate.keep_loaded(), census.run(), kopf_service, _until(stop)))
+        ended, _ = await asyncio.wait([*services, running.crash], return_when=asyncio.FIRST_COMPLETED)
+
+        log.info("Stopping")
+        running.obstacles["stopping"] = "the operator is stopping"
+        # A write that may still land is safe even so: the next leader checks it against quota.
+        await running.dispatcher.drain(DRAIN_SECONDS)
+        if elector:
+            await elector.release()
+        for each in ended:
+            each.result()
+
+
+def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.Runtime:
+    running = runtime.Runtime(settings, fenced)
+    status_writer.StatusWriter(running)
+    workload_writer.WorkloadWriter(running)
+    running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1))
+    running.manager.observers.append(workload_events.WorkloadEvents(running))
+    return running
+
+
+async def _certificate_services(settings: config.Configuration, api: client.Client) -> list[Service]:
+    managed, folder = settings.internal_cert_management, Path(settings.webhook.cert_dir)
+    if not managed.enable or webhook_certificates.provided(folder):
+        return []
+    where = api, settings.namespace, managed.webhook_secret_name, managed.webhook_service_name, folder
+    try:
+        await webhook_certificates.ensure(*where)
+    except errors.ApiError as error:
+        raise errors.SetupError(
+            f"cannot keep the webhook certificate in Secret {settings.namespace}/{managed.webhook_secret_name} "
+            f"({error}): install manifests/, or pass --cert-dir with a tls.crt and tls.key."
+        ) from error
+    return [webhook_certificates.keep_fresh(*where)]
+
+
+def _elector(
+    settings: config.Configuration, api: client.Client, census: synchroniser.Synchroniser
+) -> lease.Elector | None:
+    election = settings.leader_election
+    if not election.leader_elect:
+        return None
+    return lease.Elector(
+        api,
+        election.resource_namespace or settings.namespace,
+        election.resource_name,
+        f"{socket.gethostname()}_{uuid.uuid4()}",
+        election.lease_duration,
+        election.renew_deadline,
+        election.retry_period,
+        census.leadership_changed,
+    )
+
+
+def _why_unready(running: runtime.Runtime, webhooks: listeners.Webhooks) -> str:
+    if "stopping" in running.obstacles:
+        return "stopping"
+    return "" if running.synced_once and webhooks.review else "still reading the cluster"
+
+
+async def _until(event: asyncio.Event) -> None:
+    await event.wait()
+
+
+async def _cancel(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])
