@@ -20,7 +20,6 @@ from sluiceway.kube.client import Client, Object
 CONFIGURATION_NAME = "sluiceway"
 RENEW_BEFORE = dt.timedelta(days=90)
 
-_CONFIGURATIONS = (resources.MUTATING_WEBHOOKS, resources.VALIDATING_WEBHOOKS)
 _FIELD_MANAGER = "sluiceway"
 _MARKER = ".self-managed"
 _RETRY_SECONDS = 5.0
@@ -39,23 +38,23 @@ async def ensure(client: Client, namespace: str, secret_name: str, service_name:
     """Leave a trusted tls.crt, tls.key and ca.crt in `cert_dir`. Every replica does this: use an unfenced client."""
     while True:
         with contextlib.suppress(errors.Conflict):  # another replica was quicker: go on from what it wrote
-            # Read before the Secret, so that a replica with an older Secret loses the race to patch them.
-            configurations = {kind: await client.get(kind, "", CONFIGURATION_NAME) for kind in _CONFIGURATIONS}
+            # Read before the Secret, so that a replica with an older Secret loses the race to patch it.
+            configuration = await client.get(resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME)
             files = await _shared_files(client, namespace, secret_name, service_name, cert_dir)
-            for kind, configuration in configurations.items():
-                if configuration and (patch := _trust(configuration, namespace, service_name, files["ca.crt"])):
-                    await client.patch(kind, "", CONFIGURATION_NAME, patch, field_manager=_FIELD_MANAGER)
+            if configuration and (patch := _trust(configuration, namespace, service_name, files["ca.crt"])):
+                await client.patch(
+                    resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME, patch, field_manager=_FIELD_MANAGER
+                )
             _save(files, cert_dir)
             return
 
 
 async def keep_fresh(client: Client, namespace: str, secret_name: str, service_name: str, cert_dir: Path) -> None:
-    """Until cancelled, call `ensure` when the Secret or a webhook configuration changes, and every few minutes."""
+    """Until cancelled, call `ensure` when the Secret or the webhook configuration changes, and every few minutes."""
     changed = asyncio.Event()
     async with asyncio.TaskGroup() as watches:
         watches.create_task(_watch(client, resources.SECRETS, namespace, secret_name, changed))
-        for kind in _CONFIGURATIONS:
-            watches.create_task(_watch(client, kind, "", CONFIGURATION_NAME, changed))
+        watches.create_task(_watch(client, resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME, changed))
         while await changed.wait():
             changed.clear()
             try:

@@ -9,6 +9,7 @@ import time
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 import yaml
@@ -139,20 +140,44 @@ def _read_service_account() -> tuple[Configuration, str]:
     return configuration, (SERVICE_ACCOUNT / "namespace").read_text().strip()
 
 
+class _Files(kube_config.KubeConfigMerger):  # type: ignore[misc]
+    """The official merger reads UTF-8 only, and takes the last file's current-context where kubectl takes the first."""
+
+    config_merged: Any
+
+    def load_config(self, path: str) -> None:
+        config = yaml.safe_load(Path(path).read_bytes()) or {}
+        if not isinstance(config, dict):
+            raise ConfigException(f"{path} is not a kubeconfig")
+        if self.config_merged is None:
+            self.config_merged = kube_config.ConfigNode("it", {"clusters": [], "contexts": [], "users": []}, path)
+        for section in ("clusters", "contexts", "users"):
+            self._merge(section, config.get(section) or [], path)
+        if context := config.get("current-context"):
+            self.config_merged.value.setdefault("current-context", context)
+
+
+class _Loader(kube_config.KubeConfigLoader):  # type: ignore[misc]
+    """The official loader logs that an exec plugin failed, and goes on as nobody."""
+
+    def _load_from_exec_plugin(self) -> bool:
+        if "exec" in self._user and not super()._load_from_exec_plugin():
+            raise ConfigException(f"its exec plugin {self._user['exec']['command']} gave no credentials")
+        return "exec" in self._user
+
+
 def _current_context(paths: str) -> str:
-    """kubectl takes it from the first file that sets one; the official loader would take the last."""
-    for config in kube_config.KubeConfigMerger(paths).config_files.values():
-        if name := config.get("current-context"):
-            return str(name)
-    raise ConfigException("it sets no current-context")
+    if not (name := _Files(paths).config.safe_get("current-context")):
+        raise ConfigException("it is empty, or sets no current-context")
+    return str(name)
 
 
 def _read_kubeconfig(paths: str, context: str) -> tuple[Configuration, str]:
     configuration = Configuration()
-    loader = kube_config.KubeConfigLoader(
-        kube_config.KubeConfigMerger(paths).config, active_context=context, config_base_path=None
-    )
+    loader = _Loader(_Files(paths).config, active_context=context, config_base_path=None)
     loader.load_and_set(configuration)
+    if not hasattr(loader, "host"):
+        raise ConfigException(f"the cluster of context {context} names no server")
     return configuration, loader.current_context["context"].get("namespace") or "default"
 
 
