@@ -24,7 +24,7 @@ def running(body, counts=None):
 
 def test_a_waiting_job_costs_one_write():
     result = plan(queued(job()), job())
-    assert (result.writes, result.reports["w"].ready) == ([], None)
+    assert (result.writes, result.reports["w"].ready) == ([], False)
 
 
 def test_a_start_is_one_small_patch():

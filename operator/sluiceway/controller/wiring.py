@@ -13,6 +13,7 @@ from typing import Any
 from sluiceway.api import config
 from sluiceway.controller import (
     dispatch,
+    jobs,
     listeners,
     preflight,
     runtime,
@@ -46,6 +47,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         fenced = await stack.enter_async_context(client.Client(login, limit.qps, limit.burst))
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
+        jobs.install(running, unfenced)
         await preflight.check(unfenced, (feed.source for feed in running.feeds.values()))
 
         def start(service: Service) -> asyncio.Task[None]:

@@ -38,16 +38,20 @@ def run(
     workload: records.Workload,
     roles: Mapping[str, Sequence[Object]],
     done: Mapping[str, int],
+    *,
+    uniform: bool,
 ) -> None:
     """Start or stop the Pods, and report on them. `done` counts the Pods of each role that need not run again."""
     members = [pod for each in roles.values() for pod in each]
     wanted = {each.name: max(0, each.count - done.get(each.name, 0)) for each in workload.pod_sets}
     alive = {name: [pod for pod in roles.get(name, ()) if pods.alive(pod)] for name in wanted}
+    # A Workload that awaits replacements is not admitted, and a uniform group may make its Pods one after another.
+    short = not any(alive.values()) if uniform else any(len(alive[name]) < wanted[name] for name in wanted)
     report = JobReport(
         stopped=False,
-        ready=workloads.readiness(workload, all(sum(map(pods.ready, alive[n])) >= wanted[n] for n in wanted)),
+        ready=all(sum(map(pods.ready, alive[name])) >= wanted[name] for name in wanted),
         reclaimable={each.name: min(each.count, done[each.name]) for each in workload.pod_sets if done.get(each.name)},
-        awaiting_replacements=any(len(alive[name]) < wanted[name] for name in wanted),
+        awaiting_replacements=short,
     )
     plan.reports[workload.uid] = report
     if not workloads.entitled(workload):

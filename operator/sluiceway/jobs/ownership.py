@@ -31,7 +31,7 @@ def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resour
     if existing is None and not prebuilt(job):
         plan.create_workload(workloads.new(cluster, request, name, [owner]), job)
         return
-    plan.awaits_workload = name
+    plan.awaits_workload = f"{metadata['namespace']}/{name}"
     if existing is None:
         plan.warn(job, "ErrWorkloadCompose", f"The prebuilt Workload {name} does not exist")
     elif any(each.controller for each in existing.owners):

@@ -62,8 +62,6 @@ class Write:
     subresource: str = ""
     starts: records.Workload | None = None
     """The Workload on whose quota this write starts pods."""
-    last: bool = False
-    """The object may be gone by the time the reply is read."""
     notice: Notice | None = None
     """Posted if the write succeeds."""
 
@@ -78,7 +76,7 @@ class Plan:
     wake_at: float = 0.0
     awaits_catalog: bool = False
     awaits_workload: str = ""
-    """The name of a Workload that is not the job's own, and whose next change calls for another look."""
+    """The namespace/name of a Workload that is not the job's own, and whose next change calls for another look."""
 
     def patch(
         self,
@@ -106,8 +104,7 @@ class Plan:
         metadata = body["metadata"]
         changes = _conditional(changes, metadata["resourceVersion"])
         address = metadata["namespace"], metadata["name"], metadata["uid"]
-        last = objects.deleting(body)
-        self.writes.append(Write("patch", resource, *address, changes, subresource, starts, last, notice))
+        self.writes.append(Write("patch", resource, *address, changes, subresource, starts, notice))
 
     def fence(self, resource: resources.Resource, body: Object) -> None:
         """Move the object's version on, so that an earlier write can no longer land."""
@@ -117,10 +114,11 @@ class Plan:
     def delete(self, resource: resources.Resource, body: Object, notice: Notice | None = None) -> None:
         metadata = body["metadata"]
         address = metadata["namespace"], metadata["name"], metadata["uid"]
-        self.writes.append(Write("delete", resource, *address, last=True, notice=notice))
+        self.writes.append(Write("delete", resource, *address, notice=notice))
 
     def create_workload(self, body: Object, about: Object) -> None:
         namespace, name = body["metadata"]["namespace"], body["metadata"]["name"]
+        self.awaits_workload = f"{namespace}/{name}"  # in case the name is taken
         notice = Notice(about, "CreatedWorkload", f"Created Workload {name}")
         self.writes.append(Write("create", resources.WORKLOADS, namespace, name, body=body, notice=notice))
 
@@ -128,14 +126,13 @@ class Plan:
         if changes:
             address, changes = _address(workload), _conditional(changes, str(workload.version))
             notice = Notice(about, "UpdatedWorkload", f"Updated Workload {workload.name}") if about else None
-            last = workload.deleting
-            self.writes.append(Write("patch", resources.WORKLOADS, *address, changes, last=last, notice=notice))
+            self.writes.append(Write("patch", resources.WORKLOADS, *address, changes, notice=notice))
 
     def discard_workload(self, workload: records.Workload, about: Object | None = None, why: str = "") -> None:
         """Start its deletion. Its finalizer keeps the quota charged until `release_workload`."""
         if not workload.deleting:
             notice = Notice(about, "DeletedWorkload", f"Deleted Workload {workload.name}: {why}") if about else None
-            self.writes.append(Write("delete", resources.WORKLOADS, *_address(workload), last=True, notice=notice))
+            self.writes.append(Write("delete", resources.WORKLOADS, *_address(workload), notice=notice))
 
     def release_workload(self, workload: records.Workload) -> None:
         if names.IN_USE_FINALIZER in workload.finalizers:

@@ -41,11 +41,12 @@ class _Group:
         self.succeeded = [] if self.serving else [pod for pod in self.members if _succeeded(pod)]
 
     def run(self) -> None:
-        workload = self.cluster.named(self.leader["metadata"]["namespace"], self.name)
+        namespace = self.leader["metadata"]["namespace"]
+        workload = self.cluster.named(namespace, self.name)
         ours = workload and (names.IS_GROUP_WORKLOAD in workload.annotations or self._may_adopt(workload))
         if not (workload and ours):
             self._free_leavers(sparing=[pod for pod in self.succeeded if self.alive and not objects.deleting(pod)])
-            self.plan.awaits_workload = self.name
+            self.plan.awaits_workload = f"{namespace}/{self.name}"
             if workload:
                 self.plan.warn(self.leader, "WorkloadNameConflict", f"Workload {self.name} belongs to something else")
             elif pods.stop_all(self.cluster, self.plan, self.members, None) and self.alive:
@@ -103,42 +104,44 @@ class _Group:
 
     def _follow(self, workload: records.Workload) -> None:
         roles = gang.by_role(workload, self.members, uniform=self.uniform)
-        # Entries are "<role>/<start of the UID>".
+        done, changes = self._count_successes(workload, roles)
+        final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
+        complete = all(done[each.name] >= each.count for each in workload.pod_sets)
+        if not self.serving and (complete or (final and not self.alive)):
+            total = sum(each.count for each in workload.pod_sets)
+            outcome = "Succeeded", f"{min(done.total(), total)} of {total} Pods succeeded"
+            stopped = pods.stop_all(self.cluster, self.plan, self.members, workload)
+            self.plan.reports[workload.uid] = JobReport(finished=outcome if stopped else None, ready=complete)
+            self.plan.patch_workload(workload, changes)
+            return
+
+        surplus = self._delete_surplus(workload, roles, done)
+        kept = {role: [pod for pod in each if pod["metadata"]["uid"] not in surplus] for role, each in roles.items()}
+        gang.run(self.cluster, self.plan, workload, kept, done, uniform=self.uniform)
+        owners = {owner.uid for owner in workload.owners} | surplus
+        if joined := [pod for pod in self.alive if pod["metadata"]["uid"] not in owners]:
+            references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
+            changes.setdefault("metadata", {}).update(workloads.with_owners(workload, references))
+        if not changes and len({objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}) == 1:
+            changes = workloads.edits(self.cluster, workload, workloads.Request(self.leader, []), pod_sets=False)
+        self.plan.patch_workload(workload, changes)
+
+    def _count_successes(
+        self, workload: records.Workload, roles: dict[str, list[Object]]
+    ) -> tuple[collections.Counter[str], Object]:
+        """By role, with the Workload patch that notes those being deleted. Frees the Pods that need not stay."""
         noted = set(workload.annotations.get(keys.SUCCEEDED_PODS, "").split())
-        successes = {
+        present = {
             f"{role}/{pod['metadata']['uid'][:13]}": pod
             for role, each in roles.items()
             for pod in each
             if role and not self.serving and _succeeded(pod)
         }
-        leaving = {entry for entry, pod in successes.items() if objects.deleting(pod)}
-        self._free_leavers(sparing=[pod for entry, pod in successes.items() if entry not in noted])
-        done = collections.Counter(entry.partition("/")[0] for entry in noted | successes.keys())
-
-        total = sum(each.count for each in workload.pod_sets)
-        final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
-        complete = all(done[each.name] >= each.count for each in workload.pod_sets)
-        if not self.serving and (complete or (final and not self.alive)):
-            stopped = pods.stop_all(self.cluster, self.plan, self.members, workload)
-            outcome = "Succeeded", f"{min(done.total(), total)} of {total} Pods succeeded"
-            self.plan.reports[workload.uid] = JobReport(finished=outcome if stopped else None, stopped=stopped)
-            return
-
-        surplus = self._delete_surplus(workload, roles, done)
-        kept = {role: [pod for pod in each if pod["metadata"]["uid"] not in surplus] for role, each in roles.items()}
-        owners = {owner.uid for owner in workload.owners} | surplus
-        joined = [pod for pod in self.alive if pod["metadata"]["uid"] not in owners]
-        if joined:
-            references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
-            self.plan.patch_workload(workload, {"metadata": workloads.with_owners(workload, references)})
-        elif leaving - noted:
-            note = {keys.SUCCEEDED_PODS: " ".join(sorted(noted | leaving))}
-            self.plan.patch_workload(workload, {"metadata": {"annotations": note}})
-        gang.run(self.cluster, self.plan, workload, kept, done)
-        queues = {objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}
-        if len(queues) == 1 and not joined and leaving <= noted:
-            request = workloads.Request(self.leader, [])
-            self.plan.patch_workload(workload, workloads.edits(self.cluster, workload, request, pod_sets=False))
+        self._free_leavers(sparing=[pod for entry, pod in present.items() if entry not in noted])
+        leaving = {entry for entry, pod in present.items() if objects.deleting(pod)}
+        note = {"metadata": {"annotations": {keys.SUCCEEDED_PODS: " ".join(sorted(noted | leaving))}}}
+        done = collections.Counter(entry.partition("/")[0] for entry in noted | present.keys())
+        return done, note if leaving - noted else {}
 
     def _delete_surplus(
         self, workload: records.Workload, roles: dict[str, list[Object]], done: collections.Counter[str]

@@ -7,7 +7,7 @@ from sluiceway.core.reports import JobReport
 from sluiceway.jobs import objects, ownership, plans, pods, templates, workloads
 from sluiceway.jobs.objects import Object
 
-_report = functools.partial(JobReport, restartable=False)
+_report = functools.partial(JobReport, ready=False, restartable=False)
 
 
 def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
@@ -71,7 +71,7 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
             return
         result.reports[workload.uid] = _report(stopped=False)
     elif not gated and workloads.entitled(workload):
-        result.reports[workload.uid] = _report(stopped=False, ready=workloads.readiness(workload, pods.ready(pod)))
+        result.reports[workload.uid] = _report(stopped=False, ready=pods.ready(pod))
     else:
         result.reports[workload.uid] = _report(stopped=pods.stop_all(cluster, result, [pod], workload))
     result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=gated and not prebuilt), pod)

@@ -33,7 +33,6 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
                 result.patch(settings.STATEFUL_SETS, stateful_set, stamped)
                 return result
         if workload is None:
-            result.awaits_workload = name
             if pods.stop_all(cluster, result, members, None) and request.slots and not objects.deleting(stateful_set):
                 owner = workloads.reference(settings.STATEFUL_SETS, stateful_set, controller=False)
                 marks = _MARKS | {keys.OWNER_NAME: metadata["name"]}
@@ -43,7 +42,7 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
                 result.drop_workload(workload)
         elif replicas == 0:
             stopped = not any([pods.occupying(cluster, result, pod) for pod in members])  # noqa: C419
-            result.reports[workload.uid] = JobReport(stopped=stopped, on_hold=stopped)
+            result.reports[workload.uid] = JobReport(stopped=stopped, ready=False, on_hold=stopped)
         else:
             _follow(cluster, result, workload, request, members)
     return result
@@ -61,7 +60,7 @@ def _follow(
     if reserved and not fits and all(pods.gated(pod) or not pods.alive(pod) for pod in members):
         result.discard_workload(workload, request.job, "it no longer matches the StatefulSet")
         return
-    gang.run(cluster, result, workload, gang.by_role(workload, members, uniform=True), {})
+    gang.run(cluster, result, workload, gang.by_role(workload, members, uniform=True), {}, uniform=True)
     if reserved and request.job["spec"].get("replicas", 1) > sum(each.count for each in workload.pod_sets):
         result.warn(request.job, "ErrWorkloadCompose", "The added replicas have no quota: scale to 0, then up again")
     # Its Pods differ in name and volumes, so the pod set is rewritten only when it would be charged otherwise.

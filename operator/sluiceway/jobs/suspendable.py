@@ -135,7 +135,7 @@ class _Planner:
         running = not stopped and not self.kind.suspended(self.job)
         self.plan.reports[workload.uid] = JobReport(
             stopped=stopped,
-            ready=workloads.readiness(workload, running and self.kind.ready(self.job)),
+            ready=running and self.kind.ready(self.job),
             reclaimable={name: count for name, count in spare.items() if count > 0},
         )
 

@@ -147,13 +147,6 @@ def entitled(workload: records.Workload) -> bool:
     )
 
 
-def readiness(workload: records.Workload, ready: bool) -> bool | None:
-    """An absent PodsReady already means not ready, so that is worth a write only after it has been True."""
-    if not entitled(workload):
-        return None
-    return True if ready else False if workload.holds(conditions.PODS_READY) else None
-
-
 def why_stopped(workload: records.Workload | None) -> tuple[str, str]:
     if workload is None:
         return "NoMatchingWorkload", "It has no Workload"

@@ -1,0 +1,103 @@
+"""Whether an object is the child of a queued job, and whether its owner reference can be believed."""
+
+import collections
+import time
+from typing import Any, NamedTuple
+
+from sluiceway.api import resources
+from sluiceway.controller.jobs import store
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.objects import Object
+from sluiceway.kube import client
+
+MAX_DEPTH = 10
+_REMEMBER_SECONDS = 30
+_REMEMBER_ENTRIES = 4096
+_BETWEEN_POD_AND_JOB = {
+    (each.group, each.kind): each for each in (settings.REPLICA_SETS, settings.DEPLOYMENTS, settings.STATEFUL_SETS)
+}
+_ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
+
+
+class _Link(NamedTuple):
+    queued: bool
+    owner: Object | None
+
+
+class Ancestry:
+    def __init__(self, chosen: settings.Settings, known: store.Store, reader: client.Client) -> None:
+        self._settings = chosen
+        self._store = known
+        self._client = reader
+        self._external: dict[settings.GroupKind, resources.Resource] = {}
+        self._memory: collections.OrderedDict[object, tuple[float, Any]] = collections.OrderedDict()
+
+    async def queued_ancestor(self, body: Object) -> str:
+        """The UID of the topmost queued job among the object's controllers, or ""."""
+        topmost, owner = "", objects.controller(body)
+        through_apps = body["kind"] == "Pod"
+        for _ in range(MAX_DEPTH):
+            if owner is None or not (resource := await self._resource(owner, through_apps)):
+                break
+            link = await self._link(resource, body["metadata"]["namespace"], owner)
+            topmost, owner = owner["uid"] if link.queued else topmost, link.owner
+        return topmost
+
+    async def is_owners_controller(self, user: Object, body: Object) -> bool:
+        """Controllers write the status of what they control, and those who submit jobs may not."""
+        owner, namespace = objects.controller(body), body["metadata"]["namespace"]
+        if owner is None or not (resource := await self._resource(owner, body["kind"] == "Pod")):
+            return False
+        question = user.get("username"), tuple(user.get("groups") or ()), namespace, resource
+        if (allowed := self._recall(question)) is None:
+            allowed = await self._may(user, "update", namespace, resource)
+            allowed = allowed or await self._may(user, "patch", namespace, resource)
+            self._remember(question, allowed)
+        return bool(allowed)
+
+    async def _may(self, user: Object, verb: str, namespace: str, resource: resources.Resource) -> bool:
+        what = {"namespace": namespace, "group": resource.group, "resource": resource.plural, "subresource": "status"}
+        spec = {key: user.get(key) for key in ("groups", "uid", "extra")} | {"user": user.get("username")}
+        review = {"spec": spec | {"resourceAttributes": what | {"verb": verb}}}
+        return bool((await self._client.request("POST", _ACCESS_REVIEWS, review))["status"]["allowed"])
+
+    async def _link(self, resource: resources.Resource, namespace: str, reference: Object) -> _Link:
+        uid, group_kind = reference["uid"], settings.group_kind(reference)
+        body = self._store.get(uid)
+        if body is None:
+            if (remembered := self._recall(uid)) is not None:
+                return _Link(*remembered)
+            body = await self._client.get(resource, namespace, reference["name"])
+        can_be_queued = self._settings.can_own_workload(group_kind)
+        if body is None or body["metadata"]["uid"] != uid:
+            return _Link(can_be_queued, None)  # the child is about to be collected, and is not worth queueing
+        kind = self._settings.kinds.get(group_kind)
+        queued = can_be_queued and self._settings.selects(body) and not (kind and kind.ignored(body))
+        link = _Link(queued, None if keys.OWNER_UNVERIFIED in objects.annotations(body) else objects.controller(body))
+        if not (kind and queued):  # the watch knows those, and knows when they change
+            self._remember(uid, link)
+        return link
+
+    async def _resource(self, reference: Object, through_apps: bool) -> resources.Resource | None:
+        group_kind = settings.group_kind(reference)
+        if kind := self._settings.kinds.get(group_kind):
+            return kind.resource
+        if group_kind not in self._settings.external:
+            return _BETWEEN_POD_AND_JOB.get(group_kind) if through_apps else None
+        if group_kind not in self._external:
+            group, version = group_kind[0], self._settings.external[group_kind]
+            for served in (await self._client.request("GET", f"/apis/{group}/{version}"))["resources"]:
+                if served["kind"] == reference["kind"] and "/" not in served["name"]:
+                    found = resources.Resource(group, version, served["name"], served["kind"], served["namespaced"])
+                    self._external[group_kind] = found
+        return self._external.get(group_kind)
+
+    def _recall(self, question: object) -> Any:
+        until, answer = self._memory.get(question, (0.0, None))
+        return answer if time.monotonic() < until else None
+
+    def _remember(self, question: object, answer: object) -> None:
+        self._memory[question] = time.monotonic() + _REMEMBER_SECONDS, answer
+        self._memory.move_to_end(question)
+        if len(self._memory) > _REMEMBER_ENTRIES:
+            self._memory.popitem(last=False)

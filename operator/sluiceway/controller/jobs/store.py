@@ -1,0 +1,87 @@
+"""The watched jobs and Pods, kept encoded, and sorted into the units that are reconciled together."""
+
+import collections
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from sluiceway.api import names, records, resources
+from sluiceway.jobs import objects, pods, settings
+from sluiceway.jobs.objects import Object
+
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class Unit(NamedTuple):
+    """Whatever shares one Workload."""
+
+    sort: Literal["job", "pod", "group", "stateful set"]
+    identity: str
+    """A UID, or a group's namespace/name."""
+
+
+class Store:
+    def __init__(self) -> None:
+        self._bodies: dict[str, tuple[Unit, bytes]] = {}
+        self._pods: dict[Unit, set[str]] = collections.defaultdict(set)
+
+    def put(self, resource: resources.Resource, body: Object) -> list[Unit]:
+        """Returns the units that changed."""
+        metadata = {key: value for key, value in body["metadata"].items() if key != "managedFields"}
+        # Items of a list come without their kind.
+        slim = body | {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata}
+        objects.set_annotation(slim, _LAST_APPLIED, None)
+        uid, unit = metadata["uid"], _unit_of(resource, slim)
+        changed = [each for each in self.drop(uid) if each != unit]
+        self._bodies[uid] = unit, msgspec.json.encode(slim)
+        if resource == resources.PODS and unit.sort != "pod":
+            self._pods[unit].add(uid)
+        return [*changed, unit]
+
+    def drop(self, uid: str) -> list[Unit]:
+        if uid not in self._bodies:
+            return []
+        unit, _ = self._bodies.pop(uid)
+        if members := self._pods.get(unit):
+            members.discard(uid)
+            if not members:
+                del self._pods[unit]
+        return [unit]
+
+    def get(self, uid: str) -> Object | None:
+        entry = self._bodies.get(uid)
+        return msgspec.json.decode(entry[1], type=Object) if entry else None
+
+    def units_of(self, uid: str) -> list[Unit]:
+        return [self._bodies[uid][0]] if uid in self._bodies else []
+
+    def units(self) -> list[Unit]:
+        return [unit for unit, _ in self._bodies.values()]
+
+    def members(self, unit: Unit) -> list[Object]:
+        return [msgspec.json.decode(self._bodies[uid][1], type=Object) for uid in self._pods.get(unit, ())]
+
+
+def _unit_of(resource: resources.Resource, body: Object) -> Unit:
+    metadata = body["metadata"]
+    if resource != resources.PODS:
+        return Unit("stateful set" if resource == settings.STATEFUL_SETS else "job", metadata["uid"])
+    if owner := pods.stateful_set_uid(body):
+        return Unit("stateful set", owner)
+    if group := pods.group_name(body):
+        return Unit("group", f"{metadata['namespace']}/{group}")
+    return Unit("pod", metadata["uid"])
+
+
+def unit_of_workload(chosen: settings.Settings, workload: records.Workload) -> Unit | None:
+    """None for a Workload that somebody else looks after."""
+    for owner in workload.owners:
+        group_kind = owner.api_version.rpartition("/")[0], owner.kind
+        if owner.controller and group_kind in chosen.kinds:
+            return Unit("job", owner.uid)
+        if group_kind == ("apps", "StatefulSet") and settings.STATEFUL_SETS in chosen.pod_parents:
+            return Unit("stateful set", owner.uid)
+        if group_kind == ("", "Pod") and chosen.pods:
+            return Unit("pod", owner.uid) if owner.controller else Unit("group", workload.key)
+    ownerless_group = chosen.pods and not workload.owners and names.IS_GROUP_WORKLOAD in workload.annotations
+    return Unit("group", workload.key) if ownerless_group else None

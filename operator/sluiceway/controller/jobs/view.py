@@ -1,0 +1,59 @@
+"""The manager and its catalog, in the form that the planners ask for."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from sluiceway.api import models, records, selectors
+from sluiceway.core import manager
+from sluiceway.jobs import keys, settings
+from sluiceway.jobs.objects import Object
+
+
+class View:
+    def __init__(self, chosen: settings.Settings, queues: manager.Manager) -> None:
+        self.settings = chosen
+        self.starts_sent: dict[str, str] = {}
+        """By UID, the version for which a start was sent, until a newer one is seen."""
+        self._manager = queues
+        self._catalog = queues.catalog
+
+    @property
+    def now(self) -> float:
+        return time.time()
+
+    def named(self, namespace: str, name: str) -> records.Workload | None:
+        entry = self._manager.named(namespace, name)
+        return entry.record if entry else None
+
+    def owned_by(self, owner_uid: str) -> Sequence[records.Workload]:
+        return [entry.record for entry in self._manager.owned_by(owner_uid)]
+
+    def may_start(self, workload_uid: str) -> bool:
+        return self._manager.may_start(workload_uid)
+
+    def may_have_started(self, body: Object) -> bool:
+        return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])
+
+    def manages(self, namespace: str) -> bool:
+        labels = self._catalog.namespace_labels(namespace)
+        return labels is not None and selectors.matches(self.settings.namespaces, labels)
+
+    def has_default_queue(self, namespace: str) -> bool:
+        queue = self._catalog.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
+        return queue is not None and queue.spec.stop_policy in (None, "None")
+
+    def flavor(self, name: str) -> tuple[Mapping[str, str], Sequence[models.Toleration]] | None:
+        flavor = self._catalog.flavors.get(name)
+        return (flavor.spec.node_labels, flavor.spec.tolerations) if flavor else None
+
+    def workload_priority(self, name: str) -> int | None:
+        found = self._catalog.workload_priority_classes.get(name)
+        return found.value if found else None
+
+    def pod_priority(self, name: str) -> int | None:
+        found = self._catalog.priority_classes.get(name)
+        return found.value if found else None
+
+    def default_pod_priority_class(self) -> str:
+        defaults = [(each.value, name) for name, each in self._catalog.priority_classes.items() if each.global_default]
+        return min(defaults)[1] if defaults else ""

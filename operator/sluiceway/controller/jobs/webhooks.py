@@ -1,0 +1,78 @@
+"""The Kopf handlers behind the two webhook paths. Every replica answers them, leader or not."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+import kopf
+
+from sluiceway.api import resources
+from sluiceway.controller.jobs import ancestry
+from sluiceway.jobs import admission, keys, objects, registration, settings
+from sluiceway.jobs.objects import Object, Unreadable
+
+log = logging.getLogger(__name__)
+
+
+class Webhooks:
+    def __init__(
+        self, chosen: settings.Settings, family: ancestry.Ancestry, has_default_queue: Callable[[str], bool]
+    ) -> None:
+        self._settings = chosen
+        self._ancestry = family
+        self._has_default_queue = has_default_queue
+
+    def register(self, registry: kopf.OperatorRegistry) -> None:
+        with_default = [each.resource for each in self._settings.kinds.values()] + list(self._settings.pod_parents)
+        everything = with_default + ([resources.PODS] if self._settings.pods else [])
+        for path, handler, kinds in (
+            (registration.QUEUE_PATH, self._queue, everything),
+            (registration.DEFAULT_PATH, self._default_queue, with_default),
+        ):
+            for each in kinds:
+                kopf.on.mutate(each.group, each.version, each.plural, id=path.lstrip("/"), registry=registry)(handler)
+
+    async def _queue(self, **request: Any) -> None:
+        review = self._review(request)
+        try:
+            await self._decide(review, request["userinfo"])
+        except Unreadable as error:
+            raise kopf.AdmissionError(str(error), code=422) from error
+        _answer(request, review)
+
+    async def _default_queue(self, **request: Any) -> None:
+        """Never refuses: Kopf would turn any exception into a denial, which failurePolicy does not cover."""
+        try:
+            if not self._has_default_queue(request["namespace"]):
+                return
+            review = self._review(request)
+            try:
+                await self._decide(review, request["userinfo"])
+            except Unreadable as error:
+                review.warnings.append(f"the default LocalQueue cannot take this {review.new['kind']}: {error}")
+            _answer(request, review)
+        except Exception:
+            log.exception("Could not apply the default LocalQueue")
+
+    def _review(self, request: dict[str, Any]) -> admission.Review:
+        old = dict(request["old"]) if request["operation"] == "UPDATE" else None
+        return admission.Review(objects.copy(dict(request["body"])), old, self._has_default_queue(request["namespace"]))
+
+    async def _decide(self, review: admission.Review, user: Object) -> None:
+        new, is_pod = review.new, settings.group_kind(review.new) == ("", "Pod")
+        gated_regardless = is_pod and (review.old or keys.SUSPENDING_PARENT in objects.annotations(new))
+        if objects.controller(new) and not gated_regardless:
+            review.queued_ancestor = bool(await self._ancestry.queued_ancestor(new))
+            if review.queued_ancestor or not is_pod:
+                review.by_owners_controller = await self._ancestry.is_owners_controller(user, new)
+        if is_pod:
+            admission.pod(review)
+        elif kind := self._settings.kinds.get(settings.group_kind(new)):
+            admission.job(self._settings, kind, review)
+        else:
+            admission.pod_parent(self._settings, review)
+
+
+def _answer(request: dict[str, Any], review: admission.Review) -> None:
+    request["patch"].update(objects.merge_patch(dict(request["body"]), review.new))
+    request["warnings"].extend(review.warnings)

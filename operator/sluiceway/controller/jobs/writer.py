@@ -1,0 +1,81 @@
+"""Sends the writes of a plan, and posts the Events and takes the measurements that go with them."""
+
+import asyncio
+import time
+
+from sluiceway.api import conditions, resources, times
+from sluiceway.controller import events, runtime
+from sluiceway.jobs import keys, objects, plans, settings
+from sluiceway.kube import errors
+
+WRITES_AT_ONCE = 16  # for one unit: a large pod group starts with a write to each Pod
+
+
+class Writer:
+    def __init__(self, running: runtime.Runtime, starts_sent: dict[str, str]) -> None:
+        self._runtime = running
+        self._starts_sent = starts_sent
+        self._resources = {(each.group, each.kind): each for each in running.feeds}
+
+    async def send(self, writes: list[plans.Write]) -> None:
+        """Tries them all, and then raises the first failure."""
+        if len(writes) == 1:
+            await self._send(writes[0])
+            return
+        results: list[BaseException | None] = []
+        for start in range(0, len(writes), WRITES_AT_ONCE):
+            batch = writes[start : start + WRITES_AT_ONCE]
+            results += await asyncio.gather(*map(self._send, batch), return_exceptions=True)
+        if failure := next(filter(None, results), None):
+            raise failure
+
+    def post(self, notice: plans.Notice) -> None:
+        metadata, resource = notice.about["metadata"], self._resources[settings.group_kind(notice.about)]
+        subject = events.Subject(resource, metadata["namespace"], metadata["name"], metadata["uid"])
+        self._runtime.events.post(subject, notice.reason, notice.message, warning=notice.warning)
+
+    async def _send(self, write: plans.Write) -> None:
+        first_start = write.starts and write.uid not in self._starts_sent
+        if write.starts:
+            if not self._runtime.manager.may_start(write.starts.uid):
+                return  # evicted while the earlier Pods of its group were started
+            self._starts_sent[write.uid] = write.body["metadata"]["resourceVersion"]
+        try:
+            await self._request(write)
+        except errors.Conflict:
+            return  # the watch is bringing the newer state, and with it another look
+        except errors.NotFound:
+            if write.verb == "create":
+                raise
+            return
+        except (errors.Refused, errors.Fenced):
+            if first_start:
+                self._starts_sent.pop(write.uid, None)
+            raise
+        if write.notice:
+            self.post(write.notice)
+            self._measure(write, write.notice.about)
+
+    async def _request(self, write: plans.Write) -> None:
+        api, address = self._runtime.client, (write.resource, write.namespace, write.name)
+        if write.verb == "delete":
+            await api.delete(*address, uid=write.uid)
+            return
+        if write.verb == "create":
+            reply = await api.create(write.resource, write.namespace, write.body)
+        else:
+            reply = await api.patch(*address, write.body, subresource=write.subresource, metadata_only=False)
+        self._runtime.observe(write.resource, reply)
+
+    def _measure(self, write: plans.Write, job: objects.Object) -> None:
+        stats, now = self._runtime.stats, time.time()
+        if write.verb == "create" and job["metadata"].get("generation", 1) <= 1:
+            stats.workload_created(job["kind"], max(0.0, now - times.seconds(job["metadata"]["creationTimestamp"])))
+        workload = write.starts if write.resource == resources.PODS else None
+        if workload and workload.status.admission and (admitted := workload.holds(conditions.ADMITTED)):
+            stats.gate_removed(
+                keys.ADMISSION_GATE,
+                workload.status.admission.cluster_queue,
+                is_group=not any(owner.controller for owner in workload.owners),
+                seconds=max(0.0, now - conditions.since(admitted)),
+            )
