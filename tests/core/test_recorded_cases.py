@@ -1,0 +1,69 @@
+"""The recorded cases that need no API server, replayed on the core in a fraction of a second each."""
+
+import json
+from pathlib import Path
+
+import pytest
+import yaml
+
+from e2e.support import states
+from tests.core import builders, driver
+
+DATA = Path(__file__).parents[2] / "e2e" / "conformance"
+DIFFERENCES = yaml.safe_load((DATA / "differences.yaml").read_text()) or {}
+NEEDS_SERVER = ("kind: Job", "refused:")
+CASES = [
+    case for case in sorted(DATA.glob("cases/*/*.yaml")) if not any(map(case.read_text().__contains__, NEEDS_SERVER))
+]
+
+
+def act(world, action):
+    if manifest := action.get("create"):
+        namespaced = manifest["kind"] in ("Workload", "LocalQueue", "LimitRange")
+        world.create(driver.merged(manifest, {"metadata": {"namespace": builders.NAMESPACE} if namespaced else {}}))
+    elif "patch" in action:
+        world.patch(*action["patch"].split("/"), action["merge"])
+    elif "delete" in action:
+        world.delete(*action["delete"].split("/"))
+    else:
+        kind, name = action["status"].split("/")
+        fields = dict(action.get("fields", {}))
+        if state := action.get("checks"):
+            fields["admissionChecks"] = [c | {"state": state} for c in world.status(kind, name)["admissionChecks"]]
+        world.patch(kind, name, {"status": fields})
+        for type_ in action.get("set", []):
+            world.set_condition(kind, name, type_)
+
+
+def observe(world, case):
+    describers = {"Workload": states.of_workload, "ClusterQueue": states.of_queue, "LocalQueue": states.of_queue}
+    kinds = describers.keys() - set(case.get("ignore", []))
+    seen = {f"{kind}/{name}": describers[kind](body) for (kind, name), body in world.objects.items() if kind in kinds}
+    for name in world.manager.catalog.cluster_queues if case.get("metrics") else ():
+        counts = zip(("active", "inadmissible"), world.split(name), strict=True)
+        seen |= {f"kueue_pending_workloads/{name}/{status}": str(count) for status, count in counts if count}
+    return seen
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_case(path):
+    case = yaml.load(path.read_text(), yaml.CSafeLoader)
+    world = driver.World(**(driver.FAIR if path.parent.name == "fair" else {}))
+    world.patch("Namespace", builders.NAMESPACE, {"metadata": {"labels": {"team": "research"}}})
+    steps = json.loads(json.dumps(case["steps"]).replace("$ns", builders.NAMESPACE).replace("$", "x-"))
+    known, wanted = DIFFERENCES.get(f"{path.parent.name}/{path.stem}"), {}
+    for number, step in enumerate(steps, 1):
+        world.now += 2
+        for action in step["do"]:
+            act(world, action)
+            world.settle()
+        if known and number >= known["step"]:
+            pytest.xfail(known["reason"])
+        if not step.get("settles"):
+            compared = ("Workload", "ClusterQueue", "LocalQueue", "kueue_pending_workloads")
+            wanted = {
+                key: str(value)
+                for key, value in (wanted | step["expect"]).items()
+                if value and key.startswith(compared)
+            }
+            assert observe(world, case) == wanted, f"step {number}"
