@@ -12,7 +12,7 @@ def reviewed(new, old=None, **facts):
     if new["kind"] == "Job":
         admission.job(EVERYTHING, JOB, review)
     elif new["kind"] == "Pod":
-        admission.pod(review)
+        admission.pod(EVERYTHING, review)
     else:
         admission.pod_parent(EVERYTHING, review)
     return review
@@ -40,6 +40,7 @@ def stateful_set(replicas, cpu="1"):
     [
         (None, running(), True),
         (None, unlabelled(running()), False),
+        (None, running(labels={"queue-name": ""}), False),
         (job(), running(), True),
         (running(), running(parallelism=2), True),
         (running(), running(template=template("2")), True),

@@ -74,13 +74,15 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
         _name_the_unsupported(review, [new["spec"]["template"]])
 
 
-def pod(review: Review) -> None:
+def pod(chosen: settings.Settings, review: Review) -> None:
     new, old = review.new, review.old
     if old:
         _pod_update(review, old)
         return
     if review.queued_ancestor and review.by_owners_controller:
         objects.set_label(new, keys.MANAGED, None)
+        return
+    if not chosen.selects(new) and objects.labels(new).get(keys.MANAGED) != "true":
         return
     label_rules.check(new)
     label_rules.check_pod(new)
@@ -109,7 +111,7 @@ def _pod_update(review: Review, old: Object) -> None:
 
 
 def _default_queue(chosen: settings.Settings, review: Review) -> None:
-    if review.old is None and review.has_default_queue and names.QUEUE_NAME not in objects.labels(review.new):
+    if review.old is None and review.has_default_queue and not objects.labels(review.new).get(names.QUEUE_NAME):
         owner = objects.controller(review.new)
         if not (owner and chosen.can_own_workload(settings.group_kind(owner))):
             objects.set_label(review.new, names.QUEUE_NAME, keys.DEFAULT_QUEUE)

@@ -40,7 +40,7 @@ def check_update(old: Object, new: Object, *, was_idle: bool, idle: bool, has_de
     for key, violated in frozen.items():
         if violated:
             raise Unreadable(f"{key} cannot be set or changed while the {new['kind']} is running")
-    removed = before.keys() - after.keys()
+    removed = {key for key, value in before.items() if value and not after.get(key)}
     if names.PRIORITY_CLASS in removed:
         raise Unreadable(f"{names.PRIORITY_CLASS} can be changed but not removed")
     if names.QUEUE_NAME in removed and has_default_queue:

@@ -22,7 +22,7 @@ def idle(parent: Object) -> bool:
 
 def check_update(old: Object, new: Object) -> None:
     """Raises Unreadable."""
-    if names.QUEUE_NAME in objects.labels(old) and names.QUEUE_NAME not in objects.labels(new):
+    if objects.labels(old).get(names.QUEUE_NAME) and not objects.labels(new).get(names.QUEUE_NAME):
         raise Unreadable(f"{names.QUEUE_NAME} cannot be removed from a {new['kind']}")
     if new["kind"] != "StatefulSet" or keys.SUSPENDING_PARENT not in objects.annotations(old["spec"]["template"]):
         return

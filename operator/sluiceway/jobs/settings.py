@@ -40,7 +40,8 @@ class Settings:
     labels_to_copy: tuple[str, ...] = ()
 
     def selects(self, body: objects.Object) -> bool:
-        return self.without_queue_name or names.QUEUE_NAME in objects.labels(body)
+        """An empty label, as a Helm template leaves it, names no queue."""
+        return self.without_queue_name or bool(objects.labels(body).get(names.QUEUE_NAME))
 
     def can_own_workload(self, owner: GroupKind) -> bool:
         return owner in self.kinds or owner in self.external

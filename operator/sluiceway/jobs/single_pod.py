@@ -7,7 +7,7 @@ from sluiceway.core.reports import JobReport
 from sluiceway.jobs import objects, ownership, plans, pods, templates, workloads
 from sluiceway.jobs.objects import Object
 
-_report = functools.partial(JobReport, ready=False, restartable=False)
+_report = functools.partial(JobReport, ready=False)
 
 
 def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
@@ -73,5 +73,6 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
     elif not gated and workloads.entitled(workload):
         result.reports[workload.uid] = _report(stopped=False, ready=pods.ready(pod))
     else:
-        result.reports[workload.uid] = _report(stopped=pods.stop_all(cluster, result, [pod], workload))
+        stopped = pods.stop_all(cluster, result, [pod], workload)
+        result.reports[workload.uid] = _report(stopped=stopped, restartable=gated)
     result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=gated and not prebuilt), pod)

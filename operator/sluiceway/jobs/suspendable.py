@@ -72,7 +72,8 @@ class _Planner:
             ownership.acquire(self.cluster, self.plan, self.kind.resource, self._request())
 
     def _request(self) -> workloads.Request:
-        self.kind.check(self.job)
+        if self.kind.suspended(self.job):  # one that Kueue started under other rules may run on
+            self.kind.check(self.job)
         return workloads.Request(self.job, self.kind.slots(self.job), self.kind.priority_class(self.job))
 
     def _follow(self, workload: records.Workload) -> None:

@@ -45,6 +45,9 @@ class Reconciler:
             )
 
     def _observe(self, resource: resources.Resource, body: Object) -> None:
+        if resource != resources.PODS and not self._settings.selects(body):
+            self._forget(body["metadata"]["uid"])
+            return
         self._cluster.starts_sent.pop(body["metadata"]["uid"], None)
         self._wake(self._store.put(resource, body))
 

@@ -66,7 +66,7 @@ class Webhooks:
             if review.queued_ancestor or not is_pod:
                 review.by_owners_controller = await self._ancestry.is_owners_controller(user, new)
         if is_pod:
-            admission.pod(review)
+            admission.pod(self._settings, review)
         elif kind := self._settings.kinds.get(settings.group_kind(new)):
             admission.job(self._settings, kind, review)
         else:

@@ -1,0 +1,164 @@
+"""The kinds that are described as data. The CRDs are minimal, and the tests play each kind's controller."""
+
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from e2e.support import manifests
+from e2e.support.api import condition, holds
+from e2e.support.queueing import NODE_LABELS, Queue, gated, wait_until_it_waits, workload_of
+from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import config
+
+HERE = Path(__file__).parent
+SAMPLES = {each["job"]["kind"]: each for each in yaml.safe_load((HERE / "job_kinds/samples.yaml").read_text())}
+MANUAL = (HERE.parent / "docs/job-kinds.md").read_text()
+DOCUMENTED = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[0])
+QUEUED = {manifests.QUEUE_LABEL: "q"}
+
+
+def crd(kind):
+    group, version = SAMPLES[kind]["job"]["apiVersion"].split("/")
+    plural = SAMPLES[kind]["plural"]
+    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    served = {"name": version, "served": True, "storage": True, "schema": schema, "subresources": {"status": {}}}
+    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [served]}
+    return manifests.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
+
+
+def job(kind, name="a", **metadata):
+    return SAMPLES[kind]["job"] | {"metadata": {"name": name, "labels": QUEUED, **metadata}}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _every_kind_is_queued(cluster):
+    """The operator starts before any of the CRDs exists."""
+    everything = {"integrations": {"frameworks": list(config.FRAMEWORKS)}, "sluiceway": DOCUMENTED["sluiceway"]}
+    with cluster.reconfigured(everything):
+        for kind in SAMPLES:
+            cluster.api.apply(crd(kind))
+        yield
+        for kind in SAMPLES:
+            cluster.api.delete("CustomResourceDefinition", crd(kind)["metadata"]["name"])
+
+
+def submit(api, manifest):
+    """Once the API server and the webhook both know of the kind."""
+
+    def attempt():
+        try:
+            return api.create(manifest)
+        except OSError as error:
+            raise AssertionError(error) from error
+
+    return wait_for(attempt)
+
+
+def suspended(body):
+    spec = body["spec"]
+    return spec.get("suspend") or spec.get("paused") or spec.get("runPolicy", {}).get("suspend")
+
+
+def pod_specs(value):
+    if isinstance(value, dict) and "containers" in value:
+        return [value]
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return [found for each in inner for found in pod_specs(each)]
+
+
+def contains(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and contains(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(contains, whole, part))
+    return whole == part
+
+
+def child_of(parent):
+    metadata = parent["metadata"]
+    owner = {"apiVersion": parent["apiVersion"], "kind": parent["kind"], "name": metadata["name"]}
+    return [owner | {"uid": metadata["uid"], "controller": True}]
+
+
+@pytest.mark.parametrize("kind", SAMPLES)
+def test_a_job_waits_starts_is_preempted_restarts_and_finishes_with_every_field_intact(api, unique, kind):
+    sample, queue = SAMPLES[kind], Queue(api, unique, cpu=2)
+    submitted = submit(api, job(kind))
+    assert suspended(submitted) and contains(submitted["spec"], sample["job"]["spec"])
+    wait_until_it_waits(api, "a")
+    pod_sets = workload_of(api, "a")["spec"]["podSets"]
+    assert [(each["name"], each["count"]) for each in pod_sets] == list(sample["podSets"].items())
+
+    queue.set_quota(3)
+    wait_for(lambda: not suspended(api.get(kind, "a")))
+    started = api.get(kind, "a")["spec"]
+    assert contains(started, sample["job"]["spec"])
+    assert [each["nodeSelector"] for each in pod_specs(started)] == [NODE_LABELS] * len(pod_sets)
+    api.patch_status(kind, "a", sample["running"])
+    wait_for(lambda: holds(workload_of(api, "a"), "PodsReady"))
+
+    queue.preempt(3)
+    wait_for_equal(lambda: api.get(kind, "a")["spec"], submitted["spec"])
+    assert holds(workload_of(api, "a"), "QuotaReserved") and not queue.preemptor_is_admitted()
+    api.patch_status(kind, "a", sample["stopped"])
+    wait_for(queue.preemptor_is_admitted)
+
+    queue.make_way()
+    wait_for_equal(lambda: api.get(kind, "a")["spec"], started)
+    if "finished" in sample:
+        api.patch_status(kind, "a", sample["finished"])
+        wait_for(lambda: holds(workload_of(api, "a"), "Finished"))
+        finished = condition(workload_of(api, "a"), "Finished")
+        assert (finished["reason"], finished["message"]) == ("Succeeded", "done")
+    else:
+        api.delete(kind, "a")
+    queue.wait_for_usage(0)
+
+
+def test_the_children_of_a_queued_job_are_not_charged_again_and_stop_with_it(api, unique):
+    queue = Queue(api, unique, cpu=3)
+    parent = submit(api, job("RayJob"))
+    wait_for(lambda: not suspended(api.get("RayJob", "a")))
+    cluster = submit(api, job("RayCluster", "child", ownerReferences=child_of(parent)))
+    assert not suspended(cluster)
+    metadata = {"name": "grandchild", "labels": QUEUED, "ownerReferences": child_of(cluster)}
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    assert not gated(api.create({"apiVersion": "v1", "kind": "Pod", **manifests.pod_template(), "metadata": metadata}))
+
+    queue.preempt(3)
+    wait_for(lambda: suspended(api.get("RayCluster", "child")))
+    assert sorted(each["metadata"]["name"][:6] for each in api.list("Workload")) == ["rayjob", "urgent"]
+
+
+def test_a_workload_seen_before_its_owner_is_not_taken_for_an_orphan(api, unique, cluster):
+    queue = Queue(api, unique, cpu=3)
+    submit(api, job("JAXJob"))
+    api.create(manifests.job("b", "q"))
+    wait_for(lambda: not suspended(api.get("JAXJob", "a")))
+    wait_until_it_waits(api, "b")
+    before = {each["metadata"]["uid"] for each in api.list("Workload")}
+    generation = api.get("JAXJob", "a")["metadata"]["generation"]
+
+    # On a restart every kind is listed at once, so Workloads arrive in no order with their owners.
+    cluster.operator.stop()
+    cluster.operator.start()
+    queue.set_quota(4)
+    wait_for(lambda: not suspended(api.get("Job", "b")))
+    assert {each["metadata"]["uid"] for each in api.list("Workload") if not holds(each, "Finished")} == before
+    assert api.get("JAXJob", "a")["metadata"]["generation"] == generation
+
+
+def test_a_crd_can_be_removed_and_come_back(api, unique, cluster):
+    queue = Queue(api, unique, cpu=3)
+    submit(api, job("PaddleJob"))
+    queue.wait_for_usage(3)
+    name = crd("PaddleJob")["metadata"]["name"]
+    cluster.api.delete("CustomResourceDefinition", name)
+    wait_for(lambda: not api.find("CustomResourceDefinition", name))
+    queue.wait_for_usage(0)
+
+    cluster.api.apply(crd("PaddleJob"))
+    submit(api, job("PaddleJob", "b"))
+    wait_for(lambda: not suspended(api.get("PaddleJob", "b")))
