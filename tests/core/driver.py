@@ -1,4 +1,4 @@
-"""Drives a Manager by hand: versioned objects in a dict, events that can be held back, and a clock that stands still."""
+"""Drives a Manager by hand: versioned objects in a dict, events that can be held back, and a clock of its own."""
 
 import json
 from collections import Counter, deque

@@ -1,6 +1,7 @@
 """Which workload of each queue takes its turn in a round."""
 
-from sluiceway.core import entries, lines, queues, reach, state, trees
+from sluiceway.api import conditions
+from sluiceway.core import entries, lines, queues, reach, state, trees, waits
 
 
 def of_round(world: state.State, tree: trees.Tree) -> dict[queues.Queue, entries.Entry]:
@@ -10,6 +11,8 @@ def of_round(world: state.State, tree: trees.Tree) -> dict[queues.Queue, entries
     resuming = {queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.lively if queue.resuming}
     if resuming := {queue: entry for queue, entry in resuming.items() if entry.group and not queue.halted}:
         return resuming
+    if tree.sweep_due:
+        return {queue: group.members[0] for queue in tree.lively if (group := _ahead_of_parked(world, tree, queue))}
     groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=False))}
     if len(groups) > 1:
         groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=True))}
@@ -17,6 +20,17 @@ def of_round(world: state.State, tree: trees.Tree) -> dict[queues.Queue, entries
         queue.line.end_sweep()
         del tree.lively[queue]
     return {queue: queue.line.take_turn(group) for queue, group in groups.items()}
+
+
+def _ahead_of_parked(world: state.State, tree: trees.Tree, queue: queues.Queue) -> lines.Group | None:
+    """As in Kueue, a strict head and a workload that has just given quota back are tried before the parked are woken."""
+    if not any(lane.active for lane in queue.line.lanes.values()):
+        return None
+    first = _first(world, tree, queue, idle_turns=False)
+    if first is None or queue.strict:
+        return first
+    entry = first.members[0]
+    return first if entry.wait is waits.NOT_TRIED and entry.record.holds(conditions.EVICTED) else None
 
 
 def _first(world: state.State, tree: trees.Tree, queue: queues.Queue, *, idle_turns: bool) -> lines.Group | None:

@@ -20,7 +20,7 @@ IDLE_TURNS = 16
 
 
 class Group:
-    __slots__ = ("blockers", "by_local", "key", "lane", "members", "order", "parked", "sweep", "wait")
+    __slots__ = ("blockers", "by_local", "key", "lane", "members", "order", "parked", "shown_active", "sweep", "wait")
 
     def __init__(self, lane: Lane, key: Hashable) -> None:
         self.lane, self.key = lane, key
@@ -28,6 +28,7 @@ class Group:
         self.by_local: dict[str, int] = {}
         self.order = _START  # its first member's
         self.parked = False
+        self.shown_active = True
         self.sweep = -1  # the lane's sweep in which it was parked
         self.blockers = shelf.ANYTHING
         self.wait: waits.Wait | None = None
@@ -54,7 +55,7 @@ class Lane:
 class Line:
     def __init__(self) -> None:
         self.lanes: dict[str, Lane] = {}
-        self.active: dict[str, int] = {}  # workloads that are not parked, by LocalQueue
+        self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
         self.explained_head: entries.Entry | None = None
         self.unexplained: dict[str, entries.Entry] = {}  # those whose reason for waiting may have changed
 
@@ -74,7 +75,7 @@ class Line:
             self._take_down(group)
         bisect.insort(group.members, entry, key=shelf.by_order)
         totals.bump(group.by_local, local, 1)
-        if not group.parked:
+        if group.shown_active:
             totals.bump(self.active, local, 1)
         if leads:
             self._put_up(group)
@@ -88,7 +89,7 @@ class Line:
             self._take_down(group)
         del group.members[index]
         totals.bump(group.by_local, local, -1)
-        if not group.parked:
+        if group.shown_active:
             totals.bump(self.active, local, -1)
         if not group.members:
             del group.lane.groups[group.key]
@@ -104,17 +105,17 @@ class Line:
             self.wake(group)
         return group.members[0]
 
-    def park(self, group: Group, blockers: quota.Usage) -> None:
+    def park(self, group: Group, blockers: quota.Usage, *, shown_active: bool) -> None:
         self._take_down(group)
         group.parked, group.blockers, group.sweep = True, blockers, group.lane.sweep
-        totals.bump_all(self.active, group.by_local, -1)
+        self._show(group, active=shown_active)
         self._put_up(group)
 
     def wake(self, group: Group) -> None:
         if group.parked:
             self._take_down(group)
             group.parked = False
-            totals.bump_all(self.active, group.by_local, 1)
+            self._show(group, active=True)
             self._put_up(group)
 
     def wake_all(self) -> None:
@@ -123,8 +124,7 @@ class Line:
             lane.active = sorted(lane.groups.values(), key=shelf.by_order)
             lane.shelf, lane.cursor = shelf.Shelf(), None
             for group in lane.active:
-                if group.parked:
-                    totals.bump_all(self.active, group.by_local, 1)
+                self._show(group, active=True)
                 group.parked, group.wait = False, None
                 self.unexplained.update((entry.uid, entry) for entry in group.members)
 
@@ -142,6 +142,11 @@ class Line:
         if group.wait is None or not group.wait.still_true(wait):
             group.wait = wait
             self.unexplained.update((entry.uid, entry) for entry in group.members)
+
+    def _show(self, group: Group, *, active: bool) -> None:
+        if active != group.shown_active:
+            group.shown_active = active
+            totals.bump_all(self.active, group.by_local, 1 if active else -1)
 
     def _take_down(self, group: Group) -> None:
         if group.parked:

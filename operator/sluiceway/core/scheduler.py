@@ -31,7 +31,10 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
     if tree.backfilling and tree.reservations_stale:
         backfill.refresh(world, tree, now)
     turns = heads.of_round(world, tree)
-    if all(_attempt(tree, entry) in tree.tried for entry in turns.values()):
+    if tree.sweep_due and _nothing_new(tree, turns):
+        _wake_parked(tree)
+        turns = heads.of_round(world, tree)
+    if _nothing_new(tree, turns):
         return 0
     tree.tried.update(_attempt(tree, entry) for entry in turns.values())
     round_bids = [_bid(world, tree, queue, entry, now) for queue, entry in turns.items()]
@@ -60,16 +63,26 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
 
 
 def _hand_out_freed_quota(world: state.State, tree: trees.Tree, now: float) -> None:
-    """Preemptors go first. Then every parked group may have another turn."""
-    tree.freed = False
+    """Preemptors go first."""
+    tree.freed, tree.sweep_due = False, True
     for hold in [] if world.admission_blocked else sorted(tree.holds.values(), key=lambda hold: bool(hold.victims)):
         _settle_hold(world, tree, hold, now)
     tree.reservations_stale = True
     tree.scans.clear()
     for queue in tree.queues:
         if queue.line.lanes:
-            queue.line.start_sweep()
+            queue.line.end_sweep()
             tree.lively[queue] = tree.unexplained[queue] = None
+
+
+def _wake_parked(tree: trees.Tree) -> None:
+    tree.sweep_due = False
+    for queue in tree.lively:
+        queue.line.start_sweep()
+
+
+def _nothing_new(tree: trees.Tree, turns: dict[queues.Queue, entries.Entry]) -> bool:
+    return all(_attempt(tree, entry) in tree.tried for entry in turns.values())
 
 
 def _settle_hold(world: state.State, tree: trees.Tree, hold: entries.Hold, now: float) -> None:
@@ -157,5 +170,6 @@ def _requeue(world: state.State, bid: bids.Bid) -> None:
         else:
             within = reach.Reach(tree, queue, fair_sharing=world.config.fair_sharing is not None)
             blockers = shelf.ANYTHING if bid.obstacle else reach.blockers(bid.plan, entry.record.priority, within)
-        queue.line.park(group, blockers)
+        # A flavor scan that goes round in circles is never finished, so its workload counts as active, as in Kueue.
+        queue.line.park(group, blockers, shown_active=bool(bid.assignment.resume_at))
         tree.tried.clear()

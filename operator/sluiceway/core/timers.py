@@ -23,6 +23,10 @@ class Timers:
     def cancel(self, key: Key) -> None:
         self._due.pop(key, None)
 
+    def only(self, kind: str) -> bool:
+        """Whether no deadline of another kind is set."""
+        return all(key[0] == kind for key in self._due)
+
     def next_due(self) -> float | None:
         heap = self._heap
         while heap and self._due.get(heap[0][1]) != heap[0][0]:

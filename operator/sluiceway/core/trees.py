@@ -28,6 +28,7 @@ class Tree:
         self.reservations_stale = True
         # The state of the pass in progress.
         self.freed = False
+        self.sweep_due = False  # quota was freed, and the parked workloads have not been woken yet
         self.lively: dict[queues.Queue, None] = {}  # queues that may have a head to try
         self.scans: dict[str, flavors.Scan] = {}
         self.tried: set[Hashable] = set()  # attempts made since anything last changed

@@ -1,0 +1,139 @@
+"""What must hold after any history."""
+
+import itertools
+
+import pytest
+
+from sluiceway.core import holds, observers, quota, totals
+from tests.core import driver, histories, oracle
+
+KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
+COMPARED = [name for name in vars(totals.Totals()) if not name.startswith("_") and name != "causes"]
+
+
+class QuotaGuard(observers.Observer):
+    """Checks each admission at the moment it is decided, against the limits that the manager knows."""
+
+    def __init__(self, manager):
+        self.manager, self.admissions = manager, 0
+        manager.observers.append(self)
+
+    def standing_changed(self, uid, old, new):
+        if new and new.charge and new.charge.claimed and not (old and old.charge):
+            self.admissions += 1
+            others = oracle.held_by(entry for entry in self.manager.workloads.values() if entry.uid != uid)
+            assert oracle.Limits(self.manager.catalog).allow(others, new.queue, new.charge.usage)
+
+
+@pytest.fixture
+def needed_victims(monkeypatch):
+    """Fails a preemption that could do without one of its victims, and counts the rest."""
+    start, checked = holds.start, []
+
+    def checking(world, hold, victims):
+        limits = oracle.Limits(world.catalog)
+        staying = [e for e in world.workloads.values() if not e.displaced_by]
+        gone = {victim.entry for victim in victims}
+
+        def fits(without):
+            held = oracle.held_by(entry for entry in staying if entry not in without)
+            for other in hold.queue.tree.holds.values():
+                held.update({(other.queue.name, pair): amount for pair, amount in other.usage.items()})
+            borrows = any(held[hold.queue.name, p] + a > hold.queue.subtree[p] for p, a in hold.usage.items())
+            return limits.allow(held, hold.queue.name, hold.usage), borrows
+
+        enough, borrows = fits(gone)
+        assert enough
+        for spared in gone:
+            # A victim is also needed if it is what keeps the preemptor from borrowing.
+            assert fits(gone - {spared}) != (True, borrows), f"{spared.record.name} is evicted for nothing"
+        checked.append(hold)
+        start(world, hold, victims)
+
+    monkeypatch.setattr(holds, "start", checking)
+    return checked
+
+
+def assert_books_add_up(manager):
+    manager.settle()
+    for tree in {queue.tree for queue in manager.forest.queues.values()}:
+        actual, planned = quota.new_book(), quota.new_book()
+        for queue in tree.queues:
+            for entry in queue.holders():
+                quota.add(actual, queue, entry.charge.usage)
+                quota.add(planned, queue, entry.charge.usage, 0 if entry.displaced_by else 1)
+            for hold in queue.holds.values():
+                quota.add(planned, queue, hold.usage)
+            assert 0 <= queue.active_pending() <= queue.totals.pending
+        assert (entered(tree.actual), entered(tree.planned)) == (entered(actual), entered(planned))
+
+
+def entered(book):
+    return {(node, pair): amount for node, usage in book.items() for pair, amount in usage.items() if amount}
+
+
+def assert_stored_quota_is_charged(world):
+    """However late its events are, the manager never takes a reservation that it stored to be free."""
+    for body in world.workloads().values():
+        spec = body["spec"]
+        if driver.holds(body, "QuotaReserved") and not driver.holds(body, "Finished") and spec.get("active", True):
+            entry = world.manager.workloads[body["metadata"]["uid"]]
+            assert entry.charge or entry.revoked or not entry.record.active
+
+
+def numbers(manager):
+    owners = {"unplaced": manager.unplaced} | {key: local.totals for key, local in manager.locals.items()}
+    owners |= {name: queue.totals for name, queue in manager.forest.queues.items()}
+    return {key: [getattr(each, name) for name in COMPARED] + [each.oldest_waiting()] for key, each in owners.items()}
+
+
+def assert_same_as_rebuilt(world):
+    assert numbers(world.manager) == numbers(world.new_manager())
+    for name, queue in world.manager.catalog.cluster_queues.items():
+        counted = world.manager.forest.queues[name].totals
+        assert (queue.status.pending_workloads, queue.status.reserving_workloads) == (
+            counted.pending,
+            counted.reserving,
+        )
+
+
+def assert_nothing_admissible_waits(world):
+    """Every waiting workload has a reason, and none that its strategy would try fits some flavor as a whole."""
+    manager = world.manager
+    limits, held = oracle.Limits(manager.catalog), oracle.held_by(manager.workloads.values())
+    for entry in manager.workloads.values():
+        if entry.demand:
+            assert world.reason(entry.record.name) == entry.wait.message != ""
+    for queue in manager.forest.queues.values():
+        waiting = sorted((e for group in queue.line.groups() for e in group.members), key=lambda entry: entry.order)
+        for entry in [] if queue.halted else waiting[:1] if queue.strict else waiting:
+            if entry.wait.cause == "HeldForAnother":
+                assert any(other.strict and other.line.lanes for other in queue.tree.queues if other is not queue)
+                continue
+            least = entry.demand.total_at(tuple(pod_set.min_count for pod_set in entry.demand.pod_sets))
+            for flavor in queue.flavors if len(entry.demand.pod_sets) == 1 or len(queue.flavors) == 1 else ():
+                usage = {(flavor, resource): amount for resource, amount in least.items()}
+                assert not limits.allow(held, queue.name, usage), f"{entry.record.name} fits in {flavor}"
+
+
+@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(KINDS, range(25))))
+def test_any_history(kind, seed, needed_victims):
+    history = histories.History(seed, **KINDS[kind])
+    world, guard = history.world, QuotaGuard(history.world.manager)
+    for step, _ in enumerate(history.steps(400), 1):
+        assert_books_add_up(world.manager)
+        assert_stored_quota_is_charged(world)
+        if step % 25 == 0:
+            world.wait(61)  # past the backoff of refused writes; `settle` fails if evictions do not stop
+            assert_same_as_rebuilt(world)
+            assert_nothing_admissible_waits(world)
+            writes = world.writes
+            world.settle()
+            assert world.writes == writes
+    assert guard.admissions
+
+
+def test_the_histories_preempt(needed_victims):
+    for _ in histories.History(1).steps(1500):
+        pass
+    assert len(needed_victims) > 5
