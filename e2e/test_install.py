@@ -1,0 +1,224 @@
+"""A real `helm install`, with the operator run as its Deployment says and with nothing but the chart's RBAC."""
+
+import base64
+import contextlib
+import http.client
+import socket
+import ssl
+
+import pytest
+
+from e2e.support import deployed, manifests, queueing
+from e2e.support.api import Api, ApiError, holds
+from e2e.support.waiting import wait_for
+
+CHART = "charts/sluiceway"
+RBAC = "rbac.authorization.k8s.io"
+HOST = f"sluiceway.{deployed.NAMESPACE}.svc"
+READER = ("--set-json", 'metrics.readers=[{"kind": "ServiceAccount", "name": "prometheus", "namespace": "default"}]')
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with deployed.plain_cluster(tmp_path_factory.mktemp("install")) as plain:
+        yield plain
+
+
+@pytest.fixture(scope="module")
+def release(cluster):
+    cluster.api.create(manifests.namespace(deployed.NAMESPACE, {"pod-security.kubernetes.io/enforce": "restricted"}))
+    deployed.helm(cluster, "install", "sluiceway", CHART, *READER)
+    with deployed.Deployed(cluster) as running:
+        running.follow()
+        yield running
+
+
+@pytest.fixture(autouse=True)
+def _rbac_refuses_the_operator_nothing(release):
+    yield
+    assert release.refusals() == []
+
+
+@pytest.fixture
+def user(cluster, api, unique, tmp_path):
+    """`user(role, binding)` is a client of someone who has that ClusterRole and nothing else."""
+
+    def log_in(role, binding):
+        api.create(manifests.manifest("v1", "ServiceAccount", role))
+        subjects = [{"kind": "ServiceAccount", "name": role, "namespace": api.namespace}]
+        reference = {"apiGroup": RBAC, "kind": "ClusterRole", "name": role}
+        api.create(manifests.manifest(f"{RBAC}/v1", binding, unique(role), roleRef=reference, subjects=subjects))
+        kubeconfig = deployed.service_account_kubeconfig(cluster.plane, api.namespace, role, tmp_path / role)
+        client = stack.enter_context(contextlib.closing(Api(kubeconfig, api.namespace)))
+        wait_for(lambda: may(client, "create", "batch", "jobs"))
+        return client
+
+    with contextlib.ExitStack() as stack:
+        yield log_in
+
+
+@pytest.fixture
+def submitter(user):
+    return user("sluiceway-batch-user", "RoleBinding")
+
+
+def may(client, verb, group, resource, **more):
+    resource, _, subresource = resource.partition("/")
+    asked = {"namespace": client.namespace, "verb": verb, "group": group, "resource": resource, **more}
+    review = {"spec": {"resourceAttributes": asked | {"subresource": subresource}}}
+    reply = client.request("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", json=review)
+    return reply.json()["status"]["allowed"]
+
+
+def scrape(release, address, token=None):
+    """As the ServiceMonitor does it: the CA from the Secret, and the Service's name."""
+    ca = base64.b64decode(release.api.get("Secret", "sluiceway-certificate")["data"]["ca.crt"]).decode()
+    with contextlib.closing(http.client.HTTPConnection(HOST)) as connection:
+        connection.sock = ssl.create_default_context(cadata=ca).wrap_socket(
+            socket.create_connection(address, timeout=60), server_hostname=HOST
+        )
+        connection.request("GET", "/metrics", headers={"Authorization": f"Bearer {token}"} if token else {})
+        reply = connection.getresponse()
+        return reply.status, reply.read().decode()
+
+
+def test_a_submitters_jobs_wait_run_and_finish(api, unique, submitter):
+    queue = queueing.Queue(api, unique, cpu=1)
+    submitter.create(manifests.job("first", "q"))
+    queueing.wait_for_running_pods(api, 1)
+    submitter.create(manifests.job("second", "q", run_seconds=0))
+    queueing.wait_until_it_waits(submitter, "second")
+    wait_for(lambda: submitter.get("LocalQueue", "q")["status"]["pendingWorkloads"] == 1)
+
+    queue.preempt(cpu=1)
+    wait_for(queue.preemptor_is_admitted)
+    submitter.delete("Job", "first")
+    queue.make_way()
+    wait_for(lambda: holds(queueing.workload_of(submitter, "second"), "Finished"))
+    wait_for(lambda: api.list("v1/Event", fieldSelector="reason=Admitted"))
+
+
+def test_a_submitter_can_admit_nothing_and_edit_no_queue(api, unique, submitter):
+    queue = queueing.Queue(api, unique, cpu=0)
+    submitter.create(manifests.job("job", "q"))
+    workload = queueing.workload_of(submitter, "job")["metadata"]["name"]
+    for attempt in (
+        lambda: submitter.patch_status("Workload", workload, {"admission": {"clusterQueue": queue.name}}),
+        lambda: submitter.patch("Workload", workload, {"spec": {"priority": 1000}}),
+        lambda: submitter.create(manifests.workload("mine", "q")),
+        lambda: submitter.delete("Workload", workload),
+        lambda: submitter.patch("ClusterQueue", queue.name, {"spec": {"cohortName": "rich"}}),
+        lambda: submitter.patch("LocalQueue", "q", {"spec": {"stopPolicy": "Hold"}}),
+        lambda: submitter.create(manifests.local_queue("mine", "rich")),
+        lambda: submitter.create(manifests.priority_class("mine", 1000)),
+        lambda: submitter.patch_status("Job", "job", {"succeeded": 1}),
+        lambda: submitter.within("default").create(manifests.job("job", "q")),
+    ):
+        with pytest.raises(ApiError, match=r"403: .* is forbidden: User"):
+            attempt()
+
+
+def test_a_submitter_starts_no_pod_without_quota(api, unique, submitter):
+    queue = queueing.Queue(api, unique, cpu=1)
+    running = submitter.create(manifests.job("running", "q", completions=5))
+    queueing.wait_for_running_pods(api, 1)
+
+    child = manifests.job("child", "q", suspend=False)
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "running", "uid": running["metadata"]["uid"]}
+    child["metadata"]["ownerReferences"] = [owner | {"controller": True}]
+    for job in (manifests.job("eager", "q", suspend=False), child):
+        name = job["metadata"]["name"]
+        assert submitter.create(job)["spec"]["suspend"]
+        queueing.wait_until_it_waits(api, name)
+        for manager in ("kubectl", "kueue-admission"):
+            assert submitter.patch("Job", name, {"spec": {"suspend": False}}, fieldManager=manager)["spec"]["suspend"]
+    assert [pod["metadata"]["labels"]["job-name"] for pod in api.list("Pod")] == ["running"]
+
+    for name in ("eager", "child"):
+        submitter.delete("Job", name)
+    assert submitter.patch("Job", "running", {"spec": {"parallelism": 5}})["spec"]["suspend"]
+    wait_for(lambda: [each["spec"]["podSets"][0]["count"] for each in api.workloads_of("running")] == [5])
+    queueing.wait_until_it_waits(api, "running")
+    queueing.wait_for_running_pods(api, 0)
+    queue.wait_for_usage(0)
+
+
+def test_an_admin_manages_every_kind_but_does_not_admit(api, unique, user):
+    admin = user("sluiceway-batch-admin", "ClusterRoleBinding")
+    queueing.Queue(admin, unique, cpu=1)
+    admin.create(manifests.manifest(manifests.KUEUE, "Cohort", unique("cohort"), spec={}))
+    admin.create(manifests.manifest(manifests.KUEUE, "AdmissionCheck", unique("check"), spec={"controllerName": "c"}))
+    admin.create(manifests.workload("mine", "q"))
+    wait_for(lambda: holds(admin.get("Workload", "mine"), "Admitted"))
+    admin.patch("Workload", "mine", {"spec": {"active": False}})
+    assert not may(admin, "patch", "kueue.x-k8s.io", "workloads/status")
+
+    admin.delete_what_was_made()
+    wait_for(
+        lambda: not admin.find("ClusterQueue", unique("cq")) and not admin.find("ResourceFlavor", unique("flavor"))
+    )
+
+
+def test_the_operator_has_no_more_rights_than_it_needs(cluster, tmp_path):
+    kubeconfig = deployed.service_account_kubeconfig(cluster.plane, deployed.NAMESPACE, "sluiceway", tmp_path / "k")
+    with contextlib.closing(Api(kubeconfig, deployed.NAMESPACE)) as operator:
+        assert may(operator, "get", "", "secrets", name="sluiceway-certificate")
+        for verb, group, resource in (
+            ("get", "", "secrets"),
+            ("list", "", "secrets"),
+            ("create", "", "secrets"),
+            ("create", "", "pods"),
+            ("create", "batch", "jobs"),
+            ("delete", "kueue.x-k8s.io", "clusterqueues"),
+            ("patch", "coordination.k8s.io", "leases"),
+            ("patch", "admissionregistration.k8s.io", "mutatingwebhookconfigurations"),
+            ("patch", "apiextensions.k8s.io", "customresourcedefinitions"),
+        ):
+            assert not may(operator, verb, group, resource, name="another"), (verb, resource)
+
+
+def test_metrics_need_tls_and_permission(cluster, release):
+    cluster.api.create(manifests.manifest("v1", "ServiceAccount", "prometheus"))
+    reader, other = (cluster.plane.service_account_token("default", name) for name in ("prometheus", "default"))
+    service = (release.api.get("Service", "sluiceway")["spec"]["clusterIP"], 8443)
+    assert [scrape(release, service, token)[0] for token in (None, "made-up", other)] == [401, 401, 403]
+    for replica in release.replicas.values():
+        status, text = scrape(release, (replica.ip, replica.ports["metrics"]), reader)
+        assert status == 200 and "# TYPE kueue_" in text
+
+
+def test_a_deleted_certificate_is_replaced_and_jobs_get_through_meanwhile(api, release):
+    old = release.api.get("Secret", "sluiceway-certificate")["data"]["tls.crt"]
+    release.api.delete("Secret", "sluiceway-certificate")
+
+    def replaced():
+        api.create(manifests.job("job", "q"), dryRun="All")
+        return (release.api.find("Secret", "sluiceway-certificate") or {})["data"]["tls.crt"] != old
+
+    wait_for(replaced)
+    api.create(manifests.job("job", "q"), dryRun="All")
+
+
+def test_an_upgrade_keeps_the_certificate_and_running_jobs_and_enables_more_kinds(cluster, api, unique, release):
+    queue = queueing.Queue(api, unique, cpu=1)
+    api.create(manifests.job("running", "q"))
+    (pod,) = wait_for(lambda: queueing.running_pods(api))
+    api.create(manifests.job("waiting", "q", run_seconds=0))
+    certificate, old_leader = release.api.get("Secret", "sluiceway-certificate")["data"], release.leader()
+
+    frameworks = "config.integrations.frameworks={batch/job,statefulset,jobset.x-k8s.io/jobset}"
+    deployed.helm(cluster, "upgrade", "sluiceway", CHART, *READER, "--set", frameworks)
+    api.create(manifests.job("while-upgrading", "q"), dryRun="All")
+    release.follow()
+    assert release.leader() != old_leader
+    assert release.api.get("Secret", "sluiceway-certificate")["data"] == certificate
+
+    template = manifests.pod_template(restartPolicy="Always")
+    template["metadata"]["labels"] = {"app": "server"}
+    spec = {"selector": {"matchLabels": {"app": "server"}}, "template": template}
+    api.create(manifests.manifest("apps/v1", "StatefulSet", "server", {manifests.QUEUE_LABEL: "q"}, spec=spec))
+    assert queueing.gated(wait_for(lambda: api.find("Pod", "server-0")))
+    queue.set_quota(2)
+    wait_for(lambda: holds(api.get("Job", "waiting"), "Complete"))
+    queueing.wait_for_running_pods(api, 1, "app=server")
+    assert pod["metadata"]["uid"] in [each["metadata"]["uid"] for each in queueing.running_pods(api)]
