@@ -203,7 +203,7 @@ class World:
                 pass
             if not self.in_flight:
                 self.write_statuses()
-                if not self.events and not self.manager.due_trees:
+                if not (self.events or self.manager.due_trees or self.manager.due_reasons):
                     return
             for write in list(self.in_flight):
                 self.complete(write)

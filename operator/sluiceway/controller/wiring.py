@@ -15,6 +15,7 @@ from sluiceway.controller import (
     dispatch,
     jobs,
     listeners,
+    metrics_endpoint,
     preflight,
     runtime,
     status_writer,
@@ -61,6 +62,8 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         webhook_address = f"{settings.webhook.host}:{settings.webhook.port}"
         await stack.enter_async_context(listeners.serving(probes, settings.health.health_probe_bind_address))
         await stack.enter_async_context(listeners.serving(webhooks.app, webhook_address, certificate.context))
+        metrics = metrics_endpoint.Endpoint(running, unfenced)
+        await stack.enter_async_context(metrics.serving(certificate.context))
 
         census = synchroniser.Synchroniser(running)
         elector = _elector(settings, unfenced, census)

@@ -23,7 +23,7 @@ def of_round(world: state.State, tree: trees.Tree) -> dict[queues.Queue, entries
 
 
 def _ahead_of_parked(world: state.State, tree: trees.Tree, queue: queues.Queue) -> lines.Group | None:
-    """As in Kueue, a strict head and a workload that has just given quota back are tried before the parked are woken."""
+    """As in Kueue, a strict head and a victim that has just stopped are tried before the parked are woken."""
     if not any(lane.active for lane in queue.line.lanes.values()):
         return None
     first = _first(world, tree, queue, idle_turns=False)
