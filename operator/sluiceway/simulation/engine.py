@@ -1,0 +1,171 @@
+"""Runs the real queue manager against a virtual clock, playing the API server and the jobs.
+
+Every write lands at once, pods start and stop at once, and a preempted job starts over. Within one second, jobs end
+before others arrive, and both happen before anything is decided.
+"""
+
+import heapq
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, config, names, records, resources
+from sluiceway.core import charges, checks, entries, manager, observers, quota, reports, states, timers, writes
+
+_LOAD_ORDER = {resource.kind: place for place, resource in enumerate(resources.DECISION_INPUTS)}
+
+
+@dataclass(slots=True)
+class Run:
+    """One stretch for which a job held quota."""
+
+    queue: str
+    usage: quota.Usage
+    start: float
+    end: float = math.inf
+    outcome: str = ""  # "finished", "timed out", "preempted" or "evicted", once it has ended
+
+
+@dataclass(eq=False, slots=True)
+class Job:
+    record: records.Workload
+    run_seconds: float  # infinite for one that runs until something stops it
+    runs: list[Run] = field(default_factory=list)
+
+
+class Engine(observers.Observer):
+    def __init__(
+        self, settings: config.Configuration, objects: Iterable[dict[str, Any]], now: float, *, pass_checks: bool = True
+    ) -> None:
+        """`objects` are bodies of any kind but Workload. Without `pass_checks`, admission checks never answer."""
+        self.now, self._pass_checks = now, pass_checks
+        self.manager = manager.Manager(settings, lambda: self.now)
+        self.manager.observers.append(self)
+        self.jobs: dict[str, Job] = {}  # those that have arrived and not ended
+        self._changed: dict[str, None] = {}
+        self._ends: list[tuple[float, int, Job, Run]] = []
+        self._serial = itertools.count()
+        for body in sorted(objects, key=lambda body: _LOAD_ORDER[body["kind"]]):
+            self.manager.observe(body["kind"], body)
+
+    def add(self, job: Job) -> None:
+        """A job that is added before `run` may already hold quota."""
+        self.jobs[job.record.uid] = job
+        self.manager.observe_workload(job.record)
+
+    def run(self, arrivals: Iterable[Job] = ()) -> Iterator[float]:
+        """Yields each moment once all that happens in it has, until nothing more can. `arrivals` come in order."""
+        coming = iter(arrivals)
+        upcoming = next(coming, None)
+        if not self.manager.leading:
+            self.manager.lead()
+        self._follow_jobs()
+        while True:
+            while self._ends and self._ends[0][0] <= self.now:
+                _, _, job, run = heapq.heappop(self._ends)
+                if not run.outcome:
+                    self._end(job, "finished")
+            while upcoming and upcoming.record.created <= self.now:
+                self.add(upcoming)
+                upcoming = next(coming, None)
+            self.manager.tick()
+            self._come_to_rest()
+            yield self.now
+            moment = self._next_moment(upcoming.record.created if upcoming else math.inf)
+            if moment == math.inf:
+                return
+            self.now = max(self.now, moment)
+
+    def workload_changed(self, transition: observers.Transition) -> None:
+        if transition.new and transition.new.status.conditions:
+            self._changed[transition.new.uid] = None
+
+    def _next_moment(self, arrival: float) -> float:
+        while self._ends and self._ends[0][3].outcome:
+            heapq.heappop(self._ends)
+        moment, deadlines = min(arrival, self._ends[0][0] if self._ends else math.inf), self.manager.timers
+        if moment == math.inf and deadlines.only(timers.SAMPLE):
+            return moment  # sampling goes on for ever
+        due = deadlines.next_due()
+        return moment if due is None else min(moment, due)
+
+    def _come_to_rest(self) -> None:
+        world = self.manager
+        while True:
+            while write := world.next_write(reasons_too=False):
+                self._store(write)
+                self._follow_jobs()
+            if not world.due_trees:
+                return
+            world.schedule()
+
+    def _store(self, write: writes.Write) -> None:
+        if write.status:
+            self.manager.written(write, write.version + 1)
+        elif spec := write.changes.get("spec"):
+            self._edit(self.manager.workloads[write.uid].record, **spec)
+            self.manager.written(write)
+        else:  # a deletion, or the finalizer that held one up
+            self._end(self.jobs[write.uid], "finished")
+
+    def _edit(self, record: records.Workload, **fields: Any) -> None:
+        self.manager.observe_workload(msgspec.structs.replace(record, version=record.version + 1, **fields))
+
+    def _follow_jobs(self) -> None:
+        while self._changed:
+            uid = next(iter(self._changed))
+            del self._changed[uid]
+            if entry := self.manager.workloads.get(uid):
+                self._follow(self.jobs[uid], entry)
+
+    def _follow(self, job: Job, entry: entries.Entry) -> None:
+        record, charge = entry.record, entry.charge
+        if record.deleting or record.holds(conditions.FINISHED):
+            self._end(job, "finished")
+        elif charge is None or charge.claimed:
+            return
+        elif states.deactivation_cause(record) or not record.active:
+            self._end(job, "timed out")
+        elif evicted := record.holds(conditions.EVICTED):
+            outcome = "preempted" if evicted.reason == "Preempted" else "evicted"
+            if _is_single_pod(record):
+                self._end(job, outcome)
+            else:
+                self._stop(job, outcome)
+                self._report(record, stopped=True)
+        elif charge.admitted_at is not None:
+            if not job.runs or job.runs[-1].outcome:
+                self._start(job, record, charge, charge.admitted_at)
+        elif self._pass_checks and not checks.all_ready(record.status.admission_checks):
+            ready = tuple(msgspec.structs.replace(each, state="Ready") for each in record.status.admission_checks)
+            self._edit(record, status=msgspec.structs.replace(record.status, admission_checks=ready))
+
+    def _start(self, job: Job, record: records.Workload, charge: charges.Charge, moment: float) -> None:
+        run = Run(charge.queue, charge.usage, moment)
+        job.runs.append(run)
+        if job.run_seconds < math.inf:
+            heapq.heappush(self._ends, (moment + job.run_seconds, next(self._serial), job, run))
+        if self.manager.config.wait_for_pods_ready:
+            self._report(record, stopped=False)
+
+    def _report(self, record: records.Workload, *, stopped: bool) -> None:
+        done = {pods.name: pods.count for pods in record.status.reclaimable_pods}
+        self.manager.report(record.uid, reports.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
+
+    def _stop(self, job: Job, outcome: str) -> None:
+        if job.runs and not job.runs[-1].outcome:
+            job.runs[-1].end, job.runs[-1].outcome = self.now, outcome
+
+    def _end(self, job: Job, outcome: str) -> None:
+        self._stop(job, outcome)
+        del self.jobs[job.record.uid]
+        self.manager.forget("Workload", job.record.uid)
+
+
+def _is_single_pod(record: records.Workload) -> bool:
+    """An eviction ends such a workload for good."""
+    return any(owner.kind == "Pod" for owner in record.owners) and names.IS_GROUP_WORKLOAD not in record.annotations

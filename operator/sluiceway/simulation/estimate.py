@@ -1,0 +1,128 @@
+"""When each waiting workload will start, found by running the queues forward with nothing new arriving.
+
+A workload runs to the limit that it declares. One that declares none runs as long as similar finished ones did, up to
+the limit of its QueuePolicy. With neither, it runs for ever, and whatever needs its quota gets no estimate.
+"""
+
+import bisect
+import enum
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from sluiceway.api import conditions, config, records
+from sluiceway.core import entries, trees, waits
+from sluiceway.simulation import engine, run_times
+
+HORIZON = 365 * 86400
+
+_WAITS_FOR_OTHERS = (
+    waits.Cause.INSUFFICIENT_QUOTA,
+    waits.Cause.BEHIND_BLOCKED_HEAD,
+    waits.Cause.HELD_FOR_ANOTHER,
+    waits.Cause.LIMIT_REACHED,
+    waits.Cause.PODS_NOT_READY,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    start: float | None
+    basis: str  # what it rests on, or why there is none
+
+
+class _Source(enum.Enum):
+    LIMIT = "{} to the run-time limit"
+    HISTORY = "{} as long as similar finished ones did"
+    NONE = "{} on, with no limit or history to go by"
+
+
+def starts(
+    objects: list[dict[str, Any]], settings: config.Configuration, now: float, only: Collection[str] | None = None
+) -> dict[str, Estimate]:
+    """By UID, for each workload that is neither running nor finished. Naming the wanted ones in `only` saves time."""
+    workloads = [records.workload(body) for body in objects if body["kind"] == "Workload"]
+    world = engine.Engine(settings, (body for body in objects if body["kind"] != "Workload"), now, pass_checks=False)
+    history, sources = run_times.RunTimes(workloads), {}
+    jobs = [engine.Job(record, math.inf) for record in workloads if not record.holds(conditions.FINISHED)]
+    for job in jobs:
+        world.add(job)
+    for job in jobs:
+        job.run_seconds, sources[job] = _run_time(world, world.manager.workloads[job.record.uid], history)
+
+    asked = [
+        job for job in jobs if (only is None or job.record.uid in only) and not world.manager.may_start(job.record.uid)
+    ]
+    unstarted = list(asked)
+    for moment in world.run():
+        while unstarted and unstarted[-1].runs:
+            unstarted.pop()
+        if not unstarted or moment > now + HORIZON:
+            break
+    evidence = _Evidence(world, sources, now)
+    return {job.record.uid: evidence.started(job) if job.runs else evidence.unknown(job) for job in asked}
+
+
+def _run_time(world: engine.Engine, entry: entries.Entry, history: run_times.RunTimes) -> tuple[float, _Source]:
+    """Infinite where a limit ends the run, since the manager enforces that."""
+    record, queue = entry.record, world.manager.forest.queues.get(entry.standing.queue if entry.standing else "")
+    if record.max_run_seconds or queue is None:
+        return math.inf, _Source.LIMIT
+    admitted_at = entry.charge.admitted_at if entry.charge and not entry.evicted else None
+    typical = history.typical(record, queue.name, None if admitted_at is None else world.now - admitted_at)
+    limit = queue.policy.run_limit(None)
+    if typical is not None and typical < (limit or math.inf):
+        return typical, _Source.HISTORY
+    return math.inf, _Source.LIMIT if limit else _Source.NONE
+
+
+class _Evidence:
+    """What the runs in each cohort tree were based on, in the order in which they began."""
+
+    def __init__(self, world: engine.Engine, sources: dict[engine.Job, _Source], now: float) -> None:
+        self._world, self._now = world.manager, now
+        self._cut_short = world.now > now + HORIZON
+        self._starts: dict[tuple[trees.Tree | None, _Source], list[float]] = {}
+        self._endless: dict[trees.Tree | None, list[str]] = {}
+        for job, source in sources.items():
+            if job.runs:
+                tree = self._tree(job.runs[0].queue)
+                self._starts.setdefault((tree, source), []).append(job.runs[0].start)
+                if source is _Source.NONE and not job.runs[-1].outcome:
+                    self._endless.setdefault(tree, []).append(job.record.key)
+        for moments in self._starts.values():
+            moments.sort()
+
+    def started(self, job: engine.Job) -> Estimate:
+        run = job.runs[0]
+        if run.start <= self._now:
+            return Estimate(self._now, "It can start as things stand.")
+        tree = self._tree(run.queue)
+        counts = {source: bisect.bisect_left(self._starts.get((tree, source), []), run.start) for source in _Source}
+        parts = [
+            source.value.format("1 workload runs" if count == 1 else f"{count} workloads run")
+            for source, count in counts.items()
+            if count
+        ]
+        assumed = "".join(f"that {part}, " for part in parts) + ("and " if parts else "")
+        return Estimate(run.start, f"Assumes {assumed}that nothing new arrives.")
+
+    def unknown(self, job: engine.Job) -> Estimate:
+        entry = self._world.workloads.get(job.record.uid)
+        if entry is None or entry.wait is None or entry.standing is None:
+            return Estimate(None, "It is being stopped, and will not be queued again.")
+        if entry.wait.cause is waits.Cause.ADMISSION_CHECKS:
+            return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
+        if entry.wait.cause not in _WAITS_FOR_OTHERS:
+            return Estimate(None, f"Waiting alone will not start it. {entry.wait.message}.")
+        if self._cut_short:
+            return Estimate(None, "It does not start within a year.")
+        if endless := self._endless.get(self._tree(entry.standing.queue)):
+            who = "1 workload that has" if len(endless) == 1 else f"{len(endless)} workloads that have"
+            return Estimate(None, f"It waits for {who} no run-time limit and no similar finished workload to go by.")
+        return Estimate(None, f"It still waits once everything that can end has ended. {entry.wait.message}.")
+
+    def _tree(self, queue: str) -> trees.Tree | None:
+        found = self._world.forest.queues.get(queue)
+        return found.tree if found else None

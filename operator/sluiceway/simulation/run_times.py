@@ -1,0 +1,38 @@
+"""How long finished workloads ran, as a guide to how long similar ones will."""
+
+import bisect
+from collections.abc import Hashable, Iterable
+
+from sluiceway.api import conditions, records
+
+
+def of_finished(record: records.Workload) -> float | None:
+    """The length of its last run."""
+    admitted, finished = record.holds(conditions.ADMITTED), record.holds(conditions.FINISHED)
+    return max(0.0, conditions.since(finished) - conditions.since(admitted)) if admitted and finished else None
+
+
+class RunTimes:
+    def __init__(self, workloads: Iterable[records.Workload]) -> None:
+        self._seen: dict[Hashable, list[float]] = {}
+        for record in workloads:
+            if (seconds := of_finished(record)) is not None and record.status.admission:
+                for key, _ in _likenesses(record, record.status.admission.cluster_queue):
+                    self._seen.setdefault(key, []).append(seconds)
+        for times in self._seen.values():
+            times.sort()
+
+    def typical(self, record: records.Workload, queue: str, so_far: float | None) -> float | None:
+        """The median among the most similar workloads that ran for longer than this one has so far."""
+        for key, fewest in _likenesses(record, queue):
+            times = self._seen.get(key, [])
+            first = 0 if so_far is None else bisect.bisect_right(times, so_far)
+            if len(times) - first >= fewest:
+                return times[(first + len(times)) // 2]
+        return None
+
+
+def _likenesses(record: records.Workload, queue: str) -> list[tuple[Hashable, int]]:
+    """From the closest to the loosest, each with the fewest finished workloads that count as evidence."""
+    local = record.namespace, record.queue_name
+    return [((local, *((each.spec.shape, each.count) for each in record.pod_sets)), 1), (local, 3), (queue, 3)]
