@@ -1,0 +1,45 @@
+"""The values of counters and histograms."""
+
+import bisect
+import collections
+from collections.abc import Hashable
+from typing import Any
+
+from sluiceway.metrics import families
+
+# A counter's value is a number. A histogram's is a list: the count in each bucket, then in +Inf, then the sum.
+Values = dict[families.Family, dict[families.Labels, Any]]
+
+
+class Ledger:
+    """A series may have an owner, such as a queue, with which it goes away."""
+
+    def __init__(self) -> None:
+        self._values: Values = collections.defaultdict(dict)
+        self._owned: dict[Hashable, list[tuple[families.Family, families.Labels]]] = {}
+
+    def add(self, family: families.Family, labels: families.Labels, owner: Hashable = None, amount: int = 1) -> None:
+        series = self._values[family]
+        if labels in series:
+            series[labels] += amount
+        else:
+            series[labels] = amount
+            self._owned.setdefault(owner, []).append((family, labels))
+
+    def observe(self, family: families.Family, labels: families.Labels, seconds: float, owner: Hashable = None) -> None:
+        series, seconds = self._values[family], max(seconds, 0.0)  # two machines' clocks may differ
+        if labels in series:
+            cells = series[labels].copy()  # a scrape may be reading the old list
+        else:
+            cells = [0] * (len(family.buckets) + 2)
+            self._owned.setdefault(owner, []).append((family, labels))
+        cells[bisect.bisect_left(family.buckets, seconds)] += 1
+        cells[-1] += seconds
+        series[labels] = cells
+
+    def forget(self, owner: Hashable) -> None:
+        for family, labels in self._owned.pop(owner, ()):
+            del self._values[family][labels]
+
+    def copy(self) -> Values:
+        return collections.defaultdict(dict, {family: series.copy() for family, series in self._values.items()})

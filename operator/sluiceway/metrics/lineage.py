@@ -1,0 +1,28 @@
+"""Where a queue or cohort stands in the hierarchy. These work between an edit and the rebuilding of its tree, too."""
+
+from sluiceway.core import queues, trees
+
+ROOT = "root"
+UNPLACED = "root.@unplaced@"
+
+
+def cohorts_above(member: queues.Member) -> tuple[str, ...]:
+    """Nearest first. Cohorts that form a cycle share nothing, so nothing is above their members."""
+    above: dict[str, None] = {}
+    cohort = member.named_cohort
+    while cohort:
+        if cohort.name in above:
+            return ()
+        above[cohort.name], cohort = None, cohort.named_cohort
+    return tuple(above)
+
+
+def path(name: str, above: tuple[str, ...]) -> str:
+    """YuniKorn's name for it."""
+    return ".".join([ROOT, *(each.replace(".", "_dot_") for each in (*reversed(above), name))])
+
+
+def leaf_name(queue: queues.Queue, above: tuple[str, ...], forest: trees.Forest) -> str:
+    """A ClusterQueue beside a Cohort of the same name needs another, or the two would share series."""
+    namesake = forest.cohorts.get(queue.name)
+    return f"{queue.name}@queue" if namesake and cohorts_above(namesake) == above else queue.name

@@ -1,0 +1,197 @@
+"""A copy of every number that a scrape reports, made in one step of the event loop so that it holds no half change.
+
+Copying is all that happens here, at a cost per queue. Series are made from the copy, while admissions go on.
+"""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass, field
+
+import msgspec
+
+from sluiceway.api import selectors
+from sluiceway.core import manager, queues, quota, specs, states, statuses, totals, waits
+from sluiceway.metrics import ledger, lineage
+
+
+class Counts(msgspec.Struct, gc=False):
+    """A copy of `totals.Totals`."""
+
+    active: int
+    inadmissible: int
+    reserving: int
+    admitted: int
+    finished: int
+    states: dict[states.State, int]
+    causes: dict[waits.Cause, int]
+    pending_requests: dict[str, int]
+    reserved_usage: quota.Usage
+    admitted_usage: quota.Usage
+    preempting_usage: quota.Usage
+    pending_pods: int
+    reserved_pods: int
+    preempting_pods: int
+    longest_wait: float
+
+
+class Member(msgspec.Struct, gc=False):
+    """The quota mappings are shared with the manager, which replaces them and never edits them."""
+
+    name: str
+    uid: str  # empty for a cohort that has no object
+    above: tuple[str, ...]
+    quotas: dict[quota.Pair, quota.Quota]
+    subtree: quota.Usage
+    cap: quota.Usage
+    share: float | None  # None without fair sharing
+
+    @property
+    def cohort(self) -> str:
+        return self.above[0] if self.above else ""
+
+
+class Queue(Member, gc=False):
+    leaf_name: str
+    counts: Counts
+    terminating: bool
+    inactive_reason: str
+    preemption_skips: int
+    policy: specs.Policy
+
+
+class Local(msgspec.Struct, gc=False):
+    name: str
+    namespace: str
+    key: str
+    queue: Queue | None  # None unless its ClusterQueue exists
+    counts: Counts
+    active: bool
+    selected: bool  # by metrics.localQueueMetrics
+    consumed: dict[quota.Pair, float]
+    recent_usage: float | None  # None without admission fair sharing
+
+
+@dataclass
+class Health:
+    elected: bool = True
+    synced: bool = True
+    synced_once: bool = True
+    acting: bool = True
+    backlog: dict[str, int] = field(default_factory=dict)
+    in_flight: int = 0
+    oldest_in_flight: float = 0.0
+    requests: dict[str, int] = field(default_factory=dict)
+    errors: dict[tuple[str, str], int] = field(default_factory=dict)
+
+
+@dataclass
+class Snapshot:
+    now: float
+    leading: bool
+    health: Health
+    counted: ledger.Values
+    queues: list[Queue]
+    cohorts: list[Member]
+    all_locals: list[Local]
+    unplaced: Counts
+    reservations: list[tuple[str, float, quota.Usage]]  # ClusterQueue, start, amounts
+    # By YuniKorn's path and state: the resources that scrapes have reported. It outlives the snapshot.
+    reported: dict[tuple[str, str], dict[str, dict[str, int]]]
+
+    @functools.cached_property
+    def locals(self) -> list[Local]:
+        return [local for local in self.all_locals if local.selected]
+
+    @functools.cached_property
+    def queues_below(self) -> dict[str, list[Queue]]:
+        below: dict[str, list[Queue]] = {cohort.name: [] for cohort in self.cohorts}
+        for queue in self.queues:
+            for name in queue.above:
+                below[name].append(queue)
+        return below
+
+
+def take(
+    world: manager.Manager,
+    health: Health,
+    counted: ledger.Values,
+    reported: dict[tuple[str, str], dict[str, dict[str, int]]],
+) -> Snapshot:
+    world.settle()
+    now, forest = world.clock(), world.forest
+    copies = {name: _queue(world, queue, now) for name, queue in forest.queues.items() if queue.model}
+    trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.reservations)
+    reservations = [each for tree in trees for each in tree.reservations if world.leading and each.entry.group]
+    return Snapshot(
+        now,
+        world.leading,
+        health,
+        counted,
+        list(copies.values()),
+        [Member(*_member(world, cohort)) for cohort in forest.cohorts.values()],
+        [_local(world, local, copies, now) for local in world.locals.values() if local.model],
+        _counts(world.unplaced, 0, now),
+        [(each.queue.name, each.start, dict(each.usage)) for each in reservations],
+        reported,
+    )
+
+
+def _member(
+    world: manager.Manager, member: queues.Queue | queues.Cohort
+) -> tuple[str, str, tuple[str, ...], dict[quota.Pair, quota.Quota], quota.Usage, quota.Usage, float | None]:
+    uid = member.model.metadata.uid if member.model else ""
+    share = statuses.share_of(member).value if world.config.fair_sharing else None
+    return member.name, uid, lineage.cohorts_above(member), member.quotas, member.subtree, member.cap, share
+
+
+def _queue(world: manager.Manager, queue: queues.Queue, now: float) -> Queue:
+    member = _member(world, queue)
+    in_cycle = queue.tree is not None and bool(queue.tree.cycle)
+    return Queue(
+        *member,
+        lineage.leaf_name(queue, member[2], world.forest),
+        _counts(queue.totals, queue.active_pending(), now),
+        bool(queue.model and queue.model.metadata.deletion_timestamp),
+        queue.inactive.reason if queue.inactive else "CohortCycle" if in_cycle else "",
+        queue.preemption_skips if queue.totals.pending else 0,
+        queue.policy,
+    )
+
+
+def _local(world: manager.Manager, local: queues.Local, copies: dict[str, Queue], now: float) -> Local:
+    assert local.model is not None
+    wanted = world.config.metrics.local_queue_metrics
+    selector = wanted.local_queue_selector
+    return Local(
+        local.name,
+        local.namespace,
+        local.key,
+        copies.get(local.queue.name) if local.queue else None,
+        _counts(local.totals, local.active_pending(), now),
+        statuses.local_inactive(local) is None,
+        wanted.enable and (selector is None or selectors.matches(selector, local.model.metadata.labels)),
+        local.totals.consumed(now),
+        world.recent_usage(local.key) if local.queue and local.queue.orders_by_usage else None,
+    )
+
+
+def _counts(live: totals.Totals, active: int, now: float) -> Counts:
+    oldest = live.oldest_waiting()
+    return Counts(
+        active,
+        live.pending - active,
+        live.reserving,
+        live.admitted,
+        live.finished,
+        live.states.copy(),
+        live.causes.copy(),
+        live.pending_requests.copy(),
+        live.reserved_usage.copy(),
+        live.admitted_usage.copy(),
+        live.preempting_usage.copy(),
+        live.pending_pods,
+        live.reserved_pods,
+        live.preempting_pods,
+        0.0 if oldest is None else max(0.0, now - oldest),
+    )
