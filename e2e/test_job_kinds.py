@@ -132,7 +132,7 @@ def test_the_children_of_a_queued_job_are_not_charged_again_and_stop_with_it(api
     assert sorted(each["metadata"]["name"][:6] for each in api.list("Workload")) == ["rayjob", "urgent"]
 
 
-def test_a_workload_seen_before_its_owner_is_not_taken_for_an_orphan(api, unique, cluster):
+def test_a_restart_stops_no_job_and_replaces_no_workload(api, unique, cluster):
     queue = Queue(api, unique, cpu=3)
     submit(api, job("JAXJob"))
     api.create(manifests.job("b", "q"))
@@ -141,7 +141,6 @@ def test_a_workload_seen_before_its_owner_is_not_taken_for_an_orphan(api, unique
     before = {each["metadata"]["uid"] for each in api.list("Workload")}
     generation = api.get("JAXJob", "a")["metadata"]["generation"]
 
-    # On a restart every kind is listed at once, so Workloads arrive in no order with their owners.
     cluster.operator.stop()
     cluster.operator.start()
     queue.set_quota(4)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import asynchronous, manifests
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import (
     NODE_LABELS,
@@ -15,6 +15,9 @@ from e2e.support.queueing import (
     workload_of,
 )
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import config, resources
+from sluiceway.controller import jobs, runtime
+from sluiceway.kube import client, credentials
 
 
 def suspended(api, name):
@@ -173,6 +176,42 @@ def test_a_job_adopts_its_prebuilt_workload(api, unique):
 def test_a_bad_label_is_refused_with_its_name(api):
     with pytest.raises(ApiError, match="max-exec-time-seconds must be a whole number"):
         api.create(manifests.job("a", "q", labels={PREFIX + "max-exec-time-seconds": "1h"}))
+
+
+def test_the_default_queue_refuses_nothing(api, unique):
+    api.create(manifests.local_queue("default", unique("cq")))
+    unreadable = manifests.job("a", None, labels={PREFIX + "max-exec-time-seconds": "1h"})
+    wait_for(lambda: api.create(unreadable, dryRun="All")["spec"]["suspend"])
+    assert "the default LocalQueue cannot take this Job" in api.kubectl("create", "-f-", stdin=unreadable).stderr
+
+
+@asynchronous.in_a_loop
+async def test_a_workload_seen_before_its_owner_is_not_taken_for_an_orphan(bare_cluster, unique):
+    """The job controller runs here with no watches, so it sees Workloads and never their Jobs."""
+    api, alive, gone = bare_cluster.api, unique("alive"), unique("gone")
+    stored = []
+    for name in (alive, gone):
+        uid = api.create(manifests.job(name, "q"))["metadata"]["uid"]
+        workload = manifests.workload(name, "q")
+        owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": uid, "controller": True}
+        workload["metadata"] |= {"ownerReferences": [owner], "finalizers": [PREFIX + "resource-in-use"]}
+        stored.append(api.create(workload))
+    api.delete("Job", gone)
+
+    async with client.Client(credentials.load(bare_cluster.kubeconfig)) as connection:
+        running = runtime.Runtime(config.Configuration(), connection)
+        jobs.install(running, connection)
+        running.elected, running.unsynced = True, set()
+        for workload in stored:
+            running.observe(resources.WORKLOADS, workload)
+        await asynchronous.wait_for(lambda: "deletionTimestamp" in api.get("Workload", gone)["metadata"])
+        await asynchronous.wait_for(lambda: not any(map(len, running.work_queues)))
+    assert api.get("Workload", alive) == stored[0]
+
+    api.delete("Job", alive)
+    api.delete("Workload", alive)
+    for name in (alive, gone):
+        api.patch("Workload", name, {"metadata": {"finalizers": None}})
 
 
 def test_manage_jobs_without_queue_name_suspends_every_job(api, cluster):

@@ -14,6 +14,8 @@ def stamp(parent: Object) -> None:
         for key in (names.QUEUE_NAME, names.PRIORITY_CLASS, names.MAX_EXEC_TIME):
             if key in objects.labels(parent):
                 objects.set_label(template, key, objects.labels(parent)[key])
+        gates = objects.annotations(parent).get(names.ADMISSION_GATED_BY)
+        objects.set_annotation(template, names.ADMISSION_GATED_BY, gates)
 
 
 def idle(parent: Object) -> bool:
