@@ -1,15 +1,15 @@
-"""Reservations: the earliest time at which a blocked workload can start, and what others may do meanwhile.
+"""What others may do while quota is reserved for a blocked workload.
 
 A reservation binds the workloads behind it in its own queue, and those of other queues as far as they would borrow.
-A bound workload may start if it ends before the reserved start, or fits beside the reserved workload.
+A bound workload may start if it ends by the reserved start, or fits beside the reserved workload.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sluiceway.core import entries, flavors, plans, queues, quota, state, timers, trees, waits
-
-_BLOCKED_BY_QUOTA = (waits.Cause.INSUFFICIENT_QUOTA, waits.Cause.HELD_FOR_ANOTHER)
+from sluiceway.core import entries, limits, queues, quota, trees, waits
+from sluiceway.core.preemption import candidates
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,10 @@ class Reservation:
     queue: queues.Queue
     start: float  # infinite if it needs quota from running work that has no limit
     usage: quota.Usage
-    book: quota.Book  # the tree's usage at the start, this workload's included
+    # How things will stand at the start, with this workload running.
+    book: quota.Book
+    rooms: dict[limits.Scope, limits.Amounts]
+    gone: frozenset[entries.Entry]  # those that hold quota now, and will not then
 
     def spare(self, queue: queues.Queue, pair: quota.Pair) -> int:
         spare = quota.available(self.book, queue, pair)
@@ -27,20 +30,37 @@ class Reservation:
     def outlasted_by(self, end: float) -> bool:
         return end > self.start or self.start == math.inf
 
+    def leaves(self, queue: queues.Queue, usage: quota.Usage, victims: Sequence[candidates.Victim]) -> bool:
+        """Whether the usage fits beside it, in place of the victims."""
+        staying = [victim for victim in victims if victim.entry not in self.gone]
+        for victim in staying:
+            quota.add(self.book, victim.queue, victim.usage, -1)
+        fits = all(not amount or amount <= self.spare(queue, pair) for pair, amount in usage.items())
+        for victim in staying:
+            quota.add(self.book, victim.queue, victim.usage)
+        return fits
+
 
 def end_of(entry: entries.Entry, queue: queues.Queue, now: float) -> float:
     """When the workload runs out of time; one that has not started is taken to start now."""
-    limit = queue.policy.run_limit(entry.record.max_run_seconds)
+    record, charge = entry.record, entry.charge
+    if charge and entry.evicted:
+        return now
+    limit = queue.policy.run_limit(record.max_run_seconds)
     if limit is None:
         return math.inf
-    admitted_at = entry.charge.admitted_at if entry.charge else None
-    used = entry.record.status.accumulated_past_execution_time_seconds or 0
-    return (now if admitted_at is None else admitted_at) + limit - used
+    start = now if charge is None or charge.admitted_at is None else charge.admitted_at
+    return start + limit - (record.status.accumulated_past_execution_time_seconds or 0)
+
+
+def promised_end(entry: entries.Entry, queue: queues.Queue, now: float) -> float:
+    """Admission checks may hold quota for any length of time before the run-time limit begins to count."""
+    return math.inf if queue.checks else end_of(entry, queue, now)
 
 
 def binding(tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, now: float) -> list[Reservation]:
-    """The reservations that the workload must fit beside. A reserved one yields only to older reservations."""
-    found, end = [], end_of(entry, queue, now)
+    """The reservations that the workload must fit beside. A reserved one yields only to earlier reservations."""
+    found, end = [], promised_end(entry, queue, now)
     for reservation in tree.reservations:
         if reservation.entry is entry:
             break
@@ -49,66 +69,37 @@ def binding(tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, now: fl
     return found
 
 
-def note_start(tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, usage: quota.Usage, now: float) -> None:
-    """Count a new admission or hold against the reservations that it outlasts."""
-    end = end_of(entry, queue, now)
-    for reservation in tree.reservations:
-        if reservation.entry is entry:
-            tree.freed = True  # what it held back from others is theirs again
-        elif reservation.outlasted_by(end):
-            quota.add(reservation.book, queue, usage)
-            tree.freed |= quota.overdrawn(reservation.book, reservation.queue, reservation.usage)
-
-
-def refresh(world: state.State, tree: trees.Tree, now: float) -> None:
-    blocked = [(entry, queue) for queue in tree.backfilling if (entry := _first_blocked(world, queue, now))]
-    blocked.sort(key=lambda each: each[0].order[1:])
-    reservations = (_reserve(world, tree, queue, entry, now) for entry, queue in blocked)
-    tree.reservations, tree.reservations_stale = list(filter(None, reservations)), False
-
-
-def _first_blocked(world: state.State, queue: queues.Queue, now: float) -> entries.Entry | None:
-    """The first workload in queue order that lacks quota and has waited long enough."""
-    patience = 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
-    for group in () if queue.halted else queue.line.groups():
-        if group.wait and group.wait.cause in _BLOCKED_BY_QUOTA:
-            due = group.order[1] + patience
-            if due <= now:
-                return group.members[0]
-            world.timers.set((timers.QUEUE, queue.name), due)
+def limit_reserved(
+    reservations: list[Reservation], queue: queues.Queue, scope: limits.Scope, amounts: limits.Amounts
+) -> waits.Wait | None:
+    """Room under a limit is reserved as quota is, or small workloads would keep a large one out through the limit."""
+    for reservation in reservations:
+        if reservation.queue is queue and limits.lacking(reservation.rooms.get(scope, {}), amounts) is not None:
+            message = (
+                f"The room under the limits of {limits.owner(queue, scope)} is reserved for an earlier workload, "
+                "and this one may not end before that starts"
+            )
+            return waits.Wait(waits.Cause.LIMIT_REACHED, message)
     return None
 
 
-def _reserve(
-    world: state.State, tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, now: float
-) -> Reservation | None:
-    assert entry.demand is not None
-    plan = plans.of(queue, entry.demand, ignore_uncovered=world.ignores_uncovered)
-    book = quota.new_book()
-    book.update((node, dict(usage)) for node, usage in tree.planned.items())
-    running = [
-        (end_of(holder, other, now), other, holder.charge.usage)
-        for other in tree.queues
-        for holder in other.holders()
-        if holder.charge and not holder.displaced_by
-    ]
-    running += [(end_of(hold.entry, hold.queue, now), hold.queue, hold.usage) for hold in tree.holds.values()]
-    running.sort(key=lambda each: each[0], reverse=True)
+def note_start(tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, usage: quota.Usage, now: float) -> None:
+    """Count a new admission or hold against the reservations that it outlasts."""
+    for reservation in tree.reservations:
+        if reservation.entry is entry:
+            tree.freed = True  # what it held back from others is theirs again
+        elif reservation.outlasted_by(promised_end(entry, queue, now)):
+            quota.add(reservation.book, queue, usage)
+            tree.freed |= quota.overdrawn(reservation.book, reservation.queue, reservation.usage)
+            for scope, room in reservation.rooms.items() if reservation.queue is queue else ():
+                if scope is None or entry.uid in scope.entries:
+                    limits.take(room, held_by(entry))
+                    tree.freed |= any(left < 0 for left in room.values())
+        tree.reservations_stale |= entry.hold is not None  # its victims end early
 
-    def judge(pair: quota.Pair, amount: int) -> flavors.Verdict:
-        fits = amount <= max(0, quota.available(book, queue, pair))
-        return flavors.Verdict(flavors.Mode.FIT, 0) if fits else flavors.NO_FIT
 
-    start = now
-    while (assignment := flavors.assign(queue, plan, plan.least, judge)).mode is not flavors.Mode.FIT:
-        if not running:
-            return None
-        start = max(now, running[-1][0])
-        # Work without a limit is taken away one at a time, so that nothing but the leftover counts as spare.
-        while running and running[-1][0] <= start:
-            _, other, usage = running.pop()
-            quota.add(book, other, usage, -1)
-            if start == math.inf:
-                break
-    quota.add(book, queue, assignment.usage)
-    return Reservation(entry, queue, start, assignment.usage, book)
+def held_by(entry: entries.Entry) -> limits.Amounts:
+    if entry.hold:
+        return limits.held(entry.hold.usage, sum(entry.hold.counts))
+    assert entry.charge is not None
+    return limits.held(entry.charge.usage, entry.charge.pods)

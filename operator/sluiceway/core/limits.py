@@ -1,55 +1,83 @@
-"""A QueuePolicy's limits on running workloads and resources."""
+"""A QueuePolicy's limits on running workloads and resources.
+
+Limits count whatever holds quota, and the preemptors for which quota is set aside. They never cause a preemption.
+"""
 
 from sluiceway.api import quantity
-from sluiceway.core import charges, demands, queues, specs, totals, waits
+from sluiceway.core import charges, demands, queues, quota, totals, waits
+
+# By resource name, with pods and the workloads themselves counted as two more resources.
+Amounts = dict[str, int]
+WORKLOADS = ""
+
+# Whose limit it is: a LocalQueue's, or with None the ClusterQueue's.
+Scope = queues.Local | None
+
+
+def wanted(demand: demands.Demand, counts: tuple[int, ...]) -> Amounts:
+    return demand.total_at(counts) | {"pods": sum(counts), WORKLOADS: 1}
+
+
+def held(usage: quota.Usage, pods: int, workloads: int = 1) -> Amounts:
+    return charges.by_resource(usage) | {"pods": pods, WORKLOADS: workloads}
+
+
+def scopes(queue: queues.Queue, local: queues.Local) -> list[Scope]:
+    """Those that have a limit, the narrower first."""
+    policy = queue.policy
+    return [scope for scope, limit in ((local, policy.local_limit), (None, policy.queue_limit)) if limit]
+
+
+def allowed(queue: queues.Queue, scope: Scope) -> Amounts:
+    limit = queue.policy.local_limit if scope else queue.policy.queue_limit
+    if limit is None:
+        return {}
+    return ({} if limit.running == float("inf") else {WORKLOADS: int(limit.running)}) | limit.resources
+
+
+def room(queue: queues.Queue, scope: Scope) -> Amounts:
+    """What is left of each limited amount. Negative where a limit was lowered below what is held."""
+    left, counted = allowed(queue, scope), (scope or queue).totals
+    used = held(counted.reserved_usage, counted.reserved_pods, counted.reserving)
+    for uid, hold in queue.holds.items():
+        if scope is None or uid in scope.entries:
+            totals.bump_all(used, held(hold.usage, sum(hold.counts)), 1)
+    take(left, used)
+    return left
+
+
+def take(left: Amounts, amounts: Amounts, sign: int = 1) -> None:
+    for name in left:
+        left[name] -= sign * amounts.get(name, 0)
+
+
+def lacking(left: Amounts, amounts: Amounts) -> str | None:
+    """The first thing for which there is no room."""
+    return next((name for name, free in left.items() if amounts.get(name, 0) > max(0, free)), None)
 
 
 def never_allowed(queue: queues.Queue, demand: demands.Demand, counts: tuple[int, ...]) -> waits.Wait | None:
     for limit in filter(None, (queue.policy.queue_limit, queue.policy.local_limit)):
         if limit.running < 1:
             return waits.never_fits(queue.name, "its QueuePolicy allows no running workloads")
-        for name, amount in _wanted(demand, counts).items():
-            if amount > limit.resources.get(name, amount):
-                needs, allowed = quantity.text(name, amount), quantity.text(name, limit.resources[name])
-                return waits.never_fits(queue.name, f"it needs {needs} {name}, and its QueuePolicy allows {allowed}")
+        amounts = wanted(demand, counts)
+        if (name := lacking(limit.resources, amounts)) is not None:
+            needs, most = quantity.text(name, amounts[name]), quantity.text(name, limit.resources[name])
+            return waits.never_fits(queue.name, f"it needs {needs} {name}, and its QueuePolicy allows {most}")
     return None
 
 
-def reached_by_queue(queue: queues.Queue, demand: demands.Demand, counts: tuple[int, ...]) -> waits.Wait | None:
-    if queue.policy.queue_limit is None:
+def reached(queue: queues.Queue, scope: Scope, amounts: Amounts) -> waits.Wait | None:
+    name = lacking(room(queue, scope), amounts)
+    if name is None:
         return None
-    holding = [hold.entry.demand for hold in queue.holds.values()]
-    return _reached(f"ClusterQueue {queue.name}", queue.policy.queue_limit, queue.totals, holding, demand, counts)
+    most = allowed(queue, scope)[name]
+    if name == WORKLOADS:
+        what = f"is at its limit of {most} running workload{'s' * (most != 1)}"
+    else:
+        what = f"would go over its limit of {quantity.text(name, most)} {name}"
+    return waits.Wait(waits.Cause.LIMIT_REACHED, f"{owner(queue, scope)} {what}")
 
 
-def reached_by_local(
-    queue: queues.Queue, local: queues.Local, demand: demands.Demand, counts: tuple[int, ...]
-) -> waits.Wait | None:
-    if queue.policy.local_limit is None:
-        return None
-    holding = [hold.entry.demand for uid, hold in queue.holds.items() if uid in local.entries]
-    return _reached(f"LocalQueue {local.name}", queue.policy.local_limit, local.totals, holding, demand, counts)
-
-
-def _reached(
-    who: str,
-    limit: specs.Limit,
-    held: totals.Totals,
-    preemptors: list[demands.Demand | None],
-    demand: demands.Demand,
-    counts: tuple[int, ...],
-) -> waits.Wait | None:
-    if held.reserving + len(preemptors) >= limit.running:
-        return waits.Wait(waits.Cause.LIMIT_REACHED, f"{who} is at its limit of {limit.running} running workloads")
-    used = charges.by_resource(held.reserved_usage) | {"pods": held.reserved_pods}
-    for other in filter(None, preemptors):
-        totals.bump_all(used, _wanted(other, other.counts), 1)
-    for name, amount in _wanted(demand, counts).items():
-        if amount and name in limit.resources and used.get(name, 0) + amount > limit.resources[name]:
-            allowed = quantity.text(name, limit.resources[name])
-            return waits.Wait(waits.Cause.LIMIT_REACHED, f"{who} would go over its limit of {allowed} {name}")
-    return None
-
-
-def _wanted(demand: demands.Demand, counts: tuple[int, ...]) -> dict[str, int]:
-    return demand.total_at(counts) | {"pods": sum(counts)}
+def owner(queue: queues.Queue, scope: Scope) -> str:
+    return f"LocalQueue {scope.name}" if scope else f"ClusterQueue {queue.name}"

@@ -76,6 +76,10 @@ def short_of(queue: str, pairs: frozenset[quota.Pair], *, reserved: bool = False
     return Wait(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
 
 
+def protected(shortage: Wait) -> Wait:
+    return Wait(shortage.cause, f"{shortage.message}. Workloads that it may preempt are within their minimum run time")
+
+
 def never_fits(queue: str, why: str) -> Wait:
     return Wait(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
 

@@ -36,6 +36,11 @@ class Job:
     run_seconds: float  # infinite for one that runs until something stops it
     runs: list[Run] = field(default_factory=list)
 
+    @property
+    def first_run(self) -> Run | None:
+        """An admission that is taken back within the second starts no pod."""
+        return next((run for run in self.runs if run.end > run.start or run.outcome != "preempted"), None)
+
 
 class Engine(observers.Observer):
     def __init__(
@@ -95,13 +100,12 @@ class Engine(observers.Observer):
 
     def _come_to_rest(self) -> None:
         world = self.manager
-        while True:
+        while world.due_trees or world.due_writes:
+            while world.schedule():
+                pass
             while write := world.next_write(reasons_too=False):
                 self._store(write)
                 self._follow_jobs()
-            if not world.due_trees:
-                return
-            world.schedule()
 
     def _store(self, write: writes.Write) -> None:
         if write.status:

@@ -56,12 +56,12 @@ def starts(
     ]
     unstarted = list(asked)
     for moment in world.run():
-        while unstarted and unstarted[-1].runs:
+        while unstarted and unstarted[-1].first_run:
             unstarted.pop()
         if not unstarted or moment > now + HORIZON:
             break
     evidence = _Evidence(world, sources, now)
-    return {job.record.uid: evidence.started(job) if job.runs else evidence.unknown(job) for job in asked}
+    return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
 
 
 def _run_time(world: engine.Engine, entry: entries.Entry, history: run_times.RunTimes) -> tuple[float, _Source]:
@@ -94,8 +94,7 @@ class _Evidence:
         for moments in self._starts.values():
             moments.sort()
 
-    def started(self, job: engine.Job) -> Estimate:
-        run = job.runs[0]
+    def started(self, run: engine.Run) -> Estimate:
         if run.start <= self._now:
             return Estimate(self._now, "It can start as things stand.")
         tree = self._tree(run.queue)
