@@ -6,13 +6,16 @@ COPY pyproject.toml constraints.txt LICENSE README.md ./
 COPY examples examples
 COPY operator operator
 # The environment gets no pip of its own, and its bytecode is compiled now: the root file system is read-only.
+# kubernetes.aio is a second copy of that client, which nothing here imports.
 RUN python -m venv --without-pip /opt/sluiceway \
-    && pip --python /opt/sluiceway/bin/python install --no-cache-dir --constraint constraints.txt .
+    && pip --python /opt/sluiceway/bin/python install --no-cache-dir --constraint constraints.txt . \
+    && rm -r /opt/sluiceway/lib/python*/site-packages/kubernetes/aio
 
 FROM ${PYTHON_IMAGE}
 LABEL org.opencontainers.image.title="Sluiceway" org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /opt/sluiceway /opt/sluiceway
-ENV PATH=/opt/sluiceway/bin:$PATH PYTHONUNBUFFERED=1
+# Kopf asks for the user's name, and fails for an id that /etc/passwd does not have.
+ENV PATH=/opt/sluiceway/bin:$PATH PYTHONUNBUFFERED=1 USER=sluiceway
 USER 65532:65532
 EXPOSE 8081 8443 9443
 ENTRYPOINT ["sluiceway"]

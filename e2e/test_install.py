@@ -191,11 +191,13 @@ def test_a_deleted_certificate_is_replaced_and_jobs_get_through_meanwhile(api, r
     old = release.api.get("Secret", "sluiceway-certificate")["data"]["tls.crt"]
     release.api.delete("Secret", "sluiceway-certificate")
 
-    def replaced():
+    def replaced_everywhere():
         api.create(manifests.job("job", "q"), dryRun="All")
-        return (release.api.find("Secret", "sluiceway-certificate") or {})["data"]["tls.crt"] != old
+        new = (release.api.find("Secret", "sluiceway-certificate") or {})["data"]["tls.crt"]
+        served = {ssl.get_server_certificate((each.ip, each.ports["webhook"])) for each in release.replicas.values()}
+        return new != old and served == {base64.b64decode(new).decode()}
 
-    wait_for(replaced)
+    wait_for(replaced_everywhere)
     api.create(manifests.job("job", "q"), dryRun="All")
 
 

@@ -34,7 +34,7 @@ class Authoriser:
         status, until = self._verdicts.get(key, (0, 0.0))
         if time.monotonic() < until:
             return status
-        if self._reviews.locked():
+        if self._reviews.locked() and status != 200:  # a scraper that was allowed before waits its turn
             return 429
         try:
             async with self._reviews:
@@ -44,8 +44,12 @@ class Authoriser:
             return 503
         self._verdicts[key] = status, time.monotonic() + _REMEMBER_SECONDS[status]
         if len(self._verdicts) > _MOST_REMEMBERED:
-            del self._verdicts[min(self._verdicts, key=lambda other: self._verdicts[other][1])]
+            del self._verdicts[min(self._verdicts, key=self._worth_keeping)]
         return status
+
+    def _worth_keeping(self, key: bytes) -> tuple[bool, float]:
+        status, until = self._verdicts[key]
+        return status == 200, until
 
     async def _review(self, token: str) -> int:
         identity = await self._client.request(
