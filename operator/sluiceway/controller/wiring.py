@@ -64,6 +64,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         await stack.enter_async_context(listeners.serving(webhooks.app, webhook_address, certificate.context))
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
+        services.append(start(metrics.measure_lag()))
 
         census = synchroniser.Synchroniser(running)
         elector = _elector(settings, unfenced, census)

@@ -20,11 +20,11 @@ class Bid:
         self.victims: list[candidates.Victim] = []
         self.obstacle: waits.Wait | None = None  # something other than quota that stops it
         self.steps_aside = False  # the obstacle is its LocalQueue's own, so it must not block the others
-        self._unreserved_short = False
+        self._unreserved_short = self._met_protected = False
 
     @functools.cached_property
     def reach(self) -> reach.Reach:
-        return reach.Reach(self.tree, self.queue, fair_sharing=self.world.config.fair_sharing is not None)
+        return reach.Reach(self.world, self.tree, self.queue)
 
     @property
     def succeeds(self) -> bool:
@@ -34,7 +34,8 @@ class Bid:
     def wait(self) -> waits.Wait:
         """Why it does not succeed."""
         short, reserved = frozenset(self.assignment.short), bool(self.reservations) and not self._unreserved_short
-        return self.obstacle or waits.short_of(self.queue.name, short, reserved=reserved)
+        wait = self.obstacle or waits.short_of(self.queue.name, short, reserved=reserved)
+        return waits.protected(wait) if self._met_protected else wait
 
     def make(self, scan: flavors.Scan | None = None) -> "Bid":
         """Try the full size first, and then the largest smaller one that the workload accepts."""
@@ -63,22 +64,32 @@ class Bid:
 
     def still_fits(self) -> bool:
         """Whether it succeeds after what earlier heads of the round have taken."""
-        tree, queue, usage = self.tree, self.queue, self.assignment.usage
+        usage = self.assignment.usage
         if any(victim.entry.displaced_by or victim.entry.charge is None for victim in self.victims):
             return False
+        if self.reservations and not self._spare(usage, self.victims):
+            return False
         if not self.victims:
-            return all(amount <= self._free(pair) and self._spare(pair, amount) for pair, amount in usage.items())
-        for victim in self.victims:
-            quota.add(tree.planned, victim.queue, victim.usage, -1)
-        fits = quota.fits(tree.planned, queue, usage)
-        for victim in self.victims:
-            quota.add(tree.planned, victim.queue, victim.usage)
-        return fits
+            return all(amount <= self._free(pair) for pair, amount in usage.items())
+        return self._fits_without(self.victims)
+
+    def has_needless_victim(self) -> bool:
+        """An earlier head's victims may leave more room than that head needs."""
+        return any(self._fits_without([each for each in self.victims if each is not spared]) for spared in self.victims)
+
+    def _fits_without(self, victims: list[candidates.Victim]) -> bool:
+        with candidates.gone(self.tree, victims):
+            return quota.fits(self.tree.planned, self.queue, self.assignment.usage)
 
     def _limit(self, counts: tuple[int, ...]) -> waits.Wait | None:
-        own = limits.reached_by_local(self.queue, self.local, self.demand, counts)
-        self.steps_aside = own is not None and counts == self.plan.least
-        return own or limits.reached_by_queue(self.queue, self.demand, counts)
+        queue = self.queue
+        for scope in limits.scopes(queue, self.local):
+            amounts = limits.wanted(self.demand, counts)
+            wait = limits.reached(queue, scope, amounts)
+            if wait := wait or backfill.limit_reserved(self.reservations, queue, scope, amounts):
+                self.steps_aside = scope is not None and counts == self.plan.least
+                return wait
+        return None
 
     def _attempt(
         self, counts: tuple[int, ...], scan: flavors.Scan | None
@@ -96,14 +107,15 @@ class Bid:
             free = min(free, quota.available(self.tree.actual, self.queue, pair))
         return max(0, free)
 
-    def _spare(self, pair: quota.Pair, amount: int) -> bool:
-        return not amount or all(amount <= reservation.spare(self.queue, pair) for reservation in self.reservations)
+    def _spare(self, usage: quota.Usage, victims: list[candidates.Victim]) -> bool:
+        return all(reservation.leaves(self.queue, usage, victims) for reservation in self.reservations)
 
     def _judge(self, pair: quota.Pair, amount: int, *, may_preempt: bool = True) -> flavors.Verdict:
         book, queue = self.tree.planned, self.queue
         fits = amount <= self._free(pair)
         self._unreserved_short |= not fits
-        if amount > queue.cap[pair] or (self.reservations and not self._spare(pair, amount)):
+        reserved = bool(self.reservations) and not self._spare({pair: amount}, [])
+        if amount > queue.cap[pair] or (fits and reserved):
             return flavors.NO_FIT
         level, below_root = quota.borrow_level(book, queue, pair, amount)
         if fits:
@@ -116,12 +128,9 @@ class Bid:
             return flavors.NO_FIT
         victims = self._victims({pair: amount}, {pair})
         if not victims:
-            return flavors.Verdict(flavors.Mode.NO_VICTIMS, level)
-        for victim in victims:
-            quota.add(book, victim.queue, victim.usage, -1)
-        level, _ = quota.borrow_level(book, queue, pair, amount)
-        for victim in victims:
-            quota.add(book, victim.queue, victim.usage)
+            return flavors.NO_FIT if reserved else flavors.Verdict(flavors.Mode.NO_VICTIMS, level)
+        with candidates.gone(self.tree, victims):
+            level, _ = quota.borrow_level(book, queue, pair, amount)
         own = any(victim.queue is queue for victim in victims)
         return flavors.Verdict(flavors.Mode.PREEMPT if own else flavors.Mode.RECLAIM, level)
 
@@ -136,4 +145,5 @@ class Bid:
         found = fair.victims(search, sharing.preemption_strategies) if sharing else classic.victims(search)
         for observer in self.world.observers:
             observer.preemption_tried(self.world.clock() - started)
-        return found
+        self._met_protected |= search.met_protected and not found
+        return found if self._spare(usage, found) else []

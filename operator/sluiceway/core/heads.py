@@ -36,7 +36,7 @@ def _ahead_of_parked(world: state.State, tree: trees.Tree, queue: queues.Queue) 
 def _first(world: state.State, tree: trees.Tree, queue: queues.Queue, *, idle_turns: bool) -> lines.Group | None:
     if not queue.line.lanes or queue.halted:
         return None
-    within = reach.Reach(tree, queue, fair_sharing=world.config.fair_sharing is not None)
+    within = reach.Reach(world, tree, queue)
     firsts = [group for lane in queue.line.lanes.values() if (group := lane.head(within, idle_turns=idle_turns))]
     first = min(firsts, key=lambda group: rank(world, queue, group.lane.local, group.order), default=None)
     if first and queue.strict and any(hold.entry.order < first.order for hold in queue.holds.values()):

@@ -64,6 +64,14 @@ class Line:
         lanes = self.lanes.values()
         return heapq.merge(*(lane.active for lane in lanes), *(lane.shelf for lane in lanes), key=shelf.by_order)
 
+    def awaiting_turn(self, reach: shelf.Reach) -> Iterator[Group]:
+        """The parked groups that the current sweep would still wake."""
+        for lane in self.lanes.values():
+            cursor = lane.cursor
+            while cursor and (group := lane.shelf.next_after(cursor, lane.sweep, reach)):
+                yield group
+                cursor = group.order
+
     def add(self, entry: entries.Entry, local: str, lane_key: str, group_key: Hashable) -> None:
         lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, Lane(self, lane_key))
         group = lane.groups.get(group_key) or lane.groups.setdefault(group_key, Group(lane, group_key))

@@ -1,14 +1,14 @@
 """A quick upper bound on what a waiting workload could get, so that hopeless ones need not be tried."""
 
-from sluiceway.core import plans, queues, quota, shelf, trees
+from sluiceway.core import plans, queues, quota, shelf, state, trees
 from sluiceway.core.preemption import candidates
 
 
 class Reach:
     """Valid until the tree's usage next changes."""
 
-    def __init__(self, tree: trees.Tree, queue: queues.Queue, *, fair_sharing: bool) -> None:
-        self._tree, self._queue, self._fair_sharing = tree, queue, fair_sharing
+    def __init__(self, world: state.State, tree: trees.Tree, queue: queues.Queue) -> None:
+        self._tree, self._queue, self._fair_sharing = tree, queue, world.config.fair_sharing is not None
         policy = queue.spec.preemption
         self._preempts = policy.within_cluster_queue != "Never" or policy.reclaim_within_cohort != "Never"
         self._known: dict[tuple[quota.Pair, int], int] = {}

@@ -1,6 +1,6 @@
 """Giving every workload that is left in line its reason, once a tree has come to rest."""
 
-from sluiceway.core import entries, heads, limits, placement, plans, queues, state, trees, waits
+from sluiceway.core import entries, heads, limits, placement, plans, queues, reach, state, trees, waits
 
 
 def hand_out(world: state.State, tree: trees.Tree, limit: int) -> int:
@@ -9,7 +9,10 @@ def hand_out(world: state.State, tree: trees.Tree, limit: int) -> int:
     for queue in list(tree.unexplained):
         line, halted, head = queue.line, queue.halted, _head(world, queue)
         if head and head.group and head.uid in tree.scans:
-            line.explain(head.group, waits.HELD_IN_COHORT)
+            # It fits, and loses every round. Those behind it that might fit get no turn.
+            within = reach.Reach(world, tree, queue)
+            for group in [head.group, *line.awaiting_turn(within)]:
+                line.explain(group, waits.HELD_IN_COHORT)
         for entry in (head, line.explained_head):
             if entry and entry.group and entry.group.lane.line is line:
                 line.unexplained[entry.uid] = entry

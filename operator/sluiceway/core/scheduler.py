@@ -16,6 +16,7 @@ from sluiceway.core import (
     queues,
     quota,
     reach,
+    reservations,
     shelf,
     state,
     trees,
@@ -29,7 +30,7 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
     while tree.freed:
         _hand_out_freed_quota(world, tree, now)
     if tree.backfilling and tree.reservations_stale:
-        backfill.refresh(world, tree, now)
+        reservations.refresh(world, tree, now)
     turns = heads.of_round(world, tree)
     if tree.sweep_due and _nothing_new(tree, turns):
         _wake_parked(tree)
@@ -38,6 +39,7 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
         return 0
     tree.tried.update(_attempt(tree, entry) for entry in turns.values())
     round_bids = [_bid(world, tree, queue, entry, now) for queue, entry in turns.items()]
+    holds_before = len(tree.holds)
     set_aside: list[tuple[queues.Queue, quota.Usage]] = []
     for bid in ordering.fair(tree, round_bids) if world.config.fair_sharing else ordering.classic(round_bids):
         bid.queue.preemption_skips = 0
@@ -49,7 +51,8 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
             bid.queue.preemption_skips = int(bool(bid.victims))
             tree.scans[bid.entry.uid] = flavors.Scan(bid.assignment.resume_at, outbid=True)
         elif bid.victims:
-            _preempt(world, bid)
+            if len(tree.holds) == holds_before or not bid.has_needless_victim():
+                _preempt(world, bid)
         else:
             _admit(world, bid, bid.assignment.counts, bid.assignment.flavors, bid.assignment.usage)
     for queue, usage in set_aside:
@@ -161,14 +164,11 @@ def _requeue(world: state.State, bid: bids.Bid) -> None:
         del tree.scans[entry.uid]
     queue.line.explain(group, bid.wait)
     tree.unexplained[queue] = None
-    if queue.policy.reserve_after is not None:
-        ahead = any(each.queue is queue and each.entry.order < entry.order for each in tree.reservations)
-        tree.reservations_stale |= not ahead
     if (bid.steps_aside or not queue.strict) and not group.parked:
         if bid.obstacle and bid.obstacle.cause is not waits.Cause.LIMIT_REACHED:
             blockers: quota.Usage = {}
         else:
-            within = reach.Reach(tree, queue, fair_sharing=world.config.fair_sharing is not None)
+            within = reach.Reach(world, tree, queue)
             blockers = shelf.ANYTHING if bid.obstacle else reach.blockers(bid.plan, entry.record.priority, within)
         # A flavor scan that goes round in circles is never finished, so its workload counts as active, as in Kueue.
         queue.line.park(group, blockers, shown_active=bool(bid.assignment.resume_at))

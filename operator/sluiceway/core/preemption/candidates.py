@@ -1,6 +1,7 @@
 """Who may be preempted, and who goes first."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class Search:
     usage: quota.Usage
     contested: set[quota.Pair]
     now: float
+    met_protected: bool = False  # a candidate was passed over for its minimum run time
 
     def borrows(self, node: quota.Node) -> bool:
         return any(quota.unused(self.tree.planned, node, pair) < 0 for pair in self.contested)
@@ -94,8 +96,18 @@ class Search:
         admitted_at = entry.charge.admitted_at if entry.charge else None
         if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:
             self.world.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
+            self.met_protected = True
             return False
         return True
+
+
+@contextlib.contextmanager
+def gone(tree: trees.Tree, victims: list[Victim]) -> Iterator[None]:
+    for victim in victims:
+        quota.add(tree.planned, victim.queue, victim.usage, -1)
+    yield
+    for victim in victims:
+        quota.add(tree.planned, victim.queue, victim.usage)
 
 
 def allows(policy: str, preemptor: int, victim: int) -> bool:

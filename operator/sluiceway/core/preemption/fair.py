@@ -73,7 +73,5 @@ def _passes(search: candidates.Search, victim: candidates.Victim, strategy: str)
     own_share = shares.share(book, own_side[theirs.parent])
     if strategy == "LessThanInitialShare":
         return own_share < shares.share(book, theirs)
-    search.remove(victim)
-    final_share = shares.share(book, theirs)
-    search.restore([victim])
-    return own_share <= final_share
+    with candidates.gone(search.tree, [victim]):
+        return own_share <= shares.share(book, theirs)
