@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sluiceway.cli import completion, output
+
 if TYPE_CHECKING:
     import requests
 
@@ -29,7 +31,16 @@ ConfigFile = Annotated[
     Path | None,
     typer.Option("--config", help="The operator's Configuration. Default: its ConfigMap.", rich_help_panel=_PANEL),
 ]
-Namespace = Annotated[str | None, typer.Option("--namespace", "-n", help="Default: the context's namespace.")]
+Namespace = Annotated[
+    str | None,
+    typer.Option(
+        "--namespace",
+        "-n",
+        help="Default: the context's namespace.",
+        callback=output.without_equals_sign,
+        autocompletion=completion.namespaces,
+    ),
+]
 AllNamespaces = Annotated[bool, typer.Option("--all-namespaces", "-A", help="Every namespace.")]
 
 PAGE_SIZE = 500
@@ -51,8 +62,6 @@ def reporting_failures() -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        from sluiceway.cli import output
-
         typer.echo(f"error: {output.plain(str(failure))}", err=True)
         raise typer.Exit(1) from None
 

@@ -10,6 +10,8 @@ import typer
 from sluiceway.api import config, resources
 from sluiceway.cli import connection, output
 from sluiceway.core import manager
+from sluiceway.insight import situation
+from sluiceway.simulation import estimate
 
 _CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 _OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component=operator"
@@ -40,6 +42,12 @@ class Loaded:
             fresh.observe(body["kind"], body)
         fresh.settle()
         return fresh
+
+    def situation(self, *, estimates: bool = True) -> situation.Situation:
+        known = self.config if self.config_source else None
+        return situation.Situation(
+            self.objects, known, time.time(), self.hidden, estimate.starts if estimates else None
+        )
 
 
 def load(cluster: connection.Connection, namespace: str | None = None, config_file: Path | None = None) -> Loaded:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sluiceway
-from sluiceway.cli import check_config, demo, run, sandbox
+from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, ui, workloads
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -26,6 +26,10 @@ def _options(
 
 
 # Subcommands, in the order that --help lists them: app.command()(module.function)
+app.command()(queues.queues)
+app.command()(workloads.workloads)
+app.command()(explain.explain)
+app.command()(ui.ui)
 app.command()(run.run)
 app.command()(demo.demo)
 app.command()(sandbox.sandbox)

@@ -1,0 +1,5 @@
+"""What the queues look like, and why a workload waits, as data. No I/O, and no terminal or page.
+
+A `situation` runs the operator's own manager over stored objects. `overview`, `rows` and `explanation` read it, and
+answer in the forms of `shapes`, which are also the commands' JSON.
+"""

@@ -1,0 +1,58 @@
+"""Why one workload waits: the main reason, and everything behind it."""
+
+import itertools
+
+from sluiceway.core import entries, waits
+from sluiceway.insight import needs, policies, remedies, reported, rows, shapes, situation, victims
+from sluiceway.insight.shapes import State
+
+_PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
+
+
+def of(seen: situation.Situation, entry: entries.Entry) -> shapes.Explanation:
+    row, queue = rows.of(seen, entry), seen.queue_of(entry)
+    _, cause, _ = rows.verdict(seen, entry)
+    if not seen.complete or queue is None or row.state is State.FINISHED:
+        source = "Computed" if seen.complete else "Operator"
+        return shapes.Explanation(workload=row, source=source, remedies=remedies.of(seen, entry, cause, []))
+    options = needs.options(seen, entry, queue)
+    could_fit = row.state is State.WAITING
+    short = remedies.short_pairs(needs.lacking(options)) if could_fit else set()
+    ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and could_fit else 0)
+    return shapes.Explanation(
+        workload=row,
+        source="Computed",
+        flavors=options,
+        holders=rows.some(seen, needs.holders(queue, short) if short else ()),
+        ahead=rows.some(seen, ahead),
+        preemption=victims.of(seen, entry, queue, short),
+        policy=policies.of_workload(seen, entry, queue),
+        remedies=remedies.of(seen, entry, cause, options),
+        notes=_doubts(seen, entry),
+    )
+
+
+def config_notes(seen: situation.Situation) -> list[str]:
+    """Unknown settings matter once the operator's stored reasons differ from those worked out here."""
+    if seen.config_known or not seen.complete:
+        return []
+    differs = any(_contradiction(entry) for entry in seen.decided.workloads.values())
+    return [_PASS_CONFIG] if differs or seen.proposed else []
+
+
+def _contradiction(entry: entries.Entry) -> waits.Wait | None:
+    stored = reported.wait(entry.record)
+    if stored is None or stored.cause is waits.Cause.NOT_TRIED or entry.demand is None:
+        return None
+    return stored if entry.claim or entry.wait is None or entry.wait.cause is not stored.cause else None
+
+
+def _doubts(seen: situation.Situation, entry: entries.Entry) -> list[str]:
+    notes = []
+    if stored := _contradiction(entry):
+        notes.append(f"The operator last wrote another reason: {stored.message}.")
+    if entry.claim and entry.uid not in seen.proposed:
+        notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
+    if entry.preemption:
+        notes.append(f"It is about to be evicted. {entry.preemption.message}.")
+    return notes

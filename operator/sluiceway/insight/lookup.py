@@ -1,0 +1,33 @@
+"""Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
+
+from sluiceway.core import entries
+from sluiceway.insight import rows, situation
+
+_SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
+
+
+def kind_of(word: str) -> str:
+    """`Jobs.batch` is `job`."""
+    word = word.lower().partition(".")[0]
+    return _SHORT_NAMES.get(word) or word.removesuffix("s")
+
+
+def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[entries.Entry]:
+    """With no kind, a Workload of that name, or else that of each kind of job that has the name."""
+    if kind in ("", "workload") and (entry := seen.world.named(namespace, name)):
+        return [entry]
+    found: dict[str, entries.Entry] = {}
+    # A job that was deleted and made again can leave its earlier Workload behind for a moment.
+    for entry in sorted(_within(seen, namespace), key=lambda each: (not each.record.deleting, each.record.created)):
+        for owner in entry.record.owners:
+            if owner.name == name and kind in ("", kind_of(owner.kind)):
+                found[owner.kind] = entry
+    return list(dict.fromkeys(found.values()))
+
+
+def targets(seen: situation.Situation, namespace: str) -> list[str]:
+    return sorted({rows.target(entry.record) for entry in _within(seen, namespace)})
+
+
+def _within(seen: situation.Situation, namespace: str) -> list[entries.Entry]:
+    return [entry for local in seen.world.locals_in.get(namespace, {}).values() for entry in local.entries.values()]

@@ -1,0 +1,74 @@
+"""A QueuePolicy in sentences: its rules, and how they bear on one workload."""
+
+import math
+
+from sluiceway.core import backfill, charges, entries, queues, specs, totals
+from sluiceway.insight import rows, situation, words
+
+
+def of_queue(policy: specs.Policy) -> list[str]:
+    times = {
+        "reserves quota for a workload that is blocked after {}": policy.reserve_after,
+        "default run time {}": policy.default_run,
+        "longest run time {}": policy.max_run,
+        "safe from preemption for {}": policy.min_run or None,
+    }
+    rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
+    for where, limit in (("in all", policy.queue_limit), ("for each LocalQueue", policy.local_limit)):
+        if limit:
+            caps = [words.counted(int(limit.running), "running workload")] if limit.running < math.inf else []
+            caps += [f"{words.amount(name, size).text} {name}" for name, size in limit.resources.items()]
+            rules += [f"at most {words.listed(caps, len(caps))} {where}"] if caps else []
+    return rules
+
+
+def of_workload(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[str]:
+    assert entry.standing is not None
+    policy, found = queue.policy, []
+    if (limit := policy.run_limit(entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
+        found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
+    if entry.charge and not entry.claim:
+        if (until := protected_until(entry, queue)) > seen.now:
+            found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
+        return found
+    local = seen.world.locals[entry.standing.local]
+    found += _limit(f"ClusterQueue {queue.name}", policy.queue_limit, queue.totals, entry)
+    found += _limit(f"LocalQueue {local.name}", policy.local_limit, local.totals, entry)
+    return found + (_reservations(seen, entry, queue) if entry.group else [])
+
+
+def protected_until(entry: entries.Entry, queue: queues.Queue) -> float:
+    admitted_at = entry.charge.admitted_at if entry.charge else None
+    return admitted_at + queue.policy.min_run if admitted_at is not None and queue.policy.min_run else 0.0
+
+
+def _limit(who: str, limit: specs.Limit | None, held: totals.Totals, entry: entries.Entry) -> list[str]:
+    if limit is None:
+        return []
+    used = charges.by_resource(held.reserved_usage) | {"pods": held.reserved_pods}
+    parts = [f"{held.reserving} of {int(limit.running)} running workloads"] if limit.running < math.inf else []
+    for name, size in limit.resources.items():
+        parts.append(f"{words.amount(name, used.get(name, 0)).text} of {words.amount(name, size).text} {name}")
+    with_it = ", counting this one" if entry.claim else ""
+    return [f"{who} is at {words.listed(parts, len(parts))} that its policy allows{with_it}."] if parts else []
+
+
+def _reservations(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[str]:
+    assert queue.tree is not None
+    binding = backfill.binding(queue.tree, queue, entry, seen.now)
+    found: list[str] = []
+    for reservation in queue.tree.reservations:
+        when = "once running work that has no time limit has ended"
+        if reservation.start < math.inf:
+            when = f"within {words.duration(reservation.start - seen.now)}"
+        if reservation.entry is entry:
+            return [*found, f"Freed quota is reserved for it, so that it starts {when}."]
+        if any(each is reservation for each in binding):
+            found.append(
+                f"Quota is reserved for {rows.label(reservation.entry)}, which starts {when}. "
+                "Others may use it only if they end before that."
+            )
+    patience = queue.policy.reserve_after
+    if patience and (left := entry.order[1] + patience - seen.now) > 0:
+        found.append(f"In {words.duration(left)}, quota is reserved for it if it is then the first that is blocked.")
+    return found

@@ -1,0 +1,144 @@
+"""What would let a workload start, by the cause of its wait."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+
+from sluiceway.api import names
+from sluiceway.core import entries, plans, queues, waits
+from sluiceway.insight import needs, rows, shapes, situation, trials, victims, words
+from sluiceway.insight.shapes import Action, Remedy
+
+
+def of(
+    seen: situation.Situation, entry: entries.Entry, cause: waits.Cause | None, options: list[shapes.Option]
+) -> list[Remedy]:
+    found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *trials.remedies(seen, entry)]
+    unique: dict[object, Remedy] = {}
+    for remedy in found:
+        unique.setdefault((remedy.action, remedy.value or remedy.text), remedy)
+    return sorted(unique.values(), key=lambda remedy: remedy.action is Action.RAISE_QUOTA)  # the owner's come first
+
+
+def closest(word: str, known: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word.lower(), list(known), n=1)), None)
+
+
+def _by_cause(
+    seen: situation.Situation, entry: entries.Entry, cause: waits.Cause | None, lacking: list[shapes.Option]
+) -> Iterator[Remedy]:
+    record, queue = entry.record, seen.queue_of(entry)
+    workload = f"-n {record.namespace} workload {record.name}"
+    match cause:
+        case waits.Cause.NO_QUEUE:
+            yield from _missing_queue(seen, entry)
+        case waits.Cause.QUEUE_INACTIVE:
+            yield _inactive_queue(seen, entry, queue)
+        case waits.Cause.DEACTIVATED:
+            yield Remedy(
+                Action.FIX, f"""Run: kubectl patch {workload} --type=merge -p '{{"spec":{{"active":true}}}}'"""
+            )
+        case waits.Cause.GATED:
+            yield Remedy(Action.WAIT, f"Whoever set the annotation {names.ADMISSION_GATED_BY} must remove it.")
+        case waits.Cause.NAMESPACE_MISMATCH:
+            yield Remedy(Action.FIX, f"An admin can label namespace {record.namespace}, or widen the selector.")
+        case waits.Cause.INVALID | waits.Cause.UNSUPPORTED:
+            yield Remedy(Action.FIX, "Change the job as the reason says, and submit it again.")
+        case waits.Cause.LIMIT_REACHED:
+            yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
+            yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
+        case waits.Cause.PODS_NOT_READY if seen.complete:
+            unready = [
+                rows.label(each) for each in seen.world.workloads.values() if each.charge and not each.charge.ready
+            ]
+            yield Remedy(Action.WAIT, f"Wait for the pods of {words.listed(sorted(unready), 3)} to be ready.")
+        case waits.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
+            head = next(each for each in seen.line(queue.name) if not each.claim)
+            state, _, why = rows.verdict(seen, head)
+            verb = "must be changed or deleted" if state is shapes.State.BLOCKED else "must start first"
+            action = Action.FIX if state is shapes.State.BLOCKED else Action.WAIT
+            yield Remedy(action, f"The head of the line, {rows.label(head)}, {verb}. Its reason: {why}.")
+        case waits.Cause.NEVER_FITS if queue and seen.complete:
+            yield from _never_fits(seen, entry, queue, lacking)
+        case waits.Cause.INSUFFICIENT_QUOTA | waits.Cause.HELD_FOR_ANOTHER if queue and entry.group:
+            yield from _shortage(seen, entry, queue, lacking)
+
+
+def _missing_queue(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+    namespace, name = entry.record.namespace, entry.record.queue_name
+    present = {key: local for key, local in seen.world.locals_in.get(namespace, {}).items() if local.model}
+    if (local := present.get(name)) and local.queue:
+        close = closest(local.queue.name, seen.world.catalog.cluster_queues)
+        hint = f", or point LocalQueue {name} to {close}" if close else ""
+        yield Remedy(Action.FIX, f"An admin can create ClusterQueue {local.queue.name}{hint}.")
+    elif leading := sorted(key for key, local in present.items() if local.queue and local.queue.name == name):
+        yield Remedy(Action.FIX, f"{name} is a ClusterQueue. Did you mean its LocalQueue {leading[0]}?", leading[0])
+    elif close := closest(name, present):
+        yield Remedy(Action.FIX, f"Did you mean {close}? The queue is named in the label {names.QUEUE_NAME}.", close)
+    elif present:
+        yield Remedy(Action.FIX, f"Name one of the LocalQueues in {namespace}: {words.listed(sorted(present), 10)}.")
+    elif seen.hidden.get("LocalQueue") != "localqueues":
+        others = sorted(each.namespace for each in seen.world.locals.values() if each.model and each.name == name)
+        hint = f" There is one named {name} in {words.listed(others)}." if others else ""
+        yield Remedy(Action.FIX, f"Namespace {namespace} has no LocalQueue: ask an admin for one.{hint}")
+
+
+def _inactive_queue(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue | None) -> Remedy:
+    assert entry.standing is not None
+    local, resume = seen.world.locals[entry.standing.local], """--type=merge -p '{"spec":{"stopPolicy":"None"}}'"""
+    if local.model and local.model.spec.stop_policy != "None":
+        return Remedy(
+            Action.FIX, f"An admin can run: kubectl patch -n {local.namespace} localqueue {local.name} {resume}"
+        )
+    if queue and queue.spec.stop_policy != "None":
+        return Remedy(Action.FIX, f"An admin can run: kubectl patch clusterqueue {queue.name} {resume}")
+    return Remedy(Action.FIX, "An admin must mend the queue as the reason says.")
+
+
+def _never_fits(
+    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+) -> Iterator[Remedy]:
+    assert entry.demand is not None
+    covered = sorted({resource for group in queue.groups for resource in group.resources})
+    if not plans.of(queue, entry.demand, ignore_uncovered=seen.world.ignores_uncovered).never:
+        yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.name}.")
+        return
+    for resource, size in {} if seen.world.ignores_uncovered else entry.demand.total.items():
+        if size and resource not in covered:
+            close = closest(resource, [name for name in covered if name not in entry.demand.total])
+            yield Remedy(Action.FIX, f"Ask for no {resource}" + (f". Did you mean {close}?" if close else "."))
+            yield Remedy(Action.RAISE_QUOTA, f"An admin can give ClusterQueue {queue.name} quota for {resource}.")
+    for option in lacking:
+        if over := [need for need in option.resources if need.needed.value > need.most.value]:
+            most = words.listed([f"{need.most.text} {need.resource}" for need in over])
+            needed = words.listed([f"{need.needed.text} {need.resource}" for need in over])
+            yield Remedy(Action.FIX, f"Ask for at most {most} in all, to be able to run in flavor {option.flavor}.")
+            where = f"ClusterQueue {queue.name} use {needed} in flavor {option.flavor}"
+            yield Remedy(Action.RAISE_QUOTA, f"An admin can let {where}.")
+
+
+def _shortage(
+    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+) -> Iterator[Remedy]:
+    possible = [each for each in lacking if all(need.needed.value <= need.most.value for need in each.resources)]
+    if not seen.complete or not possible:
+        return
+
+    def missing(option: shapes.Option) -> str:
+        short = [f"{need.short.text} {need.resource}" for need in option.resources if need.short.value]
+        return f"{words.listed(short)} in flavor {option.flavor}"
+
+    by_ask: dict[object, list[str]] = {}
+    for option in possible:
+        by_ask.setdefault((*option.pod_sets, option.resources[0].resource), []).append(missing(option))
+    what = "; and ".join(", or ".join(choices) for choices in by_ask.values())
+    yield Remedy(Action.WAIT, f"Wait for another {what} to be free.")
+    moment = trials.first_success(seen, entry, victims.protection_ends(seen, entry, queue, short_pairs(possible)))
+    if moment is not None:
+        left = words.duration(moment - seen.now)
+        yield Remedy(Action.WAIT, f"In {left} a minimum run time ends, and it can then preempt what it needs.")
+    first = "" if seen.line(queue.name)[entry] == 1 else ", though those ahead are served first"
+    yield Remedy(Action.RAISE_QUOTA, f"An admin can add that much to the quota of ClusterQueue {queue.name}{first}.")
+
+
+def short_pairs(options: list[shapes.Option]) -> set[tuple[str, str]]:
+    return {(option.flavor, need.resource) for option in options for need in option.resources if need.short.value}

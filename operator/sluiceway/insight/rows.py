@@ -1,0 +1,170 @@
+"""One row for each workload: its state, its place in line, and the main reason."""
+
+import math
+from collections.abc import Iterable
+
+from sluiceway.api import conditions, quantity, records, times
+from sluiceway.core import backfill, charges, checks, entries, waits
+from sluiceway.insight import reported, shapes, situation, words
+from sluiceway.insight.shapes import State
+
+SHOWN = 10
+
+_ENDS_BY_ITSELF = {
+    waits.Cause.NOT_TRIED,
+    waits.Cause.INSUFFICIENT_QUOTA,
+    waits.Cause.BEHIND_BLOCKED_HEAD,
+    waits.Cause.PREEMPTING,
+    waits.Cause.HELD_FOR_ANOTHER,
+    waits.Cause.LIMIT_REACHED,
+    waits.Cause.PODS_NOT_READY,
+    waits.Cause.ADMISSION_CHECKS,
+    waits.Cause.BACKING_OFF,
+}
+_SEEN_IN_THE_WORKLOAD = {waits.Cause.DEACTIVATED, waits.Cause.GATED, waits.Cause.UNSUPPORTED}
+
+
+def in_order(
+    seen: situation.Situation, namespace: str | None = None, queue: str | None = None, *, finished: bool = False
+) -> list[entries.Entry]:
+    """By ClusterQueue: its line as it will be tried, others that wait, those that hold quota, the finished.
+
+    `queue` names a ClusterQueue or a LocalQueue.
+    """
+
+    def place(entry: entries.Entry) -> tuple[object, ...]:
+        assert entry.standing is not None
+        position = seen.line(entry.standing.queue).get(entry, math.inf)
+        return entry.standing.queue, position, entry.standing.finished, entry.charge is not None, entry.order
+
+    wanted = (
+        entry
+        for entry in seen.decided.workloads.values()
+        if entry.standing
+        and (finished or not entry.standing.finished)
+        and namespace in (None, entry.record.namespace)
+        and queue in (None, entry.standing.queue, entry.record.queue_name)
+    )
+    return sorted(wanted, key=place)
+
+
+def some(seen: situation.Situation, found: Iterable[entries.Entry]) -> shapes.Some:
+    found = list(found)
+    return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in found[:SHOWN]])
+
+
+def of(seen: situation.Situation, entry: entries.Entry, *, estimated: bool = True) -> shapes.Workload:
+    record, home, proposed = entry.record, entry.standing.queue if entry.standing else "", entry.uid in seen.proposed
+    state, cause, reason = verdict(seen, entry)
+    queue, job = seen.queue_of(entry), job_of(record)
+    running = entry.charge and entry.charge.admitted_at is not None and not entry.claim
+    end = backfill.end_of(entry, queue, seen.now) if queue and running else math.inf
+    return shapes.Workload(
+        namespace=record.namespace,
+        name=None if proposed and job else record.name,
+        job=job,
+        local_queue=record.queue_name or None,
+        cluster_queue=home or None,
+        priority=record.priority,
+        state=state,
+        cause=cause.value if cause and cause is not waits.Cause.NOT_TRIED else None,
+        reason=reason,
+        position=seen.line(home).get(entry),
+        created=None if proposed else times.stamp(record.created),
+        requests=words.amounts(_requests(seen, entry)),
+        ends_by=times.stamp(end) if end < math.inf else None,
+        estimated_start=_start(seen, entry) if estimated and state is State.WAITING else None,
+    )
+
+
+def job_of(record: records.Workload) -> str | None:
+    """A pod group has many owners, and so no one job."""
+    owners = [owner for owner in record.owners if owner.controller] or record.owners
+    return f"{owners[0].kind.lower()}/{owners[0].name}" if len(owners) == 1 else None
+
+
+def target(record: records.Workload) -> str:
+    """What to give `explain`."""
+    return job_of(record) or f"workload/{record.name}"
+
+
+def label(entry: entries.Entry) -> str:
+    return f"{target(entry.record)} in {entry.record.namespace}"
+
+
+def verdict(seen: situation.Situation, entry: entries.Entry) -> tuple[State, waits.Cause | None, str]:
+    record, world = entry.record, seen.decided
+    if finished := record.holds(conditions.FINISHED):
+        return State.FINISHED, None, ": ".join(filter(None, (finished.reason, finished.message)))
+    if entry.claim:
+        flavors = words.listed(sorted({flavor for flavor, _ in entry.charge.usage})) if entry.charge else ""
+        granted = sum(each.count or 0 for each in entry.claim.admission.pod_set_assignments)
+        part = (
+            f", with {granted} of its {entry.demand.pods} pods" if entry.demand and granted < entry.demand.pods else ""
+        )
+        then = "" if entry.claim.admitted else ", and starts once its admission checks pass"
+        where = f"ClusterQueue {entry.claim.admission.cluster_queue}" + (f" (flavor {flavors})" if flavors else "")
+        return State.STARTING, None, f"It fits in {where} now{part}{then}"
+    if entry.charge:
+        return _holding(seen, entry, entry.charge)
+    if record.deleting:
+        return State.STOPPING, None, "It is being deleted"
+    wait = entry.wait if seen.complete else _without_deciding(seen, entry)
+    if wait is None:
+        if entry.uid in seen.proposed:
+            return State.UNKNOWN, None, "Whether it would start cannot be told from what you may read"
+        return State.WAITING, None, "The operator has not given a reason yet"
+    evicted = record.holds(conditions.EVICTED)
+    if wait.cause is waits.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
+        return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
+    if wait.cause is waits.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
+        wait = waits.PODS_NOT_READY
+    state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
+    return state, wait.cause, wait.message or "It has not had its turn yet"
+
+
+def _holding(
+    seen: situation.Situation, entry: entries.Entry, charge: charges.Charge
+) -> tuple[State, waits.Cause | None, str]:
+    record = entry.record
+    if evicted := record.holds(conditions.EVICTED):
+        return State.STOPPING, None, f"{evicted.message}. It holds its quota until its pods have stopped"
+    if record.deleting or not record.active:
+        what = "being deleted" if record.deleting else "deactivated"
+        return State.STOPPING, None, f"It is {what}, and holds its quota until its pods have stopped"
+    if charge.admitted_at is None:
+        unready = tuple(check for check in record.status.admission_checks if check.state != "Ready")
+        which = f": {checks.describe(unready)}" if unready else ""
+        return State.WAITING, waits.Cause.ADMISSION_CHECKS, waits.CHECKS_PENDING.message + which
+    flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))
+    admitted = f"Admitted {words.duration(seen.now - charge.admitted_at)} ago"
+    return State.RUNNING, None, f"{admitted} in flavor {flavors}" if flavors else admitted
+
+
+def _without_deciding(seen: situation.Situation, entry: entries.Entry) -> waits.Wait | None:
+    """The operator's word, unless what the user can read settles it."""
+    assert entry.standing is not None
+    local, wait = seen.world.locals[entry.standing.local], entry.wait
+    readable = seen.hidden.get("LocalQueue") != "localqueues"
+    if wait and (wait.cause in _SEEN_IN_THE_WORKLOAD or (readable and local.stop_policy != "None")):
+        return wait
+    return reported.wait(entry.record)
+
+
+def _requests(seen: situation.Situation, entry: entries.Entry) -> dict[str, int]:
+    if entry.charge and not entry.claim:
+        return charges.by_resource(entry.charge.usage)
+    stored = entry.record.status.resource_requests
+    if seen.complete or not stored:
+        return (entry.demand or seen.world.demands.of(entry.record)).total
+    total: dict[str, int] = {}
+    for pod_set in stored:
+        for resource, size in pod_set.resources.items():
+            total[resource] = total.get(resource, 0) + quantity.amount(resource, size)
+    return total
+
+
+def _start(seen: situation.Situation, entry: entries.Entry) -> shapes.Start:
+    if estimate := seen.estimate(entry.uid):
+        return shapes.Start(None if estimate.start is None else times.stamp(math.ceil(estimate.start)), estimate.basis)
+    return shapes.Start(None, "None was made." if seen.complete else "You may not read all that it depends on.")

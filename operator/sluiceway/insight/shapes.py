@@ -1,0 +1,159 @@
+"""The answers as data. `-o json` prints these, so a field may be added, and never renamed or given a new meaning.
+
+Every field is always present. Times are RFC 3339, and None stands for "unknown" or "does not apply".
+"""
+
+import enum
+from typing import Generic, TypeVar
+
+import msgspec
+
+Item = TypeVar("Item")
+
+
+class Shape(msgspec.Struct, rename="camel", frozen=True):
+    pass
+
+
+class Report(Shape, Generic[Item], frozen=True, kw_only=True):
+    api_version: str = "cli.sluiceway.dev/v1"
+    kind: str
+    time: str
+    hidden: list[str]  # what the user may not read
+    notes: list[str]
+    items: list[Item]
+
+
+class Amount(Shape, frozen=True):
+    value: int | float  # cores, bytes or devices
+    text: str
+
+
+# Queues
+
+
+class Use(Shape, frozen=True):
+    flavor: str
+    resource: str
+    quota: Amount | None
+    used: Amount
+    borrowed: Amount | None
+    free: Amount | None  # what could still be taken, borrowing included
+
+
+class Queue(Shape, frozen=True, kw_only=True):
+    kind: str  # Cohort, ClusterQueue or LocalQueue
+    name: str
+    namespace: str | None = None
+    parent: str | None  # the cohort, or a LocalQueue's ClusterQueue
+    depth: int
+    problem: str | None = None
+    strategy: str | None = None
+    policy: list[str] = []
+    running: int  # workloads that hold quota
+    waiting: int
+    resources: list[Use]
+
+
+# Workloads
+
+
+class State(enum.StrEnum):
+    STARTING = "Starting"
+    WAITING = "Waiting"  # for its turn, which comes by itself
+    BLOCKED = "Blocked"  # until somebody changes something
+    UNKNOWN = "Unknown"
+    RUNNING = "Running"
+    STOPPING = "Stopping"
+    FINISHED = "Finished"
+    NOT_QUEUED = "NotQueued"
+
+
+class Start(Shape, frozen=True):
+    time: str | None
+    basis: str
+
+
+class Workload(Shape, frozen=True, kw_only=True):
+    namespace: str
+    name: str | None  # None where a job has no Workload
+    job: str | None  # as kubectl names it: job/train
+    local_queue: str | None = None
+    cluster_queue: str | None = None
+    priority: int | None = None
+    state: State
+    cause: str | None = None
+    reason: str
+    position: int | None = None
+    created: str | None = None
+    requests: dict[str, Amount] = {}
+    ends_by: str | None = None
+    estimated_start: Start | None = None
+
+
+# Explanations
+
+
+class Held(Shape, frozen=True):
+    cluster_queue: str
+    amount: Amount
+
+
+class Need(Shape, frozen=True, kw_only=True):
+    resource: str
+    needed: Amount
+    free: Amount
+    reserved: Amount  # the part of `free` that is kept for an earlier workload
+    short: Amount
+    most: Amount  # what the queue could use if nothing else ran
+    held_by: list[Held]
+
+
+class Option(Shape, frozen=True, kw_only=True):
+    """One flavor for some pod sets."""
+
+    pod_sets: list[str]
+    flavor: str
+    fits: bool
+    objection: str | None
+    resources: list[Need]
+
+
+class Some(Shape, frozen=True):
+    count: int = 0
+    first: list[Workload] = []
+
+
+class Preemption(Shape, frozen=True):
+    summary: str
+    victims: Some = Some()
+    candidates: Some = Some()
+    protected: Some = Some()
+
+
+class Action(enum.StrEnum):
+    WAIT = "Wait"
+    FIX = "Fix"
+    RAISE_QUOTA = "RaiseQuota"
+    USE_QUEUE = "UseQueue"
+    USE_PRIORITY_CLASS = "UsePriorityClass"
+    SET_POD_COUNT = "SetPodCount"
+    SET_RUN_TIME = "SetRunTime"
+
+
+class Remedy(Shape, frozen=True):
+    action: Action
+    text: str
+    value: str | int | None = None
+
+
+class Explanation(Shape, frozen=True, kw_only=True):
+    workload: Workload
+    source: str  # Computed, or Operator where the reason is the one stored in the Workload
+    flavors: list[Option] = []
+    holders: Some = Some()
+    ahead: Some = Some()
+    preemption: Preemption | None = None
+    policy: list[str] = []
+    remedies: list[Remedy] = []
+    notes: list[str] = []

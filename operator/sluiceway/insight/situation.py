@@ -1,0 +1,114 @@
+"""The stored objects, and what the operator decides next about them. Nothing that is decided here is written."""
+
+import functools
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from sluiceway.api import config, times
+from sluiceway.core import entries, heads, manager, queues
+from sluiceway.insight import shapes, words
+
+Body = dict[str, Any]
+Item = TypeVar("Item")
+
+# A stored Workload carries its priority, so these decide nothing about it.
+_ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
+
+
+class Estimate(Protocol):
+    @property
+    def start(self) -> float | None: ...
+    @property
+    def basis(self) -> str: ...
+
+
+Estimator = Callable[[list[Body], config.Configuration, float], Mapping[str, Estimate]]
+
+
+class Situation:
+    """`hidden` says by kind what could not be read. `settings` is None if the operator's Configuration is unknown."""
+
+    def __init__(
+        self,
+        objects: Iterable[Body],
+        settings: config.Configuration | None,
+        now: float,
+        hidden: Mapping[str, str] | None = None,
+        estimator: Estimator | None = None,
+    ) -> None:
+        self.objects: list[Body] = list(objects)
+        self.now, self.hidden, self.estimator = now, dict(hidden or {}), estimator
+        self.config_known = settings is not None
+        self.world = manager.Manager(settings or config.Configuration(), lambda: now)
+        self.proposed: set[str] = set()  # UIDs of workloads that are not stored
+        for body in self.objects:
+            self.world.observe(body["kind"], body)
+        self.world.settle()
+        self.complete = not self.hidden.keys() - self._irrelevant_kinds()
+        """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
+        self._lines: dict[str, dict[entries.Entry, int]] | None = None
+        self._estimates: Mapping[str, Estimate] | None = None
+
+    @functools.cached_property
+    def decided(self) -> manager.Manager:
+        """The manager once it has come to rest. A workload that would start now has a claim, and a preemptor a hold."""
+        if self.complete:
+            self.world.lead()
+            self._come_to_rest()
+        return self.world
+
+    def propose(self, workload: Body) -> entries.Entry:
+        """Let a Workload arrive now, after all that are stored."""
+        uid = f"~{len(self.proposed):08}"
+        born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
+        body: Body = workload | {"metadata": workload["metadata"] | born, "status": {}}
+        self.decided.observe("Workload", body)
+        self.objects.append(body)
+        self.proposed.add(uid)
+        self._lines = self._estimates = None
+        if self.complete:
+            self._come_to_rest()
+        return self.world.workloads[uid]
+
+    def queue_of(self, entry: entries.Entry) -> queues.Queue | None:
+        """Its ClusterQueue, if that exists."""
+        queue = self.world.forest.queues.get(entry.standing.queue) if entry.standing else None
+        return queue if queue and queue.model else None
+
+    def line(self, queue: str) -> dict[entries.Entry, int]:
+        """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
+        if self._lines is None:
+            world, self._lines = self.decided, {}
+            ranks = {
+                entry: (home.name, heads.rank(world, home, entry.standing.local, entry.order))
+                for entry in (world.workloads.values() if self.complete else ())
+                if (entry.group or entry.hold or entry.claim) and entry.standing and (home := self.queue_of(entry))
+            }
+            for entry in sorted(ranks, key=ranks.__getitem__):
+                line = self._lines.setdefault(ranks[entry][0], {})
+                line[entry] = len(line) + 1
+        return self._lines.get(queue, {})
+
+    def estimate(self, uid: str) -> Estimate | None:
+        if self._estimates is None:
+            estimator = self.estimator if self.complete else None
+            self._estimates = estimator(self.objects, self.world.config, self.now) if estimator else {}
+        return self._estimates.get(uid)
+
+    def report(self, kind: str, items: list[Item], notes: Iterable[str] = ()) -> shapes.Report[Item]:
+        hidden, notes = list(self.hidden.values()), list(notes)
+        if not self.complete:
+            notes.append(
+                f"You may not read {words.listed(hidden, most=len(hidden))}, "
+                "so this shows only what the operator has written in the objects that you can read."
+            )
+        return shapes.Report(kind=kind, time=times.stamp(self.now), hidden=hidden, notes=notes, items=items)
+
+    def _come_to_rest(self) -> None:
+        while self.world.schedule(limit=10_000):
+            pass
+
+    def _irrelevant_kinds(self) -> set[str]:
+        selectors = (queue.spec.namespace_selector for queue in self.world.forest.queues.values())
+        selects = any(each and (each.match_labels or each.match_expressions) for each in selectors)
+        return _ONLY_FOR_NEW_JOBS if selects else _ONLY_FOR_NEW_JOBS | {"Namespace"}

@@ -1,0 +1,110 @@
+"""Changes that the job's owner could make. Each is offered only if the operator's own bid succeeds with it."""
+
+import bisect
+import dataclasses
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import names
+from sluiceway.core import backfill, bids, demands, eligibility, entries, heads, queues, waits
+from sluiceway.insight import shapes, situation, words
+from sluiceway.insight.shapes import Action, Remedy
+
+
+def remedies(seen: situation.Situation, entry: entries.Entry) -> Iterator[shapes.Remedy]:
+    if not seen.complete or entry.demand is None or entry.hold or entry.claim:
+        return
+    if queue := seen.queue_of(entry):
+        yield from _shorter_run(seen, entry, queue)
+        yield from _fewer_pods(seen, entry)
+        yield from _higher_priority(seen, entry)
+    yield from _other_queues(seen, entry)
+
+
+def first_success(seen: situation.Situation, entry: entries.Entry, moments: list[float]) -> float | None:
+    """The first of these times at which it would get its quota, if nothing else changed."""
+    index = bisect.bisect_left(moments, True, key=lambda moment: _bid(seen, entry, now=moment) is not None)
+    return moments[index] if index < len(moments) else None
+
+
+def _shorter_run(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> Iterator[Remedy]:
+    binding = backfill.binding(queue.tree, queue, entry, seen.now) if queue.tree else []
+    used = entry.record.status.accumulated_past_execution_time_seconds or 0
+    for start in sorted({each.start for each in binding if each.start < math.inf}, reverse=True):
+        seconds = math.floor(start - seen.now) + used
+        if seconds > used and (bid := _bid(seen, entry, max_run_seconds=seconds)):
+            limit = f"a run-time limit under {words.duration(seconds)} (label {names.MAX_EXEC_TIME})"
+            yield Remedy(Action.SET_RUN_TIME, f"With {limit} it would {_outcome(bid)}.", seconds)
+            return
+
+
+def _fewer_pods(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+    """Partial admission finds the largest count that succeeds."""
+    assert entry.demand is not None
+    if len(entry.demand.pod_sets) == 1 and entry.demand.pods > 1 and not entry.demand.fault:
+        elastic = demands.Demand((dataclasses.replace(entry.demand.pod_sets[0], min_count=1),))
+        if (bid := _bid(seen, entry, demand=elastic)) and (count := bid.assignment.counts[0]) < entry.demand.pods:
+            fewer = f"{words.counted(count, 'pod')} in place of {entry.demand.pods}"
+            yield Remedy(Action.SET_POD_COUNT, f"With {fewer} it would {_outcome(bid)}.", count)
+
+
+def _higher_priority(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+    classes = seen.world.catalog.workload_priority_classes
+    for value, name in sorted((each.value, name) for name, each in classes.items()):
+        if value > entry.record.priority and (bid := _bid(seen, entry, priority=value)):
+            text = f"With the label {names.PRIORITY_CLASS}={name} it would {_outcome(bid)}."
+            yield Remedy(Action.USE_PRIORITY_CLASS, text, name)
+            return
+
+
+def _other_queues(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+    for name in sorted(seen.world.locals_in.get(entry.record.namespace, {})):
+        if name != entry.record.queue_name and (bid := _bid(seen, entry, queue_name=name)):
+            yield Remedy(Action.USE_QUEUE, f"In LocalQueue {name} it would {_outcome(bid)}.", name)
+            return
+
+
+def _outcome(bid: bids.Bid) -> str:
+    if not bid.victims:
+        return "start now"
+    return f"preempt {words.counted(len(bid.victims), 'workload')} and start"
+
+
+def _bid(
+    seen: situation.Situation,
+    entry: entries.Entry,
+    *,
+    demand: demands.Demand | None = None,
+    now: float | None = None,
+    **changes: Any,
+) -> bids.Bid | None:
+    """The bid of a changed copy of the workload, if it would get a turn and succeed."""
+    world, demand, now = seen.world, demand or entry.demand, now or seen.now
+    assert entry.standing is not None and demand is not None
+    record = msgspec.structs.replace(entry.record, **changes)
+    local = world.locals[f"{record.namespace}/{record.queue_name}"]
+    standing = msgspec.structs.replace(entry.standing, local=local.key)
+    trial = entries.Entry(record, eligibility.order(world, record), demand, standing, report=entry.report)
+    queue = local.queue
+    if queue is None or queue.tree is None or queue.halted or world.admission_blocked:
+        return None
+    if eligibility.outside_queue(trial, local) or eligibility.outside_line(world, trial, demand, queue, now):
+        return None
+    if queue.strict and _stands_behind(seen, entry, queue, heads.rank(world, queue, local.key, trial.order)):
+        return None
+    bid = bids.Bid(world, queue.tree, queue, trial, now).make()
+    return bid if bid.succeeds else None
+
+
+def _stands_behind(
+    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, rank: tuple[float, entries.Order]
+) -> bool:
+    for other in seen.line(queue.name):
+        assert other.standing is not None
+        aside = other.group and other.group.parked and other.standing.cause is waits.Cause.LIMIT_REACHED
+        if other is not entry and not other.claim and not aside:
+            return heads.rank(seen.world, queue, other.standing.local, other.order) < rank
+    return False
