@@ -11,6 +11,7 @@ import pytest
 from e2e.support import deployed, manifests, queueing
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for
+from sluiceway.api import resources
 
 CHART = "charts/sluiceway"
 RBAC = "rbac.authorization.k8s.io"
@@ -152,6 +153,8 @@ def test_an_admin_manages_every_kind_but_does_not_admit(api, unique, user):
     wait_for(lambda: holds(admin.get("Workload", "mine"), "Admitted"))
     admin.patch("Workload", "mine", {"spec": {"active": False}})
     assert not may(admin, "patch", "kueue.x-k8s.io", "workloads/status")
+    assert admin.within(deployed.NAMESPACE).get("ConfigMap", "sluiceway")
+    assert all(may(admin.within(""), "list", each.group, each.plural) for each in resources.DECISION_INPUTS)
 
     admin.delete_what_was_made()
     wait_for(

@@ -160,6 +160,14 @@ def test_the_service_monitor_verifies_the_certificate(everything):
     assert endpoint["tlsConfig"]["ca"]["secret"]["name"] == certificate["secretName"]
 
 
+def test_the_alerts_and_every_dashboard_arrive_unchanged(everything):
+    files = generate.CHART / "files"
+    assert one(everything, "PrometheusRule")["spec"] == yaml.safe_load((files / "alerts.yaml").read_text())
+    labelled = [each for each in every(everything, "ConfigMap") if "grafana_dashboard" in each["metadata"]["labels"]]
+    shipped = sorted(text for each in labelled for text in each["data"].values())
+    assert shipped and shipped == sorted(path.read_text() for path in files.glob("dashboards/*.json"))
+
+
 def test_kueues_own_configuration_can_be_pasted_in_and_the_ports_follow_it():
     pasted = {
         "apiVersion": "config.kueue.x-k8s.io/v1beta2",

@@ -38,6 +38,7 @@ rules:
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   # `sluiceway explain` works a decision out again, from all that it depends on.
   - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [get, list]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [sluiceway], verbs: [get]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list]}
 ---
