@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sluiceway
-from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, ui, workloads
+from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, simulate, snapshot, ui, workloads
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -30,6 +30,8 @@ app.command()(queues.queues)
 app.command()(workloads.workloads)
 app.command()(explain.explain)
 app.command()(ui.ui)
+app.command()(simulate.simulate)
+app.command()(snapshot.snapshot)
 app.command()(run.run)
 app.command()(demo.demo)
 app.command()(sandbox.sandbox)

@@ -1,0 +1,69 @@
+"""The files that `sluiceway simulate` is given."""
+
+import contextlib
+import dataclasses
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from sluiceway.cli import connection
+from sluiceway.simulation import csv_traces, setups, snapshots, swf_traces, traces
+
+LARGEST = 512 * 2**20  # bytes, once unpacked
+_MANIFESTS = (".yaml", ".yml", ".json")
+
+
+def read(
+    trace: Path, files: list[Path], what_if: list[Path], against: list[Path], date_format: str | None, processor: str
+) -> tuple[traces.Trace, list[setups.Setup]]:
+    suffix, jobs, base = Path(trace.name.lower().removesuffix(".gz")).suffix, None, setups.Setup()
+    if suffix in _MANIFESTS:
+        with blaming(trace):
+            jobs, base = snapshots.read(_content(trace))
+    for path in files:
+        base = _applied(base, path)
+    first = files or [trace]
+    all_setups = [
+        dataclasses.replace(base, name=" + ".join(path.stem for path in first)),
+        *(dataclasses.replace(_applied(base, path), name=f"with {path.stem}") for path in what_if),
+        *(dataclasses.replace(_applied(base.without_queues(), path), name=path.stem) for path in against),
+    ]
+    if len({setup.name for setup in all_setups}) < len(all_setups):
+        paths = zip(all_setups, [first[-1], *what_if, *against], strict=True)
+        all_setups = [dataclasses.replace(setup, name=str(path)) for setup, path in paths]
+    if jobs is None:
+        with blaming(trace):
+            if suffix in (".xlsx", ".xls", ".ods"):
+                raise traces.InputError("is a workbook; save it as CSV")
+            covered = {name for setup in all_setups for name in setup.covered_resources()}
+            content = _content(trace)
+            jobs = (
+                swf_traces.read(content, processor)
+                if suffix == ".swf"
+                else csv_traces.read(content, covered, date_format)
+            )
+    return jobs, all_setups
+
+
+@contextlib.contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (traces.InputError, OSError, EOFError, zlib.error) as error:
+        raise connection.Failure(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def _applied(setup: setups.Setup, path: Path) -> setups.Setup:
+    for file in sorted(each for each in path.iterdir() if each.suffix in _MANIFESTS) if path.is_dir() else [path]:
+        with blaming(file):
+            setup = setup.with_file(_content(file))
+    return setup
+
+
+def _content(path: Path) -> bytes:
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        content = file.read(LARGEST + 1)
+    if len(content) > LARGEST:
+        raise traces.InputError(f"is larger than {LARGEST // 2**20} MiB")
+    return content

@@ -1,0 +1,98 @@
+"""The numbers, durations and times in a trace, as people and spreadsheets write them. Each raises ValueError."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from sluiceway.api import quantity, strict
+from sluiceway.simulation import traces
+
+_PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+_SPACED = re.compile(r"[+-]?[0-9]{1,3}([ '\u2019\u00a0\u202f][0-9]{3})+([.,][0-9]+)?")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
+_CLOCK = re.compile(r"(?:([0-9]{1,6})-)?([0-9]{1,6}):([0-5][0-9]):([0-5][0-9])")
+_YEAR_FIRST = re.compile(
+    r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?:[T ] ?([0-9]{1,2})(:.*?)(?: ?UTC)?)?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reader:
+    commas_separate: bool = True  # if not, the file may come from a country that writes 1.234,5
+    date_format: str | None = None
+
+    def digits(self, cell: str) -> str:
+        """A number with no thousands separators and with a decimal point. Anything else comes back as it is."""
+        if cell.isdigit():
+            return cell
+        cell = cell.replace("\u2212", "-")
+        if _SPACED.fullmatch(cell):
+            cell = re.sub(r"[^-0-9.,]", "", cell)
+        elif grouped := _GROUPED.fullmatch(cell):
+            if grouped[2] or grouped[3]:
+                cell = cell.replace(grouped[1], "")
+            elif grouped[1] == "," or not self.commas_separate:
+                whole, fraction = cell.replace(grouped[1], ""), cell.replace(",", ".") + "0"
+                raise ValueError(f"is ambiguous; write {whole} or {fraction}")
+        return cell.replace(",", ".") if re.fullmatch(r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?", cell) else cell
+
+    def whole(self, cell: str, least: int) -> int:
+        digits = self.digits(cell)
+        if not _PLAIN.fullmatch(digits) or not least <= float(digits) <= traces.LONGEST or float(digits) % 1:
+            raise ValueError(f"is not a whole number from {least} to {traces.LONGEST}")
+        return int(float(digits))
+
+    def amount(self, cell: str) -> str:
+        digits = self.digits(cell)
+        try:
+            if quantity.nanos(digits) >= 0:
+                return digits
+        except quantity.QuantityError:
+            pass
+        raise ValueError("is not a quantity such as 2, 500m or 4Gi")
+
+    def duration(self, cell: str) -> int:
+        """Rounded up to the whole seconds in which the API counts."""
+        if _PLAIN.fullmatch(digits := self.digits(cell)):
+            seconds = float(digits)
+        elif clock := _CLOCK.fullmatch(cell):
+            seconds = sum(
+                int(part or 0) * unit for part, unit in zip(clock.groups(), (86400, 3600, 60, 1), strict=True)
+            )
+        else:
+            try:
+                seconds = strict.seconds(cell.replace(" ", "").lower(), "")
+            except strict.Mistake:
+                raise ValueError("is not a duration such as 5400, 1h30m or 1:30:00") from None
+        if not 0 <= seconds <= traces.LONGEST:
+            raise ValueError(f"is not between 0 and {traces.LONGEST} seconds")
+        return math.ceil(seconds)
+
+    def moment(self, cell: str) -> tuple[int, bool]:
+        """In seconds, and whether it was a date. A date without a zone is in UTC."""
+        dated = self.date_format is not None or not _PLAIN.fullmatch(digits := self.digits(cell))
+        if dated:
+            date = self._date(cell)
+            seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+        else:
+            seconds = float(digits)
+        if not 0 <= seconds <= traces.LATEST:
+            raise ValueError("is out of range; times are in seconds from 0, or dates from 1970")
+        return int(seconds), dated
+
+    def _date(self, cell: str) -> datetime:
+        try:
+            if self.date_format:
+                return datetime.strptime(cell, self.date_format)  # noqa: DTZ007
+            if found := _YEAR_FIRST.fullmatch(cell):
+                year, month, day, hour, rest = found.groups()
+                return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').upper()}")
+        except (ValueError, re.error):
+            pass
+        if self.date_format:
+            raise ValueError(f"does not match --date-format {self.date_format}")
+        raise ValueError(
+            "is neither seconds nor a date such as 2025-01-31 14:00:00; for other dates, "
+            "say which part is the day, as in --date-format '%d/%m/%Y %H:%M'"
+        )

@@ -1,0 +1,130 @@
+"""Traces as CSV: a header row, then a job a row."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
+
+from sluiceway.simulation import cells, traces
+
+T = TypeVar("T")
+
+_SPELLINGS = {
+    "name": ("job", "jobname", "id", "jobid"),
+    "submit": ("submittime", "submitted", "arrival"),
+    "runtime": ("duration", "elapsed"),
+    "limit": ("timelimit",),
+    "queue": ("localqueue",),
+    "namespace": (),
+    "priority": (),
+    "pods": ("count",),
+    "cpu": ("cpus",),
+    "memory": ("mem",),
+}
+_COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
+_RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+")
+_EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
+_ROWS_ABOVE_HEADER = 20
+
+
+def read(content: bytes, resources: Collection[str] = (), date_format: str | None = None) -> traces.Trace:
+    """`resources` are those that the queues cover, which columns may name."""
+    text, trace = traces.text(content), traces.Trace()
+    delimiter, header_line, titles = _header(text)
+    columns = _columns(titles, resources, trace)
+    wanted = [name for name in columns if name in resources or _RESOURCE.fullmatch(name)]
+    wanted = [name for name in wanted if name != "pods"]
+    if not wanted:
+        raise traces.InputError(f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu")
+    reader, kinds_of_time = cells.Reader(delimiter == ",", date_format), set()
+    for line, row in _rows(text, delimiter):
+        if line <= header_line or row == titles or (row[0].startswith("#") and not any(row[1:])):
+            continue
+        if any(row[len(titles) :]):
+            raise traces.InputError(f"line {line}: has more cells than the header; quote any that hold {delimiter!r}")
+        job, dated = _Row(line, row, columns).job(reader, wanted)
+        kinds_of_time.add(dated)
+        if len(kinds_of_time) > 1:
+            raise traces.InputError(f"line {line}: submit mixes dates and seconds")
+        trace.jobs.append(job)
+    return trace
+
+
+class _Row:
+    def __init__(self, line: int, row: list[str], columns: dict[str, int]) -> None:
+        self._line = line
+        self._cells = {name: row[index] for name, index in columns.items() if index < len(row)}
+
+    def job(self, reader: cells.Reader, resources: list[str]) -> tuple[traces.Submission, bool]:
+        submit, dated = self._required("submit", reader.moment)
+        requests = tuple((name, size) for name in resources if (size := self._optional(name, reader.amount)))
+        if not requests:
+            raise traces.InputError(f"line {self._line}: asks for no {' or '.join(resources)}")
+        count = self._optional("pods", lambda cell: reader.whole(cell, 1)) or 1
+        job = traces.Submission(
+            line=self._line,
+            name=self._cells.get("name") or f"line-{self._line}",
+            submit=submit,
+            run_seconds=self._required("runtime", reader.duration),
+            pod_sets=traces.pod_sets(count, tuple(each for each in requests if each[1] != "0")),
+            queue=self._cells.get("queue", "").lower(),
+            namespace=self._cells.get("namespace", "").lower(),
+            priority=self._optional("priority", lambda cell: reader.whole(cell, -traces.LONGEST)) or 0,
+            limit=self._optional("limit", reader.duration) or None,
+        )
+        return job, dated
+
+    def _optional(self, column: str, parse: Callable[[str], T]) -> T | None:
+        return None if self._cells.get(column, "").lower() in _EMPTY else self._required(column, parse)
+
+    def _required(self, column: str, parse: Callable[[str], T]) -> T:
+        if not (cell := self._cells.get(column)):
+            raise traces.InputError(f"line {self._line}: {column} is empty")
+        try:
+            return parse(cell)
+        except ValueError as error:
+            raise traces.InputError(f"line {self._line}: {column} {cell[:40]!r} {error}") from error
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that are not blank, each with the line on which it starts."""
+    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), 1
+    try:
+        for row in reader:
+            if any(row := [cell.strip() for cell in row]):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise traces.InputError(f"line {line}: {error}; is a quote left open?") from error
+
+
+def _header(text: str) -> tuple[str, int, list[str]]:
+    """Whichever delimiter gives a row with both required columns is the file's."""
+    for delimiter in ",;\t|":
+        for line, row in itertools.islice(_rows(text, delimiter), _ROWS_ABOVE_HEADER):
+            if {"submit", "runtime"} <= {_COLUMNS.get(_squeezed(title)) for title in row}:
+                return delimiter, line, row
+    raise traces.InputError("found no header row with the columns submit and runtime")
+
+
+def _columns(titles: list[str], resources: Collection[str], trace: traces.Trace) -> dict[str, int]:
+    known = {name.lower(): name for name in resources}
+    if len(gpus := [name for name in resources if name.endswith("/gpu")]) == 1:
+        known = {"gpu": gpus[0], "gpus": gpus[0]} | known
+    columns: dict[str, int] = {}
+    for index, title in enumerate(titles):
+        lower = title.lower()
+        name = _COLUMNS.get(_squeezed(title)) or known.get(lower) or (lower if _RESOURCE.fullmatch(lower) else "")
+        if name in columns and name != "name":
+            raise traces.InputError(f"the columns {titles[columns[name]]!r} and {title!r} both give the {name}")
+        if name:
+            columns.setdefault(name, index)
+        elif title:
+            trace.warnings.append(f"column {title[:40]!r} is ignored")
+    return columns
+
+
+def _squeezed(title: str) -> str:
+    return re.sub(r"[\s_-]+|\((s|seconds)\)|seconds$", "", title.lower())

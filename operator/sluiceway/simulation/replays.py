@@ -1,0 +1,129 @@
+"""Replaying a trace against a setup."""
+
+import difflib
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from sluiceway.api import records
+from sluiceway.core import charges, queues
+from sluiceway.simulation import engine, setups, traces
+
+_PROGRESS_STEP = 200  # moments
+
+
+@dataclass(frozen=True)
+class Replay:
+    name: str
+    jobs: list[engine.Job]  # in order of submission
+    requests: list[dict[str, int]]  # of each job, by resource
+    capacity: dict[str, int]  # all nominal quota, by resource
+    stuck: dict[engine.Job, str]  # those still waiting at the end, and why
+    warnings: list[str]
+
+
+def run(
+    trace: traces.Trace,
+    setup: setups.Setup,
+    routes: Mapping[str, str] | None = None,
+    progress: Callable[[int], None] = lambda done: None,
+) -> Replay:
+    """`routes` renames the trace's queues; the key "" stands for all others. `progress` hears how many jobs ended."""
+    if not trace.jobs:
+        raise traces.InputError("the trace has no jobs to replay")
+    if not setup.of_kind("ClusterQueue"):
+        raise traces.InputError(f"{setup.name or 'the setup'} has no ClusterQueue; give queue manifests with -f")
+    ordered = sorted(trace.jobs, key=lambda job: job.submit)
+    router = _Router(setup, routes or {})
+    jobs = [engine.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]
+    world = router.setup.start(ordered[0].submit, {job.record.namespace for job in jobs})
+    manager, arrived = world.manager, 0
+    # The manager shares a Demand only while something refers to it, so these also save working each out again.
+    demands = [manager.demands.of(job.record) for job in jobs]
+
+    def arrivals() -> Iterator[engine.Job]:
+        nonlocal arrived
+        for arrived, job in enumerate(jobs):  # noqa: B007
+            yield job
+
+    for step, _ in enumerate(world.run(arrivals())):
+        if step % _PROGRESS_STEP == 0:
+            progress(max(0, arrived - len(world.jobs)))
+    progress(len(jobs))
+    members: list[queues.Member] = [*manager.forest.queues.values(), *manager.forest.cohorts.values()]
+    capacity = Counter[str]()
+    for member in members:
+        capacity.update(charges.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
+    stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].wait)}
+    return Replay(
+        setup.name, jobs, [each.total for each in demands], dict(capacity), stuck, [*setup.warnings, *_faults(world)]
+    )
+
+
+def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> records.Workload:
+    return records.Workload(
+        uid=f"{place:09}",
+        namespace=namespace,
+        name=job.name,
+        version=1,
+        created=float(job.submit),
+        queue_name=queue,
+        priority=job.priority,
+        max_run_seconds=job.limit,
+        pod_sets=job.pod_sets,
+    )
+
+
+def _faults(world: engine.Engine) -> Iterator[str]:
+    forest = world.manager.forest
+    yield from (queue.halted.message for queue in forest.queues.values() if queue.halted)
+    yield from (f"Cohort {name} is invalid: {each.problem}" for name, each in forest.cohorts.items() if each.problem)
+    for name in world.manager.catalog.policies:
+        if name not in world.manager.catalog.cluster_queues:
+            yield f"QueuePolicy {name} has no effect: there is no ClusterQueue of that name"
+
+
+class _Router:
+    """Finds the LocalQueue that a job means. A ClusterQueue's name will do, and gets a LocalQueue made for it."""
+
+    def __init__(self, setup: setups.Setup, routes: Mapping[str, str]) -> None:
+        self.setup, self._routes = setup, routes
+        self._locals = [(namespace, name) for kind, namespace, name in setup.objects if kind == "LocalQueue"]
+        self._clusters = [name for kind, _, name in setup.objects if kind == "ClusterQueue"]
+        self._known: dict[tuple[str, str], tuple[str, str]] = {}
+
+    def local(self, job: traces.Submission) -> tuple[str, str]:
+        key = job.namespace, job.queue
+        if key not in self._known:
+            self._known[key] = self._find(job)
+        return self._known[key]
+
+    def _find(self, job: traces.Submission) -> tuple[str, str]:
+        route = self._routes.get(job.queue) or self._routes.get("")
+        namespace, _, name = (route or job.queue).rpartition("/")
+        namespace = namespace or ("" if route else job.namespace)
+        if not job.line and not route:
+            return namespace, name  # as it was in the cluster, where its queue may not have existed either
+        names = [each[1] for each in self._locals] or self._clusters
+        if name.lstrip("-").isdigit() and name not in names + self._clusters:
+            name = ""  # an SWF queue number
+        if not name and len(names) > 1:
+            raise traces.InputError(f"line {job.line}: the manifests have several queues; choose one with --queue")
+        name = name or names[0]
+        found = [each for each in self._locals if each[1] == name and namespace in ("", each[0])]
+        if len(found) > 1:
+            raise traces.InputError(
+                f"line {job.line}: several namespaces have a queue {name}; write {'/'.join(found[0])}"
+            )
+        if found:
+            return found[0]
+        if name not in self._clusters:
+            close = difflib.get_close_matches(name, ["/".join(each) for each in self._locals if each[1] == name], 1, 0)
+            close = close or difflib.get_close_matches(name, names + self._clusters, 1)
+            shown = f"{namespace}/{name}" if namespace else name
+            hint = f"; did you mean {close[0]}?" if close else ""
+            raise traces.InputError(f"line {job.line}: {self.setup.name} has no queue {shown[:80]!r}{hint}")
+        metadata = {"namespace": namespace or "default", "name": name}
+        made = {"kind": "LocalQueue", "metadata": metadata, "spec": {"clusterQueue": name}}
+        self.setup = self.setup.with_documents([made])
+        return metadata["namespace"], name

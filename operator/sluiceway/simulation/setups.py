@@ -1,0 +1,115 @@
+"""A setup: the queue manifests and the operator's Configuration that a trace is replayed against."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, config, models, resources, strict, times
+from sluiceway.simulation import engine, traces
+
+Body = dict[str, Any]
+
+_KINDS = {resource.kind: resource for resource in resources.DECISION_INPUTS}
+_ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
+
+
+@dataclasses.dataclass(frozen=True)
+class Setup:
+    name: str = ""
+    settings: config.Configuration = config.Configuration()  # noqa: RUF009 (it is frozen)
+    objects: dict[tuple[str, str, str], Body] = dataclasses.field(default_factory=dict)  # by kind, namespace and name
+    warnings: tuple[str, ...] = ()
+
+    def of_kind(self, kind: str) -> list[Body]:
+        return [body for key, body in self.objects.items() if key[0] == kind]
+
+    def covered_resources(self) -> set[str]:
+        specs = (models.read("ClusterQueue", body).spec for body in self.of_kind("ClusterQueue"))
+        return {name for spec in specs for group in spec.resource_groups for name in group.covered_resources}
+
+    def without_queues(self) -> "Setup":
+        """What belongs to the cluster, whichever queues it has."""
+        return dataclasses.replace(self, objects={k: v for k, v in self.objects.items() if k[0] not in models.KINDS})
+
+    def with_file(self, content: bytes) -> "Setup":
+        """Each object of the file replaces the one of its name."""
+        try:
+            return self.with_documents(strict.documents(content))
+        except ValueError as error:
+            raise traces.InputError(str(error)) from error
+
+    def with_documents(self, documents: Iterable[Any]) -> "Setup":
+        settings, objects, warnings = self.settings, dict(self.objects), list(self.warnings)
+        for body in flattened(documents):
+            kind = body["kind"]
+            if kind == "Configuration":
+                settings = config.parse(json.dumps(body, default=str).encode())[0]
+            elif kind in _KINDS and kind != "Workload":
+                stored = _stored(body)
+                objects[kind, stored["metadata"]["namespace"], stored["metadata"]["name"]] = stored
+            else:
+                warnings.append(f"objects of kind {kind[:40]} in the manifests are ignored")
+        return Setup(self.name, settings, objects, tuple(dict.fromkeys(warnings)))
+
+    def start(self, now: float, namespaces: Iterable[str] = ()) -> engine.Engine:
+        """Namespaces that have no manifest exist all the same."""
+        implied = (_stored({"kind": "Namespace", "metadata": {"name": name}}) for name in namespaces)
+        objects = {("Namespace", "", body["metadata"]["name"]): body for body in implied} | self.objects
+        try:
+            world = engine.Engine(self.settings, objects.values(), now)
+        except ValueError as error:
+            raise traces.InputError(f"{self.name}: {error}") from error
+        world.manager.settle()
+        return world
+
+
+def flattened(documents: Iterable[Any]) -> Iterator[Body]:
+    """The objects, with those inside a List taken out of it."""
+    for number, document in enumerate(documents, 1):
+        items = document.get("items") if isinstance(document, dict) else None
+        for body in items if isinstance(items, list) else [document]:
+            if not isinstance(body, dict) or not isinstance(body.get("kind"), str):
+                raise traces.InputError(f"document {number} is not a Kubernetes object: it has no kind")
+            yield body
+
+
+def _stored(body: Body) -> Body:
+    """As the API server would keep it, with no history. Admission checks are taken to work."""
+    kind, given = body["kind"], body.get("metadata")
+    if not isinstance(given, dict) or not isinstance(name := given.get("name"), str):
+        raise traces.InputError(f"a {kind} has no metadata.name, or one that is not text")
+    namespace = str(given.get("namespace") or "default") if _KINDS[kind].namespaced else ""
+    labels = given.get("labels") or {}
+    if kind == "Namespace" and isinstance(labels, dict):
+        labels = labels | {"kubernetes.io/metadata.name": name}
+    metadata = {"name": name, "namespace": namespace, "uid": f"{kind}/{namespace}/{name}", "labels": labels}
+    fields = {key: value for key, value in body.items() if key not in ("apiVersion", "kind", "status")}
+    fields["metadata"] = metadata
+    if kind in models.KINDS:
+        try:
+            fields = msgspec.json.decode(msgspec.json.encode(strict.decode(fields, models.KINDS[kind], [])))
+            _check_policy(models.read(kind, fields))
+        except ValueError as error:
+            raise traces.InputError(f"{kind} {name}: {error}") from error
+    if kind == "AdmissionCheck":
+        fields["status"] = {"conditions": [_ACTIVE | {"lastTransitionTime": times.stamp(0)}]}
+    return fields | {"kind": kind, "metadata": metadata}
+
+
+def _check_policy(model: object) -> None:
+    """The API server's rules for a QueuePolicy's times, which the manager takes on trust."""
+    if isinstance(model, models.QueuePolicy):
+        run = model.spec.run_time or models.RunTime()
+        if model.spec.backfill and not 0 <= model.spec.backfill.reserve_after_seconds <= traces.LONGEST:
+            raise strict.Mistake("spec.backfill.reserveAfterSeconds", f"must be from 0 to {traces.LONGEST}")
+        most = traces.LONGEST if run.max_seconds is None else min(run.max_seconds, traces.LONGEST)
+        for field, value, least in (
+            ("max", run.max_seconds, 1),
+            ("default", run.default_seconds, 1),
+            ("min", run.min_seconds, 0),
+        ):
+            if value is not None and not least <= value <= most:
+                raise strict.Mistake(f"spec.runTime.{field}Seconds", f"must be from {least} to {max(most, least)}")

@@ -1,0 +1,93 @@
+"""A cluster's queues and Workloads in one file, and the trace that they make."""
+
+import dataclasses
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, config, records, resources, strict, times
+from sluiceway.simulation import run_times, setups, traces
+
+_KIND = "Snapshot"
+_KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
+_KEPT_SETTINGS = ("fairSharing", "admissionFairSharing", "resources", "waitForPodsReady")
+
+
+def take(objects: list[setups.Body], settings: config.Configuration, now: float) -> setups.Body:
+    """Only what decides admission is kept: no image, command, environment variable or annotation."""
+    return {
+        "apiVersion": resources.QUEUE_POLICIES.api_version,
+        "kind": _KIND,
+        "taken": times.stamp(now),
+        "configuration": {key: value for key, value in msgspec.to_builtins(settings).items() if key in _KEPT_SETTINGS},
+        "items": [_slim(body) for body in objects],
+    }
+
+
+def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
+    """Also takes what `kubectl get -o json` or `-o yaml` prints."""
+    try:
+        text = traces.text(content).lstrip()
+        documents = [msgspec.json.decode(text)] if text.startswith("{") else strict.documents(content)
+        bodies = list(setups.flattened(documents))
+        setup = setups.Setup().with_documents(body for body in bodies if body["kind"] != "Workload")
+        header: setups.Body = next((each for each in documents if each.get("kind") == _KIND), {})
+        if "configuration" in header:
+            setup = dataclasses.replace(setup, settings=msgspec.convert(header["configuration"], config.Configuration))
+        workloads = [_record(body) for body in bodies if body["kind"] == "Workload"]
+        return _trace(workloads, times.seconds(str(header.get("taken", "")))), setup
+    except ValueError as error:
+        raise traces.InputError(str(error)) from error
+
+
+def _record(body: setups.Body) -> records.Workload:
+    if not isinstance(body.get("metadata"), dict) or not body["metadata"].get("creationTimestamp"):
+        raise traces.InputError("a Workload has no metadata.creationTimestamp, so it is not from a cluster")
+    return records.workload(msgspec.to_builtins(body))
+
+
+def _slim(body: setups.Body) -> setups.Body:
+    kept = (*_KEPT_METADATA, "labels") if body["kind"] == "Namespace" else _KEPT_METADATA
+    slim: dict[str, Any] = {key: value for key, value in body.items() if key != "status"}
+    slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}
+    if body["kind"] == "Workload":
+        record, status = records.workload(body), body.get("status") or {}
+        needs = ({"template": {"spec": msgspec.to_builtins(each.spec.shape.needs)}} for each in record.pod_sets)
+        pod_sets = [whole | part for whole, part in zip(body["spec"].get("podSets", ()), needs, strict=False)]
+        slim["spec"] = body["spec"] | {"podSets": pod_sets}
+        slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}
+        slim["status"] |= {"admission": status["admission"]} if status.get("admission") else {}
+    return slim
+
+
+def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
+    trace, history = traces.Trace(), run_times.RunTimes(workloads)
+    # The operator breaks a tie within one second by UID, and a replay by the order of the trace.
+    for record in sorted(workloads, key=lambda record: (record.created, record.uid)):
+        seconds, remark = _run_time(record, history, taken)
+        if remark:
+            trace.remarks[remark] += 1
+        if seconds is not None:
+            where = record.queue_name, record.namespace
+            job = (record.name, int(record.created), int(seconds), record.pod_sets, *where)
+            trace.jobs.append(traces.Submission(0, *job, record.priority, record.max_run_seconds))
+    return trace
+
+
+def _run_time(record: records.Workload, history: run_times.RunTimes, taken: float) -> tuple[float | None, str]:
+    if (seconds := run_times.of_finished(record)) is not None:
+        return seconds, ""
+    evicted, admitted = record.holds(conditions.EVICTED), record.holds(conditions.ADMITTED)
+    if evicted and evicted.reason.endswith("MaximumExecutionTimeExceeded") and record.max_run_seconds:
+        return record.max_run_seconds + 1, ""
+    if record.problem or not record.active or record.holds(conditions.FINISHED):
+        return None, "left out: invalid, deactivated, or finished without running"
+    if record.max_run_seconds:
+        return record.max_run_seconds, "not finished: taken to run to the declared limit"
+    so_far = max(0.0, taken - conditions.since(admitted)) if admitted else None
+    queue = record.status.admission.cluster_queue if record.status.admission else ""
+    if (seconds := history.typical(record, queue, so_far)) is not None:
+        return seconds, "not finished: taken to run as long as similar finished ones"
+    if so_far is not None and taken:
+        return so_far, "not finished: taken to end when the snapshot was made"
+    return None, "left out: not finished, with no run-time limit and no similar finished workload"
