@@ -1,0 +1,122 @@
+"""What a pod is charged, and which workloads are never tried."""
+
+import pytest
+
+from tests.core import builders, driver
+
+ROOMY = {"cpu": 100, "memory": "100Gi", "credits": 1000, "example.com/gpu": 100}
+
+
+def box(requests=None, limits=None, **fields):
+    return {"name": "c", "resources": {"requests": requests, "limits": limits}} | fields
+
+
+def limit_range(**item):
+    return builders.manifest("LimitRange", "limits", namespaced=True, spec={"limits": [{"type": "Container"} | item]})
+
+
+def submit(pod, *others, **settings):
+    world = driver.World(*builders.queue("q", ROOMY), *others, **settings)
+    world.apply(builders.workload("w", "q", podSets=[{"name": "main", "count": 2, "template": {"spec": pod}}]))
+    return world
+
+
+def charged(world):
+    return world.status("Workload", "w")["admission"]["podSetAssignments"][0]["resourceUsage"]
+
+
+SIDECAR = box({"cpu": 1}, restartPolicy="Always")
+KATA = builders.manifest("RuntimeClass", "kata", overhead={"podFixed": {"cpu": "250m"}})
+
+CHARGES = {
+    "containers add up": ({"containers": [box({"cpu": 1}), box({"cpu": "500m"})]}, [], "3"),
+    "rounded per pod, not per container": ({"containers": [box({"cpu": "400u"}), box({"cpu": "400u"})]}, [], "2m"),
+    "a limit stands in": ({"containers": [box(limits={"cpu": 2})]}, [], "4"),
+    "the largest init container": ({"initContainers": [box({"cpu": 3})] * 2, "containers": [box({"cpu": 1})]}, [], "6"),
+    "a sidecar runs beside all": ({"initContainers": [SIDECAR], "containers": [box({"cpu": 2})]}, [], "6"),
+    "init after a sidecar": ({"initContainers": [SIDECAR, box({"cpu": 3})], "containers": [box({"cpu": 1})]}, [], "8"),
+    "init before a sidecar": ({"initContainers": [box({"cpu": 3}), SIDECAR], "containers": [box({"cpu": 1})]}, [], "6"),
+    "pod-level requests": ({"resources": {"requests": {"cpu": 5}}, "containers": [box({"cpu": 1})]}, [], "10"),
+    "overhead": ({"overhead": {"cpu": 1}, "runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [KATA], "4"),
+    "a RuntimeClass": ({"runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [KATA], "2500m"),
+    "a missing RuntimeClass": ({"runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [], "2"),
+    "a default request": ({"containers": [box()]}, [limit_range(defaultRequest={"cpu": 1}, default={"cpu": 3})], "2"),
+    "a default limit": ({"containers": [box()]}, [limit_range(default={"cpu": 3})], "6"),
+    "own limit over a default": (
+        {"containers": [box(limits={"cpu": 3})]},
+        [limit_range(defaultRequest={"cpu": 1})],
+        "6",
+    ),
+}
+
+
+@pytest.mark.parametrize(("pod", "others", "cpu"), CHARGES.values(), ids=CHARGES)
+def test_two_such_pods_are_charged(pod, others, cpu):
+    assert charged(submit(pod, *others)) == {"cpu": cpu}
+
+
+GPU_POD = {"containers": [box({"cpu": 2, "example.com/gpu": 3})]}
+CONVERTED = {"input": "example.com/gpu", "outputs": {"credits": "1.5"}}
+
+
+@pytest.mark.parametrize(
+    ("resources", "usage"),
+    [
+        ({"excludeResourcePrefixes": ["example.com/"]}, {"cpu": "4"}),
+        ({"transformations": [CONVERTED]}, {"cpu": "4", "example.com/gpu": "6", "credits": "10"}),
+        (
+            {"transformations": [CONVERTED | {"strategy": "Replace", "multiplyBy": "cpu"}]},
+            {"cpu": "4", "credits": "18"},
+        ),
+    ],
+)
+def test_configured_resources(resources, usage):
+    assert charged(submit(GPU_POD, resources=resources)) == usage
+
+
+def test_undeclared_resources_can_be_ignored():
+    pod = {"containers": [box({"cpu": 1, "example.com/fpga": 1})]}
+    assert "it has no quota for example.com/fpga" in submit(pod).reason("w")
+    assert charged(submit(pod, resources={"quotaCheckStrategy": "IgnoreUndeclared"})) == {"cpu": "2"}
+
+
+@pytest.mark.parametrize(
+    ("pod", "others", "reason"),
+    [
+        ({"containers": [box({"cpu": 2}, {"cpu": 1})]}, [], "requests more cpu than its limit"),
+        ({"containers": [box({"cpu": 2})]}, [limit_range(max={"cpu": 1})], "more cpu than the namespace's LimitRange"),
+        ({"containers": [box({"cpu": 1})]}, [limit_range(min={"cpu": 2})], "less cpu than the namespace's LimitRange"),
+        (
+            {"containers": [box({"cpu": 1})]},
+            [limit_range(type="Pod", max={"cpu": "500m"})],
+            "the pod asks for more cpu",
+        ),
+        ({"containers": [box({"cpu": "lots"})]}, [], "'lots' is not a quantity"),
+        ({"containers": [box({"cpu": -1})]}, [], "negative amount of cpu"),
+        ({"containers": "none"}, [], "pod template is malformed"),
+        ({"containers": [box()], "resourceClaims": [{"name": "gpu"}]}, [], "dynamic resource allocation"),
+    ],
+)
+def test_a_bad_pod_waits_with_its_cause_and_disturbs_nobody(pod, others, reason):
+    world = submit(pod, *others)
+    world.apply(builders.workload("good", "q", {"memory": "1Gi"}))
+    assert reason in world.reason("w")
+    assert world.running() == {"good"}
+
+
+@pytest.mark.parametrize(
+    ("request_", "admitted"),
+    [({"podIndexLabel": "index"}, True), ({"required": "rack"}, False), ({"unconstrained": True}, False)],
+)
+def test_only_index_labels_are_no_topology_request(request_, admitted):
+    world = driver.World(*builders.queue("q", ROOMY))
+    world.apply(builders.workload("w", "q", podSets=[builders.pod_set({"cpu": 1}, topologyRequest=request_)]))
+    assert world.running() == ({"w"} if admitted else set())
+    assert admitted or "topology-aware placement" in world.reason("w")
+
+
+def test_an_elastic_workload_is_unsupported():
+    elastic = driver.merged(
+        builders.workload("w", "q"), {"metadata": {"annotations": {"kueue.x-k8s.io/elastic-job": "true"}}}
+    )
+    assert "elastic resizing" in driver.World(*builders.queue("q", ROOMY), elastic).reason("w")
