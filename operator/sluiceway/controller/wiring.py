@@ -14,6 +14,7 @@ from sluiceway.api import config
 from sluiceway.controller import (
     dispatch,
     jobs,
+    kueue_detector,
     listeners,
     metrics_endpoint,
     preflight,
@@ -65,6 +66,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
+        services.append(start(kueue_detector.KueueDetector(running).run()))
 
         census = synchroniser.Synchroniser(running)
         elector = _elector(settings, unfenced, census)

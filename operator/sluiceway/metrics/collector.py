@@ -1,37 +1,92 @@
 """Every family, and the making of one scrape."""
 
 import difflib
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
+
+import prometheus_client
 
 from sluiceway.api import config
 from sluiceway.core import manager
-from sluiceway.metrics import exposition, families, job_stats, kueue_counters, kueue_gauges, ledger, snapshots
+from sluiceway.metrics import (
+    exposition,
+    families,
+    health,
+    job_stats,
+    kueue_counters,
+    kueue_gauges,
+    ledger,
+    queue_insights,
+    snapshots,
+    yunikorn_counters,
+    yunikorn_gauges,
+)
 
-TABLES = (kueue_gauges.TABLE, kueue_counters.TABLE, job_stats.TABLE)
+TABLES = (
+    queue_insights.GAUGES,
+    queue_insights.COUNTERS,
+    health.TABLE,
+    kueue_gauges.TABLE,
+    kueue_counters.TABLE,
+    job_stats.TABLE,
+    yunikorn_gauges.TABLE,
+    yunikorn_counters.TABLE,
+)
 FAMILIES = {family.name: family for table in TABLES for family in table.families}
+PROCESS = "process"  # one switch for prometheus-client's process_* families
 
 
 def check(settings: config.Configuration) -> None:
+    """Raises ConfigError if a switch names no family."""
     for name in settings.sluiceway.metrics.disabled_families:
-        if name not in FAMILIES:
-            hint = "".join(f" Did you mean {near}?" for near in difflib.get_close_matches(name, FAMILIES, 1))
-            raise ValueError(f"sluiceway.metrics.disabledFamilies: no metric family is named {name!r}.{hint}")
+        if name not in FAMILIES and name != PROCESS:
+            near = difflib.get_close_matches(name, [*FAMILIES, PROCESS], 1)
+            hint = f"did you mean {near[0]}?" if near else "docs/metrics.md lists them."
+            raise config.ConfigError(f"sluiceway.metrics.disabledFamilies: no metric family is named {name!r}; {hint}")
 
 
 class Collector:
-    def __init__(self, world: manager.Manager, counts: ledger.Ledger) -> None:
-        self._world, self._ledger = world, counts
-        world.observers.append(kueue_counters.Counters(world, counts))
+    """Make it before the manager observes anything, and call `begin_term` each time that starts to lead."""
 
-    def scrape(self, health: snapshots.Health) -> Iterator[str]:
-        return self._render(snapshots.take(self._world, health, self._ledger.copy(), {}))
+    def __init__(self, world: manager.Manager, counts: ledger.Ledger) -> None:
+        check(world.config)
+        self._world, self._ledger = world, counts
+        self._settings = world.config.sluiceway.metrics
+        self._reported: snapshots.Reported = {}
+        self._process = prometheus_client.ProcessCollector(registry=None)
+        states = yunikorn_counters.Counters(world, counts)
+        world.observers += [kueue_counters.Counters(world, counts), states]
+        self.begin_term = states.begin_term
+
+    def scrape(self, state: snapshots.Health) -> Iterator[str]:
+        """The text of this moment, in small pieces. The manager may change while they are read."""
+        self._world.settle()
+        for owner in self._ledger.owners():
+            # A cohort that has no object ends without an event, when its last member leaves.
+            if owner and owner[0] == "Cohort" and owner[1] not in self._world.forest.cohorts:
+                self._ledger.forget(owner)
+        return self._render(snapshots.take(self._world, state, self._ledger.copy(), self._reported))
 
     def _render(self, seen: snapshots.Snapshot) -> Iterator[str]:
-        leader = "leader" if self._world.config.leader_election.leader_elect else "standalone"
-        role = "follower" if leader == "leader" and not seen.leading else leader
-        for family in FAMILIES.values():
-            yield from exposition.pieces(family, self._rows(family, seen), role if family.read else leader)
+        disabled = self._settings.disabled_families
+        for table in TABLES:
+            if (seen.health.synced_once or not table.needs_sync) and (seen.leading or not table.leader_only):
+                for family in table.families:
+                    if family.name not in disabled:
+                        yield from self._family(family, seen)
+        if PROCESS not in disabled:
+            yield prometheus_client.generate_latest(self._process).decode()
 
-    def _rows(self, family: families.Family, seen: snapshots.Snapshot) -> Iterable[tuple[families.Labels, Any]]:
-        return family.read(seen) if family.read else seen.counted[family].items()
+    def _family(self, family: families.Family, seen: snapshots.Snapshot) -> Iterator[str]:
+        # Only a leader counts events, so what a former one has counted keeps its label.
+        leader = "leader" if self._world.config.leader_election.leader_elect else "standalone"
+        if family.read is None:
+            rows: families.Rows = seen.counted[family].items()
+            if family.name.startswith("kueue_local_queue_"):
+                rows = (row for row in rows if row[0][:2] in seen.local_names)
+            yield from exposition.pieces(family, rows, leader)
+            return
+        role = "follower" if leader == "leader" and not seen.leading else leader
+        yield from exposition.pieces(family, family.read(seen), role)
+        if self._settings.yunikorn_legacy_names and family.name in yunikorn_gauges.WITH_LEGACY_NAMES:
+            for each, rows in yunikorn_gauges.legacy(family, family.read(seen)):
+                yield from exposition.pieces(each, rows, role)

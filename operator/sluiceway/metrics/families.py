@@ -33,7 +33,10 @@ class Family:
 class Table:
     """Families that belong together. Labels are given as one string, separated by spaces."""
 
+    title: str
     has_role: bool = True
+    leader_only: bool = False
+    needs_sync: bool = True  # numbers from half a cluster are worse than none
     families: list[Family] = field(default_factory=list)
 
     def reads(self, name: str, labels: str, kind: str = "gauge") -> Callable[[Reader], Reader]:

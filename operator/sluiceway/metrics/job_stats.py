@@ -2,7 +2,7 @@
 
 from sluiceway.metrics import families, ledger
 
-TABLE = families.Table()
+TABLE = families.Table("Job latencies")
 
 CREATION = TABLE.histogram(
     "kueue_workload_creation_latency_seconds",

@@ -7,7 +7,7 @@ from sluiceway.api import conditions, models, records
 from sluiceway.core import catalog, eligibility, manager, observers, states
 from sluiceway.metrics import families, ledger, lineage
 
-TABLE = families.Table()
+TABLE = families.Table("Kueue's counters and histograms")
 
 
 class Twins(NamedTuple):

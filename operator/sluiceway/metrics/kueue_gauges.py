@@ -11,7 +11,7 @@ from sluiceway.metrics import families, snapshots
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
 
-TABLE = families.Table()
+TABLE = families.Table("Kueue's gauges")
 
 
 def natural(resource: str, amount: float) -> float:

@@ -2,13 +2,13 @@
 
 import bisect
 import collections
-from collections.abc import Hashable
 from typing import Any
 
 from sluiceway.metrics import families
 
 # A counter's value is a number. A histogram's is a list: the count in each bucket, then in +Inf, then the sum.
 Values = dict[families.Family, dict[families.Labels, Any]]
+Owner = tuple[str, str] | None  # kind and key
 
 
 class Ledger:
@@ -16,9 +16,9 @@ class Ledger:
 
     def __init__(self) -> None:
         self._values: Values = collections.defaultdict(dict)
-        self._owned: dict[Hashable, list[tuple[families.Family, families.Labels]]] = {}
+        self._owned: dict[Owner, list[tuple[families.Family, families.Labels]]] = {}
 
-    def add(self, family: families.Family, labels: families.Labels, owner: Hashable = None, amount: int = 1) -> None:
+    def add(self, family: families.Family, labels: families.Labels, owner: Owner = None, amount: int = 1) -> None:
         series = self._values[family]
         if labels in series:
             series[labels] += amount
@@ -26,7 +26,7 @@ class Ledger:
             series[labels] = amount
             self._owned.setdefault(owner, []).append((family, labels))
 
-    def observe(self, family: families.Family, labels: families.Labels, seconds: float, owner: Hashable = None) -> None:
+    def observe(self, family: families.Family, labels: families.Labels, seconds: float, owner: Owner = None) -> None:
         series, seconds = self._values[family], max(seconds, 0.0)  # two machines' clocks may differ
         if labels in series:
             cells = series[labels].copy()  # a scrape may be reading the old list
@@ -37,9 +37,12 @@ class Ledger:
         cells[-1] += seconds
         series[labels] = cells
 
-    def forget(self, owner: Hashable) -> None:
+    def forget(self, owner: Owner) -> None:
         for family, labels in self._owned.pop(owner, ()):
             del self._values[family][labels]
+
+    def owners(self) -> list[Owner]:
+        return list(self._owned)
 
     def copy(self) -> Values:
         return collections.defaultdict(dict, {family: series.copy() for family, series in self._values.items()})

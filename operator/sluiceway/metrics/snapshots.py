@@ -14,6 +14,9 @@ from sluiceway.api import selectors
 from sluiceway.core import manager, queues, quota, specs, states, statuses, totals, waits
 from sluiceway.metrics import ledger, lineage
 
+# For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
+Reported = dict[str, tuple[dict[str, int], dict[str, int]]]
+
 
 class Counts(msgspec.Struct, gc=False):
     """A copy of `totals.Totals`."""
@@ -47,6 +50,10 @@ class Member(msgspec.Struct, gc=False):
     share: float | None  # None without fair sharing
 
     @property
+    def identity(self) -> str:
+        return self.uid or f"cohort/{self.name}"
+
+    @property
     def cohort(self) -> str:
         return self.above[0] if self.above else ""
 
@@ -74,13 +81,15 @@ class Local(msgspec.Struct, gc=False):
 
 @dataclass
 class Health:
+    """What the process around the manager says of itself."""
+
     elected: bool = True
     synced: bool = True
     synced_once: bool = True
     acting: bool = True
     backlog: dict[str, int] = field(default_factory=dict)
     in_flight: int = 0
-    oldest_in_flight: float = 0.0
+    dropped_events: int = 0
     requests: dict[str, int] = field(default_factory=dict)
     errors: dict[tuple[str, str], int] = field(default_factory=dict)
 
@@ -96,12 +105,15 @@ class Snapshot:
     all_locals: list[Local]
     unplaced: Counts
     reservations: list[tuple[str, float, quota.Usage]]  # ClusterQueue, start, amounts
-    # By YuniKorn's path and state: the resources that scrapes have reported. It outlives the snapshot.
-    reported: dict[tuple[str, str], dict[str, dict[str, int]]]
+    reported: Reported
 
     @functools.cached_property
     def locals(self) -> list[Local]:
         return [local for local in self.all_locals if local.selected]
+
+    @functools.cached_property
+    def local_names(self) -> set[tuple[str, str]]:
+        return {(local.name, local.namespace) for local in self.locals}
 
     @functools.cached_property
     def queues_below(self) -> dict[str, list[Queue]]:
@@ -112,13 +124,8 @@ class Snapshot:
         return below
 
 
-def take(
-    world: manager.Manager,
-    health: Health,
-    counted: ledger.Values,
-    reported: dict[tuple[str, str], dict[str, dict[str, int]]],
-) -> Snapshot:
-    world.settle()
+def take(world: manager.Manager, health: Health, counted: ledger.Values, reported: Reported) -> Snapshot:
+    """The manager must be settled."""
     now, forest = world.clock(), world.forest
     copies = {name: _queue(world, queue, now) for name, queue in forest.queues.items() if queue.model}
     trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.reservations)
