@@ -1,7 +1,7 @@
 """`sluiceway simulate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -35,6 +35,9 @@ def simulate(
     date_format: Annotated[
         str | None, typer.Option(help="Of CSV dates that are not year first: '%d/%m/%Y %H:%M'.", rich_help_panel=_TRACE)
     ] = None,
+    decimal_mark: Annotated[
+        Literal[".", ","] | None, typer.Option(help="Of a CSV with numbers such as 1,500.", rich_help_panel=_TRACE)
+    ] = None,
     processor: Annotated[
         str, typer.Option(help="The resource that an SWF processor stands for.", rich_help_panel=_TRACE)
     ] = "cpu",
@@ -43,8 +46,8 @@ def simulate(
     from rich import console, progress
 
     from sluiceway.cli import simulate_files, simulate_tables
+    from sluiceway.simulation import cells, replays, summaries
     from sluiceway.simulation import plot as plotting
-    from sluiceway.simulation import replays, summaries
 
     if each_job and form is None:
         raise typer.BadParameter("needs -o json or -o yaml", param_hint="--each-job")
@@ -54,8 +57,9 @@ def simulate(
             raise connection.Failure(f"{plot}: its directory does not exist")
         if plot and plot.suffix.lower() != ".svg":
             raise connection.Failure(f"{plot}: the plot is an SVG, so its name must end in .svg")
-        jobs, setups = simulate_files.read(trace, filename or [], what_if or [], against or [], date_format, processor)
-        _warn([*jobs.warnings, *(f"{count} of the trace's jobs {why}" for why, count in jobs.remarks.items())])
+        spelling = cells.Reader(date_format, decimal_mark)
+        jobs, setups = simulate_files.read(trace, filename or [], what_if or [], against or [], spelling, processor)
+        _warn([*jobs.warnings, *(f"{count:,} of the trace's jobs: {why}" for why, count in jobs.remarks.items())])
         results, errors = [], console.Console(stderr=True)
         bars = progress.Progress(console=errors, transient=True, disable=not errors.is_terminal)
         with simulate_files.blaming(trace), bars:

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sluiceway.cli import connection
-from sluiceway.simulation import csv_traces, setups, snapshots, swf_traces, traces
+from sluiceway.simulation import cells, csv_traces, setups, snapshots, swf_traces, traces
 
 LARGEST = 512 * 2**20  # bytes, once unpacked
 _MANIFESTS = (".yaml", ".yml", ".json")
 
 
 def read(
-    trace: Path, files: list[Path], what_if: list[Path], against: list[Path], date_format: str | None, processor: str
+    trace: Path, files: list[Path], what_if: list[Path], against: list[Path], spelling: cells.Reader, processor: str
 ) -> tuple[traces.Trace, list[setups.Setup]]:
     suffix, jobs, base = Path(trace.name.lower().removesuffix(".gz")).suffix, None, setups.Setup()
     if suffix in _MANIFESTS:
@@ -29,9 +29,12 @@ def read(
         *(dataclasses.replace(_applied(base, path), name=f"with {path.stem}") for path in what_if),
         *(dataclasses.replace(_applied(base.without_queues(), path), name=path.stem) for path in against),
     ]
+    sources = list(zip(all_setups, [first[-1], *what_if, *against], strict=True))
     if len({setup.name for setup in all_setups}) < len(all_setups):
-        paths = zip(all_setups, [first[-1], *what_if, *against], strict=True)
-        all_setups = [dataclasses.replace(setup, name=str(path)) for setup, path in paths]
+        all_setups = [dataclasses.replace(setup, name=str(path)) for setup, path in sources]
+    for setup, path in sources:
+        if not setup.of_kind("ClusterQueue"):
+            raise connection.Failure(f"{path}: has no ClusterQueue; give the queues' manifests with -f")
     if jobs is None:
         with blaming(trace):
             if suffix in (".xlsx", ".xls", ".ods"):
@@ -39,9 +42,7 @@ def read(
             covered = {name for setup in all_setups for name in setup.covered_resources()}
             content = _content(trace)
             jobs = (
-                swf_traces.read(content, processor)
-                if suffix == ".swf"
-                else csv_traces.read(content, covered, date_format)
+                swf_traces.read(content, processor) if suffix == ".swf" else csv_traces.read(content, covered, spelling)
             )
     return jobs, all_setups
 

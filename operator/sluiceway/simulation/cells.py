@@ -1,5 +1,6 @@
 """The numbers, durations and times in a trace, as people and spreadsheets write them. Each raises ValueError."""
 
+import contextlib
 import math
 import re
 from dataclasses import dataclass
@@ -12,29 +13,28 @@ _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 _SPACED = re.compile(r"[+-]?[0-9]{1,3}([ '\u2019\u00a0\u202f][0-9]{3})+([.,][0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
 _CLOCK = re.compile(r"(?:([0-9]{1,6})-)?([0-9]{1,6}):([0-5][0-9]):([0-5][0-9])")
-_YEAR_FIRST = re.compile(
-    r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?:[T ] ?([0-9]{1,2})(:.*?)(?: ?UTC)?)?", re.IGNORECASE
-)
+_YEAR_FIRST = re.compile(r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})(?:[T ] ?([0-9]{1,2})(:.*?)(?: ?UTC)?)?")
+_OTHER_DATES = [f"{day}{time}" for day in ("%d.%m.%Y", "%d %b %Y") for time in (" %H:%M:%S", " %H:%M", "")]
 
 
 @dataclass(frozen=True, slots=True)
 class Reader:
-    commas_separate: bool = True  # if not, the file may come from a country that writes 1.234,5
     date_format: str | None = None
+    decimal_mark: str | None = None
+    commas_separate: bool = True  # if not, the file may come from a country that writes 1.234,5
 
     def digits(self, cell: str) -> str:
         """A number with no thousands separators and with a decimal point. Anything else comes back as it is."""
-        if cell.isdigit():
+        if cell.isdigit() and cell.isascii():
             return cell
         cell = cell.replace("\u2212", "-")
         if _SPACED.fullmatch(cell):
             cell = re.sub(r"[^-0-9.,]", "", cell)
         elif grouped := _GROUPED.fullmatch(cell):
-            if grouped[2] or grouped[3]:
+            if grouped[2] or grouped[3] or self.decimal_mark not in (None, grouped[1]):
                 cell = cell.replace(grouped[1], "")
-            elif grouped[1] == "," or not self.commas_separate:
-                whole, fraction = cell.replace(grouped[1], ""), cell.replace(",", ".") + "0"
-                raise ValueError(f"is ambiguous; write {whole} or {fraction}")
+            elif self.decimal_mark is None and (grouped[1] == "," or not self.commas_separate):
+                raise ValueError("is ambiguous; say which is the decimal mark: --decimal-mark . or --decimal-mark ,")
         return cell.replace(",", ".") if re.fullmatch(r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?", cell) else cell
 
     def whole(self, cell: str, least: int) -> int:
@@ -69,7 +69,7 @@ class Reader:
             raise ValueError(f"is not between 0 and {traces.LONGEST} seconds")
         return math.ceil(seconds)
 
-    def moment(self, cell: str) -> tuple[int, bool]:
+    def moment(self, cell: str) -> tuple[float, bool]:
         """In seconds, and whether it was a date. A date without a zone is in UTC."""
         dated = self.date_format is not None or not _PLAIN.fullmatch(digits := self.digits(cell))
         if dated:
@@ -79,20 +79,19 @@ class Reader:
             seconds = float(digits)
         if not 0 <= seconds <= traces.LATEST:
             raise ValueError("is out of range; times are in seconds from 0, or dates from 1970")
-        return int(seconds), dated
+        return seconds, dated
 
     def _date(self, cell: str) -> datetime:
-        try:
-            if self.date_format:
-                return datetime.strptime(cell, self.date_format)  # noqa: DTZ007
-            if found := _YEAR_FIRST.fullmatch(cell):
+        if not self.date_format and (found := _YEAR_FIRST.fullmatch(cell.upper())):
+            with contextlib.suppress(ValueError):
                 year, month, day, hour, rest = found.groups()
-                return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{(rest or '').upper()}")
-        except (ValueError, re.error):
-            pass
+                return datetime.fromisoformat(f"{year}-{month:0>2}-{day:0>2}T{hour or 0:0>2}{rest or ''}")
+        for form in [self.date_format] if self.date_format else _OTHER_DATES:
+            with contextlib.suppress(ValueError, re.error):
+                return datetime.strptime(cell, form)  # noqa: DTZ007
         if self.date_format:
             raise ValueError(f"does not match --date-format {self.date_format}")
         raise ValueError(
-            "is neither seconds nor a date such as 2025-01-31 14:00:00; for other dates, "
-            "say which part is the day, as in --date-format '%d/%m/%Y %H:%M'"
+            "is neither seconds nor a date such as 2025-01-31 14:00; "
+            "name its form, as in --date-format '%d/%m/%Y %H:%M'"
         )

@@ -1,6 +1,7 @@
 """Traces as CSV: a header row, then a job a row."""
 
 import csv
+import dataclasses
 import io
 import itertools
 import re
@@ -27,9 +28,10 @@ _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling i
 _RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+")
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
 _ROWS_ABOVE_HEADER = 20
+_DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
 
 
-def read(content: bytes, resources: Collection[str] = (), date_format: str | None = None) -> traces.Trace:
+def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader | None = None) -> traces.Trace:
     """`resources` are those that the queues cover, which columns may name."""
     text, trace = traces.text(content), traces.Trace()
     delimiter, header_line, titles = _header(text)
@@ -38,17 +40,27 @@ def read(content: bytes, resources: Collection[str] = (), date_format: str | Non
     wanted = [name for name in wanted if name != "pods"]
     if not wanted:
         raise traces.InputError(f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu")
-    reader, kinds_of_time = cells.Reader(delimiter == ",", date_format), set()
+    reader = dataclasses.replace(spelling or cells.Reader(), commas_separate=delimiter == ",")
+    kinds_of_time, moments = set(), []
     for line, row in _rows(text, delimiter):
         if line <= header_line or row == titles or (row[0].startswith("#") and not any(row[1:])):
             continue
         if any(row[len(titles) :]):
             raise traces.InputError(f"line {line}: has more cells than the header; quote any that hold {delimiter!r}")
-        job, dated = _Row(line, row, columns).job(reader, wanted)
+        if row[0].lower() in ("total", "totals") and not all(row[columns["submit"] :][:1]):
+            continue
+        job, moment, dated = _Row(line, row, columns).job(reader, wanted)
+        moments.append(moment)
         kinds_of_time.add(dated)
         if len(kinds_of_time) > 1:
             raise traces.InputError(f"line {line}: submit mixes dates and seconds")
         trace.jobs.append(job)
+    if kinds_of_time == {False} and all(_DAY_NUMBERS[0] <= moment < _DAY_NUMBERS[1] for moment in moments):
+        if any(moment % 1 for moment in moments):
+            raise traces.InputError(
+                "submit seems to hold a spreadsheet's day numbers; format it as dates, or round it if it is seconds"
+            )
+        trace.warnings.append("submit is read as seconds; if it holds a spreadsheet's day numbers, format it as dates")
     return trace
 
 
@@ -57,7 +69,7 @@ class _Row:
         self._line = line
         self._cells = {name: row[index] for name, index in columns.items() if index < len(row)}
 
-    def job(self, reader: cells.Reader, resources: list[str]) -> tuple[traces.Submission, bool]:
+    def job(self, reader: cells.Reader, resources: list[str]) -> tuple[traces.Submission, float, bool]:
         submit, dated = self._required("submit", reader.moment)
         requests = tuple((name, size) for name in resources if (size := self._optional(name, reader.amount)))
         if not requests:
@@ -66,7 +78,7 @@ class _Row:
         job = traces.Submission(
             line=self._line,
             name=self._cells.get("name") or f"line-{self._line}",
-            submit=submit,
+            submit=int(submit),
             run_seconds=self._required("runtime", reader.duration),
             pod_sets=traces.pod_sets(count, tuple(each for each in requests if each[1] != "0")),
             queue=self._cells.get("queue", "").lower(),
@@ -74,7 +86,7 @@ class _Row:
             priority=self._optional("priority", lambda cell: reader.whole(cell, -traces.LONGEST)) or 0,
             limit=self._optional("limit", reader.duration) or None,
         )
-        return job, dated
+        return job, submit, dated
 
     def _optional(self, column: str, parse: Callable[[str], T]) -> T | None:
         return None if self._cells.get(column, "").lower() in _EMPTY else self._required(column, parse)

@@ -10,7 +10,7 @@ from sluiceway.core import charges
 from sluiceway.simulation import replays, summaries
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # told apart with colour blindness
-_WIDTH, _LEFT, _RIGHT, _PANEL, _GAP, _ROW = 880, 64, 856, 150, 72, 20
+_WIDTH, _LEFT, _RIGHT, _PANEL, _GAP, _ROW = 880, 64, 856, 150, 84, 20
 _BINS = 120
 
 _Span = tuple[float, float, float]  # from, to, weight

@@ -31,8 +31,6 @@ def run(
     """`routes` renames the trace's queues; the key "" stands for all others. `progress` hears how many jobs ended."""
     if not trace.jobs:
         raise traces.InputError("the trace has no jobs to replay")
-    if not setup.of_kind("ClusterQueue"):
-        raise traces.InputError(f"{setup.name or 'the setup'} has no ClusterQueue; give queue manifests with -f")
     ordered = sorted(trace.jobs, key=lambda job: job.submit)
     router = _Router(setup, routes or {})
     jobs = [engine.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]

@@ -7,12 +7,14 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, models, resources, strict, times
+from sluiceway.api import conditions, config, models, names, resources, strict, times
 from sluiceway.simulation import engine, traces
 
 Body = dict[str, Any]
 
 _KINDS = {resource.kind: resource for resource in resources.DECISION_INPUTS}
+_OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
+_UNSUPPORTED = ("Topology", "ProvisioningRequestConfig", "MultiKueueConfig", "MultiKueueCluster")
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
 
 
@@ -50,6 +52,8 @@ class Setup:
             elif kind in _KINDS and kind != "Workload":
                 stored = _stored(body)
                 objects[kind, stored["metadata"]["namespace"], stored["metadata"]["name"]] = stored
+            elif kind not in ("Workload", *_UNSUPPORTED) and str(body.get("apiVersion")).startswith(_OUR_GROUPS):
+                raise strict.unknown(kind[:40], "kind", kind, models.KINDS)
             else:
                 warnings.append(f"objects of kind {kind[:40]} in the manifests are ignored")
         return Setup(self.name, settings, objects, tuple(dict.fromkeys(warnings)))

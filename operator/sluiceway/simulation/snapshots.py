@@ -81,13 +81,13 @@ def _run_time(record: records.Workload, history: run_times.RunTimes, taken: floa
     if evicted and evicted.reason.endswith("MaximumExecutionTimeExceeded") and record.max_run_seconds:
         return record.max_run_seconds + 1, ""
     if record.problem or not record.active or record.holds(conditions.FINISHED):
-        return None, "left out: invalid, deactivated, or finished without running"
+        return None, "left out as invalid, deactivated, or finished without running"
     if record.max_run_seconds:
-        return record.max_run_seconds, "not finished: taken to run to the declared limit"
+        return record.max_run_seconds, "not finished, so taken to run to the declared limit"
     so_far = max(0.0, taken - conditions.since(admitted)) if admitted else None
     queue = record.status.admission.cluster_queue if record.status.admission else ""
     if (seconds := history.typical(record, queue, so_far)) is not None:
-        return seconds, "not finished: taken to run as long as similar finished ones"
+        return seconds, "not finished, so taken to run as long as similar finished ones"
     if so_far is not None and taken:
-        return so_far, "not finished: taken to end when the snapshot was made"
-    return None, "left out: not finished, with no run-time limit and no similar finished workload"
+        return so_far, "not finished, so taken to end when the snapshot was made"
+    return None, "left out as not finished, with no run-time limit and no similar finished workload"

@@ -19,9 +19,9 @@ def read(content: bytes, resource: str = "cpu") -> traces.Trace:
         fields = _numbers(line, words)
         count = fields[_REQUESTED] if fields[_REQUESTED] > 0 else fields[_ALLOCATED]
         if fields[_STATUS] in _PARTS_OF_A_JOB:
-            trace.remarks["left out: a part of a job that has a line of its own"] += 1
+            trace.remarks["left out as a part of a job that has a line of its own"] += 1
         elif fields[_SUBMIT] < 0 or fields[_RUN] < 0 or count <= 0:
-            trace.remarks["left out: no submit time, run time or processor count"] += 1
+            trace.remarks["left out for want of a submit time, run time or processor count"] += 1
         else:
             job = traces.Submission(
                 line=line,
