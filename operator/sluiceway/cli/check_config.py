@@ -9,10 +9,12 @@ import typer
 def check_config(file: Annotated[Path, typer.Argument(help="A Configuration file.")]) -> None:
     """Check a Configuration file, and name the settings in it that have no effect."""
     from sluiceway.api import config
+    from sluiceway.jobs import settings
 
     try:
-        _, warnings = config.load(file)
-    except config.ConfigError as error:
+        loaded, warnings = config.load(file)
+        settings.read(loaded)
+    except (config.ConfigError, settings.InvalidKind) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from error
     typer.echo("\n".join([*(f"warning: {warning}" for warning in warnings), f"{file} is valid"]))

@@ -19,12 +19,15 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
     """Raises ApiError if the API server could not be read."""
     source, known_before = feed.source, set(feed.versions)
     missing: dict[str, tuple[str, str, int]] = {}
+    loading = not known_before  # everything would be missing, so whole objects are listed at once
     try:
-        async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=True):
+        async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=not loading):
             for body in page:
                 metadata, version = body["metadata"], sources.version_of(body)
                 known_before.discard(metadata["uid"])
-                if not feed.has(metadata["uid"], version):
+                if loading:
+                    feed.observe(source_body(source, body))
+                elif not feed.has(metadata["uid"], version):
                     missing[metadata["uid"]] = metadata.get("namespace", ""), metadata["name"], version
     except errors.NotFound:
         if not source.optional:
@@ -49,12 +52,16 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
 
 
 async def reread(api: client.Client, feed: sources.Feed, uid: str, namespace: str, name: str) -> None:
-    """Bring one object up to date without waiting for the watch."""
-    body = await api.get(feed.source.resource, namespace, name)
-    if body is None or body["metadata"]["uid"] != uid:
-        feed.forget(uid)
+    """Bring one object up to date without waiting for the watch.
+
+    Only an empty list shows that it is gone. A 404 may come from a proxy, and would give away the quota it holds.
+    """
+    query = {"fieldSelector": f"metadata.name={name}", "labelSelector": feed.source.label_selector}
+    found = (await api.request("GET", feed.source.resource.path(namespace), params=query))["items"]
+    if found and found[0]["metadata"]["uid"] == uid:
+        feed.observe(source_body(feed.source, found[0]))
     else:
-        feed.observe(body)
+        feed.forget(uid)
 
 
 def source_body(source: sources.Source, item: sources.Body) -> sources.Body:

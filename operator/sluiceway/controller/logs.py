@@ -2,16 +2,23 @@
 
 import logging
 
-from pythonjsonlogger import json
+from pythonjsonlogger import core, json
+
+_KOPF_EXTRAS = ("settings", "k8s_skip")  # not meant for logs, and not serialisable
 
 
 def configure(level: str) -> None:
     handler = logging.StreamHandler()
-    renamed = {"levelname": "level", "name": "logger"}
     handler.setFormatter(
-        json.JsonFormatter("%(levelname)s %(name)s %(message)s", rename_fields=renamed, timestamp="time")
+        json.JsonFormatter(
+            "%(levelname)s %(name)s %(message)s",
+            rename_fields={"levelname": "level", "name": "logger"},
+            reserved_attrs=[*core.RESERVED_ATTRS, *_KOPF_EXTRAS],
+            timestamp="time",
+        )
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(capture=True)
-    # Kopf stays at WARNING: at INFO it logs every event.
+    # Kopf stays at WARNING, since at INFO it logs every event. An absent kind is normal, and worth no warning.
+    logging.getLogger("kopf._core.reactor.observation").addFilter(lambda record: "Unresolved" not in str(record.msg))
     logging.getLogger("sluiceway").setLevel(level.upper())

@@ -6,17 +6,17 @@ import logging
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import aiohttp
 import kopf
-from aiohttp.connector import Connection
 
 from sluiceway.api import resources
-from sluiceway.controller import runtime, sources
+from sluiceway.controller import kopf_traffic, runtime, sources
 from sluiceway.kube import client
 
 log = logging.getLogger(__name__)
 
 RESPAWN_SECONDS = 1.0
+
+_IDENTITY: Any = "sluiceway"  # Kopf would look the user up, which fails in a container whose UID has no name
 
 
 class _Forever:
@@ -47,11 +47,15 @@ async def run(
 ) -> None:
     """Until cancelled. Kopf ends on errors that it does not expect, such as an expired list, and is started again."""
     settings = _settings(running, webhook_server)
-    _register_login(running, requested)
+    traffic = kopf_traffic.Traffic(running, requested)
+    _register_login(running, traffic)
     for feed in running.feeds.values():
         _register_watch(running, feed)
     while True:
-        tasks = await kopf.spawn_tasks(registry=running.registry, settings=settings, standalone=True, clusterwide=True)
+        spawning = kopf.spawn_tasks(
+            registry=running.registry, settings=settings, identity=_IDENTITY, standalone=True, clusterwide=True
+        )
+        tasks = [*await spawning, asyncio.create_task(traffic.until_a_kind_is_missed())]
         spawned()
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -96,19 +100,11 @@ def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
         running.kick()
 
 
-def _register_login(running: runtime.Runtime, requested: Callable[[resources.Resource, bool], None]) -> None:
+def _register_login(running: runtime.Runtime, traffic: kopf_traffic.Traffic) -> None:
     credentials = running.client.credentials
-    by_url = {credentials.server + resource.path(): resource for resource in running.feeds}
-
-    class NoticedRequest(aiohttp.ClientRequest):
-        """Kopf tells no handler of a relist that finds nothing, so lists are noticed here."""
-
-        async def send(self, conn: Connection) -> aiohttp.ClientResponse:
-            resource, query = by_url.get(str(self.url.with_query(None))), self.url.query
-            if resource:
-                requested(resource, "watch" not in query and "continue" not in query)
-            return await super().send(conn)
 
     @kopf.on.login(registry=running.registry)
     async def log_in(**_: Any) -> kopf.AiohttpSession:
-        return kopf.AiohttpSession(server=credentials.server, aiohttp_session=credentials.session(NoticedRequest))
+        return kopf.AiohttpSession(
+            server=credentials.server, aiohttp_session=credentials.session(traffic.request_class)
+        )

@@ -1,0 +1,1 @@
+"""Benchmarks. They measure; no test depends on their timings."""

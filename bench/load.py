@@ -1,0 +1,160 @@
+"""The client side of the scenarios: making objects, and timing what the watch shows."""
+
+import asyncio
+import contextlib
+import time
+
+import aiohttp
+import msgspec
+
+from sluiceway.api import resources
+from sluiceway.kube import errors
+
+NAMESPACE = "default"
+CLIENTS = 16
+ADMITTED = b'"status":"True","type":"Admitted"'
+UNSUSPENDED = b'"suspend":false'
+
+
+def manifest(resource, name, spec, **metadata):
+    return {
+        "apiVersion": resource.api_version,
+        "kind": resource.kind,
+        "metadata": {"name": name} | metadata,
+        "spec": spec,
+    }
+
+
+def quota(cpu):
+    resources_ = [{"name": "cpu", "nominalQuota": cpu}]
+    return {
+        "resourceGroups": [{"coveredResources": ["cpu"], "flavors": [{"name": "default", "resources": resources_}]}]
+    }
+
+
+def template():
+    container = {"name": "main", "image": "busybox", "resources": {"requests": {"cpu": "1"}}}
+    return {"spec": {"restartPolicy": "Never", "containers": [container]}}
+
+
+def workload(name, queue):
+    spec = {"queueName": queue, "podSets": [{"name": "main", "count": 1, "template": template()}]}
+    return manifest(resources.WORKLOADS, name, spec)
+
+
+def job(name, queue):
+    return manifest(resources.JOBS, name, {"template": template()}, labels={"kueue.x-k8s.io/queue-name": queue})
+
+
+def condition(kind, reason):
+    now = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    return {"type": kind, "status": "True", "reason": reason, "message": "", "lastTransitionTime": now}
+
+
+async def each(items, action, clients=CLIENTS):
+    remaining = iter(items)
+
+    async def client():
+        for item in remaining:
+            await action(item)
+
+    await asyncio.gather(*(client() for _ in range(clients)))
+
+
+async def until(condition_, timeout=900, pause=0.1):
+    """API errors count as "not yet", since a peer may still be starting."""
+    async with asyncio.timeout(timeout):
+        while True:
+            with contextlib.suppress(errors.ApiError):
+                if await condition_():
+                    return
+            await asyncio.sleep(pause)
+
+
+async def create(api, resource, body):
+    """As a user would: the operator's own field manager would be spared some checks."""
+    return await api.request("POST", resource.path(NAMESPACE), body, params={"fieldManager": "bench"})
+
+
+async def make_queues(api, count, cpu):
+    names = [f"q{number}" for number in range(count)]
+    await until(lambda: create(api, resources.RESOURCE_FLAVORS, manifest(resources.RESOURCE_FLAVORS, "default", {})))
+    for name in names:
+        await create(
+            api,
+            resources.CLUSTER_QUEUES,
+            manifest(resources.CLUSTER_QUEUES, name, {"namespaceSelector": {}} | quota(cpu)),
+        )
+        await create(api, resources.LOCAL_QUEUES, manifest(resources.LOCAL_QUEUES, name, {"clusterQueue": name}))
+    return names
+
+
+async def set_quota(api, queues, cpu):
+    await each(
+        queues, lambda name: api.patch(resources.CLUSTER_QUEUES, "", name, {"spec": quota(cpu)}, field_manager="bench")
+    )
+
+
+async def submit(api, resource, bodies):
+    await each(bodies, lambda body: create(api, resource, body))
+
+
+async def pending(api):
+    counted = 0
+    async for page in api.pages(resources.CLUSTER_QUEUES):
+        counted += sum(queue.get("status", {}).get("pendingWorkloads", 0) for queue in page)
+    return counted
+
+
+async def quiet(stage):
+    """Wait until the API server has nothing left to do, so that no backlog runs into the measurement."""
+    while True:
+        before = stage.cpu_seconds("kube-apiserver")
+        await asyncio.sleep(1)
+        if stage.cpu_seconds("kube-apiserver") - before < 0.12:
+            return
+
+
+class _Event(msgspec.Struct):
+    class Object(msgspec.Struct):
+        metadata: dict[str, msgspec.Raw]
+
+    object: Object
+
+
+class Sightings:
+    """When each object was first seen with some text in it. Only those events are decoded."""
+
+    def __init__(self):
+        self.times = {}
+        self._changed = asyncio.Event()
+
+    async def count(self, wanted, timeout=900):
+        async with asyncio.timeout(timeout):
+            while len(self.times) < wanted:
+                self._changed.clear()
+                await self._changed.wait()
+        return max(self.times.values())
+
+    async def follow(self, response, text):
+        async for line in response.content:
+            if text in line:
+                name = bytes(msgspec.json.decode(line, type=_Event).object.metadata["name"])
+                self.times.setdefault(name, time.perf_counter())
+                self._changed.set()
+        raise ConnectionError("the API server ended the benchmark's watch")
+
+
+@contextlib.asynccontextmanager
+async def watching(api, resource, text):
+    listed = await api.request("GET", resource.path(NAMESPACE), params={"limit": "1"})
+    query = {"watch": "true", "resourceVersion": listed["metadata"]["resourceVersion"]}
+    url, sightings = api.credentials.server + resource.path(NAMESPACE), Sightings()
+    async with (
+        api.credentials.session() as session,
+        session.get(url, params=query, timeout=aiohttp.ClientTimeout()) as response,
+        asyncio.TaskGroup() as tasks,
+    ):
+        following = tasks.create_task(sightings.follow(response, text))
+        yield sightings
+        following.cancel()
