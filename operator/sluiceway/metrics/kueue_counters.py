@@ -105,7 +105,8 @@ class Counters(observers.Observer):
             self._evicted(old, new, queue, evicted)
         if (by := transition.preemption) and by.by_queue in self._world.catalog.cluster_queues:
             self._ledger.add(PREEMPTED, (by.by_queue, by.reason), ("ClusterQueue", by.by_queue))
-        if not reserved and new.active and transition.released and (evicted := new.holds(conditions.EVICTED)):
+        evicted = None if reserved or not transition.released else new.holds(conditions.EVICTED)
+        if evicted and new.active and not evicted.reason.startswith(states.DEACTIVATED):
             seconds = self._world.clock() - conditions.since(evicted)
             self._record(EVICTION_LATENCY, (queue, evicted.reason), seconds)
 
