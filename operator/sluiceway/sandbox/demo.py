@@ -44,6 +44,7 @@ class Demo:
             after = self._keep("The small Jobs have passed train-b, which starts when train-a ends.")
 
             self._watch("every Job to finish", lambda states: set(states) == {"finished"})
+            self._watch("the quota to be free", lambda _: not self._gauges().get("kueue_admitted_active_workloads"))
             end = self._keep("Every Job has finished.")
         self._console.print(demo_view.gauges_table({"Strict": before, "Switched": after, "End": end}))
 
@@ -55,6 +56,9 @@ class Demo:
         self._live.update(demo_view.jobs_table(picture), refresh=True)
         return picture
 
+    def _gauges(self) -> dict[str, float]:
+        return demo_view.gauges(local_operator.fetch(self._sandbox.operator.metrics_url), _QUEUE)
+
     def _watch(self, what: str, reached: Callable[[list[str]], bool], linger: float = 0) -> None:
         """Keep the table live until the Jobs' states are as wanted."""
         self._sandbox.plane.processes.wait_until(lambda: reached([row.state for row in self._look().rows]), what)
@@ -63,7 +67,7 @@ class Demo:
     def _keep(self, caption: str, linger: float = 0) -> dict[str, float]:
         """Leave the table on the screen as it is now, and return the gauges."""
         table = demo_view.jobs_table(self._look())
-        gauges = demo_view.gauges(local_operator.fetch(self._sandbox.operator.metrics_url), _QUEUE)
+        gauges = self._gauges()
         self._live.update("", refresh=True)
         self._console.print("", table, caption, "", sep="\n", highlight=False)
         time.sleep(linger)

@@ -61,7 +61,7 @@ def gauges(exposition: str, cluster_queue: str) -> dict[str, float]:
     for family in text_string_to_metric_families(exposition):
         for sample in family.samples if family.type == "gauge" and family.name.startswith("kueue_") else ():
             if sample.labels.get("cluster_queue") == cluster_queue:
-                labels = ",".join(f"{k}={v}" for k, v in sample.labels.items() if k in ("status", "resource"))
+                labels = ",".join(value for key, value in sample.labels.items() if key in ("status", "resource"))
                 found[f"{sample.name}{{{labels}}}" if labels else sample.name] = sample.value
     return found
 
@@ -74,5 +74,5 @@ def gauges_table(moments: dict[str, dict[str, float]]) -> Table:
     for name in sorted({name for values in moments.values() for name in values}):
         series = [values.get(name, 0) for values in moments.values()]
         if len(set(series)) > 1:
-            table.add_row(Text(name), *(f"{v / 2**30:g}Gi" if "=memory" in name else f"{v:g}" for v in series))
+            table.add_row(Text(name), *(f"{v / 2**30:g}Gi" if name.endswith("{memory}") else f"{v:g}" for v in series))
     return table
