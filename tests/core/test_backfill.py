@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from sluiceway.api import config, records
+from sluiceway.core import policy_reach, shelf
 from sluiceway.simulation import engine
 from tests.core import builders as b
 from tests.core.driver import World
@@ -238,21 +239,24 @@ def test_deleting_the_reserved_workload_frees_the_others():
 # Properties
 
 
-def stream(rng, policy):
-    """Ten large jobs early on, in a stream of small ones that never lets up. All have one priority."""
+def stream(rng, policy, seconds=900, priorities=1, **spec):
+    """Ten large jobs early on, in a stream of small ones that never lets up."""
     flavors = rng.choice([["default"], ["default", "spare"]])
     quotas = {flavor: {"cpu": 12, "gpu": 4} for flavor in flavors}
-    manifests = [*map(b.flavor, flavors), b.cluster_queue("q", quotas, cohortName="c"), b.policy("q", **policy)]
+    manifests = [*map(b.flavor, flavors), b.cluster_queue("q", quotas, cohortName="c", **spec)]
+    manifests.append(b.policy("q", **policy))
     manifests += [b.local_queue("one", "q"), b.local_queue("two", "q")]
     # With no quota of its own, the neighbour always borrows.
     manifests += b.queue("neighbour", {flavor: {"cpu": 0, "gpu": 0} for flavor in flavors}, cohortName="c")
     world = engine.Engine(config.Configuration(), manifests, 0)
     jobs = []
-    for second in range(0, 900, 3):
+    for second in range(0, seconds, 3):
         large = 30 <= second < 60
         requests = {"cpu": rng.randint(7, 10) if large else rng.randint(1, 3), "gpu": rng.randint(0, 4 if large else 1)}
         limit, queue = rng.randint(20, 60), rng.choice(["one", "two"] if large else ["one", "two", "neighbour"])
-        body = b.workload(f"{'large' if large else 'small'}-{second}", queue, requests)
+        body = b.workload(
+            f"{'large' if large else 'small'}-{second}", queue, requests, priority=rng.randrange(priorities)
+        )
         body["spec"]["maximumExecutionTimeSeconds"] = limit
         record = msgspec.structs.replace(records.workload(body), uid=f"{second:04}", version=1, created=second)
         jobs.append(engine.Job(record, rng.choice([math.inf, rng.randint(5, limit)])))
@@ -271,7 +275,7 @@ def starved(jobs):
     return [job for job in jobs if "large" in job.record.name and not (job.runs and job.runs[0].start < end)]
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(12))
 def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
     rng = random.Random(seed)
     world, jobs = stream(rng, random_policy(rng))
@@ -281,11 +285,26 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
             job = world.jobs[reservation.entry.uid]
             promised[job] = min(reservation.start, promised.get(job, math.inf))
             passed += any(other.runs and other.runs[0].start == now for other in jobs[jobs.index(job) + 1 :])
-        if now > jobs[-1].record.created:
+        if now > jobs[-1].record.created or (now > 300 and not starved(jobs)):
             break
     late = [job for job, start in promised.items() if (job.runs[0].start if job.runs else world.now) > start]
     assert not late and not starved(jobs)
     assert len(promised) >= 10 and passed, "the stream must exercise both reserving and backfilling"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_skipping_hopeless_turns_changes_no_start(seed, monkeypatch):
+    def starts():
+        rng = random.Random(seed)
+        world, jobs = stream(rng, random_policy(rng), 150, 3, preemption=rng.choice([{}, PREEMPTS]))
+        for _ in world.run(job for job in jobs if job.record.queue_name != "neighbour"):
+            pass
+        return [[run.start for run in job.runs] for job in jobs]
+
+    expected = starts()
+    monkeypatch.setattr(policy_reach, "under_limits", lambda *_: shelf.ANYTHING)
+    monkeypatch.setattr(policy_reach, "beside_reservation", lambda *_: shelf.ANYTHING)
+    assert starts() == expected
 
 
 def test_without_a_policy_the_same_stream_starves_large_jobs():

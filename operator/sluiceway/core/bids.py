@@ -2,7 +2,21 @@
 
 import functools
 
-from sluiceway.core import backfill, entries, flavors, limits, plans, queues, quota, reach, state, trees, waits
+from sluiceway.core import (
+    backfill,
+    entries,
+    flavors,
+    limits,
+    plans,
+    policy_reach,
+    queues,
+    quota,
+    reach,
+    shelf,
+    state,
+    trees,
+    waits,
+)
 from sluiceway.core.preemption import candidates, classic, fair
 
 
@@ -58,6 +72,20 @@ class Bid:
                 low = cut + 1
                 self.assignment.short |= assignment.short
         return self
+
+    def blockers(self) -> quota.Usage:
+        """What must come within reach before a bid that failed is worth making again."""
+        if self.obstacle and self.obstacle.cause is not waits.Cause.LIMIT_REACHED:
+            return {}
+        if self.obstacle:
+            return policy_reach.under_limits(self.queue, self.local, limits.wanted(self.demand, self.plan.least))
+        within = reach.Reach(self.world, self.tree, self.queue)  # later heads of the round have taken quota since
+        search = functools.partial(reach.blockers, self.plan, self.entry.record.priority)
+        found = search(within)
+        if found is not shelf.ANYTHING or not self.reservations:
+            return found
+        seconds = backfill.promised_end(self.entry, self.queue, self.now) - self.now
+        return policy_reach.beside_reservation(seconds, search, within)
 
     def without_preempting(self, counts: tuple[int, ...]) -> flavors.Assignment:
         return flavors.assign(self.queue, self.plan, counts, functools.partial(self._judge, may_preempt=False))

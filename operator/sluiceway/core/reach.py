@@ -1,6 +1,6 @@
 """A quick upper bound on what a waiting workload could get, so that hopeless ones need not be tried."""
 
-from sluiceway.core import plans, queues, quota, shelf, state, trees
+from sluiceway.core import plans, policy_reach, queues, quota, shelf, state, trees
 from sluiceway.core.preemption import candidates
 
 
@@ -9,17 +9,19 @@ class Reach:
 
     def __init__(self, world: state.State, tree: trees.Tree, queue: queues.Queue) -> None:
         self._tree, self._queue, self._fair_sharing = tree, queue, world.config.fair_sharing is not None
-        policy = queue.spec.preemption
+        self._clock, policy = world.clock, queue.spec.preemption
         self._preempts = policy.within_cluster_queue != "Never" or policy.reclaim_within_cohort != "Never"
         self._known: dict[tuple[quota.Pair, int], int] = {}
 
     def __call__(self, pair: quota.Pair, priority: int) -> int:
-        key = pair, priority if self._preempts else 0
+        key = pair, priority if self._preempts or self._tree.reservations else 0
         if key not in self._known:
             self._known[key] = max(0, self._most(pair, priority))
         return self._known[key]
 
     def _most(self, pair: quota.Pair, priority: int) -> int:
+        if pair[0].startswith(policy_reach.MARK):
+            return policy_reach.most(self._tree, self._queue, pair, priority, self._clock(), self._all_evictable)
         book, queue, policy = self._tree.planned, self._queue, self._queue.spec.preemption
         free = quota.available(book, queue, pair)
         if not self._preempts:
@@ -37,8 +39,17 @@ class Reach:
         # Here it may take from other queues only to get back its own nominal quota.
         return own + max(free, min(free + others, quota.unused(book, queue, pair)))
 
+    def _all_evictable(self, pair: quota.Pair, priority: int) -> int:
+        queue, policy = self._queue, self._queue.spec.preemption
+        return sum(
+            _evictable(
+                other, policy.within_cluster_queue if other is queue else policy.reclaim_within_cohort, pair, priority
+            )
+            for other in (self._tree.queues if self._preempts else ())
+        )
 
-def blockers(plan: plans.Plan, priority: int, reach: Reach) -> quota.Usage:
+
+def blockers(plan: plans.Plan, priority: int, reach: shelf.Reach) -> quota.Usage:
     """Amounts of which at least one must come within reach before the plan can succeed."""
     if plan.never:
         return {}

@@ -9,7 +9,21 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from sluiceway.core import backfill, entries, flavors, limits, lines, plans, queues, quota, shelf, state, timers, trees
+from sluiceway.core import (
+    backfill,
+    entries,
+    flavors,
+    limits,
+    lines,
+    plans,
+    policy_reach,
+    queues,
+    quota,
+    shelf,
+    state,
+    timers,
+    trees,
+)
 
 _FITS = flavors.Verdict(flavors.Mode.FIT, 0)
 
@@ -32,6 +46,11 @@ def refresh(world: state.State, tree: trees.Tree, now: float) -> None:
     before = tree.reservations
     tree.reservations = list(heapq.merge(*by_queue, key=lambda reservation: reservation.entry.order[1:]))
     tree.reservations_stale = False
+    for reservation in tree.reservations:
+        group = reservation.entry.group
+        if group and group.parked and policy_reach.is_beside_reservation(group.blockers):
+            reservation.queue.line.wake(group)  # what held it back may not bind it now
+            world.stir(reservation.queue)
     reserved = {reservation.entry for reservation in tree.reservations}
     if any(each.entry.group and each.entry not in reserved for each in before):
         for queue in tree.queues:  # one was overtaken by a newcomer, and those that it held back may go now

@@ -15,12 +15,9 @@ from sluiceway.core import (
     placement,
     queues,
     quota,
-    reach,
     reservations,
-    shelf,
     state,
     trees,
-    waits,
 )
 
 
@@ -165,11 +162,6 @@ def _requeue(world: state.State, bid: bids.Bid) -> None:
     queue.line.explain(group, bid.wait)
     tree.unexplained[queue] = None
     if (bid.steps_aside or not queue.strict) and not group.parked:
-        if bid.obstacle and bid.obstacle.cause is not waits.Cause.LIMIT_REACHED:
-            blockers: quota.Usage = {}
-        else:
-            within = reach.Reach(world, tree, queue)
-            blockers = shelf.ANYTHING if bid.obstacle else reach.blockers(bid.plan, entry.record.priority, within)
         # A flavor scan that goes round in circles is never finished, so its workload counts as active, as in Kueue.
-        queue.line.park(group, blockers, shown_active=bool(bid.assignment.resume_at))
+        queue.line.park(group, bid.blockers(), shown_active=bool(bid.assignment.resume_at))
         tree.tried.clear()

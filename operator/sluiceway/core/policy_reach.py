@@ -1,0 +1,60 @@
+"""Blockers for what a QueuePolicy holds back, so that freed quota does not give each of thousands a hopeless turn.
+
+They pose as pairs whose flavor begins with a slash, which no flavor's name does.
+"""
+
+import math
+from collections.abc import Callable
+
+from sluiceway.core import backfill, limits, queues, quota, shelf, trees
+
+MARK = "/"
+_SECONDS = ("/seconds", "")  # until the reserved start
+_SPARE = "/spare/"  # of a flavor, beside the reservation
+_ROOM = "/room/"  # under the limit of a LocalQueue, or of the ClusterQueue
+_PLENTY = 2**127
+
+
+def under_limits(queue: queues.Queue, local: queues.Local, amounts: limits.Amounts) -> quota.Usage:
+    for scope in limits.scopes(queue, local):
+        if (name := limits.lacking(limits.room(queue, scope), amounts)) is not None:
+            return {(_ROOM + (scope.key if scope else ""), name): amounts[name]}
+    return shelf.ANYTHING
+
+
+def beside_reservation(
+    seconds: float, blockers: Callable[[shelf.Reach], quota.Usage], reach: shelf.Reach
+) -> quota.Usage:
+    """For a workload that may run this long: it must end in time, or what it needs must be spare."""
+    found = blockers(lambda pair, priority: reach((_SPARE + pair[0], pair[1]), priority))
+    if found is shelf.ANYTHING:
+        return found
+    spare = {(_SPARE + flavor, resource): amount for (flavor, resource), amount in found.items()}
+    return spare | ({_SECONDS: math.floor(seconds)} if seconds < math.inf else {})
+
+
+def is_beside_reservation(blockers: quota.Usage) -> bool:
+    return any(flavor.startswith(_SPARE) for flavor, _ in blockers)
+
+
+def most(
+    tree: trees.Tree, queue: queues.Queue, pair: quota.Pair, priority: int, now: float, evictable: shelf.Reach
+) -> int:
+    what, name = pair
+    if what.startswith(_ROOM):
+        return limits.room(queue, queue.locals.get(what.removeprefix(_ROOM))).get(name, _PLENTY)
+    reservation = _foremost(tree, queue, priority)
+    if reservation is None:
+        return _PLENTY
+    if pair == _SECONDS:
+        return math.ceil(reservation.start - now) if reservation.start < math.inf else 0
+    real = what.removeprefix(_SPARE), name
+    return reservation.spare(queue, real) + evictable(real, priority)
+
+
+def _foremost(tree: trees.Tree, queue: queues.Queue, priority: int) -> backfill.Reservation | None:
+    """One that binds every workload of this priority or less that has no reservation of its own."""
+    own = next((each for each in tree.reservations if each.queue is queue), None)
+    if own:
+        return own if priority <= own.entry.record.priority else None
+    return tree.reservations[0] if tree.reservations else None
