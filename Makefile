@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-kind format generate clean
+.PHONY: help demo test lint unit e2e e2e-kind soak format generate clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -27,6 +27,9 @@ e2e: $(VENV)/.dev ## Run the tests on a local control plane
 e2e-kind: $(VENV)/.dev ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
 	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15
 
+soak: $(VENV)/.dev ## Strike 200 faults under load, and check that memory stays flat (SOAK="--seed 1 --faults 500")
+	$(BIN)/python -m e2e.faults.soak $(SOAK)
+
 format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -34,6 +37,8 @@ format: $(VENV)/.dev ## Format the code and apply safe fixes
 generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m sluiceway.api.crds crds
 	$(BIN)/python -m sluiceway.api.policies manifests/policies.yaml
+	$(BIN)/python -m sluiceway.metrics.reference docs/metrics.md
+	$(BIN)/python -m charts.monitoring
 	$(BIN)/python charts/generate.py
 
 clean: ## Remove the virtual environment and the tools' caches

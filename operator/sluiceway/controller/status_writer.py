@@ -54,7 +54,11 @@ class StatusWriter:
         except (errors.Conflict, errors.NotFound):
             await census.reread(api, feed, write.uid, write.namespace, write.name)
             raise
-        if not subresource and sources.version_of(reply) <= write.version:
+        if (
+            not subresource
+            and reply["metadata"].get("deletionTimestamp")
+            and sources.version_of(reply) <= write.version
+        ):
             feed.forget(write.uid)  # its last finalizer is gone, and so is it
         else:
             feed.observe(reply)

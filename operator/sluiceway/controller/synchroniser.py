@@ -1,4 +1,7 @@
-"""When a census is taken: at the start, on becoming leader, after a relist, and every few minutes."""
+"""When a census is taken: at the start, on becoming leader, after a relist, and every few minutes.
+
+A census covers every kind, since whatever made one watch expire may still hold up another.
+"""
 
 import asyncio
 import contextlib
@@ -6,7 +9,7 @@ import itertools
 import logging
 
 from sluiceway.api import resources
-from sluiceway.controller import census, runtime, work_queues
+from sluiceway.controller import census, runtime, sources, work_queues
 from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
@@ -15,27 +18,37 @@ log = logging.getLogger(__name__)
 class Synchroniser:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime = running
-        self._wanted = {resource: asyncio.Event() for resource in running.feeds}
-        # Kopf never lists a kind whose CRD is absent, so a census of an optional kind does not wait for it.
+        self._wanted = asyncio.Event()
+        # The kinds whose list Kopf has yet to get an answer to. It never lists a kind whose CRD is absent.
         self._listing = {resource for resource, feed in running.feeds.items() if not feed.source.optional}
 
     async def run(self) -> None:
-        await asyncio.gather(*map(self._keep_synced, self._wanted))
+        running = self._runtime
+        while True:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), running.config.sluiceway.census_interval)
+            self._wanted.clear()
+            # The answer to a list calls for another census. An optional kind's may never come.
+            if all(running.feeds[resource].source.optional for resource in self._listing):
+                await asyncio.gather(*map(self._take_census, running.feeds.values()))
+                if not self._wanted.is_set():
+                    running.unsynced.clear()
+                    running.synced_once = True
+                    running.kick()
 
-    def require(self, *kinds: resources.Resource) -> None:
-        """Decide nothing until a census of these kinds, or of all, has begun and ended."""
-        for resource in kinds or self._wanted:
-            self._runtime.unsynced.add(resource)
-            self._wanted[resource].set()
+    def require(self) -> None:
+        """Decide nothing until a census has begun and ended."""
+        self._runtime.unsynced.update(self._runtime.feeds)
+        self._wanted.set()
 
     def kopf_requests(self, resource: resources.Resource, starts_list: bool) -> None:
         """A census must begin after the moment that Kopf's list shows, or a deletion between the two goes unseen."""
         if starts_list:
             self._listing.add(resource)
-            self._runtime.unsynced.add(resource)
+            self.require()
         elif resource in self._listing:  # a further page, or the watch: the list has been answered
             self._listing.remove(resource)
-            self.require(resource)
+            self.require()
 
     def leadership_changed(self, elected: bool) -> None:
         log.info("This replica leads" if elected else "This replica stands by")
@@ -46,25 +59,12 @@ class Synchroniser:
         self._runtime.elected = elected
         self._runtime.kick()
 
-    async def _keep_synced(self, resource: resources.Resource) -> None:
-        running, wanted = self._runtime, self._wanted[resource]
-        while True:
-            wanted.clear()
-            if resource not in self._listing:
-                await self._take_census(resource)
-            if not wanted.is_set() and resource not in self._listing:
-                running.unsynced.discard(resource)
-                running.synced_once |= not running.unsynced
-                running.kick()
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(wanted.wait(), running.config.sluiceway.census_interval)
-
-    async def _take_census(self, resource: resources.Resource) -> None:
-        feed = self._runtime.feeds[resource]
+    async def _take_census(self, feed: sources.Feed) -> None:
         for failures in itertools.count(4):
             try:
                 return await census.take(self._runtime.client, feed, self._runtime.kick)
             except errors.ApiError as error:
-                log.warning("A census failed and will be retried", extra={"kind": resource.kind, "error": str(error)})
+                fields = {"kind": feed.source.resource.kind, "error": str(error)}
+                log.warning("A census failed and will be retried", extra=fields)
                 await asyncio.sleep(min(2.0, work_queues.backoff(failures)))
         return None

@@ -63,9 +63,18 @@ async def run(
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            await _end_orphans()
         causes = [str(task.exception()) for task in ended if not task.cancelled()]
         log.warning("The watches ended and will be started again", extra={"error": "; ".join(causes)})
         await asyncio.sleep(RESPAWN_SECONDS)
+
+
+async def _end_orphans() -> None:
+    """When one watcher fails, Kopf leaves the others running. They would pile up, and hang the exit."""
+    orphans = [task for task in asyncio.all_tasks() if task.get_name().startswith("watcher for ")]
+    for task in orphans:
+        task.cancel()
+    await asyncio.gather(*orphans, return_exceptions=True)
 
 
 def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtocol) -> kopf.OperatorSettings:

@@ -4,6 +4,7 @@ A write whose result is unknown may still land, so it is sent again, unchanged, 
 """
 
 import asyncio
+import http
 import logging
 from collections import deque
 from dataclasses import dataclass
@@ -68,7 +69,8 @@ class WorkloadWriter:
                 raise
             self._manager.superseded(write)
         except errors.Refused as error:
-            if attempt.may_have_landed:
+            # An expired token says nothing about this workload, which keeps its turn.
+            if attempt.may_have_landed or error.status == http.HTTPStatus.UNAUTHORIZED:
                 raise
             log.warning("The API server refused a write", extra=_fields(write, error))
             self._manager.refused(write, error.message)

@@ -97,6 +97,10 @@ class Manager(state.State):
             return False
         return entry.record.active and not entry.record.deleting and not entry.evicted
 
+    def recheck(self, uid: str) -> None:
+        """Nothing has started on this workload's stored admission, so revoke it if the quota is not there."""
+        updates.revoke_if_beyond_quota(self, self.workloads[uid], None)
+
     # Deciding
 
     def lead(self) -> None:

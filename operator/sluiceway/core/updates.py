@@ -20,9 +20,8 @@ def store(world: state.State, entry: entries.Entry, old: records.Workload | None
     if transition.became(conditions.ADMITTED):
         _remember_usage(world, entry)
     placement.place(world, entry)
-    if world.leading and not ours and _beyond_quota(world, entry, held_before):
-        entry.revoked = True
-        placement.place(world, entry)
+    if world.leading and not ours:
+        revoke_if_beyond_quota(world, entry, held_before)
     if old is None or old.generation != new.generation or transition.became(conditions.FINISHED):
         _note_input(world, entry)
     for observer in world.observers:
@@ -37,6 +36,12 @@ def drop(world: state.State, entry: entries.Entry) -> None:
     world.due_reasons.pop(entry.uid, None)
     for observer in world.observers:
         observer.workload_changed(observers.Transition(entry.record, None, entry, None))
+
+
+def revoke_if_beyond_quota(world: state.State, entry: entries.Entry, before: charges.Charge | None) -> None:
+    if _beyond_quota(world, entry, before):
+        entry.revoked = True
+        placement.place(world, entry)
 
 
 def _beyond_quota(world: state.State, entry: entries.Entry, before: charges.Charge | None) -> bool:

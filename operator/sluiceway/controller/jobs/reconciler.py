@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime, sources
-from sluiceway.controller.jobs import ancestry, store, view, wakeups, writer
+from sluiceway.controller.jobs import ancestry, inheritance, store, view, wakeups, writer
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.core import catalog
 from sluiceway.jobs import keys, objects, ownership, plans, pod_group, settings, single_pod, stateful_set, suspendable
@@ -69,6 +69,7 @@ class Reconciler:
             self._wake(self._wakeups.waiting_for(_CATALOG))
 
     def _look_at_everything(self) -> None:
+        inheritance.doubt_unstarted(self._runtime.manager, self._cluster, self._store)
         self._wake(self._store.units())
         for entry in self._runtime.manager.workloads.values():
             self._workload_changed(entry.record)

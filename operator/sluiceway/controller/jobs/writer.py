@@ -42,8 +42,6 @@ class Writer:
             self._starts_sent[write.uid] = write.body["metadata"]["resourceVersion"]
         try:
             await self._request(write)
-        except errors.Conflict:
-            return  # the watch is bringing the newer state, and with it another look
         except errors.NotFound:
             if write.verb == "create":
                 raise

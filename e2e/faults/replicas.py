@@ -1,0 +1,92 @@
+"""Two replicas of the operator that reach the API server through the proxy, and share one webhook address."""
+
+import resource
+import secrets
+import signal
+from pathlib import Path
+
+from e2e.support import clusters, forwarder
+from e2e.support.waiting import wait_for
+from sluiceway.sandbox import local_operator, loopback
+
+LEASE = "sluiceway"
+CONFIG = {
+    "namespace": "kube-system",
+    "leaderElection": {
+        "leaderElect": True,
+        "resourceName": LEASE,
+        "leaseDuration": "3s",
+        "renewDeadline": "2500ms",
+        "retryPeriod": "400ms",
+    },
+    "metrics": {"enableClusterQueueResources": True},
+}
+
+
+class Replica(local_operator.LocalOperator):
+    def __init__(self, plane, proxy, name):
+        super().__init__(plane, clusters.config_file(CONFIG, plane.state), name=name, flags=())
+        self.kubeconfig = plane.state / f"{name}.kubeconfig"
+        self.serving = False
+        self._proxy = proxy
+        self.issue_token()
+
+    def issue_token(self):
+        token = secrets.token_hex(16)
+        self._proxy.tokens[token] = self.name
+        self._plane.credentials.write_kubeconfig(self.kubeconfig, self._proxy.url, token)
+
+    def wait_until_ready(self):
+        self.serving = True
+        super().wait_until_ready()
+
+    def stop(self, how=signal.SIGTERM):
+        self.serving = False
+        return super().stop(how)
+
+    def freeze(self):
+        self.serving = False
+        self.process.popen.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.popen.send_signal(signal.SIGCONT)
+        self.serving = True
+
+    def resident_megabytes(self):
+        pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
+        return pages * resource.getpagesize() / 2**20
+
+
+class Replicas:
+    """The veteran is never ended by a fault, so that its memory shows what all the faults together have left."""
+
+    def __init__(self, plane, proxy):
+        self.veteran, self.other = self.both = Replica(plane, proxy, "veteran"), Replica(plane, proxy, "other")
+        self._plane, self._proxy = plane, proxy
+        address = loopback.HOST, loopback.claim_port()
+        self._service = forwarder.Forwarder(address, self._backends)
+        front = local_operator.LocalOperator(plane, self.veteran.config_file, name="service")
+        front.webhook_address = "{}:{}".format(*address)
+        front.register_webhooks()
+        self.start()
+
+    def start(self):
+        for replica in self.both:
+            replica.spawn()
+        for replica in self.both:
+            replica.wait_until_ready()
+
+    def leader(self):
+        """The replica that the API server last let write the Lease."""
+        return wait_for(lambda: next((r for r in self.both if r.name == self._proxy.leader), None), "a leader")
+
+    def standby(self):
+        return self.other if self.leader() is self.veteran else self.veteran
+
+    def close(self):
+        for replica in self.both:
+            replica.stop(signal.SIGKILL)
+        self._service.close()
+
+    def _backends(self):
+        return [(loopback.HOST, int(each.webhook_address.rpartition(":")[2])) for each in self.both if each.serving]

@@ -1,0 +1,158 @@
+"""Faults under a load of Jobs. After each: no start beyond quota, no Job lost, doubled or waiting, and true numbers."""
+
+import contextlib
+import random
+
+import pytest
+
+from e2e.faults import catalogue, load, proxy, replicas
+from e2e.faults import rig as rigs
+from e2e.support import manifests
+from e2e.support.api import holds
+from e2e.support.waiting import wait_for
+
+pytestmark = [
+    pytest.mark.sandbox,
+    # The ssl module leaves a socket unclosed if the peer resets it just before the handshake, as a killed one does.
+    pytest.mark.filterwarnings("ignore:unclosed <ssl.SSLSocket:ResourceWarning"),
+]
+
+SEED = 5
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    with rigs.running(tmp_path_factory.mktemp("faults"), SEED) as running:
+        yield running
+
+
+@pytest.fixture
+def queue(rig, unique):
+    """A queue of one CPU, with no load on the others."""
+    rig.load.arriving = False
+    rig.add_queue(unique("q"), 1)
+    yield unique("q")
+    rig.remove(unique("q"))
+
+
+@pytest.mark.parametrize("fault", catalogue.WEIGHTS, ids=lambda fault: fault.__name__)
+def test_jobs_stay_within_quota_and_finish(rig, fault):
+    catalogue.strike(rig, fault, random.Random(SEED))
+    rig.verify_at_rest()
+
+
+def test_an_eviction_whose_first_write_fails_is_counted_once(rig, queue):
+    def counted():
+        scrape = rig.metrics()
+        return [
+            scrape.value("kueue_evicted_workloads_total", cluster_queue=queue),
+            scrape.value("kueue_evicted_workloads_once_total", cluster_queue=queue),
+            scrape.value("kueue_preempted_workloads_total", preempting_cluster_queue=queue),
+        ]
+
+    rig.submit("victim", queue)
+    rig.wait_until_running("victim")
+    with rig.proxy.spoiling(lambda call: b'"Evicted"' in call.body, proxy.reply(500), times=1) as failure:
+        rig.submit("preemptor", queue, urgent=True)
+        rig.wait_until_running("preemptor")
+    assert failure.hits
+    rig.verify_at_rest()
+    assert counted() == [1, 1, 1]
+
+
+def test_a_foreign_admission_beyond_quota_is_revoked_before_its_job_starts(rig, queue):
+    admit_a_second_job(rig, queue)
+    assert_revoked(rig, queue)
+
+
+def test_a_foreign_admission_is_revoked_by_the_next_leader_if_this_one_could_not(rig, queue):
+    leader, successor = rig.replicas.leader(), rig.replicas.standby()
+    with contextlib.ExitStack() as stack:
+        admit_a_second_job(rig, queue, just_before=lambda: stack.enter_context(silenced(rig, leader)))
+        wait_for(lambda: rig.replicas.leader() is successor)
+    assert_revoked(rig, queue)
+
+
+def test_a_former_leaders_start_cannot_land_once_the_quota_has_gone_to_another(rig, queue):
+    leader, successor = rig.replicas.leader(), rig.replicas.standby()
+    with rig.proxy.spoiling(
+        lambda call: call.path.endswith("/jobs/overtaken") and b'"suspend":false' in call.body, proxy.drop
+    ) as starts:
+        rig.submit("overtaken", queue)
+        wait_for(lambda: starts.hits)
+        with silenced(rig, leader):
+            name = rig.workload_of("overtaken")["metadata"]["name"]
+            rig.api.patch("Workload", name, {"spec": {"active": False}})
+            rig.submit("overtaker", queue)
+            wait_for(lambda: rig.replicas.leader() is successor)
+        rig.wait_until_running("overtaker")
+    assert rig.proxy.deliver(starts.hits[0]) == 409
+    rig.verify_at_rest()
+
+
+def test_after_a_restart_finished_and_deactivated_workloads_hold_nothing(rig, queue):
+    rig.api.patch("ClusterQueue", queue, {"spec": manifests.cluster_queue(queue, {"plain": {"cpu": 2}})["spec"]})
+    for name in ("finished", "deactivated"):
+        rig.submit(name, queue)
+        rig.wait_until_running(name)
+    rig.submit("needs-both", queue, cpus=2)
+    rig.wait_until_it_waits("needs-both")
+
+    standby, leader = rig.replicas.standby(), rig.replicas.leader()
+    assert standby.stop() == 0
+    assert leader.stop() == 0
+    assert not rig.api.within("kube-system").get("Lease", replicas.LEASE)["spec"].get("holderIdentity")
+    assert all(
+        "Traceback" not in each.process.log.read_text().rpartition('"Stopping"')[2] for each in (standby, leader)
+    )
+    rig.api.patch_status("Job", "finished", load.complete(rig.api.get("Job", "finished")))
+    rig.api.patch("Workload", rig.workload_of("deactivated")["metadata"]["name"], {"spec": {"active": False}})
+    rig.replicas.start()
+
+    rig.wait_until_running("needs-both")
+    rig.verify_at_rest()
+    assert rig.metrics().value("kueue_admitted_active_workloads", cluster_queue=queue) == 1
+
+
+def test_after_kopf_has_failed_no_watch_is_doubled_and_the_exit_is_clean(rig):
+    standby = rig.replicas.standby()
+
+    def its_watch(call):
+        return call.replica == standby.name and call.watches and call.path.endswith("/cohorts")
+
+    def restarts():
+        return standby.process.log.read_text().count("The watches ended")
+
+    before = restarts()
+    with rig.proxy.spoiling(its_watch, proxy.reply(400), times=1):
+        rig.proxy.end_watches(its_watch)
+        wait_for(lambda: restarts() > before)
+    wait_for(lambda: any(map(its_watch, rig.proxy.open_watches())))
+    wait_for(lambda: sum(c.replica == standby.name and "/workloads" in c.path for c in rig.proxy.open_watches()) == 1)
+    assert standby.stop() == 0
+
+
+def silenced(rig, replica):
+    """None of its writes arrive, so it loses the Lease."""
+    return rig.proxy.spoiling(lambda call: call.replica == replica.name and call.method != "GET", proxy.drop)
+
+
+def admit_a_second_job(rig, queue, just_before=lambda: None):
+    rig.submit(f"{queue}-first", queue)
+    rig.wait_until_running(f"{queue}-first")
+    rig.submit(f"{queue}-second", queue)
+    rig.wait_until_it_waits(f"{queue}-second")
+    just_before()
+    admitted = rig.workload_of(f"{queue}-first")["status"]
+    rig.api.patch_status("Workload", rig.workload_of(f"{queue}-second")["metadata"]["name"], admitted)
+
+
+def assert_revoked(rig, queue):
+    rig.watcher.catch_up()
+    assert rig.watcher.ledger.overdrafts, "the watcher must notice the forged admission"
+    wait_for(lambda: not holds(rig.workload_of(f"{queue}-second"), "QuotaReserved"))
+    rig.verify(overdrafts=True)
+    assert not rig.api.get("Job", f"{queue}-first")["spec"]["suspend"]
+    rig.api.delete("Job", f"{queue}-first")
+    rig.wait_until_running(f"{queue}-second")
+    rig.verify_at_rest()
