@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import sluiceway
-from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, simulate, snapshot, ui, workloads
+from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, simulate, snapshot, takeover, ui, workloads
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -36,3 +36,5 @@ app.command()(run.run)
 app.command()(demo.demo)
 app.command()(sandbox.sandbox)
 app.command()(check_config.check_config)
+app.command()(takeover.takeover)
+app.command()(takeover.hand_back)

@@ -1,0 +1,1 @@
+"""What the tests of the move from Kueue start from."""

@@ -1,0 +1,145 @@
+"""A cluster in the shape that Kueue v0.19 leaves it: one Job runs and three wait. The CRDs are schemaless stand-ins."""
+
+import hashlib
+import time
+
+from e2e.support import manifests
+from e2e.support.waiting import wait_for
+from sluiceway.api import times
+from sluiceway.sandbox import installation, loopback
+
+GROUP = "kueue.x-k8s.io"
+MUTATING = "kueue-mutating-webhook-configuration"
+VISIBILITY = f"v1beta2.visibility.{GROUP}"
+
+_LABELS = {"app.kubernetes.io/name": "kueue", "control-plane": "controller-manager"}
+_KINDS = {
+    "Workload": "Namespaced",
+    "LocalQueue": "Namespaced",
+    "ClusterQueue": "Cluster",
+    "ResourceFlavor": "Cluster",
+    "AdmissionCheck": "Cluster",
+    "MultiKueueCluster": "Cluster",
+}
+_FINALIZERS = [f"{GROUP}/resource-in-use"]
+
+
+def create(plane, api):
+    installation.install_crds(plane, [_crd(kind, scope) for kind, scope in _KINDS.items()])
+    api.create(manifests.flavor("plain"))
+    api.create(manifests.cluster_queue("cq", {"plain": {"cpu": 1}}))
+    api.create(manifests.local_queue("q", "cq"))
+    check = {"controllerName": f"{GROUP}/provisioning-request"}
+    api.create(manifests.manifest(manifests.KUEUE, "AdmissionCheck", "provisioning", spec=check))
+    api.create(manifests.manifest("scheduling.k8s.io/v1", "PriorityClass", "high", value=100))
+    _queue_job(api, "running", admitted=True)
+    older = _queue_job(api, "older")
+    wait_for(lambda: times.stamp(time.time()) > older["metadata"]["creationTimestamp"], "the next second")
+    _queue_job(api, "newer")
+    _queue_job(api, "urgent", priorityClassName="high")
+
+    api.create(manifests.namespace("kueue-system"))
+    template = manifests.pod_template(restartPolicy="Always") | {"metadata": {"labels": _LABELS}}
+    spec = {"selector": {"matchLabels": _LABELS}, "template": template}
+    deployment = manifests.manifest("apps/v1", "Deployment", "kueue-controller-manager", _LABELS, spec=spec)
+    api.within("kueue-system").create(deployment)
+    hold_lease(api, "kueue-0")
+    api.create_all(webhooks("Mutating"), webhooks("Validating"))
+    visibility = {"group": f"visibility.{GROUP}", "version": "v1beta2", "groupPriorityMinimum": 1, "versionPriority": 1}
+    api.create(manifests.manifest("apiregistration.k8s.io/v1", "APIService", VISIBILITY, _LABELS, spec=visibility))
+    # Last, because a server-side apply converts between versions, and nothing answers at this address.
+    conversion = {"strategy": "Webhook", "webhook": {"clientConfig": _nowhere(), "conversionReviewVersions": ["v1"]}}
+    for plural in ("workloads", "multikueueclusters"):
+        api.patch("CustomResourceDefinition", f"{plural}.{GROUP}", {"spec": {"conversion": conversion}})
+
+
+def hold_lease(api, holder):
+    now = times.stamp(time.time()).replace("Z", ".000000Z")
+    spec = {"holderIdentity": holder, "leaseDurationSeconds": 3600, "renewTime": now}
+    lease = manifests.manifest("coordination.k8s.io/v1", "Lease", f"c1f6bfd2.{GROUP}", spec=spec)
+    api.within("kueue-system").apply(lease, fieldManager="manager")
+
+
+def webhooks(sort):
+    webhook = {
+        "name": f"{sort[0].lower()}workload.kb.io",
+        "clientConfig": _nowhere(),
+        "rules": [{"apiGroups": [GROUP], "apiVersions": ["*"], "resources": ["workloads"], "operations": ["CREATE"]}],
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    }
+    kind, name = f"{sort}WebhookConfiguration", f"kueue-{sort.lower()}-webhook-configuration"
+    return manifests.manifest("admissionregistration.k8s.io/v1", kind, name, _LABELS, webhooks=[webhook])
+
+
+def apply_status(api, workload, status, **query):
+    """As Kueue writes it: what its manager owned before and leaves out now is cleared."""
+    name = workload["metadata"]["name"]
+    return api.request(
+        "PATCH",
+        api.path("Workload", f"{name}/status"),
+        json={"apiVersion": manifests.KUEUE, "kind": "Workload", "metadata": {"name": name}, "status": status},
+        params={"fieldManager": "kueue-admission", "force": "true", **query},
+        headers={"Content-Type": "application/apply-patch+yaml"},
+    ).json()
+
+
+def _queue_job(api, name, *, admitted=False, **pod_spec):
+    template = manifests.pod_template(**pod_spec)
+    marks = {f"{GROUP}/podset": "main", f"{GROUP}/local-queue-name": "q", f"{GROUP}/cluster-queue-name": "cq"}
+    template["metadata"]["labels"] = marks if admitted else {}
+    job = api.create(manifests.job(name, "q", suspend=not admitted, template=template))
+    uid, stored = job["metadata"]["uid"], job["spec"]["template"]
+    digest = hashlib.sha1(f"Job\nbatch\n{name}\n{uid}".encode()).hexdigest()[:5]
+    stored["metadata"]["labels"] = {"batch.kubernetes.io/job-name": name}
+    index = {"podIndexLabel": "batch.kubernetes.io/job-completion-index"}
+    spec = {"queueName": "q", "active": True, "priority": 100 if pod_spec else 0}
+    spec["podSets"] = [{"name": "main", "count": 1, "template": stored, "topologyRequest": index}]
+    if pod_spec:
+        spec["priorityClassRef"] = {"group": "scheduling.k8s.io", "kind": "PriorityClass", "name": "high"}
+    workload = manifests.manifest(
+        manifests.KUEUE, "Workload", f"job-{name}-{digest}", {f"{GROUP}/job-uid": uid}, spec=spec
+    )
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": uid}
+    workload["metadata"] |= {"finalizers": _FINALIZERS, "ownerReferences": [owner | {"controller": True}]}
+    return apply_status(api, api.create(workload), _admitted() if admitted else _waiting())
+
+
+def _admitted():
+    assignment = {"name": "main", "count": 1, "flavors": {"cpu": "plain"}, "resourceUsage": {"cpu": "1"}}
+    return {
+        "admission": {"clusterQueue": "cq", "podSetAssignments": [assignment]},
+        "conditions": [_condition(kind, "True", kind) for kind in ("QuotaReserved", "Admitted")],
+    }
+
+
+def _waiting():
+    return {
+        "conditions": [
+            _condition("QuotaReserved", "False", "Pending"),
+            _condition("PodsReady", "False", "WaitForStart"),
+        ],
+        "resourceRequests": [{"name": "main", "resources": {"cpu": "1"}}],
+    }
+
+
+def _condition(kind, status, reason):
+    now = times.stamp(time.time())
+    return {"type": kind, "status": status, "reason": reason, "message": "", "lastTransitionTime": now}
+
+
+def _nowhere():
+    return {"url": f"https://{loopback.HOST}:{loopback.claim_port()}"}
+
+
+def _crd(kind, scope):
+    anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    versions = [
+        {"name": name, "served": True, "storage": name == "v1beta2", "schema": anything, "subresources": {"status": {}}}
+        for name in ("v1beta1", "v1beta2")
+    ]
+    plural = f"{kind.lower()}s"
+    spec = {"group": GROUP, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
+    return manifests.manifest(
+        "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{GROUP}", _LABELS, spec=spec
+    )
