@@ -193,6 +193,13 @@ def test_one_behind_may_not_preempt_its_way_into_the_reservation():
     assert world.running() == {"old", "short"}
 
 
+def test_preempting_one_that_was_just_backfilled_makes_no_room_beside_the_reservation():
+    world = World(*b.queue("q", {"cpu": 10}, preemption=PREEMPTS), b.policy("q", backfill=AT_ONCE))
+    world.apply(job("old", 6, 1000, priority=2), job("big", 8, 500, priority=2), job("short", 4, 100))
+    world.apply(job("long", 4, 5000, priority=1))
+    assert world.running() == {"old", "short"}
+
+
 def test_a_neighbour_still_preempts_within_its_own_quota():
     world = cohort(big=10, preemption=PREEMPTS)
     world.apply(job("low", 4, None, "n"), job("filler", 4, 100), job("high", 4, None, "n", priority=1))
@@ -292,7 +299,7 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
     assert len(promised) >= 10 and passed, "the stream must exercise both reserving and backfilling"
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(10, 18))
 def test_skipping_hopeless_turns_changes_no_start(seed, monkeypatch):
     def starts():
         rng = random.Random(seed)

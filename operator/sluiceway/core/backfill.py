@@ -21,7 +21,7 @@ class Reservation:
     # How things will stand at the start, with this workload running.
     book: quota.Book
     rooms: dict[limits.Scope, limits.Amounts]
-    gone: frozenset[entries.Entry]  # those that hold quota now, and will not then
+    gone: set[entries.Entry]  # those that hold quota now, and will not then
 
     def spare(self, queue: queues.Queue, pair: quota.Pair) -> int:
         spare = quota.available(self.book, queue, pair)
@@ -95,6 +95,8 @@ def note_start(tree: trees.Tree, queue: queues.Queue, entry: entries.Entry, usag
                 if scope is None or entry.uid in scope.entries:
                     limits.take(room, held_by(entry))
                     tree.freed |= any(left < 0 for left in room.values())
+        else:
+            reservation.gone.add(entry)
         tree.reservations_stale |= entry.hold is not None  # its victims end early
 
 

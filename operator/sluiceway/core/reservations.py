@@ -110,7 +110,7 @@ class _Forecast:
             return _FITS
 
         def give_back(holder: _Holder) -> None:
-            gone.append(holder.entry)
+            gone.add(holder.entry)
             quota.add(book, holder.queue, holder.usage, -1)
             for pair in short:
                 short[pair] -= holder.usage.get(pair, 0)
@@ -118,7 +118,7 @@ class _Forecast:
                 if scope is None or holder.entry.uid in scope.entries:
                     limits.take(room, backfill.held_by(holder.entry), -1)
 
-        start, gone = self.now, list[entries.Entry]()
+        start, gone = self.now, set[entries.Entry]()
         assignment = flavors.assign(queue, plan, plan.least, judge)
         while assignment.mode is not flavors.Mode.FIT or any(
             limits.lacking(room, wanted) is not None for room in rooms.values()
@@ -137,7 +137,7 @@ class _Forecast:
         quota.add(book, queue, assignment.usage)
         for room in rooms.values():
             limits.take(room, wanted)
-        return backfill.Reservation(entry, queue, start, assignment.usage, book, rooms, frozenset(gone))
+        return backfill.Reservation(entry, queue, start, assignment.usage, book, rooms, gone)
 
     def _by_end(self) -> Iterator[_Holder]:
         """Lazy, since a workload that fits already needs none of them."""
