@@ -113,6 +113,9 @@ class Connection:
         except (requests.RequestException, ValueError) as error:
             raise Failure(f"Lost the connection to {self.server}") from error
 
+    def close(self) -> None:
+        self._session.close()
+
     def _log_in(self) -> None:
         import pykube
 

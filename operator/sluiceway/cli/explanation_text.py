@@ -7,6 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from sluiceway.api import times
 from sluiceway.cli import output, workload_text
 from sluiceway.insight import shapes, words
 from sluiceway.insight.shapes import State
@@ -91,9 +92,9 @@ def _workloads(some: shapes.Some, now: float) -> Iterator[RenderableType]:
     cells = [
         (
             f"{row.namespace}/{workload_text.name(row).partition('/')[2]}",
-            f"{row.cluster_queue}, priority {row.priority}",
+            f"priority {row.priority}",
             workload_text.requests(row),
-            f"ends {workload_text.from_now(row.ends_by, now)} at the latest" if row.ends_by else row.state.lower(),
+            f"≤ {words.duration(times.seconds(row.ends_by) - now)} left" if row.ends_by else row.state.lower(),
         )
         for row in some.first[:_SHOWN]
     ]

@@ -2,43 +2,38 @@
 
 import math
 
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from sluiceway.cli import output
 from sluiceway.insight import shapes
 
-_BAR_WIDTH = 16
+_BAR_WIDTH = 10
 _STYLES = {"Cohort": "bold blue", "ClusterQueue": "bold", "LocalQueue": "dim"}
 
 
-def table(items: list[shapes.Queue]) -> Table:
-    result = Table(box=None, pad_edge=False)
-    noted = any(queue.problem or queue.policy for queue in items)
-    for heading in (
-        "QUEUE",
-        "RUNNING",
-        "WAITING",
-        "FLAVOR",
-        "RESOURCE",
-        "",
-        "USED/QUOTA",
-        "BORROWED",
-        *["NOTE"] * noted,
-    ):
-        numeric = heading in ("RUNNING", "WAITING", "USED/QUOTA", "BORROWED")
-        result.add_column(heading, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric)
+def tree(items: list[shapes.Queue]) -> Group:
+    """A table, and below it each queue's problem and policy."""
+    table, footnotes = Table(box=None, pad_edge=False), []
+    short = _short_names({use.resource for queue in items for use in queue.resources})
+    for heading in ("QUEUE", "RUN", "WAIT", "FLAVOR", "RESOURCE", "", "USED/QUOTA", "BORROWED"):
+        numeric = heading in ("RUN", "WAIT", "USED/QUOTA", "BORROWED")
+        table.add_column(
+            heading, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric or not heading
+        )
     for queue, (branch, trunk) in zip(items, _branches(items), strict=True):
         name = f"{queue.namespace}/{queue.name}" if queue.namespace else queue.name
+        marked = output.text(f"{name} !", "red") if queue.problem else output.text(name, _STYLES[queue.kind])
         counts = Text(str(queue.running)), Text(str(queue.waiting), "yellow" if queue.waiting else "")
-        first = [Text(branch).append(output.text(name, _STYLES[queue.kind])), *counts]
-        notes = [output.text(queue.problem, "red")] if queue.problem else []
-        notes += [output.text(rule, "dim") for rule in queue.policy]
-        uses = [_use(use) for use in queue.resources]
-        for index in range(max(1, len(uses), len(notes))):
-            use = uses[index] if index < len(uses) else [Text()] * 5
-            result.add_row(*(first if index == 0 else [Text(trunk), Text(), Text()]), *use, *notes[index : index + 1])
-    return result
+        # A LocalQueue's use is shown only where it stands in for a ClusterQueue that is hidden.
+        uses = [] if queue.namespace and queue.depth else [_use(use, short[use.resource]) for use in queue.resources]
+        table.add_row(Text(branch).append(marked), *counts, *(uses[0] if uses else ()))
+        for use in uses[1:]:
+            table.add_row(Text(trunk), "", "", *use)
+        footnotes += [output.text(f"{name}: {queue.problem}", "red")] if queue.problem else []
+        footnotes += [output.text(f"{name}: QueuePolicy: {'; '.join(queue.policy)}", "dim")] if queue.policy else []
+    return Group(table, *[""] * bool(footnotes), *footnotes)
 
 
 def bar(used: float, quota: float) -> Text:
@@ -54,14 +49,20 @@ def bar(used: float, quota: float) -> Text:
     )
 
 
-def _use(use: shapes.Use) -> list[Text]:
+def _use(use: shapes.Use, resource: str) -> list[Text]:
     return [
         output.text(use.flavor),
-        output.text(use.resource),
+        output.text(resource),
         bar(use.used.value, use.quota.value) if use.quota else Text(),
         Text(f"{use.used.text}/{use.quota.text}" if use.quota else use.used.text),
         Text(use.borrowed.text if use.borrowed and use.borrowed.value else "", "magenta"),
     ]
+
+
+def _short_names(resources: set[str]) -> dict[str, str]:
+    """nvidia.com/gpu is gpu, unless there is amd.com/gpu too."""
+    endings = {name: name.rpartition("/")[2] for name in resources}
+    return endings if len(set(endings.values())) == len(endings) else {name: name for name in resources}
 
 
 def _branches(items: list[shapes.Queue]) -> list[tuple[str, str]]:

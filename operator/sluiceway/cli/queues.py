@@ -48,7 +48,7 @@ def _show(report: "shapes.Report[shapes.Queue]", form: output.Format | None) -> 
         output.dump(report, form)
         return
     if report.items:
-        output.show(queue_text.table(report.items))
+        output.show(queue_text.tree(report.items))
     else:
         typer.echo("No queues found.", err=True)
     output.notes(report.notes)
@@ -82,4 +82,4 @@ def _show_live(reports: Iterator["shapes.Report[shapes.Queue]"], form: output.Fo
     with Live(console=console, auto_refresh=False) as live:
         for report in reports:
             notes = (output.text(f"note: {note}", "yellow") for note in report.notes)
-            live.update(Group(queue_text.table(report.items), *notes), refresh=True)
+            live.update(Group(queue_text.tree(report.items), *notes), refresh=True)

@@ -1,7 +1,9 @@
 """What `explain` is asked about: a job in the cluster by its name, or the jobs in files."""
 
 import contextlib
+import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +30,7 @@ class Document(NamedTuple):
 def named(seen: situation.Situation, cluster: connection.Connection, namespace: str, word: str, name: str) -> Answer:
     kind = lookup.kind_of(word)
     if found := lookup.find(seen, namespace, kind, name):
-        return [explanation.of(seen, entry) for entry in found], []
+        return _explained(seen, found), []
     if seen.hidden.get("Workload") == "workloads":
         raise Failure(f"You may not list workloads in namespace {namespace}.")
     chosen = _job_settings(seen)
@@ -49,13 +51,14 @@ def named(seen: situation.Situation, cluster: connection.Connection, namespace: 
         raise Failure(f"A Deployment's Pods are queued one by one: explain one of them, as pod/{name}-...")
     outcome = proposals.submit(seen, chosen, job, stored=True)
     late = "It has no Workload yet, so this is what happens once it has. If that lasts, check that the operator runs."
-    return [_explained(seen, outcome)], [late] if isinstance(outcome, entries.Entry) else []
+    return _explained(seen, [outcome]), [late] if isinstance(outcome, entries.Entry) else []
 
 
 def proposed(seen: situation.Situation, documents: list[Document], namespace: str | None, default: str) -> Answer:
     """The jobs arrive one after another, as they would with `kubectl create`."""
     chosen, outcomes, notes = _job_settings(seen), [], []
-    others = sorted({each.manifest["kind"] for each in documents if not proposals.is_job(chosen, each.manifest)})
+    ignored = (each.manifest for each in documents if not proposals.is_job(chosen, each.manifest))
+    others = sorted({f"{manifest['apiVersion']} {manifest['kind']}" for manifest in ignored})
     for where, manifest in (each for each in documents if proposals.is_job(chosen, each.manifest)):
         metadata = manifest["metadata"]
         own = metadata.get("namespace") or namespace or default
@@ -63,15 +66,17 @@ def proposed(seen: situation.Situation, documents: list[Document], namespace: st
             raise Failure(f"{where}: its namespace is {own}, and -n says {namespace}")
         name = metadata.get("name") or metadata.get("generateName")
         if not isinstance(name, str) or not isinstance(own, str):
-            raise Failure(f"{where}: metadata.{'namespace' if isinstance(name, str) else 'name'} must be a string")
+            raise Failure(
+                f"{where}: metadata.{'namespace' if isinstance(name, str) else 'name'} is missing, or not a string"
+            )
         if "name" in metadata and lookup.find(seen, own, lookup.kind_of(manifest["kind"]), name):
             notes.append(f"{manifest['kind']} {name} exists already. This is about one more like it.")
         plain = {"name": name, "namespace": own} | {key: metadata.get(key) or {} for key in ("labels", "annotations")}
         outcomes.append(proposals.submit(seen, chosen, manifest | {"metadata": plain}))
     if not outcomes:
-        raise Failure(f"Found no job to explain, only {words.listed(others)}.")
+        raise Failure(f"Found no kind that can be queued, such as batch/v1 Job, but only: {words.listed(others)}")
     notes += [f"Only jobs are read from the file, so its {words.listed(others)} had no effect."] if others else []
-    return [_explained(seen, outcome) for outcome in outcomes], notes
+    return _explained(seen, outcomes), notes
 
 
 def read(file: Path) -> list[Document]:
@@ -81,7 +86,7 @@ def read(file: Path) -> list[Document]:
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise ValueError("larger than 3 MiB")
-        found = strict.documents(content)
+        found = _documents(content)
         _check_size(found)
         found = msgspec.json.decode(msgspec.json.encode(found))  # as kubectl sends it: dates and keys become strings
     except OSError as error:
@@ -95,6 +100,13 @@ def read(file: Path) -> list[Document]:
         _document(source if len(manifests) == 1 else f"{source}, object {n}", each)
         for n, each in enumerate(manifests, 1)
     ]
+
+
+def _documents(content: bytes) -> list[object]:
+    try:
+        return [json.loads(content)]  # which, unlike YAML, may be indented with tabs
+    except ValueError:
+        return strict.documents(content)
 
 
 def _items(document: object) -> list[object]:
@@ -130,8 +142,9 @@ def _job_settings(seen: situation.Situation) -> settings.Settings:
         raise Failure(f"The operator's Configuration is invalid: {error}") from error
 
 
-def _explained(seen: situation.Situation, outcome: proposals.Outcome) -> shapes.Explanation:
-    return explanation.of(seen, outcome) if isinstance(outcome, entries.Entry) else outcome
+def _explained(seen: situation.Situation, outcomes: Sequence[proposals.Outcome]) -> list[shapes.Explanation]:
+    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, entries.Entry)}
+    return [explanation.of(seen, each) if isinstance(each, entries.Entry) else each for each in outcomes]
 
 
 def _hint(seen: situation.Situation, namespace: str, name: str) -> str:

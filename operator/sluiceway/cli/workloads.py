@@ -34,7 +34,9 @@ def workloads(
             close = remedies.closest(queue, known)
             raise connection.Failure(f"No queue is named {queue}." + (f" Did you mean {close}?" if close else ""))
     scope = None if all_namespaces else namespace or cluster.namespace
-    found = [rows.of(seen, entry) for entry in rows.in_order(seen, scope, queue, finished=finished)]
+    listed = rows.in_order(seen, scope, queue, finished=finished)
+    seen.wants_estimates = {entry.uid for entry in listed}
+    found = [rows.of(seen, entry) for entry in listed]
     report = seen.report("WorkloadList", found, explanation.config_notes(seen))
     if form:
         output.dump(report, form)

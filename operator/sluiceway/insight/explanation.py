@@ -6,6 +6,9 @@ from sluiceway.core import entries, waits
 from sluiceway.insight import needs, policies, remedies, reported, rows, shapes, situation, victims
 from sluiceway.insight.shapes import State
 
+# Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
+SHORTAGES = {waits.Cause.INSUFFICIENT_QUOTA, waits.Cause.LIMIT_REACHED, waits.Cause.HELD_FOR_ANOTHER}
+
 _PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
 
 
@@ -16,9 +19,9 @@ def of(seen: situation.Situation, entry: entries.Entry) -> shapes.Explanation:
         source = "Computed" if seen.complete else "Operator"
         return shapes.Explanation(workload=row, source=source, remedies=remedies.of(seen, entry, cause, []))
     options = needs.options(seen, entry, queue)
-    could_fit = row.state is State.WAITING
-    short = remedies.short_pairs(needs.lacking(options)) if could_fit else set()
-    ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and could_fit else 0)
+    takes_turns = row.state is State.WAITING or cause is waits.Cause.BEHIND_BLOCKED_HEAD
+    short = needs.short_pairs(options) if takes_turns else set()
+    ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and takes_turns else 0)
     return shapes.Explanation(
         workload=row,
         source="Computed",
@@ -26,7 +29,7 @@ def of(seen: situation.Situation, entry: entries.Entry) -> shapes.Explanation:
         holders=rows.some(seen, needs.holders(queue, short) if short else ()),
         ahead=rows.some(seen, ahead),
         preemption=victims.of(seen, entry, queue, short),
-        policy=policies.of_workload(seen, entry, queue),
+        policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         remedies=remedies.of(seen, entry, cause, options),
         notes=_doubts(seen, entry),
     )
@@ -44,13 +47,16 @@ def _contradiction(entry: entries.Entry) -> waits.Wait | None:
     stored = reported.wait(entry.record)
     if stored is None or stored.cause is waits.Cause.NOT_TRIED or entry.demand is None:
         return None
-    return stored if entry.claim or entry.wait is None or entry.wait.cause is not stored.cause else None
+    causes = {stored.cause, entry.wait.cause if entry.wait else None}
+    return stored if len(causes) > 1 and not causes <= SHORTAGES else None
 
 
 def _doubts(seen: situation.Situation, entry: entries.Entry) -> list[str]:
     notes = []
     if stored := _contradiction(entry):
         notes.append(f"The operator last wrote another reason: {stored.message}.")
+    if stored and entry.hold:
+        notes.append("It may not be tried again until quota is next freed in its cohort.")
     if entry.claim and entry.uid not in seen.proposed:
         notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
     if entry.preemption:

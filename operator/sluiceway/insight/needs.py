@@ -38,6 +38,16 @@ def lacking(found: list[shapes.Option]) -> list[shapes.Option]:
     return [option for option in found if ask(option) not in served and option.objection is None]
 
 
+def attainable(found: list[shapes.Option]) -> list[shapes.Option]:
+    """Those of `lacking` that would have room if nothing else ran; or all, where only a part of the pods ever fits."""
+    short = lacking(found)
+    return [each for each in short if all(need.needed.value <= need.most.value for need in each.resources)] or short
+
+
+def short_pairs(found: list[shapes.Option]) -> set[quota.Pair]:
+    return {(each.flavor, need.resource) for each in attainable(found) for need in each.resources if need.short.value}
+
+
 def holders(queue: queues.Queue, pairs: set[quota.Pair]) -> list[entries.Entry]:
     """The workloads of the queue's tree that hold any of these, those with the largest part first."""
     assert queue.tree is not None

@@ -2,7 +2,7 @@
 
 import math
 
-from sluiceway.core import backfill, charges, entries, queues, specs, totals
+from sluiceway.core import backfill, entries, limits, queues, specs
 from sluiceway.insight import rows, situation, words
 
 
@@ -31,9 +31,11 @@ def of_workload(seen: situation.Situation, entry: entries.Entry, queue: queues.Q
         if (until := protected_until(entry, queue)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
         return found
-    local = seen.world.locals[entry.standing.local]
-    found += _limit(f"ClusterQueue {queue.name}", policy.queue_limit, queue.totals, entry)
-    found += _limit(f"LocalQueue {local.name}", policy.local_limit, local.totals, entry)
+    found += [
+        _limit(queue, scope, entry)
+        for scope in limits.scopes(queue, seen.world.locals[entry.standing.local])
+        if limits.allowed(queue, scope)
+    ]
     return found + (_reservations(seen, entry, queue) if entry.group else [])
 
 
@@ -42,15 +44,13 @@ def protected_until(entry: entries.Entry, queue: queues.Queue) -> float:
     return admitted_at + queue.policy.min_run if admitted_at is not None and queue.policy.min_run else 0.0
 
 
-def _limit(who: str, limit: specs.Limit | None, held: totals.Totals, entry: entries.Entry) -> list[str]:
-    if limit is None:
-        return []
-    used = charges.by_resource(held.reserved_usage) | {"pods": held.reserved_pods}
-    parts = [f"{held.reserving} of {int(limit.running)} running workloads"] if limit.running < math.inf else []
-    for name, size in limit.resources.items():
-        parts.append(f"{words.amount(name, used.get(name, 0)).text} of {words.amount(name, size).text} {name}")
-    with_it = ", counting this one" if entry.claim else ""
-    return [f"{who} is at {words.listed(parts, len(parts))} that its policy allows{with_it}."] if parts else []
+def _limit(queue: queues.Queue, scope: limits.Scope, entry: entries.Entry) -> str:
+    room, parts = limits.room(queue, scope), []
+    for name, most in limits.allowed(queue, scope).items():
+        used, allowed = (words.amount(name, size).text for size in (most - room[name], most))
+        parts.append(f"{used} of {allowed} {'running workloads' if name == limits.WORKLOADS else name}")
+    with_it = ", counting this one" if entry.claim or entry.hold else ""
+    return f"Under its limit, {limits.owner(queue, scope)} has {words.listed(parts, len(parts))}{with_it}."
 
 
 def _reservations(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[str]:

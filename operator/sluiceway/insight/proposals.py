@@ -65,19 +65,22 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
 
     try:
         models.read("ResourceFlavor", {"metadata": metadata})  # any kind would do: it is the metadata that is checked
-        if job["kind"] == "Workload":
-            return seen.propose(_with_defaults(job))
-        if why := _why_not_queued(seen, chosen, job, stored=stored):
+        if job["kind"] != "Workload" and (why := _why_not_queued(seen, chosen, job, stored=stored)):
             return refused(shapes.State.NOT_QUEUED, *why)
-        return seen.propose(_workload(seen, chosen, job))
+        workload = _with_defaults(job) if job["kind"] == "Workload" else _workload(seen, chosen, job)
     except plans.Missing as error:
-        if seen.hidden.keys() & {str(error).split()[0]}:
+        class_kind, name, *_ = str(error).split()
+        if class_kind in seen.hidden:
             return refused(shapes.State.UNKNOWN, "You may not read its priority class")
-        known = seen.world.catalog.by_kind[str(error).split()[0]]
-        close = remedies.closest(str(error).split("'")[1], known)
+        close = remedies.closest(name.strip("'"), seen.world.catalog.by_kind[class_kind])
         return refused(shapes.State.BLOCKED, str(error), f"Did you mean {close}?" if close else "")
     except (objects.Unreadable, msgspec.ValidationError) as error:
         return refused(shapes.State.BLOCKED, f"It cannot be queued as it is written: {error}")
+    except (TypeError, AttributeError, KeyError):
+        # The job planners count on the API server's validation, which a file has not been through.
+        check = "To see which, run: kubectl create --dry-run=server -f FILE"
+        return refused(shapes.State.BLOCKED, "A field of its spec is missing, or has the wrong type", check)
+    return seen.propose(workload)
 
 
 def _why_not_queued(

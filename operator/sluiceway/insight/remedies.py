@@ -52,11 +52,7 @@ def _by_cause(
             ]
             yield Remedy(Action.WAIT, f"Wait for the pods of {words.listed(sorted(unready), 3)} to be ready.")
         case waits.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
-            head = next(each for each in seen.line(queue.name) if not each.claim)
-            state, _, why = rows.verdict(seen, head)
-            verb = "must be changed or deleted" if state is shapes.State.BLOCKED else "must start first"
-            action = Action.FIX if state is shapes.State.BLOCKED else Action.WAIT
-            yield Remedy(action, f"The head of the line, {rows.label(head)}, {verb}. Its reason: {why}.")
+            yield _blocked_head(seen, entry, queue)
         case waits.Cause.NEVER_FITS if queue and seen.complete:
             yield from _never_fits(seen, entry, queue, lacking)
         case waits.Cause.INSUFFICIENT_QUOTA | waits.Cause.HELD_FOR_ANOTHER if queue and entry.group:
@@ -94,6 +90,14 @@ def _inactive_queue(seen: situation.Situation, entry: entries.Entry, queue: queu
     return Remedy(Action.FIX, "An admin must mend the queue as the reason says.")
 
 
+def _blocked_head(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> Remedy:
+    if plug := seen.plug(entry):
+        why = rows.verdict(seen, plug)[2]
+        return Remedy(Action.FIX, f"The owner of {rows.label(plug)} must change or delete it. {why}.")
+    head = next(each for each in seen.line(queue.name) if not each.claim)
+    return Remedy(Action.WAIT, f"Wait for {rows.label(head)} to start. {rows.verdict(seen, head)[2]}.")
+
+
 def _never_fits(
     seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
 ) -> Iterator[Remedy]:
@@ -119,7 +123,7 @@ def _never_fits(
 def _shortage(
     seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
 ) -> Iterator[Remedy]:
-    possible = [each for each in lacking if all(need.needed.value <= need.most.value for need in each.resources)]
+    possible = needs.attainable(lacking)
     if not seen.complete or not possible:
         return
 
@@ -132,13 +136,11 @@ def _shortage(
         by_ask.setdefault((*option.pod_sets, option.resources[0].resource), []).append(missing(option))
     what = "; and ".join(", or ".join(choices) for choices in by_ask.values())
     yield Remedy(Action.WAIT, f"Wait for another {what} to be free.")
-    moment = trials.first_success(seen, entry, victims.protection_ends(seen, entry, queue, short_pairs(possible)))
+    moment = trials.first_success(seen, entry, victims.protection_ends(seen, entry, queue, needs.short_pairs(lacking)))
     if moment is not None:
         left = words.duration(moment - seen.now)
         yield Remedy(Action.WAIT, f"In {left} a minimum run time ends, and it can then preempt what it needs.")
     first = "" if seen.line(queue.name)[entry] == 1 else ", though those ahead are served first"
-    yield Remedy(Action.RAISE_QUOTA, f"An admin can add that much to the quota of ClusterQueue {queue.name}{first}.")
-
-
-def short_pairs(options: list[shapes.Option]) -> set[tuple[str, str]]:
-    return {(option.flavor, need.resource) for option in options for need in option.resources if need.short.value}
+    yield Remedy(
+        Action.RAISE_QUOTA, f"An admin can add what is short to the quota of ClusterQueue {queue.name}{first}."
+    )

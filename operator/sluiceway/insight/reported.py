@@ -12,7 +12,7 @@ _SENTENCES = {
     waits.Cause.BEHIND_BLOCKED_HEAD: r"Behind a blocked workload ",
     waits.Cause.PREEMPTING: re.escape(waits.PREEMPTING_PREFIX),
     waits.Cause.HELD_FOR_ANOTHER: r"The free ",
-    waits.Cause.LIMIT_REACHED: r"\w+Queue \S+ (is at|would go over) its limit ",
+    waits.Cause.LIMIT_REACHED: r"\w+Queue \S+ (is at|would go over) its limit |The room under the limits ",
     waits.Cause.PODS_NOT_READY: re.escape(waits.PODS_NOT_READY.message),
     waits.Cause.ADMISSION_CHECKS: r"An admission check is in state ",
     waits.Cause.BACKING_OFF: r"Backing off |Not queued again |The API server refused ",

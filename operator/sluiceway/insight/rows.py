@@ -119,6 +119,8 @@ def verdict(seen: situation.Situation, entry: entries.Entry) -> tuple[State, wai
         return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
     if wait.cause is waits.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
         wait = waits.PODS_NOT_READY
+    if wait.cause is waits.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
+        return State.BLOCKED, wait.cause, f"{wait.message}, and {label(plug)} ahead of it can never start"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
     return state, wait.cause, wait.message or "It has not had its turn yet"
 

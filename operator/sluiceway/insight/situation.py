@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from sluiceway.api import config, times
-from sluiceway.core import entries, heads, manager, queues
+from sluiceway.core import entries, heads, manager, queues, waits
 from sluiceway.insight import shapes, words
 
 Body = dict[str, Any]
@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 
 # A stored Workload carries its priority, so these decide nothing about it.
 _ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
+_HOPELESS = (waits.Cause.NEVER_FITS, waits.Cause.INVALID)
 
 
 class Estimate(Protocol):
@@ -22,7 +23,7 @@ class Estimate(Protocol):
     def basis(self) -> str: ...
 
 
-Estimator = Callable[[list[Body], config.Configuration, float], Mapping[str, Estimate]]
+Estimator = Callable[[list[Body], config.Configuration, float, set[str] | None], Mapping[str, Estimate]]
 
 
 class Situation:
@@ -40,6 +41,7 @@ class Situation:
         self.now, self.hidden, self.estimator = now, dict(hidden or {}), estimator
         self.config_known = settings is not None
         self.world = manager.Manager(settings or config.Configuration(), lambda: now)
+        self.wants_estimates: set[str] | None = None  # naming UIDs saves running the queues to their end
         self.proposed: set[str] = set()  # UIDs of workloads that are not stored
         for body in self.objects:
             self.world.observe(body["kind"], body)
@@ -47,6 +49,7 @@ class Situation:
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
         self._lines: dict[str, dict[entries.Entry, int]] | None = None
+        self._plugs: dict[str, entries.Entry | None] = {}
         self._estimates: Mapping[str, Estimate] | None = None
 
     @functools.cached_property
@@ -65,7 +68,7 @@ class Situation:
         self.decided.observe("Workload", body)
         self.objects.append(body)
         self.proposed.add(uid)
-        self._lines = self._estimates = None
+        self._lines, self._estimates, self._plugs = None, None, {}
         if self.complete:
             self._come_to_rest()
         return self.world.workloads[uid]
@@ -89,10 +92,22 @@ class Situation:
                 line[entry] = len(line) + 1
         return self._lines.get(queue, {})
 
+    def plug(self, entry: entries.Entry) -> entries.Entry | None:
+        """The workload ahead of this one in a strict line that can never start, and so stops it for good."""
+        queue = self.queue_of(entry)
+        if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):
+            return None
+        if queue.name not in self._plugs:
+            self._plugs[queue.name] = next((each for each in line if each.wait and each.wait.cause in _HOPELESS), None)
+        found = self._plugs[queue.name]
+        return found if found and line[found] < line[entry] else None
+
     def estimate(self, uid: str) -> Estimate | None:
         if self._estimates is None:
             estimator = self.estimator if self.complete else None
-            self._estimates = estimator(self.objects, self.world.config, self.now) if estimator else {}
+            self._estimates = (
+                estimator(self.objects, self.world.config, self.now, self.wants_estimates) if estimator else {}
+            )
         return self._estimates.get(uid)
 
     def report(self, kind: str, items: list[Item], notes: Iterable[str] = ()) -> shapes.Report[Item]:

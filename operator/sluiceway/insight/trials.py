@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+import itertools
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import names
-from sluiceway.core import backfill, bids, demands, eligibility, entries, heads, queues, waits
+from sluiceway.core import backfill, bids, demands, eligibility, entries, flavors, heads, ordering, queues, quota, waits
 from sluiceway.insight import shapes, situation, words
 from sluiceway.insight.shapes import Action, Remedy
 
@@ -96,7 +97,26 @@ def _bid(
     if queue.strict and _stands_behind(seen, entry, queue, heads.rank(world, queue, local.key, trial.order)):
         return None
     bid = bids.Bid(world, queue.tree, queue, trial, now).make()
-    return bid if bid.succeeds else None
+    return bid if bid.succeeds and _fits_beside_blocked_heads(seen, entry, bid) else None
+
+
+def _fits_beside_blocked_heads(seen: situation.Situation, entry: entries.Entry, bid: bids.Bid) -> bool:
+    """The blocked head of a strict queue bids in every round, and keeps what it needs from those after it."""
+    rivals = [bid]
+    for queue in bid.tree.queues:
+        if queue is not bid.queue and queue.strict and not queue.halted:
+            head = next((each for each in seen.line(queue.name) if each.group and each is not entry), None)
+            if head and queue.spec.preemption.reclaim_within_cohort != "Any":
+                rivals.append(bids.Bid(seen.world, bid.tree, queue, head, bid.now).make())
+    in_turn = ordering.fair(bid.tree, rivals) if seen.world.config.fair_sharing else ordering.classic(rivals)
+    before = itertools.takewhile(lambda each: each is not bid, in_turn)
+    keeping = [each for each in before if each.assignment.mode is not flavors.Mode.NO_FIT]
+    for each in keeping:
+        quota.add(bid.tree.planned, each.queue, each.assignment.usage)
+    fits = bid.still_fits()
+    for each in keeping:
+        quota.add(bid.tree.planned, each.queue, each.assignment.usage, -1)
+    return fits
 
 
 def _stands_behind(

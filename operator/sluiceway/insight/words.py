@@ -23,7 +23,7 @@ def _text(resource: str, size: int) -> str:
     if resource not in ("memory", "ephemeral-storage") and not resource.startswith("hugepages-"):
         whole, thousandths = divmod(size, quantity.scale(resource))
         return f"{whole}.{thousandths:03}".rstrip("0") if thousandths else str(whole)
-    exact = quantity.text(resource, size)
+    exact = min(quantity.text(resource, size), quantity.text("", size), key=len)  # in binary or decimal units
     if len(exact.rstrip("kKMGTPEi")) <= 3 or size < 1024:
         return exact
     power, unit = max((power, unit) for power, unit in _BYTE_UNITS if size >= 1024**power)

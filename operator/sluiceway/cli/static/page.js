@@ -95,7 +95,7 @@ function queuesPanel(queues) {
 
 function timing(row) {
   if (row.estimatedStart) return row.estimatedStart.time ? `starts ${fromNow(row.estimatedStart.time)}` : "start unknown";
-  return row.endsBy && `time limit ${fromNow(row.endsBy)}`;
+  return row.endsBy && `≤ ${duration(secondsTo(row.endsBy))} left`;
 }
 
 function workloadItem(row) {

@@ -1,0 +1,84 @@
+"""Headless Chromium, driven through the DevTools protocol on a pair of pipes."""
+
+import base64
+import contextlib
+import itertools
+import json
+import os
+import select
+import shutil
+import subprocess
+
+import pytest
+
+from e2e.support import waiting
+
+_FLAGS = (
+    *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"),
+    *("--disable-component-update", "--disable-sync", "--remote-debugging-pipe"),
+)
+
+
+class Page:
+    def __init__(self, process):
+        self._process, self._ids, self._buffer, self._session = process, itertools.count(1), b"", {}
+        self.events = []
+        target = self.call("Target.createTarget", url="about:blank")
+        self._session = self.call("Target.attachToTarget", flatten=True, **target)
+        for domain in ("Runtime", "Log", "Network"):
+            self.call(f"{domain}.enable")
+
+    def call(self, method, **params):
+        number = next(self._ids)
+        self._process.stdin.write(
+            json.dumps({"id": number, "method": method, "params": params, **self._session}).encode() + b"\0"
+        )
+        while (message := self._receive()).get("id") != number:
+            self.events.append(message)
+        assert "error" not in message, message
+        return message["result"]
+
+    def open(self, url, *, width=1440, height=900, scheme="light"):
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
+        self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        self.call("Page.navigate", url=url)
+
+    def evaluate(self, expression):
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        assert "exceptionDetails" not in reply, reply
+        return reply["result"].get("value")
+
+    def text(self, selector):
+        return self.evaluate(f"document.querySelector({json.dumps(selector)})?.innerText ?? ''")
+
+    def click(self, selector):
+        """As soon as it is there."""
+        waiting.wait_for(lambda: self.evaluate(f"document.querySelector({json.dumps(selector)}).click() ?? true"))
+
+    def screenshot(self):
+        return base64.b64decode(self.call("Page.captureScreenshot")["data"])
+
+    def heard(self, method):
+        return [event["params"] for event in self.events if event.get("method") == method]
+
+    def _receive(self):
+        while b"\0" not in self._buffer:
+            assert select.select([self._process.stdout], [], [], waiting.TIMEOUT)[0], "Chromium does not answer"
+            if not (chunk := self._process.stdout.read(2**16)):
+                raise RuntimeError("Chromium has exited")
+            self._buffer += chunk
+        message, self._buffer = self._buffer.split(b"\0", 1)
+        return json.loads(message)
+
+
+@contextlib.contextmanager
+def page(profile):
+    program = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium")
+    flags = [*_FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0), "about:blank"]
+    # Chromium reads commands from descriptor 3, and answers on 4.
+    command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+        try:
+            yield Page(process)
+        finally:
+            process.terminate()

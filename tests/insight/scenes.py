@@ -1,0 +1,35 @@
+"""A core test world, as the command line would see it."""
+
+from sluiceway.api import resources
+from sluiceway.insight import explanation, situation
+from sluiceway.simulation import estimate
+from tests.core import builders
+
+# What the chart's batch-user role leaves out, when it is bound in one namespace.
+HIDDEN_FROM_USERS = {each.kind: each.plural for each in resources.DECISION_INPUTS} | {
+    "Workload": f"workloads outside namespace {builders.NAMESPACE}",
+    "LocalQueue": f"localqueues outside namespace {builders.NAMESPACE}",
+}
+
+
+def seen(world, hidden=None, *, estimates=False):
+    hidden = hidden or {}
+    objects = [body for body in world.objects.values() if " " in hidden.get(body["kind"], " ")]
+    return situation.Situation(objects, world.config, world.now, hidden, estimate.starts if estimates else None)
+
+
+def explain(world, name, hidden=None, **options):
+    view = seen(world, hidden, **options)
+    return explanation.of(view, view.world.named(builders.NAMESPACE, name))
+
+
+def advice(explained):
+    return " ".join(remedy.text for remedy in explained.remedies)
+
+
+def names(some):
+    return [row.name for row in some.first]
+
+
+def priority_class(name, value):
+    return builders.manifest("WorkloadPriorityClass", name, value=value)
