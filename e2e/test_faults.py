@@ -60,6 +60,25 @@ def test_an_eviction_whose_first_write_fails_is_counted_once(rig, queue):
     assert counted() == [1, 1, 1]
 
 
+def test_a_404_from_a_proxy_does_not_make_a_workload_be_forgotten(rig, queue):
+    with rig.proxy.spoiling(lambda call: "/workloads/job-misrouted" in call.path, proxy.reply(404), times=2) as missed:
+        rig.submit("misrouted", queue)
+        rig.wait_until_running("misrouted")
+    assert len(missed.hits) == 2
+    rig.verify_at_rest()
+
+
+def test_the_watcher_notices_a_job_that_starts_beyond_quota(rig, queue):
+    rig.submit("entitled", queue)
+    rig.wait_until_running("entitled")
+    rig.submit("intruder", queue)
+    rig.wait_until_it_waits("intruder")
+    rig.api.patch("Job", "intruder", {"spec": {"suspend": False}}, fieldManager="kueue-admission")  # as the operator
+    with pytest.raises(AssertionError, match="intruder .* started beyond quota: .* uses 2 of 1"):
+        rig.verify()
+    wait_for(lambda: rig.api.get("Job", "intruder")["spec"]["suspend"])
+
+
 def test_a_foreign_admission_beyond_quota_is_revoked_before_its_job_starts(rig, queue):
     admit_a_second_job(rig, queue)
     assert_revoked(rig, queue)
@@ -151,7 +170,8 @@ def assert_revoked(rig, queue):
     rig.watcher.catch_up()
     assert rig.watcher.ledger.overdrafts, "the watcher must notice the forged admission"
     wait_for(lambda: not holds(rig.workload_of(f"{queue}-second"), "QuotaReserved"))
-    rig.verify(overdrafts=True)
+    rig.overdrafts_excused = True
+    rig.verify()
     assert not rig.api.get("Job", f"{queue}-first")["spec"]["suspend"]
     rig.api.delete("Job", f"{queue}-first")
     rig.wait_until_running(f"{queue}-second")

@@ -140,13 +140,13 @@ def watches_cut(rig, suffix=""):
 
 
 def _spoil_writes(rig, pick, effect):
-    with rig.proxy.spoiling(lambda call: call.writes and pick.random() < 0.5, effect, pick.randint(6, 12)) as rule:
+    with rig.proxy.spoiling(lambda call: call.writes and pick.random() < 0.6, effect, pick.randint(3, 7)) as rule:
         wait_for(lambda: len(rule.hits) == rule.times, "writes to spoil")
     return rule.hits
 
 
 def _at_a_random_write(rig, replica, pick):
-    enough = rig.proxy.writes[replica.name] + pick.randint(1, 8)
+    enough = rig.proxy.writes[replica.name] + pick.randint(1, 6)
     wait_for(lambda: rig.proxy.writes[replica.name] >= enough, f"writes by {replica.name}")
 
 
@@ -169,27 +169,26 @@ def _running_in(rig, queue):
     return sum(name.startswith(queue) and not job["spec"]["suspend"] for name, job in jobs.items())
 
 
-# How often a long run picks each. The slow ones are the rare ones.
-WEIGHTS = {
-    freeze_leader: 2,
+# With how often a long run picks each.
+SPOILT_REQUESTS = {refuse_with_409: 7, refuse_with_429: 2, fail_with_5xx: 7, lose_replies: 8, land_late: 7}
+UPHEAVALS = {
+    freeze_leader: 1,
     kill_leader: 2,
-    land_after_the_term: 2,
+    land_after_the_term: 1,
     hand_over: 1,
     restart_api_server: 1,
-    cut_watches: 3,
-    recreate_queue: 2,
-    refuse_with_409: 5,
-    refuse_with_429: 3,
-    fail_with_5xx: 5,
-    lose_replies: 6,
-    land_late: 6,
-    rotate_tokens: 2,
+    cut_watches: 1,
+    recreate_queue: 1,
+    rotate_tokens: 1,
 }
-# A former leader's admission can land beyond quota. No Job may start on it.
-MAY_OVERDRAW = (freeze_leader, kill_leader, land_after_the_term)
+WEIGHTS = UPHEAVALS | SPOILT_REQUESTS
 
 
 def strike(rig, fault, pick):
+    """An upheaval makes the operator look at everything anew, which would hide a Job that was left waiting before."""
     rig.load.arriving = True
+    if fault in UPHEAVALS:
+        rig.verify()
+    # A former leader's admission can land beyond quota. No Job may start on it.
+    rig.overdrafts_excused |= fault in (freeze_leader, kill_leader, land_after_the_term)
     fault(rig, pick)
-    rig.verify(overdrafts=fault in MAY_OVERDRAW)

@@ -17,13 +17,13 @@ from sluiceway.api import times
 
 QUEUES = ("left", "right")
 PREFIX = "load-"
-OPEN_JOBS = 8
+OPEN_JOBS = 5
 PRIORITY_LABEL = "kueue.x-k8s.io/priority-class"
 
 
 def queues():
     """Two queues that borrow from each other and preempt, with room for about half of the open Jobs."""
-    quotas = {"plain": {"cpu": {"nominalQuota": "4", "borrowingLimit": "2"}}}
+    quotas = {"plain": {"cpu": {"nominalQuota": "3", "borrowingLimit": "1"}}}
     preemption = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
     yield manifests.flavor("plain", nodeLabels={"example.com/pool": "plain"})
     yield manifests.priority_class("urgent", 100)

@@ -1,4 +1,4 @@
-"""Everything that a fault needs, put together, and the checks that follow each fault."""
+"""Everything that a fault needs, put together, and the checks that follow faults."""
 
 import collections
 import contextlib
@@ -23,6 +23,7 @@ class Rig:
         self.replicas = closing(replicas.Replicas(self.plane, self.proxy))
         self.watcher = closing(watcher.Watcher(self.api))
         self.load = closing(load.Load(self.api, self.watcher, seed))
+        self.overdrafts_excused = False  # until the next check
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
         for manifest in load.queues():
             self.api.create(manifest)
@@ -72,7 +73,7 @@ class Rig:
     def metrics(self):
         return scraping.Scrape(self.replicas.leader().metrics_url)
 
-    def verify(self, *, overdrafts=False):
+    def verify(self):
         """Every Job that is open now gets to its end, and nothing so far has broken quota."""
         stuck = set(self.load.open)
 
@@ -84,9 +85,9 @@ class Rig:
         wait_for_equal(left, [])
         self.watcher.catch_up()
         found = self.watcher.ledger
-        violations = found.violations + ([] if overdrafts else found.overdrafts)
+        violations = found.violations + ([] if self.overdrafts_excused else found.overdrafts)
         found.counts["overdrafts"] += len(found.overdrafts)
-        found.violations, found.overdrafts = [], []
+        found.violations, found.overdrafts, self.overdrafts_excused = [], [], False
         assert not violations, "\n".join(violations)
 
     def verify_at_rest(self):

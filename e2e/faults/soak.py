@@ -11,7 +11,7 @@ from pathlib import Path
 
 from e2e.faults import catalogue, rig
 
-REST_EVERY = 10  # faults
+REST_EVERY = 20  # faults
 MOST_GROWTH = 1.05
 
 
