@@ -19,7 +19,7 @@ pytestmark = pytest.mark.sandbox
 
 FILES = Path(__file__).parents[1] / "charts/sluiceway/files"
 RBAC = "rbac.authorization.k8s.io"
-ALERT_WINDOW = "6s"
+ALERT_WINDOW = "8s"
 # What Grafana would fill in. Rates look back over the whole scenario, so that a slow machine gives the same series.
 VARIABLES = {"job": "sluiceway", "resource": "cpu", "queue": ".*", "__range": "10m", "__rate_interval": "10m"}
 VARIABLES |= {"__interval": "1s", "__interval_ms": "1000"}

@@ -141,7 +141,9 @@ class Recount:
         for each in body["status"]["admission"]["podSetAssignments"]:
             left = min(each["count"], _wanted(body)[each["name"]])
             pods += left
-            held = {name: number(amount) * left / each["count"] for name, amount in each["resourceUsage"].items()}
+            held = {
+                name: number(amount) * left / (each["count"] or 1) for name, amount in each["resourceUsage"].items()
+            }
             for resource, amount in (held | {"pods": left}).items():
                 for state in ("allocated", "preempting")[: 2 if evicted and evicted["reason"] == "Preempted" else 1]:
                     self._yunikorn(paths, state, resource, amount)

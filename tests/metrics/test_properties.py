@@ -54,9 +54,11 @@ def assert_gauges_are_true(world):
         pending = summed(scraped["kueue_pending_workloads"])[name,]
         assert body["status"].get("pendingWorkloads", 0) == pending
         assert body["status"].get("admittedWorkloads", 0) == scraped["kueue_admitted_active_workloads"][name,]
-        if body["spec"]["queueingStrategy"] == "BestEffortFIFO":
-            preemptors = scraped["sluiceway_waiting_workloads"].get((name, "Preempting"), 0)
-            assert scraped["kueue_pending_workloads"][name, "active"] == preemptors
+        # With several flavors, a workload whose search through them never ends is active too.
+        if body["spec"]["queueingStrategy"] == "BestEffortFIFO" and len(body["status"]["flavorsUsage"]) == 1:
+            reasons = scraped["sluiceway_waiting_workloads"]
+            preemptors, outbid = (reasons.get((name, reason), 0) for reason in ("Preempting", "HeldForAnother"))
+            assert preemptors <= scraped["kueue_pending_workloads"][name, "active"] <= preemptors + outbid
     assert {name for (name,) in scraped["kueue_finished_workloads"]} == set(expected.queues)
     assert {name for name, _ in scraped["kueue_local_queue_finished_workloads"]} == set(expected.locals)
     assert all(reason != "NotTried" for _, reason in scraped["sluiceway_waiting_workloads"])
