@@ -165,7 +165,7 @@ def test_following_a_remedy_starts_the_workload(kind):
         world = restarted(history_at_rest(seed, **KINDS[kind]).world)
         for name, explained in explain_all(scenes.seen(world)).items():
             for remedy in explained.remedies:
-                if change := following(remedy, world.workload(name)["spec"]):
+                if (change := following(remedy, world.workload(name)["spec"])) and "unless" not in remedy.text:
                     trial = restarted(world)
                     trial.edit("Workload", name, **change)
                     assert name in trial.admissions, (seed, name, remedy)

@@ -64,7 +64,11 @@ def _higher_priority(seen: situation.Situation, entry: entries.Entry) -> Iterato
 def _other_queues(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
     for name in sorted(seen.world.locals_in.get(entry.record.namespace, {})):
         if name != entry.record.queue_name and (bid := _bid(seen, entry, queue_name=name)):
-            yield Remedy(Action.USE_QUEUE, f"In LocalQueue {name} it would {_outcome(bid)}.", name)
+            home = seen.queue_of(entry)
+            line = seen.line(home.name) if home and home.strict and home.tree is bid.tree else {}
+            frees_rivals = line.get(entry) == 1 and len(line) > 1
+            doubt = ", unless those that it now holds up get there first" if frees_rivals else ""
+            yield Remedy(Action.USE_QUEUE, f"In LocalQueue {name} it would {_outcome(bid)}{doubt}.", name)
             return
 
 

@@ -1,6 +1,7 @@
 // What is chosen lives in the address after the #, so that Back and reload work. Strings only ever become text nodes.
 
 const REFRESH_MS = 2000;
+const LIVE_MS = 15000;
 const byId = (id) => document.getElementById(id);
 const chosen = () => new URLSearchParams(location.hash.slice(1));
 let now = 0;
@@ -182,6 +183,9 @@ function fill(id, content, { spareSelection }) {
   [...panel.querySelectorAll("a")].find((each) => each.dataset.key === focused)?.focus({ preventScroll: true });
 }
 
+// A large cluster takes long to work through, so its view is renewed less often.
+const freshness = (time) => (Date.now() - time < LIVE_MS ? "Live" : `As of ${time.toLocaleTimeString()}`);
+
 let timer;
 let latest = 0;
 
@@ -191,7 +195,7 @@ async function refresh(options = { spareSelection: false }) {
   const view = await fetch(`view?${chosen()}`).then((reply) => (reply.ok ? reply.json() : null)).catch(() => null);
   if (turn !== latest) return;
   timer = setTimeout(() => document.hidden || refresh({ spareSelection: true }), REFRESH_MS);
-  byId("status").textContent = view ? "Live" : "sluiceway ui does not answer";
+  byId("status").textContent = view ? freshness(new Date(view.queues.time)) : "sluiceway ui does not answer";
   byId("status").classList.toggle("bad", !view);
   if (!view) return;
   now = Date.parse(view.queues.time);
