@@ -41,8 +41,9 @@ def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
 
 
 def _record(body: setups.Body) -> records.Workload:
-    if not isinstance(body.get("metadata"), dict) or not body["metadata"].get("creationTimestamp"):
-        raise traces.InputError("a Workload has no metadata.creationTimestamp, so it is not from a cluster")
+    metadata, spec = body.get("metadata"), body.get("spec")
+    if not (isinstance(metadata, dict) and isinstance(spec, dict) and metadata.get("creationTimestamp")):
+        raise traces.InputError("a Workload has no spec or no creationTimestamp, so it is not from a cluster")
     return records.workload(msgspec.to_builtins(body))
 
 
