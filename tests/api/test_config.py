@@ -189,3 +189,14 @@ def test_check_config(tmp_path):
     path.write_text(HEADER + "pprofBindAddress: ':1'")
     valid = CliRunner().invoke(main.app, ["check-config", str(path)])
     assert valid.exit_code == 0 and "warning: pprofBindAddress" in valid.output
+
+
+@pytest.mark.parametrize(
+    ("own", "named"),
+    [("{metrics: {disabledFamilies: [kueue_pending]}}", "kueue_pending"), ("{jobKinds: [{knd: Task}]}", "jobKinds")],
+)
+def test_check_config_refuses_what_run_would(tmp_path, own, named):
+    path = tmp_path / "config.yaml"
+    path.write_text(f"{HEADER}sluiceway: {own}")
+    checked = CliRunner().invoke(main.app, ["check-config", str(path)])
+    assert checked.exit_code == 1 and named in checked.stderr

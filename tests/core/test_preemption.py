@@ -145,3 +145,14 @@ class TestAdmissionFairSharing:
         world.apply(workload("h", "heavy"), workload("l", "light"))
         world.edit("ClusterQueue", "q", admissionScope=None)
         assert self.drain(world) == ["h", "l"]
+
+
+def test_a_preemption_is_made_again_after_all_writes_were_refused_for_a_while():
+    world = driver.World(*queue("q", {"cpu": 1}, **PREEMPTS), workload("low", "q"))
+    world.create(workload("high", "q", priority=1))
+    world.deliver()
+    world.decide()
+    while world.begin_write() or world.begin_write():
+        world.manager.refused(world.in_flight.pop(), "denied")
+    world.wait(5)
+    assert world.running() == {"high"}

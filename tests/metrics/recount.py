@@ -18,7 +18,7 @@ class Recount:
     """`series` is {name: {label values: value}}, with or without zeros. It holds for a world that has settled."""
 
     def __init__(self, world):
-        self.world, self.series = world, defaultdict(Counter)
+        self.world, self.series, self.held = world, defaultdict(Counter), Counter()
         self.queues, self.locals, cohorts = (
             {name: body for (each, name), body in world.objects.items() if each == kind}
             for kind in ("ClusterQueue", "LocalQueue", "Cohort")
@@ -149,12 +149,13 @@ class Recount:
                     self._yunikorn(paths, state, resource, amount)
             for resource, flavor in each["flavors"].items():
                 pair, amount = (flavor, resource), held[resource]
+                self.held[queue, pair] += amount
                 for kind in ("reservation", "usage"):
-                    if queue:
+                    if queue and pair in self._pairs(queue):
                         series[f"kueue_cluster_queue_resource_{kind}"][self.parents[queue] or "", queue, *pair] += (
                             amount
                         )
-                    if local:
+                    if local and pair in self._pairs_of_local(local):
                         series[f"kueue_local_queue_resource_{kind}"][local, NAMESPACE, *pair] += amount
                 for cohort in cohorts:
                     series["kueue_cohort_subtree_resource_reservations"][cohort, *pair] += amount
@@ -183,9 +184,13 @@ class Recount:
                 self._yunikorn(paths, "pending", resource, amount * pods)
                 series["kueue_cluster_queue_resource_pending"][queue, resource] += amount * pods * bool(queue)
 
+    def _pairs_of_local(self, local):
+        queue = self.locals[local]["spec"]["clusterQueue"]
+        return self._pairs(queue) if queue in self.queues else ()
+
     def _used(self, name, pair):
         if name in self.queues:
-            return self.series["kueue_cluster_queue_resource_reservation"][self.parents[name] or "", name, *pair]
+            return self.held[name, pair]
         return sum(max(0, self._used(child, pair) - self._kept(child, pair)) for child in self._children(name))
 
     def _shares(self):

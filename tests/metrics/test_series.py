@@ -204,7 +204,7 @@ def test_a_deleted_queue_keeps_only_yunikorns_counter():
         world.delete(kind, "doomed")
     world.settle()
     left = [line for line in text(world.manager).splitlines() if "doomed" in line]
-    assert left == ['yunikorn_queue_app_total{queue="root.doomed-too.doomed",state="completed"} 1']
+    assert left == ['yunikorn_queue_app_total{queue="root.doomed-too.doomed",state="completed"} 1.0']
 
 
 def test_a_restart_counts_what_is_live_and_not_what_had_ended():
@@ -280,3 +280,9 @@ def test_users_text_stays_a_label_value():
     assert values["kueue_cluster_queue_resource_pending", odd] == 2
     assert values["kueue_cluster_queue_lending_limit", "cpu"] == math.inf
     assert "kueue_fake" not in {name for name, _ in values}
+
+
+def test_kueues_switch_for_the_resource_gauges():
+    served = text(driver.World(*queue("q", {"cpu": 1}), metrics={"enableClusterQueueResources": False}).manager)
+    assert "kueue_cluster_queue_status" in served
+    assert "kueue_cluster_queue_nominal_quota" not in served

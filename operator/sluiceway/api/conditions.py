@@ -1,5 +1,7 @@
 """Condition types, and reading and editing a list of conditions."""
 
+from typing import Literal
+
 from sluiceway.api import models, times
 
 ACTIVE = "Active"
@@ -40,7 +42,8 @@ def put(
     conditions: Conditions, kind: str, holds: bool, reason: str, message: str, *, now: float, generation: int
 ) -> Conditions:
     """The list with this condition set; the very same list if it already says so."""
-    status, message = "True" if holds else "False", message[:MESSAGE_LIMIT]
+    status: Literal["True", "False"] = "True" if holds else "False"
+    message = message[:MESSAGE_LIMIT]
     old = find(conditions, kind)
     if old and (old.status, old.reason, old.message) == (status, reason, message):
         return conditions

@@ -101,7 +101,7 @@ class LocalQueueMetrics(Model, frozen=True, kw_only=True):
 
 class Metrics(Model, frozen=True, kw_only=True):
     bind_address: Address = ":8443"
-    enable_cluster_queue_resources: bool = False
+    enable_cluster_queue_resources: bool = True
     local_queue_metrics: LocalQueueMetrics = LocalQueueMetrics(enable=True)
     custom_labels: Annotated[Any, _no_effect("custom metric labels are not supported")] = None
 

@@ -10,10 +10,12 @@ def check_config(file: Annotated[Path, typer.Argument(help="A Configuration file
     """Check a Configuration file, and name the settings in it that have no effect."""
     from sluiceway.api import config
     from sluiceway.jobs import settings
+    from sluiceway.metrics import collector
 
     try:
         loaded, warnings = config.load(file)
         settings.read(loaded)
+        collector.check(loaded)
     except (config.ConfigError, settings.InvalidKind) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from error

@@ -119,7 +119,7 @@ class Connection:
     def _log_in(self) -> None:
         import pykube
 
-        loaded = self._credentials._configuration
+        loaded = self._credentials.configuration
         cluster = {"server": self.server, "tls-server-name": loaded.tls_server_name}
         if not loaded.verify_ssl:
             cluster["insecure-skip-tls-verify"] = True
@@ -134,9 +134,9 @@ class Connection:
         session = pykube.HTTPClient(pykube.KubeConfig(document, current_context="it")).session
         session.trust_env = False  # the loader has read the proxy settings, and .netrc is not kubectl's
         session.headers["User-Agent"] = "sluiceway-cli"
-        if proxy := self._credentials._proxy():
+        if proxy := self._credentials.proxy():
             session.proxies = {"http": proxy, "https": proxy}
-        if authorization := self._credentials._authorization:
+        if authorization := self._credentials.authorization:
             session.headers["Authorization"] = authorization
         self._session: requests.Session = session
 
@@ -149,7 +149,7 @@ class Connection:
             raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
         if reply.status_code == 401 and retry:  # a token can expire under a command that keeps running
             reply.close()
-            self._credentials._try_to_renew(reread=True)
+            self._credentials.try_to_renew(reread=True)
             self._log_in()
             return self._request(path, query, stream=stream, retry=False)
         if reply.status_code == 401:

@@ -40,13 +40,14 @@ def run(
     import uvloop
 
     from sluiceway.api import config
-    from sluiceway.controller import logs, wiring
+    from sluiceway.controller import garbage, logs, wiring
     from sluiceway.kube import credentials, errors
 
     host, _, port = (webhook_address or "").rpartition(":")
     if webhook_address is not None and not port.isdecimal():
         raise typer.BadParameter("expected HOST:PORT or :PORT", param_hint="--webhook-address")
     logs.configure(log_level)
+    garbage.collect_seldom()
     try:
         settings, warnings = config.load(config_file) if config_file else (config.Configuration(), [])
         for warning in warnings:

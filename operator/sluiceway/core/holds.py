@@ -38,6 +38,8 @@ def end(world: state.State, hold: entries.Hold, *, spare_victims: bool) -> None:
         victim.displaced_by = None
         if spare_victims and victim.preemption and victim.preemption.by_uid == preemptor.uid and not victim.sending:
             victim.preemption = None
+            if hold.queue.tree:
+                hold.queue.tree.displaced.discard((preemptor.uid, victim.uid))
             world.due_writes[victim.uid] = None
     if hold.victims:
         world.stir(hold.queue, freed=True)

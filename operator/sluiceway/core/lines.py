@@ -43,6 +43,7 @@ class Lane:
         self.sweep = 0
         self.cursor: entries.Order | None = None  # how far the current sweep of the shelf has come
         self.idle_turns = 0
+        self.woken: tuple[Group, entries.Order | None, int] | None = None  # by the latest turn, and the sweep before
 
     def head(self, reach: shelf.Reach, *, idle_turns: bool) -> Group | None:
         first = self.active[0] if self.active else None
@@ -107,11 +108,19 @@ class Line:
             self._put_up(group)
 
     def take_turn(self, group: Group) -> entries.Entry:
+        lane = group.lane
+        lane.woken = (group, lane.cursor, lane.idle_turns) if group.parked and not group.shown_active else None
         if group.parked:
-            group.lane.cursor = group.order
-            group.lane.idle_turns = max(0, group.lane.idle_turns - 1)
+            lane.cursor, lane.idle_turns = group.order, max(0, lane.idle_turns - 1)
             self.wake(group)
         return group.members[0]
+
+    def return_turn(self, group: Group) -> None:
+        """A woken group lost to another head. Back on the shelf, it is tried again only if that can matter."""
+        lane, sweep = group.lane, group.sweep
+        if lane.woken and lane.woken[0] is group:
+            self.park(group, group.blockers, shown_active=False)
+            group.sweep, (_, lane.cursor, lane.idle_turns), lane.woken = sweep, lane.woken, None
 
     def park(self, group: Group, blockers: quota.Usage, *, shown_active: bool) -> None:
         self._take_down(group)

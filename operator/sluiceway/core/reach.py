@@ -29,23 +29,24 @@ class Reach:
         own = _evictable(queue, policy.within_cluster_queue, pair, priority)
         if policy.reclaim_within_cohort == "Never" or queue.parent is None:
             return free + own
-        others = sum(
-            _evictable(other, policy.reclaim_within_cohort, pair, priority)
-            for other in self._tree.queues
-            if other is not queue and any(used > other.subtree.get(p, 0) for p, used in book[other].items())
-        )
         if self._fair_sharing or policy.borrow_within_cohort.policy != "Never" or queue.parent.parent:
-            return free + own + others
+            return free + own + self._in_other_queues(pair, priority)
         # Here it may take from other queues only to get back its own nominal quota.
-        return own + max(free, min(free + others, quota.unused(book, queue, pair)))
+        unused = quota.unused(book, queue, pair)
+        return own + (free if unused <= free else min(unused, free + self._in_other_queues(pair, priority)))
 
     def _all_evictable(self, pair: quota.Pair, priority: int) -> int:
-        queue, policy = self._queue, self._queue.spec.preemption
+        if not self._preempts:
+            return 0
+        own = _evictable(self._queue, self._queue.spec.preemption.within_cluster_queue, pair, priority)
+        return own + self._in_other_queues(pair, priority)
+
+    def _in_other_queues(self, pair: quota.Pair, priority: int) -> int:
+        book, policy = self._tree.planned, self._queue.spec.preemption.reclaim_within_cohort
         return sum(
-            _evictable(
-                other, policy.within_cluster_queue if other is queue else policy.reclaim_within_cohort, pair, priority
-            )
-            for other in (self._tree.queues if self._preempts else ())
+            _evictable(other, policy, pair, priority)
+            for other in self._tree.queues
+            if other is not self._queue and any(used > other.subtree.get(p, 0) for p, used in book[other].items())
         )
 
 

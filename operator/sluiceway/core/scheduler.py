@@ -47,6 +47,8 @@ def run_round(world: state.State, tree: trees.Tree) -> int:
         elif not bid.still_fits() or world.admission_blocked:
             bid.queue.preemption_skips = int(bool(bid.victims))
             tree.scans[bid.entry.uid] = flavors.Scan(bid.assignment.resume_at, outbid=True)
+            if bid.entry.group and not bid.assignment.resume_at:
+                bid.queue.line.return_turn(bid.entry.group)
         elif bid.victims:
             if len(tree.holds) == holds_before or not bid.has_needless_victim():
                 _preempt(world, bid)

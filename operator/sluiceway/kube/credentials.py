@@ -31,15 +31,15 @@ class Credentials:
 
     def __init__(self, read: Callable[[], tuple[Configuration, str]]) -> None:
         self._read = read
-        self._configuration, self.namespace = read()
-        self.server: str = self._configuration.host
-        self._tls = ssl.create_default_context(cafile=self._configuration.ssl_ca_cert)
-        if not self._configuration.verify_ssl:
+        self.configuration, self.namespace = read()
+        self.server: str = self.configuration.host
+        self._tls = ssl.create_default_context(cafile=self.configuration.ssl_ca_cert)
+        if not self.configuration.verify_ssl:
             self._tls.check_hostname = False
             self._tls.verify_mode = ssl.CERT_NONE
         # The CAs of older clusters lack the key identifiers that Python 3.13 demands and kubectl does not.
         self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-        self._authorization = ""
+        self.authorization = ""
         self._renew(reread=False)
         self._checked_at = time.monotonic()
         self._renewal: asyncio.Future[None] | None = None
@@ -49,18 +49,18 @@ class Credentials:
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=self._tls),
             headers={"User-Agent": "sluiceway"},
-            proxy=self._proxy(),
+            proxy=self.proxy(),
             middlewares=[self._authenticate],
             request_class=request_class,
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
-    def _proxy(self) -> str | None:
-        proxy: str | None = self._configuration.proxy
+    def proxy(self) -> str | None:
+        proxy: str | None = self.configuration.proxy
         if proxy not in urllib.request.getproxies().values():
             return proxy  # the kubeconfig's proxy-url
         # As with kubectl, the environment's proxy is not for loopback or for the hosts in NO_PROXY.
-        direct = f"{self._configuration.no_proxy or ''},localhost,127.0.0.0/8,::1"
+        direct = f"{self.configuration.no_proxy or ''},localhost,127.0.0.0/8,::1"
         return None if rest.should_bypass_proxies(self.server, direct) else proxy
 
     async def _authenticate(
@@ -68,27 +68,27 @@ class Credentials:
     ) -> aiohttp.ClientResponse:
         if time.monotonic() - self._checked_at > _TOKEN_CHECK_SECONDS:
             await self._renew_in_thread(reread=False)
-        request.server_hostname = self._configuration.tls_server_name
-        if used := self._authorization:
+        request.server_hostname = self.configuration.tls_server_name
+        if used := self.authorization:
             request.headers["Authorization"] = used
         response = await send(request)
         if response.status != 401:
             return response
-        if used == self._authorization:
+        if used == self.authorization:
             await self._renew_in_thread(reread=True)
-        if used == self._authorization:
+        if used == self.authorization:
             return response
         response.close()
-        request.headers["Authorization"] = self._authorization
+        request.headers["Authorization"] = self.authorization
         return await send(request)
 
     async def _renew_in_thread(self, *, reread: bool) -> None:
         """An exec plugin may take seconds, so it runs off the loop, once for all requests that need it."""
         if self._renewal is None or self._renewal.done():
-            self._renewal = asyncio.get_running_loop().run_in_executor(None, self._try_to_renew, reread)
+            self._renewal = asyncio.get_running_loop().run_in_executor(None, self.try_to_renew, reread)
         await asyncio.shield(self._renewal)
 
-    def _try_to_renew(self, reread: bool) -> None:
+    def try_to_renew(self, reread: bool) -> None:
         try:
             self._renew(reread=reread)
         except _UNREADABLE as error:
@@ -100,10 +100,10 @@ class Credentials:
             configuration, _ = self._read()
             if configuration.host != self.server:
                 raise ConfigException(f"the kubeconfig now names another server, {configuration.host}")
-            self._configuration = configuration
-        self._authorization = (self._configuration.get_api_key_with_prefix("BearerToken") or "").strip()
-        if self._configuration.cert_file:
-            self._tls.load_cert_chain(self._configuration.cert_file, self._configuration.key_file)
+            self.configuration = configuration
+        self.authorization = (self.configuration.get_api_key_with_prefix("BearerToken") or "").strip()
+        if self.configuration.cert_file:
+            self._tls.load_cert_chain(self.configuration.cert_file, self.configuration.key_file)
 
 
 def load(kubeconfig: Path | None = None, context: str | None = None) -> Credentials:

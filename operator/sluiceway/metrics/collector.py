@@ -1,6 +1,7 @@
 """Every family, and the making of one scrape."""
 
 import difflib
+import re
 from collections.abc import Iterator
 
 import prometheus_client
@@ -33,6 +34,7 @@ TABLES = (
 )
 FAMILIES = {family.name: family for table in TABLES for family in table.families}
 PROCESS = "process"  # one switch for prometheus-client's process_* families
+_QUEUE_RESOURCES = re.compile(r"kueue_cluster_queue_(nominal_quota|.*_limit|resource_.*|weighted_share)")
 
 
 def check(settings: config.Configuration) -> None:
@@ -67,7 +69,9 @@ class Collector:
         return self._render(snapshots.take(self._world, state, self._ledger.copy(), self._reported))
 
     def _render(self, seen: snapshots.Snapshot) -> Iterator[str]:
-        disabled = self._settings.disabled_families
+        disabled = set(self._settings.disabled_families)
+        if not self._world.config.metrics.enable_cluster_queue_resources:
+            disabled |= {name for name in FAMILIES if _QUEUE_RESOURCES.fullmatch(name)}
         for table in TABLES:
             if (seen.health.synced_once or not table.needs_sync) and (seen.leading or not table.leader_only):
                 for family in table.families:

@@ -1,50 +1,53 @@
-"""Prometheus' classic text format.
-
-prometheus-client's writer needs an object for each sample and cannot pause, so it would hold up the event loop.
-"""
+"""Families as Prometheus' classic text. The client writes a batch at a time, so that a scrape can pause in between."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
+
+import prometheus_client
+from prometheus_client import metrics_core, registry, samples
 
 from sluiceway.metrics import families
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-LINES_PER_PIECE = 256
+LINES_PER_PIECE = 128
 
-_ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
-_needs_escaping = re.compile(r'[\\"\n]').search
-_SPECIAL_VALUES = {"inf": "+Inf", "nan": "NaN"}
+
+class _Batch(registry.Collector):
+    def __init__(self, family: families.Family, rows: list[tuple[families.Labels, Any]], role: str) -> None:
+        self._family, self._rows = family, rows
+        self._role = {"replica_role": role} if family.has_role else {}
+
+    def collect(self) -> Iterable[metrics_core.Metric]:
+        family = self._family
+        name = family.name.removesuffix("_total") if family.type == "counter" else family.name
+        metric = metrics_core.Metric(name, family.help, family.type)
+        for values, value in self._rows:
+            labels = dict(zip(family.labels, values, strict=True), **self._role)
+            metric.samples += (
+                _histogram(family, labels, value) if family.buckets else [_sample(family, "", labels, value)]
+            )
+        return [metric]
 
 
 def pieces(family: families.Family, rows: Iterable[tuple[families.Labels, Any]], role: str) -> Iterator[str]:
     """The family's text, a bounded amount of work at a time. A family with no series has none."""
-    labels = [f'{name}="%s"' for name in family.labels] + ([f'replica_role="{role}"'] if family.has_role else [])
-    header = f"# HELP {family.name} {family.help}\n# TYPE {family.name} {family.type}\n"
-    pattern, rows = ",".join(labels), iter(rows)
-    write, size = (_histograms, LINES_PER_PIECE // 16) if family.buckets else (_numbers, LINES_PER_PIECE)
-    while batch := list(itertools.islice(rows, size)):
-        if _needs_escaping("".join(itertools.chain.from_iterable([values for values, _ in batch]))):
-            batch = [(tuple(value.translate(_ESCAPES) for value in values), number) for values, number in batch]
-        yield header + write(family, pattern, batch)
-        header = ""
+    rows, header_lines = iter(rows), 0
+    while batch := list(itertools.islice(rows, LINES_PER_PIECE // (len(family.buckets) + 1))):
+        text = prometheus_client.generate_latest(_Batch(family, batch, role)).decode()
+        yield text.split("\n", header_lines)[-1]
+        header_lines = 2  # HELP and TYPE stand once for each family
 
 
-def _numbers(family: families.Family, pattern: str, batch: list[tuple[families.Labels, float]]) -> str:
-    series = f"{family.name}{{{pattern}}}" if pattern else family.name
-    return "".join(
-        [f"{series % values} {_SPECIAL_VALUES.get(text := str(number), text)}\n" for values, number in batch]
-    )
+def _histogram(family: families.Family, labels: dict[str, str], cells: list[float]) -> list[samples.Sample]:
+    """`cells` holds each bucket's own count, and then the sum."""
+    bounds, counts = [*(f"{bound:g}" for bound in family.buckets), "+Inf"], list(itertools.accumulate(cells[:-1]))
+    return [
+        *(_sample(family, "_bucket", labels | {"le": le}, count) for le, count in zip(bounds, counts, strict=True)),
+        _sample(family, "_sum", labels, cells[-1]),
+        _sample(family, "_count", labels, counts[-1]),
+    ]
 
 
-def _histograms(family: families.Family, pattern: str, batch: list[tuple[families.Labels, list[float]]]) -> str:
-    name, lines = family.name, []
-    bounds = [*(f"{bound:g}" for bound in family.buckets), "+Inf"]
-    for values, cells in batch:
-        labels = pattern % values
-        bucket, braced = f"{name}_bucket{{{labels}{labels and ','}", labels and f"{{{labels}}}"
-        counts = list(itertools.accumulate(cells[:-1]))
-        lines += [f'{bucket}le="{bound}"}} {count}\n' for bound, count in zip(bounds, counts, strict=True)]
-        lines.append(f"{name}_sum{braced} {cells[-1]}\n{name}_count{braced} {counts[-1]}\n")
-    return "".join(lines)
+def _sample(family: families.Family, suffix: str, labels: dict[str, str], value: float) -> samples.Sample:
+    return samples.Sample(family.name + suffix, labels, value)

@@ -20,7 +20,6 @@ def natural(resource: str, amount: float) -> float:
 
 
 def amounts(labels: families.Labels, usage: Mapping[quota.Pair, float], always: Mapping[quota.Pair, object]) -> Rows:
-    """Usage outside the configured pairs is shown too: quota may be taken away from under running work."""
     for pair in {**always, **usage}:
         yield labels + pair, natural(pair[1], usage.get(pair, 0))
 
@@ -92,15 +91,20 @@ def _quotas(field: str, seen: Snapshot) -> Rows:
             yield (queue.cohort, queue.name, *pair), math.inf if amount is None else natural(pair[1], amount)
 
 
+def _configured(labels: families.Labels, usage: quota.Usage, pairs: Mapping[quota.Pair, object]) -> Rows:
+    """As in the queue's status, a pair that was taken out of the spec has no series, though work may still hold it."""
+    return amounts(labels, {pair: usage.get(pair, 0) for pair in pairs}, {})
+
+
 def _usage(field: str, seen: Snapshot) -> Rows:
     for queue in seen.queues:
-        yield from amounts((queue.cohort, queue.name), getattr(queue.counts, field), queue.quotas)
+        yield from _configured((queue.cohort, queue.name), getattr(queue.counts, field), queue.quotas)
 
 
 def _local_usage(field: str, seen: Snapshot) -> Rows:
     for local in seen.locals:
         configured = local.queue.quotas if local.queue else {}
-        yield from amounts((local.name, local.namespace), getattr(local.counts, field), configured)
+        yield from _configured((local.name, local.namespace), getattr(local.counts, field), configured)
 
 
 for _name, _text, _rows, _field in (
