@@ -74,7 +74,7 @@ def test_the_watcher_notices_a_job_that_starts_beyond_quota(rig, queue):
     rig.submit("intruder", queue)
     rig.wait_until_it_waits("intruder")
     rig.api.patch("Job", "intruder", {"spec": {"suspend": False}}, fieldManager="kueue-admission")  # as the operator
-    with pytest.raises(AssertionError, match="intruder .* started beyond quota: .* uses 2 of 1"):
+    with pytest.raises(AssertionError, match=r"intruder .* started beyond quota: .* uses 2 of 1"):
         rig.verify()
     wait_for(lambda: rig.api.get("Job", "intruder")["spec"]["suspend"])
 

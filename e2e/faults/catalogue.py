@@ -137,6 +137,8 @@ def watches_cut(rig, suffix=""):
         wait_for(lambda: cut.hits, "a watch to be tried again")
         yield
         rig.proxy.expire_watches(ended + cut.hits)
+        before = rig.proxy.expiries
+    wait_for(lambda: rig.proxy.expiries > before, "a watch to expire")
 
 
 def _spoil_writes(rig, pick, effect):

@@ -71,6 +71,7 @@ class Proxy:
         self.tokens = {}  # by token, the replica that it lets in; any other is left to the API server to refuse
         self.writes = collections.Counter()  # by replica
         self.leader = ""  # the replica whose write to the Lease was the last to succeed
+        self.expiries = 0  # how often the API server has said that a watch has expired
         self._plane = plane
         self._rules = []
         self._watches = {}
@@ -155,6 +156,7 @@ class Proxy:
                 stream = web.StreamResponse(status=answer.status, headers=_passed_on(answer.headers))
                 await stream.prepare(request)
                 async for chunk in answer.content.iter_any():
+                    self.expiries += b'"code":410' in chunk
                     await stream.write(chunk)
                 return stream
         except asyncio.CancelledError:
