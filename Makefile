@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-kind soak format generate clean
+.PHONY: help demo test lint unit e2e e2e-kind soak bench format generate clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -29,6 +29,10 @@ e2e-kind: $(VENV)/.dev ## Run them on a kind cluster, with the image and the cha
 
 soak: $(VENV)/.dev ## Strike 200 faults under load, and check that memory stays flat (SOAK="--seed 1 --faults 500")
 	$(BIN)/python -m e2e.faults.soak $(SOAK)
+
+bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)
+	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)
+	$(BIN)/python -m bench.growth
 
 format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .

@@ -286,3 +286,13 @@ def test_kueues_switch_for_the_resource_gauges():
     served = text(driver.World(*queue("q", {"cpu": 1}), metrics={"enableClusterQueueResources": False}).manager)
     assert "kueue_cluster_queue_status" in served
     assert "kueue_cluster_queue_nominal_quota" not in served
+
+
+def test_a_queue_with_a_reservation_for_each_local_queue_reports_the_first():
+    rules = policy("q", backfill={"reserveAfterSeconds": 0}, limits={"perLocalQueue": {"runningWorkloads": 9}})
+    world = driver.World(*queue("q", {"cpu": 4}), local_queue("other", "q"), rules)
+    world.apply(
+        workload("first", "q", 3, maximumExecutionTimeSeconds=100), workload("a", "q", 2), workload("b", "other", 2)
+    )
+    assert len(world.manager.forest.queues["q"].tree.reservations) == 2
+    assert scrape(world)["sluiceway_backfill_reserved_resources"] == {("q", "default", "cpu"): 2}

@@ -130,6 +130,7 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
     copies = {name: _queue(world, queue, now) for name, queue in forest.queues.items() if queue.model}
     trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.reservations)
     reservations = [each for tree in trees for each in tree.reservations if world.leading and each.entry.group]
+    foremost = {each.queue.name: each for each in reversed(reservations)}  # a queue can have one per LocalQueue
     return Snapshot(
         now,
         world.leading,
@@ -139,7 +140,7 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
         [Member(*_member(world, cohort)) for cohort in forest.cohorts.values()],
         [_local(world, local, copies, now) for local in world.locals.values() if local.model],
         _counts(world.unplaced, 0, now),
-        [(each.queue.name, each.start, dict(each.usage)) for each in reservations],
+        [(name, each.start, dict(each.usage)) for name, each in foremost.items()],
         reported,
     )
 
