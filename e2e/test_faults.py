@@ -60,6 +60,17 @@ def test_an_eviction_whose_first_write_fails_is_counted_once(rig, queue):
     assert counted() == [1, 1, 1]
 
 
+def test_a_write_that_waits_to_be_sent_again_is_in_the_backlog(rig, queue):
+    def backlog():
+        return rig.metrics().value("sluiceway_write_backlog", work="workloads")
+
+    with rig.proxy.spoiling(lambda call: call.writes and "/workloads/job-stuck" in call.path, proxy.reply(500)) as rule:
+        rig.submit("stuck", queue)
+        wait_for(lambda: rule.hits and backlog() == 1)
+    rig.wait_until_running("stuck")
+    wait_for(lambda: backlog() == 0)
+
+
 def test_a_404_from_a_proxy_does_not_make_a_workload_be_forgotten(rig, queue):
     with rig.proxy.spoiling(lambda call: "/workloads/job-misrouted" in call.path, proxy.reply(404), times=2) as missed:
         rig.submit("misrouted", queue)

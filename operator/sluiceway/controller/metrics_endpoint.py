@@ -52,7 +52,7 @@ class Endpoint:
 
     def _health(self) -> snapshots.Health:
         running, world = self._runtime, self._runtime.manager
-        backlog = {"workloads": len(world.due_writes), "reasons": len(world.due_reasons)}
+        backlog = {"workloads": len(world.due_writes) + running.writes_to_resend, "reasons": len(world.due_reasons)}
         backlog |= {queue.name: len(queue) for queue in running.work_queues}
         return snapshots.Health(
             elected=running.elected,

@@ -31,6 +31,7 @@ class Runtime:
         self.stats = job_stats.JobStats()
         self.feeds: dict[resources.Resource, sources.Feed] = {}
         self.work_queues: list[work_queues.WorkQueue[Any]] = []
+        self.writes_to_resend = 0
         self.elected = False
         self.unsynced: set[resources.Resource] = set()  # kinds that need a census before anything is decided
         self.synced_once = False

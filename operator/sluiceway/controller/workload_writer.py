@@ -34,6 +34,7 @@ class WorkloadWriter:
 
     def _take_urgent(self) -> dispatch.Work | None:
         if self._resends:
+            self._runtime.writes_to_resend -= 1
             return self._send(self._resends.popleft())
         write = self._manager.next_write(reasons_too=False)
         return self._send(_Attempt(write)) if write else None
@@ -50,6 +51,7 @@ class WorkloadWriter:
             else:
                 await self._conclude(attempt)
         except (errors.ApiError, errors.Fenced) as error:
+            self._runtime.writes_to_resend += 1
             attempt.failures += 1
             attempt.may_have_landed |= isinstance(error, errors.Unknown)
             if not isinstance(error, errors.Fenced):
