@@ -60,21 +60,22 @@ async def run(
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
-            await _end_orphans()
+            await _end(*_watchers(), *tasks)
+            await _end(*_watchers())
         causes = [str(task.exception()) for task in ended if not task.cancelled()]
         log.warning("The watches ended and will be started again", extra={"error": "; ".join(causes)})
         await asyncio.sleep(RESPAWN_SECONDS)
 
 
-async def _end_orphans() -> None:
-    """When one watcher fails, Kopf leaves the others running. They would pile up, and hang the exit."""
-    orphans = [task for task in asyncio.all_tasks() if task.get_name().startswith("watcher for ")]
-    for task in orphans:
+def _watchers() -> list[asyncio.Task[Any]]:
+    """Kopf can leave them running when it ends. They would pile up, fail on its closed session, or hang the exit."""
+    return [task for task in asyncio.all_tasks() if task.get_name().startswith("watcher for ")]
+
+
+async def _end(*tasks: asyncio.Future[Any]) -> None:
+    for task in tasks:
         task.cancel()
-    await asyncio.gather(*orphans, return_exceptions=True)
+    await asyncio.gather(*tasks, return_exceptions=True)
 
 
 def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtocol) -> kopf.OperatorSettings:
