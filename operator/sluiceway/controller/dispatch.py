@@ -1,11 +1,18 @@
 """One budget of requests in flight, shared by everything that writes. Admissions and evictions go first."""
 
 import asyncio
+import time
+from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any
 
 Work = Coroutine[Any, Any, None]
+
+# This much urgent work in this time is a burst.
+BURST_SIZE = 100
+BURST_SECONDS = 4.0
+LULL_SECONDS = 0.5  # a pause that ends it
 
 
 @dataclass(eq=False)
@@ -24,10 +31,16 @@ class Dispatcher:
         self.background: list[Lane] = []
         self.tasks: dict[asyncio.Task[None], Lane] = {}
         self._done = done
+        self._urgent_starts: deque[float] = deque(maxlen=BURST_SIZE)
 
     @property
     def busy(self) -> bool:
         return any(lane.in_flight for lane in self.urgent)
+
+    @property
+    def in_burst(self) -> bool:
+        starts, now = self._urgent_starts, time.monotonic()
+        return len(starts) == BURST_SIZE and starts[0] > now - BURST_SECONDS and starts[-1] > now - LULL_SECONDS
 
     def pump(self) -> None:
         """Start whatever there is room for."""
@@ -37,7 +50,9 @@ class Dispatcher:
         lanes = list(self.urgent)
         while lanes:
             lane = min(lanes, key=lambda lane: lane.in_flight)
-            if not self._start(lane):
+            if self._start(lane):
+                self._urgent_starts.append(time.monotonic())
+            else:
                 lanes.remove(lane)
         for lane in self.background:
             self._fill(lane, lane.width_when_busy if self.busy else lane.width_when_calm)

@@ -1,5 +1,7 @@
 """Writing the status and finalizers of queues and their kin: only on a change, and seldom during a burst."""
 
+import asyncio
+import math
 import time
 
 from sluiceway.api import resources
@@ -10,7 +12,7 @@ from sluiceway.kube import errors
 # The least time between two writes to one object. The first after a quiet spell waits only for its batch to gather.
 GATHER_SECONDS = 0.1
 INTERVAL_SECONDS = 1.0
-INTERVAL_IN_BURST_SECONDS = 5.0
+INTERVAL_IN_BURST_SECONDS = 10.0
 
 _RESOURCES = {resource.kind: resource for resource in resources.DECISION_INPUTS}
 
@@ -21,27 +23,41 @@ class StatusWriter:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime, self._manager = running, running.manager
         self._queue = work_queues.WorkQueue("statuses", self._write, running.kick)
-        self._quiet_until: dict[Key, float] = {}
+        self._written_at: dict[Key, float] = {}
+        self._put_off: dict[Key, None] = {}
         running.work_queues.append(self._queue)
         running.dispatcher.background.append(dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4))
 
     def _take(self) -> dispatch.Work | None:
-        now = time.monotonic()
         for key in self._manager.due_statuses:
-            self._queue.add_after(key, max(GATHER_SECONDS, self._quiet_until.get(key, 0.0) - now))
+            if (wait := self._wait(key)) <= INTERVAL_SECONDS:
+                self._queue.add_after(key, max(GATHER_SECONDS, wait))
+                continue
+            if not self._put_off:
+                asyncio.get_running_loop().call_later(INTERVAL_SECONDS, self._reconsider)
+            self._put_off[key] = None
         self._manager.due_statuses.clear()
         return self._queue.take()
 
+    def _reconsider(self) -> None:
+        """The burst may have ended."""
+        self._manager.due_statuses.update(self._put_off)
+        self._put_off.clear()
+        self._runtime.kick()
+
+    def _wait(self, key: Key) -> float:
+        interval = INTERVAL_IN_BURST_SECONDS if self._runtime.dispatcher.in_burst else INTERVAL_SECONDS
+        return self._written_at.get(key, -math.inf) + interval - time.monotonic()
+
     async def _write(self, key: Key) -> None:
-        if self._quiet_until.get(key, 0.0) > time.monotonic() + GATHER_SECONDS:
+        if self._wait(key) > GATHER_SECONDS:
             self._manager.due_statuses[key] = None
             return
-        self._quiet_until.pop(key, None)
+        self._written_at.pop(key, None)
         while write := self._manager.status_write(*key):
             await self._send(write)
             if write.action is writes.Action.PATCH_STATUS:
-                backlog = len(self._manager.due_writes) > self._runtime.dispatcher.limit
-                self._quiet_until[key] = time.monotonic() + (INTERVAL_IN_BURST_SECONDS if backlog else INTERVAL_SECONDS)
+                self._written_at[key] = time.monotonic()
                 return
 
     async def _send(self, write: writes.Write) -> None:

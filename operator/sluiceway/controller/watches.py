@@ -84,6 +84,7 @@ def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtoc
     settings.posting.enabled = False
     settings.persistence.finalizer = "sluiceway.dev/never-used"  # Kopf strips the finalizer named here
     settings.persistence.diffbase_storage = _NoDiffBase()
+    settings.persistence.progress_storage = kopf.MultiProgressStorage([])  # the default ones copy it twice more
     settings.queueing.idle_timeout = 0.01
     settings.queueing.exit_timeout = 0.1
     settings.process.ultimate_exiting_timeout = None
