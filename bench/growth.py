@@ -71,7 +71,7 @@ def churn(queues, *, distinct):
     cluster.settle()
     gc.collect()
     spent, cluster.decisions = 0.0, 0
-    for _ in range(10 * queues):  # each size sees the same number of turns per queue
+    for _ in range(queues):  # each size sees the same number of turns per queue
         uid = next(iter(cluster.running))
         queue, started = cluster.running[uid], time.process_time()
         cluster.finish(uid)

@@ -75,7 +75,7 @@ async def measure(queues: int, workloads: int, scrapes: int) -> str:
                 return await reply.read()
 
         lines = [line for line in (await scrape("identity")).splitlines() if not line.startswith(b"#")]
-        admitted = sum(int(line.split()[-1]) for line in lines if line.startswith(b"kueue_admitted_workloads_total"))
+        admitted = sum(float(line.split()[-1]) for line in lines if line.startswith(b"kueue_admitted_workloads_total"))
         if admitted != min(workloads, 2 * queues):
             raise SystemExit(f"the scrape shows {admitted} admissions, which is wrong")
         series, seconds, pauses = len(lines), [], []

@@ -41,6 +41,13 @@ def test_jobs_stay_within_quota_and_finish(rig, fault):
     rig.verify_at_rest()
 
 
+def test_an_idle_operator_writes_nothing_but_its_lease(rig):
+    rig.verify_at_rest()
+    with rig.proxy.spoiling(lambda call: call.method != "GET", proxy.Proxy.forward) as writes:
+        # The last Events may still be going out, so this waits for a long enough run of renewals.
+        wait_for(lambda: sum("/leases/" in call.path for call in writes.hits[-12:]) == 12)
+
+
 def test_an_eviction_whose_first_write_fails_is_counted_once(rig, queue):
     def counted():
         scrape = rig.metrics()

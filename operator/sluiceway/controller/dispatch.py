@@ -1,10 +1,10 @@
 """One budget of requests in flight, shared by everything that writes. Admissions and evictions go first."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from time import monotonic
 from typing import Any
 
 Work = Coroutine[Any, Any, None]
@@ -39,7 +39,7 @@ class Dispatcher:
 
     @property
     def in_burst(self) -> bool:
-        starts, now = self._urgent_starts, time.monotonic()
+        starts, now = self._urgent_starts, monotonic()
         return len(starts) == BURST_SIZE and starts[0] > now - BURST_SECONDS and starts[-1] > now - LULL_SECONDS
 
     def pump(self) -> None:
@@ -51,7 +51,7 @@ class Dispatcher:
         while lanes:
             lane = min(lanes, key=lambda lane: lane.in_flight)
             if self._start(lane):
-                self._urgent_starts.append(time.monotonic())
+                self._urgent_starts.append(monotonic())
             else:
                 lanes.remove(lane)
         for lane in self.background:

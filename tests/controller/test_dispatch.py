@@ -1,0 +1,55 @@
+import asyncio
+
+import pytest
+
+from sluiceway.controller import dispatch
+
+
+def lane(name, count, started, **widths):
+    async def work():
+        await asyncio.sleep(0)
+
+    def take():
+        if started.count(name) == count:
+            return None
+        started.append(name)
+        return work()
+
+    return dispatch.Lane(take, **widths)
+
+
+def test_writes_in_flight_never_pass_the_limit_and_urgent_ones_go_first():
+    started, in_flight = [], []
+
+    async def run():
+        dispatcher = dispatch.Dispatcher(4, lambda _: dispatcher.pump())
+        dispatcher.urgent += [lane("admission", 20, started), lane("job", 20, started)]
+        dispatcher.background.append(lane("reason", 5, started, width_when_calm=2))
+        dispatcher.pump()
+        while dispatcher.tasks:
+            in_flight.append(len(dispatcher.tasks))
+            await asyncio.sleep(0)
+
+    asyncio.run(run())
+    assert max(in_flight) == 4
+    assert started[:4] == ["admission", "job", "admission", "job"]
+    assert started[40:] == ["reason"] * 5
+
+
+@pytest.mark.parametrize(
+    ("writes", "apart", "pause", "burst"),
+    [(100, 0.02, 0.0, True), (99, 0.0, 0.0, False), (200, 0.05, 0.0, False), (100, 0.02, 0.6, False)],
+)
+def test_a_burst_is_many_urgent_writes_in_a_short_time_and_ends_with_a_pause(monkeypatch, writes, apart, pause, burst):
+    async def run():
+        dispatcher, now = dispatch.Dispatcher(4, lambda _: None), 0.0
+        monkeypatch.setattr(dispatch, "monotonic", lambda: now)
+        for _ in range(writes):
+            now += apart
+            dispatcher.urgent = [lane("admission", 1, [])]
+            dispatcher.pump()
+            await dispatcher.drain(60)
+        now += pause
+        return dispatcher.in_burst
+
+    assert asyncio.run(run()) == burst
