@@ -45,7 +45,7 @@ class Cluster:
             while write := self.manager.next_write(reasons_too=False):
                 self.manager.written(write, next(self.numbers))
                 entry = self.manager.workloads[write.uid]
-                if self.manager.may_start(write.uid):
+                if self.manager.may_start(write.uid) and write.uid not in self.running:
                     self.running[write.uid] = entry.record.queue_name
                     self.decisions += 1
                 elif entry.charge and entry.evicted:

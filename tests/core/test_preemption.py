@@ -1,5 +1,7 @@
 """Preemption settles, and freed quota goes to whom it was freed for."""
 
+import random
+
 import pytest
 
 from sluiceway.core import observers
@@ -156,3 +158,20 @@ def test_a_preemption_is_made_again_after_all_writes_were_refused_for_a_while():
         world.manager.refused(world.in_flight.pop(), "denied")
     world.wait(5)
     assert world.running() == {"high"}
+
+
+@pytest.mark.parametrize(("configuration", "most"), [({}, 30), (driver.FAIR, 60)], ids=["classic", "fair sharing"])
+@pytest.mark.parametrize("seed", [0, 7, 27])
+def test_a_chain_of_evictions_in_a_crowded_cohort_is_short(seed, configuration, most):
+    """Large urgent workloads evict small ones to borrow, and the small ones reclaim from the large ones next door."""
+    seeded = random.Random(seed)
+    policies = {"cohortName": "c", "preemption": {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}}
+    queues = [each for number in range(8) for each in queue(f"q{number}", {"cpu": 20}, **policies)]
+    world = driver.World(*queues, **configuration)
+    for number in range(240):
+        millicores, priority = seeded.choice(((1000, 0), (2000, 1), (5000, 2)))
+        requests = {"cpu": f"{millicores + seeded.randrange(1000)}m"}
+        world.now += 1
+        world.create(workload(f"w{number}", f"q{number % 8}", requests, priority=priority))
+    world.settle()
+    assert 0 < world.evictions.total() <= most

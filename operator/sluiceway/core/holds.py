@@ -22,7 +22,7 @@ def start(world: state.State, hold: entries.Hold, victims: list[candidates.Victi
         if not entry.evicted:
             message = f"Preempted to make room for {who}, {_WHY[victim.reason]}"
             entry.preemption = entries.Preemption(victim.reason, message, hold.queue.name, preemptor.uid)
-            tree.displaced.add((preemptor.uid, entry.uid))
+            tree.chain.note(preemptor.uid, entry.uid, across_queues=victim.queue is not hold.queue)
             world.due_writes[entry.uid] = None
     plan(world, hold, 1)
 
@@ -39,7 +39,7 @@ def end(world: state.State, hold: entries.Hold, *, spare_victims: bool) -> None:
         if spare_victims and victim.preemption and victim.preemption.by_uid == preemptor.uid and not victim.sending:
             victim.preemption = None
             if hold.queue.tree:
-                hold.queue.tree.displaced.discard((preemptor.uid, victim.uid))
+                hold.queue.tree.chain.spare(preemptor.uid, victim.uid)
             world.due_writes[victim.uid] = None
     if hold.victims:
         world.stir(hold.queue, freed=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from sluiceway.core import entries, queues, quota
+from sluiceway.core import chains, entries, queues, quota
 
 if TYPE_CHECKING:
     from sluiceway.core import backfill, flavors
@@ -22,7 +22,7 @@ class Tree:
         self.actual = quota.new_book()
         self.planned = quota.new_book()
         self.holds: dict[str, entries.Hold] = {}
-        self.displaced: set[tuple[str, str]] = set()  # (preemptor, victim) since the last input from outside
+        self.chain = chains.Chain()
         self.backfilling = [queue for queue in self.queues if queue.policy.reserve_after is not None]
         self.reservations: list[backfill.Reservation] = []
         self.reservations_stale = True

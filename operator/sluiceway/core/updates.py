@@ -73,4 +73,4 @@ def _remember_usage(world: state.State, entry: entries.Entry) -> None:
 def _note_input(world: state.State, entry: entries.Entry) -> None:
     queue = world.forest.queues.get(entry.standing.queue) if entry.standing else None
     if queue and queue.tree:
-        queue.tree.displaced.clear()
+        queue.tree.chain.clear()

@@ -91,7 +91,7 @@ class Search:
         if entry.evicted:
             return True
         # Each workload displaces another at most once between inputs, so evictions stop when inputs stop.
-        if (self.preemptor.uid, entry.uid) in self.tree.displaced:
+        if self.tree.chain.repeats(self.preemptor.uid, entry.uid):
             return False
         admitted_at = entry.charge.admitted_at if entry.charge else None
         if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:

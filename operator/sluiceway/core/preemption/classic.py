@@ -50,6 +50,8 @@ def victims(search: candidates.Search) -> list[candidates.Victim]:
 
 def _runs(search: candidates.Search, others: list[_Candidate]) -> tuple[bool, ...]:
     """Whether the preemptor may end above its nominal quota, for each run in turn."""
+    if search.tree.chain.borrows_in_vain():
+        return (False,)
     never_while_borrowing = search.queue.spec.preemption.borrow_within_cohort.policy == "Never"
     full = any(quota.unused(search.tree.planned, search.queue, pair) <= 0 for pair in search.contested)
     if not others or (never_while_borrowing and full):

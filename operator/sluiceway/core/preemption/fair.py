@@ -18,14 +18,17 @@ def victims(search: candidates.Search, strategies: tuple[str, ...]) -> list[cand
     enough = False
     # Shares are compared as they will be with the preemptor running.
     quota.add(book, own, search.usage)
+    may_borrow = not search.tree.chain.borrows_in_vain()
+    if not may_borrow and search.borrows(own):
+        pool = {own: pool[own]}
     for victim in _in_turn(search, pool, strategies):
         search.remove(victim)
         removed.append(victim)
-        if enough := not quota.overdrawn(book, own, search.usage):
+        if enough := not quota.overdrawn(book, own, search.usage) and (may_borrow or not search.borrows(own)):
             break
     quota.add(book, own, search.usage, -1)
     if enough:
-        return search.spare_needless(removed)
+        return search.spare_needless(removed, may_borrow=may_borrow)
     search.restore(removed)
     return []
 
