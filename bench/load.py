@@ -136,25 +136,29 @@ class Sightings:
                 await self._changed.wait()
         return max(self.times.values())
 
-    async def follow(self, response, text):
-        async for line in response.content:
-            if text in line:
-                name = bytes(msgspec.json.decode(line, type=_Event).object.metadata["name"])
-                self.times.setdefault(name, time.perf_counter())
-                self._changed.set()
-        raise ConnectionError("the API server ended the benchmark's watch")
+    async def follow(self, session, url, version, text):
+        """A saturated API server drops watches, so each goes on from where the last one ended."""
+        while True:
+            query, line = {"watch": "true", "resourceVersion": version}, b""
+            async with session.get(url, params=query, timeout=aiohttp.ClientTimeout()) as response:
+                async for line in response.content:
+                    if text in line:
+                        self.times.setdefault(bytes(_metadata(line)["name"]), time.perf_counter())
+                        self._changed.set()
+            if not line or "resourceVersion" not in _metadata(line):
+                raise ConnectionError(f"the API server ended the benchmark's watch: {line!r}")
+            version = msgspec.json.decode(_metadata(line)["resourceVersion"])
+
+
+def _metadata(line):
+    return msgspec.json.decode(line, type=_Event).object.metadata
 
 
 @contextlib.asynccontextmanager
 async def watching(api, resource, text):
     listed = await api.request("GET", resource.path(NAMESPACE), params={"limit": "1"})
-    query = {"watch": "true", "resourceVersion": listed["metadata"]["resourceVersion"]}
     url, sightings = api.credentials.server + resource.path(NAMESPACE), Sightings()
-    async with (
-        api.credentials.session() as session,
-        session.get(url, params=query, timeout=aiohttp.ClientTimeout()) as response,
-        asyncio.TaskGroup() as tasks,
-    ):
-        following = tasks.create_task(sightings.follow(response, text))
+    async with api.credentials.session() as session, asyncio.TaskGroup() as tasks:
+        following = tasks.create_task(sightings.follow(session, url, listed["metadata"]["resourceVersion"], text))
         yield sightings
         following.cancel()
