@@ -22,7 +22,7 @@ def test_writes_in_flight_never_pass_the_limit_and_urgent_ones_go_first():
     started, in_flight = [], []
 
     async def run():
-        dispatcher = dispatch.Dispatcher(4, lambda _: dispatcher.pump())
+        dispatcher = dispatch.Dispatcher(4, lambda _: dispatcher.pump(), lambda: None)
         dispatcher.urgent += [lane("admission", 20, started), lane("job", 20, started)]
         dispatcher.background.append(lane("reason", 5, started, width_when_calm=2))
         dispatcher.pump()
@@ -42,7 +42,7 @@ def test_writes_in_flight_never_pass_the_limit_and_urgent_ones_go_first():
 )
 def test_a_burst_is_many_urgent_writes_in_a_short_time_and_ends_with_a_pause(monkeypatch, writes, apart, pause, burst):
     async def run():
-        dispatcher, now = dispatch.Dispatcher(4, lambda _: None), 0.0
+        dispatcher, now = dispatch.Dispatcher(4, lambda _: None, lambda: None), 0.0
         monkeypatch.setattr(dispatch, "monotonic", lambda: now)
         for _ in range(writes):
             now += apart
@@ -53,3 +53,30 @@ def test_a_burst_is_many_urgent_writes_in_a_short_time_and_ends_with_a_pause(mon
         return dispatcher.in_burst
 
     assert asyncio.run(run()) == burst
+
+
+def test_reasons_trickle_during_a_burst_and_all_follow_once_it_ends(monkeypatch):
+    started, now = [], 0.0
+    monkeypatch.setattr(dispatch, "monotonic", lambda: now)
+
+    async def run():
+        nonlocal now
+        kicked = asyncio.Event()
+        dispatcher = dispatch.Dispatcher(4, lambda _: dispatcher.pump(), kicked.set)
+        dispatcher.urgent.append(lane("admission", dispatch.BURST_SIZE, started))
+        dispatcher.background.append(lane("reason", 9, started, width_when_calm=2, trickles_in_burst=True))
+        counts = []
+        for pause in (0, dispatch.TRICKLE_SECONDS, dispatch.LULL_SECONDS):
+            if pause:
+                await asyncio.wait_for(
+                    kicked.wait(), 60
+                )  # with nothing in flight, only the dispatcher can ask for a look
+                kicked.clear()
+            now += pause
+            dispatcher.pump()
+            while dispatcher.tasks:
+                await dispatcher.drain(60)
+            counts.append(started.count("reason"))
+        return counts
+
+    assert asyncio.run(run()) == [1, 2, 9]

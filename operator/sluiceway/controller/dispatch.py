@@ -1,6 +1,7 @@
 """One budget of requests in flight, shared by everything that writes. Admissions and evictions go first."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ Work = Coroutine[Any, Any, None]
 BURST_SIZE = 100
 BURST_SECONDS = 4.0
 LULL_SECONDS = 0.5  # a pause that ends it
+TRICKLE_SECONDS = 0.2
 
 
 @dataclass(eq=False)
@@ -21,16 +23,20 @@ class Lane:
     # For a background lane: how many may be in flight while urgent work is, and is not, under way.
     width_when_busy: int = 0
     width_when_calm: int = 0
+    # The gaps of a burst are not idle time: the API server spends them on the writes of others, such as finishes.
+    trickles_in_burst: bool = False
     in_flight: int = 0
+    started_at: float = -math.inf
 
 
 class Dispatcher:
-    def __init__(self, limit: int, done: Callable[["asyncio.Task[None]"], None]) -> None:
+    def __init__(self, limit: int, done: Callable[["asyncio.Task[None]"], None], kick: Callable[[], None]) -> None:
         self.limit = limit
         self.urgent: list[Lane] = []
         self.background: list[Lane] = []
         self.tasks: dict[asyncio.Task[None], Lane] = {}
-        self._done = done
+        self._done, self._kick = done, kick
+        self._trickle: asyncio.TimerHandle | None = None
         self._urgent_starts: deque[float] = deque(maxlen=BURST_SIZE)
 
     @property
@@ -62,8 +68,18 @@ class Dispatcher:
         return not self.tasks or not (await asyncio.wait(self.tasks, timeout=timeout))[1]
 
     def _fill(self, lane: Lane, width: int) -> None:
-        while lane.in_flight < width and self._start(lane):
-            pass
+        while lane.in_flight < width and not self._held_back(lane) and self._start(lane):
+            lane.started_at = monotonic()
+
+    def _held_back(self, lane: Lane) -> bool:
+        held = lane.trickles_in_burst and self.in_burst and monotonic() < lane.started_at + TRICKLE_SECONDS
+        if held and self._trickle is None:
+            self._trickle = asyncio.get_running_loop().call_later(TRICKLE_SECONDS, self._look_again)
+        return held
+
+    def _look_again(self) -> None:
+        self._trickle = None
+        self._kick()
 
     def _start(self, lane: Lane) -> bool:
         work = lane.take() if len(self.tasks) < self.limit else None

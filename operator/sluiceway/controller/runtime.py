@@ -26,7 +26,7 @@ class Runtime:
         self.client = api  # fenced: its writes go out only while this process leads
         self.manager = manager.Manager(settings, time.time)
         self.registry = kopf.OperatorRegistry()
-        self.dispatcher = dispatch.Dispatcher(settings.sluiceway.max_writes_in_flight, self._work_ended)
+        self.dispatcher = dispatch.Dispatcher(settings.sluiceway.max_writes_in_flight, self._work_ended, self.kick)
         self.events = events.Events(api, self.kick)
         self.stats = job_stats.JobStats()
         self.feeds: dict[resources.Resource, sources.Feed] = {}

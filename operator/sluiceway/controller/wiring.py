@@ -94,7 +94,7 @@ def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.
     running = runtime.Runtime(settings, fenced)
     status_writer.StatusWriter(running)
     workload_writer.WorkloadWriter(running)
-    running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1))
+    running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1, trickles_in_burst=True))
     running.manager.observers.append(workload_events.WorkloadEvents(running))
     return running
 

@@ -30,7 +30,9 @@ class WorkloadWriter:
         self._feed = running.feeds[resources.WORKLOADS]
         self._resends: deque[_Attempt] = deque()
         running.dispatcher.urgent.append(dispatch.Lane(self._take_urgent))
-        running.dispatcher.background.append(dispatch.Lane(self._take_reason, width_when_calm=2))
+        running.dispatcher.background.append(
+            dispatch.Lane(self._take_reason, width_when_calm=2, trickles_in_burst=True)
+        )
 
     def _take_urgent(self) -> dispatch.Work | None:
         if self._resends:
