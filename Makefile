@@ -40,7 +40,7 @@ format: $(VENV)/.dev ## Format the code and apply safe fixes
 
 generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m sluiceway.api.crds crds
-	$(BIN)/python -m sluiceway.api.policies manifests/policies.yaml
+	$(BIN)/python -m sluiceway.api.admission_policies manifests/policies.yaml
 	$(BIN)/python -m sluiceway.metrics.reference docs/metrics.md
 	$(BIN)/python -m charts.monitoring
 	$(BIN)/python charts/generate.py

@@ -17,7 +17,8 @@ import msgspec
 import uvloop
 
 from sluiceway.api import config, times
-from sluiceway.controller import garbage, metrics_endpoint, runtime
+from sluiceway.controller import gc_tuning, runtime
+from sluiceway.controller.serve import metrics_endpoint
 from sluiceway.sandbox import loopback
 
 QUOTAS = {"cpu": "2", "memory": "8Gi", "nvidia.com/gpu": "2"}
@@ -94,7 +95,7 @@ def main() -> None:
     parser.add_argument("--workloads", type=int, nargs="+", default=[4000, 40000])
     parser.add_argument("--scrapes", type=int, default=9)
     options = parser.parse_args()
-    garbage.collect_seldom()
+    gc_tuning.collect_seldom()
     print("| ClusterQueues | Workloads | Series | Gzipped | Scrape, median | Its longest pause, median | Worst pause |")
     print("|---" * 7 + "|")
     for workloads in options.workloads:

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from msgspec import inspect
 
-from sluiceway.api import config, crds, policies
+from sluiceway.api import admission_policies, config, crds
 from sluiceway.jobs import registration, settings
 from sluiceway.sandbox import programs
 
@@ -36,7 +36,7 @@ def chart_files() -> dict[Path, str]:
     schema = json.loads((CHART / "values.schema.json").read_text()) | {"definitions": {"config": _config_schema()}}
     return {
         **{CHART / "files/crds" / name: text for name, text in crds.files().items()},
-        CHART / "files/policies.yaml": crds.as_yaml(*policies.objects()),
+        CHART / "files/policies.yaml": crds.as_yaml(*admission_policies.objects()),
         CHART / "files/job-kinds.yaml": _as_yaml("operator/sluiceway/jobs", job_kinds),
         CHART / "files/webhooks.yaml": _as_yaml("operator/sluiceway/jobs", webhooks),
         CHART / "values.schema.json": json.dumps(schema, indent=2) + "\n",

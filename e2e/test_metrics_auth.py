@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from e2e.support.asynchronous import in_a_loop
-from sluiceway.controller import metrics_auth
+from sluiceway.controller.serve import metrics_auth
 from sluiceway.kube import client, credentials
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from e2e.support import manifests
 from e2e.support.api import ApiError
-from sluiceway.api import crds, models, policies
+from sluiceway.api import admission_policies, crds, models
 from sluiceway.sandbox import installation
 
 V1BETA1, V1BETA2 = "kueue.x-k8s.io/v1beta1", "kueue.x-k8s.io/v1beta2"
@@ -453,7 +453,7 @@ def test_naming_the_operators_field_manager_does_not_unfreeze_a_spec(api):
 def test_an_object_that_got_in_while_invalid_can_be_deactivated_and_released(cluster, api, unique):
     name = unique("invalid")
     invalid = [workload(pod_set(cpu=-1)), queue(group(nominalQuota=-1))]
-    bindings = [each for each in policies.objects() if each["kind"].endswith("Binding")]
+    bindings = [each for each in admission_policies.objects() if each["kind"].endswith("Binding")]
     try:
         for binding in bindings:
             api.delete(binding["kind"], binding["metadata"]["name"])

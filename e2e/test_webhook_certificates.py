@@ -8,7 +8,7 @@ import pytest
 
 from e2e.support import manifests
 from e2e.support.asynchronous import in_a_loop, in_background, wait_for
-from sluiceway.controller import webhook_certificates
+from sluiceway.controller.serve import webhook_certificates
 from sluiceway.kube import certificates, client, credentials
 
 KIND = "MutatingWebhookConfiguration"

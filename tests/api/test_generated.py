@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sluiceway.api import crds, policies
+from sluiceway.api import admission_policies, crds
 
 ROOT = Path(__file__).parents[2]
 
@@ -13,7 +13,9 @@ def test_the_committed_crds_are_current():
 
 
 def test_the_committed_policies_are_current():
-    assert (ROOT / "manifests/policies.yaml").read_text() == crds.as_yaml(*policies.objects()), "run `make generate`"
+    assert (ROOT / "manifests/policies.yaml").read_text() == crds.as_yaml(*admission_policies.objects()), (
+        "run `make generate`"
+    )
 
 
 def nodes(schema, path=""):

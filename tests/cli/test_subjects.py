@@ -6,7 +6,8 @@ import json
 import pytest
 import yaml
 
-from sluiceway.cli import connection, subjects
+from sluiceway.cli import subjects
+from sluiceway.cluster import connection
 from sluiceway.insight import situation
 from tests.core import builders, driver
 from tests.insight import scenes

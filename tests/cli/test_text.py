@@ -7,7 +7,8 @@ import sys
 import pytest
 import yaml
 
-from sluiceway.cli import explanation_text, output, plugin, queue_text, workload_text
+from sluiceway.cli import output, plugin
+from sluiceway.cli.render import explanation_text, queue_text, workload_text
 from sluiceway.insight import overview, rows
 from tests.core import builders, driver
 from tests.insight import scenes

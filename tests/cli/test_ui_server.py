@@ -8,7 +8,7 @@ import types
 
 import pytest
 
-from sluiceway.cli import ui_server
+from sluiceway.web import ui_server
 from tests.core import builders, driver
 from tests.insight import scenes
 

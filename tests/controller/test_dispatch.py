@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from sluiceway.controller import dispatch
+from sluiceway.controller.write import dispatch
 
 
 def lane(name, count, started, **widths):

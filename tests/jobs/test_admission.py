@@ -1,6 +1,6 @@
 import pytest
 
-from sluiceway.jobs import admission, objects
+from sluiceway.jobs import objects, webhook_rules
 from tests.jobs.builders import EVERYTHING, JOB, PREFIX, job, merged, metadata, pod, template
 
 UNVERIFIED = "sluiceway.dev/owner-unverified"
@@ -8,13 +8,13 @@ OWNER = {"apiVersion": "jobset.x-k8s.io/v1alpha2", "kind": "JobSet", "name": "p"
 
 
 def reviewed(new, old=None, **facts):
-    review = admission.Review(objects.copy(new), old, **facts)
+    review = webhook_rules.Review(objects.copy(new), old, **facts)
     if new["kind"] == "Job":
-        admission.job(EVERYTHING, JOB, review)
+        webhook_rules.job(EVERYTHING, JOB, review)
     elif new["kind"] == "Pod":
-        admission.pod(EVERYTHING, review)
+        webhook_rules.pod(EVERYTHING, review)
     else:
-        admission.pod_parent(EVERYTHING, review)
+        webhook_rules.pod_parent(EVERYTHING, review)
     return review
 
 

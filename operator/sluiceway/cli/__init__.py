@@ -1,4 +1,1 @@
-"""The `sluiceway` command: one module for each subcommand, registered in `main`.
-
-A subcommand imports what is heavy inside its function, so that `--help` answers at once.
-"""
+"""The `sluiceway` command. `main` lists the subcommands."""

@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 import sluiceway
-from sluiceway.cli import check_config, demo, explain, queues, run, sandbox, simulate, snapshot, takeover, ui, workloads
+from sluiceway.cli.commands import (
+    check_config,
+    demo,
+    explain,
+    queues,
+    run,
+    sandbox,
+    simulate,
+    snapshot,
+    takeover,
+    ui,
+    workloads,
+)
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 

@@ -2,11 +2,12 @@
 
 import enum
 import json
-import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from sluiceway.api import printable
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -43,16 +44,6 @@ Output = Annotated[
 Estimates = Annotated[bool, typer.Option("--estimate/--no-estimate", help="Run the queues forward to estimate starts.")]
 
 
-def plain(text: str) -> str:
-    """Spell out control characters, such as escape, line breaks and those that turn the direction of writing."""
-    if text.isprintable():
-        return text
-    return "".join(ascii(char)[1:-1] if unicodedata.category(char) in _UNSAFE else char for char in text)
-
-
-_UNSAFE = ("Cc", "Cf", "Cs", "Zl", "Zp")
-
-
 def console() -> "Console":
     """It takes no string for markup. Into a pipe it does not wrap, so that a row stays one line for grep."""
     from rich.console import Console
@@ -67,7 +58,7 @@ def text(content: str, style: str = "") -> "Text":
     """For anything that a user of the cluster could have written."""
     from rich.text import Text
 
-    return Text(plain(content), style)
+    return Text(printable.plain(content), style)
 
 
 def show(*parts: "RenderableType") -> None:
@@ -80,7 +71,7 @@ def show(*parts: "RenderableType") -> None:
 
 def notes(sentences: Iterable[str]) -> None:
     for sentence in sentences:
-        typer.echo(f"note: {plain(sentence)}", err=True)
+        typer.echo(f"note: {printable.plain(sentence)}", err=True)
 
 
 def dump(value: object, form: Format) -> None:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from sluiceway.cli import connection
+from sluiceway.cluster import connection
 from sluiceway.simulation import cells, csv_traces, setups, snapshots, swf_traces, traces
 
 LARGEST = 512 * 2**20  # bytes, once unpacked

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import msgspec
 
 from sluiceway.api import strict
-from sluiceway.cli import connection
-from sluiceway.cli.connection import Body, Failure
+from sluiceway.cluster import connection
+from sluiceway.cluster.connection import Body, Failure
 from sluiceway.core import entries
 from sluiceway.insight import explanation, lookup, proposals, remedies, rows, shapes, situation, words
 from sluiceway.jobs import settings

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 
 from sluiceway.api import resources
-from sluiceway.controller import sources
+from sluiceway.controller.watch import sources
 from sluiceway.kube import client, errors
 
 _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"

@@ -10,7 +10,8 @@ from typing import Any
 import kopf
 
 from sluiceway.api import config, records, resources
-from sluiceway.controller import dispatch, events, sources, work_queues
+from sluiceway.controller.watch import sources
+from sluiceway.controller.write import dispatch, events, work_queues
 from sluiceway.core import catalog, manager, observers
 from sluiceway.kube import client
 from sluiceway.metrics import job_stats

@@ -11,21 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from sluiceway.api import config
-from sluiceway.controller import (
-    dispatch,
-    jobs,
-    kueue_detector,
-    listeners,
-    metrics_endpoint,
-    preflight,
-    runtime,
-    status_writer,
-    synchroniser,
-    watches,
-    webhook_certificates,
-    workload_events,
-    workload_writer,
-)
+from sluiceway.controller import jobs, kueue_detector, preflight, runtime
+from sluiceway.controller.serve import listeners, metrics_endpoint, webhook_certificates
+from sluiceway.controller.watch import synchroniser, watches
+from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
 from sluiceway.kube import client, credentials, errors, lease
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import msgspec
 from sluiceway.api import config, models, names, resources, selectors
 from sluiceway.core import catalog, entries, waits
 from sluiceway.insight import remedies, shapes, situation
-from sluiceway.jobs import admission, keys, kind, objects, plans, pods, settings, workloads
+from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
 from sluiceway.jobs.objects import Object
 
 Outcome = entries.Entry | shapes.Explanation
@@ -119,7 +119,7 @@ def _why_not_queued(
 def _workload(seen: situation.Situation, chosen: settings.Settings, job: Object) -> Object:
     """Raises Missing or Unreadable."""
     if described := chosen.kinds.get(settings.group_kind(job)):
-        admission.job(chosen, described, admission.Review(job))
+        webhook_rules.job(chosen, described, webhook_rules.Review(job))
         request = workloads.Request(job, described.slots(job), described.priority_class(job))
     else:
         request = workloads.Request(job, [_pods_of(job)])

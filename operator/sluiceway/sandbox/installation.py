@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sluiceway.api import crds, policies
+from sluiceway.api import admission_policies, crds
 from sluiceway.sandbox import client, control_plane
 
 _CANARY = "sluiceway-sandbox-canary"
@@ -11,7 +11,7 @@ _ADMISSION = "admissionregistration.k8s.io/v1"
 
 def install(plane: control_plane.ControlPlane) -> None:
     install_crds(plane, crds.definitions())
-    install_policies(plane, policies.objects())
+    install_policies(plane, admission_policies.objects())
 
 
 def install_crds(plane: control_plane.ControlPlane, definitions: Sequence[client.Object]) -> None:

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Hashable, Iterable
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.controller import runtime, sources
+from sluiceway.controller import runtime
 from sluiceway.controller.jobs import ancestry, inheritance, store, view, wakeups, writer
 from sluiceway.controller.jobs.store import Unit
+from sluiceway.controller.watch import sources
 from sluiceway.core import catalog
 from sluiceway.jobs import keys, objects, ownership, plans, pod_group, settings, single_pod, stateful_set, suspendable
 from sluiceway.jobs.objects import Object

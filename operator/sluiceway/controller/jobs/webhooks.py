@@ -8,7 +8,7 @@ import kopf
 
 from sluiceway.api import resources
 from sluiceway.controller.jobs import ancestry
-from sluiceway.jobs import admission, keys, objects, registration, settings
+from sluiceway.jobs import keys, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
 
 log = logging.getLogger(__name__)
@@ -54,11 +54,13 @@ class Webhooks:
         except Exception:
             log.exception("Could not apply the default LocalQueue")
 
-    def _review(self, request: dict[str, Any]) -> admission.Review:
+    def _review(self, request: dict[str, Any]) -> webhook_rules.Review:
         old = dict(request["old"]) if request["operation"] == "UPDATE" else None
-        return admission.Review(objects.copy(dict(request["body"])), old, self._has_default_queue(request["namespace"]))
+        return webhook_rules.Review(
+            objects.copy(dict(request["body"])), old, self._has_default_queue(request["namespace"])
+        )
 
-    async def _decide(self, review: admission.Review, user: Object) -> None:
+    async def _decide(self, review: webhook_rules.Review, user: Object) -> None:
         new, is_pod = review.new, settings.group_kind(review.new) == ("", "Pod")
         gated_regardless = is_pod and (review.old or keys.SUSPENDING_PARENT in objects.annotations(new))
         if objects.controller(new) and not gated_regardless:
@@ -66,13 +68,13 @@ class Webhooks:
             if review.queued_ancestor or not is_pod:
                 review.by_owners_controller = await self._ancestry.is_owners_controller(user, new)
         if is_pod:
-            admission.pod(self._settings, review)
+            webhook_rules.pod(self._settings, review)
         elif kind := self._settings.kinds.get(settings.group_kind(new)):
-            admission.job(self._settings, kind, review)
+            webhook_rules.job(self._settings, kind, review)
         else:
-            admission.pod_parent(self._settings, review)
+            webhook_rules.pod_parent(self._settings, review)
 
 
-def _answer(request: dict[str, Any], review: admission.Review) -> None:
+def _answer(request: dict[str, Any], review: webhook_rules.Review) -> None:
     request["patch"].update(objects.merge_patch(dict(request["body"]), review.new))
     request["warnings"].extend(review.warnings)

@@ -4,7 +4,8 @@ import asyncio
 import time
 
 from sluiceway.api import conditions, resources, times
-from sluiceway.controller import events, runtime
+from sluiceway.controller import runtime
+from sluiceway.controller.write import events
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.kube import errors
 

@@ -1,0 +1,67 @@
+"""The ValidatingAdmissionPolicies. `python -m sluiceway.api.admission_policies FILE` writes them.
+
+They hold what a CRD's own rules cannot reach, and what would be paid for on every status write if it were there.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from sluiceway.api import crds, names, openapi
+from sluiceway.api.rules import cel, queues, workload_spec, workload_status
+
+_API_VERSION = "admissionregistration.k8s.io/v1"
+
+# An object that got in while invalid can still lose its finalizer.
+_SPEC_CHANGED = "oldObject == null || object.metadata.generation != oldObject.metadata.generation"
+
+# Any client can give this name. It only spares the operator's writes the cost: RBAC decides who may write status.
+_NOT_THE_OPERATOR = f"request.options.?fieldManager.orValue('') != '{names.FIELD_MANAGER}'"
+
+
+def objects() -> list[dict[str, Any]]:
+    """Each policy, followed by its binding."""
+    pairs = (
+        _policy("ResourceFlavor", queues.RESOURCE_FLAVOR, _SPEC_CHANGED),
+        _policy("ClusterQueue", queues.CLUSTER_QUEUE, _SPEC_CHANGED),
+        _policy("Cohort", queues.COHORT, _SPEC_CHANGED),
+        _policy("LocalQueue", queues.LOCAL_QUEUE, _SPEC_CHANGED),
+        _policy("QueuePolicy", queues.QUEUE_POLICY, _SPEC_CHANGED),
+        _policy("Workload", workload_spec.RULES, _broken(workload_spec.RULES)),
+        _policy(
+            "Workload", workload_status.RULES, f"{_NOT_THE_OPERATOR} && {_broken(workload_status.RULES)}", "status"
+        ),
+    )
+    return [openapi.plain(item) for pair in pairs for item in pair]
+
+
+def _broken(rules: cel.Rules) -> str:
+    """One pass over a sound object. Once a policy matches, the API server runs every rule and every message."""
+    return f"!({cel.all_hold(rules)})"
+
+
+def _policy(kind: str, rules: cel.Rules, when: str, subresource: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+    served = crds.SERVED[kind]
+    resource = f"{served.plural}/{subresource}" if subresource else served.plural
+    metadata = {"name": f"{resource.replace('/', '-')}.sluiceway.dev", "labels": crds.LABELS}
+    target = {
+        "apiGroups": [served.group],
+        "apiVersions": ["*"],
+        "resources": [resource],
+        "operations": ["UPDATE"] if subresource else ["CREATE", "UPDATE"],
+    }
+    policy = {
+        "failurePolicy": "Fail",
+        "matchConstraints": {"resourceRules": [target]},
+        "matchConditions": [{"name": "needs-checking", "expression": when}],
+        "validations": cel.validations(rules),
+    }
+    binding = {"policyName": metadata["name"], "validationActions": ["Deny"]}
+    return (
+        {"apiVersion": _API_VERSION, "kind": "ValidatingAdmissionPolicy", "metadata": metadata, "spec": policy},
+        {"apiVersion": _API_VERSION, "kind": "ValidatingAdmissionPolicyBinding", "metadata": metadata, "spec": binding},
+    )
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(crds.as_yaml(*objects()))

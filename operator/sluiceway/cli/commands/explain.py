@@ -1,0 +1,62 @@
+"""`sluiceway explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sluiceway.cli import completion, options, output
+from sluiceway.cluster import connection
+
+BLOCKED_STATUS = 3
+
+
+def explain(
+    target: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[TYPE/NAME | TYPE NAME | NAME]",
+            help="Such as job/train or workload/job-train-1a2b3.",
+            autocompletion=completion.jobs,
+        ),
+    ] = None,
+    *,
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--filename", "-f", allow_dash=True, help="Jobs that are not submitted yet. - is standard input."),
+    ] = None,
+    namespace: options.Namespace = None,
+    estimates: output.Estimates = True,
+    form: output.Output = None,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Say why a job waits, when it will start, and what would help. Exits with 3 if waiting alone will not start it."""
+    words = [part for word in target or () for part in word.split("/")]
+    if bool(words) == bool(files) or len(words) > 2 or not all(words):
+        raise typer.BadParameter("name one job, as in job/NAME, or give a file with -f")
+
+    from sluiceway.cli import subjects
+    from sluiceway.cli.render import explanation_text
+    from sluiceway.cluster import loading
+    from sluiceway.insight import explanation, shapes
+
+    with options.reporting_failures():
+        documents = [document for file in files or () for document in subjects.read(file)]
+        cluster = connection.Connection(kubeconfig, context)
+        seen = loading.load(cluster, namespace, config_file).situation(estimates=estimates)
+        if files:
+            found, notes = subjects.proposed(seen, documents, namespace, cluster.namespace)
+        else:
+            kind, name = ["", *words][-2:]
+            found, notes = subjects.named(seen, cluster, namespace or cluster.namespace, kind, name)
+    report = seen.report("ExplanationList", found, [*notes, *explanation.config_notes(seen)])
+    if form:
+        output.dump(report, form)
+    else:
+        for index, each in enumerate(found):
+            output.show(*["\n"] * bool(index), explanation_text.page(each, seen.now, proposed=bool(files)))
+        output.notes(report.notes)
+    if any(each.workload.state is shapes.State.BLOCKED for each in found):
+        raise typer.Exit(BLOCKED_STATUS)

@@ -1,0 +1,133 @@
+"""Read-only access to the cluster with the user's own credentials."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import requests
+
+    from sluiceway.api import resources
+
+Body = dict[str, Any]
+
+PAGE_SIZE = 500
+_TIMEOUT = (10, 60)  # seconds to connect, and between bytes
+_WATCH_SECONDS = 50
+
+
+class Failure(Exception):
+    """The command cannot go on. The text is one line for the user; `status` is the HTTP status, if there was one."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Connection:
+    """The operator's loader reads the credentials, since pykube knows neither merged files nor v1 exec plugins."""
+
+    def __init__(self, kubeconfig: Path | None = None, context: str | None = None) -> None:
+        from sluiceway.kube import credentials, errors
+
+        try:
+            self._credentials = credentials.load(kubeconfig, context)
+        except errors.SetupError as error:
+            raise Failure(str(error)) from error
+        self.server = self._credentials.server.rstrip("/")
+        self.namespace: str = self._credentials.namespace
+        self._log_in()
+
+    def get(self, resource: "resources.Resource", namespace: str, name: str) -> Body:
+        return self.read(resource.path(namespace, name))
+
+    def read(self, path: str, **query: str | int) -> Body:
+        reply = self._request(path, query)
+        try:
+            return dict(json.loads(reply.content))
+        except (ValueError, TypeError) as error:
+            raise Failure(f"{self.server} does not answer as a Kubernetes API server does") from error
+
+    def list(self, resource: "resources.Resource", namespace: str = "", **query: str) -> tuple[list[Body], str]:
+        """The objects, each with its kind, and the list's resourceVersion. No namespace means all."""
+        header, items, token = {"apiVersion": resource.api_version, "kind": resource.kind}, [], ""
+        while True:
+            page = self.read(resource.path(namespace), limit=PAGE_SIZE, **query, **{"continue": token})
+            items += [_slim(header | item) for item in page.get("items") or ()]
+            if not (token := page["metadata"].get("continue", "")):
+                return items, page["metadata"].get("resourceVersion", "")
+
+    def watch(self, resource: "resources.Resource", namespace: str, version: str) -> Iterator[tuple[str, Body]]:
+        """Events after this version, until the server ends the watch."""
+        import requests
+
+        query = {"watch": "1", "resourceVersion": version, "allowWatchBookmarks": "1", "timeoutSeconds": _WATCH_SECONDS}
+        try:
+            with self._request(resource.path(namespace), query, stream=True) as reply:
+                for event in map(json.loads, filter(None, reply.iter_lines(chunk_size=None))):
+                    if event["type"] == "ERROR":
+                        raise Failure(event["object"].get("message", ""), event["object"].get("code", 0))
+                    yield event["type"], _slim(event["object"])
+        except (requests.RequestException, ValueError) as error:
+            raise Failure(f"Lost the connection to {self.server}") from error
+
+    def close(self) -> None:
+        self._session.close()
+
+    def _log_in(self) -> None:
+        import pykube
+
+        loaded = self._credentials.configuration
+        cluster = {"server": self.server, "tls-server-name": loaded.tls_server_name}
+        if not loaded.verify_ssl:
+            cluster["insecure-skip-tls-verify"] = True
+        elif loaded.ssl_ca_cert:
+            cluster["certificate-authority"] = str(Path(loaded.ssl_ca_cert).absolute())
+        files = {"client-certificate": loaded.cert_file, "client-key": loaded.key_file}
+        document = {
+            "clusters": [{"name": "it", "cluster": {key: value for key, value in cluster.items() if value}}],
+            "users": [{"name": "it", "user": {key: str(Path(file).absolute()) for key, file in files.items() if file}}],
+            "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+        }
+        session = pykube.HTTPClient(pykube.KubeConfig(document, current_context="it")).session
+        session.trust_env = False  # the loader has read the proxy settings, and .netrc is not kubectl's
+        session.headers["User-Agent"] = "sluiceway-cli"
+        if proxy := self._credentials.proxy():
+            session.proxies = {"http": proxy, "https": proxy}
+        if authorization := self._credentials.authorization:
+            session.headers["Authorization"] = authorization
+        self._session: requests.Session = session
+
+    def _request(self, path: str, query: Body, *, stream: bool = False, retry: bool = True) -> "requests.Response":
+        import requests
+
+        try:
+            reply = self._session.get(self.server + path, params=query, timeout=_TIMEOUT, stream=stream)
+        except requests.RequestException as error:
+            raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
+        if reply.status_code == 401 and retry:  # a token can expire under a command that keeps running
+            reply.close()
+            self._credentials.try_to_renew(reread=True)
+            self._log_in()
+            return self._request(path, query, stream=stream, retry=False)
+        if reply.status_code == 401:
+            raise Failure(f"{self.server} does not accept your credentials: log in again", 401)
+        if not reply.ok:
+            try:
+                message = str(reply.json()["message"])
+            except (ValueError, KeyError, TypeError):
+                message = f"{self.server} answered {reply.status_code} {reply.reason} for {path}"
+            raise Failure(message, reply.status_code)
+        return reply
+
+
+def _slim(body: Body) -> Body:
+    body["metadata"].pop("managedFields", None)
+    return body
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return (error.strerror if isinstance(error, OSError) else None) or str(error)

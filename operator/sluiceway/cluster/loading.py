@@ -1,0 +1,111 @@
+"""Read everything that a decision depends on, as far as the user may."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import typer
+
+from sluiceway.api import config, printable, resources
+from sluiceway.cluster import connection
+from sluiceway.core import manager
+from sluiceway.insight import situation
+from sluiceway.simulation import estimate
+
+_CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
+_OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component=operator"
+_USUAL_NAMESPACE = "sluiceway-system"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Where a watch can take up from a list."""
+
+    resource: resources.Resource
+    namespace: str
+    version: str
+
+
+@dataclass
+class Loaded:
+    config: config.Configuration
+    config_source: str = ""  # empty if none was found, so that the defaults are assumed
+    objects: list[connection.Body] = field(default_factory=list)  # in the order of `resources.DECISION_INPUTS`
+    hidden: dict[str, str] = field(default_factory=dict)  # by kind, what could not be read, in words
+    listings: list[Listing] = field(default_factory=list)
+
+    def manager(self, clock: Callable[[], float] = time.time) -> manager.Manager:
+        """A fresh manager that has observed every object, and does not lead."""
+        fresh = manager.Manager(self.config, clock)
+        for body in self.objects:
+            fresh.observe(body["kind"], body)
+        fresh.settle()
+        return fresh
+
+    def situation(self, *, estimates: bool = True) -> situation.Situation:
+        known = self.config if self.config_source else None
+        return situation.Situation(
+            self.objects, known, time.time(), self.hidden, estimate.starts if estimates else None
+        )
+
+
+def load(cluster: connection.Connection, namespace: str | None = None, config_file: Path | None = None) -> Loaded:
+    """Every namespace is read, since all share the quota. Where that is forbidden, only `namespace` is."""
+    loaded = Loaded(*_configuration(cluster, config_file))
+    for resource in resources.DECISION_INPUTS:
+        try:
+            _read(cluster, resource, namespace or cluster.namespace, loaded)
+        except connection.Failure as failure:
+            if failure.status == 403:
+                loaded.hidden[resource.kind] = resource.plural
+            elif failure.status != 404:
+                raise
+            elif resource is not resources.QUEUE_POLICIES:  # a cluster that runs Kueue has all the others
+                missing = f"{resource.plural} in {resource.api_version}"
+                raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
+    return loaded
+
+
+def _read(cluster: connection.Connection, resource: resources.Resource, namespace: str, loaded: Loaded) -> None:
+    try:
+        (items, version), namespace = cluster.list(resource), ""
+    except connection.Failure as failure:
+        if failure.status != 403 or not resource.namespaced:
+            raise
+        items, version = cluster.list(resource, namespace)
+        loaded.hidden[resource.kind] = f"{resource.plural} outside namespace {namespace}"
+    loaded.objects += items
+    loaded.listings.append(Listing(resource, namespace, version))
+
+
+def _configuration(cluster: connection.Connection, file: Path | None) -> tuple[config.Configuration, str]:
+    if file:
+        try:
+            return config.load(file)[0], str(file)
+        except config.ConfigError as error:
+            raise connection.Failure(str(error)) from error
+    for body in _config_maps(cluster):
+        if text := (body.get("data") or {}).get("config.yaml"):
+            source = "configmap {namespace}/{name}".format_map(body["metadata"])
+            try:
+                return config.parse(text.encode())[0], source
+            except ValueError as error:
+                typer.echo(printable.plain(f"warning: {source} is ignored: {error}"), err=True)
+    return config.Configuration(), ""
+
+
+def _config_maps(cluster: connection.Connection) -> list[connection.Body]:
+    """The usual place first. Anyone can label a ConfigMap, so one from elsewhere counts only if it is alone."""
+    try:
+        return [cluster.get(_CONFIG_MAPS, _USUAL_NAMESPACE, "sluiceway")]
+    except connection.Failure as failure:
+        if failure.status not in (403, 404):
+            raise
+    try:
+        found, _ = cluster.list(_CONFIG_MAPS, labelSelector=_OPERATOR_LABELS, fieldSelector="metadata.name=sluiceway")
+    except connection.Failure as failure:
+        if failure.status != 403:
+            raise
+        return []
+    return found if len(found) == 1 else []

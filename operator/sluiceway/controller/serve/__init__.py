@@ -1,0 +1,1 @@
+"""The ports that the operator listens on: webhooks, probes and metrics."""

@@ -1,0 +1,80 @@
+"""Proving that a feed holds everything that is stored.
+
+Kopf gives no signal that a kind is fully listed, and reports no deletion that happened while it relisted. A census
+lists UIDs and versions, drops what has vanished, and waits until the rest has arrived.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+from sluiceway.controller.watch import sources
+from sluiceway.kube import client, errors
+
+STALL_SECONDS = 0.1  # how long the watch may bring nothing before the stragglers are read directly
+DIRECT_READS = 8
+RELIST_ABOVE = 200  # for this many stragglers, one list is cheaper than a read each
+
+
+async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], None]) -> None:
+    """Raises ApiError if the API server could not be read."""
+    source, known_before = feed.source, set(feed.versions)
+    missing: dict[str, tuple[str, str, int]] = {}
+    loading = not known_before  # everything would be missing, so whole objects are listed at once
+    try:
+        async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=not loading):
+            for body in page:
+                metadata, version = body["metadata"], sources.version_of(body)
+                known_before.discard(metadata["uid"])
+                if loading:
+                    feed.observe(source_body(source, body))
+                elif not feed.has(metadata["uid"], version):
+                    missing[metadata["uid"]] = metadata.get("namespace", ""), metadata["name"], version
+    except errors.NotFound:
+        if not source.optional:
+            raise
+    for uid in known_before:
+        feed.forget(uid)
+    changed()
+    missing = await _left_when_watch_stalls(feed, missing)
+    if len(missing) > RELIST_ABOVE:
+        async for page in api.pages(source.resource, label_selector=source.label_selector):
+            for body in page:
+                feed.observe(source_body(source, body))
+    reads = asyncio.Semaphore(DIRECT_READS)
+
+    async def read(uid: str, namespace: str, name: str, version: int) -> None:
+        async with reads:
+            if not feed.has(uid, version):
+                await reread(api, feed, uid, namespace, name)
+
+    await asyncio.gather(*(read(uid, *where) for uid, where in missing.items() if not feed.has(uid, where[2])))
+    changed()
+
+
+async def reread(api: client.Client, feed: sources.Feed, uid: str, namespace: str, name: str) -> None:
+    """Bring one object up to date without waiting for the watch.
+
+    Only an empty list shows that it is gone. A 404 may come from a proxy, and would give away the quota it holds.
+    """
+    query = {"fieldSelector": f"metadata.name={name}", "labelSelector": feed.source.label_selector}
+    found = (await api.request("GET", feed.source.resource.path(namespace), params=query))["items"]
+    if found and found[0]["metadata"]["uid"] == uid:
+        feed.observe(source_body(feed.source, found[0]))
+    else:
+        feed.forget(uid)
+
+
+def source_body(source: sources.Source, item: sources.Body) -> sources.Body:
+    """Lists of built-in kinds leave the type out of their items."""
+    return {"apiVersion": source.resource.api_version, "kind": source.resource.kind} | item
+
+
+async def _left_when_watch_stalls(
+    feed: sources.Feed, missing: dict[str, tuple[str, str, int]]
+) -> dict[str, tuple[str, str, int]]:
+    while missing:
+        await asyncio.sleep(STALL_SECONDS)
+        before, missing = len(missing), {uid: at for uid, at in missing.items() if not feed.has(uid, at[2])}
+        if len(missing) == before:
+            break
+    return missing

@@ -1,0 +1,1 @@
+"""From decisions to the API server: which write goes first, and what follows when one fails."""

@@ -1,0 +1,126 @@
+"""Sending the manager's writes to Workloads, and telling it how each ended.
+
+A write whose result is unknown may still land, so it is sent again, unchanged, until the object's version has moved on.
+"""
+
+import asyncio
+import http
+import logging
+from collections import deque
+from dataclasses import dataclass
+
+from sluiceway.api import models, resources
+from sluiceway.controller import runtime
+from sluiceway.controller.watch import census, sources
+from sluiceway.controller.write import dispatch, work_queues
+from sluiceway.core import writes
+from sluiceway.kube import errors
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _Attempt:
+    write: writes.Write
+    failures: int = 0
+    may_have_landed: bool = False
+
+
+class WorkloadWriter:
+    def __init__(self, running: runtime.Runtime) -> None:
+        self._runtime, self._manager, self._api = running, running.manager, running.client
+        self._feed = running.feeds[resources.WORKLOADS]
+        self._resends: deque[_Attempt] = deque()
+        running.dispatcher.urgent.append(dispatch.Lane(self._take_urgent))
+        running.dispatcher.background.append(
+            dispatch.Lane(self._take_reason, width_when_calm=2, trickles_in_burst=True)
+        )
+
+    def _take_urgent(self) -> dispatch.Work | None:
+        if self._resends:
+            self._runtime.writes_to_resend -= 1
+            return self._send(self._resends.popleft())
+        write = self._manager.next_write(reasons_too=False)
+        return self._send(_Attempt(write)) if write else None
+
+    def _take_reason(self) -> dispatch.Work | None:
+        write = self._manager.next_write()
+        return self._send(_Attempt(write)) if write else None
+
+    async def _send(self, attempt: _Attempt) -> None:
+        write = attempt.write
+        try:
+            if self._moved_on(write):
+                self._manager.superseded(write)
+            else:
+                await self._conclude(attempt)
+        except (errors.ApiError, errors.Fenced) as error:
+            self._runtime.writes_to_resend += 1
+            attempt.failures += 1
+            attempt.may_have_landed |= isinstance(error, errors.Unknown)
+            if not isinstance(error, errors.Fenced):
+                log.warning("A write will be sent again", extra=_fields(write, error))
+            asyncio.get_running_loop().call_later(
+                min(5.0, work_queues.backoff(attempt.failures)), self._resend, attempt
+            )
+
+    async def _conclude(self, attempt: _Attempt) -> None:
+        write = attempt.write
+        try:
+            version = await self._request(write)
+        except (errors.Conflict, errors.NotFound):
+            if not self._moved_on(write):
+                await census.reread(self._api, self._feed, write.uid, write.namespace, write.name)
+            if not self._moved_on(write):
+                raise
+            self._manager.superseded(write)
+        except errors.Refused as error:
+            # An expired token says nothing about this workload, which keeps its turn.
+            if attempt.may_have_landed or error.status == http.HTTPStatus.UNAUTHORIZED:
+                raise
+            log.warning("The API server refused a write", extra=_fields(write, error))
+            self._manager.refused(write, error.message)
+        else:
+            self._manager.written(write, version)
+            # Only if the manager took the reply in, which it does not after the Lease was lost.
+            if entry := self._manager.workloads.get(write.uid):
+                self._feed.advance(write.uid, entry.record.version)
+
+    async def _request(self, write: writes.Write) -> int:
+        where = resources.WORKLOADS, write.namespace, write.name
+        match write.action:
+            case writes.Action.PATCH_STATUS:
+                return sources.version_of(await self._api.patch(*where, write.patch(), subresource="status"))
+            case writes.Action.PATCH:
+                reply = await self._api.patch(*where, write.patch(), metadata_only=False)
+                self._feed.observe(reply)
+                # Removing the last finalizer of a deleted object answers with the object as it was.
+                if reply["metadata"].get("deletionTimestamp") and sources.version_of(reply) <= write.version:
+                    self._feed.forget(write.uid)
+            case writes.Action.DELETE:
+                await self._api.delete(*where, uid=write.uid)
+            case writes.Action.DELETE_OWNERS:
+                for owner in write.owners:
+                    await self._delete_owner(write.namespace, owner)
+        return 0
+
+    async def _delete_owner(self, namespace: str, owner: models.OwnerReference) -> None:
+        group = owner.api_version.rpartition("/")[0]
+        for resource in self._runtime.feeds:
+            if (resource.group, resource.kind) == (group, owner.kind):
+                try:
+                    await self._api.delete(resource, namespace, owner.name, uid=owner.uid)
+                except errors.Conflict:
+                    return  # a namesake has taken its place
+
+    def _moved_on(self, write: writes.Write) -> bool:
+        entry = self._manager.workloads.get(write.uid)
+        return entry is None or entry.writing is not write or not entry.sending
+
+    def _resend(self, attempt: _Attempt) -> None:
+        self._resends.append(attempt)
+        self._runtime.kick()
+
+
+def _fields(write: writes.Write, error: Exception) -> dict[str, str]:
+    return {"workload": f"{write.namespace}/{write.name}", "error": str(error)}

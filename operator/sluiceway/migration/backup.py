@@ -1,0 +1,36 @@
+"""Saving every object of some CRDs, with whatever else the move deletes or changes."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+import yaml
+
+from sluiceway.cluster import connection
+from sluiceway.kube import client
+from sluiceway.migration import definitions, steps
+
+
+def step(api: client.Client, path: Path, crds: Sequence[client.Object], others: Sequence[client.Object]) -> steps.Step:
+    if path.exists():
+        raise connection.Failure(f"{path} exists, and may be the only backup from before a move: name another file")
+
+    async def save() -> None:
+        try:
+            with _create(path) as file:
+                yaml.dump_all([*crds, *others], file, yaml.CSafeDumper, explicit_start=True)
+                for crd in crds:
+                    async for page in api.pages(definitions.resource_of(crd)):
+                        yaml.dump_all(page, file, yaml.CSafeDumper, explicit_start=True)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise connection.Failure(f"cannot write {path}: {error.strerror}") from error
+
+    return steps.Step(f"Back up {len(crds)} CRDs, their objects, and all that the next steps change, to {path}", save)
+
+
+def _create(path: Path) -> TextIO:
+    path.touch(0o600, exist_ok=False)  # pod templates can hold secrets
+    return path.open("w", encoding="utf-8")

@@ -1,0 +1,74 @@
+"""A plan is made from what the cluster holds now, so a move that was cut short is finished by starting it again."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import typer
+
+from sluiceway.api import printable, resources
+from sluiceway.cluster import connection
+from sluiceway.kube import client, errors
+
+
+class Wishes(NamedTuple):
+    backup: Path
+    release: str
+    release_namespace: str
+    timeout: int
+
+
+class Step(NamedTuple):
+    text: str
+    run: Callable[[], Awaitable[object]]
+
+
+@dataclass
+class Plan:
+    steps: list[Step]
+    afterwards: list[str]
+    warnings: list[str] = field(default_factory=list)
+
+
+Planner = Callable[[client.Client, Wishes], Awaitable[Plan]]
+
+
+async def carry_out(plan: Plan, *, dry_run: bool) -> None:
+    for warning in plan.warnings:
+        typer.echo(f"warning: {printable.plain(warning)}", err=True)
+    for number, step in enumerate(plan.steps, 1):
+        typer.echo(f"{number:2}. {printable.plain(step.text)}")
+        try:
+            if not dry_run:
+                await step.run()
+        except (errors.ApiError, connection.Failure) as error:
+            raise connection.Failure(f"step {number} failed: {error}. Mend that and run the command again.") from error
+    typer.echo("\nNothing was changed. After a real run:" if dry_run else "\nNow:")
+    for line in plan.afterwards:
+        typer.echo(f"  {printable.plain(line)}")
+
+
+async def listed(api: client.Client, resource: resources.Resource, labels: str = "") -> list[client.Object]:
+    header = {"apiVersion": resource.api_version, "kind": resource.kind}
+    return [header | item async for page in api.pages(resource, label_selector=labels) for item in page]
+
+
+def removal(api: client.Client, resource: resources.Resource, body: client.Object) -> Step:
+    name = body["metadata"]["name"]
+    return Step(f"Delete {resource.kind} {name}", lambda: api.delete(resource, "", name))
+
+
+async def wait_out(obstacle: Callable[[], Awaitable[str]], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while found := await obstacle():
+        if time.monotonic() >= deadline:
+            raise connection.Failure(f"{found} after {seconds} s")
+        await asyncio.sleep(0.5)
+
+
+def named(body: client.Object) -> str:
+    metadata = body["metadata"]
+    return "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))

@@ -1,0 +1,86 @@
+"""The way back to Kueue."""
+
+import asyncio
+import contextlib
+
+from sluiceway.api import models, names, resources
+from sluiceway.cluster import connection
+from sluiceway.kube import client, errors, kueue
+from sluiceway.migration import backup, definitions, field_owners, guards, steps, stopping
+
+_LABELS = "app.kubernetes.io/name=sluiceway"
+_LEASES = ("sluiceway", kueue.LEASE_NAME)  # the chart's, and the default
+_WRITES_AT_ONCE = 16
+
+
+async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+    ours = definitions.served()
+    crds = [crd for crd in await definitions.installed(api) if crd["metadata"]["name"] in ours]
+    if not crds or await kueue.webhook_configurations(api, resources.MUTATING_WEBHOOKS):
+        why = "Kueue is installed already" if crds else "this cluster has no queues"
+        raise connection.Failure(f"{why}, so there is nothing to hand back")
+    deployments = await stopping.deployments(api, _LABELS)
+    webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
+    doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
+    for resource in (guards.BINDINGS, guards.POLICIES):
+        doomed += [(resource, each) for each in await steps.listed(api, resource, _LABELS)]
+
+    async def give_crds_away() -> None:
+        for crd in crds:
+            await definitions.give_to_release(api, crd["metadata"]["name"], wishes)
+
+    return steps.Plan(
+        [
+            backup.step(api, wishes.backup, crds, [*deployments, *(body for _, body in doomed)]),
+            *guards.both(api),
+            *stopping.stop(api, "Sluiceway", deployments, _LEASES, wishes.timeout),
+            *(steps.removal(api, resource, body) for resource, body in doomed),
+            *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
+            steps.Step(f"Mark the CRDs as Helm release {wishes.release_namespace}/{wishes.release}'s", give_crds_away),
+        ],
+        [
+            "kubectl apply --server-side --force-conflicts --filename KUEUE-MANIFESTS",
+            f"{guards.LIFT} {guards.HOLD_JOBS}  # once Kueue is ready",
+        ],
+        [] if deployments else [f"no Deployment has the label {_LABELS}: if Sluiceway runs, stop it yourself"],
+    )
+
+
+async def _rewriting(api: client.Client, resource: resources.Resource) -> steps.Step:
+    async def rewrite_all() -> None:
+        stale = await _stale(api, resource)
+        for start in range(0, len(stale), _WRITES_AT_ONCE):
+            await asyncio.gather(*(_rewrite(api, resource, *each) for each in stale[start : start + _WRITES_AT_ONCE]))
+
+    what = "v1beta2's spellings" + f", and give their status to {names.FIELD_MANAGER}" * (resource.kind == "Workload")
+    count = len(await _stale(api, resource))
+    return steps.Step(f"Rewrite {resource.plural} ({count} so far) in {what}", rewrite_all)
+
+
+async def _stale(api: client.Client, resource: resources.Resource) -> list[tuple[str, str]]:
+    return [
+        (body["metadata"].get("namespace", ""), body["metadata"]["name"])
+        async for page in api.pages(resource)
+        for body in page
+        if _next_patch(resource, body)
+    ]
+
+
+async def _rewrite(api: client.Client, resource: resources.Resource, namespace: str, name: str) -> None:
+    for _ in range(10):
+        body = await api.get(resource, namespace, name)
+        if body is None or not (patch := _next_patch(resource, body)):
+            return
+        patch["metadata"] = patch.get("metadata", {}) | {"resourceVersion": body["metadata"]["resourceVersion"]}
+        with contextlib.suppress(errors.Conflict, errors.NotFound):
+            await api.patch(resource, namespace, name, patch, subresource="status" * ("status" in patch))
+    raise connection.Failure(f"{resource.kind} {name} keeps changing, so something still writes to it")
+
+
+def _next_patch(resource: resources.Resource, body: client.Object) -> client.Object:
+    """Ownership comes last, since respelling the status takes some of it again."""
+    for part, changes in models.normalising_patch(resource.kind, body).items():
+        return {part: changes}
+    if resource.kind == "Workload" and (owners := field_owners.for_kueue(body["metadata"].get("managedFields", []))):
+        return {"metadata": {"managedFields": owners}}
+    return {}
