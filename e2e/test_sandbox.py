@@ -15,7 +15,7 @@ import pytest
 from e2e.support import manifests
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.sandbox import local_operator, loopback, pods
+from sluiceway.sandbox import local_operator, loopback, nodes, pods
 
 pytestmark = pytest.mark.sandbox
 
@@ -164,6 +164,32 @@ def test_simulated_pods_give_jobs_the_status_that_real_ones_would(api):
     wait_for_equal(lambda: counts("special"), {"succeeded": 2})
     api.delete("Job", "stays")
     wait_for_equal(lambda: api.list("Pod", labelSelector="job-name=stays"), [])
+
+
+def test_a_pod_can_be_resized_in_place_and_outlasts_its_deletion_on_a_dead_node(api, unique):
+    def pod(name, node):
+        template = manifests.pod_template(nodeName=node)
+        return manifests.manifest("v1", "Pod", name, spec=template["spec"])
+
+    def cpus(name):
+        return api.get("Pod", name)["status"]["containerStatuses"][0]["resources"]["requests"]["cpu"]
+
+    node = unique("node")
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    api.create_all(nodes.node(node), pod("stranded", node), pod("bystander", nodes.FIRST_NODES[0]))
+    wait_for_equal(lambda: cpus("stranded"), "1")
+    resize = '{"spec": {"containers": [{"name": "main", "resources": {"requests": {"cpu": "8"}}}]}}'
+    api.kubectl("patch", "pod", "stranded", "--subresource=resize", "--patch", resize)
+    wait_for_equal(lambda: cpus("stranded"), "8")
+
+    api.kubectl("taint", "node", node, f"{nodes.UNREACHABLE}:NoSchedule")
+    wait_for(lambda: not holds(api.get("Node", node), "Ready"))
+    api.delete("Pod", "stranded")
+    api.delete("Pod", "bystander")
+    wait_for(lambda: not api.find("Pod", "bystander"))
+    assert api.get("Pod", "stranded")["status"]["phase"] == "Running"
+    api.kubectl("taint", "node", node, f"{nodes.UNREACHABLE}-")
+    wait_for(lambda: not api.find("Pod", "stranded"))
 
 
 def test_service_account_tokens_work_and_rbac_is_on(cluster, api, tmp_path):

@@ -31,7 +31,24 @@ def test_a_pod_follows_its_annotations(annotations, running, stopping, state, un
     assert pods.state(pod(annotations), running, stopping) == (state, until_next)
 
 
-@pytest.mark.parametrize("key", [pods.RUN_SECONDS, pods.EXIT_CODE, pods.READY_SECONDS, pods.STOP_SECONDS])
+@pytest.mark.parametrize(
+    ("delay", "now", "cpus", "until_next"),
+    [("0", 10, "8", NEVER), ("3", 11, "1", 2), ("3", 13, "8", NEVER), ("never", 1e6, "1", NEVER)],
+)
+def test_a_resize_takes_effect_after_its_delay(delay, now, cpus, until_next):
+    def sized(cpus):
+        container = {"name": "main", "resources": {"requests": {"cpu": cpus}}}
+        return pod({pods.RESIZE_SECONDS: delay}) | {"spec": {"containers": [container]}}
+
+    sizes = pods.Sizes(sized("1"))
+    sizes.advance(sized("8"), 10)
+    assert sizes.advance(sized("8"), now) == until_next
+    assert sizes.actual == {"main": {"requests": {"cpu": cpus}}}
+
+
+@pytest.mark.parametrize(
+    "key", [pods.RUN_SECONDS, pods.EXIT_CODE, pods.READY_SECONDS, pods.STOP_SECONDS, pods.RESIZE_SECONDS]
+)
 @pytest.mark.parametrize("text", ["", "soon", "-1", "nan", "5s"])
 def test_an_unreadable_annotation_fails_the_pod_and_is_named(key, text):
     state, _ = pods.state(pod({key: text}), 0, None)

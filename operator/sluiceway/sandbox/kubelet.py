@@ -11,6 +11,7 @@ import math
 import ssl
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,32 +41,49 @@ class Kubelet:
         self._tasks = tasks
         self._pods: dict[str, _Pod] = {}
         self._added_nodes: set[str] = set()
+        self._dead_nodes: set[str] = set()
 
     async def run(self) -> None:
         for name in nodes.FIRST_NODES:
             await self._write("POST", "/api/v1/nodes", nodes.node(name))
+        await asyncio.gather(
+            self._follow("/api/v1/nodes", self._see_node, lambda uid: None),
+            self._follow("/api/v1/pods", self._see, self._forget),
+        )
+
+    async def _follow(self, path: str, see: Callable[[dict[str, Any]], None], forget: Callable[[str], None]) -> None:
+        known: set[str] = set()
         while True:
             try:
-                await self._watch()
+                async with self._session.get(path, raise_for_status=True) as reply:
+                    listed = await reply.json()
+                before, known = known, {item["metadata"]["uid"] for item in listed["items"]}
+                for uid in before - known:
+                    forget(uid)
+                for item in listed["items"]:
+                    see(item)
+                query = {"watch": "true", "resourceVersion": listed["metadata"]["resourceVersion"]}
+                async with self._session.get(path, params=query, raise_for_status=True) as reply:
+                    async for line in reply.content:
+                        match json.loads(line):
+                            case {"type": "DELETED", "object": item}:
+                                known.discard(item["metadata"]["uid"])
+                                forget(item["metadata"]["uid"])
+                            case {"type": "ADDED" | "MODIFIED", "object": item}:
+                                known.add(item["metadata"]["uid"])
+                                see(item)
             except (aiohttp.ClientError, TimeoutError) as error:
-                log.warning("The watch on pods broke: %s", error)
+                log.warning("The watch on %s broke: %s", path, error)
                 await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _watch(self) -> None:
-        async with self._session.get("/api/v1/pods", raise_for_status=True) as reply:
-            listed = await reply.json()
-        for uid in self._pods.keys() - {pod["metadata"]["uid"] for pod in listed["items"]}:
-            self._forget(uid)
-        for pod in listed["items"]:
-            self._see(pod)
-        query = {"watch": "true", "resourceVersion": listed["metadata"]["resourceVersion"]}
-        async with self._session.get("/api/v1/pods", params=query, raise_for_status=True) as reply:
-            async for line in reply.content:
-                match json.loads(line):
-                    case {"type": "DELETED", "object": pod}:
-                        self._forget(pod["metadata"]["uid"])
-                    case {"type": "ADDED" | "MODIFIED", "object": pod}:
-                        self._see(pod)
+    def _see_node(self, node: dict[str, Any]) -> None:
+        name, dead = node["metadata"]["name"], nodes.is_dead(node)
+        if dead != (name in self._dead_nodes):
+            self._dead_nodes ^= {name}
+            status = {"status": {"conditions": [nodes.ready_condition(dead=dead)]}}
+            self._tasks.create_task(self._write("PATCH", f"/api/v1/nodes/{name}/status", status))
+            for pod in self._pods.values():
+                pod.changed.set()
 
     def _see(self, pod: dict[str, Any]) -> None:
         if known := self._pods.get(pod["metadata"]["uid"]):
@@ -88,7 +106,8 @@ class Kubelet:
         path, identity = f"/api/v1/namespaces/{metadata['namespace']}/pods/{metadata['name']}", {"uid": metadata["uid"]}
         started, start_time = time.monotonic(), _timestamp()
         deleted: float | None = None
-        reported: pods.State | None = None
+        reported: tuple[pods.State, pods.Resources] | None = None
+        sizes = pods.Sizes(pod.latest)
         ended = False
         while True:
             pod.changed.clear()
@@ -96,12 +115,16 @@ class Kubelet:
             if deleted is None and "deletionTimestamp" in pod.latest["metadata"]:
                 deleted = now
             ended = ended or pod.latest["status"]["phase"] in ("Succeeded", "Failed")
+            if pod.latest["spec"]["nodeName"] in self._dead_nodes:
+                await pod.changed.wait()
+                continue
             if not ended:
                 state, wait = pods.state(pod.latest, now - started, None if deleted is None else now - deleted)
-                if state != reported:
-                    status = pods.status(pod.latest, state, start_time, _timestamp())
+                wait = min(wait, sizes.advance(pod.latest, now))
+                if (state, sizes.actual) != reported:
+                    status = pods.status(pod.latest, state, sizes.actual, start_time, _timestamp())
                     await self._write("PATCH", f"{path}/status", {"metadata": identity, "status": status})
-                    reported, ended = state, state.exit_code is not None
+                    reported, ended = (state, sizes.actual), state.exit_code is not None
                     continue
             elif deleted is not None:
                 await self._write("DELETE", path, {"gracePeriodSeconds": 0, "preconditions": identity})

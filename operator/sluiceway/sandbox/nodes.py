@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 FIRST_NODES = ("sandbox-1", "sandbox-2")
+UNREACHABLE = "node.kubernetes.io/unreachable"
 _HOSTNAME = "kubernetes.io/hostname"
 _CAPACITY = {"cpu": "10k", "memory": "100Ti", "ephemeral-storage": "1Pi", "nvidia.com/gpu": "1k", "pods": "10k"}
 _EXTRA_CAPACITY = "1Pi"
@@ -19,9 +20,19 @@ def node(name: str, labels: dict[str, str] | None = None, extra_resources: list[
         "status": {
             "capacity": capacity,
             "allocatable": capacity,
-            "conditions": [{"type": "Ready", "status": "True", "reason": "Simulated"}],
+            "conditions": [ready_condition(dead=False)],
         },
     }
+
+
+def is_dead(node: dict[str, Any]) -> bool:
+    """Whether it has the taint that Kubernetes gives a node whose kubelet has gone silent."""
+    return any(taint["key"] == UNREACHABLE for taint in node["spec"].get("taints", []))
+
+
+def ready_condition(*, dead: bool) -> dict[str, str]:
+    status, reason = ("Unknown", "NodeStatusUnknown") if dead else ("True", "Simulated")
+    return {"type": "Ready", "status": status, "reason": reason}
 
 
 def node_for(pod: dict[str, Any]) -> dict[str, Any] | None:

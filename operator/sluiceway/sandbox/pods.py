@@ -1,5 +1,6 @@
 """What a simulated pod does: it runs, ready, until it is deleted, unless its annotations say otherwise."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,9 @@ RUN_SECONDS = "sandbox.sluiceway.dev/run-seconds"
 EXIT_CODE = "sandbox.sluiceway.dev/exit-code"
 READY_SECONDS = "sandbox.sluiceway.dev/ready-seconds"
 STOP_SECONDS = "sandbox.sluiceway.dev/stop-seconds"
+RESIZE_SECONDS = "sandbox.sluiceway.dev/resize-seconds"
+
+Resources = dict[str, dict[str, Any]]  # by container, its requests and limits
 
 _TERMINATED, _KILLED, _START_ERROR = 143, 137, 128
 
@@ -19,6 +23,25 @@ class State:
     message: str = ""
 
 
+class Sizes:
+    """What a pod's containers really have, which follows an in-place resize of its spec after a delay."""
+
+    def __init__(self, pod: dict[str, Any]) -> None:
+        self.actual = self._wanted = _resources(pod)
+        self._since = 0.0
+
+    def advance(self, pod: dict[str, Any], now: float) -> float:
+        """Bring `actual` up to date, and return the seconds until it changes."""
+        if (wanted := _resources(pod)) != self._wanted:
+            self._wanted, self._since = wanted, now
+        with contextlib.suppress(ValueError):  # `state` fails the pod for it
+            delay = _seconds(pod["metadata"].get("annotations", {}), RESIZE_SECONDS, "0")
+            if wanted != self.actual and now < self._since + delay:
+                return self._since + delay - now
+        self.actual = wanted
+        return math.inf
+
+
 def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[State, float]:
     """A pod's state, so many seconds after its start and its deletion, and the seconds until that state changes."""
     annotations = pod["metadata"].get("annotations", {})
@@ -26,6 +49,7 @@ def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[
         run = _seconds(annotations, RUN_SECONDS, "never")
         ready = _seconds(annotations, READY_SECONDS, "0")
         stop = _seconds(annotations, STOP_SECONDS, "0")
+        _seconds(annotations, RESIZE_SECONDS, "0")
         exit_code = _exit_code(annotations)
     except ValueError as error:
         return State(exit_code=_START_ERROR, message=str(error)), math.inf
@@ -42,7 +66,7 @@ def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[
     return State(ready=True), remaining
 
 
-def status(pod: dict[str, Any], state: State, started: str, now: str) -> dict[str, Any]:
+def status(pod: dict[str, Any], state: State, resources: Resources, started: str, now: str) -> dict[str, Any]:
     """The status that a kubelet would report, as a strategic merge patch."""
 
     def ended(code: int, finished: str) -> dict[str, Any]:
@@ -63,6 +87,9 @@ def status(pod: dict[str, Any], state: State, started: str, now: str) -> dict[st
             "ready": state.ready or not runs,
             "started": runs and state.exit_code is None,
             "state": main if runs else ended(0, started),
+            # The API server refuses to resize a pod whose node does not report these.
+            "resources": resources[spec["name"]],
+            "allocatedResources": resources[spec["name"]].get("requests", {}),
         }
 
     return {
@@ -80,6 +107,11 @@ def status(pod: dict[str, Any], state: State, started: str, now: str) -> dict[st
             for spec in pod["spec"].get("initContainers", [])
         ],
     }
+
+
+def _resources(pod: dict[str, Any]) -> Resources:
+    containers = [*pod["spec"]["containers"], *pod["spec"].get("initContainers", [])]
+    return {container["name"]: container.get("resources", {}) for container in containers}
 
 
 def _seconds(annotations: dict[str, str], key: str, default: str) -> float:
