@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 import aiohttp
+import yarl
 from aiohttp.connector import Connection
 
 from sluiceway.api import resources
@@ -22,8 +23,9 @@ class Traffic:
 
     def __init__(self, running: runtime.Runtime, requested: Callable[[resources.Resource, bool], None]) -> None:
         self._runtime, self._requested = running, requested
-        self._server = running.client.credentials.server
-        self._by_url = {self._server + resource.path(): resource for resource in running.feeds}
+        # Only paths are compared: a request's URL has lost a default port, and its host is in lower case.
+        self._prefix = yarl.URL(running.client.credentials.server).path.rstrip("/")
+        self._by_path = {resource.path(): resource for resource in running.feeds}
         self._latest: dict[resources.Resource, aiohttp.ClientResponse] = {}
         self._discovering = asyncio.Event()
         notice = self._notice
@@ -52,10 +54,10 @@ class Traffic:
                 raise LookupError(f"no watch was started for {', '.join(sorted(each.plural for each in missed))}")
 
     def _notice(self, request: aiohttp.ClientRequest) -> Callable[[aiohttp.ClientResponse], object]:
-        url, query = str(request.url.with_query(None)), request.url.query
-        resource = self._by_url.get(url)
+        path, query = request.url.path.removeprefix(self._prefix), request.url.query
+        resource = self._by_path.get(path)
         if resource is None:
-            if url == self._server + "/apis":
+            if path == "/apis":
                 self._discovering.set()
             return lambda _: None
         starts_list = "watch" not in query and "continue" not in query
