@@ -186,6 +186,11 @@ CREATES = {
     "negative limit": (with_pod(containers=[container(limits={"memory": "-1Gi"})]), "limits[memory]: must be"),
     "negative init request": (with_pod(initContainers=[container(requests={"cpu": -1})]), "initContainers[c]"),
     "negative pod request": (with_pod(resources={"requests": {"cpu": -1}}), "template.spec.resources.requests[cpu]"),
+    "256 resources": (with_pod(containers=[container(limits={f"a.io/r{n}": 1 for n in range(256)})]), OK),
+    "5,000 resources": (
+        with_pod(containers=[container(limits={f"a.io/r{n}": 1 for n in range(5000)})]),
+        "containers[c].resources.limits: more than 256 resources",
+    ),
     "pods requested": (with_pod(containers=[container(requests={"pods": 1})]), "pods cannot be requested"),
     "containers as text": (with_pod(containers="c"), "spec.containers: must be a list"),
     "requests as a list": (with_pod(containers=[container(requests=["cpu"])]), "resources.requests: must be a map"),

@@ -480,28 +480,31 @@ spec:
       || (type(p.template.spec) == map) && (has(p.template.spec.containers)) && (!(has(p.template.spec.containers) && p.template.spec.containers
       != null) || (type(p.template.spec.containers) == list) && (p.template.spec.containers.all(c, !(has(c.resources) && c.resources
       != null) || (type(c.resources) == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests)
-      == map) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name, (type(c.resources.requests[name]) ==
-      string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      == map) && (size(c.resources.requests) <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name,
+      (type(c.resources.requests[name]) == string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]
-      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (!has(c.resources.limits.pods))
-      && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)
+      <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string
+      ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name] >=
       0))))))) && (!(has(p.template.spec.initContainers) && p.template.spec.initContainers != null) || (type(p.template.spec.initContainers)
       == list) && (p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources != null) || (type(c.resources)
-      == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests) == map) && (!has(c.resources.requests.pods))
-      && (c.resources.requests.all(name, (type(c.resources.requests[name]) == string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests) == map) && (size(c.resources.requests)
+      <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name, (type(c.resources.requests[name]) ==
+      string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]
-      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (!has(c.resources.limits.pods))
-      && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)
+      <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string
+      ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name] >=
       0))))))) && (!(has(p.template.spec.resources) && p.template.spec.resources != null) || (type(p.template.spec.resources)
       == map) && (!(has(p.template.spec.resources.requests) && p.template.spec.resources.requests != null) || (type(p.template.spec.resources.requests)
-      == map) && (!has(p.template.spec.resources.requests.pods)) && (p.template.spec.resources.requests.all(name, (type(p.template.spec.resources.requests[name])
-      == string ? p.template.spec.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      == map) && (size(p.template.spec.resources.requests) <= 256) && (!has(p.template.spec.resources.requests.pods)) && (p.template.spec.resources.requests.all(name,
+      (type(p.template.spec.resources.requests[name]) == string ? p.template.spec.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(p.template.spec.resources.requests[name]) == int || type(p.template.spec.resources.requests[name]) == double)
       && p.template.spec.resources.requests[name] >= 0)))) && (!(has(p.template.spec.resources.limits) && p.template.spec.resources.limits
-      != null) || (type(p.template.spec.resources.limits) == map) && (!has(p.template.spec.resources.limits.pods)) && (p.template.spec.resources.limits.all(name,
-      (type(p.template.spec.resources.limits[name]) == string ? p.template.spec.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      != null) || (type(p.template.spec.resources.limits) == map) && (size(p.template.spec.resources.limits) <= 256) && (!has(p.template.spec.resources.limits.pods))
+      && (p.template.spec.resources.limits.all(name, (type(p.template.spec.resources.limits[name]) == string ? p.template.spec.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
       : (type(p.template.spec.resources.limits[name]) == int || type(p.template.spec.resources.limits[name]) == double) &&
       p.template.spec.resources.limits[name] >= 0)))))))) && (!(has(object.spec.priorityClassRef)) || (has(object.spec.priority))
       && ((object.spec.priorityClassRef.group == ''scheduling.k8s.io'') == (object.spec.priorityClassRef.kind == ''PriorityClass''))
@@ -645,6 +648,16 @@ spec:
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
       && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
+      || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests) <= 256))'
+    message: 'spec.podSets[*].template.spec.containers[*].resources.requests: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
+      && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
+      || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests) <= 256)), p.template.spec.containers.map(c,
+      !(!(has(c.resources) && c.resources != null) || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests)
+      <= 256), "spec.podSets[" + p.name + "].template.spec.containers[" + c.name + "].resources.requests: more than 256 resources")[0])[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
+      && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
       || !(has(c.resources.requests) && c.resources.requests != null) || !has(c.resources.requests.pods)))'
     message: 'spec.podSets[*].template.spec.containers[*].resources.requests: pods cannot be requested: each pod is counted
       as one'
@@ -685,6 +698,16 @@ spec:
       || !(has(c.resources.limits) && c.resources.limits != null) || type(c.resources.limits) == map)), p.template.spec.containers.map(c,
       !(!(has(c.resources) && c.resources != null) || !(has(c.resources.limits) && c.resources.limits != null) || type(c.resources.limits)
       == map), "spec.podSets[" + p.name + "].template.spec.containers[" + c.name + "].resources.limits: must be a map")[0])[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
+      && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
+      || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits) <= 256))'
+    message: 'spec.podSets[*].template.spec.containers[*].resources.limits: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
+      && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
+      || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits) <= 256)), p.template.spec.containers.map(c,
+      !(!(has(c.resources) && c.resources != null) || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits)
+      <= 256), "spec.podSets[" + p.name + "].template.spec.containers[" + c.name + "].resources.limits: more than 256 resources")[0])[0]'
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.containers)
       && p.template.spec.containers != null) || p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null)
@@ -748,6 +771,17 @@ spec:
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
       && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
+      != null) || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests) <= 256))'
+    message: 'spec.podSets[*].template.spec.initContainers[*].resources.requests: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
+      && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
+      != null) || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests) <= 256)), p.template.spec.initContainers.map(c,
+      !(!(has(c.resources) && c.resources != null) || !(has(c.resources.requests) && c.resources.requests != null) || size(c.resources.requests)
+      <= 256), "spec.podSets[" + p.name + "].template.spec.initContainers[" + c.name + "].resources.requests: more than 256
+      resources")[0])[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
+      && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
       != null) || !(has(c.resources.requests) && c.resources.requests != null) || !has(c.resources.requests.pods)))'
     message: 'spec.podSets[*].template.spec.initContainers[*].resources.requests: pods cannot be requested: each pod is counted
       as one'
@@ -788,6 +822,17 @@ spec:
       != null) || !(has(c.resources.limits) && c.resources.limits != null) || type(c.resources.limits) == map)), p.template.spec.initContainers.map(c,
       !(!(has(c.resources) && c.resources != null) || !(has(c.resources.limits) && c.resources.limits != null) || type(c.resources.limits)
       == map), "spec.podSets[" + p.name + "].template.spec.initContainers[" + c.name + "].resources.limits: must be a map")[0])[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
+      && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
+      != null) || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits) <= 256))'
+    message: 'spec.podSets[*].template.spec.initContainers[*].resources.limits: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
+      && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
+      != null) || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits) <= 256)), p.template.spec.initContainers.map(c,
+      !(!(has(c.resources) && c.resources != null) || !(has(c.resources.limits) && c.resources.limits != null) || size(c.resources.limits)
+      <= 256), "spec.podSets[" + p.name + "].template.spec.initContainers[" + c.name + "].resources.limits: more than 256
+      resources")[0])[0]'
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.initContainers)
       && p.template.spec.initContainers != null) || p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources
@@ -840,6 +885,15 @@ spec:
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
       && p.template.spec.resources != null) || !(has(p.template.spec.resources.requests) && p.template.spec.resources.requests
+      != null) || size(p.template.spec.resources.requests) <= 256)'
+    message: 'spec.podSets[*].template.spec.resources.requests: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
+      && p.template.spec.resources != null) || !(has(p.template.spec.resources.requests) && p.template.spec.resources.requests
+      != null) || size(p.template.spec.resources.requests) <= 256), "spec.podSets[" + p.name + "].template.spec.resources.requests:
+      more than 256 resources")[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
+      && p.template.spec.resources != null) || !(has(p.template.spec.resources.requests) && p.template.spec.resources.requests
       != null) || !has(p.template.spec.resources.requests.pods))'
     message: 'spec.podSets[*].template.spec.resources.requests: pods cannot be requested: each pod is counted as one'
     messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
@@ -874,6 +928,15 @@ spec:
       && p.template.spec.resources != null) || !(has(p.template.spec.resources.limits) && p.template.spec.resources.limits
       != null) || type(p.template.spec.resources.limits) == map), "spec.podSets[" + p.name + "].template.spec.resources.limits:
       must be a map")[0]'
+  - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
+      || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
+      && p.template.spec.resources != null) || !(has(p.template.spec.resources.limits) && p.template.spec.resources.limits
+      != null) || size(p.template.spec.resources.limits) <= 256)'
+    message: 'spec.podSets[*].template.spec.resources.limits: more than 256 resources'
+    messageExpression: 'dyn(object.spec.podSets).map(p, !(!(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
+      && p.template.spec.resources != null) || !(has(p.template.spec.resources.limits) && p.template.spec.resources.limits
+      != null) || size(p.template.spec.resources.limits) <= 256), "spec.podSets[" + p.name + "].template.spec.resources.limits:
+      more than 256 resources")[0]'
   - expression: '!(has(object.spec)) || !(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
       || dyn(object.spec.podSets).all(p, !(has(p.template.spec) && p.template.spec != null) || !(has(p.template.spec.resources)
       && p.template.spec.resources != null) || !(has(p.template.spec.resources.limits) && p.template.spec.resources.limits

@@ -123,7 +123,8 @@ def test_files_as_people_save_them(ask, content):
         ([JOB, job(metadata={"name": None})], "object 2: metadata.name is missing"),
         ([job(metadata={"namespace": "other"})], "-n says team"),
         (b"#" * (subjects.MAX_BYTES + 1), "larger than 3 MiB"),
-        (b"a: &a [*a]", "aliases"),
+        (b"a: &a [*a]", "nested more than 100 levels"),
+        (b"[" * 5000, "nested more than 100 levels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

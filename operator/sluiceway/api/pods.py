@@ -4,13 +4,16 @@ Equal specs share one object, so ten thousand copies of a job cost the memory an
 """
 
 import weakref
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
-from sluiceway.api import models
+from sluiceway.api import limits, models, nesting
 
 Quantities = dict[str, int | float | str]
+
+_LEVELS_ABOVE_POD_SPEC = 5  # the Workload, its spec, its podSets, one of them, and its template
 
 
 class _Part(msgspec.Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -66,11 +69,18 @@ class Needs(_Part, frozen=True):
 class Shape:
     """Pods of one shape are interchangeable to the scheduler. Shapes compare by identity."""
 
-    __slots__ = ("__weakref__", "needs", "problem")
+    __slots__ = ("__weakref__", "entries", "needs", "problem", "resource_names")
 
     def __init__(self, needs: Needs, problem: str = "") -> None:
         self.needs = needs
         self.problem = problem
+        containers = (*needs.init_containers, *needs.containers)
+        resources = [needs.resources or Resources(), *(each.resources for each in containers)]
+        amounts = [needs.overhead, *(each.requests for each in resources), *(each.limits for each in resources)]
+        terms = needs.affinity.node_affinity.required.node_selector_terms
+        placement = [needs.node_selector, needs.tolerations, terms, *(term.match_expressions for term in terms)]
+        self.entries = sum(map(len, (containers, *amounts, *placement)))
+        self.resource_names = frozenset[str]().union(*amounts)
 
 
 class Spec:
@@ -91,13 +101,27 @@ def read(pod_spec: object) -> Spec:
     encoded = msgspec.json.encode(pod_spec)
     spec = _specs.get(encoded)
     if spec is None:
-        spec = _specs[encoded] = Spec(encoded, _shape(pod_spec))
+        spec = _specs[encoded] = Spec(encoded, _shape(pod_spec, encoded))
     return spec
 
 
-def _shape(pod_spec: object) -> Shape:
+def beyond_limits(shapes: Sequence[Shape], more_names: Iterable[str] = ()) -> str:
+    """Why a workload with these pod sets would cost too much to schedule, if it would."""
+    if (names := len(set(more_names).union(*(each.resource_names for each in shapes)))) > limits.RESOURCE_NAMES:
+        return f"it names {names} resources, and the limit is {limits.RESOURCE_NAMES}"
+    if (entries := sum(each.entries for each in shapes)) > limits.POD_ENTRIES:
+        return (
+            f"its pod templates have {entries} containers, requests, limits, tolerations and rules about nodes in all, "
+            f"and the limit is {limits.POD_ENTRIES}"
+        )
+    return ""
+
+
+def _shape(pod_spec: object, encoded: bytes) -> Shape:
+    if nesting.too_deep(encoded, _LEVELS_ABOVE_POD_SPEC):
+        return Shape(Needs(), f"its pod template is {nesting.TOO_DEEP}")
     try:
-        needs = msgspec.convert(_without_nulls(pod_spec), Needs)
+        needs = msgspec.convert(_without_nulls(pod_spec) if b"null" in encoded else pod_spec, Needs)
     except msgspec.ValidationError as error:
         return Shape(Needs(), f"its pod template is malformed: {error}")
     return _shapes.setdefault(msgspec.json.encode(needs, order="deterministic"), Shape(needs))

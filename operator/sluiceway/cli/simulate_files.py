@@ -3,14 +3,16 @@
 import contextlib
 import dataclasses
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from sluiceway.api import limits
 from sluiceway.cluster import connection
 from sluiceway.simulation import cells, csv_traces, setups, snapshots, swf_traces, traces
 
-LARGEST = 512 * 2**20  # bytes, once unpacked
+_CHUNK_BYTES = 2**20
 _MANIFESTS = (".yaml", ".yml", ".json")
 
 
@@ -63,8 +65,14 @@ def _applied(setup: setups.Setup, path: Path) -> setups.Setup:
 
 
 def _content(path: Path) -> bytes:
+    """A file that is too large is refused as soon as that shows, however little room it takes when packed."""
+    content, lines = io.BytesIO(), 0
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        content = file.read(LARGEST + 1)
-    if len(content) > LARGEST:
-        raise traces.InputError(f"is larger than {LARGEST // 2**20} MiB")
-    return content
+        while chunk := file.read(_CHUNK_BYTES):
+            content.write(chunk)
+            lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+            if content.tell() > limits.FILE_BYTES:
+                raise traces.InputError(f"is larger than {limits.FILE_BYTES // 2**20} MiB")
+            if lines > limits.FILE_LINES:
+                raise traces.InputError(f"has more than {limits.FILE_LINES:,} lines")
+    return content.getvalue()

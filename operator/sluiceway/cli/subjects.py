@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from sluiceway.api import strict
+from sluiceway.api import nesting, strict
 from sluiceway.cluster import connection
 from sluiceway.cluster.connection import Body, Failure
 from sluiceway.core import entries
@@ -17,7 +17,6 @@ from sluiceway.insight import explanation, lookup, proposals, remedies, rows, sh
 from sluiceway.jobs import settings
 
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request
-_MAX_VALUES = 1_000_000  # YAML's aliases can make a small file stand for a vast one
 
 Answer = tuple[list[shapes.Explanation], list[str]]  # and notes
 
@@ -87,11 +86,13 @@ def read(file: Path) -> list[Document]:
         if len(content) > MAX_BYTES:
             raise ValueError("larger than 3 MiB")
         found = _documents(content)
-        _check_size(found)
+        nesting.check_parsed(found, len(content))
         found = msgspec.json.decode(msgspec.json.encode(found))  # as kubectl sends it: dates and keys become strings
     except OSError as error:
         raise Failure(f"{source}: {error.strerror}") from error
-    except (ValueError, TypeError, RecursionError) as error:
+    except RecursionError as error:
+        raise Failure(f"{source}: {nesting.TOO_DEEP}") from error
+    except (ValueError, TypeError) as error:
         raise Failure(f"{source}: {error}") from error
     manifests = [item for each in found for item in _items(each)]
     if not manifests:
@@ -123,16 +124,6 @@ def _document(where: str, manifest: object) -> Document:
         if not isinstance(manifest.get(key), expected):
             raise Failure(f"{where}: it has no {key}")
     return Document(where, manifest)
-
-
-def _check_size(documents: list[object]) -> None:
-    waiting, count = list(documents), 0
-    while waiting:
-        value = waiting.pop()
-        inner = list(value.values()) if isinstance(value, dict) else value if isinstance(value, list) else []
-        waiting += inner
-        if (count := count + len(inner) + (len(value) // 16 if isinstance(value, str) else 0)) > _MAX_VALUES:
-            raise ValueError("too large once its aliases are expanded")
 
 
 def _job_settings(seen: situation.Situation) -> settings.Settings:

@@ -1,6 +1,5 @@
 """Read-only access to the cluster with the user's own credentials."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -43,9 +42,11 @@ class Connection:
         return self.read(resource.path(namespace, name))
 
     def read(self, path: str, **query: str | int) -> Body:
+        from sluiceway.api import nesting
+
         reply = self._request(path, query)
         try:
-            return dict(json.loads(reply.content))
+            return dict(nesting.decode(reply.content))
         except (ValueError, TypeError) as error:
             raise Failure(f"{self.server} does not answer as a Kubernetes API server does") from error
 
@@ -62,10 +63,12 @@ class Connection:
         """Events after this version, until the server ends the watch."""
         import requests
 
+        from sluiceway.api import nesting
+
         query = {"watch": "1", "resourceVersion": version, "allowWatchBookmarks": "1", "timeoutSeconds": _WATCH_SECONDS}
         try:
             with self._request(resource.path(namespace), query, stream=True) as reply:
-                for event in map(json.loads, filter(None, reply.iter_lines(chunk_size=None))):
+                for event in map(nesting.decode, filter(None, reply.iter_lines(chunk_size=None))):
                     if event["type"] == "ERROR":
                         raise Failure(event["object"].get("message", ""), event["object"].get("code", 0))
                     yield event["type"], _slim(event["object"])

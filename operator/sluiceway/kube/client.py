@@ -2,12 +2,13 @@
 
 import collections
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import aiohttp
 import msgspec
 from aiohttp.connector import Connection
 
+from sluiceway.api import nesting
 from sluiceway.api.resources import Resource
 from sluiceway.kube import errors, throttle
 from sluiceway.kube.credentials import Credentials
@@ -130,7 +131,7 @@ class Client:
                 if response.status != 200:
                     raise errors.for_status(response.status, _message(await response.read()))
                 async for line in response.content:
-                    event = msgspec.json.decode(line)
+                    event = nesting.decode(line)
                     if event["type"] == "ERROR":
                         raise errors.for_status(event["object"]["code"], event["object"]["message"])
                     yield None if event["type"] == "DELETED" else event["object"]
@@ -149,6 +150,10 @@ class Client:
     ) -> Object:
         """Send one request and decode its JSON reply. Every method but GET counts as a write."""
         data = None if body is None else msgspec.json.encode(body)
+        if data and nesting.too_deep(
+            data
+        ):  # it may hold a part that was read as null, and would overwrite the real one
+            raise errors.Refused(0, f"it is {nesting.TOO_DEEP}")
         while True:
             await self._throttle.wait()
             if method != "GET":
@@ -166,7 +171,7 @@ class Client:
                 ) as response:
                     reply = await response.read()
                 if response.status < 300:
-                    return msgspec.json.decode(reply, type=Object)
+                    return cast(Object, nesting.decode(reply, Object))
             except (*_LOST, msgspec.DecodeError) as error:
                 raise self._no_reply(method, error) from error
             self.errors[method, str(response.status)] += 1

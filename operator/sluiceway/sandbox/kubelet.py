@@ -5,7 +5,6 @@ A program of its own: `python -m sluiceway.sandbox.kubelet SERVER CA_FILE TOKEN_
 
 import asyncio
 import contextlib
-import json
 import logging
 import math
 import ssl
@@ -20,6 +19,7 @@ from typing import Any
 import aiohttp
 import uvloop
 
+from sluiceway.api import nesting
 from sluiceway.sandbox import nodes, pods
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class Kubelet:
         while True:
             try:
                 async with self._session.get(path, raise_for_status=True) as reply:
-                    listed = await reply.json()
+                    listed = nesting.decode(await reply.read())
                 before, known = known, {item["metadata"]["uid"] for item in listed["items"]}
                 for uid in before - known:
                     forget(uid)
@@ -65,7 +65,7 @@ class Kubelet:
                 query = {"watch": "true", "resourceVersion": listed["metadata"]["resourceVersion"]}
                 async with self._session.get(path, params=query, raise_for_status=True) as reply:
                     async for line in reply.content:
-                        match json.loads(line):
+                        match nesting.decode(line):
                             case {"type": "DELETED", "object": item}:
                                 known.discard(item["metadata"]["uid"])
                                 forget(item["metadata"]["uid"])

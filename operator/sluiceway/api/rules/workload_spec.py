@@ -1,5 +1,6 @@
 """Rules for creating and editing a Workload. Every create pays for them, so each starts with a cheap test."""
 
+from sluiceway.api import limits
 from sluiceway.api.models import schema
 from sluiceway.api.rules import cel
 from sluiceway.api.rules.cel import Check, Each, Rule, Rules, When
@@ -22,6 +23,7 @@ def _resources(owner: str, field: str) -> Rule:
             path,
             "map",
             where,
+            Check(f"size({path}) <= {limits.RESOURCE_NAMES}", f"{where}: more than {limits.RESOURCE_NAMES} resources"),
             Check(f"!has({path}.pods)", f"{where}: pods cannot be requested: each pod is counted as one"),
             Each("name", path, cel.amount(f"{path}[name]", f"{where}[{{name}}]")),
         )

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import kopf
+import msgspec
 
-from sluiceway.api import resources
+from sluiceway.api import nesting, resources
 from sluiceway.controller.jobs import ancestry
 from sluiceway.jobs import keys, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
@@ -73,6 +74,13 @@ class Webhooks:
             webhook_rules.job(self._settings, kind, review)
         else:
             webhook_rules.pod_parent(self._settings, review)
+        # One that is stored already can still be edited, so that it can lose its finalizers.
+        if _too_deep(new) and self._settings.selects(new) and not _too_deep(review.old):
+            raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")
+
+
+def _too_deep(body: Object | None) -> bool:
+    return nesting.too_deep(msgspec.json.encode(body))
 
 
 def _answer(request: dict[str, Any], review: webhook_rules.Review) -> None:

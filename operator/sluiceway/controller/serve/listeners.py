@@ -11,7 +11,7 @@ import kopf
 import msgspec
 from aiohttp import web
 
-from sluiceway.api import config
+from sluiceway.api import config, nesting
 from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,7 @@ class Webhooks:
         if self.review is None:
             raise web.HTTPServiceUnavailable
         try:
-            reply = await self.review(msgspec.json.decode(await request.read()), webhook=request.match_info["id"])
+            reply = await self.review(nesting.decode(await request.read()), webhook=request.match_info["id"])
         except Exception as error:
             # An HTTP error, unlike a denial, leaves the outcome to the webhook's failurePolicy.
             log.warning("Could not review a request", extra={"path": request.path, "error": repr(error)})

@@ -1,13 +1,17 @@
 """What Kopf does not tell its handlers, read from its requests: when it lists, and which kinds it watches."""
 
 import asyncio
+import functools
+import types
 from collections.abc import Callable
+from typing import Any
 
 import aiohttp
 import yarl
 from aiohttp.connector import Connection
+from kopf._cogs.clients import api as kopf_requests
 
-from sluiceway.api import resources
+from sluiceway.api import nesting, resources
 from sluiceway.controller import runtime
 from sluiceway.kube import errors
 
@@ -16,6 +20,14 @@ from sluiceway.kube import errors
 EMPTY_NAMESPACE = "kube-sluiceway-empty"
 
 DISCOVERY_SECONDS = 2.0  # how long Kopf is given to start a watch after it has looked for new kinds
+
+
+def _loads(text: str) -> Any:
+    return nesting.decode(text.encode())
+
+
+# One deeply nested object would end Kopf's watch of its kind each time it started, and no setting replaces the decoder.
+kopf_requests.json = types.SimpleNamespace(loads=_loads)  # type: ignore[attr-defined,assignment]
 
 
 class Traffic:
@@ -34,6 +46,7 @@ class Traffic:
             async def send(self, conn: Connection) -> aiohttp.ClientResponse:
                 remember = notice(self)
                 response = await super().send(conn)
+                response.json = functools.partial(response.json, loads=_loads)  # type: ignore[method-assign]
                 remember(response)
                 return response
 

@@ -1,0 +1,11 @@
+"""The largest input that Sluiceway takes. docs/limits.md says what happens beyond each."""
+
+NESTING = 100  # levels of maps and lists in one object
+COHORT_LEVELS = 32  # Cohorts from a tree's root down to a ClusterQueue
+RESOURCE_NAMES = 256  # different ones in one workload: as many as a ClusterQueue can cover
+# Containers, requests, limits, tolerations, node selector entries and node affinity terms, over all pod sets.
+POD_ENTRIES = 2048
+FILE_BYTES = 512 * 2**20  # of a file that `simulate` reads, once unpacked
+FILE_LINES = 20_000_000
+ROW_CHARACTERS = 2**20  # of one job in a CSV or SWF trace
+SERIES_WITHOUT_QUOTA = 32  # for each queue, the requested resources that no quota covers and that get series
