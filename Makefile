@@ -43,7 +43,7 @@ generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m sluiceway.api.admission_policies manifests/policies.yaml
 	$(BIN)/python -m sluiceway.metrics.reference docs/metrics.md
 	$(BIN)/python -m charts.monitoring
-	$(BIN)/python charts/generate.py
+	$(BIN)/python -m charts.generate
 
 clean: ## Remove the virtual environment and the tools' caches
 	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from msgspec import inspect
 
+from charts import config_schema
 from sluiceway.api import admission_policies, config, crds
 from sluiceway.jobs import registration, settings
+from sluiceway.migration import standby
 from sluiceway.sandbox import programs
 
 ROOT = Path(__file__).parents[1]
@@ -23,17 +24,17 @@ Object = dict[str, Any]
 # The chart puts each of an admin's own kinds in place of these three words.
 _OWN_KIND = {"group": "own-group", "version": "own-version", "plural": "own-plural"}
 _SUBMIT = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
-# Probes and the Service reach a Pod at its own IP, so a listener must be on, and on every address.
-_POD_ADDRESS = {"type": "string", "pattern": r"^(0\.0\.0\.0|\[::\])?:[1-9][0-9]{0,4}$"}
 
 
 def chart_files() -> dict[Path, str]:
     job_kinds = {
         "builtIn": {name: _needs(_enabling(name)) for name in config.FRAMEWORKS},
+        "kueueOnly": list(config.KUEUE_ONLY_FRAMEWORKS),
         "own": _needs(_enabling(own_kind=True)),
     }
-    webhooks = {"labelledJobs": _entries(every_job=False), "everyJob": _entries(every_job=True)}
-    schema = json.loads((CHART / "values.schema.json").read_text()) | {"definitions": {"config": _config_schema()}}
+    webhooks: Object = {"labelledJobs": _entries(every_job=False), "everyJob": _entries(every_job=True)}
+    webhooks["standby"] = standby.PROBE_WEBHOOK
+    schema = json.loads((CHART / "values.schema.json").read_text()) | {"definitions": config_schema.definitions()}
     return {
         **{CHART / "files/crds" / name: text for name, text in crds.files().items()},
         CHART / "files/policies.yaml": crds.as_yaml(*admission_policies.objects()),
@@ -99,38 +100,6 @@ def _entries(*, every_job: bool) -> list[Object]:
         {key: value for key, value in entry.items() if key not in ("rules", "namespaceSelector")}
         for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job))
     ]
-
-
-def _config_schema() -> Object:
-    """Enough for Helm to refuse a misspelt key, and whatever the templates could not use. The operator checks more."""
-    schema = _keys(inspect.type_info(config.Configuration))
-    fields = schema["properties"]
-    fields["apiVersion"], fields["kind"] = {"const": config.API_VERSION}, {"const": "Configuration"}
-    fields["metrics"]["properties"]["bindAddress"] = _POD_ADDRESS
-    fields["health"]["properties"]["healthProbeBindAddress"] = _POD_ADDRESS
-    fields["webhook"]["properties"]["host"] = {"enum": ["", "0.0.0.0", "::"]}
-    # An empty selector would take in kube-system and the operator's own namespace.
-    fields["managedJobsNamespaceSelector"]["minProperties"] = 1
-    fields["sluiceway"]["properties"]["jobKinds"]["items"] = {
-        "type": "object",
-        "required": list(_OWN_KIND),
-        "properties": {key: {"type": "string", "pattern": "^[a-z0-9][-a-z0-9.]*$"} for key in _OWN_KIND},
-    }
-    return schema
-
-
-def _keys(info: inspect.Type) -> Object:
-    match info:
-        case inspect.Metadata(type=inner) | inspect.UnionType(types=(inner, inspect.NoneType())):
-            return _keys(inner)
-        case inspect.StructType(fields=fields):
-            properties = {field.encode_name: _keys(field.type) for field in fields}
-            return {"type": ["object", "null"], "additionalProperties": False, "properties": properties}
-        case inspect.VarTupleType(item_type=inner):
-            return {"type": ["array", "null"], "items": _keys(inner)}
-        case inspect.BoolType():
-            return {"type": ["boolean", "null"]}
-    return {}
 
 
 class _Dumper(yaml.SafeDumper):

@@ -324,6 +324,7 @@ kind: MutatingWebhookConfiguration
 metadata:
   name: sluiceway
   labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  annotations: {admissions.enforcer/disabled: 'true'}
 webhooks:
 - admissionReviewVersions: [v1]
   clientConfig:

@@ -94,6 +94,8 @@ def board(name: str, pickers: list[dashboard.QueryVariable], rows: dict[str, lis
         for panel in panels:
             page.with_panel(panel.span(24 // len(panels)))
     built = page.build()
+    for link in built.links:
+        link.placement = None  # The SDK's default is the controls menu, where some Grafana 12 releases show nothing.
     for position, each in enumerate(built.panels, 1):
         each.id_val = position
     return built

@@ -17,6 +17,12 @@ config:
   integrations:
     frameworks: [batch/job]
 
+# Start beside a running Kueue, without touching its CRDs or any job. See docs/migration.md.
+standby: false
+
+# Added to the MutatingWebhookConfiguration.
+webhookAnnotations: {}
+
 crds:
   install: true
 
@@ -26,7 +32,7 @@ certManager:
 
 metrics:
   secure: true  # false: plain HTTP, open to anyone who reaches the port
-  readers: []  # RBAC subjects that may scrape, such as {kind: ServiceAccount, name: prometheus, namespace: monitoring}
+  readers: []  # RBAC subjects that scrape without the ServiceMonitor, such as {kind: Group, name: monitoring}
   serviceMonitor:
     enabled: false
     interval: 30s

@@ -32,8 +32,9 @@ def test_defaults(load):
     assert settings.metrics.local_queue_metrics.enable
 
 
-def test_the_default_selector_spares_the_system_namespaces(load):
-    selector = load("namespace: ops")[0].managed_jobs_namespace_selector
+@pytest.mark.parametrize("given", ["", "{}", "{matchExpressions: [{key: a, operator: DoesNotExist}]}"])
+def test_every_selector_spares_the_system_namespaces(load, given):
+    selector = load(f"namespace: ops\nmanagedJobsNamespaceSelector: {given}")[0].managed_jobs_namespace_selector
     names = ("kube-system", "ops", "team")
     assert [name for name in names if selectors.matches(selector, {"kubernetes.io/metadata.name": name})] == ["team"]
 
@@ -55,6 +56,8 @@ def test_the_default_selector_spares_the_system_namespaces(load):
             0,
         ),
         ("metrics: {localQueueMetrics: {}}", "metrics.local_queue_metrics.enable", False),
+        ("leaderElection: {resourceLock: '', resourceName: ''}", "leader_election", config.LeaderElection()),
+        ("leaderElection: {leaseDuration: 0s, retryPeriod: 0s}", "leader_election", config.LeaderElection()),
         ("metrics: {bindAddress: 0}", "metrics.bind_address", "0"),
         ("metrics: {bindAddress: '[::1]:80'}", "metrics.bind_address", "[::1]:80"),
         ("clientConnection: {qps: -1}", "client_connection.qps", None),
@@ -133,7 +136,6 @@ def test_a_setting_with_no_effect_is_named(load, text, named):
         ("fairSharing: {}", "fairSharing: Object missing required field preemptionStrategies"),
         ("fairSharing: {preemptionStrategies: [LessThanInitialShare, LessThanOrEqualToFinalShare]}", "in that order"),
         ("admissionFairSharing: {resourceWeights: {cpu: -1}}", "admissionFairSharing.resourceWeights"),
-        ("managedJobsNamespaceSelector: {}", "must not match the namespace kube-system"),
         ("managedJobsNamespaceSelector: {matchExpressions: [{key: a, operator: In}]}", "In and NotIn need values"),
         ("managedJobsNamespaceSelector: {matchLabels: {a b: c}}", "'a b' is not a valid label key"),
         ("resources: {transformations: [{input: a}, {input: a}]}", "'a' is listed twice"),

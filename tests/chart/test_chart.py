@@ -29,6 +29,7 @@ EVERYTHING = {
     },
     "config": {"integrations": {"frameworks": list(config.FRAMEWORKS)}, "sluiceway": {"jobKinds": [WIDGETS]}},
     "tolerations": [{"operator": "Exists"}],
+    "webhookAnnotations": {"example.com/owner": "platform"},
     "podLabels": {"team": "platform"},
 }
 
@@ -145,7 +146,9 @@ def test_with_cert_manager_the_operator_serves_its_certificate_and_cannot_touch_
     assert {"name": "certificate", "secret": {"secretName": secret}} in pod(everything)["spec"]["volumes"]
     assert one(everything, "Certificate")["spec"]["dnsNames"] == ["sluiceway.sluiceway-system.svc"]
     assert one(everything, "MutatingWebhookConfiguration")["metadata"]["annotations"] == {
-        "cert-manager.io/inject-ca-from": "sluiceway-system/sluiceway"
+        "cert-manager.io/inject-ca-from": "sluiceway-system/sluiceway",
+        "admissions.enforcer/disabled": "true",
+        "example.com/owner": "platform",
     }
     assert not configuration(everything).internal_cert_management.enable
     allowed = grants(one(everything, "ClusterRole")["rules"] + one(everything, "Role")["rules"])
@@ -158,6 +161,31 @@ def test_the_service_monitor_verifies_the_certificate(everything):
     assert endpoint["scheme"] == "https"
     assert endpoint["tlsConfig"]["serverName"] in certificate["dnsNames"]
     assert endpoint["tlsConfig"]["ca"]["secret"]["name"] == certificate["secretName"]
+
+
+def test_the_service_monitor_names_no_file_and_its_token_reads_only_metrics(everything):
+    (endpoint,) = one(everything, "ServiceMonitor")["spec"]["endpoints"]
+    assert "File" not in json.dumps(endpoint)
+    secret = one(everything, "Secret", endpoint["authorization"]["credentials"]["name"])
+    account = one(everything, "ServiceAccount", secret["metadata"]["annotations"]["kubernetes.io/service-account.name"])
+    bindings = every(everything, "ClusterRoleBinding") + every(everything, "RoleBinding")
+    (role,) = (each["roleRef"] for each in bindings if each["subjects"][0]["name"] == account["metadata"]["name"])
+    assert one(everything, role["kind"], role["name"])["rules"] == [{"nonResourceURLs": ["/metrics"], "verbs": ["get"]}]
+
+
+def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_a_job(everything):
+    objects = generate.render(EVERYTHING | {"standby": True})
+    assert pod(objects) == pod(everything)
+    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"]
+    assert not every(objects, "ValidatingAdmissionPolicy")
+    (webhook,) = one(objects, "MutatingWebhookConfiguration")["webhooks"]
+    assert webhook["objectSelector"] == {"matchLabels": {"sluiceway.dev/probe": "true"}}
+
+
+def test_the_links_between_dashboards_are_above_the_panels():
+    for path in generate.CHART.glob("files/dashboards/*.json"):
+        (link,) = json.loads(path.read_text())["links"]
+        assert "placement" not in link
 
 
 def test_the_alerts_and_every_dashboard_arrive_unchanged(everything):
@@ -204,7 +232,6 @@ def test_kueues_own_configuration_can_be_pasted_in_and_the_ports_follow_it():
         ({"config": {"leaderElection": {"leaderElect": False}}}, "set replicas to 1"),
         ({"config": {"internalCertManagement": {"enable": False}}}, "certManager.enabled"),
         ({"config": {"sluiceway": {"metrics": {"secure": False}}}}, "set metrics.secure"),
-        ({"config": {"managedJobsNamespaceSelector": {}}}, "managedJobsNamespaceSelector"),
     ],
 )
 def test_bad_values_are_refused_by_name(values, named):

@@ -426,6 +426,8 @@ builtIn:
       resources: [jaxjobs]
       operations: [CREATE]
       scope: Namespaced
+kueueOnly: [leaderworkerset.x-k8s.io/leaderworkerset, ray.io/rayservice, sparkoperator.k8s.io/sparkapplication, trainer.kubeflow.org/trainjob,
+  workload.codeflare.dev/appwrapper]
 own:
   operator:
   - apiGroups: [authorization.k8s.io]

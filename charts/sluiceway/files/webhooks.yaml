@@ -158,3 +158,17 @@ everyJob:
       || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
       != oldObject.metadata.?annotations[?key])'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+standby:
+  name: probe.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  sideEffects: None
+  objectSelector:
+    matchLabels: {sluiceway.dev/probe: 'true'}
+  rules:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloadpriorityclasses]
+    operations: [CREATE]

@@ -16,9 +16,9 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- range $key, $value := deepCopy .Values.config }}
   {{- if and (kindIs "map" $value) (hasKey $config $key) }}
     {{- range $field, $setting := $value }}
-      {{- if not (kindIs "invalid" $setting) }}{{ $_ := set (get $config $key) $field $setting }}{{ end }}
+      {{- if not (has (toJson $setting) (list "null" `""`)) }}{{ $_ := set (get $config $key) $field $setting }}{{ end }}
     {{- end }}
-  {{- else if not (kindIs "invalid" $value) }}
+  {{- else if not (has (toJson $value) (list "null" `""`)) }}
     {{- $_ := set $config $key $value }}
   {{- end }}
 {{- end }}
@@ -37,6 +37,49 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   {{- fail "config.sluiceway.metrics.secure would not reach the ServiceMonitor: set metrics.secure instead" }}
 {{- end }}
 {{- toYaml $config }}
+{{- end }}
+
+{{/* The rules between fields that the operator checks and values.schema.json cannot express. */}}
+{{- define "sluiceway.checkConfig" -}}
+{{- $config := include "sluiceway.config" . | fromYaml }}
+{{- $zero := toDate "2006" "2000" }}
+{{- $shorter := $zero }}
+{{- range list (list "retryPeriod" "2s") (list "renewDeadline" "10s") (list "leaseDuration" "15s") }}
+  {{- $end := mustDateModify (get $config.leaderElection (first .) | default "0" | trim) $zero }}
+  {{- if $end.Equal $zero }}{{ $end = mustDateModify (last .) $zero }}{{ end }}
+  {{- if not ($end.After $shorter) }}{{ fail "config.leaderElection needs retryPeriod < renewDeadline < leaseDuration" }}{{ end }}
+  {{- $shorter = $end }}
+{{- end }}
+{{- $inputs := list }}
+{{- range dig "resources" "transformations" nil $config }}
+  {{- if has .input $inputs }}{{ fail (printf "config.resources.transformations: %s is listed twice" .input) }}{{ end }}
+  {{- $inputs = append $inputs .input }}
+{{- end }}
+{{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
+{{- $names := concat (keys $known.builtIn) $known.kueueOnly }}
+{{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
+{{- $enabled := list }}
+{{- range $frameworks }}{{ if hasKey $known.builtIn . }}{{ $enabled = append $enabled . }}{{ end }}{{ end }}
+{{- range dig "sluiceway" "jobKinds" nil $config }}
+  {{- $name := printf "%s/%s" .group .kind | lower }}
+  {{- if has $name $enabled }}{{ fail (printf "config.sluiceway.jobKinds: %s.%s is enabled already" .kind .group) }}{{ end }}
+  {{- $enabled = append $enabled $name }}
+  {{- $names = append $names (.name | default $name) }}
+{{- end }}
+{{- range $frameworks }}
+  {{- if not (has . $names) }}
+    {{- fail (printf "config.integrations.frameworks: %s is unknown; use any of %s" . (sortAlpha $names | join ", ")) }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Where jobs are managed. As in the operator, that is never kube-system or its own namespace. */}}
+{{- define "sluiceway.namespaceSelector" -}}
+{{- $selector := (include "sluiceway.config" . | fromYaml).managedJobsNamespaceSelector | default dict }}
+{{- $terms := $selector.matchExpressions | default list }}
+{{- $spared := dict "key" "kubernetes.io/metadata.name" "operator" "NotIn" "values" (list "kube-system" .Release.Namespace | uniq) }}
+{{- if not (has $spared $terms) }}{{ $_ := set $selector "matchExpressions" (append $terms $spared) }}{{ end }}
+{{- toYaml $selector }}
 {{- end }}
 
 {{- define "sluiceway.configDefaults" -}}

@@ -1,3 +1,4 @@
+{{- include "sluiceway.checkConfig" . -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:

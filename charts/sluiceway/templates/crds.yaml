@@ -2,7 +2,9 @@
 {{- if .Values.crds.install }}
 {{- $keep := dict "helm.sh/resource-policy" "keep" "argocd.argoproj.io/sync-options" "Delete=false,Prune=false" }}
 {{- range $path, $_ := .Files.Glob "files/crds/*.yaml" }}
+{{- if not (and $.Values.standby (contains "kueue.x-k8s.io" $path)) }}
 ---
 {{ merge ($.Files.Get $path | fromYaml) (dict "metadata" (dict "annotations" $keep)) | toYaml }}
+{{- end }}
 {{- end }}
 {{- end }}

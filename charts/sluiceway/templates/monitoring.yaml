@@ -18,11 +18,40 @@ spec:
       honorLabels: true  # a series' `namespace` is its LocalQueue's, not the operator's
       {{- if $metrics.secure }}
       scheme: https
-      bearerTokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token
+      authorization:
+        credentials: {name: sluiceway-scraper, key: token}
       tlsConfig:
         serverName: {{ include "sluiceway.service" . }}.{{ .Release.Namespace }}.svc
         ca:
           secret: {name: {{ include "sluiceway.certificateSecret" . }}, key: ca.crt}
+---
+# OpenShift and Alloy drop a ServiceMonitor that names a token file. This account can read /metrics and nothing else.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: sluiceway-scraper
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- toYaml $labels | nindent 4 }}
+automountServiceAccountToken: false
+---
+apiVersion: v1
+kind: Secret
+type: kubernetes.io/service-account-token
+metadata:
+  name: sluiceway-scraper
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- toYaml $labels | nindent 4 }}
+  annotations:
+    kubernetes.io/service-account.name: sluiceway-scraper
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: sluiceway-scraper
+  labels: {{- toYaml $labels | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-metrics-reader}
+subjects:
+  - {kind: ServiceAccount, name: sluiceway-scraper, namespace: {{ .Release.Namespace | quote }}}
       {{- end }}
 {{- end }}
 {{- if $metrics.prometheusRule.enabled }}

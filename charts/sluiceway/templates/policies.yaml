@@ -1,1 +1,3 @@
+{{- if not .Values.standby }}
 {{ .Files.Get "files/policies.yaml" }}
+{{- end }}

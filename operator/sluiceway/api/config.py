@@ -1,13 +1,13 @@
 """Reads Kueue's Configuration file, in either version. The fields and their defaults are in `api.settings`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from sluiceway.api import feature_gates, models, quantity, selectors, settings, strict
+from sluiceway.api import feature_gates, models, quantity, settings, strict
 from sluiceway.api.models import schema
 from sluiceway.api.settings import (
     AdmissionFairSharing,
@@ -54,19 +54,23 @@ __all__ = [
     "WaitForPodsReady",
     "Webhook",
     "WorkloadRetention",
+    "document",
     "load",
     "parse",
+    "read_file",
 ]
 
+T = TypeVar("T")
+
 API_VERSION = "config.kueue.x-k8s.io/v1beta2"
-_V1BETA1 = "config.kueue.x-k8s.io/v1beta1"
+V1BETA1 = "config.kueue.x-k8s.io/v1beta1"
 _MAX_BYTES = 2**20  # what a ConfigMap holds
 
 FRAMEWORKS = (
     *("batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset", "ray.io/rayjob", "ray.io/raycluster"),
     *(f"kubeflow.org/{kind}job" for kind in ("mpi", "pytorch", "tf", "xgboost", "paddle", "jax")),
 )
-_KUEUE_ONLY_FRAMEWORKS = (
+KUEUE_ONLY_FRAMEWORKS = (
     "leaderworkerset.x-k8s.io/leaderworkerset",
     "ray.io/rayservice",
     "sparkoperator.k8s.io/sparkapplication",
@@ -74,6 +78,8 @@ _KUEUE_ONLY_FRAMEWORKS = (
     "workload.codeflare.dev/appwrapper",
 )
 _BOTH_STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
+PREEMPTION_STRATEGIES = (_BOTH_STRATEGIES, _BOTH_STRATEGIES[:1], _BOTH_STRATEGIES[1:])
+EXTERNAL_FRAMEWORK = r"[^.\s]+\.[^.\s]+\.\S+"
 
 
 class ConfigError(ValueError):
@@ -82,9 +88,14 @@ class ConfigError(ValueError):
 
 def load(path: Path | str) -> tuple[Configuration, list[str]]:
     """The configuration, and a warning for each setting in it that Sluiceway does not act on."""
+    return read_file(path, parse)
+
+
+def read_file(path: Path | str, read: Callable[[bytes], T]) -> T:
+    """Whatever goes wrong becomes a ConfigError that names the file."""
     try:
         with Path(path).open("rb") as file:
-            return parse(file.read(_MAX_BYTES + 1))
+            return read(file.read(_MAX_BYTES + 1))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from error
     except ValueError as error:
@@ -92,11 +103,10 @@ def load(path: Path | str) -> tuple[Configuration, list[str]]:
 
 
 def parse(content: bytes) -> tuple[Configuration, list[str]]:
-    if len(content) > _MAX_BYTES:
-        raise strict.Mistake("", "larger than 1 MiB")
-    fields = _only_document(strict.documents(content))
+    fields = document(content)
+    del fields["kind"]
     waits_for_pods = True
-    if fields.pop("apiVersion") == _V1BETA1:
+    if fields.pop("apiVersion") == V1BETA1:
         fields = _from_v1beta1(fields)
         waits_for_pods = fields["waitForPodsReady"] is not None
     for name in ("waitForPodsReady", "fairSharing"):
@@ -117,20 +127,24 @@ def parse(content: bytes) -> tuple[Configuration, list[str]]:
     ), warnings
 
 
-def _only_document(documents: list[Any]) -> dict[str, Any]:
+def document(content: bytes) -> dict[str, Any]:
+    """The fields as they are written. Only `apiVersion` and `kind` are checked."""
+    if len(content) > _MAX_BYTES:
+        raise strict.Mistake("", "larger than 1 MiB")
+    documents = strict.documents(content)
     header = f"apiVersion: {API_VERSION} and kind: Configuration"
     if len(documents) > 1:
         raise strict.Mistake("", f"holds {len(documents)} YAML documents; it must hold one")
     if not documents or not isinstance(documents[0], dict):
         raise strict.Mistake("", f"not a Configuration: it must start with {header}")
     fields = dict(documents[0])
-    kind = fields.pop("kind", None)
+    kind = fields.get("kind")
     if kind == "ConfigMap":
         raise strict.Mistake("kind", "this is a ConfigMap: save the Configuration in its data to a file of its own")
     if kind != "Configuration":
         raise strict.Mistake("kind", "must be Configuration" + (f", not {kind!r}" if isinstance(kind, str) else ""))
-    if fields.get("apiVersion") not in (API_VERSION, _V1BETA1):
-        raise strict.Mistake("apiVersion", f"must be {API_VERSION} or {_V1BETA1}")
+    if fields.get("apiVersion") not in (API_VERSION, V1BETA1):
+        raise strict.Mistake("apiVersion", f"must be {API_VERSION} or {V1BETA1}")
     return fields
 
 
@@ -156,13 +170,9 @@ def _check(decoded: Configuration) -> None:
     if not re.fullmatch(schema.DNS_LABEL, decoded.namespace):
         raise strict.Mistake("namespace", f"{decoded.namespace!r} is not the name of a namespace")
     _check_selector(decoded.managed_jobs_namespace_selector, "managedJobsNamespaceSelector")
-    for namespace in decoded.system_namespaces:
-        if selectors.matches(decoded.managed_jobs_namespace_selector, {settings.NAMESPACE_LABEL: namespace}):
-            raise strict.Mistake("managedJobsNamespaceSelector", f"must not match the namespace {namespace}")
     if selector := decoded.metrics.local_queue_metrics.local_queue_selector:
         _check_selector(selector, "metrics.localQueueMetrics.localQueueSelector")
-    allowed = (_BOTH_STRATEGIES, _BOTH_STRATEGIES[:1], _BOTH_STRATEGIES[1:])
-    if decoded.fair_sharing and decoded.fair_sharing.preemption_strategies not in allowed:
+    if decoded.fair_sharing and decoded.fair_sharing.preemption_strategies not in PREEMPTION_STRATEGIES:
         cause = f"must be {' or '.join(_BOTH_STRATEGIES)}, or both in that order"
         raise strict.Mistake("fairSharing.preemptionStrategies", cause)
     election = decoded.leader_election
@@ -175,6 +185,9 @@ def _check_selector(selector: models.LabelSelector, path: str) -> None:
     for key in (*selector.match_labels, *(term.key for term in selector.match_expressions)):
         if not re.fullmatch(schema.QUALIFIED_NAME, key):
             raise strict.Mistake(path, f"{key!r} is not a valid label key")
+    for value in (*selector.match_labels.values(), *(v for term in selector.match_expressions for v in term.values)):
+        if not re.fullmatch(schema.LABEL_VALUE, value):
+            raise strict.Mistake(path, f"{value!r} is not a valid label value")
     for index, term in enumerate(selector.match_expressions):
         if (term.operator in ("In", "NotIn")) != bool(term.values):
             raise strict.Mistake(
@@ -207,7 +220,7 @@ def _supported_integrations(decoded: Configuration, warnings: list[str]) -> sett
     _check_unique(integrations.frameworks, "integrations.frameworks")
     _check_unique(integrations.external_frameworks, "integrations.externalFrameworks")
     for name in integrations.external_frameworks:
-        if not re.fullmatch(r"[^.\s]+\.[^.\s]+\.\S+", name):
+        if not re.fullmatch(EXTERNAL_FRAMEWORK, name):
             raise strict.Mistake("integrations.externalFrameworks", f"{name!r} must be written Kind.version.group")
     described = [
         str(kind.get("name") or f"{kind.get('group')}/{kind.get('kind')}".lower())
@@ -217,9 +230,9 @@ def _supported_integrations(decoded: Configuration, warnings: list[str]) -> sett
     for name in integrations.frameworks or ("batch/job",):
         if name in FRAMEWORKS or name in described:
             supported.append(name)
-        elif name in _KUEUE_ONLY_FRAMEWORKS:
+        elif name in KUEUE_ONLY_FRAMEWORKS:
             warnings.append(f"integrations.frameworks: {name} is not built in, so it is not queued")
         else:
-            known = (*FRAMEWORKS, *_KUEUE_ONLY_FRAMEWORKS, *described)
+            known = (*FRAMEWORKS, *KUEUE_ONLY_FRAMEWORKS, *described)
             raise strict.unknown("integrations.frameworks", f"framework {name!r}", name, known)
     return msgspec.structs.replace(integrations, frameworks=tuple(supported))

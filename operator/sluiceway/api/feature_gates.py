@@ -55,3 +55,7 @@ def warning(gate: str, wanted: bool) -> str | None:
     if wanted == actual or gate == "DisableWaitForPodsReady":
         return None
     return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"
+
+
+def followed(gate: str, wanted: bool) -> bool:
+    return gate in DEFAULTS and warning(gate, wanted) is None

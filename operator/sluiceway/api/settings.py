@@ -18,7 +18,6 @@ PreemptionStrategy = Literal["LessThanOrEqualToFinalShare", "LessThanInitialShar
 
 _SERVICE_ACCOUNT_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 _SAME_AS_TIMEOUT = -1.0
-_ALL_BUT_SYSTEM = LabelSelector()
 
 
 def _no_effect(why: str, *keys: str) -> msgspec.Meta:
@@ -128,12 +127,18 @@ class Health(Model, frozen=True, kw_only=True):
 
 class LeaderElection(Model, frozen=True, kw_only=True):
     leader_elect: bool = True
-    lease_duration: Interval = 15.0
-    renew_deadline: Interval = 10.0
-    retry_period: Interval = 2.0
+    lease_duration: Duration = 15.0
+    renew_deadline: Duration = 10.0
+    retry_period: Duration = 2.0
     resource_lock: Literal["leases"] = "leases"
     resource_name: str = "c1f6bfd2.kueue.x-k8s.io"
     resource_namespace: str | None = None
+
+    def __post_init__(self) -> None:
+        # A Go program that writes the file gives 0s for a duration that it left unset.
+        for field in msgspec.structs.fields(self):
+            if isinstance(field.default, float) and not getattr(self, field.name):
+                msgspec.structs.force_setattr(self, field.name, field.default)
 
 
 class InternalCertManagement(Model, frozen=True, kw_only=True):
@@ -158,7 +163,7 @@ class Sluiceway(Model, frozen=True, kw_only=True):
 class Configuration(Model, frozen=True, kw_only=True):
     namespace: str = msgspec.field(default_factory=_own_namespace)
     manage_jobs_without_queue_name: bool = False
-    managed_jobs_namespace_selector: LabelSelector = _ALL_BUT_SYSTEM
+    managed_jobs_namespace_selector: LabelSelector = LabelSelector()
     integrations: Integrations = Integrations()
     wait_for_pods_ready: WaitForPodsReady | None = WaitForPodsReady()
     fair_sharing: FairSharing | None = None
@@ -195,9 +200,11 @@ class Configuration(Model, frozen=True, kw_only=True):
     ] = None
 
     def __post_init__(self) -> None:
-        if self.managed_jobs_namespace_selector is _ALL_BUT_SYSTEM:
-            spared = LabelSelectorRequirement(key=NAMESPACE_LABEL, operator="NotIn", values=self.system_namespaces)
-            selector = LabelSelector(match_expressions=(spared,))
+        # Added, not demanded: a selector written for Kueue cannot know the namespace that Sluiceway runs in.
+        spared = LabelSelectorRequirement(key=NAMESPACE_LABEL, operator="NotIn", values=self.system_namespaces)
+        given = self.managed_jobs_namespace_selector
+        if spared not in given.match_expressions:
+            selector = msgspec.structs.replace(given, match_expressions=(*given.match_expressions, spared))
             msgspec.structs.force_setattr(self, "managed_jobs_namespace_selector", selector)
         if self.feature_gates.get("DisableWaitForPodsReady"):
             msgspec.structs.force_setattr(self, "wait_for_pods_ready", None)

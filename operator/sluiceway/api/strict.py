@@ -13,6 +13,7 @@ T = TypeVar("T")
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _DURATION_PART = rf"([0-9]{{1,18}}(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_SECONDS)})"
+DURATION = rf"\s*\+?(?:0|(?:{_DURATION_PART})+)\s*"
 
 
 class Mistake(ValueError):
@@ -47,13 +48,26 @@ def documents(content: bytes) -> list[Any]:
 
 
 def decode(document: Any, model: type[T], warnings: list[str]) -> T:
-    """`document` as a `model`. A null counts as unset, and a setting with no effect adds to `warnings`."""
+    """`document` as a `model`. A null or "" counts as unset, and a setting with no effect adds to `warnings`."""
     prepared = _prepare(document, inspect.type_info(model), "", warnings)
     try:
         return msgspec.convert(prepared, model, strict=False)
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at ")
         raise Mistake(path.replace("`", "").replace("$.", ""), cause.replace("`", "")) from error
+
+
+def may_be_blank(field: inspect.Field) -> bool:
+    """A Go program that writes the file gives "" for a text that it left unset."""
+    return not field.required and isinstance(bare(field.type), inspect.StrType | inspect.LiteralType)
+
+
+def bare(info: inspect.Type) -> inspect.Type:
+    """The type without its metadata and its `| None`."""
+    match info:
+        case inspect.Metadata(type=inner) | inspect.UnionType(types=(inner, inspect.NoneType())):
+            return bare(inner)
+    return info
 
 
 def unknown(path: str, what: str, word: object, known: Collection[str]) -> Mistake:
@@ -65,8 +79,8 @@ def unknown(path: str, what: str, word: object, known: Collection[str]) -> Mista
 
 def seconds(value: object, path: str) -> float:
     """A duration in Go's syntax."""
-    text = str(value).strip().removeprefix("+") if isinstance(value, str | int) else ""
-    if text != "0" and not re.fullmatch(f"(?:{_DURATION_PART})+", text):
+    text = str(value) if isinstance(value, str | int) else ""
+    if not re.fullmatch(DURATION, text):
         raise Mistake(path, "must be a duration that is not negative, in h, m, s or ms, such as 90s or 1h30m")
     return sum((float(number) * _SECONDS[unit] for number, unit in re.findall(_DURATION_PART, text)), 0.0)
 
@@ -83,7 +97,8 @@ def _prepare(value: Any, info: inspect.Type, path: str, warnings: list[str]) -> 
         case inspect.StructType(fields=fields), dict():
             types = {field.encode_name: field.type for field in fields}
             check_keys(value, types, path)
-            given = {key: item for key, item in value.items() if item is not None}
+            blank = {field.encode_name for field in fields if may_be_blank(field)}
+            given = {k: item for k, item in value.items() if item is not None and not (item == "" and k in blank)}
             return {key: _prepare(item, types[key], _below(path, key), warnings) for key, item in given.items()}
         case inspect.VarTupleType(item_type=inner), list():
             return [_prepare(item, inner, f"{path}[{index}]", warnings) for index, item in enumerate(value)]

@@ -40,7 +40,7 @@ def run(
     import uvloop
 
     from sluiceway.api import config
-    from sluiceway.controller import gc_tuning, logs, wiring
+    from sluiceway.controller import configuration, gc_tuning, logs, wiring
     from sluiceway.kube import credentials, errors
 
     host, _, port = (webhook_address or "").rpartition(":")
@@ -49,7 +49,7 @@ def run(
     logs.configure(log_level)
     gc_tuning.collect_seldom()
     try:
-        settings, warnings = config.load(config_file) if config_file else (config.Configuration(), [])
+        settings, warnings = configuration.load(config_file) if config_file else (config.Configuration(), [])
         for warning in warnings:
             logging.getLogger(__name__).warning("A setting has no effect", extra={"setting": warning})
         webhook = _with(settings.webhook, host=host, port=int(port)) if webhook_address else settings.webhook

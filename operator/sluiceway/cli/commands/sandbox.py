@@ -60,12 +60,11 @@ def sandbox(
 def _check(config_file: Path) -> None:
     """Report a mistake now, and not after the control plane has started."""
     from sluiceway.api import config
-    from sluiceway.jobs import settings
+    from sluiceway.controller import configuration
 
     try:
-        configuration, warnings = config.load(config_file)
-        settings.read(configuration)
-    except (config.ConfigError, settings.InvalidKind) as error:
+        _, warnings = configuration.load(config_file)
+    except config.ConfigError as error:
         raise SandboxError(str(error)) from error
     for warning in warnings:
         typer.echo(f"warning: {warning}", err=True)
