@@ -28,9 +28,5 @@ def test_a_burst_goes_at_once_and_the_rest_at_the_rate(send):
     assert send(throttle.Throttle(qps=2, burst=3), 5) == [0, 0, 0, 0.5, 1]
 
 
-def test_without_a_rate_only_the_longest_pause_holds_requests_back(send):
-    limit = throttle.Throttle(qps=None, burst=1)
-    assert send(limit, 3) == [0, 0, 0]
-    limit.pause(4)
-    limit.pause(1)
-    assert send(limit, 2) == [4, 4]
+def test_without_a_rate_nothing_waits(send):
+    assert send(throttle.Throttle(qps=None, burst=1), 3) == [0, 0, 0]

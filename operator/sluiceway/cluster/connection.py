@@ -96,11 +96,25 @@ class Connection:
         session = pykube.HTTPClient(pykube.KubeConfig(document, current_context="it")).session
         session.trust_env = False  # the loader has read the proxy settings, and .netrc is not kubectl's
         session.headers["User-Agent"] = "sluiceway-cli"
-        if proxy := self._credentials.proxy():
-            session.proxies = {"http": proxy, "https": proxy}
+        if proxy := self._credentials.proxy:
+            # As with kubectl, it is a SOCKS proxy that resolves the server's name.
+            session.proxies = dict.fromkeys(("http", "https"), proxy.replace("socks5://", "socks5h://", 1))
+            if name := loaded.tls_server_name:  # pykube sets it only for direct connections
+                pools = session.get_adapter(self.server).proxy_manager_for(session.proxies["https"])
+                pools.connection_pool_kw.update(server_hostname=name, assert_hostname=name)
+        session.auth = self._impersonate
         if authorization := self._credentials.authorization:
             session.headers["Authorization"] = authorization
         self._session: requests.Session = session
+
+    def _impersonate(self, request: Any) -> Any:
+        """Each group needs a header of its own, which requests' dictionary cannot hold."""
+        import urllib3
+
+        request.headers = urllib3.HTTPHeaderDict(request.headers)
+        for name, value in self._credentials.impersonation:
+            request.headers.add(name, value.encode().decode("latin-1"))  # so that it goes out as UTF-8
+        return request
 
     def _request(self, path: str, query: Body, *, stream: bool = False, retry: bool = True) -> "requests.Response":
         import requests
@@ -108,12 +122,12 @@ class Connection:
         try:
             reply = self._session.get(self.server + path, params=query, timeout=_TIMEOUT, stream=stream)
         except requests.RequestException as error:
+            if retry and isinstance(error, requests.exceptions.SSLError):  # the cluster's CA may have been replaced
+                return self._request_with_renewed_credentials(path, query, stream)
             raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
         if reply.status_code == 401 and retry:  # a token can expire under a command that keeps running
             reply.close()
-            self._credentials.try_to_renew(reread=True)
-            self._log_in()
-            return self._request(path, query, stream=stream, retry=False)
+            return self._request_with_renewed_credentials(path, query, stream)
         if reply.status_code == 401:
             raise Failure(f"{self.server} does not accept your credentials: log in again", 401)
         if not reply.ok:
@@ -123,6 +137,11 @@ class Connection:
                 message = f"{self.server} answered {reply.status_code} {reply.reason} for {path}"
             raise Failure(message, reply.status_code)
         return reply
+
+    def _request_with_renewed_credentials(self, path: str, query: Body, stream: bool) -> "requests.Response":
+        self._credentials.try_to_renew(reread=True)
+        self._log_in()
+        return self._request(path, query, stream=stream, retry=False)
 
 
 def _slim(body: Body) -> Body:

@@ -19,6 +19,4 @@ def configure(level: str) -> None:
     )
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(capture=True)
-    # Kopf stays at WARNING, since at INFO it logs every event. An absent kind is normal, and worth no warning.
-    logging.getLogger("kopf._core.reactor.observation").addFilter(lambda record: "Unresolved" not in str(record.msg))
     logging.getLogger("sluiceway").setLevel(level.upper())

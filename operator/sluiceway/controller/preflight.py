@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from sluiceway.api import resources
 from sluiceway.controller.watch import sources
 from sluiceway.kube import client, errors
+from sluiceway.kube.internals import of_kopf
 
 _REVIEWS = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews"
 _RBAC_REMEDY = "bind the operator's ClusterRole (see manifests/) to these credentials."
@@ -13,6 +14,7 @@ _RBAC_REMEDY = "bind the operator's ClusterRole (see manifests/) to these creden
 
 async def check(api: client.Client, watched: Iterable[sources.Source]) -> None:
     """Raises SetupError. `api` must be unfenced, since an access review is a POST."""
+    of_kopf.check()
     required = [source.resource for source in watched if not source.optional] + [resources.CRDS]
     try:
         await api.request("GET", "/version")
@@ -39,7 +41,7 @@ async def check(api: client.Client, watched: Iterable[sources.Source]) -> None:
 
 async def _problem(api: client.Client, resource: resources.Resource) -> int | None:
     try:
-        await api.request("GET", resource.path(), params={"limit": "1"})
+        await api.probe(resource)
     except errors.ApiError as error:
         if error.status not in (403, 404):
             raise

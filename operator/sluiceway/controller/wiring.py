@@ -12,7 +12,7 @@ from typing import Any
 
 from sluiceway.api import config
 from sluiceway.controller import jobs, kueue_detector, preflight, runtime
-from sluiceway.controller.serve import listeners, metrics_endpoint, webhook_certificates
+from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
 from sluiceway.controller.watch import synchroniser, watches
 from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
 from sluiceway.kube import client, credentials, errors, lease
@@ -39,33 +39,36 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
         jobs.install(running, unfenced)
-        await preflight.check(unfenced, (feed.source for feed in running.feeds.values()))
+        census, webhooks = synchroniser.Synchroniser(running), listeners.Webhooks()
+        health = probes.Probes(running, census, webhooks)
 
         def start(service: Service) -> asyncio.Task[None]:
             task = asyncio.create_task(service)
             stack.push_async_callback(_cancel, task)
             return task
 
-        services = [start(service) for service in await _certificate_services(settings, unfenced)]
-        certificate, webhooks = listeners.Certificate(Path(settings.webhook.cert_dir)), listeners.Webhooks()
-        probes = listeners.probes(settings.health, lambda: _why_unready(running, webhooks))
+        services = [start(health.run())]
+        await stack.enter_async_context(listeners.serving(health.app(), settings.health.health_probe_bind_address))
+        with health.waiting_for("the API server's first answers"):
+            await preflight.check(unfenced, (feed.source for feed in running.feeds.values()))
+        with health.waiting_for("the webhook's certificate"):
+            services += map(start, await _certificate_services(settings, unfenced))
+        certificate = listeners.Certificate(Path(settings.webhook.cert_dir))
         webhook_address = f"{settings.webhook.host}:{settings.webhook.port}"
-        await stack.enter_async_context(listeners.serving(probes, settings.health.health_probe_bind_address))
         await stack.enter_async_context(listeners.serving(webhooks.app, webhook_address, certificate.context))
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
         services.append(start(kueue_detector.KueueDetector(running).run()))
 
-        census = synchroniser.Synchroniser(running)
-        elector = _elector(settings, unfenced, census)
+        elector = _elector(settings, await stack.enter_async_context(client.Client(login)), census)
         if elector:
             fenced.fence = elector.leading
             services.append(start(elector.run()))
         else:
             running.elected = True
         # Kopf takes the signals over each time it starts.
-        kopf_service = watches.run(running, webhooks, census.kopf_requests, catch_signals)
+        kopf_service = watches.run(running, webhooks, census.kopf_lists, catch_signals)
         services += map(start, (certificate.keep_loaded(), census.run(), kopf_service, _until(stop)))
         ended, _ = await asyncio.wait([*services, running.crash], return_when=asyncio.FIRST_COMPLETED)
 
@@ -119,12 +122,6 @@ def _elector(
         election.retry_period,
         census.leadership_changed,
     )
-
-
-def _why_unready(running: runtime.Runtime, webhooks: listeners.Webhooks) -> str:
-    if "stopping" in running.obstacles:
-        return "stopping"
-    return "" if running.synced_once and webhooks.review else "still reading the cluster"
 
 
 async def _until(event: asyncio.Event) -> None:

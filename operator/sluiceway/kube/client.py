@@ -1,12 +1,12 @@
 """Requests to the API server. Nothing is retried here except a 429, which says that the request did not happen."""
 
+import asyncio
 import collections
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from typing import Any, Self, cast
 
 import aiohttp
 import msgspec
-from aiohttp.connector import Connection
 
 from sluiceway.api import nesting
 from sluiceway.api.resources import Resource
@@ -59,6 +59,10 @@ class Client:
             return await self.request("GET", resource.path(namespace, name))
         except errors.NotFound:
             return None
+
+    async def probe(self, resource: Resource) -> None:
+        """Raises ApiError unless this kind is served and may be listed."""
+        await self.request("GET", resource.path(), params={"limit": "1"}, accept=_METADATA_LIST)
 
     async def create(
         self, resource: Resource, namespace: str, body: Mapping[str, Any], *, metadata_only: bool = False
@@ -150,14 +154,12 @@ class Client:
     ) -> Object:
         """Send one request and decode its JSON reply. Every method but GET counts as a write."""
         data = None if body is None else msgspec.json.encode(body)
-        if data and nesting.too_deep(
-            data
-        ):  # it may hold a part that was read as null, and would overwrite the real one
+        # It may hold a part that was read as null, and would overwrite the real one.
+        if data and nesting.too_deep(data):
             raise errors.Refused(0, f"it is {nesting.TOO_DEEP}")
         while True:
             await self._throttle.wait()
-            if method != "GET":
-                self._check_fence()
+            self._check_fence(method)
             self.requests[method] += 1
             try:
                 async with self._open().request(
@@ -178,24 +180,17 @@ class Client:
             if response.status != 429:
                 raise errors.for_status(response.status, _message(reply))
             asked = response.headers.get("Retry-After", "")
-            self._throttle.pause(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
+            # Only this request waits: the limit that it met may be one for its kind alone, as there is for Events.
+            await asyncio.sleep(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
 
-    def _check_fence(self) -> None:
-        if not self.fence():
+    def _check_fence(self, method: str) -> None:
+        if method != "GET" and not self.fence():
             raise errors.Fenced
 
     def _open(self) -> aiohttp.ClientSession:
         if self._session is None:
-            check_fence = self._check_fence
-
-            class FencedRequest(aiohttp.ClientRequest):
-                # Connecting and renewing a token both take time, so the fence is asked again once they are done.
-                async def send(self, conn: Connection) -> aiohttp.ClientResponse:
-                    if self.method != "GET":
-                        check_fence()
-                    return await super().send(conn)
-
-            self._session = self.credentials.session(FencedRequest)
+            # Connecting and renewing a token both take time, so the fence is asked again once they are done.
+            self._session = self.credentials.session(before_send=self._check_fence)
         return self._session
 
     def _no_reply(self, method: str, error: Exception) -> errors.Unknown:

@@ -6,81 +6,75 @@ import logging
 import os
 import ssl
 import time
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import aiohttp
 import yaml
-from kubernetes.client import Configuration, rest
-from kubernetes.config import ConfigException, incluster_config, kube_config
 
 from sluiceway.kube import errors
+from sluiceway.kube.internals import of_aiohttp, of_kubernetes
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
-_TOKEN_CHECK_SECONDS = 30.0
-# The official loader lets a malformed file raise nearly anything.
-_UNREADABLE = (ConfigException, OSError, yaml.YAMLError, ValueError, TypeError, KeyError, AttributeError)
+_CHECK_SECONDS = 30.0
 
 logger = logging.getLogger(__name__)
 
 
 class Credentials:
-    """Makes HTTP sessions that stay logged in while tokens rotate."""
+    """Makes HTTP sessions that stay logged in while tokens, client certificates and the cluster's CA rotate."""
 
-    def __init__(self, read: Callable[[], tuple[Configuration, str]]) -> None:
+    def __init__(self, read: Callable[[], of_kubernetes.Login]) -> None:
         self._read = read
-        self.configuration, self.namespace = read()
+        self.configuration, self.namespace, self.proxy, self.impersonation = read()
         self.server: str = self.configuration.host
-        self._tls = ssl.create_default_context(cafile=self.configuration.ssl_ca_cert)
-        if not self.configuration.verify_ssl:
-            self._tls.check_hostname = False
-            self._tls.verify_mode = ssl.CERT_NONE
-        # The CAs of older clusters lack the key identifiers that Python 3.13 demands and kubectl does not.
-        self._tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         self.authorization = ""
+        self._tls_files: list[bytes] | None = None
         self._renew(reread=False)
         self._checked_at = time.monotonic()
         self._renewal: asyncio.Future[None] | None = None
 
-    def session(self, request_class: type[aiohttp.ClientRequest] = aiohttp.ClientRequest) -> aiohttp.ClientSession:
+    def session(self, before_send: Callable[[str], None] = lambda method: None) -> aiohttp.ClientSession:
         """A fresh session, which the caller closes. Requests give it whole URLs, starting with `server`."""
+        socks = self.proxy if self.proxy and self.proxy.startswith("socks5") else None
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=self._tls),
-            headers={"User-Agent": "sluiceway"},
-            proxy=self.proxy(),
+            connector=of_aiohttp.SocksConnector(socks) if socks else aiohttp.TCPConnector(limit=0),
+            headers=[("User-Agent", "sluiceway"), *self.impersonation],
+            proxy=None if socks else self.proxy,
             middlewares=[self._authenticate],
-            request_class=request_class,
+            request_class=of_aiohttp.request_class(lambda: self._tls, before_send),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
-
-    def proxy(self) -> str | None:
-        proxy: str | None = self.configuration.proxy
-        if proxy not in urllib.request.getproxies().values():
-            return proxy  # the kubeconfig's proxy-url
-        # As with kubectl, the environment's proxy is not for loopback or for the hosts in NO_PROXY.
-        direct = f"{self.configuration.no_proxy or ''},localhost,127.0.0.0/8,::1"
-        return None if rest.should_bypass_proxies(self.server, direct) else proxy
 
     async def _authenticate(
         self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
     ) -> aiohttp.ClientResponse:
-        if time.monotonic() - self._checked_at > _TOKEN_CHECK_SECONDS:
+        """A request that was turned away at the door is sent again if the files have newer credentials."""
+        if time.monotonic() - self._checked_at > _CHECK_SECONDS:
             await self._renew_in_thread(reread=False)
-        request.server_hostname = self.configuration.tls_server_name
-        if used := self.authorization:
-            request.headers["Authorization"] = used
-        response = await send(request)
-        if response.status != 401:
-            return response
-        if used == self.authorization:
-            await self._renew_in_thread(reread=True)
-        if used == self.authorization:
-            return response
-        response.close()
-        request.headers["Authorization"] = self.authorization
+        used = self._prepare(request)
+        try:
+            response = await send(request)
+        except ssl.CertificateError:
+            if not await self._renewed_since(used):
+                raise
+        else:
+            if response.status != 401 or not await self._renewed_since(used):
+                return response
+            response.close()
+        self._prepare(request)
         return await send(request)
+
+    def _prepare(self, request: aiohttp.ClientRequest) -> tuple[str, ssl.SSLContext]:
+        request.server_hostname = self.configuration.tls_server_name
+        if self.authorization:
+            request.headers["Authorization"] = self.authorization
+        return self.authorization, self._tls
+
+    async def _renewed_since(self, used: tuple[str, ssl.SSLContext]) -> bool:
+        if used == (self.authorization, self._tls):
+            await self._renew_in_thread(reread=True)
+        return used != (self.authorization, self._tls)
 
     async def _renew_in_thread(self, *, reread: bool) -> None:
         """An exec plugin may take seconds, so it runs off the loop, once for all requests that need it."""
@@ -89,30 +83,47 @@ class Credentials:
         await asyncio.shield(self._renewal)
 
     def try_to_renew(self, reread: bool) -> None:
+        """What cannot be read leaves the last good credentials in use."""
         try:
             self._renew(reread=reread)
-        except _UNREADABLE as error:
+        except of_kubernetes.UNREADABLE as error:
             logger.warning("Could not renew the credentials", extra={"error": _one_line(error)})
         self._checked_at = time.monotonic()
 
     def _renew(self, *, reread: bool) -> None:
         if reread:
-            configuration, _ = self._read()
+            configuration = self._read().configuration
             if configuration.host != self.server:
-                raise ConfigException(f"the kubeconfig now names another server, {configuration.host}")
+                raise ValueError(f"the kubeconfig now names another server, {configuration.host}")
             self.configuration = configuration
         self.authorization = (self.configuration.get_api_key_with_prefix("BearerToken") or "").strip()
+        paths = self.configuration.ssl_ca_cert, self.configuration.cert_file, self.configuration.key_file
+        if (files := [Path(path).read_bytes() for path in paths if path]) != self._tls_files:
+            # A new context, since an old one would go on trusting a CA that has been withdrawn.
+            self._tls = self._new_tls_context()
+            self._tls_files = files
+
+    def _new_tls_context(self) -> ssl.SSLContext:
+        tls = ssl.create_default_context(cafile=self.configuration.ssl_ca_cert)
+        if not self.configuration.verify_ssl:
+            tls.check_hostname = False
+            tls.verify_mode = ssl.CERT_NONE
+        # The CAs of older clusters lack the key identifiers that Python 3.13 demands and kubectl does not.
+        tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
         if self.configuration.cert_file:
-            self._tls.load_cert_chain(self.configuration.cert_file, self.configuration.key_file)
+            tls.load_cert_chain(self.configuration.cert_file, self.configuration.key_file)
+        return tls
 
 
 def load(kubeconfig: Path | None = None, context: str | None = None) -> Credentials:
     """Credentials from the given file, else $KUBECONFIG, else the Pod's ServiceAccount, else ~/.kube/config."""
+    of_kubernetes.check()
+    of_aiohttp.check()
     paths = str(kubeconfig or os.environ.get("KUBECONFIG", ""))
     if not paths and not context and "KUBERNETES_SERVICE_HOST" in os.environ:
         try:
-            return Credentials(_read_service_account)
-        except _UNREADABLE as error:
+            return Credentials(functools.partial(of_kubernetes.read_service_account, SERVICE_ACCOUNT))
+        except of_kubernetes.UNREADABLE as error:
             raise errors.SetupError(
                 f"Cannot read the ServiceAccount's credentials in {SERVICE_ACCOUNT} ({_one_line(error)}): "
                 "set automountServiceAccountToken to true on the Pod, or pass --kubeconfig."
@@ -125,60 +136,13 @@ def load(kubeconfig: Path | None = None, context: str | None = None) -> Credenti
         )
     try:
         # The context is fixed now: a later `kubectl config use-context` must not move a running process.
-        return Credentials(functools.partial(_read_kubeconfig, paths, context or _current_context(paths)))
-    except _UNREADABLE as error:
+        context = context or of_kubernetes.current_context(paths)
+        return Credentials(functools.partial(of_kubernetes.read_kubeconfig, paths, context))
+    except of_kubernetes.UNREADABLE as error:
         raise errors.SetupError(
             f"Cannot use the kubeconfig {paths} ({_one_line(error)}): "
             "check it with `kubectl config view --minify`, or pass another with --kubeconfig."
         ) from error
-
-
-def _read_service_account() -> tuple[Configuration, str]:
-    configuration = Configuration()
-    loader = incluster_config.InClusterConfigLoader(str(SERVICE_ACCOUNT / "token"), str(SERVICE_ACCOUNT / "ca.crt"))
-    loader.load_and_set(configuration)
-    return configuration, (SERVICE_ACCOUNT / "namespace").read_text().strip()
-
-
-class _Files(kube_config.KubeConfigMerger):  # type: ignore[misc]
-    """The official merger reads UTF-8 only, and takes the last file's current-context where kubectl takes the first."""
-
-    config_merged: Any
-
-    def load_config(self, path: str) -> None:
-        config = yaml.safe_load(Path(path).read_bytes()) or {}
-        if not isinstance(config, dict):
-            raise ConfigException(f"{path} is not a kubeconfig")
-        if self.config_merged is None:
-            self.config_merged = kube_config.ConfigNode("it", {"clusters": [], "contexts": [], "users": []}, path)
-        for section in ("clusters", "contexts", "users"):
-            self._merge(section, config.get(section) or [], path)
-        if context := config.get("current-context"):
-            self.config_merged.value.setdefault("current-context", context)
-
-
-class _Loader(kube_config.KubeConfigLoader):  # type: ignore[misc]
-    """The official loader logs that an exec plugin failed, and goes on as nobody."""
-
-    def _load_from_exec_plugin(self) -> bool:
-        if "exec" in self._user and not super()._load_from_exec_plugin():
-            raise ConfigException(f"its exec plugin {self._user['exec']['command']} gave no credentials")
-        return "exec" in self._user
-
-
-def _current_context(paths: str) -> str:
-    if not (name := _Files(paths).config.safe_get("current-context")):
-        raise ConfigException("it is empty, or sets no current-context")
-    return str(name)
-
-
-def _read_kubeconfig(paths: str, context: str) -> tuple[Configuration, str]:
-    configuration = Configuration()
-    loader = _Loader(_Files(paths).config, active_context=context, config_base_path=None)
-    loader.load_and_set(configuration)
-    if not hasattr(loader, "host"):
-        raise ConfigException(f"the cluster of context {context} names no server")
-    return configuration, loader.current_context["context"].get("namespace") or "default"
 
 
 def _one_line(error: Exception) -> str:

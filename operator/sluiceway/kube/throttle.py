@@ -1,4 +1,4 @@
-"""When a client may send its next request: within its own rate limit, and not while the server asks for a pause."""
+"""When a client may send its next request, within its own rate limit."""
 
 import asyncio
 import time
@@ -11,17 +11,11 @@ class Throttle:
         self._interval = 1 / qps if qps and qps > 0 else 0.0
         self._allowance = self._interval * (max(burst, 1) - 1)
         self._next_slot = 0.0
-        self._paused_until = 0.0
-
-    def pause(self, seconds: float) -> None:
-        """Hold back every request for this long."""
-        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     async def wait(self) -> None:
         """Return once a request may go; at once, without yielding to the loop, if nothing holds it back."""
         now = time.monotonic()
         slot = max(self._next_slot, now - self._allowance)
         self._next_slot = slot + self._interval
-        slot = slot if self._interval else 0.0
-        while (delay := max(slot, self._paused_until) - time.monotonic()) > 0:  # noqa: ASYNC110 (a pause can grow)
-            await asyncio.sleep(delay)
+        if self._interval and slot > now:
+            await asyncio.sleep(slot - now)

@@ -1,17 +1,17 @@
-"""The operator's HTTP listeners: webhooks and probes, and what they share with the metrics endpoint."""
+"""The operator's HTTP listeners: the webhooks, and what they share with the probes and the metrics endpoint."""
 
 import asyncio
 import contextlib
 import logging
 import ssl
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from pathlib import Path
 
 import kopf
 import msgspec
 from aiohttp import web
 
-from sluiceway.api import config, nesting
+from sluiceway.api import nesting
 from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
@@ -94,17 +94,3 @@ class Webhooks:
             log.warning("Could not review a request", extra={"path": request.path, "error": repr(error)})
             raise web.HTTPBadRequest from error
         return web.Response(body=msgspec.json.encode(reply), content_type="application/json")
-
-
-def probes(settings: config.Health, why_unready: Callable[[], str]) -> web.Application:
-    async def alive(_: web.Request) -> web.Response:
-        return web.Response(text="ok\n")
-
-    async def ready(_: web.Request) -> web.Response:
-        why = why_unready()
-        return web.Response(text=f"{why or 'ok'}\n", status=503 if why else 200)
-
-    app = web.Application()
-    app.router.add_get("/" + settings.liveness_endpoint_name.lstrip("/"), alive)
-    app.router.add_get("/" + settings.readiness_endpoint_name.lstrip("/"), ready)
-    return app

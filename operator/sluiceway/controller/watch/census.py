@@ -1,7 +1,7 @@
 """Proving that a feed holds everything that is stored.
 
-Kopf gives no signal that a kind is fully listed, and reports no deletion that happened while it relisted. A census
-lists UIDs and versions, drops what has vanished, and waits until the rest has arrived.
+A watch tells only of what changes after it has begun. The first census loads the objects. A later one lists UIDs and
+versions, drops what has vanished, and waits until the rest has arrived.
 """
 
 import asyncio

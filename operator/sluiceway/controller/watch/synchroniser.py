@@ -16,6 +16,8 @@ from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
 
+OPTIONAL_LIST_SECONDS = 1.0
+
 
 class Synchroniser:
     def __init__(self, running: runtime.Runtime) -> None:
@@ -23,34 +25,34 @@ class Synchroniser:
         self._wanted = asyncio.Event()
         # The kinds whose list Kopf has yet to get an answer to. It never lists a kind whose CRD is absent.
         self._listing = {resource for resource, feed in running.feeds.items() if not feed.source.optional}
+        self._counting: set[resources.Resource] = set()
 
     async def run(self) -> None:
         running = self._runtime
         while True:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), running.config.sluiceway.census_interval)
-            self._wanted.clear()
-            # The answer to a list calls for another census. An optional kind's may never come.
-            if all(running.feeds[resource].source.optional for resource in self._listing):
-                await asyncio.gather(*map(self._take_census, running.feeds.values()))
-                if not self._wanted.is_set():
-                    running.unsynced.clear()
-                    running.synced_once = True
-                    running.kick()
+            await self._wanted_within(running.config.sluiceway.census_interval)
+            await self._until_listed()
+            await asyncio.gather(*map(self._take_census, running.feeds.values()))
+            if not self._wanted.is_set():
+                running.unsynced.clear()
+                running.synced_once = True
+                running.kick()
+
+    def awaited(self) -> tuple[str, set[resources.Resource]]:
+        """The step that keeps this replica from knowing the cluster, and the kinds that have yet to take it."""
+        if not self._runtime.unsynced:
+            return "", set()
+        return ("the list of", self._counting) if self._counting else ("the watch on", self._listing)
 
     def require(self) -> None:
         """Decide nothing until a census has begun and ended."""
         self._runtime.unsynced.update(self._runtime.feeds)
         self._wanted.set()
 
-    def kopf_requests(self, resource: resources.Resource, starts_list: bool) -> None:
+    def kopf_lists(self, resource: resources.Resource, answered: bool) -> None:
         """A census must begin after the moment that Kopf's list shows, or a deletion between the two goes unseen."""
-        if starts_list:
-            self._listing.add(resource)
-            self.require()
-        elif resource in self._listing:  # a further page, or the watch: the list has been answered
-            self._listing.remove(resource)
-            self.require()
+        (self._listing.discard if answered else self._listing.add)(resource)
+        self.require()
 
     def leadership_changed(self, elected: bool) -> None:
         log.info("This replica leads" if elected else "This replica stands by")
@@ -61,12 +63,28 @@ class Synchroniser:
         self._runtime.elected = elected
         self._runtime.kick()
 
+    async def _wanted_within(self, seconds: float | None) -> bool:
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._wanted.wait(), seconds)
+        wanted = self._wanted.is_set()
+        self._wanted.clear()
+        return wanted
+
+    async def _until_listed(self) -> None:
+        """The answer to a list would call for another census. An optional kind's may never come."""
+        while self._listing:
+            optional = all(self._runtime.feeds[resource].source.optional for resource in self._listing)
+            if not await self._wanted_within(OPTIONAL_LIST_SECONDS if optional else None):
+                return
+
     async def _take_census(self, feed: sources.Feed) -> None:
+        self._counting.add(feed.source.resource)
         for failures in itertools.count(4):
             try:
-                return await census.take(self._runtime.client, feed, self._runtime.kick)
+                await census.take(self._runtime.client, feed, self._runtime.kick)
+                break
             except errors.ApiError as error:
                 fields = {"kind": feed.source.resource.kind, "error": str(error)}
                 log.warning("A census failed and will be retried", extra=fields)
                 await asyncio.sleep(min(2.0, work_queues.backoff(failures)))
-        return None
+        self._counting.remove(feed.source.resource)

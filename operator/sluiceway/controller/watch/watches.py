@@ -10,14 +10,14 @@ import kopf
 
 from sluiceway.api import resources
 from sluiceway.controller import runtime
-from sluiceway.controller.watch import kopf_traffic, sources
-from sluiceway.kube import client
+from sluiceway.controller.watch import sources
+from sluiceway.kube import errors
+from sluiceway.kube.internals import of_kopf
 
 log = logging.getLogger(__name__)
 
 RESPAWN_SECONDS = 1.0
-
-_IDENTITY: Any = "sluiceway"  # Kopf would look the user up, which fails in a container whose UID has no name
+DISCOVERY_SECONDS = 2.0  # how long Kopf is given to start a watch after it has looked for new kinds
 
 
 class _Forever:
@@ -27,82 +27,76 @@ class _Forever:
         return itertools.chain((0.1, 0.5, 1.0), itertools.repeat(2.0))
 
 
-class _NoDiffBase(kopf.DiffBaseStorage):
-    """Event handlers need no diff, and building one costs a deep copy of every object."""
-
-    def build(self, **_: Any) -> Any:
-        return {}
-
-    def fetch(self, **_: Any) -> None:
-        return None
-
-    def store(self, **_: Any) -> None:
-        pass
-
-
 async def run(
     running: runtime.Runtime,
     webhook_server: kopf.WebhookServerProtocol,
-    requested: Callable[[resources.Resource, bool], None],
+    on_list: Callable[[resources.Resource, bool], None],
     spawned: Callable[[], None],
 ) -> None:
-    """Until cancelled. Kopf ends on errors that it does not expect, such as an expired list, and is started again."""
-    settings = _settings(running, webhook_server)
-    traffic = kopf_traffic.Traffic(running, requested)
-    _register_login(running, traffic)
+    """Until cancelled. Kopf ends on errors that it does not expect, such as a 404, and is started again."""
+    watched = {_kind(resource): resource for resource in running.feeds}
+
+    def report_list(kind: of_kopf.Kind, answered: bool) -> None:
+        if kind in watched:
+            on_list(watched[kind], answered)
+
+    framework = of_kopf.Kopf(running.registry, _settings(running, webhook_server), report_list)
+    _register_login(running)
     for feed in running.feeds.values():
         _register_watch(running, feed)
     while True:
-        spawning = kopf.spawn_tasks(
-            registry=running.registry, settings=settings, identity=_IDENTITY, standalone=True, clusterwide=True
-        )
-        tasks = [*await spawning, asyncio.create_task(traffic.until_a_kind_is_missed())]
+        tasks = [*await framework.start(), asyncio.create_task(_until_a_kind_is_missed(running, framework))]
         spawned()
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            await _end(*_watchers(), *tasks)
-            await _end(*_watchers())
+            await framework.stop(tasks)
         causes = [str(task.exception()) for task in ended if not task.cancelled()]
         log.warning("The watches ended and will be started again", extra={"error": "; ".join(causes)})
         await asyncio.sleep(RESPAWN_SECONDS)
 
 
-def _watchers() -> list[asyncio.Task[Any]]:
-    """Kopf can leave them running when it ends. They would pile up, fail on its closed session, or hang the exit."""
-    return [task for task in asyncio.all_tasks() if task.get_name().startswith("watcher for ")]
+async def _until_a_kind_is_missed(running: runtime.Runtime, framework: of_kopf.Kopf) -> None:
+    """Kopf looks for new kinds once per CRD event, and an older answer can overwrite a newer one for good."""
+    while await framework.discovered.wait():
+        framework.discovered.clear()
+        missed = list(running.feeds)
+        for _ in range(2):  # a kind whose CRD has only just come is not missed twice
+            await asyncio.sleep(DISCOVERY_SECONDS)
+            missed = [each for each in missed if not framework.watches(_kind(each)) and await _served(running, each)]
+        if missed:
+            raise LookupError(f"no watch was started for {', '.join(sorted(each.plural for each in missed))}")
 
 
-async def _end(*tasks: asyncio.Future[Any]) -> None:
-    for task in tasks:
-        task.cancel()
-    await asyncio.gather(*tasks, return_exceptions=True)
+async def _served(running: runtime.Runtime, resource: resources.Resource) -> bool:
+    try:
+        await running.client.probe(resource)
+    except errors.ApiError:
+        return False
+    return True
+
+
+def _kind(resource: resources.Resource) -> of_kopf.Kind:
+    return resource.group, resource.version, resource.plural
 
 
 def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtocol) -> kopf.OperatorSettings:
     settings = kopf.OperatorSettings()
     settings.admission.server = webhook_server
     settings.posting.enabled = False
-    settings.persistence.finalizer = "sluiceway.dev/never-used"  # Kopf strips the finalizer named here
-    settings.persistence.diffbase_storage = _NoDiffBase()
-    settings.persistence.progress_storage = kopf.MultiProgressStorage([])  # the default ones copy it twice more
-    settings.queueing.idle_timeout = 0.01
     settings.queueing.exit_timeout = 0.1
     settings.process.ultimate_exiting_timeout = None
     settings.networking.error_backoffs = _Forever()
-    settings.watching.chunk_size = client.PAGE_SIZE
     for resource, feed in running.feeds.items():
         if feed.source.label_selector:
-            settings.watching.label_selectors[resource.group, resource.version, resource.plural] = (
-                feed.source.label_selector
-            )
+            settings.watching.label_selectors[_kind(resource)] = feed.source.label_selector
     return settings
 
 
 def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
     resource = feed.source.resource
 
-    @kopf.on.event(resource.group, resource.version, resource.plural, id=resource.path(), registry=running.registry)
+    @kopf.on.event(*_kind(resource), id=resource.path(), registry=running.registry)
     async def record(event: kopf.RawEvent, **_: Any) -> None:
         body: Any = event["object"]
         if event["type"] == "DELETED":
@@ -112,11 +106,9 @@ def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
         running.kick()
 
 
-def _register_login(running: runtime.Runtime, traffic: kopf_traffic.Traffic) -> None:
+def _register_login(running: runtime.Runtime) -> None:
     credentials = running.client.credentials
 
     @kopf.on.login(registry=running.registry)
     async def log_in(**_: Any) -> kopf.AiohttpSession:
-        return kopf.AiohttpSession(
-            server=credentials.server, aiohttp_session=credentials.session(traffic.request_class)
-        )
+        return kopf.AiohttpSession(server=credentials.server, aiohttp_session=credentials.session())
