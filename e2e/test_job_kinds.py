@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from e2e.job_kinds import QUEUED, SAMPLES, child_of, crd, job, submit, suspended
 from e2e.support import manifests
 from e2e.support.api import condition, holds
 from e2e.support.queueing import NODE_LABELS, Queue, gated, wait_until_it_waits, workload_of
@@ -13,23 +14,8 @@ from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import config
 
 HERE = Path(__file__).parent
-SAMPLES = {each["job"]["kind"]: each for each in yaml.safe_load((HERE / "job_kinds/samples.yaml").read_text())}
 MANUAL = (HERE.parent / "docs/job-kinds.md").read_text()
 DOCUMENTED = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[0])
-QUEUED = {manifests.QUEUE_LABEL: "q"}
-
-
-def crd(kind):
-    group, version = SAMPLES[kind]["job"]["apiVersion"].split("/")
-    plural = SAMPLES[kind]["plural"]
-    schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
-    served = {"name": version, "served": True, "storage": True, "schema": schema, "subresources": {"status": {}}}
-    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [served]}
-    return manifests.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
-
-
-def job(kind, name="a", **metadata):
-    return SAMPLES[kind]["job"] | {"metadata": {"name": name, "labels": QUEUED, **metadata}}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,23 +28,6 @@ def _every_kind_is_queued(cluster):
         yield
         for kind in SAMPLES:
             cluster.api.delete("CustomResourceDefinition", crd(kind)["metadata"]["name"])
-
-
-def submit(api, manifest):
-    """Once the API server and the webhook both know of the kind."""
-
-    def attempt():
-        try:
-            return api.create(manifest)
-        except OSError as error:
-            raise AssertionError(error) from error
-
-    return wait_for(attempt)
-
-
-def suspended(body):
-    spec = body["spec"]
-    return spec.get("suspend") or spec.get("paused") or spec.get("runPolicy", {}).get("suspend")
 
 
 def pod_specs(value):
@@ -74,12 +43,6 @@ def contains(whole, part):
     if isinstance(part, list):
         return len(whole) == len(part) and all(map(contains, whole, part))
     return whole == part
-
-
-def child_of(parent):
-    metadata = parent["metadata"]
-    owner = {"apiVersion": parent["apiVersion"], "kind": parent["kind"], "name": metadata["name"]}
-    return [owner | {"uid": metadata["uid"], "controller": True}]
 
 
 @pytest.mark.parametrize("kind", SAMPLES)

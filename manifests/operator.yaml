@@ -107,6 +107,9 @@ rules:
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
+- apiGroups: ['']
+  resources: [pods]
+  verbs: [list, watch, delete]
 - apiGroups: [batch]
   resources: [jobs]
   verbs: [get, list, watch, patch, delete]
@@ -350,6 +353,36 @@ webhooks:
     apiVersions: [v1]
     operations: [CREATE, UPDATE]
     resources: [jobs]
+    scope: Namespaced
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions: [v1]
+  clientConfig:
+    service: {name: sluiceway, namespace: sluiceway-system, path: /started-pod, port: 9443}
+  failurePolicy: Fail
+  matchConditions:
+  - {expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
+      || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))',
+    name: matters}
+  - {expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()',
+    name: not-the-operator}
+  name: started-pods.sluiceway.dev
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: [kube-system, sluiceway-system]
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  rules:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    operations: [UPDATE]
+    resources: [pods, pods/resize]
     scope: Namespaced
   sideEffects: None
   timeoutSeconds: 10

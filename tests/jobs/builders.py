@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from sluiceway.api import config, records, times
-from sluiceway.jobs import objects, settings
+from sluiceway.controller.jobs import pod_index
+from sluiceway.jobs import objects, plans, settings, started_pods
 
 PREFIX = "kueue.x-k8s.io/"
 NOW = 1_800_000_000.0
@@ -72,6 +73,19 @@ class Cluster:
     doubtful: set = field(default_factory=set)
     node_labels: dict = field(default_factory=lambda: {"tier": "spot"})
     default_class: str = ""
+    pods: pod_index.PodIndex = field(default_factory=pod_index.PodIndex)
+    run: plans.Run = field(default_factory=plans.Run)
+
+    def show_pod(self, name, *, owner=("batch/v1", "Job", "uid-a"), cpu="1", pod_set="main", **fields):
+        """A Pod that was made from a started template, as the watch brings it."""
+        marks = {"podset": pod_set}, {"workload": self.workload["metadata"]["name"]}
+        if owner:
+            reference = dict(zip(("apiVersion", "kind", "uid"), owner, strict=True))
+            fields["ownerReferences"] = [reference | {"name": reference["uid"], "controller": True}]
+        self.pods.put(f"uid-{name}", started_pods.read({"metadata": metadata(name, *marks, **fields), **template(cpu)}))
+
+    def end_pod(self, name):
+        self.pods.put(f"uid-{name}", None)
 
     def create(self, plan):
         body = objects.copy(only(plan, "create", "Workload").body)
@@ -107,6 +121,12 @@ class Cluster:
     def may_start(self, workload_uid):
         (record,) = self._records()
         return self.confirmed and bool(record.holds("Admitted")) and not record.holds("Evicted")
+
+    def pods_of(self, workload):
+        return self.pods.of(workload)
+
+    def run_of(self, workload):
+        return self.run
 
     def may_have_started(self, body):
         return body["metadata"]["uid"] in self.doubtful

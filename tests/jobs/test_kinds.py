@@ -46,7 +46,15 @@ def test_pods_a_job_still_needs(spec, status, needed):
 
 @pytest.mark.parametrize(
     ("group", "count"),
-    [({}, 1), ({"replicas": 0}, 0), ({"replicas": 2, "numOfHosts": 4}, 8), ({"replicas": 1, "minReplicas": 5}, 5)],
+    [
+        ({}, 1),
+        ({"replicas": 0}, 0),
+        ({"replicas": 2, "numOfHosts": 4}, 8),
+        ({"replicas": 1, "minReplicas": 5}, 5),
+        ({"replicas": 9, "maxReplicas": 3, "numOfHosts": 2}, 6),
+        ({"replicas": 4, "minReplicas": 2, "suspend": True}, 0),
+        ({"replicas": 4, "suspend": False}, 4),
+    ],
 )
 def test_ray_worker_counts(group, count):
     assert [(s.name, s.count) for s in RAY_JOB.slots(ray_job(**group))] == [
@@ -117,10 +125,12 @@ def test_rules_follow_the_enabled_kinds():
     (webhooks,) = registration.webhook_configurations(configured(OWN_KIND), lambda path: {"url": path})
     assert {each["name"]: [rule["resources"][0] for rule in each["rules"]] for each in webhooks["webhooks"]} == {
         "jobs.sluiceway.dev": ["jobs", "runs"],
+        "started-pods.sluiceway.dev": ["pods"],
+        "scale.sluiceway.dev": ["runs/scale"],
         "default-queue.sluiceway.dev": ["jobs", "runs"],
     }
     granted = {each["resources"][0].partition("/")[0] for each in registration.rbac_rules(configured(OWN_KIND))}
-    assert granted == {"jobs", "runs", "subjectaccessreviews"}
+    assert granted == {"jobs", "runs", "pods", "subjectaccessreviews"}
 
 
 @pytest.mark.parametrize("without_queue_name", [False, True])
@@ -128,8 +138,9 @@ def test_only_pods_with_our_labels_are_intercepted(without_queue_name):
     everything = config.Integrations(frameworks=config.FRAMEWORKS)
     chosen = configured(integrations=everything, manage_jobs_without_queue_name=without_queue_name)
     (webhooks,) = registration.webhook_configurations(chosen, lambda path: {"url": path})
-    for_pods = [each for each in webhooks["webhooks"] if any(rule["resources"] == ["pods"] for rule in each["rules"])]
-    assert [each["objectSelector"]["matchExpressions"][0]["operator"] for each in for_pods] == ["In", "Exists", "In"]
+    for_pods = [each for each in webhooks["webhooks"] if any("pods" in rule["resources"] for rule in each["rules"])]
+    assert all(each["objectSelector"]["matchExpressions"][0]["operator"] in ("In", "Exists") for each in for_pods)
+    assert len(for_pods) == 5
 
 
 def test_workload_names():

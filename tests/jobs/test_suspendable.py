@@ -70,6 +70,7 @@ def test_a_start_whose_reply_was_lost_is_fenced_off_before_the_quota_is_released
 def test_a_job_readmitted_before_it_was_restored_gets_only_the_new_flavor():
     cluster, body = running(job())
     body["spec"]["suspend"], cluster.node_labels = True, {"zone": "b"}
+    cluster.now = plan(cluster, body).wake_at
     assert step(cluster, body)["spec"]["template"]["spec"]["nodeSelector"] == {"zone": "b"}
 
 
@@ -113,6 +114,7 @@ def test_a_deleted_workload_is_let_go_only_after_its_job_has_stopped():
     cluster, body = running(job())
     cluster.workload["metadata"]["deletionTimestamp"] = times.stamp(NOW)
     body = step(cluster, step(cluster, body))
+    cluster.now = plan(cluster, body).wake_at
     assert only(plan(cluster, body), "patch", "Workload").body["metadata"]["finalizers"] == []
 
 

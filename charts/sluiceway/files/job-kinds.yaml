@@ -5,6 +5,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [batch]
       resources: [jobs]
       verbs: [get, list, watch, patch, delete]
@@ -24,6 +27,12 @@ builtIn:
       resources: [jobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -35,6 +44,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: ['']
       resources: [pods]
       verbs: [get, list, watch, patch, delete]
@@ -72,11 +84,20 @@ builtIn:
       resources: [pods]
       operations: [UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
   deployment:
     operator:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: ['']
       resources: [pods]
       verbs: [get, list, watch, patch, delete]
@@ -120,6 +141,12 @@ builtIn:
       resources: [pods]
       operations: [UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -131,6 +158,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [apps]
       resources: [statefulsets]
       verbs: [get, list, watch, patch, delete]
@@ -177,6 +207,18 @@ builtIn:
       resources: [pods]
       operations: [UPDATE]
       scope: Namespaced
+    adopted-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -188,6 +230,12 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [batch]
+      resources: [jobs]
+      verbs: [get, patch]
     - apiGroups: [jobset.x-k8s.io]
       resources: [jobsets]
       verbs: [get, list, watch, patch, delete]
@@ -204,6 +252,18 @@ builtIn:
       resources: [jobsets]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: [v1alpha2]
+      resources: [jobsets/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: [v1alpha2]
@@ -215,12 +275,24 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [ray.io]
+      resources: [rayclusters]
+      verbs: [get, patch]
+    - apiGroups: [batch]
+      resources: [jobs]
+      verbs: [get, patch]
     - apiGroups: [ray.io]
       resources: [rayjobs]
       verbs: [get, list, watch, patch, delete]
     - apiGroups: [ray.io]
       resources: [rayjobs/finalizers]
       verbs: [update]
+    - apiGroups: [ray.io]
+      resources: [rayjobs/status]
+      verbs: [patch]
     submitter:
     - apiGroups: [ray.io]
       resources: [rayjobs]
@@ -230,6 +302,18 @@ builtIn:
       apiVersions: [v1]
       resources: [rayjobs]
       operations: [CREATE, UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [ray.io]
+      apiVersions: [v1]
+      resources: [rayjobs/scale]
+      operations: [UPDATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [ray.io]
@@ -242,6 +326,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [ray.io]
       resources: [rayclusters]
       verbs: [get, list, watch, patch, delete]
@@ -258,6 +345,18 @@ builtIn:
       resources: [rayclusters]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [ray.io]
+      apiVersions: [v1]
+      resources: [rayclusters/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -269,6 +368,12 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [batch]
+      resources: [jobs]
+      verbs: [get, patch]
     - apiGroups: [kubeflow.org]
       resources: [mpijobs]
       verbs: [get, list, watch, patch, delete]
@@ -285,6 +390,18 @@ builtIn:
       resources: [mpijobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v2beta1]
+      resources: [mpijobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v2beta1]
@@ -296,6 +413,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [kubeflow.org]
       resources: [pytorchjobs]
       verbs: [get, list, watch, patch, delete]
@@ -312,6 +432,18 @@ builtIn:
       resources: [pytorchjobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v1]
+      resources: [pytorchjobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -323,6 +455,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [kubeflow.org]
       resources: [tfjobs]
       verbs: [get, list, watch, patch, delete]
@@ -339,6 +474,18 @@ builtIn:
       resources: [tfjobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v1]
+      resources: [tfjobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -350,6 +497,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [kubeflow.org]
       resources: [xgboostjobs]
       verbs: [get, list, watch, patch, delete]
@@ -366,6 +516,18 @@ builtIn:
       resources: [xgboostjobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v1]
+      resources: [xgboostjobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -377,6 +539,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [kubeflow.org]
       resources: [paddlejobs]
       verbs: [get, list, watch, patch, delete]
@@ -393,6 +558,18 @@ builtIn:
       resources: [paddlejobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v1]
+      resources: [paddlejobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -404,6 +581,9 @@ builtIn:
     - apiGroups: [authorization.k8s.io]
       resources: [subjectaccessreviews]
       verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
     - apiGroups: [kubeflow.org]
       resources: [jaxjobs]
       verbs: [get, list, watch, patch, delete]
@@ -420,6 +600,18 @@ builtIn:
       resources: [jaxjobs]
       operations: [CREATE, UPDATE]
       scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [kubeflow.org]
+      apiVersions: [v1]
+      resources: [jaxjobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -433,6 +625,9 @@ own:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch, delete]
   - apiGroups: [own-group]
     resources: [own-plural]
     verbs: [get, list, watch, patch, delete]
@@ -448,6 +643,18 @@ own:
     apiVersions: [own-version]
     resources: [own-plural]
     operations: [CREATE, UPDATE]
+    scope: Namespaced
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  scale.sluiceway.dev:
+  - apiGroups: [own-group]
+    apiVersions: [own-version]
+    resources: [own-plural/scale]
+    operations: [UPDATE]
     scope: Namespaced
   default-queue.sluiceway.dev:
   - apiGroups: [own-group]

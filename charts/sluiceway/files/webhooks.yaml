@@ -74,6 +74,53 @@ labelledJobs:
       || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
       != oldObject.metadata.?annotations[?key])'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: adopted-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: statefulset.kubernetes.io/pod-name, operator: Exists}
+    - key: kueue.x-k8s.io/managed
+      operator: NotIn
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions:
+  - {name: matters, expression: 'object.metadata.?annotations[?''kueue.x-k8s.io/pod-suspending-parent''].orValue('''') ==
+      ''statefulset'''}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: started-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /started-pod}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
+      || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: scale.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /scale}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: default-queue.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -157,6 +204,53 @@ everyJob:
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
       || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
       != oldObject.metadata.?annotations[?key])'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: adopted-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: statefulset.kubernetes.io/pod-name, operator: Exists}
+    - key: kueue.x-k8s.io/managed
+      operator: NotIn
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions:
+  - {name: matters, expression: 'object.metadata.?annotations[?''kueue.x-k8s.io/pod-suspending-parent''].orValue('''') ==
+      ''statefulset'''}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: started-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /started-pod}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
+      || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: scale.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /scale}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 standby:
   name: probe.sluiceway.dev

@@ -38,7 +38,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         fenced = await stack.enter_async_context(client.Client(login, limit.qps, limit.burst))
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
-        jobs.install(running, unfenced)
+        pod_watch = jobs.install(running, unfenced)
         census, webhooks = synchroniser.Synchroniser(running), listeners.Webhooks()
         health = probes.Probes(running, census, webhooks)
 
@@ -59,6 +59,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
+        services.append(start(pod_watch.run()))
         services.append(start(kueue_detector.KueueDetector(running).run()))
 
         elector = _elector(settings, await stack.enter_async_context(client.Client(login)), census)

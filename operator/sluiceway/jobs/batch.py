@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from sluiceway.api import times
-from sluiceway.jobs import keys, kind, objects, templates
+from sluiceway.jobs import keys, kind, objects, started_pods, templates
 from sluiceway.jobs.objects import Object, Unreadable
 
 
@@ -15,6 +15,7 @@ class Job(kind.Kind):
         "batch.kubernetes.io/controller-uid",
     )
     restores_while_running = False
+    patches_status = True
 
     def _slots(self, job: Object) -> Iterator[kind.Slot]:
         minimum = objects.annotations(job).get(keys.MIN_PARALLELISM)
@@ -38,12 +39,18 @@ class Job(kind.Kind):
         if resized and keys.MIN_PARALLELISM in objects.annotations(old) and not self.suspended(old):
             raise Unreadable(f"spec.parallelism cannot change while a Job with {keys.MIN_PARALLELISM} is running")
 
+    def acknowledges_stop(self, job: Object) -> bool:
+        return objects.condition(job, "Suspended") is not None
+
+    def vouches_for_pods(self, job: Object) -> bool:
+        return objects.condition(job, "Complete") is not None and not job["status"].get("terminating")
+
     def exiting_until(self, job: Object) -> float:
         suspension = objects.condition(job, "Suspended")
         if not (suspension and job["status"].get("terminating")):
             return 0.0
         grace: int = job["spec"]["template"]["spec"].get("terminationGracePeriodSeconds", 30)
-        return times.seconds(suspension.get("lastTransitionTime")) + grace + templates.EXIT_SLACK_SECONDS
+        return times.seconds(suspension.get("lastTransitionTime")) + grace + started_pods.EXIT_SLACK_SECONDS
 
     def ready(self, job: Object) -> bool:
         status = job.get("status") or {}

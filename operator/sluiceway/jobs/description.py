@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 from importlib import resources
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import yaml
@@ -67,6 +67,7 @@ class PodSets(_Strict, frozen=True):
     name_from: Field | None = None
     template: Field = "template"
     count: tuple[Field | Factor, ...] = ()
+    none_when: tuple[Test, ...] = ()
 
     def __post_init__(self) -> None:
         if self.name and (self.name_from or "*" in self.at):
@@ -82,6 +83,7 @@ class Description(_Strict, frozen=True, kw_only=True):
     suspend: Field
     pod_sets: Annotated[tuple[PodSets, ...], msgspec.Meta(min_length=1)]
     order: tuple[str, ...] = ()
+    children: tuple[Literal["batch/job", "ray.io/raycluster"], ...] = ()
     priority_class: Field | None = None
     finished: tuple[Test, ...] = ()
     failed: tuple[Test, ...] = ()

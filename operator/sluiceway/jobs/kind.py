@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sluiceway.api.resources import Resource
@@ -29,6 +29,7 @@ class Kind:
     """Template labels that belong to the job's own controller."""
     restores_while_running = True
     """Whether the write that suspends the job may also edit its templates."""
+    patches_status = False
 
     def __init__(self, described: description.Description) -> None:
         self.described = described
@@ -66,6 +67,7 @@ class Kind:
             for at, item in objects.expand(job, objects.path(sets.at)):
                 name = sets.name or (objects.get(item, objects.path(sets.name_from)) if sets.name_from else at[-1])
                 count = math.prod(_factor(job, at, factor) for factor in sets.count)
+                count = 0 if description.any_holds(sets.none_when, item) else count
                 named = "" if name is None else str(name).lower()
                 yield Slot(named, count, objects.get(item, template), at + template)
 
@@ -100,6 +102,18 @@ class Kind:
     def active(self, job: Object) -> bool:
         return description.any_holds(self.described.active, job)
 
+    def acknowledges_stop(self, job: Object) -> bool:
+        """Whether the status of a job that was active, and is no longer, shows that its controller saw it suspended."""
+        return True
+
+    def vouches_for_pods(self, job: Object) -> bool:
+        """Whether the finished job's status proves that its Pods have ended."""
+        return False
+
+    def unblock_stop(self, job: Object) -> Object | None:
+        """The status patch without which the controller would ignore that the job is suspended."""
+        return None
+
     def exiting_until(self, job: Object) -> float:
         """If pods of the suspended job are still on their way out, the time after which they count as gone."""
         return 0.0
@@ -120,6 +134,12 @@ class Kind:
         return None
 
 
+def children_of(kinds: Iterable[Kind]) -> dict[tuple[str, str], Kind]:
+    """By group and kind, those through which the given kinds make their Pods."""
+    described = (description.built_in()[name] for each in kinds for name in each.described.children)
+    return {(each.group, each.kind): Kind(each) for each in described}
+
+
 def _factor(job: Object, at: objects.Path, factor: str | description.Factor) -> int:
     def number(field: int | str | None) -> int | None:
         if not isinstance(field, str):
@@ -132,8 +152,8 @@ def _factor(job: Object, at: objects.Path, factor: str | description.Factor) -> 
 
     factor = description.Factor(factor) if isinstance(factor, str) else factor
     value, most = number(factor.path), number(factor.at_most)
-    count = max(factor.default if value is None else value, number(factor.at_least) or 0)
-    return count if most is None else min(count, most)
+    count = factor.default if value is None else value
+    return max(count if most is None else min(count, most), number(factor.at_least) or 0)
 
 
 def _dotted(at: objects.Path) -> str:

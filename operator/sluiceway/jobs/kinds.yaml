@@ -26,6 +26,7 @@
       nameFrom: name
       template: template.spec.template
       count: [replicas, {path: template.spec.parallelism, atMost: template.spec.completions}]
+  children: [batch/job]
   finished: [{condition: Completed}, {condition: Failed}]
   failed: [{condition: Failed}]
   active: [{path: status.replicatedJobsStatus.*.active}]
@@ -40,7 +41,8 @@
     - {name: head, at: spec.headGroupSpec}
     - at: spec.workerGroupSpecs.*
       nameFrom: groupName
-      count: [{path: replicas, atLeast: minReplicas}, {path: numOfHosts, atLeast: 1}]
+      count: [{path: replicas, atLeast: minReplicas, atMost: maxReplicas}, {path: numOfHosts, atLeast: 1}]
+      noneWhen: [{path: suspend}]
   active: [{path: status.state, in: [ready]}, {path: status.availableWorkerReplicas}, {condition: RayClusterSuspending}]
   ready: [{path: status.state, in: [ready]}]
   refuse:
@@ -57,7 +59,9 @@
     - {name: head, at: spec.rayClusterSpec.headGroupSpec}
     - at: spec.rayClusterSpec.workerGroupSpecs.*
       nameFrom: groupName
-      count: [{path: replicas, atLeast: minReplicas}, {path: numOfHosts, atLeast: 1}]
+      count: [{path: replicas, atLeast: minReplicas, atMost: maxReplicas}, {path: numOfHosts, atLeast: 1}]
+      noneWhen: [{path: suspend}]
+  children: [ray.io/raycluster, batch/job]
   finished: [{path: status.jobDeploymentStatus, in: [Complete, Failed, ValidationFailed]}]
   failed: [{path: status.jobStatus, notIn: [SUCCEEDED]}]
   message: status.message
@@ -77,6 +81,7 @@
   plural: mpijobs
   podSets: [{at: spec.mpiReplicaSpecs.*, count: [replicas]}]
   order: [launcher, worker]
+  children: [batch/job]
   <<: &kubeflow
     suspend: spec.runPolicy.suspend
     priorityClass: spec.runPolicy.schedulingPolicy.priorityClass

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.jobs import keys, objects, plans, pods, workloads
+from sluiceway.core.reports import JobReport
+from sluiceway.jobs import keys, objects, plans, pods, stopping, workloads
 from sluiceway.jobs.objects import Object
+
+JOB_DELETED = "OwnerNotFound", "The job was deleted"
 
 
 def prebuilt(job: Object) -> str:
@@ -37,7 +40,9 @@ def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resour
     elif any(each.controller for each in existing.owners):
         plan.warn(job, "WorkloadNameConflict", f"Workload {name} belongs to something else")
     elif not prebuilt(job):
-        plan.drop_workload(existing)  # it bears this job's hash, and was cut loose from it
+        # It bears this job's hash, and was cut loose from it. Pods may run on its quota until it has finished.
+        if existing.holds(conditions.FINISHED) or not existing.holds(conditions.ADMITTED):
+            plan.drop_workload(existing)
     elif not existing.deleting:
         adoption = workloads.with_owners(existing, [owner]) | {"labels": {names.JOB_UID: metadata["uid"]}}
         plan.patch_workload(existing, {"metadata": adoption})
@@ -51,5 +56,16 @@ def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], mem
         if not pods.alive(pod):
             pods.free(plan, pod)
     for workload in () if occupying else left:
-        plan.drop_workload(workload)
+        own_pods = any(owner.kind == "Pod" for owner in workload.owners)  # those were the members
+        if own_pods or workload.holds(conditions.FINISHED) or stopping.gone(cluster, plan, workload, abandoned=True):
+            plan.drop_workload(workload)
+    return plan
+
+
+def plan_orphan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
+    """For a Workload whose job was deleted with `--cascade=orphan`. Nobody else would stop the Pods."""
+    plan = plans.Plan()
+    if workload.holds(conditions.ADMITTED) and not workload.holds(conditions.FINISHED):
+        gone = stopping.gone(cluster, plan, workload, abandoned=True)
+        plan.reports[workload.uid] = JobReport(finished=JOB_DELETED if gone else None)
     return plan

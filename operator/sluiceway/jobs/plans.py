@@ -7,12 +7,22 @@ looked at, and the change it makes leads to the next look, so an interrupted sta
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from sluiceway.api import names, records, resources
 from sluiceway.core.reports import JobReport
-from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
+
+
+@dataclass(slots=True)
+class Run:
+    """What this leader has seen of a job since its Workload was admitted. Losing it only makes a stop take longer."""
+
+    started: bool = False
+    was_active: bool = False
+    stopping_since: float = 0.0
+    newest_pod: float = 0.0
 
 
 class Cluster(Protocol):
@@ -24,6 +34,8 @@ class Cluster(Protocol):
     def named(self, namespace: str, name: str) -> records.Workload | None: ...
     def owned_by(self, owner_uid: str) -> Sequence[records.Workload]: ...
     def may_start(self, workload_uid: str) -> bool: ...
+    def pods_of(self, workload: records.Workload) -> Sequence[started_pods.Pod]: ...
+    def run_of(self, workload: records.Workload) -> Run: ...
 
     def may_have_started(self, body: Object) -> bool:
         """Whether a start was sent for this very version of the object, and could have landed or still land."""
@@ -66,6 +78,20 @@ class Write:
     """Posted if the write succeeds."""
 
 
+class Absence(NamedTuple):
+    workload: records.Workload
+    label_selector: str
+    """Matches at least all of its Pods."""
+
+
+class Child(NamedTuple):
+    """A Job or a RayCluster whose Pods name the Workload."""
+
+    resource: resources.Resource
+    workload: records.Workload
+    owner: started_pods.Owner
+
+
 @dataclass(slots=True)
 class Plan:
     writes: list[Write] = field(default_factory=list)
@@ -77,6 +103,10 @@ class Plan:
     awaits_catalog: bool = False
     awaits_workload: str = ""
     """The namespace/name of a Workload that is not the job's own, and whose next change calls for another look."""
+    absent: dict[str, Absence] = field(default_factory=dict)
+    """By Workload UID. The plan stands only if a direct list shows none of their Pods."""
+    children: list[Child] = field(default_factory=list)
+    """The plan stands only once it is known that these are not another job's."""
 
     def patch(
         self,
@@ -152,6 +182,13 @@ class Plan:
     def wake(self, moment: float) -> None:
         self.wake_at = min(self.wake_at or moment, moment)
 
+    def passed(self, cluster: Cluster, moment: float) -> bool:
+        """Whether the moment has come. If not, the plan is woken then."""
+        if moment > cluster.now:
+            self.wake(moment)
+            return False
+        return True
+
     @contextlib.contextmanager
     def explaining(self, about: Object) -> Iterator[None]:
         """Turn what keeps a job from being queued or started into a warning on it."""
@@ -162,6 +199,11 @@ class Plan:
             self.warn(about, "ErrWorkloadCompose", str(error))
         except objects.Unreadable as error:
             self.warn(about, "ErrWorkloadCompose", str(error))
+
+
+def job_uid(workload: records.Workload) -> str:
+    """The label outlasts the owner reference, which deleting the job with `--cascade=orphan` removes."""
+    return next((owner.uid for owner in workload.owners if owner.controller), workload.labels.get(names.JOB_UID, ""))
 
 
 def _address(workload: records.Workload) -> tuple[str, str, str]:

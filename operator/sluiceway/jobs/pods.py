@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from sluiceway.api import records, resources, times
-from sluiceway.jobs import keys, kind, objects, plans, starting, templates, workloads
+from sluiceway.jobs import keys, kind, objects, plans, started_pods, starting, workloads
 from sluiceway.jobs.objects import Object
 
 _GATES, _FINALIZERS = ("spec", "schedulingGates"), ("metadata", "finalizers")
@@ -91,14 +91,8 @@ def occupying(cluster: plans.Cluster, plan: plans.Plan, pod: Object) -> bool:
     """Whether the Pod uses quota now. If only time can change that, the plan is woken for it."""
     if ended(pod) or gated(pod):
         return False
-    if not objects.deleting(pod):
-        return True
-    # A deletion timestamp is the end of the grace period.
-    deadline = times.seconds(pod["metadata"]["deletionTimestamp"]) + templates.EXIT_SLACK_SECONDS
-    if not pod["spec"].get("nodeName") or deadline <= cluster.now:
-        return False
-    plan.wake(deadline)
-    return True
+    deadline = started_pods.overdue_at(pod)
+    return deadline is None or not plan.passed(cluster, deadline)
 
 
 def start(cluster: plans.Cluster, plan: plans.Plan, pod: Object, workload: records.Workload, pod_set: str) -> None:

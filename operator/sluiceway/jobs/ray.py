@@ -1,4 +1,4 @@
-"""KubeRay runs a submitter that a RayJob need not spell out, and it takes quota too."""
+"""What a RayJob needs beyond its description: the submitter that it need not spell out, and a way out of `Waiting`."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,13 @@ _SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
 
 
 class RayJob(kind.Kind):
+    patches_status = True
+
+    def unblock_stop(self, job: Object) -> Object | None:
+        # KubeRay looks at `suspend` only in Initializing and Running, and then moves to Suspending just like this.
+        waiting = objects.get(job, ("status", "jobDeploymentStatus")) == "Waiting"
+        return {"status": {"jobDeploymentStatus": "Suspending"}} if waiting else None
+
     def _slots(self, job: Object) -> Iterator[kind.Slot]:
         mode = objects.get(job, ("spec", "submissionMode")) or "K8sJobMode"
         image = None

@@ -9,11 +9,13 @@ import msgspec
 
 from sluiceway.api import names, resources
 from sluiceway.api.config import Configuration
-from sluiceway.jobs import keys, settings
+from sluiceway.jobs import keys, kind, settings
 from sluiceway.jobs.objects import Object
 
 QUEUE_PATH = "/queue"
 DEFAULT_PATH = "/default-queue"
+STARTED_POD_PATH = "/started-pod"
+SCALE_PATH = "/scale"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
 _NOT_THE_OPERATOR = (
@@ -44,7 +46,25 @@ _POD_CHANGES = " || ".join(
         ),
     ]
 )
+_STARTED_POD_CHANGES = " || ".join(
+    [
+        f"object.metadata.?labels[?'{keys.POD_SET}'] != oldObject.metadata.?labels[?'{keys.POD_SET}']",
+        f"object.metadata.?annotations[?'{keys.WORKLOAD}'] != oldObject.metadata.?annotations[?'{keys.WORKLOAD}']",
+        "object.spec.?resources != oldObject.spec.?resources",
+        *(
+            f"object.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}})) != "
+            f"oldObject.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}}))"
+            for each in ("containers", "initContainers")
+        ),
+    ]
+)
+# A Scale has no labels to select by.
+_SCALES_UP = "object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)"
+_OF_QUEUED_STATEFUL_SET = f"object.metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].orValue('') == 'statefulset'"
 
+_STARTED = {"key": keys.POD_SET, "operator": "Exists"}
+_OF_STATEFUL_SET = {"key": "statefulset.kubernetes.io/pod-name", "operator": "Exists"}
+_NOT_MANAGED = {"key": keys.MANAGED, "operator": "NotIn", "values": ["true"]}
 _QUEUED = {"key": names.QUEUE_NAME, "operator": "Exists"}
 _NOT_QUEUED = {"key": names.QUEUE_NAME, "operator": "DoesNotExist"}
 _MANAGED = {"key": keys.MANAGED, "operator": "In", "values": ["true"]}
@@ -55,18 +75,26 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     chosen = settings.read(config)
     jobs, parents = [each.resource for each in chosen.kinds.values()], list(chosen.pod_parents)
     pods = [resources.PODS] if chosen.pods else []
+    adopted = pods if settings.STATEFUL_SETS in parents else []
     queued = [] if chosen.without_queue_name else [_QUEUED]
     create, both = ["CREATE"], ["CREATE", "UPDATE"]
 
     def entry(
-        name: str, kinds: list[resources.Resource], operations: list[str], labels: list[Object], changes: str = ""
+        name: str,
+        kinds: list[resources.Resource],
+        operations: list[str],
+        labels: list[Object],
+        changes: str = "",
+        *,
+        path: str = QUEUE_PATH,
+        parts: tuple[str, ...] = ("",),
     ) -> Object:
-        fails_open = name == "default-queue"
+        fails_open = path == DEFAULT_PATH
         conditions = {"matters": changes, "not-the-operator": _NOT_THE_OPERATOR} if changes else {}
         return {
             "name": f"{name}.sluiceway.dev",
             "admissionReviewVersions": ["v1"],
-            "clientConfig": client_config(DEFAULT_PATH if fails_open else QUEUE_PATH),
+            "clientConfig": client_config(path),
             "failurePolicy": "Ignore" if fails_open else "Fail",
             "timeoutSeconds": 2 if fails_open else 10,
             "sideEffects": "None",
@@ -77,7 +105,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
                 {
                     "apiGroups": [each.group],
                     "apiVersions": [each.version],
-                    "resources": [each.plural],
+                    "resources": [each.plural + part for part in parts],
                     "operations": operations,
                     "scope": "Namespaced",
                 }
@@ -91,8 +119,25 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         entry("managed-pods", pods, create, [_MANAGED, _NOT_QUEUED]),
         entry("pods", pods, create, [_QUEUED]),
         entry("pod-updates", pods, ["UPDATE"], [_MANAGED], _POD_CHANGES),
+        entry("adopted-pods", adopted, create, [_OF_STATEFUL_SET, _NOT_MANAGED, _NOT_QUEUED], _OF_QUEUED_STATEFUL_SET),
+        entry(
+            "started-pods",
+            [resources.PODS],
+            ["UPDATE"],
+            [_STARTED],
+            _STARTED_POD_CHANGES,
+            path=STARTED_POD_PATH,
+            parts=("", "/resize"),
+        ),
+        entry("scale", scalable(chosen), ["UPDATE"], [], _SCALES_UP, path=SCALE_PATH, parts=("/scale",)),
         # Last, so that the label it adds does not send the same request to an entry that fails closed.
-        entry("default-queue", [] if chosen.without_queue_name else jobs + parents, create, [_NOT_QUEUED]),
+        entry(
+            "default-queue",
+            [] if chosen.without_queue_name else jobs + parents,
+            create,
+            [_NOT_QUEUED],
+            path=DEFAULT_PATH,
+        ),
     ]
     return [
         {
@@ -104,11 +149,21 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     ]
 
 
+def scalable(chosen: settings.Settings) -> list[resources.Resource]:
+    """Any CRD may have the `scale` subresource."""
+    return [each.resource for each in chosen.kinds.values() if each.resource != resources.JOBS]
+
+
 def rbac_rules(config: Configuration) -> list[Object]:
     """For a ClusterRole, beside the rules on Workloads and queues."""
     chosen = settings.read(config)
     rules = [_rule("authorization.k8s.io", "subjectaccessreviews", ["create"])]
+    # Quota is held until a job's Pods are gone, and those that nobody else would stop are deleted.
+    rules.append(_rule("", "pods", ["list", "watch", "delete"]))
+    children = kind.children_of(chosen.kinds.values()).values()
+    rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
     owners = [each.resource for each in chosen.kinds.values()]
+    with_status = [resources.PODS, *(each.resource for each in chosen.kinds.values() if each.patches_status)]
     owners += [settings.STATEFUL_SETS] if settings.STATEFUL_SETS in chosen.pod_parents else []
     owners += [resources.PODS] if chosen.pods else []
     for owner in owners:
@@ -116,7 +171,7 @@ def rbac_rules(config: Configuration) -> list[Object]:
         rules.append(_rule(owner.group, owner.plural, ["get", "list", "watch", "patch", "delete"]))
         # For blockOwnerDeletion, where the OwnerReferencesPermissionEnforcement plug-in is on.
         rules.append(_rule(owner.group, f"{owner.plural}/finalizers", ["update"]))
-        if owner in (resources.JOBS, resources.PODS):
+        if owner in with_status:
             rules.append(_rule(owner.group, f"{owner.plural}/status", ["patch"]))
     if chosen.pods:
         between = (settings.DEPLOYMENTS, settings.REPLICA_SETS, settings.STATEFUL_SETS)

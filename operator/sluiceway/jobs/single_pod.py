@@ -54,7 +54,7 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
     prebuilt, reserved = ownership.prebuilt(pod), workload.holds(conditions.QUOTA_RESERVED)
     if prebuilt and len(workload.pod_sets) == 1:
         request.slots[0].name = workload.pod_sets[0].name
-    fits = workloads.covers(workload, request)
+    fits = not gated or workloads.covers(workload, request)  # resizing a running Pod is no reason to delete it
     if not fits and prebuilt and gated:
         outcome = "OutOfSync", "The prebuilt Workload does not match its Pod"
         result.reports[workload.uid] = _report(finished=outcome, stopped=True)

@@ -1,17 +1,18 @@
 """The life of a job that has a suspend field. The first rule that applies is acted on:
 
-1. A job that has finished, or is being deleted, finishes its Workload.
+1. A job that has finished, or is being deleted, finishes its Workload once its Pods are gone.
 2. A job with no Workload is stopped, and then gets one.
 3. A Workload that no longer fits its job is edited if it merely waits, and otherwise replaced.
 4. A suspended job whose Workload may start is started.
 5. A job whose Workload is not admitted is stopped, and its templates are put back as they were.
 """
 
+import collections
 import dataclasses
 
 from sluiceway.api import conditions, records
 from sluiceway.core.reports import JobReport
-from sluiceway.jobs import keys, objects, ownership, plans, starting, templates, workloads
+from sluiceway.jobs import keys, objects, ownership, plans, starting, stopping, templates, workloads
 from sluiceway.jobs.kind import Kind
 from sluiceway.jobs.objects import Object
 
@@ -48,7 +49,7 @@ class _Planner:
         outcome = self.kind.outcome(self.job)
         if outcome or objects.deleting(self.job):
             if workload:
-                self._finish(workload, outcome or ("OwnerNotFound", "The job was deleted"))
+                self._wind_up(workload, outcome)
         elif workload is None:
             self._enqueue()
         elif workload.deleting:
@@ -56,6 +57,29 @@ class _Planner:
                 self.plan.release_workload(workload)
         elif not workload.holds(conditions.FINISHED):
             self._follow(workload)
+        elif not self.kind.suspended(self.job):  # its controller has taken it up again
+            self.plan.drop_workload(workload)
+
+    def _wind_up(self, workload: records.Workload, outcome: tuple[str, str] | None) -> None:
+        """Pods that a finished job keeps may be wanted, so they stay, charged, until the Workload is evicted."""
+        if workload.holds(conditions.FINISHED) or stopping.gone(
+            self.cluster,
+            self.plan,
+            workload,
+            acknowledged=outcome is not None,
+            abandoned=objects.deleting(self.job) or not workloads.entitled(workload),
+            vouched_for=self.kind.vouches_for_pods(self.job),
+        ):
+            self._finish(workload, outcome or ownership.JOB_DELETED)
+            return
+        spare: dict[str, int] = {}
+        alive = [pod for pod in self.cluster.pods_of(workload) if not pod.deleting]
+        if outcome and alive and stopping.out_of_patience(self.cluster, self.plan, workload):
+            self.plan.warn(self.job, "PodsLeftRunning", "The job has ended, and holds quota while its Pods run")
+            # A child would replace a Pod that fails, and the finished job itself will not.
+            if all(pod.owner and pod.owner.uid == self.job["metadata"]["uid"] for pod in alive):
+                spare = self._spare(workload, {each.name: 0 for each in workload.pod_sets})
+        self.plan.reports[workload.uid] = JobReport(reclaimable=spare)
 
     def _finish(self, workload: records.Workload, outcome: tuple[str, str]) -> None:
         if workload.deleting:
@@ -94,8 +118,12 @@ class _Planner:
             return
 
         if suspended and fits and self.cluster.may_start(workload.uid):
-            self._start(workload)
+            if self._never_ran(workload) or self._pods_gone(workload):
+                self._start(workload)
+            else:  # it was suspended by hand, and its new Pods must not run beside the old ones
+                self._report(workload, stopped=False)
         elif not suspended and workloads.entitled(workload) and not self._outgrown(workload, request):
+            stopping.note_running(self.cluster, workload, active=self.kind.active(self.job))
             self._report(workload, stopped=False)
         else:
             self._report(workload, stopped=self._stop(workload))
@@ -131,14 +159,20 @@ class _Planner:
         return full if admitted.get(name, full) >= full - done else admitted[name]
 
     def _report(self, workload: records.Workload, *, stopped: bool) -> None:
-        needed = self.kind.still_needed(self.job)
-        spare = {each.name: each.count - needed.get(each.name, each.count) for each in workload.pod_sets}
         running = not stopped and not self.kind.suspended(self.job)
         self.plan.reports[workload.uid] = JobReport(
             stopped=stopped,
             ready=running and self.kind.ready(self.job),
-            reclaimable={name: count for name, count in spare.items() if count > 0},
+            reclaimable=self._spare(workload, self.kind.still_needed(self.job)),
         )
+
+    def _spare(self, workload: records.Workload, needed: dict[str, int]) -> dict[str, int]:
+        """A status can count a Pod as done while it is still stopping."""
+        if not needed:
+            return {}
+        busy = collections.Counter(pod.pod_set for pod in stopping.remaining(self.cluster, self.plan, workload))
+        spare = {s.name: s.count - max(needed.get(s.name, s.count), busy[s.name]) for s in workload.pod_sets}
+        return {name: count for name, count in spare.items() if count > 0}
 
     def _start(self, workload: records.Workload) -> None:
         started = self._restored(workload)
@@ -160,6 +194,8 @@ class _Planner:
     def _stop(self, workload: records.Workload | None) -> bool:
         """Take the next step, and say whether the job's pods have stopped."""
         if not self.kind.suspended(self.job):
+            if workload:
+                stopping.note_running(self.cluster, workload, active=self.kind.active(self.job))
             restore = workload and self.kind.restores_while_running
             stopped = self._restored(workload) if workload and restore else objects.copy(self.job)
             self.kind.set_suspended(stopped, True)
@@ -169,14 +205,41 @@ class _Planner:
         if self.cluster.may_have_started(self.job):
             self.plan.fence(self.kind.resource, self.job)
             return False
-        if self.kind.active(self.job):
-            return False
-        if workload and not self._unlock_for(restored := self._restored(workload)):
+        gone = self._pods_gone(workload)
+        if workload and not self._active(workload) and not self._unlock_for(restored := self._restored(workload)):
             self.plan.patch(self.kind.resource, self.job, restored)
-        if (deadline := self.kind.exiting_until(self.job)) > self.cluster.now:
-            self.plan.wake(deadline)
+        return gone
+
+    def _pods_gone(self, workload: records.Workload | None) -> bool:
+        """Of a suspended job. Its status is heeded too, for Pods that lack the label by which they are watched."""
+        if unblock := self.kind.unblock_stop(self.job):
+            self.plan.patch_status(self.kind.resource, self.job, unblock)
+        if self._active(workload):
+            if workload:
+                self.cluster.run_of(workload).was_active = True
+                stopping.remaining(self.cluster, self.plan, workload)  # to be woken if they become overdue
             return False
-        return True
+        if not self.plan.passed(self.cluster, self.kind.exiting_until(self.job)):
+            return False
+        if workload is None:
+            return True
+        run = self.cluster.run_of(workload)
+        run.started = not self._never_ran(workload)
+        acknowledged = run.was_active and self.kind.acknowledges_stop(self.job)
+        return stopping.gone(self.cluster, self.plan, workload, acknowledged=acknowledged)
+
+    def _active(self, workload: records.Workload | None) -> bool:
+        return self.kind.active(self.job) and not (workload and stopping.only_overdue(self.cluster, workload))
+
+    def _never_ran(self, workload: records.Workload) -> bool:
+        if self.cluster.run_of(workload).started or self.cluster.pods_of(workload):
+            return False
+        try:
+            return all(
+                objects.annotations(s.template).get(keys.WORKLOAD) != workload.name for s in self.kind.slots(self.job)
+            )
+        except objects.Unreadable:
+            return False
 
     def _unlock_for(self, edited: Object) -> bool:
         """If this edit must wait for the templates to be unlocked, unlock them."""

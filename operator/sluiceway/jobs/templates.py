@@ -10,9 +10,6 @@ from sluiceway.api import quantity
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object, Unreadable
 
-EXIT_SLACK_SECONDS = 30
-"""A pod still there this long after its grace period is on a lost node, and holds no quota."""
-
 _START_KEYS = frozenset((keys.POD_SET, keys.LOCAL_QUEUE, keys.CLUSTER_QUEUE, keys.WORKLOAD))
 _LABELS, _ANNOTATIONS = ("metadata", "labels"), ("metadata", "annotations")
 _NODE_SELECTOR, _TOLERATIONS = ("spec", "nodeSelector"), ("spec", "tolerations")
@@ -110,6 +107,16 @@ def demand(template: Object) -> object:
         raise Unreadable(str(error)) from error
     except (AttributeError, TypeError) as error:
         raise Unreadable("a pod template's containers or resources are malformed") from error
+
+
+def raised_requests(old: Object, new: Object) -> list[str]:
+    """The resources of which a Pod, or one of its containers, requests more than it did."""
+
+    def holders(pod: Object) -> list[Object]:
+        return [pod["spec"], *pod["spec"]["containers"], *(pod["spec"].get("initContainers") or ())]
+
+    pairs = zip(map(_requests, holders(old)), map(_requests, holders(new)), strict=False)
+    return sorted({name for before, after in pairs for name, size in after.items() if size > before.get(name, 0)})
 
 
 def node_selector(template: Object) -> dict[str, str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sluiceway.api import names
-from sluiceway.jobs import keys, label_rules, objects, pod_parents, pods, settings, templates
+from sluiceway.jobs import growth_rules, keys, label_rules, objects, pod_parents, pods, settings, templates
 from sluiceway.jobs.kind import Kind
 from sluiceway.jobs.objects import Object, Unreadable
 
@@ -33,6 +33,8 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     if _is_child(chosen, review):
         if old and not review.by_owners_controller and _starts_more(kind, old, new):
             raise Unreadable(f"this {new['kind']} runs on its parent's quota, so only its parent can start or grow it")
+        if old and not review.by_owners_controller and not chosen.selects(new):
+            raise Unreadable(f"this {new['kind']} runs on its parent's quota, so {names.QUEUE_NAME} cannot be removed")
         return
     if kind.ignored(new) and (old is None or kind.ignored(old)):
         return
@@ -46,11 +48,15 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
         )
         kind.check_update(old, new)
     if not chosen.selects(new):
+        if old and not kind.outcome(old) and _marked(kind, old):
+            raise Unreadable(f"{names.QUEUE_NAME} can be removed only while the {new['kind']} waits for admission")
         return
     if old is None or kind.ignored(old) or _starts_more(kind, old, new):
         if old and not kind.suspended(new):
             review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")
         kind.set_suspended(new, True)
+    if old and not kind.suspended(new) and not kind.outcome(old):
+        growth_rules.keep_marks(kind, old, new)
     label_rules.check(new)
     kind.check(new)
     slots = kind.slots(new)
@@ -82,7 +88,8 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     if review.queued_ancestor and review.by_owners_controller:
         objects.set_label(new, keys.MANAGED, None)
         return
-    if not chosen.selects(new) and objects.labels(new).get(keys.MANAGED) != "true":
+    # Kueue marks a StatefulSet's template with the annotation alone.
+    if not (chosen.selects(new) or objects.labels(new).get(keys.MANAGED) == "true" or pods.stateful_set_uid(new)):
         return
     label_rules.check(new)
     label_rules.check_pod(new)
@@ -129,6 +136,14 @@ def _is_child(chosen: settings.Settings, review: Review) -> bool:
         verified = review.by_owners_controller
     objects.set_annotation(new, keys.OWNER_UNVERIFIED, None if verified else "true")
     return verified and review.queued_ancestor
+
+
+def _marked(kind: Kind, body: Object) -> bool:
+    """Whether the job's Pods would be taken for those of its Workload."""
+    try:
+        return any(templates.started(slot.template) for slot in kind.slots(body))
+    except Unreadable:
+        return False
 
 
 def _starts_more(kind: Kind, old: Object, new: Object) -> bool:

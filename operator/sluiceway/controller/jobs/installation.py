@@ -3,15 +3,15 @@
 import logging
 
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, reconciler, store, view, webhooks
+from sluiceway.controller.jobs import ancestry, growth_webhooks, pod_watch, reconciler, store, view, webhooks
 from sluiceway.jobs import settings
 from sluiceway.kube import client, errors
 
 log = logging.getLogger(__name__)
 
 
-def install(running: runtime.Runtime, unfenced: client.Client) -> None:
-    """Standbys answer webhooks too, and ask the API server through `unfenced`."""
+def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodWatch:
+    """The caller runs the Pod watch. Standbys answer webhooks too, and ask the API server through `unfenced`."""
     try:
         chosen = settings.read(running.config)
     except settings.InvalidKind as error:
@@ -20,5 +20,7 @@ def install(running: runtime.Runtime, unfenced: client.Client) -> None:
         log.warning("manageJobsWithoutQueueName does not apply to bare Pods: only those with a queue label are queued")
     known, cluster = store.Store(), view.View(chosen, running.manager)
     family = ancestry.Ancestry(chosen, known, unfenced)
-    reconciler.Reconciler(running, cluster, known, family)
+    jobs = reconciler.Reconciler(running, cluster, known, family)
     webhooks.Webhooks(chosen, family, cluster.has_default_queue).register(running.registry)
+    growth_webhooks.register(chosen, family, unfenced, running.registry)
+    return pod_watch.PodWatch(running, unfenced, cluster.pods, jobs.pods_changed)

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, inheritance, store, view, wakeups, writer
+from sluiceway.controller.jobs import ancestry, inheritance, pod_index, store, verification, view, wakeups, writer
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
 from sluiceway.core import catalog
@@ -57,19 +57,26 @@ class Reconciler:
         self._wake(self._store.drop(uid))
 
     def _workload_changed(self, workload: records.Workload) -> None:
+        self._cluster.note_change(workload)
         if unit := store.unit_of_workload(self._settings, workload):
             # A preemptor is waiting for this job to stop.
             urgent = workload.holds(conditions.EVICTED) and workload.holds(conditions.QUOTA_RESERVED)
             self._wake([unit], first=bool(urgent))
-        else:  # it may just have been cut loose from its job
+        if not workload.owners:  # it may just have been cut loose from its job
             self._wake(self._store.units_of(workload.labels.get(names.JOB_UID, "")))
         self._wake(self._wakeups.waiting_for(workload.key, *(owner.uid for owner in workload.owners)))
+
+    def pods_changed(self, changed: Iterable[pod_index.Key]) -> None:
+        for key in changed if self._runtime.manager.leading else ():
+            found = self._cluster.owned_by(key) if isinstance(key, str) else [self._cluster.named(*key)]
+            self._wake(filter(None, (store.unit_of_workload(self._settings, each) for each in found if each)))
 
     def _catalog_changed(self, change: catalog.Change) -> None:
         if change.kind in _CATALOG_KINDS:
             self._wake(self._wakeups.waiting_for(_CATALOG))
 
     def _look_at_everything(self) -> None:
+        self._cluster.runs.clear()
         inheritance.doubt_unstarted(self._runtime.manager, self._cluster, self._store)
         self._wake(self._store.units())
         for entry in self._runtime.manager.workloads.values():
@@ -87,7 +94,9 @@ class Reconciler:
                 ancestor = await self._ancestry.queued_ancestor(body)
             if body != self._store.get(unit.identity):
                 return  # it changed meanwhile, so another look is due
-        plan = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        plan = await self._verified_plan(unit, body, ancestor)
+        if plan is None:
+            return
 
         # Nothing is awaited between planning and these, so no change slips in between.
         for uid, report in plan.reports.items():
@@ -108,7 +117,30 @@ class Reconciler:
         finally:
             self._warn_once(unit, warning)
 
+    async def _verified_plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
+        """None if another look is due."""
+        api, plan = self._runtime.client, self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        if await verification.look_up_children(api, self._cluster.pods, plan):
+            self._wake([unit])
+            return None
+        if not plan.absent:
+            return plan
+        if await verification.pods_are_absent(api, self._cluster, plan):
+            again = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+            if (
+                again.absent.keys() <= plan.absent.keys()
+                and not again.children
+                and body == self._store.get(unit.identity)
+            ):
+                return again
+        self._queue.add_after(unit, verification.RETRY_SECONDS)
+        return None
+
     def _plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
+        if unit.sort == "orphan":
+            workload = self._cluster.named(*unit.identity.split("/"))
+            orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
+            return ownership.plan_orphan(self._cluster, workload) if workload and orphaned else plans.Plan()
         if unit.sort == "group":
             members = self._store.members(unit)
             return pod_group.plan(self._cluster, members) if members else None

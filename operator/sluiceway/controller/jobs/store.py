@@ -15,9 +15,9 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 class Unit(NamedTuple):
     """Whatever shares one Workload."""
 
-    sort: Literal["job", "pod", "group", "stateful set"]
+    sort: Literal["job", "pod", "group", "stateful set", "orphan"]
     identity: str
-    """A UID, or a group's namespace/name."""
+    """A UID, or the namespace/name of a group or of an orphaned Workload."""
 
 
 class Store:
@@ -83,5 +83,7 @@ def unit_of_workload(chosen: settings.Settings, workload: records.Workload) -> U
             return Unit("stateful set", owner.uid)
         if group_kind == ("", "Pod") and chosen.pods:
             return Unit("pod", owner.uid) if owner.controller else Unit("group", workload.key)
+    if not workload.owners and names.JOB_UID in workload.labels:
+        return Unit("orphan", workload.key)
     ownerless_group = chosen.pods and not workload.owners and names.IS_GROUP_WORKLOAD in workload.annotations
     return Unit("group", workload.key) if ownerless_group else None

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Mapping, Sequence
 
-from sluiceway.api import models, records, selectors
+from sluiceway.api import conditions, models, records, selectors
+from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
-from sluiceway.jobs import keys, settings
+from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
 
 
@@ -14,6 +15,8 @@ class View:
         self.settings = chosen
         self.starts_sent: dict[str, str] = {}
         """By UID, the version for which a start was sent, until a newer one is seen."""
+        self.pods = pod_index.PodIndex()
+        self.runs: dict[str, plans.Run] = {}
         self._manager = queues
         self._catalog = queues.catalog
 
@@ -30,6 +33,17 @@ class View:
 
     def may_start(self, workload_uid: str) -> bool:
         return self._manager.may_start(workload_uid)
+
+    def pods_of(self, workload: records.Workload) -> Sequence[started_pods.Pod]:
+        return self.pods.of(workload)
+
+    def run_of(self, workload: records.Workload) -> plans.Run:
+        return self.runs.setdefault(workload.uid, plans.Run()) if workload.holds(conditions.ADMITTED) else plans.Run()
+
+    def note_change(self, workload: records.Workload) -> None:
+        entry = self._manager.workloads.get(workload.uid)
+        if not (entry and entry.charge and workload.holds(conditions.ADMITTED)):
+            self.runs.pop(workload.uid, None)
 
     def may_have_started(self, body: Object) -> bool:
         return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])

@@ -64,7 +64,8 @@ class Writer:
             reply = await api.create(write.resource, write.namespace, write.body)
         else:
             reply = await api.patch(*address, write.body, subresource=write.subresource, metadata_only=False)
-        self._runtime.observe(write.resource, reply)
+        if write.resource in self._runtime.feeds:  # the kind of a job's child need not be watched
+            self._runtime.observe(write.resource, reply)
 
     def _measure(self, write: plans.Write, job: objects.Object) -> None:
         stats, now = self._runtime.stats, time.time()

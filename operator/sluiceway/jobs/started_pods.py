@@ -1,0 +1,87 @@
+"""The compact form of a Pod that was started on some Workload's quota and has not ended.
+
+Starting a job marks its templates with the label `podset` and the annotation `workload`, as Kueue does. The label
+selects the Pods to watch, and the annotation still names their Workload once their job is gone.
+"""
+
+import sys
+
+import msgspec
+
+from sluiceway.api import pods, times
+from sluiceway.jobs import keys, objects
+from sluiceway.jobs.objects import Object
+
+EXIT_SLACK_SECONDS = 30
+"""A Pod still there this long after its grace period is on a lost node, and holds no quota."""
+
+
+class Owner(msgspec.Struct, frozen=True, gc=False):
+    group: str
+    kind: str
+    name: str
+    uid: str
+
+
+class Pod(msgspec.Struct, frozen=True, gc=False):
+    uid: str
+    namespace: str
+    name: str
+    workload: str
+    """Empty if Kueue started it with topology-aware scheduling off."""
+    pod_set: str
+    owner: Owner | None
+    created: float
+    overdue_at: float | None
+    """For a Pod that is being deleted, when it stops counting even if it is still there."""
+    resources: pods.Spec
+    """Only the fields that decide its requests. Equal Pods share one."""
+
+    @property
+    def deleting(self) -> bool:
+        return self.overdue_at is not None
+
+    def occupies(self, now: float) -> bool:
+        return self.overdue_at is None or now < self.overdue_at
+
+
+def read(body: Object) -> Pod | None:
+    """None for a Pod that awaits its own admission. The body may be just metadata."""
+    metadata, spec = body["metadata"], body.get("spec") or {}
+    if any(gate["name"] == keys.ADMISSION_GATE for gate in spec.get("schedulingGates") or ()):
+        return None
+    return Pod(
+        uid=metadata["uid"],
+        namespace=sys.intern(metadata["namespace"]),
+        name=metadata["name"],
+        workload=sys.intern(objects.annotations(body).get(keys.WORKLOAD, "")),
+        pod_set=sys.intern(objects.labels(body).get(keys.POD_SET, "")),
+        owner=controller_of(body),
+        created=times.seconds(metadata["creationTimestamp"]),
+        overdue_at=overdue_at(body),
+        resources=pods.read(_resources(spec)),
+    )
+
+
+def controller_of(body: Object) -> Owner | None:
+    if (owner := objects.controller(body)) is None:
+        return None
+    return Owner(*map(sys.intern, (owner["apiVersion"].rpartition("/")[0], owner["kind"], owner["name"], owner["uid"])))
+
+
+def overdue_at(body: Object) -> float | None:
+    metadata = body["metadata"]
+    if not objects.deleting(body):
+        return None
+    # With no grace period, as for a Pod that was never bound, only a finalizer keeps the object.
+    if metadata.get("deletionGracePeriodSeconds") == 0:
+        return 0.0
+    return times.seconds(metadata["deletionTimestamp"]) + EXIT_SLACK_SECONDS  # the timestamp ends the grace period
+
+
+def _resources(spec: Object) -> Object:
+    def containers(section: str) -> list[Object]:
+        return [{key: each.get(key) for key in ("resources", "restartPolicy")} for each in spec.get(section) or ()]
+
+    whole = {key: spec.get(key) for key in ("resources", "overhead")}
+    return whole | {section: containers(section) for section in ("containers", "initContainers")}
