@@ -6,7 +6,8 @@ import random
 import time
 
 from sluiceway.api import config, pods, records
-from sluiceway.core import manager, reports
+from sluiceway.core import manager
+from sluiceway.core.inputs import job_report
 
 QUEUES_PER_COHORT = 10
 PREEMPTION = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
@@ -50,7 +51,7 @@ class Cluster:
                     self.decisions += 1
                 elif entry.charge and entry.evicted:
                     self.running.pop(write.uid, None)
-                    self.manager.report(write.uid, reports.JobReport(stopped=True))
+                    self.manager.report(write.uid, job_report.JobReport(stopped=True))
                     self.decisions += 1
 
     def _add(self, kind, name, spec, **metadata):

@@ -4,7 +4,8 @@ import json
 from collections import Counter, deque
 
 from sluiceway.api import config, times
-from sluiceway.core import manager, reports, writes
+from sluiceway.core import manager, writes
+from sluiceway.core.inputs import job_report
 from tests.core import builders
 
 START = 1_800_000_000.0
@@ -185,7 +186,7 @@ class World:
     def stop_evicted(self):
         for uid, entry in list(self.manager.workloads.items()):
             if entry.charge and entry.record.holds("Evicted") and entry.record.name not in self.stubborn:
-                self.manager.report(uid, reports.JobReport(stopped=True, ready=False))
+                self.manager.report(uid, job_report.JobReport(stopped=True, ready=False))
 
     def write_statuses(self):
         due = list(self.manager.due_statuses)

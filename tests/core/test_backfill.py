@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from sluiceway.api import config, records
-from sluiceway.core import policy_reach, shelf
+from sluiceway.core.pending import policy_wakeup
+from sluiceway.core.state import inadmissible_set
 from sluiceway.simulation import engine
 from tests.core import builders as b
 from tests.core.driver import World
@@ -309,8 +310,8 @@ def test_skipping_hopeless_turns_changes_no_start(seed, monkeypatch):
         return [[run.start for run in job.runs] for job in jobs]
 
     expected = starts()
-    monkeypatch.setattr(policy_reach, "under_limits", lambda *_: shelf.ANYTHING)
-    monkeypatch.setattr(policy_reach, "beside_reservation", lambda *_: shelf.ANYTHING)
+    monkeypatch.setattr(policy_wakeup, "under_limits", lambda *_: inadmissible_set.ANYTHING)
+    monkeypatch.setattr(policy_wakeup, "beside_reservation", lambda *_: inadmissible_set.ANYTHING)
     assert starts() == expected
 
 

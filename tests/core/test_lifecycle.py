@@ -3,7 +3,8 @@
 import pytest
 
 from sluiceway.api import times
-from sluiceway.core import reports, writes
+from sluiceway.core import writes
+from sluiceway.core.inputs import job_report
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
 
@@ -13,7 +14,7 @@ def evicted_as(world, name="w"):
 
 
 def report(world, name="w", **facts):
-    world.manager.report(world.workload(name)["metadata"]["uid"], reports.JobReport(**facts))
+    world.manager.report(world.workload(name)["metadata"]["uid"], job_report.JobReport(**facts))
     world.settle()
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sluiceway.core import observers
+from sluiceway.core.state import observers
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
 

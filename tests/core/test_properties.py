@@ -4,7 +4,9 @@ import itertools
 
 import pytest
 
-from sluiceway.core import holds, observers, quota, totals
+from sluiceway.core.preemption import held_quota
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import observers, totals
 from tests.core import driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
@@ -28,7 +30,7 @@ class QuotaGuard(observers.Observer):
 @pytest.fixture
 def needed_victims(monkeypatch):
     """Fails a preemption that could do without one of its victims, and counts the rest."""
-    start, checked = holds.start, []
+    start, checked = held_quota.start, []
 
     def checking(world, hold, victims):
         limits = oracle.Limits(world.catalog)
@@ -50,20 +52,20 @@ def needed_victims(monkeypatch):
         checked.append(hold)
         start(world, hold, victims)
 
-    monkeypatch.setattr(holds, "start", checking)
+    monkeypatch.setattr(held_quota, "start", checking)
     return checked
 
 
 def assert_books_add_up(manager):
     manager.settle()
     for tree in {queue.tree for queue in manager.forest.queues.values()}:
-        actual, planned = quota.new_book(), quota.new_book()
+        actual, planned = quota_tree.new_book(), quota_tree.new_book()
         for queue in tree.queues:
             for entry in queue.holders():
-                quota.add(actual, queue, entry.charge.usage)
-                quota.add(planned, queue, entry.charge.usage, 0 if entry.displaced_by else 1)
+                quota_tree.add(actual, queue, entry.charge.usage)
+                quota_tree.add(planned, queue, entry.charge.usage, 0 if entry.displaced_by else 1)
             for hold in queue.holds.values():
-                quota.add(planned, queue, hold.usage)
+                quota_tree.add(planned, queue, hold.usage)
             assert 0 <= queue.active_pending() <= queue.totals.pending
         assert (entered(tree.actual), entered(tree.planned)) == (entered(actual), entered(planned))
 

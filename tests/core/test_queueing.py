@@ -2,7 +2,8 @@
 
 import pytest
 
-from sluiceway.core import bids, reports
+from sluiceway.core.inputs import job_report
+from sluiceway.core.scheduler import nominations
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
 
@@ -49,8 +50,10 @@ def test_freed_quota_tries_no_parked_workload_that_still_cannot_fit(monkeypatch)
     world = driver.World(*queue("q", {"cpu": 10}), workload("long", "q", 8), workload("short", "q", 2))
     world.create(*(workload(f"w{number}", "q", f"{3000 + number}m") for number in range(700)))
     world.apply(workload("fits", "q", 2))
-    make, tried = bids.Bid.make, []
-    monkeypatch.setattr(bids.Bid, "make", lambda bid, scan=None: tried.append(bid.entry.record.name) or make(bid, scan))
+    make, tried = nominations.Bid.make, []
+    monkeypatch.setattr(
+        nominations.Bid, "make", lambda bid, scan=None: tried.append(bid.entry.record.name) or make(bid, scan)
+    )
     world.finish("short")
     assert tried == ["fits"]
     world.finish("long")
@@ -141,7 +144,7 @@ def test_an_admission_by_somebody_else_is_checked_against_quota(quota, kept):
 def test_a_report_from_before_the_eviction_releases_nothing():
     world = driver.World(*queue("q", {"cpu": 1}), builders.owned(workload("a", "q")), workload("b", "q"))
     world.stubborn.add("a")
-    world.manager.report(world.workload("a")["metadata"]["uid"], reports.JobReport(stopped=True, ready=False))
+    world.manager.report(world.workload("a")["metadata"]["uid"], job_report.JobReport(stopped=True, ready=False))
     world.edit("Workload", "a", active=False)
     assert (world.running(), world.status("ClusterQueue", "q")["reservingWorkloads"]) == (set(), 1)
     world.let_stop("a")

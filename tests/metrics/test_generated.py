@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from sluiceway.core import waits
+from sluiceway.core import pending_reasons
 from sluiceway.metrics import reference
 
 # Grafana's SDK calls the classic dashboard schema deprecated, but older Grafanas read no other.
@@ -20,7 +20,7 @@ def test_the_reference_is_current():
 
 
 def test_every_reason_is_explained():
-    assert set(reference.REASONS) == set(waits.Cause)
+    assert set(reference.REASONS) == set(pending_reasons.Cause)
 
 
 def test_the_dashboards_and_alerts_are_current():

@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sluiceway.api import config
-from sluiceway.core import reports
+from sluiceway.core.inputs import job_report
 from sluiceway.metrics import collector
 from tests.core import builders, driver
 from tests.core.builders import cluster_queue, cohort, local_queue, owned, policy, queue, workload
@@ -140,7 +140,7 @@ def test_readiness_and_its_timeout():
     world = driver.World(*queue("q", {"cpu": 2}), owned(workload("slow", "q")), waitForPodsReady=waiting)
     world.apply(owned(workload("quick", "q")))
     world.wait(4)
-    world.manager.report(world.workload("quick")["metadata"]["uid"], reports.JobReport(stopped=False, ready=True))
+    world.manager.report(world.workload("quick")["metadata"]["uid"], job_report.JobReport(stopped=False, ready=True))
     world.settle()
     world.wait(30)
     assert scrape(world)["kueue_evicted_workloads_total"] == {("q", "PodsReadyTimeout", "WaitForStart", ""): 1}

@@ -12,7 +12,9 @@ import kopf
 from sluiceway.api import config, records, resources
 from sluiceway.controller.watch import sources
 from sluiceway.controller.write import dispatch, events, work_queues
-from sluiceway.core import catalog, manager, observers
+from sluiceway.core import manager
+from sluiceway.core.inputs import catalog
+from sluiceway.core.state import observers
 from sluiceway.kube import client
 from sluiceway.metrics import job_stats
 

@@ -12,32 +12,22 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, records
-from sluiceway.core import (
-    catalog,
-    edits,
-    entries,
-    holds,
-    lifecycle,
-    placement,
-    reasons,
-    reports,
-    scheduler,
-    state,
-    statuses,
-    timers,
-    updates,
-    waits,
-    writes,
-)
+from sluiceway.core import pending_reasons, queue_status, timers, writes
+from sluiceway.core.inputs import catalog, job_report
+from sluiceway.core.lifecycle import workload_writes
+from sluiceway.core.preemption import held_quota
+from sluiceway.core.scheduler import assign_reasons, cycle
+from sluiceway.core.state import cluster_state, workload_state
+from sluiceway.core.sync import accounting, queue_updates, workload_updates
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
 LONGEST_BACKOFF = 60.0
 
 
-class Manager(state.State):
+class Manager(cluster_state.State):
     def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
         super().__init__(settings, clock)
-        self._by_name: dict[tuple[str, str], entries.Entry] = {}
+        self._by_name: dict[tuple[str, str], workload_state.Entry] = {}
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
     # What is stored
@@ -54,7 +44,7 @@ class Manager(state.State):
         old = entry.record if entry else None
         if old and old.version >= record.version:
             return
-        entry = entry or self.workloads.setdefault(record.uid, entries.Entry(record))
+        entry = entry or self.workloads.setdefault(record.uid, workload_state.Entry(record))
         namesake = self._by_name.get((record.namespace, record.name))
         if namesake is None or namesake.record.version < record.version:
             self._by_name[record.namespace, record.name] = entry
@@ -62,7 +52,7 @@ class Manager(state.State):
             if old:
                 self._unindex(old)
             self._index(record)
-        updates.store(self, entry, old, record)
+        workload_updates.store(self, entry, old, record)
 
     def forget(self, kind: str, uid: str) -> None:
         if kind != "Workload":
@@ -71,24 +61,24 @@ class Manager(state.State):
             if self._by_name.get((entry.record.namespace, entry.record.name)) is entry:
                 del self._by_name[entry.record.namespace, entry.record.name]
             self._unindex(entry.record)
-            updates.drop(self, entry)
+            workload_updates.drop(self, entry)
 
-    def named(self, namespace: str, name: str) -> entries.Entry | None:
+    def named(self, namespace: str, name: str) -> workload_state.Entry | None:
         return self._by_name.get((namespace, name))
 
-    def owned_by(self, owner_uid: str) -> list[entries.Entry]:
+    def owned_by(self, owner_uid: str) -> list[workload_state.Entry]:
         return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
 
     # Jobs
 
-    def report(self, uid: str, report: reports.JobReport) -> None:
+    def report(self, uid: str, report: job_report.JobReport) -> None:
         if entry := self.workloads.get(uid):
             record, before = entry.record, entry.report
             stopped = report.stopped and bool(record.holds(conditions.EVICTED) and entry.charge and not entry.claim)
             if (report, stopped) != (before, entry.stopped):
                 entry.report, entry.stopped, self.due_writes[uid] = report, stopped, None
-                if report.on_hold != (entry.wait == waits.ON_HOLD):
-                    placement.place(self, entry)
+                if report.on_hold != (entry.wait == pending_reasons.ON_HOLD):
+                    accounting.place(self, entry)
 
     def may_start(self, uid: str) -> bool:
         """The only licence to start pods."""
@@ -99,7 +89,7 @@ class Manager(state.State):
 
     def recheck(self, uid: str) -> None:
         """Nothing has started on this workload's stored admission, so revoke it if the quota is not there."""
-        updates.revoke_if_beyond_quota(self, self.workloads[uid], None)
+        workload_updates.revoke_if_beyond_quota(self, self.workloads[uid], None)
 
     # Deciding
 
@@ -109,9 +99,14 @@ class Manager(state.State):
         self.settle()
         for entry in self.workloads.values():
             self.due_writes[entry.uid] = None
-            edits.follow_priority_class(self, entry)
+            queue_updates.follow_priority_class(self, entry)
             reserved = entry.record.condition(conditions.QUOTA_RESERVED)
-            if entry.group and entry.standing and reserved and reserved.message.startswith(waits.PREEMPTING_PREFIX):
+            if (
+                entry.group
+                and entry.standing
+                and reserved
+                and reserved.message.startswith(pending_reasons.PREEMPTING_PREFIX)
+            ):
                 self.forest.queues[entry.standing.queue].resuming[entry.uid] = entry
         for queue in self.forest.queues.values():
             queue.line.wake_all()
@@ -125,21 +120,21 @@ class Manager(state.State):
         for entry in self.workloads.values():
             if entry.hold or entry.claim or entry.revoked or entry.preemption or entry.writing or entry.report:
                 if entry.hold:
-                    holds.end(self, entry.hold, spare_victims=False)
+                    held_quota.end(self, entry.hold, spare_victims=False)
                 entry.claim = entry.preemption = entry.writing = entry.report = None
                 entry.revoked = entry.stopped = False
-                placement.place(self, entry)
+                accounting.place(self, entry)
 
     def settle(self) -> None:
         """Call before reading quota or trees."""
         if self.forest.loose:
-            edits.settle(self)
+            queue_updates.settle(self)
 
     def tick(self) -> None:
         """Act on the deadlines that have passed. `timers.next_due` says when to call again."""
         for kind, key in self.timers.pop_due(self.clock()):
             if kind == timers.WORKLOAD and key in self.workloads:
-                placement.place(self, self.workloads[key])
+                accounting.place(self, self.workloads[key])
             elif kind == timers.QUEUE and key in self.forest.queues:
                 self.stir(self.forest.queues[key], freed=True)
             elif kind == timers.SAMPLE:
@@ -151,10 +146,10 @@ class Manager(state.State):
         while self.due_trees and limit > 0:
             tree = next(iter(self.due_trees))
             self.due_trees.move_to_end(tree)
-            if tried := scheduler.run_round(self, tree):
+            if tried := cycle.run_round(self, tree):
                 limit -= tried
                 continue
-            explained = reasons.hand_out(self, tree, limit + 2)
+            explained = assign_reasons.hand_out(self, tree, limit + 2)
             if explained < limit + 2:
                 del self.due_trees[tree]
                 tree.scans.clear()
@@ -180,7 +175,7 @@ class Manager(state.State):
     def status_write(self, kind: str, key: str) -> writes.Write | None:
         """The write that brings an object named in `due_statuses` up to date, if it needs one."""
         self.settle()
-        return statuses.next_write(self, kind, key)
+        return queue_status.next_write(self, kind, key)
 
     def written(self, write: writes.Write, version: int = 0) -> None:
         """It landed, as this version. After a patch that is not to the status, observe the reply first."""
@@ -190,20 +185,20 @@ class Manager(state.State):
             if write.status and version > entry.record.version:
                 self.observe_workload(msgspec.structs.replace(entry.record, status=write.status, version=version))
             elif entry.claim:
-                placement.place(self, entry)
+                accounting.place(self, entry)
 
     def superseded(self, write: writes.Write) -> None:
         """The object has moved past the write's version, with or without it, and that has been observed."""
         if entry := self._end(write):
-            placement.place(self, entry)
+            accounting.place(self, entry)
 
     def refused(self, write: writes.Write, message: str) -> None:
         """It did not land and never will. An admission is refunded, and the workload is tried again later."""
         if entry := self._end(write):
             count = entry.refusal.count + 1 if entry.refusal else 1
             until = self.clock() + min(0.25 * 2 ** min(count, 16), LONGEST_BACKOFF)
-            entry.refusal, entry.claim = entries.Refusal(message, count, until), None
-            placement.place(self, entry)
+            entry.refusal, entry.claim = workload_state.Refusal(message, count, until), None
+            accounting.place(self, entry)
             self.timers.set((timers.WORKLOAD, entry.uid), until)
 
     def _begin(self, uid: str, *, with_reason: bool) -> writes.Write | None:
@@ -213,10 +208,10 @@ class Manager(state.State):
         if entry.refusal and entry.refusal.until > self.clock():
             self.timers.set((timers.WORKLOAD, uid), entry.refusal.until)
             return None
-        entry.writing = lifecycle.next_write(self, entry, with_reason=with_reason)
+        entry.writing = workload_writes.next_write(self, entry, with_reason=with_reason)
         return entry.writing
 
-    def _end(self, write: writes.Write) -> entries.Entry | None:
+    def _end(self, write: writes.Write) -> workload_state.Entry | None:
         entry = self.workloads.get(write.uid)
         if entry is None or entry.writing is not write:
             return None
@@ -225,7 +220,7 @@ class Manager(state.State):
 
     def _follow(self, change: catalog.Change | None) -> None:
         if change:
-            edits.follow(self, change)
+            queue_updates.follow(self, change)
             for observer in self.observers:
                 observer.catalog_changed(change)
 

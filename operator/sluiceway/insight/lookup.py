@@ -1,6 +1,6 @@
 """Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
 
-from sluiceway.core import entries
+from sluiceway.core.state import workload_state
 from sluiceway.insight import rows, situation
 
 _SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
@@ -12,11 +12,11 @@ def kind_of(word: str) -> str:
     return _SHORT_NAMES.get(word) or word.removesuffix("s")
 
 
-def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[entries.Entry]:
+def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[workload_state.Entry]:
     """With no kind, a Workload of that name, or else that of each kind of job that has the name."""
     if kind in ("", "workload") and (entry := seen.world.named(namespace, name)):
         return [entry]
-    found: dict[str, entries.Entry] = {}
+    found: dict[str, workload_state.Entry] = {}
     # A job that was deleted and made again can leave its earlier Workload behind for a moment.
     for entry in sorted(_within(seen, namespace), key=lambda each: (not each.record.deleting, each.record.created)):
         for owner in entry.record.owners:
@@ -29,5 +29,5 @@ def targets(seen: situation.Situation, namespace: str) -> list[str]:
     return sorted({rows.target(entry.record) for entry in _within(seen, namespace)})
 
 
-def _within(seen: situation.Situation, namespace: str) -> list[entries.Entry]:
+def _within(seen: situation.Situation, namespace: str) -> list[workload_state.Entry]:
     return [entry for local in seen.world.locals_in.get(namespace, {}).values() for entry in local.entries.values()]

@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 
-from sluiceway.core import backfill, demands, entries, plans, queues, quota, totals
+from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.policy import backfill
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import workload_requests
+from sluiceway.core.state import queues, totals, workload_state
 from sluiceway.insight import shapes, situation, words
 
 
-def options(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[shapes.Option]:
+def options(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[shapes.Option]:
     """Pod sets choose in turn, so what is free for a later one leaves out what the earlier ones would take."""
     found: list[shapes.Option] = []
-    taken: quota.Usage = {}
+    taken: quota_tree.Usage = {}
     for pod_sets, flavors, amounts in _asks(entry.demand, queue) if entry.demand else ():
         choices = []
         for flavor in flavors:
             spec = queue.flavors.get(flavor)
-            objections = (plans.misfit(spec, each.needs) for each in pod_sets) if spec else ["does not exist"]
+            objections = (usable_flavors.misfit(spec, each.needs) for each in pod_sets) if spec else ["does not exist"]
             objection = next(filter(None, objections), None)
             needs = [_need(seen, entry, queue, (flavor, name), size, taken) for name, size in amounts.items()]
             fits = objection is None and not any(need.short.value for need in needs)
@@ -44,15 +48,15 @@ def attainable(found: list[shapes.Option]) -> list[shapes.Option]:
     return [each for each in short if all(need.needed.value <= need.most.value for need in each.resources)] or short
 
 
-def short_pairs(found: list[shapes.Option]) -> set[quota.Pair]:
+def short_pairs(found: list[shapes.Option]) -> set[quota_tree.Pair]:
     return {(each.flavor, need.resource) for each in attainable(found) for need in each.resources if need.short.value}
 
 
-def holders(queue: queues.Queue, pairs: set[quota.Pair]) -> list[entries.Entry]:
+def holders(queue: queues.Queue, pairs: set[quota_tree.Pair]) -> list[workload_state.Entry]:
     """The workloads of the queue's tree that hold any of these, those with the largest part first."""
     assert queue.tree is not None
 
-    def part(entry: entries.Entry) -> float:
+    def part(entry: workload_state.Entry) -> float:
         usage = entry.charge.usage if entry.charge else {}
         return sum(size / max(1, queue.cap.get(pair, 0)) for pair, size in usage.items() if pair in pairs)
 
@@ -61,10 +65,10 @@ def holders(queue: queues.Queue, pairs: set[quota.Pair]) -> list[entries.Entry]:
 
 
 def _asks(
-    demand: demands.Demand, queue: queues.Queue
-) -> Iterator[tuple[list[demands.PodSetDemand], tuple[str, ...], dict[str, int]]]:
+    demand: workload_requests.Demand, queue: queues.Queue
+) -> Iterator[tuple[list[workload_requests.PodSetDemand], tuple[str, ...], dict[str, int]]]:
     """Unlike a plan's, these include the flavors and amounts that can never be had."""
-    together: dict[tuple[str, str], list[demands.PodSetDemand]] = {}
+    together: dict[tuple[str, str], list[workload_requests.PodSetDemand]] = {}
     for pod_set in demand.pod_sets:
         together.setdefault((pod_set.group, "" if pod_set.group else pod_set.name), []).append(pod_set)
     for pod_sets in together.values():
@@ -78,11 +82,11 @@ def _asks(
 
 def _need(
     seen: situation.Situation,
-    entry: entries.Entry,
+    entry: workload_state.Entry,
     queue: queues.Queue,
-    pair: quota.Pair,
+    pair: quota_tree.Pair,
     size: int,
-    taken: quota.Usage,
+    taken: quota_tree.Usage,
 ) -> shapes.Need:
     tree, resource = queue.tree, pair[1]
     assert tree is not None
@@ -108,8 +112,8 @@ def _need(
     )
 
 
-def _available_without(own: quota.Usage, book: quota.Book, queue: queues.Queue, pair: quota.Pair) -> int:
-    quota.add(book, queue, own, -1)
-    free = quota.available(book, queue, pair)
-    quota.add(book, queue, own)
+def _available_without(own: quota_tree.Usage, book: quota_tree.Book, queue: queues.Queue, pair: quota_tree.Pair) -> int:
+    quota_tree.add(book, queue, own, -1)
+    free = quota_tree.available(book, queue, pair)
+    quota_tree.add(book, queue, own)
     return free

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sluiceway.api import conditions, models, quantity
-from sluiceway.core import queues, quota, totals
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import queues, totals
 from sluiceway.insight import policies, shapes, situation, words
 
 
@@ -12,8 +13,8 @@ from sluiceway.insight import policies, shapes, situation, words
 class _Sums:
     running: int = 0
     waiting: int = 0
-    used: quota.Usage = field(default_factory=dict)
-    nominal: quota.Usage = field(default_factory=dict)
+    used: quota_tree.Usage = field(default_factory=dict)
+    nominal: quota_tree.Usage = field(default_factory=dict)
 
 
 def report(seen: situation.Situation, namespace: str | None, notes: Iterable[str] = ()) -> shapes.Report[shapes.Queue]:
@@ -22,14 +23,14 @@ def report(seen: situation.Situation, namespace: str | None, notes: Iterable[str
 
 def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Queue]:
     """Parents come before their children. Only the LocalQueues of `namespace` are listed, or with None all."""
-    world, book = seen.world, quota.new_book()
+    world, book = seen.world, quota_tree.new_book()
     by_local = _stored_by_local(seen)
     members: list[queues.Member] = [*world.forest.cohorts.values(), *world.forest.queues.values()]
-    sums: dict[quota.Node, _Sums] = {member: _Sums() for member in members}
+    sums: dict[quota_tree.Node, _Sums] = {member: _Sums() for member in members}
     own = _stored_by_queue(seen)
     for member in members:
         part = own.get(member.name, _Sums()) if isinstance(member, queues.Queue) else _Sums()
-        quota.add(book, member, part.used)
+        quota_tree.add(book, member, part.used)
         for node in member.lineage():
             sums[node].running += part.running
             sums[node].waiting += part.waiting
@@ -37,7 +38,7 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
             for pair, each in member.quotas.items():
                 sums[node].nominal[pair] = sums[node].nominal.get(pair, 0) + each.nominal
 
-    def walk(node: quota.Node, depth: int) -> Iterator[shapes.Queue]:
+    def walk(node: quota_tree.Node, depth: int) -> Iterator[shapes.Queue]:
         if isinstance(node, queues.Queue):
             mine = [local for _, local in sorted(node.locals.items()) if namespace in (None, local.namespace)]
             listed = node.model is not None or "ClusterQueue" not in seen.hidden
@@ -53,17 +54,19 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
     return [row for root in roots for row in walk(root, 0)]
 
 
-def _node(seen: situation.Situation, node: quota.Node, depth: int, sums: _Sums, book: quota.Book) -> shapes.Queue:
+def _node(
+    seen: situation.Situation, node: quota_tree.Node, depth: int, sums: _Sums, book: quota_tree.Book
+) -> shapes.Queue:
     assert isinstance(node, queues.Queue | queues.Cohort)
     uses = [
         shapes.Use(
             *pair,
             quota=words.amount(pair[1], sums.nominal.get(pair, 0)),
             used=words.amount(pair[1], sums.used.get(pair, 0)),
-            borrowed=words.amount(pair[1], max(0, -quota.unused(book, node, pair)) if node.parent else 0),
+            borrowed=words.amount(pair[1], max(0, -quota_tree.unused(book, node, pair)) if node.parent else 0),
             free=None
             if node.parent and "Cohort" in seen.hidden
-            else words.amount(pair[1], max(0, quota.available(book, node, pair)) if pair in sums.nominal else 0),
+            else words.amount(pair[1], max(0, quota_tree.available(book, node, pair)) if pair in sums.nominal else 0),
         )
         for pair in sums.nominal | sums.used
     ]

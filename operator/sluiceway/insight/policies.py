@@ -2,7 +2,9 @@
 
 import math
 
-from sluiceway.core import backfill, entries, limits, queues, specs
+from sluiceway.core.inputs import specs
+from sluiceway.core.policy import backfill, limits
+from sluiceway.core.state import queues, workload_state
 from sluiceway.insight import rows, situation, words
 
 
@@ -22,7 +24,7 @@ def of_queue(policy: specs.Policy) -> list[str]:
     return rules
 
 
-def of_workload(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[str]:
+def of_workload(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[str]:
     assert entry.standing is not None
     policy, found = queue.policy, []
     if (limit := policy.run_limit(entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
@@ -39,12 +41,12 @@ def of_workload(seen: situation.Situation, entry: entries.Entry, queue: queues.Q
     return found + (_reservations(seen, entry, queue) if entry.group else [])
 
 
-def protected_until(entry: entries.Entry, queue: queues.Queue) -> float:
+def protected_until(entry: workload_state.Entry, queue: queues.Queue) -> float:
     admitted_at = entry.charge.admitted_at if entry.charge else None
     return admitted_at + queue.policy.min_run if admitted_at is not None and queue.policy.min_run else 0.0
 
 
-def _limit(queue: queues.Queue, scope: limits.Scope, entry: entries.Entry) -> str:
+def _limit(queue: queues.Queue, scope: limits.Scope, entry: workload_state.Entry) -> str:
     room, parts = limits.room(queue, scope), []
     for name, most in limits.allowed(queue, scope).items():
         used, allowed = (words.amount(name, size).text for size in (most - room[name], most))
@@ -53,7 +55,7 @@ def _limit(queue: queues.Queue, scope: limits.Scope, entry: entries.Entry) -> st
     return f"Under its limit, {limits.owner(queue, scope)} has {words.listed(parts, len(parts))}{with_it}."
 
 
-def _reservations(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> list[str]:
+def _reservations(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[str]:
     assert queue.tree is not None
     binding = backfill.binding(queue.tree, queue, entry, seen.now)
     found: list[str] = []

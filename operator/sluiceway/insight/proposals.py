@@ -5,12 +5,14 @@ from typing import Any, cast
 import msgspec
 
 from sluiceway.api import config, models, names, resources, selectors
-from sluiceway.core import catalog, entries, waits
+from sluiceway.core import pending_reasons
+from sluiceway.core.inputs import catalog
+from sluiceway.core.state import workload_state
 from sluiceway.insight import remedies, shapes, situation
 from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
 from sluiceway.jobs.objects import Object
 
-Outcome = entries.Entry | shapes.Explanation
+Outcome = workload_state.Entry | shapes.Explanation
 
 
 class _Classes:
@@ -57,7 +59,7 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
             name=None,
             job=f"{job['kind'].lower()}/{metadata['name']}",
             state=state,
-            cause=waits.Cause.INVALID.value if state is shapes.State.BLOCKED else None,
+            cause=pending_reasons.Cause.INVALID.value if state is shapes.State.BLOCKED else None,
             reason=reason,
         )
         fixes = [shapes.Remedy(shapes.Action.FIX, remedy)] if remedy else []

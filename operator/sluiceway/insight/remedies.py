@@ -4,13 +4,18 @@ import difflib
 from collections.abc import Iterable, Iterator
 
 from sluiceway.api import names
-from sluiceway.core import entries, plans, queues, waits
+from sluiceway.core import pending_reasons
+from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.state import queues, workload_state
 from sluiceway.insight import needs, rows, shapes, situation, trials, victims, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
 def of(
-    seen: situation.Situation, entry: entries.Entry, cause: waits.Cause | None, options: list[shapes.Option]
+    seen: situation.Situation,
+    entry: workload_state.Entry,
+    cause: pending_reasons.Cause | None,
+    options: list[shapes.Option],
 ) -> list[Remedy]:
     found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *trials.remedies(seen, entry)]
     unique: dict[object, Remedy] = {}
@@ -24,42 +29,45 @@ def closest(word: str, known: Iterable[str]) -> str | None:
 
 
 def _by_cause(
-    seen: situation.Situation, entry: entries.Entry, cause: waits.Cause | None, lacking: list[shapes.Option]
+    seen: situation.Situation,
+    entry: workload_state.Entry,
+    cause: pending_reasons.Cause | None,
+    lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     record, queue = entry.record, seen.queue_of(entry)
     workload = f"-n {record.namespace} workload {record.name}"
     match cause:
-        case waits.Cause.NO_QUEUE:
+        case pending_reasons.Cause.NO_QUEUE:
             yield from _missing_queue(seen, entry)
-        case waits.Cause.QUEUE_INACTIVE:
+        case pending_reasons.Cause.QUEUE_INACTIVE:
             yield _inactive_queue(seen, entry, queue)
-        case waits.Cause.DEACTIVATED:
+        case pending_reasons.Cause.DEACTIVATED:
             yield Remedy(
                 Action.FIX, f"""Run: kubectl patch {workload} --type=merge -p '{{"spec":{{"active":true}}}}'"""
             )
-        case waits.Cause.GATED:
+        case pending_reasons.Cause.GATED:
             yield Remedy(Action.WAIT, f"Whoever set the annotation {names.ADMISSION_GATED_BY} must remove it.")
-        case waits.Cause.NAMESPACE_MISMATCH:
+        case pending_reasons.Cause.NAMESPACE_MISMATCH:
             yield Remedy(Action.FIX, f"An admin can label namespace {record.namespace}, or widen the selector.")
-        case waits.Cause.INVALID | waits.Cause.UNSUPPORTED:
+        case pending_reasons.Cause.INVALID | pending_reasons.Cause.UNSUPPORTED:
             yield Remedy(Action.FIX, "Change the job as the reason says, and submit it again.")
-        case waits.Cause.LIMIT_REACHED:
+        case pending_reasons.Cause.LIMIT_REACHED:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
-        case waits.Cause.PODS_NOT_READY if seen.complete:
+        case pending_reasons.Cause.PODS_NOT_READY if seen.complete:
             unready = [
                 rows.label(each) for each in seen.world.workloads.values() if each.charge and not each.charge.ready
             ]
             yield Remedy(Action.WAIT, f"Wait for the pods of {words.listed(sorted(unready), 3)} to be ready.")
-        case waits.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
+        case pending_reasons.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
             yield _blocked_head(seen, entry, queue)
-        case waits.Cause.NEVER_FITS if queue and seen.complete:
+        case pending_reasons.Cause.NEVER_FITS if queue and seen.complete:
             yield from _never_fits(seen, entry, queue, lacking)
-        case waits.Cause.INSUFFICIENT_QUOTA | waits.Cause.HELD_FOR_ANOTHER if queue and entry.group:
+        case pending_reasons.Cause.INSUFFICIENT_QUOTA | pending_reasons.Cause.HELD_FOR_ANOTHER if queue and entry.group:
             yield from _shortage(seen, entry, queue, lacking)
 
 
-def _missing_queue(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+def _missing_queue(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[Remedy]:
     namespace, name = entry.record.namespace, entry.record.queue_name
     present = {key: local for key, local in seen.world.locals_in.get(namespace, {}).items() if local.model}
     if (local := present.get(name)) and local.queue:
@@ -78,7 +86,7 @@ def _missing_queue(seen: situation.Situation, entry: entries.Entry) -> Iterator[
         yield Remedy(Action.FIX, f"Namespace {namespace} has no LocalQueue: ask an admin for one.{hint}")
 
 
-def _inactive_queue(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue | None) -> Remedy:
+def _inactive_queue(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue | None) -> Remedy:
     assert entry.standing is not None
     local, resume = seen.world.locals[entry.standing.local], """--type=merge -p '{"spec":{"stopPolicy":"None"}}'"""
     if local.model and local.model.spec.stop_policy != "None":
@@ -90,7 +98,7 @@ def _inactive_queue(seen: situation.Situation, entry: entries.Entry, queue: queu
     return Remedy(Action.FIX, "An admin must mend the queue as the reason says.")
 
 
-def _blocked_head(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> Remedy:
+def _blocked_head(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> Remedy:
     if plug := seen.plug(entry):
         why = rows.verdict(seen, plug)[2]
         return Remedy(Action.FIX, f"The owner of {rows.label(plug)} must change or delete it. {why}.")
@@ -99,11 +107,11 @@ def _blocked_head(seen: situation.Situation, entry: entries.Entry, queue: queues
 
 
 def _never_fits(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, lacking: list[shapes.Option]
 ) -> Iterator[Remedy]:
     assert entry.demand is not None
     covered = sorted({resource for group in queue.groups for resource in group.resources})
-    if not plans.of(queue, entry.demand, ignore_uncovered=seen.world.ignores_uncovered).never:
+    if not usable_flavors.of(queue, entry.demand, ignore_uncovered=seen.world.ignores_uncovered).never:
         yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.name}.")
         return
     for resource, size in {} if seen.world.ignores_uncovered else entry.demand.total.items():
@@ -121,7 +129,7 @@ def _never_fits(
 
 
 def _shortage(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, lacking: list[shapes.Option]
 ) -> Iterator[Remedy]:
     possible = needs.attainable(lacking)
     if not seen.complete or not possible:

@@ -3,34 +3,34 @@
 import re
 
 from sluiceway.api import conditions, records
-from sluiceway.core import waits
+from sluiceway.core import pending_reasons
 
 # Kueue's API has only a few condition reasons, so the cause is read from the sentence.
 _SENTENCES = {
-    waits.Cause.NEVER_FITS: r"Can never fit ",
-    waits.Cause.INSUFFICIENT_QUOTA: r"ClusterQueue \S+ has too little unused quota",
-    waits.Cause.BEHIND_BLOCKED_HEAD: r"Behind a blocked workload ",
-    waits.Cause.PREEMPTING: re.escape(waits.PREEMPTING_PREFIX),
-    waits.Cause.HELD_FOR_ANOTHER: r"The free ",
-    waits.Cause.LIMIT_REACHED: r"\w+Queue \S+ (is at|would go over) its limit |The room under the limits ",
-    waits.Cause.PODS_NOT_READY: re.escape(waits.PODS_NOT_READY.message),
-    waits.Cause.ADMISSION_CHECKS: r"An admission check is in state ",
-    waits.Cause.BACKING_OFF: r"Backing off |Not queued again |The API server refused ",
-    waits.Cause.NO_QUEUE: r"\w+Queue \S+ does not exist|The workload names no LocalQueue",
-    waits.Cause.QUEUE_INACTIVE: r"\w+Queue \S+ (admits nothing|is stopped|is invalid)",
-    waits.Cause.NAMESPACE_MISMATCH: r"The namespaceSelector ",
-    waits.Cause.INVALID: r"The workload is invalid",
-    waits.Cause.UNSUPPORTED: r"The workload asks for ",
-    waits.Cause.GATED: r"Admission is gated ",
-    waits.Cause.ON_HOLD: f"{re.escape(waits.ON_HOLD.message)}|{re.escape(waits.AWAITING_REPLACEMENTS.message)}",
-    waits.Cause.DEACTIVATED: r"The workload is deactivated",
+    pending_reasons.Cause.NEVER_FITS: r"Can never fit ",
+    pending_reasons.Cause.INSUFFICIENT_QUOTA: r"ClusterQueue \S+ has too little unused quota",
+    pending_reasons.Cause.BEHIND_BLOCKED_HEAD: r"Behind a blocked workload ",
+    pending_reasons.Cause.PREEMPTING: re.escape(pending_reasons.PREEMPTING_PREFIX),
+    pending_reasons.Cause.HELD_FOR_ANOTHER: r"The free ",
+    pending_reasons.Cause.LIMIT_REACHED: r"\w+Queue \S+ (is at|would go over) its limit |The room under the limits ",
+    pending_reasons.Cause.PODS_NOT_READY: re.escape(pending_reasons.PODS_NOT_READY.message),
+    pending_reasons.Cause.ADMISSION_CHECKS: r"An admission check is in state ",
+    pending_reasons.Cause.BACKING_OFF: r"Backing off |Not queued again |The API server refused ",
+    pending_reasons.Cause.NO_QUEUE: r"\w+Queue \S+ does not exist|The workload names no LocalQueue",
+    pending_reasons.Cause.QUEUE_INACTIVE: r"\w+Queue \S+ (admits nothing|is stopped|is invalid)",
+    pending_reasons.Cause.NAMESPACE_MISMATCH: r"The namespaceSelector ",
+    pending_reasons.Cause.INVALID: r"The workload is invalid",
+    pending_reasons.Cause.UNSUPPORTED: r"The workload asks for ",
+    pending_reasons.Cause.GATED: r"Admission is gated ",
+    pending_reasons.Cause.ON_HOLD: f"{re.escape(pending_reasons.ON_HOLD.message)}|{re.escape(pending_reasons.AWAITING_REPLACEMENTS.message)}",
+    pending_reasons.Cause.DEACTIVATED: r"The workload is deactivated",
 }
 
 
-def wait(record: records.Workload) -> waits.Wait | None:
+def wait(record: records.Workload) -> pending_reasons.Wait | None:
     """Its cause is NOT_TRIED where the sentence is none of ours, or still that of an eviction."""
     stored = record.condition(conditions.QUOTA_RESERVED)
     if stored is None or stored.status == "True" or not stored.message:
         return None
     causes = (cause for cause, pattern in _SENTENCES.items() if re.match(pattern, stored.message))
-    return waits.Wait(next(causes, waits.Cause.NOT_TRIED), stored.message)
+    return pending_reasons.Wait(next(causes, pending_reasons.Cause.NOT_TRIED), stored.message)

@@ -4,35 +4,42 @@ import math
 from collections.abc import Iterable
 
 from sluiceway.api import conditions, quantity, records, times
-from sluiceway.core import backfill, charges, checks, entries, waits
+from sluiceway.core import admission_checks, pending_reasons
+from sluiceway.core.policy import backfill
+from sluiceway.core.requests import charges
+from sluiceway.core.state import workload_state
 from sluiceway.insight import reported, shapes, situation, words
 from sluiceway.insight.shapes import State
 
 SHOWN = 10
 
 _ENDS_BY_ITSELF = {
-    waits.Cause.NOT_TRIED,
-    waits.Cause.INSUFFICIENT_QUOTA,
-    waits.Cause.BEHIND_BLOCKED_HEAD,
-    waits.Cause.PREEMPTING,
-    waits.Cause.HELD_FOR_ANOTHER,
-    waits.Cause.LIMIT_REACHED,
-    waits.Cause.PODS_NOT_READY,
-    waits.Cause.ADMISSION_CHECKS,
-    waits.Cause.BACKING_OFF,
+    pending_reasons.Cause.NOT_TRIED,
+    pending_reasons.Cause.INSUFFICIENT_QUOTA,
+    pending_reasons.Cause.BEHIND_BLOCKED_HEAD,
+    pending_reasons.Cause.PREEMPTING,
+    pending_reasons.Cause.HELD_FOR_ANOTHER,
+    pending_reasons.Cause.LIMIT_REACHED,
+    pending_reasons.Cause.PODS_NOT_READY,
+    pending_reasons.Cause.ADMISSION_CHECKS,
+    pending_reasons.Cause.BACKING_OFF,
 }
-_SEEN_IN_THE_WORKLOAD = {waits.Cause.DEACTIVATED, waits.Cause.GATED, waits.Cause.UNSUPPORTED}
+_SEEN_IN_THE_WORKLOAD = {
+    pending_reasons.Cause.DEACTIVATED,
+    pending_reasons.Cause.GATED,
+    pending_reasons.Cause.UNSUPPORTED,
+}
 
 
 def in_order(
     seen: situation.Situation, namespace: str | None = None, queue: str | None = None, *, finished: bool = False
-) -> list[entries.Entry]:
+) -> list[workload_state.Entry]:
     """By ClusterQueue: its line as it will be tried, others that wait, those that hold quota, the finished.
 
     `queue` names a ClusterQueue or a LocalQueue.
     """
 
-    def place(entry: entries.Entry) -> tuple[object, ...]:
+    def place(entry: workload_state.Entry) -> tuple[object, ...]:
         assert entry.standing is not None
         position = seen.line(entry.standing.queue).get(entry, math.inf)
         return entry.standing.queue, position, entry.standing.finished, entry.charge is not None, entry.order
@@ -48,12 +55,12 @@ def in_order(
     return sorted(wanted, key=place)
 
 
-def some(seen: situation.Situation, found: Iterable[entries.Entry]) -> shapes.Some:
+def some(seen: situation.Situation, found: Iterable[workload_state.Entry]) -> shapes.Some:
     found = list(found)
     return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in found[:SHOWN]])
 
 
-def of(seen: situation.Situation, entry: entries.Entry, *, estimated: bool = True) -> shapes.Workload:
+def of(seen: situation.Situation, entry: workload_state.Entry, *, estimated: bool = True) -> shapes.Workload:
     record, home, proposed = entry.record, entry.standing.queue if entry.standing else "", entry.uid in seen.proposed
     state, cause, reason = verdict(seen, entry)
     queue, job = seen.queue_of(entry), job_of(record)
@@ -67,7 +74,7 @@ def of(seen: situation.Situation, entry: entries.Entry, *, estimated: bool = Tru
         cluster_queue=home or None,
         priority=record.priority,
         state=state,
-        cause=cause.value if cause and cause is not waits.Cause.NOT_TRIED else None,
+        cause=cause.value if cause and cause is not pending_reasons.Cause.NOT_TRIED else None,
         reason=reason,
         position=seen.line(home).get(entry),
         created=None if proposed else times.stamp(record.created),
@@ -88,11 +95,11 @@ def target(record: records.Workload) -> str:
     return job_of(record) or f"workload/{record.name}"
 
 
-def label(entry: entries.Entry) -> str:
+def label(entry: workload_state.Entry) -> str:
     return f"{target(entry.record)} in {entry.record.namespace}"
 
 
-def verdict(seen: situation.Situation, entry: entries.Entry) -> tuple[State, waits.Cause | None, str]:
+def verdict(seen: situation.Situation, entry: workload_state.Entry) -> tuple[State, pending_reasons.Cause | None, str]:
     record, world = entry.record, seen.decided
     if finished := record.holds(conditions.FINISHED):
         return State.FINISHED, None, ": ".join(filter(None, (finished.reason, finished.message)))
@@ -115,19 +122,19 @@ def verdict(seen: situation.Situation, entry: entries.Entry) -> tuple[State, wai
             return State.UNKNOWN, None, "Whether it would start cannot be told from what you may read"
         return State.WAITING, None, "The operator has not given a reason yet"
     evicted = record.holds(conditions.EVICTED)
-    if wait.cause is waits.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
+    if wait.cause is pending_reasons.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
         return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
-    if wait.cause is waits.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
-        wait = waits.PODS_NOT_READY
-    if wait.cause is waits.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
+    if wait.cause is pending_reasons.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
+        wait = pending_reasons.PODS_NOT_READY
+    if wait.cause is pending_reasons.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
         return State.BLOCKED, wait.cause, f"{wait.message}, and {label(plug)} ahead of it can never start"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
     return state, wait.cause, wait.message or "It has not had its turn yet"
 
 
 def _holding(
-    seen: situation.Situation, entry: entries.Entry, charge: charges.Charge
-) -> tuple[State, waits.Cause | None, str]:
+    seen: situation.Situation, entry: workload_state.Entry, charge: charges.Charge
+) -> tuple[State, pending_reasons.Cause | None, str]:
     record = entry.record
     if evicted := record.holds(conditions.EVICTED):
         return State.STOPPING, None, f"{evicted.message}. It holds its quota until its pods have stopped"
@@ -136,14 +143,14 @@ def _holding(
         return State.STOPPING, None, f"It is {what}, and holds its quota until its pods have stopped"
     if charge.admitted_at is None:
         unready = tuple(check for check in record.status.admission_checks if check.state != "Ready")
-        which = f": {checks.describe(unready)}" if unready else ""
-        return State.WAITING, waits.Cause.ADMISSION_CHECKS, waits.CHECKS_PENDING.message + which
+        which = f": {admission_checks.describe(unready)}" if unready else ""
+        return State.WAITING, pending_reasons.Cause.ADMISSION_CHECKS, pending_reasons.CHECKS_PENDING.message + which
     flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))
     admitted = f"Admitted {words.duration(seen.now - charge.admitted_at)} ago"
     return State.RUNNING, None, f"{admitted} in flavor {flavors}" if flavors else admitted
 
 
-def _without_deciding(seen: situation.Situation, entry: entries.Entry) -> waits.Wait | None:
+def _without_deciding(seen: situation.Situation, entry: workload_state.Entry) -> pending_reasons.Wait | None:
     """The operator's word, unless what the user can read settles it."""
     assert entry.standing is not None
     local, wait = seen.world.locals[entry.standing.local], entry.wait
@@ -153,7 +160,7 @@ def _without_deciding(seen: situation.Situation, entry: entries.Entry) -> waits.
     return reported.wait(entry.record)
 
 
-def _requests(seen: situation.Situation, entry: entries.Entry) -> dict[str, int]:
+def _requests(seen: situation.Situation, entry: workload_state.Entry) -> dict[str, int]:
     if entry.charge and not entry.claim:
         return charges.by_resource(entry.charge.usage)
     stored = entry.record.status.resource_requests
@@ -166,7 +173,7 @@ def _requests(seen: situation.Situation, entry: entries.Entry) -> dict[str, int]
     return total
 
 
-def _start(seen: situation.Situation, entry: entries.Entry) -> shapes.Start:
+def _start(seen: situation.Situation, entry: workload_state.Entry) -> shapes.Start:
     if estimate := seen.estimate(entry.uid):
         return shapes.Start(None if estimate.start is None else times.stamp(math.ceil(estimate.start)), estimate.basis)
     return shapes.Start(None, "None was made." if seen.complete else "You may not read all that it depends on.")

@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from sluiceway.api import config, times
-from sluiceway.core import entries, heads, manager, queues, waits
+from sluiceway.core import manager, pending_reasons
+from sluiceway.core.scheduler import heads
+from sluiceway.core.state import queues, workload_state
 from sluiceway.insight import shapes, words
 
 Body = dict[str, Any]
@@ -13,7 +15,7 @@ Item = TypeVar("Item")
 
 # A stored Workload carries its priority, so these decide nothing about it.
 _ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
-_HOPELESS = (waits.Cause.NEVER_FITS, waits.Cause.INVALID)
+_HOPELESS = (pending_reasons.Cause.NEVER_FITS, pending_reasons.Cause.INVALID)
 
 
 class Estimate(Protocol):
@@ -48,8 +50,8 @@ class Situation:
         self.world.settle()
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
-        self._lines: dict[str, dict[entries.Entry, int]] | None = None
-        self._plugs: dict[str, entries.Entry | None] = {}
+        self._lines: dict[str, dict[workload_state.Entry, int]] | None = None
+        self._plugs: dict[str, workload_state.Entry | None] = {}
         self._estimates: Mapping[str, Estimate] | None = None
 
     @functools.cached_property
@@ -60,7 +62,7 @@ class Situation:
             self._come_to_rest()
         return self.world
 
-    def propose(self, workload: Body) -> entries.Entry:
+    def propose(self, workload: Body) -> workload_state.Entry:
         """Let a Workload arrive now, after all that are stored."""
         uid = f"~{len(self.proposed):08}"
         born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
@@ -73,12 +75,12 @@ class Situation:
             self._come_to_rest()
         return self.world.workloads[uid]
 
-    def queue_of(self, entry: entries.Entry) -> queues.Queue | None:
+    def queue_of(self, entry: workload_state.Entry) -> queues.Queue | None:
         """Its ClusterQueue, if that exists."""
         queue = self.world.forest.queues.get(entry.standing.queue) if entry.standing else None
         return queue if queue and queue.model else None
 
-    def line(self, queue: str) -> dict[entries.Entry, int]:
+    def line(self, queue: str) -> dict[workload_state.Entry, int]:
         """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
         if self._lines is None:
             world, self._lines = self.decided, {}
@@ -92,7 +94,7 @@ class Situation:
                 line[entry] = len(line) + 1
         return self._lines.get(queue, {})
 
-    def plug(self, entry: entries.Entry) -> entries.Entry | None:
+    def plug(self, entry: workload_state.Entry) -> workload_state.Entry | None:
         """The workload ahead of this one in a strict line that can never start, and so stops it for good."""
         queue = self.queue_of(entry)
         if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):

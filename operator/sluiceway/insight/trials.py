@@ -10,12 +10,19 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import names
-from sluiceway.core import backfill, bids, demands, eligibility, entries, flavors, heads, ordering, queues, quota, waits
+from sluiceway.core import pending_reasons
+from sluiceway.core.flavors import flavor_assignment
+from sluiceway.core.pending import eligibility
+from sluiceway.core.policy import backfill
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import workload_requests
+from sluiceway.core.scheduler import head_order, heads, nominations
+from sluiceway.core.state import queues, workload_state
 from sluiceway.insight import shapes, situation, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
-def remedies(seen: situation.Situation, entry: entries.Entry) -> Iterator[shapes.Remedy]:
+def remedies(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[shapes.Remedy]:
     if not seen.complete or entry.demand is None or entry.hold or entry.claim:
         return
     if queue := seen.queue_of(entry):
@@ -25,13 +32,13 @@ def remedies(seen: situation.Situation, entry: entries.Entry) -> Iterator[shapes
     yield from _other_queues(seen, entry)
 
 
-def first_success(seen: situation.Situation, entry: entries.Entry, moments: list[float]) -> float | None:
+def first_success(seen: situation.Situation, entry: workload_state.Entry, moments: list[float]) -> float | None:
     """The first of these times at which it would get its quota, if nothing else changed."""
     index = bisect.bisect_left(moments, True, key=lambda moment: _bid(seen, entry, now=moment) is not None)
     return moments[index] if index < len(moments) else None
 
 
-def _shorter_run(seen: situation.Situation, entry: entries.Entry, queue: queues.Queue) -> Iterator[Remedy]:
+def _shorter_run(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> Iterator[Remedy]:
     binding = backfill.binding(queue.tree, queue, entry, seen.now) if queue.tree else []
     used = entry.record.status.accumulated_past_execution_time_seconds or 0
     for start in sorted({each.start for each in binding if each.start < math.inf}, reverse=True):
@@ -42,17 +49,17 @@ def _shorter_run(seen: situation.Situation, entry: entries.Entry, queue: queues.
             return
 
 
-def _fewer_pods(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+def _fewer_pods(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[Remedy]:
     """Partial admission finds the largest count that succeeds."""
     assert entry.demand is not None
     if len(entry.demand.pod_sets) == 1 and entry.demand.pods > 1 and not entry.demand.fault:
-        elastic = demands.Demand((dataclasses.replace(entry.demand.pod_sets[0], min_count=1),))
+        elastic = workload_requests.Demand((dataclasses.replace(entry.demand.pod_sets[0], min_count=1),))
         if (bid := _bid(seen, entry, demand=elastic)) and (count := bid.assignment.counts[0]) < entry.demand.pods:
             fewer = f"{words.counted(count, 'pod')} in place of {entry.demand.pods}"
             yield Remedy(Action.SET_POD_COUNT, f"With {fewer} it would {_outcome(bid)}.", count)
 
 
-def _higher_priority(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+def _higher_priority(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[Remedy]:
     classes = seen.world.catalog.workload_priority_classes
     for value, name in sorted((each.value, name) for name, each in classes.items()):
         if value > entry.record.priority and (bid := _bid(seen, entry, priority=value)):
@@ -61,7 +68,7 @@ def _higher_priority(seen: situation.Situation, entry: entries.Entry) -> Iterato
             return
 
 
-def _other_queues(seen: situation.Situation, entry: entries.Entry) -> Iterator[Remedy]:
+def _other_queues(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[Remedy]:
     for name in sorted(seen.world.locals_in.get(entry.record.namespace, {})):
         if name != entry.record.queue_name and (bid := _bid(seen, entry, queue_name=name)):
             home = seen.queue_of(entry)
@@ -72,7 +79,7 @@ def _other_queues(seen: situation.Situation, entry: entries.Entry) -> Iterator[R
             return
 
 
-def _outcome(bid: bids.Bid) -> str:
+def _outcome(bid: nominations.Bid) -> str:
     if not bid.victims:
         return "start now"
     return f"preempt {words.counted(len(bid.victims), 'workload')} and start"
@@ -80,19 +87,19 @@ def _outcome(bid: bids.Bid) -> str:
 
 def _bid(
     seen: situation.Situation,
-    entry: entries.Entry,
+    entry: workload_state.Entry,
     *,
-    demand: demands.Demand | None = None,
+    demand: workload_requests.Demand | None = None,
     now: float | None = None,
     **changes: Any,
-) -> bids.Bid | None:
+) -> nominations.Bid | None:
     """The bid of a changed copy of the workload, if it would get a turn and succeed."""
     world, demand, now = seen.world, demand or entry.demand, now or seen.now
     assert entry.standing is not None and demand is not None
     record = msgspec.structs.replace(entry.record, **changes)
     local = world.locals[f"{record.namespace}/{record.queue_name}"]
     standing = msgspec.structs.replace(entry.standing, local=local.key)
-    trial = entries.Entry(record, eligibility.order(world, record), demand, standing, report=entry.report)
+    trial = workload_state.Entry(record, eligibility.order(world, record), demand, standing, report=entry.report)
     queue = local.queue
     if queue is None or queue.tree is None or queue.halted or world.admission_blocked:
         return None
@@ -100,35 +107,38 @@ def _bid(
         return None
     if queue.strict and _stands_behind(seen, entry, queue, heads.rank(world, queue, local.key, trial.order)):
         return None
-    bid = bids.Bid(world, queue.tree, queue, trial, now).make()
+    bid = nominations.Bid(world, queue.tree, queue, trial, now).make()
     return bid if bid.succeeds and _fits_beside_blocked_heads(seen, entry, bid) else None
 
 
-def _fits_beside_blocked_heads(seen: situation.Situation, entry: entries.Entry, bid: bids.Bid) -> bool:
+def _fits_beside_blocked_heads(seen: situation.Situation, entry: workload_state.Entry, bid: nominations.Bid) -> bool:
     """The blocked head of a strict queue bids in every round, and keeps what it needs from those after it."""
     rivals = [bid]
     for queue in bid.tree.queues:
         if queue is not bid.queue and queue.strict and not queue.halted:
             head = next((each for each in seen.line(queue.name) if each.group and each is not entry), None)
             if head and queue.spec.preemption.reclaim_within_cohort != "Any":
-                rivals.append(bids.Bid(seen.world, bid.tree, queue, head, bid.now).make())
-    in_turn = ordering.fair(bid.tree, rivals) if seen.world.config.fair_sharing else ordering.classic(rivals)
+                rivals.append(nominations.Bid(seen.world, bid.tree, queue, head, bid.now).make())
+    in_turn = head_order.fair(bid.tree, rivals) if seen.world.config.fair_sharing else head_order.classic(rivals)
     before = itertools.takewhile(lambda each: each is not bid, in_turn)
-    keeping = [each for each in before if each.assignment.mode is not flavors.Mode.NO_FIT]
+    keeping = [each for each in before if each.assignment.mode is not flavor_assignment.Mode.NO_FIT]
     for each in keeping:
-        quota.add(bid.tree.planned, each.queue, each.assignment.usage)
+        quota_tree.add(bid.tree.planned, each.queue, each.assignment.usage)
     fits = bid.still_fits()
     for each in keeping:
-        quota.add(bid.tree.planned, each.queue, each.assignment.usage, -1)
+        quota_tree.add(bid.tree.planned, each.queue, each.assignment.usage, -1)
     return fits
 
 
 def _stands_behind(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, rank: tuple[float, entries.Order]
+    seen: situation.Situation,
+    entry: workload_state.Entry,
+    queue: queues.Queue,
+    rank: tuple[float, workload_state.Order],
 ) -> bool:
     for other in seen.line(queue.name):
         assert other.standing is not None
-        aside = other.group and other.group.parked and other.standing.cause is waits.Cause.LIMIT_REACHED
+        aside = other.group and other.group.parked and other.standing.cause is pending_reasons.Cause.LIMIT_REACHED
         if other is not entry and not other.claim and not aside:
             return heads.rank(seen.world, queue, other.standing.local, other.order) < rank
     return False

@@ -2,13 +2,14 @@
 
 import math
 
-from sluiceway.core import entries, queues, quota
 from sluiceway.core.preemption import candidates
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import queues, workload_state
 from sluiceway.insight import policies, rows, shapes, situation, words
 
 
 def of(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, short: set[quota.Pair]
+    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, short: set[quota_tree.Pair]
 ) -> shapes.Preemption | None:
     if entry.hold and entry.hold.victims:
         victims = sorted(entry.hold.victims.values(), key=lambda victim: victim.record.key)
@@ -36,7 +37,7 @@ def of(
 
 
 def protection_ends(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, short: set[quota.Pair]
+    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, short: set[quota_tree.Pair]
 ) -> list[float]:
     ends = {
         policies.protected_until(each.entry, each.queue) for each in _ignoring_protection(seen, entry, queue, short)
@@ -45,7 +46,7 @@ def protection_ends(
 
 
 def _ignoring_protection(
-    seen: situation.Situation, entry: entries.Entry, queue: queues.Queue, short: set[quota.Pair]
+    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, short: set[quota_tree.Pair]
 ) -> list[candidates.Victim]:
     assert queue.tree is not None
     search = candidates.Search(seen.world, queue.tree, queue, entry, {}, short, now=math.inf)

@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 
 from sluiceway.api import records
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans, pods, starting, templates, workloads
 from sluiceway.jobs.objects import Object
 

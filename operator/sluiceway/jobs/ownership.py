@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans, pods, stopping, workloads
 from sluiceway.jobs.objects import Object
 

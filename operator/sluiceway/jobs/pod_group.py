@@ -8,7 +8,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import gang, keys, kind, objects, ownership, plans, pods, workloads
 from sluiceway.jobs.objects import Object, Unreadable
 

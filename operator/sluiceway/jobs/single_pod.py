@@ -3,7 +3,7 @@
 import functools
 
 from sluiceway.api import conditions, records, resources
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import objects, ownership, plans, pods, templates, workloads
 from sluiceway.jobs.objects import Object
 

@@ -6,7 +6,7 @@ Its pod set is taken from a real Pod, so that defaults and injected sidecars are
 from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import gang, keys, objects, plans, pod_parents, pods, settings, workloads
 from sluiceway.jobs.objects import Object
 

@@ -11,7 +11,7 @@ import collections
 import dataclasses
 
 from sluiceway.api import conditions, records
-from sluiceway.core.reports import JobReport
+from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, ownership, plans, starting, stopping, templates, workloads
 from sluiceway.jobs.kind import Kind
 from sluiceway.jobs.objects import Object

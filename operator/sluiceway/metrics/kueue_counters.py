@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sluiceway.api import conditions, models, records
-from sluiceway.core import catalog, eligibility, manager, observers, states
+from sluiceway.core import manager
+from sluiceway.core.inputs import catalog
+from sluiceway.core.pending import eligibility
+from sluiceway.core.state import observers, phases
 from sluiceway.metrics import families, ledger, lineage
 
 TABLE = families.Table("Kueue's counters and histograms")
@@ -106,7 +109,7 @@ class Counters(observers.Observer):
         if (by := transition.preemption) and by.by_queue in self._world.catalog.cluster_queues:
             self._ledger.add(PREEMPTED, (by.by_queue, by.reason), ("ClusterQueue", by.by_queue))
         evicted = None if reserved or not transition.released else new.holds(conditions.EVICTED)
-        if evicted and new.active and not evicted.reason.startswith(states.DEACTIVATED):
+        if evicted and new.active and not evicted.reason.startswith(phases.DEACTIVATED):
             seconds = self._world.clock() - conditions.since(evicted)
             self._record(EVICTION_LATENCY, (queue, evicted.reason), seconds)
 
@@ -173,8 +176,8 @@ def _evictions(workload: records.Workload) -> dict[tuple[str, str], int]:
 
 def _why_evicted(old: records.Workload, new: records.Workload, evicted: models.Condition) -> tuple[str, str]:
     """The reason and underlying cause. Only the eviction statistics hold the cause of a PodsReadyTimeout."""
-    if evicted.reason.startswith(states.DEACTIVATED_DUE_TO):
-        return states.DEACTIVATED, evicted.reason.removeprefix(states.DEACTIVATED_DUE_TO)
+    if evicted.reason.startswith(phases.DEACTIVATED_DUE_TO):
+        return phases.DEACTIVATED, evicted.reason.removeprefix(phases.DEACTIVATED_DUE_TO)
     before = _evictions(old)
     risen = (why for why, count in _evictions(new).items() if why[0] == evicted.reason and count > before.get(why, 0))
     return next(risen, (evicted.reason, ""))

@@ -6,7 +6,8 @@ import operator
 from collections.abc import Callable, Mapping
 
 from sluiceway.api import quantity
-from sluiceway.core import quota, totals
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import totals
 from sluiceway.metrics import families, snapshots
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -19,7 +20,9 @@ def natural(resource: str, amount: float) -> float:
     return amount if scale == 1 else amount / scale
 
 
-def amounts(labels: families.Labels, usage: Mapping[quota.Pair, float], always: Mapping[quota.Pair, object]) -> Rows:
+def amounts(
+    labels: families.Labels, usage: Mapping[quota_tree.Pair, float], always: Mapping[quota_tree.Pair, object]
+) -> Rows:
     for pair in {**always, **usage}:
         yield labels + pair, natural(pair[1], usage.get(pair, 0))
 
@@ -91,7 +94,7 @@ def _quotas(field: str, seen: Snapshot) -> Rows:
             yield (queue.cohort, queue.name, *pair), math.inf if amount is None else natural(pair[1], amount)
 
 
-def _configured(labels: families.Labels, usage: quota.Usage, pairs: Mapping[quota.Pair, object]) -> Rows:
+def _configured(labels: families.Labels, usage: quota_tree.Usage, pairs: Mapping[quota_tree.Pair, object]) -> Rows:
     """As in the queue's status, a pair that was taken out of the spec has no series, though work may still hold it."""
     return amounts(labels, {pair: usage.get(pair, 0) for pair in pairs}, {})
 
@@ -172,7 +175,7 @@ def _cohort_quota(seen: Snapshot) -> Rows:
 def _cohort_reservations(seen: Snapshot) -> Rows:
     """What all ClusterQueues below the cohort have reserved. No series for 0."""
     for name, below in seen.queues_below.items():
-        total: quota.Usage = {}
+        total: quota_tree.Usage = {}
         for queue in below:
             totals.bump_all(total, queue.counts.reserved_usage, 1)
         yield from amounts((name,), total, {})

@@ -4,7 +4,7 @@ import collections
 import math
 from collections.abc import Iterator
 
-from sluiceway.core import specs
+from sluiceway.core.inputs import specs
 from sluiceway.metrics import families, kueue_counters, kueue_gauges, snapshots
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot

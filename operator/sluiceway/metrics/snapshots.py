@@ -11,7 +11,10 @@ from dataclasses import dataclass, field
 import msgspec
 
 from sluiceway.api import selectors
-from sluiceway.core import manager, queues, quota, specs, states, statuses, totals, waits
+from sluiceway.core import manager, pending_reasons, queue_status
+from sluiceway.core.inputs import specs
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import phases, queues, totals
 from sluiceway.metrics import ledger, lineage
 
 # For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
@@ -26,12 +29,12 @@ class Counts(msgspec.Struct, gc=False):
     reserving: int
     admitted: int
     finished: int
-    states: dict[states.State, int]
-    causes: dict[waits.Cause, int]
+    states: dict[phases.State, int]
+    causes: dict[pending_reasons.Cause, int]
     pending_requests: dict[str, int]
-    reserved_usage: quota.Usage
-    admitted_usage: quota.Usage
-    preempting_usage: quota.Usage
+    reserved_usage: quota_tree.Usage
+    admitted_usage: quota_tree.Usage
+    preempting_usage: quota_tree.Usage
     pending_pods: int
     reserved_pods: int
     preempting_pods: int
@@ -44,9 +47,9 @@ class Member(msgspec.Struct, gc=False):
     name: str
     uid: str  # empty for a cohort that has no object
     above: tuple[str, ...]
-    quotas: dict[quota.Pair, quota.Quota]
-    subtree: quota.Usage
-    cap: quota.Usage
+    quotas: dict[quota_tree.Pair, quota_tree.Quota]
+    subtree: quota_tree.Usage
+    cap: quota_tree.Usage
     share: float | None  # None without fair sharing
 
     @property
@@ -75,7 +78,7 @@ class Local(msgspec.Struct, gc=False):
     counts: Counts
     active: bool
     selected: bool  # by metrics.localQueueMetrics
-    consumed: dict[quota.Pair, float]
+    consumed: dict[quota_tree.Pair, float]
     recent_usage: float | None  # None without admission fair sharing
 
 
@@ -104,7 +107,7 @@ class Snapshot:
     cohorts: list[Member]
     all_locals: list[Local]
     unplaced: Counts
-    reservations: list[tuple[str, float, quota.Usage]]  # ClusterQueue, start, amounts
+    reservations: list[tuple[str, float, quota_tree.Usage]]  # ClusterQueue, start, amounts
     reported: Reported
 
     @functools.cached_property
@@ -147,9 +150,11 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
 
 def _member(
     world: manager.Manager, member: queues.Queue | queues.Cohort
-) -> tuple[str, str, tuple[str, ...], dict[quota.Pair, quota.Quota], quota.Usage, quota.Usage, float | None]:
+) -> tuple[
+    str, str, tuple[str, ...], dict[quota_tree.Pair, quota_tree.Quota], quota_tree.Usage, quota_tree.Usage, float | None
+]:
     uid = member.model.metadata.uid if member.model else ""
-    share = statuses.share_of(member).value if world.config.fair_sharing else None
+    share = queue_status.share_of(member).value if world.config.fair_sharing else None
     return member.name, uid, lineage.cohorts_above(member), member.quotas, member.subtree, member.cap, share
 
 
@@ -177,7 +182,7 @@ def _local(world: manager.Manager, local: queues.Local, copies: dict[str, Queue]
         local.key,
         copies.get(local.queue.name) if local.queue else None,
         _counts(local.totals, local.active_pending(), now),
-        statuses.local_inactive(local) is None,
+        queue_status.local_inactive(local) is None,
         wanted.enable and (selector is None or selectors.matches(selector, local.model.metadata.labels)),
         local.totals.consumed(now),
         world.recent_usage(local.key) if local.queue and local.queue.orders_by_usage else None,

@@ -1,7 +1,8 @@
 """YuniKorn's counters and histograms, which follow each workload from state to state."""
 
-from sluiceway.core import manager, observers, totals
-from sluiceway.core.states import State
+from sluiceway.core import manager
+from sluiceway.core.state import observers, totals
+from sluiceway.core.state.phases import State
 from sluiceway.metrics import families, ledger, lineage
 
 TABLE = families.Table("YuniKorn's counters and histograms", has_role=False, leader_only=True)

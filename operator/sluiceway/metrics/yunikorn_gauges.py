@@ -6,8 +6,10 @@ import math
 import re
 from collections.abc import Iterator
 
-from sluiceway.core import charges, quota, totals
-from sluiceway.core.states import State
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import charges
+from sluiceway.core.state import totals
+from sluiceway.core.state.phases import State
 from sluiceway.metrics import families, lineage, snapshots, yunikorn_counters
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -28,10 +30,10 @@ def _use(counts: snapshots.Counts) -> dict[str, Amounts]:
 
 class _Subtree:
     def __init__(self) -> None:
-        self.nominal: quota.Usage = {}
+        self.nominal: quota_tree.Usage = {}
         self.use: dict[str, Amounts] = {"allocated": {}, "pending": {}, "preempting": {}}
 
-    def add(self, nominal: quota.Usage, use: dict[str, Amounts]) -> None:
+    def add(self, nominal: quota_tree.Usage, use: dict[str, Amounts]) -> None:
         for pair, amount in nominal.items():
             self.nominal[pair] = self.nominal.get(pair, 0) + amount
         for state, amounts in use.items():
@@ -70,7 +72,12 @@ def _resources(seen: Snapshot) -> Rows:
 
 
 def _node(
-    seen: Snapshot, identity: str, path: str, limits: dict[str, quota.Usage], use: dict[str, Amounts], apps: float = 0
+    seen: Snapshot,
+    identity: str,
+    path: str,
+    limits: dict[str, quota_tree.Usage],
+    use: dict[str, Amounts],
+    apps: float = 0,
 ) -> Rows:
     """A resource that was ever reported reads 0 once it is gone."""
     limited, used = seen.reported.setdefault(identity, ({}, {"pods": 0}))

@@ -14,7 +14,11 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, names, records, resources
-from sluiceway.core import charges, checks, entries, manager, observers, quota, reports, states, timers, writes
+from sluiceway.core import admission_checks, manager, timers, writes
+from sluiceway.core.inputs import job_report
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import charges
+from sluiceway.core.state import observers, phases, workload_state
 
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(resources.DECISION_INPUTS)}
 
@@ -24,7 +28,7 @@ class Run:
     """One stretch for which a job held quota."""
 
     queue: str
-    usage: quota.Usage
+    usage: quota_tree.Usage
     start: float
     end: float = math.inf
     outcome: str = ""  # "finished", "timed out", "preempted" or "evicted", once it has ended
@@ -126,13 +130,13 @@ class Engine(observers.Observer):
             if entry := self.manager.workloads.get(uid):
                 self._follow(self.jobs[uid], entry)
 
-    def _follow(self, job: Job, entry: entries.Entry) -> None:
+    def _follow(self, job: Job, entry: workload_state.Entry) -> None:
         record, charge = entry.record, entry.charge
         if record.deleting or record.holds(conditions.FINISHED):
             self._end(job, "finished")
         elif charge is None or charge.claimed:
             return
-        elif states.deactivation_cause(record) or not record.active:
+        elif phases.deactivation_cause(record) or not record.active:
             self._end(job, "timed out")
         elif evicted := record.holds(conditions.EVICTED):
             outcome = "preempted" if evicted.reason == "Preempted" else "evicted"
@@ -144,7 +148,7 @@ class Engine(observers.Observer):
         elif charge.admitted_at is not None:
             if not job.runs or job.runs[-1].outcome:
                 self._start(job, record, charge, charge.admitted_at)
-        elif self._pass_checks and not checks.all_ready(record.status.admission_checks):
+        elif self._pass_checks and not admission_checks.all_ready(record.status.admission_checks):
             ready = tuple(msgspec.structs.replace(each, state="Ready") for each in record.status.admission_checks)
             self._edit(record, status=msgspec.structs.replace(record.status, admission_checks=ready))
 
@@ -158,7 +162,7 @@ class Engine(observers.Observer):
 
     def _report(self, record: records.Workload, *, stopped: bool) -> None:
         done = {pods.name: pods.count for pods in record.status.reclaimable_pods}
-        self.manager.report(record.uid, reports.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
+        self.manager.report(record.uid, job_report.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
 
     def _stop(self, job: Job, outcome: str) -> None:
         if job.runs and not job.runs[-1].outcome:

@@ -12,17 +12,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from sluiceway.api import conditions, config, records
-from sluiceway.core import entries, trees, waits
+from sluiceway.core import pending_reasons
+from sluiceway.core.state import cohort_trees, workload_state
 from sluiceway.simulation import engine, run_times
 
 HORIZON = 365 * 86400
 
 _WAITS_FOR_OTHERS = (
-    waits.Cause.INSUFFICIENT_QUOTA,
-    waits.Cause.BEHIND_BLOCKED_HEAD,
-    waits.Cause.HELD_FOR_ANOTHER,
-    waits.Cause.LIMIT_REACHED,
-    waits.Cause.PODS_NOT_READY,
+    pending_reasons.Cause.INSUFFICIENT_QUOTA,
+    pending_reasons.Cause.BEHIND_BLOCKED_HEAD,
+    pending_reasons.Cause.HELD_FOR_ANOTHER,
+    pending_reasons.Cause.LIMIT_REACHED,
+    pending_reasons.Cause.PODS_NOT_READY,
 )
 
 
@@ -64,7 +65,7 @@ def starts(
     return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
 
 
-def _run_time(world: engine.Engine, entry: entries.Entry, history: run_times.RunTimes) -> tuple[float, _Source]:
+def _run_time(world: engine.Engine, entry: workload_state.Entry, history: run_times.RunTimes) -> tuple[float, _Source]:
     """Infinite where a limit ends the run, since the manager enforces that."""
     record, queue = entry.record, world.manager.forest.queues.get(entry.standing.queue if entry.standing else "")
     if record.max_run_seconds or queue is None:
@@ -83,8 +84,8 @@ class _Evidence:
     def __init__(self, world: engine.Engine, sources: dict[engine.Job, _Source], now: float) -> None:
         self._world, self._now = world.manager, now
         self._cut_short = world.now > now + HORIZON
-        self._starts: dict[tuple[trees.Tree | None, _Source], list[float]] = {}
-        self._endless: dict[trees.Tree | None, list[str]] = {}
+        self._starts: dict[tuple[cohort_trees.Tree | None, _Source], list[float]] = {}
+        self._endless: dict[cohort_trees.Tree | None, list[str]] = {}
         for job, source in sources.items():
             if job.runs:
                 tree = self._tree(job.runs[0].queue)
@@ -111,7 +112,7 @@ class _Evidence:
         entry = self._world.workloads.get(job.record.uid)
         if entry is None or entry.wait is None or entry.standing is None:
             return Estimate(None, "It is being stopped, and will not be queued again.")
-        if entry.wait.cause is waits.Cause.ADMISSION_CHECKS:
+        if entry.wait.cause is pending_reasons.Cause.ADMISSION_CHECKS:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
         if entry.wait.cause not in _WAITS_FOR_OTHERS:
             return Estimate(None, f"Waiting alone will not start it. {entry.wait.message}.")
@@ -122,6 +123,6 @@ class _Evidence:
             return Estimate(None, f"It waits for {who} no run-time limit and no similar finished workload to go by.")
         return Estimate(None, f"It still waits once everything that can end has ended. {entry.wait.message}.")
 
-    def _tree(self, queue: str) -> trees.Tree | None:
+    def _tree(self, queue: str) -> cohort_trees.Tree | None:
         found = self._world.forest.queues.get(queue)
         return found.tree if found else None

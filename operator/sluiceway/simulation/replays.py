@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sluiceway.api import records
-from sluiceway.core import charges, queues
+from sluiceway.core.requests import charges
+from sluiceway.core.state import queues
 from sluiceway.simulation import engine, setups, traces
 
 _PROGRESS_STEP = 200  # moments

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from sluiceway.api import quantity
-from sluiceway.core import charges
+from sluiceway.core.requests import charges
 from sluiceway.simulation import engine, replays, traces
 
 MOST_SIZES = 6

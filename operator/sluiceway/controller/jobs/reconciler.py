@@ -8,7 +8,7 @@ from sluiceway.controller import runtime
 from sluiceway.controller.jobs import ancestry, inheritance, pod_index, store, verification, view, wakeups, writer
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
-from sluiceway.core import catalog
+from sluiceway.core.inputs import catalog
 from sluiceway.jobs import keys, objects, ownership, plans, pod_group, settings, single_pod, stateful_set, suspendable
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import errors

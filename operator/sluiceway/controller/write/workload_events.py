@@ -3,7 +3,8 @@
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.write import events
-from sluiceway.core import eligibility, observers
+from sluiceway.core.pending import eligibility
+from sluiceway.core.state import observers
 
 _WARNED_CAUSES = {
     "AdmissionCheck": "AdmissionCheckRejected",

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sluiceway.core import entries, queues, quota, state, timers, trees
+from sluiceway.core import timers
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import cluster_state, cohort_trees, queues, workload_state
 
 IN_CLUSTER_QUEUE = "InClusterQueue"
 RECLAMATION = "InCohortReclamation"
@@ -14,38 +16,38 @@ FAIR_SHARING = "InCohortFairSharing"
 
 
 class Victim(NamedTuple):
-    entry: entries.Entry
+    entry: workload_state.Entry
     queue: queues.Queue
-    usage: quota.Usage
+    usage: quota_tree.Usage
     reason: str = ""
 
 
 @dataclass(slots=True)
 class Search:
-    world: state.State
-    tree: trees.Tree
+    world: cluster_state.State
+    tree: cohort_trees.Tree
     queue: queues.Queue
-    preemptor: entries.Entry
-    usage: quota.Usage
-    contested: set[quota.Pair]
+    preemptor: workload_state.Entry
+    usage: quota_tree.Usage
+    contested: set[quota_tree.Pair]
     now: float
     met_protected: bool = False  # a candidate was passed over for its minimum run time
 
-    def borrows(self, node: quota.Node) -> bool:
-        return any(quota.unused(self.tree.planned, node, pair) < 0 for pair in self.contested)
+    def borrows(self, node: quota_tree.Node) -> bool:
+        return any(quota_tree.unused(self.tree.planned, node, pair) < 0 for pair in self.contested)
 
     def remove(self, victim: Victim) -> None:
-        quota.add(self.tree.planned, victim.queue, victim.usage, -1)
+        quota_tree.add(self.tree.planned, victim.queue, victim.usage, -1)
 
     def restore(self, victims: Iterable[Victim]) -> None:
         for victim in victims:
-            quota.add(self.tree.planned, victim.queue, victim.usage)
+            quota_tree.add(self.tree.planned, victim.queue, victim.usage)
 
     def fits(self, *, may_borrow: bool = True) -> bool:
         book, queue = self.tree.planned, self.queue
-        if not may_borrow and any(amount > quota.unused(book, queue, pair) for pair, amount in self.usage.items()):
+        if not may_borrow and any(amount > quota_tree.unused(book, queue, pair) for pair, amount in self.usage.items()):
             return False
-        return quota.fits(book, queue, self.usage)
+        return quota_tree.fits(book, queue, self.usage)
 
     def spare_needless(self, removed: list[Victim], *, may_borrow: bool = True) -> list[Victim]:
         """Put all victims back, and return those that the preemptor cannot do without."""
@@ -85,7 +87,7 @@ class Search:
         usage = self.world.recent_usage(entry.standing.local) if own and victim.queue.orders_by_usage else 0.0
         return not entry.evicted, own, -usage, charge.priority, -charge.reserved_at, entry.uid
 
-    def _exposed(self, entry: entries.Entry, queue: queues.Queue) -> bool:
+    def _exposed(self, entry: workload_state.Entry, queue: queues.Queue) -> bool:
         if entry.displaced_by:
             return False
         if entry.evicted:
@@ -102,12 +104,12 @@ class Search:
 
 
 @contextlib.contextmanager
-def gone(tree: trees.Tree, victims: list[Victim]) -> Iterator[None]:
+def gone(tree: cohort_trees.Tree, victims: list[Victim]) -> Iterator[None]:
     for victim in victims:
-        quota.add(tree.planned, victim.queue, victim.usage, -1)
+        quota_tree.add(tree.planned, victim.queue, victim.usage, -1)
     yield
     for victim in victims:
-        quota.add(tree.planned, victim.queue, victim.usage)
+        quota_tree.add(tree.planned, victim.queue, victim.usage)
 
 
 def allows(policy: str, preemptor: int, victim: int) -> bool:

@@ -3,8 +3,9 @@
 import enum
 from typing import NamedTuple
 
-from sluiceway.core import queues, quota
 from sluiceway.core.preemption import candidates
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import queues
 
 
 class _Title(enum.Enum):
@@ -27,7 +28,7 @@ _REASONS = {
 class _Candidate(NamedTuple):
     victim: candidates.Victim
     title: _Title
-    borrowers: tuple[quota.Node, ...]  # its queue and cohorts below the common ancestor
+    borrowers: tuple[quota_tree.Node, ...]  # its queue and cohorts below the common ancestor
 
 
 def victims(search: candidates.Search) -> list[candidates.Victim]:
@@ -53,7 +54,7 @@ def _runs(search: candidates.Search, others: list[_Candidate]) -> tuple[bool, ..
     if search.tree.chain.borrows_in_vain():
         return (False,)
     never_while_borrowing = search.queue.spec.preemption.borrow_within_cohort.policy == "Never"
-    full = any(quota.unused(search.tree.planned, search.queue, pair) <= 0 for pair in search.contested)
+    full = any(quota_tree.unused(search.tree.planned, search.queue, pair) <= 0 for pair in search.contested)
     if not others or (never_while_borrowing and full):
         return (True,)
     if never_while_borrowing and others[0].title is not _Title.ENTITLED:
@@ -69,9 +70,13 @@ def _in_other_queues(search: candidates.Search) -> list[_Candidate]:
     for node in search.queue.lineage():
         if node.parent is None:
             break
-        entitled = entitled or all(amount <= quota.unused(book, node, pair) for pair, amount in remaining.items())
-        remaining = {pair: max(0, amount - quota.unused_kept(book, node, pair)) for pair, amount in remaining.items()}
-        paths: list[tuple[quota.Node, ...]] = [(sibling,) for sibling in node.parent.children if sibling is not node]
+        entitled = entitled or all(amount <= quota_tree.unused(book, node, pair) for pair, amount in remaining.items())
+        remaining = {
+            pair: max(0, amount - quota_tree.unused_kept(book, node, pair)) for pair, amount in remaining.items()
+        }
+        paths: list[tuple[quota_tree.Node, ...]] = [
+            (sibling,) for sibling in node.parent.children if sibling is not node
+        ]
         for path in paths:
             if not search.borrows(last := path[-1]):
                 continue

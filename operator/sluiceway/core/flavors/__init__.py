@@ -1,0 +1,1 @@
+"""Which ResourceFlavors a workload may use, and which it gets."""

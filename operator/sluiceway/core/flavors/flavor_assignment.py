@@ -1,0 +1,130 @@
+"""Choosing a flavor for each thing a workload asks for."""
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sluiceway.api import models, quantity
+from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import workload_requests
+from sluiceway.core.state import queues
+
+
+class Mode(enum.IntEnum):
+    NO_FIT = 0
+    NO_VICTIMS = 1  # it is entitled to preempt, and nobody can be preempted
+    PREEMPT = 2  # some victims are in its own queue
+    RECLAIM = 3  # all victims are in other queues
+    FIT = 4
+
+
+class Verdict(NamedTuple):
+    mode: Mode
+    borrow_level: int
+
+
+# How an amount of one pair could be had.
+Judge = Callable[[quota_tree.Pair, int], Verdict]
+
+NO_FIT = Verdict(Mode.NO_FIT, 0)
+
+
+@dataclass(slots=True)
+class Scan:
+    """Where a workload that was not admitted goes on at its next turn, for each ask."""
+
+    resume_at: dict[int, int] = field(default_factory=dict)
+    outbid: bool = False  # an earlier flavor fitted until another head took it
+    short: set[quota_tree.Pair] = field(default_factory=set)  # in the flavors that it has passed
+
+
+@dataclass(slots=True)
+class Assignment:
+    counts: tuple[int, ...]
+    flavors: list[dict[str, str]]  # for each pod set, by resource
+    usage: quota_tree.Usage = field(default_factory=dict)
+    mode: Mode = Mode.FIT
+    borrow_level: int = 0
+    contested: set[quota_tree.Pair] = field(default_factory=set)  # the chosen pairs that need preemption
+    short: set[quota_tree.Pair] = field(
+        default_factory=set
+    )  # in every flavor that was tried for an ask that did not fit
+    resume_at: dict[int, int] = field(default_factory=dict)
+
+
+def assign(
+    queue: queues.Queue, plan: usable_flavors.Plan, counts: tuple[int, ...], judge: Judge, scan: Scan | None = None
+) -> Assignment:
+    result = Assignment(counts, [{} for _ in counts])
+    policy = queue.spec.flavor_fungibility
+    rank = _borrowing_last if policy.preference == "PreemptionOverBorrowing" else _preemption_last
+    for number, ask in enumerate(plan.asks):
+        amounts, start = ask.amounts(counts), scan.resume_at.get(number, 0) if scan else 0
+        best, chosen, verdicts, short = NO_FIT, "", {}, []
+        for place, flavor in ask.flavors:
+            if place < start:
+                continue
+            tried = {
+                name: judge((flavor, name), amount + result.usage.get((flavor, name), 0))
+                for name, amount in amounts.items()
+            }
+            worst = min(tried.values(), key=rank)
+            if worst.mode is not Mode.FIT:
+                short += [(flavor, name) for name, verdict in tried.items() if verdict.mode is not Mode.FIT]
+            stop = _stops_search(worst, policy)
+            if stop or rank(worst) > rank(best):
+                best, chosen, verdicts = worst, flavor, tried
+            if stop:
+                if place != ask.last_place:
+                    result.resume_at[number] = place + 1
+                break
+        if best.mode is not Mode.FIT:
+            result.short.update(short)
+        if best.mode is Mode.NO_FIT:
+            # Another flavor for an earlier pod set may leave room for this one. Another resource group cannot.
+            earlier = result.resume_at.items()
+            result.resume_at = {n: at for n, at in earlier if plan.asks[n].per_pod.keys() != ask.per_pod.keys()}
+            result.mode = Mode.NO_FIT
+            return result
+        for name, verdict in verdicts.items():
+            result.usage[chosen, name] = result.usage.get((chosen, name), 0) + amounts[name]
+            result.borrow_level = max(result.borrow_level, verdict.borrow_level)
+            result.mode = min(result.mode, verdict.mode)
+            if verdict.mode is not Mode.FIT:
+                result.contested.add((chosen, name))
+        for index, per_pod in ask.per_pod.items():
+            result.flavors[index].update(dict.fromkeys(per_pod, chosen))
+    return result
+
+
+def admission(
+    queue: queues.Queue, demand: workload_requests.Demand, counts: tuple[int, ...], flavors: list[dict[str, str]]
+) -> models.Admission:
+    assignments = tuple(
+        models.PodSetAssignment(
+            name=pod_set.name,
+            flavors=chosen,
+            resource_usage={
+                name: quantity.text(name, count * (1 if name == "pods" else pod_set.per_pod[name])) for name in chosen
+            },
+            count=count,
+        )
+        for pod_set, count, chosen in zip(demand.pod_sets, counts, flavors, strict=True)
+    )
+    return models.Admission(cluster_queue=queue.name, pod_set_assignments=assignments)
+
+
+def _stops_search(verdict: Verdict, policy: models.FlavorFungibility) -> bool:
+    if verdict.mode <= Mode.NO_VICTIMS or (verdict.mode is not Mode.FIT and policy.when_can_preempt == "TryNextFlavor"):
+        return False
+    return not verdict.borrow_level or policy.when_can_borrow != "TryNextFlavor"
+
+
+def _preemption_last(verdict: Verdict) -> tuple[int, ...]:
+    return verdict.mode, -verdict.borrow_level
+
+
+def _borrowing_last(verdict: Verdict) -> tuple[int, ...]:
+    return min(verdict.mode, Mode.PREEMPT), -verdict.borrow_level, verdict.mode

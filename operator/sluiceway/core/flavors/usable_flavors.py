@@ -1,0 +1,128 @@
+"""Which flavors of a queue a demand may use. This depends on no usage, so it is worked out once per edit."""
+
+from dataclasses import dataclass
+
+from sluiceway.api import models, pods, quantity, selectors
+from sluiceway.core import pending_reasons
+from sluiceway.core.inputs import specs
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import workload_requests
+from sluiceway.core.state import queues
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """Pod sets that must take one flavor for all they need from one resource group."""
+
+    per_pod: dict[int, dict[str, int]]  # by the index of the pod set
+    flavors: tuple[tuple[int, str], ...]  # those that the pods can run on, with their places in the group
+    last_place: int
+
+    def amounts(self, counts: tuple[int, ...]) -> dict[str, int]:
+        total: dict[str, int] = {}
+        for index, per_pod in self.per_pod.items():
+            for resource, amount in per_pod.items():
+                total[resource] = total.get(resource, 0) + amount * counts[index]
+        return total
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    asks: tuple[Ask, ...] = ()
+    least: tuple[int, ...] = ()  # the smallest counts that it accepts
+    never: pending_reasons.Wait | None = None
+
+
+def of(queue: queues.Queue, demand: workload_requests.Demand, *, ignore_uncovered: bool) -> Plan:
+    plan = queue.plans.get(demand)
+    if plan is None:
+        plan = queue.plans[demand] = _draw_up(queue, demand, ignore_uncovered=ignore_uncovered)
+    return plan
+
+
+def misfit(flavor: models.ResourceFlavorSpec, needs: pods.Needs) -> str:
+    """Why such a pod cannot run on the flavor's nodes. Only the labels that the flavor sets are compared."""
+    for taint in flavor.node_taints:
+        tolerated = selectors.tolerates((*needs.tolerations, *flavor.tolerations), taint)
+        if taint.effect != "PreferNoSchedule" and not tolerated:
+            return f"has the taint {taint.key}, which the pods do not tolerate"
+    labels = flavor.node_labels
+    for key, value in needs.node_selector.items():
+        if labels.get(key, value) != value:
+            return f"does not match the pods' nodeSelector on {key}"
+    terms = needs.affinity.node_affinity.required.node_selector_terms
+    relevant = [[each for each in term.match_expressions if each.key in labels] for term in terms]
+    if terms and not any(all(selectors.satisfies(labels[e.key], e.operator, e.values) for e in t) for t in relevant):
+        return "does not match the pods' node affinity"
+    return ""
+
+
+def forced_usage(asks: tuple[Ask, ...], counts: tuple[int, ...]) -> quota_tree.Usage:
+    """What the asks that have no choice of flavor need together."""
+    usage: quota_tree.Usage = {}
+    for ask in asks:
+        if len(ask.flavors) == 1:
+            for resource, amount in ask.amounts(counts).items():
+                pair = ask.flavors[0][1], resource
+                usage[pair] = usage.get(pair, 0) + amount
+    return usage
+
+
+def _draw_up(queue: queues.Queue, demand: workload_requests.Demand, *, ignore_uncovered: bool) -> Plan:
+    if demand.fault:
+        return Plan(never=demand.fault)
+    covered = {resource for group in queue.groups for resource in group.resources}
+    uncovered = [name for name, amount in demand.total.items() if amount and name not in covered]
+    if uncovered and not ignore_uncovered:
+        return Plan(never=pending_reasons.never_fits(queue.name, f"it has no quota for {' or '.join(uncovered)}"))
+    together: dict[str | int, list[int]] = {}
+    for index, pod_set in enumerate(demand.pod_sets):
+        together.setdefault(pod_set.group or index, []).append(index)
+    least = tuple(pod_set.min_count for pod_set in demand.pod_sets)
+    asks = []
+    for indexes in together.values():
+        for group in queue.groups:
+            ask, objections = _ask(queue, group, demand, indexes, least)
+            if ask.per_pod and not ask.flavors:
+                return Plan(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
+            if ask.per_pod:
+                asks.append(ask)
+    objections = _over_cap(queue, forced_usage(tuple(asks), least))
+    return (
+        Plan(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
+        if objections
+        else Plan(tuple(asks), least)
+    )
+
+
+def _ask(
+    queue: queues.Queue,
+    group: specs.ResourceGroup,
+    demand: workload_requests.Demand,
+    indexes: list[int],
+    least: tuple[int, ...],
+) -> tuple[Ask, list[str]]:
+    per_pod = {}
+    for index in indexes:
+        wanted = demand.pod_sets[index].per_pod | {"pods": 1}
+        if from_group := {name: amount for name, amount in wanted.items() if name in group.resources}:
+            per_pod[index] = from_group
+    amounts = Ask(per_pod, (), 0).amounts(least)
+    usable, objections = [], []
+    for place, flavor in enumerate(group.flavors):
+        misfits = (misfit(queue.flavors[flavor], demand.pod_sets[index].needs) for index in indexes)
+        against = [f"flavor {flavor} {why}" for why in misfits if why][:1]
+        against = against or _over_cap(queue, {(flavor, name): amount for name, amount in amounts.items()})
+        objections += against
+        if not against:
+            usable.append((place, flavor))
+    return Ask(per_pod, tuple(usable), len(group.flavors) - 1), objections
+
+
+def _over_cap(queue: queues.Queue, usage: quota_tree.Usage) -> list[str]:
+    return [
+        f"it needs {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
+        f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"
+        for (flavor, resource), amount in usage.items()
+        if amount > queue.cap[flavor, resource]
+    ]

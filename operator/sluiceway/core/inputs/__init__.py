@@ -1,0 +1,1 @@
+"""What the manager is told, apart from Workloads: the other stored objects, and the reports of job controllers."""

@@ -1,0 +1,1 @@
+"""From state to the next write of a Workload."""

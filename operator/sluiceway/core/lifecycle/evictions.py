@@ -1,0 +1,75 @@
+"""Every reason for which a workload that holds quota must give it back. The first that applies is the one given."""
+
+from sluiceway.api import conditions, config, models, times
+from sluiceway.core import admission_checks
+from sluiceway.core.lifecycle import status_draft
+from sluiceway.core.state import queues, workload_state
+
+
+def apply(
+    draft: status_draft.Draft,
+    entry: workload_state.Entry,
+    queue: queues.Queue,
+    local: queues.Local,
+    settings: config.Configuration,
+) -> None:
+    admitted, states = draft.holds(conditions.ADMITTED), draft.status.admission_checks
+    if entry.preemption:
+        draft.evict("Preempted", entry.preemption.message)
+        draft.put(conditions.PREEMPTED, True, entry.preemption.reason, entry.preemption.message)
+    elif retrying := admission_checks.having(states, "Retry"):
+        if retry_at := admission_checks.retry_at(states):
+            _back_off_until(draft, retry_at, draft.status.requeue_state.count if draft.status.requeue_state else None)
+        draft.evict("AdmissionCheck", f"An admission check asked for a retry: {admission_checks.describe(retrying)}")
+    elif not admitted:
+        _release_if_stopped(draft, queue, local)
+    elif local.model and local.model.spec.stop_policy == "HoldAndDrain":
+        draft.evict("LocalQueueStopped", f"LocalQueue {local.name} is stopped and drained")
+    elif queue.spec.stop_policy == "HoldAndDrain":
+        draft.evict("ClusterQueueStopped", f"ClusterQueue {queue.name} is stopped and drained")
+    elif not _out_of_time(draft, admitted, queue) and settings.wait_for_pods_ready:
+        _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
+
+
+def _release_if_stopped(draft: status_draft.Draft, queue: queues.Queue, local: queues.Local) -> None:
+    """Nothing has started on a mere reservation, so it needs no hand-shake."""
+    if local.stop_policy != "None":
+        draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone")
+    elif queue.model is None or queue.model.metadata.deletion_timestamp or queue.spec.stop_policy != "None":
+        draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone")
+
+
+def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.Queue) -> bool:
+    limit = queue.policy.run_limit(draft.record.max_run_seconds)
+    before = draft.status.accumulated_past_execution_time_seconds or 0
+    if limit is None or not draft.passed(conditions.since(admitted) + limit - before):
+        return False
+    whose = "" if limit == draft.record.max_run_seconds else f", which QueuePolicy {queue.name} sets"
+    draft.deactivate(status_draft.MAX_RUN_EXCEEDED, f"The workload reached its run-time limit of {limit} s{whose}")
+    draft.update(accumulated_past_execution_time_seconds=None)
+    return True
+
+
+def _evict_if_unready(draft: status_draft.Draft, admitted: models.Condition, waiting: config.WaitForPodsReady) -> None:
+    ready = draft.condition(conditions.PODS_READY)
+    if ready and ready.status == "True":
+        return
+    if ready and ready.reason == "WaitForRecovery":
+        cause, since, timeout = ready.reason, ready, waiting.recovery_timeout
+    else:
+        cause, since, timeout = "WaitForStart", admitted, waiting.timeout
+    if not timeout or not draft.passed(conditions.since(since) + timeout):
+        return
+    strategy, requeues = waiting.requeuing_strategy, draft.status.requeue_state
+    count = ((requeues and requeues.count) or 0) + 1
+    message = f"The pods were not all ready within {timeout:g} s"
+    if strategy.backoff_limit_count is not None and count > strategy.backoff_limit_count:
+        draft.deactivate("RequeuingLimitExceeded", f"{message}, and the workload may not be queued again")
+        return
+    delay = min(strategy.backoff_base_seconds * 2 ** min(count - 1, 32), strategy.backoff_max_seconds)
+    _back_off_until(draft, draft.now + delay, count)
+    draft.evict("PodsReadyTimeout", message, cause)
+
+
+def _back_off_until(draft: status_draft.Draft, moment: float, count: int | None) -> None:
+    draft.update(requeue_state=models.RequeueState(count=count, requeue_at=times.stamp(moment)))

@@ -1,0 +1,75 @@
+"""A Workload's status while the life cycle's rules edit it, and the edits that several rules share."""
+
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, models, records
+from sluiceway.core import admission_checks
+from sluiceway.core.state import phases
+
+MAX_RUN_EXCEEDED = "MaximumExecutionTimeExceeded"
+
+
+class Draft:
+    def __init__(self, record: records.Workload, now: float) -> None:
+        self.record, self.status, self.now = record, record.status, now
+        self.next_look: float | None = None
+
+    def holds(self, kind: str) -> models.Condition | None:
+        return conditions.true(self.status.conditions, kind)
+
+    def condition(self, kind: str) -> models.Condition | None:
+        return conditions.find(self.status.conditions, kind)
+
+    def update(self, **fields: Any) -> None:
+        self.status = msgspec.structs.replace(self.status, **fields)
+
+    def put(self, kind: str, holds: bool, reason: str, message: str, *, at: float | None = None) -> None:
+        before, now = self.status.conditions, self.now if at is None else at
+        after = conditions.put(before, kind, holds, reason, message, now=now, generation=self.record.generation)
+        if after is not before:
+            self.update(conditions=after)
+
+    def passed(self, moment: float) -> bool:
+        """Whether the moment has come. If not, the workload is looked at again then."""
+        if moment > self.now:
+            self.next_look = min(moment, self.next_look or moment)
+        return moment <= self.now
+
+    def evict(self, reason: str, message: str, cause: str = "") -> None:
+        """Mark the workload. Its quota stays charged until it is released."""
+        shown = phases.DEACTIVATED_DUE_TO + cause if reason == phases.DEACTIVATED and cause else reason
+        self.put(conditions.EVICTED, True, shown, message)
+        stats = self.status.scheduling_stats or models.SchedulingStats()
+        counts = {(each.reason, each.underlying_cause): each.count for each in stats.evictions}
+        counts[reason, cause] = counts.get((reason, cause), 0) + 1
+        evictions = tuple(models.EvictionCount(reason=r, underlying_cause=c, count=n) for (r, c), n in counts.items())
+        self.update(
+            scheduling_stats=models.SchedulingStats(evictions=evictions),
+            admission_checks=admission_checks.reset(self.status.admission_checks, self.now),
+            unhealthy_nodes=(),
+            cluster_name=None,
+            nominated_cluster_names=(),
+        )
+
+    def deactivate(self, cause: str, message: str) -> None:
+        """The job starts stopping at once. Later writes set spec.active and drop the DeactivationTarget."""
+        self.put(conditions.DEACTIVATION_TARGET, True, cause, message)
+        self.evict(phases.DEACTIVATED, message, cause)
+
+    def release(self, reason: str, message: str) -> None:
+        """Give the quota back."""
+        self.put(conditions.QUOTA_RESERVED, False, reason, message)
+        self.update(admission=None)
+        if admitted := self.holds(conditions.ADMITTED):
+            self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
+            evicted, before = self.holds(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0
+            ran = min(before + max(0, int(self.now - conditions.since(admitted))), 2**31 - 1)
+            out_of_time = evicted is not None and evicted.reason.endswith(MAX_RUN_EXCEEDED)
+            self.update(accumulated_past_execution_time_seconds=None if out_of_time else ran)
+        self.forget_readiness()
+
+    def forget_readiness(self) -> None:
+        if self.condition(conditions.PODS_READY):
+            self.put(conditions.PODS_READY, False, "WaitForStart", "The pods have not started")

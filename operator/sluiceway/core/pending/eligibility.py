@@ -1,0 +1,122 @@
+"""Whether a workload without quota stands in its queue's line, and if not, why."""
+
+from sluiceway.api import conditions, names, records, selectors, times
+from sluiceway.core import admission_checks, pending_reasons, timers
+from sluiceway.core.requests import workload_requests
+from sluiceway.core.state import cluster_state, phases, queues, workload_state
+
+# A workload released for one of these reasons is queued again once the reason is over, and this is then said.
+REQUEUE_REASONS = {
+    "PodsReadyTimeout": "BackoffFinished",
+    "AdmissionCheck": "BackoffFinished",
+    "ClusterQueueStopped": "ClusterQueueRestarted",
+    "LocalQueueStopped": "LocalQueueRestarted",
+    phases.DEACTIVATED: "Reactivated",
+}
+
+_REVOKED = pending_reasons.Wait(
+    pending_reasons.Cause.INSUFFICIENT_QUOTA, "An admission that did not fit the quota was taken back"
+)
+
+
+def outside_queue(entry: workload_state.Entry, local: queues.Local) -> pending_reasons.Wait | None:
+    """Why the workload does not even count as pending."""
+    record = entry.record
+    if not record.active or record.holds(conditions.DEACTIVATION_TARGET):
+        return pending_reasons.DEACTIVATED
+    if gates := record.annotations.get(names.ADMISSION_GATED_BY):
+        return pending_reasons.Wait(
+            pending_reasons.Cause.GATED, f"Admission is gated by {gates} (annotation {names.ADMISSION_GATED_BY})"
+        )
+    reserved = record.condition(conditions.QUOTA_RESERVED)
+    if entry.report.on_hold if entry.report else reserved and reserved.reason == pending_reasons.ON_HOLD.reason:
+        return pending_reasons.ON_HOLD
+    if record.holds(conditions.AWAITING_REPLACEMENTS):
+        return pending_reasons.AWAITING_REPLACEMENTS
+    if not local.name:
+        return pending_reasons.Wait(
+            pending_reasons.Cause.NO_QUEUE, "The workload names no LocalQueue in spec.queueName"
+        )
+    if local.model is None:
+        return pending_reasons.Wait(
+            pending_reasons.Cause.NO_QUEUE, f"LocalQueue {local.name} does not exist in {local.namespace}"
+        )
+    if local.problem:
+        return pending_reasons.Wait(
+            pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is invalid: {local.problem}"
+        )
+    if local.stop_policy != "None":
+        return pending_reasons.Wait(pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is stopped")
+    return None
+
+
+def outside_line(
+    world: cluster_state.State,
+    entry: workload_state.Entry,
+    demand: workload_requests.Demand,
+    queue: queues.Queue,
+    now: float,
+) -> pending_reasons.Wait | None:
+    """Why a pending workload takes no turns. It counts as inadmissible, and blocks nobody."""
+    record, status = entry.record, entry.record.status
+    if demand.refusal:
+        return demand.refusal
+    if entry.revoked:
+        return _REVOKED
+    if entry.refusal and entry.refusal.until > now:
+        return pending_reasons.Wait(
+            pending_reasons.Cause.BACKING_OFF, f"The API server refused a write: {entry.refusal.message}"
+        )
+    if admission_checks.having(status.admission_checks, "Retry") or admission_checks.having(
+        status.admission_checks, "Rejected"
+    ):
+        return pending_reasons.CHECKS_FAILED
+    if (until := backoff_end(record)) > now:
+        world.timers.set((timers.WORKLOAD, entry.uid), until)
+        return pending_reasons.Wait(
+            pending_reasons.Cause.BACKING_OFF, f"Backing off after an eviction until {times.stamp(until)}"
+        )
+    requeued = record.condition(conditions.REQUEUED)
+    if requeued and requeued.status == "False" and requeue_reason(requeued.reason) is None:
+        return pending_reasons.Wait(
+            pending_reasons.Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})"
+        )
+    if queue.model and not queue.inactive and not _admits_namespace(world, queue, record.namespace):
+        message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {record.namespace}"
+        absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
+        return pending_reasons.Wait(pending_reasons.Cause.NAMESPACE_MISMATCH, message + absent)
+    return None
+
+
+def backoff_end(record: records.Workload) -> float:
+    return times.seconds(record.status.requeue_state.requeue_at) if record.status.requeue_state else 0.0
+
+
+def requeue_reason(eviction_reason: str) -> str | None:
+    return REQUEUE_REASONS.get(
+        phases.DEACTIVATED if eviction_reason.startswith(phases.DEACTIVATED) else eviction_reason
+    )
+
+
+def order(world: cluster_state.State, record: records.Workload) -> workload_state.Order:
+    moment, evicted = record.created, record.holds(conditions.EVICTED)
+    if evicted:
+        waiting = world.config.wait_for_pods_ready
+        by_eviction = waiting is not None and waiting.requeuing_strategy.timestamp == "Eviction"
+        if evicted.reason == "AdmissionCheck" or (evicted.reason == "PodsReadyTimeout" and by_eviction):
+            moment = conditions.since(evicted)
+    return -record.priority, moment, record.uid
+
+
+def queued_at(record: records.Workload) -> float:
+    """When its present wait began."""
+    requeued = record.condition(conditions.REQUEUED)
+    return conditions.since(requeued) if requeued else record.created
+
+
+def _admits_namespace(world: cluster_state.State, queue: queues.Queue, namespace: str) -> bool:
+    selector = queue.spec.namespace_selector
+    if selector is not None and not selector.match_labels and not selector.match_expressions:
+        return True
+    labels = world.catalog.namespace_labels(namespace)
+    return labels is not None and selectors.matches(selector, labels)

@@ -1,0 +1,95 @@
+"""Why a workload waits. A sentence holds no live amount, so it changes only when its cause does."""
+
+import enum
+from dataclasses import dataclass
+
+from sluiceway.core.quota import quota_tree
+
+
+class Cause(enum.StrEnum):
+    NOT_TRIED = "NotTried"
+    INSUFFICIENT_QUOTA = "InsufficientQuota"
+    NEVER_FITS = "NeverFits"
+    BEHIND_BLOCKED_HEAD = "BehindBlockedHead"
+    PREEMPTING = "Preempting"
+    HELD_FOR_ANOTHER = "HeldForAnother"
+    LIMIT_REACHED = "LimitReached"
+    PODS_NOT_READY = "PodsNotReady"
+    ADMISSION_CHECKS = "AdmissionChecks"
+    BACKING_OFF = "BackingOff"
+    NO_QUEUE = "NoQueue"
+    QUEUE_INACTIVE = "QueueInactive"
+    NAMESPACE_MISMATCH = "NamespaceMismatch"
+    INVALID = "Invalid"
+    UNSUPPORTED = "Unsupported"
+    GATED = "Gated"
+    ON_HOLD = "OnHold"
+    DEACTIVATED = "Deactivated"
+
+
+_CONDITION_REASONS = {
+    Cause.NO_QUEUE: "Inadmissible",
+    Cause.QUEUE_INACTIVE: "Inadmissible",
+    Cause.UNSUPPORTED: "Inadmissible",
+    Cause.GATED: "AdmissionGated",
+    Cause.PODS_NOT_READY: "Waiting",
+    Cause.ON_HOLD: "OnHold",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    cause: Cause
+    message: str
+    short: frozenset[quota_tree.Pair] = frozenset()
+
+    @property
+    def reason(self) -> str:
+        """The reason of the QuotaReserved condition."""
+        return _CONDITION_REASONS.get(self.cause, "Pending")
+
+    def still_true(self, latest: "Wait") -> bool:
+        """A shortage that goes on needs no new sentence because a second one has joined it."""
+        return self == latest or (self.cause is latest.cause and bool(self.short) and self.short <= latest.short)
+
+
+PREEMPTING_PREFIX = "Waiting for preempted workloads to stop: "
+
+NOT_TRIED = Wait(Cause.NOT_TRIED, "")
+CHECKS_PENDING = Wait(Cause.ADMISSION_CHECKS, "Quota is reserved, and admission checks are not ready yet")
+CHECKS_FAILED = Wait(Cause.ADMISSION_CHECKS, "An admission check is in state Retry or Rejected")
+DEACTIVATED = Wait(Cause.DEACTIVATED, "The workload is deactivated. Set spec.active to true to queue it again")
+ON_HOLD = Wait(Cause.ON_HOLD, "The workload's owner wants no pods for now")
+AWAITING_REPLACEMENTS = Wait(Cause.ON_HOLD, "Waiting for the missing pods of its group to be created again")
+PODS_NOT_READY = Wait(Cause.PODS_NOT_READY, "Waiting until the pods of every admitted workload are ready")
+HELD_IN_COHORT = Wait(Cause.HELD_FOR_ANOTHER, "The free quota is held for a workload that is ahead in the cohort")
+
+
+def short_of(queue: str, pairs: frozenset[quota_tree.Pair], *, reserved: bool = False) -> Wait:
+    by_flavor: dict[str, list[str]] = {}
+    for flavor, resource in sorted(pairs):
+        by_flavor.setdefault(flavor, []).append(resource)
+    what = "; ".join(f"{' and '.join(resources)} in flavor {flavor}" for flavor, resources in by_flavor.items())
+    if reserved:
+        message = f"The free {what} is reserved for an earlier workload, and this one may not end before that starts"
+        return Wait(Cause.HELD_FOR_ANOTHER, message, pairs)
+    return Wait(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
+
+
+def protected(shortage: Wait) -> Wait:
+    return Wait(shortage.cause, f"{shortage.message}. Workloads that it may preempt are within their minimum run time")
+
+
+def never_fits(queue: str, why: str) -> Wait:
+    return Wait(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
+
+
+def behind_head(queue: str) -> Wait:
+    message = f"Behind a blocked workload at the head of ClusterQueue {queue}, which is StrictFIFO"
+    return Wait(Cause.BEHIND_BLOCKED_HEAD, message)
+
+
+def preempting(victims: list[str]) -> Wait:
+    shown = 5
+    more = f" and {len(victims) - shown} more" if len(victims) > shown else ""
+    return Wait(Cause.PREEMPTING, PREEMPTING_PREFIX + ", ".join(victims[:shown]) + more)

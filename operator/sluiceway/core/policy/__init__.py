@@ -1,0 +1,1 @@
+"""What a QueuePolicy adds: backfill, limits and run times."""

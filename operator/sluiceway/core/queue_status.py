@@ -1,0 +1,175 @@
+"""The status and finalizers that queues, cohorts, policies, flavors and checks should have."""
+
+from typing import Any
+
+import msgspec
+
+from sluiceway.api import conditions, models, names, quantity
+from sluiceway.core import writes
+from sluiceway.core.quota import dominant_share, quota_tree
+from sluiceway.core.state import cluster_state, queues, totals
+from sluiceway.core.sync import queue_updates
+
+
+def next_write(world: cluster_state.State, kind: str, key: str) -> writes.Write | None:
+    stored = world.catalog.by_kind[kind].get(key)
+    if stored is None:
+        return None
+    metadata = stored.metadata
+    where = kind, metadata.uid, metadata.namespace, metadata.name, int(metadata.resource_version or 0)
+    if (finalizers := _finalizers(world, kind, metadata)) != metadata.finalizers:
+        return writes.Write(*where, writes.Action.PATCH, {"metadata": {"finalizers": list(finalizers)}})
+    describe = _STATUSES.get(kind)
+    if describe is None:
+        return None
+    changes = writes.status_changes(stored.status, msgspec.structs.replace(stored.status, **describe(world, stored)))
+    if kind == "LocalQueue" and "flavorsUsage" in changes:
+        changes["flavorUsage"] = changes["flavorsUsage"]  # as v1beta1 clients read it
+    return writes.Write(*where, writes.Action.PATCH_STATUS, {"status": changes}) if changes else None
+
+
+def share_of(member: queues.Member) -> dominant_share.Share:
+    return dominant_share.share(member.tree.actual, member) if member.tree else dominant_share.NONE
+
+
+def local_inactive(local: queues.Local) -> queues.Inactive | None:
+    if local.problem:
+        return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
+    if local.stop_policy != "None":
+        return queues.Inactive("Stopped", "it is stopped")
+    if local.queue is None or local.queue.model is None:
+        return queues.Inactive("ClusterQueueDoesNotExist", "its ClusterQueue does not exist")
+    if local.queue.inactive:
+        return queues.Inactive("ClusterQueueIsInactive", "its ClusterQueue is inactive")
+    return None
+
+
+def _finalizers(world: cluster_state.State, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
+    present, name, everyone = metadata.finalizers, metadata.name, world.forest.queues
+    if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck"):
+        return present
+    if not metadata.deletion_timestamp:
+        return present if names.IN_USE_FINALIZER in present else (*present, names.IN_USE_FINALIZER)
+    if kind == "ClusterQueue":
+        in_use = bool(everyone[name].totals.reserving)
+    else:
+        referred = (
+            q.checks if kind == "AdmissionCheck" else queue_updates.flavor_names(q.spec) for q in everyone.values()
+        )
+        in_use = any(name in each for each in referred)
+    return present if in_use else tuple(each for each in present if each != names.IN_USE_FINALIZER)
+
+
+def _cluster_queue(world: cluster_state.State, stored: models.ClusterQueue) -> dict[str, Any]:
+    queue = world.forest.queues[stored.metadata.name]
+    remarks = [
+        *([f"Nothing is admitted for now: {queue.tree.cycle}"] if queue.tree and queue.tree.cycle else []),
+        *(["spec.concurrentAdmissionPolicy has no effect"] if stored.spec.concurrent_admission_policy else []),
+    ]
+    if stored.spec.admission_scope and not world.config.admission_fair_sharing:
+        remarks.append("spec.admissionScope has no effect, since admissionFairSharing is not configured")
+    borrowing = queue.subtree if stored.spec.cohort_name else None
+    return {
+        "conditions": _active(world, stored, queue.inactive, ". ".join(remarks) or "Can admit new workloads"),
+        **_counts(queue.totals),
+        "flavors_reservation": _usage(queue, queue.totals.reserved_usage, borrowing, with_borrowed=True),
+        "flavors_usage": _usage(queue, queue.totals.admitted_usage, borrowing, with_borrowed=True),
+        "fair_sharing": _fair_sharing(world, queue),
+    }
+
+
+def _local_queue(world: cluster_state.State, stored: models.LocalQueue) -> dict[str, Any]:
+    local = world.local(stored.metadata.namespace, stored.metadata.name)
+    history = local.history.stored() if local.queue and local.queue.orders_by_usage else None
+    return {
+        "conditions": _active(world, stored, local_inactive(local), "Can submit new workloads"),
+        **_counts(local.totals),
+        "flavors_reservation": _usage(local.queue, local.totals.reserved_usage),
+        "flavors_usage": _usage(local.queue, local.totals.admitted_usage),
+        "fair_sharing": history and models.FairSharingStatus(weighted_share=0, admission_fair_sharing_status=history),
+    }
+
+
+def _cohort(world: cluster_state.State, stored: models.Cohort) -> dict[str, Any]:
+    cohort = world.forest.cohorts[stored.metadata.name]
+    inactive = None
+    if cohort.problem:
+        inactive = queues.Inactive("Invalid", f"it is invalid: {cohort.problem}")
+    elif cohort.tree and cohort.tree.cycle:
+        inactive = queues.Inactive("CohortCycle", cohort.tree.cycle)
+    return {
+        "conditions": _active(world, stored, inactive, "Shares quota among its members"),
+        "fair_sharing": _fair_sharing(world, cohort),
+    }
+
+
+def _policy(world: cluster_state.State, stored: models.QueuePolicy) -> dict[str, Any]:
+    name, inactive = stored.metadata.name, None
+    queue = world.forest.queues.get(name)
+    if queue is None or queue.model is None:
+        inactive = queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}")
+    elif queue.policy_problem:
+        inactive = queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}")
+    return {"conditions": _active(world, stored, inactive, f"Applies to ClusterQueue {name}")}
+
+
+_STATUSES: dict[str, Any] = {
+    "ClusterQueue": _cluster_queue,
+    "LocalQueue": _local_queue,
+    "Cohort": _cohort,
+    "QueuePolicy": _policy,
+}
+
+
+def _active(
+    world: cluster_state.State, stored: Any, inactive: queues.Inactive | None, message: str
+) -> conditions.Conditions:
+    reason, message = (inactive.reason, f"Inactive: {inactive.message}") if inactive else ("Ready", message)
+    generation = stored.metadata.generation
+    after = conditions.put(
+        stored.status.conditions,
+        conditions.ACTIVE,
+        not inactive,
+        reason,
+        message,
+        now=world.clock(),
+        generation=generation,
+    )
+    # `kubectl wait` passes over a condition that is older than the spec.
+    return tuple(
+        msgspec.structs.replace(each, observed_generation=generation) if each.type == conditions.ACTIVE else each
+        for each in after
+    )
+
+
+def _counts(counted: totals.Totals) -> dict[str, int]:
+    return {
+        "pending_workloads": counted.pending,
+        "reserving_workloads": counted.reserving,
+        "admitted_workloads": counted.admitted,
+    }
+
+
+def _usage(
+    queue: queues.Queue | None,
+    usage: quota_tree.Usage,
+    nominal: quota_tree.Usage | None = None,
+    *,
+    with_borrowed: bool = False,
+) -> tuple[models.FlavorUsage, ...]:
+    def of(flavor: str, resource: str) -> models.ResourceUsage:
+        total = usage.get((flavor, resource), 0)
+        borrowed = quantity.text(resource, max(0, total - nominal[flavor, resource]) if nominal else 0)
+        return models.ResourceUsage(
+            name=resource, total=quantity.text(resource, total), borrowed=borrowed if with_borrowed else None
+        )
+
+    return tuple(
+        models.FlavorUsage(name=flavor, resources=tuple(of(flavor, resource) for resource in sorted(group.resources)))
+        for group in (queue.groups if queue else ())
+        for flavor in group.flavors
+    )
+
+
+def _fair_sharing(world: cluster_state.State, member: queues.Member) -> models.FairSharingStatus | None:
+    return models.FairSharingStatus(weighted_share=share_of(member).reported) if world.config.fair_sharing else None

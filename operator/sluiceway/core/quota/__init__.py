@@ -1,0 +1,1 @@
+"""Quota arithmetic on a tree of Cohorts and ClusterQueues. It knows nothing of workloads."""

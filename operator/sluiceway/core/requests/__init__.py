@@ -1,0 +1,1 @@
+"""What a workload asks for, and what it is charged."""

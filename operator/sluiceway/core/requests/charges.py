@@ -1,0 +1,83 @@
+"""The quota that a workload holds."""
+
+import msgspec
+
+from sluiceway.api import conditions, models, quantity, records
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import workload_requests
+
+
+class Claim(msgspec.Struct, frozen=True, gc=False):
+    """An admission that is decided and charged, and not yet known to be stored."""
+
+    admission: models.Admission
+    admitted: bool  # no admission check is outstanding
+    decided_at: float
+    generation: int
+
+
+class Charge(msgspec.Struct, frozen=True, gc=False):
+    queue: str
+    usage: quota_tree.Usage
+    pods: int
+    priority: int
+    reserved_at: float
+    admitted_at: float | None
+    claimed: bool  # not yet stored
+    ready: bool = False
+    preempted: bool = False
+
+
+def of_claim(workload: records.Workload, claim: Claim) -> Charge:
+    usage, pods = _held(workload, claim.admission)
+    at = float(int(claim.decided_at))  # as it will read back from the API
+    return Charge(
+        claim.admission.cluster_queue, usage, pods, workload.priority, at, at if claim.admitted else None, claimed=True
+    )
+
+
+def of_record(workload: records.Workload) -> Charge | None:
+    admission, reserved = workload.status.admission, workload.holds(conditions.QUOTA_RESERVED)
+    if admission is None or reserved is None or workload.holds(conditions.FINISHED):
+        return None
+    if not workload.active and not workload.owners:
+        return None  # nobody would report that its pods have stopped
+    usage, pods = _held(workload, admission)
+    admitted, evicted = workload.holds(conditions.ADMITTED), workload.holds(conditions.EVICTED)
+    return Charge(
+        admission.cluster_queue,
+        usage,
+        pods,
+        workload.priority,
+        reserved_at=conditions.since(reserved),
+        admitted_at=conditions.since(admitted) if admitted else None,
+        claimed=False,
+        ready=workload.holds(conditions.PODS_READY) is not None,
+        preempted=evicted is not None and evicted.reason == "Preempted",
+    )
+
+
+def by_resource(usage: quota_tree.Usage) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for (_, resource), amount in usage.items():
+        total[resource] = total.get(resource, 0) + amount
+    return total
+
+
+def _held(workload: records.Workload, admission: models.Admission) -> tuple[quota_tree.Usage, int]:
+    wanted, pods = workload_requests.wanted_counts(workload), 0
+    usage: quota_tree.Usage = {}
+    for assignment in admission.pod_set_assignments:
+        granted = assignment.count
+        if granted is None:
+            granted = next((pod_set.count for pod_set in workload.pod_sets if pod_set.name == assignment.name), 1)
+        left = max(0, min(granted, wanted.get(assignment.name, granted)))
+        pods += left
+        for resource, flavor in assignment.flavors.items():
+            try:
+                whole = max(0, quantity.amount(resource, assignment.resource_usage.get(resource, 0)))
+            except quantity.QuantityError:
+                continue
+            pair = flavor, resource
+            usage[pair] = usage.get(pair, 0) + (-(-whole * left // granted) if granted > 0 else 0)
+    return usage, pods

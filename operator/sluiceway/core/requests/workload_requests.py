@@ -1,0 +1,131 @@
+"""What a whole workload asks for. Workloads that ask for the same share one Demand, and are tried as one."""
+
+import weakref
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from sluiceway.api import config, names, pods, records
+from sluiceway.core import pending_reasons
+from sluiceway.core.inputs import catalog
+from sluiceway.core.requests import pod_requests
+
+
+@dataclass(frozen=True, slots=True)
+class PodSetDemand:
+    name: str
+    count: int  # without the reclaimable pods
+    min_count: int
+    group: str
+    needs: pods.Needs
+    per_pod: dict[str, int]
+
+
+class Demand:
+    """Demands compare by identity."""
+
+    __slots__ = ("__weakref__", "counts", "fault", "pod_sets", "pods", "refusal", "total")
+
+    def __init__(
+        self,
+        pod_sets: tuple[PodSetDemand, ...] = (),
+        fault: pending_reasons.Wait | None = None,
+        refusal: pending_reasons.Wait | None = None,
+    ) -> None:
+        self.pod_sets = pod_sets
+        self.fault = fault  # it takes its turn in the queue, and fails
+        self.refusal = refusal  # it does not take a turn at all
+        self.counts = tuple(pod_set.count for pod_set in pod_sets)
+        self.pods = sum(self.counts)
+        self.total = self.total_at(self.counts)
+
+    def total_at(self, counts: tuple[int, ...]) -> dict[str, int]:
+        total: dict[str, int] = {}
+        for pod_set, count in zip(self.pod_sets, counts, strict=True):
+            for resource, amount in pod_set.per_pod.items():
+                total[resource] = total.get(resource, 0) + amount * count
+        return total
+
+
+_NO_LIMITS = pod_requests.NamespaceLimits()
+
+
+class Demands:
+    def __init__(self, objects: catalog.Catalog, settings: config.Resources) -> None:
+        self._catalog, self._settings = objects, settings
+        self._ranges: dict[str, dict[str, catalog.LimitRange]] = {}
+        self._limits: dict[str, pod_requests.NamespaceLimits] = {}
+        self._known: weakref.WeakValueDictionary[Hashable, Demand] = weakref.WeakValueDictionary()
+
+    def of(self, workload: records.Workload) -> Demand:
+        if refusal := _refusal(workload):
+            return Demand(refusal=refusal)
+        limits = self._limits.get(workload.namespace, _NO_LIMITS)
+        counts = wanted_counts(workload)
+        key = (limits, *[(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets])
+        demand = self._known.get(key)
+        if demand is None:
+            demand = self._known[key] = self._compute(workload, counts, limits)
+        return demand
+
+    def limit_range_changed(self, namespace: str, key: str) -> None:
+        ranges = self._ranges.setdefault(namespace, {})
+        ranges.pop(key, None)
+        if key in self._catalog.limit_ranges:
+            ranges[key] = self._catalog.limit_ranges[key]
+        self._limits[namespace] = pod_requests.NamespaceLimits(ranges[name] for name in sorted(ranges))
+        if not ranges:
+            del self._ranges[namespace], self._limits[namespace]
+
+    def runtime_class_changed(self) -> None:
+        self._known.clear()
+
+    def _compute(
+        self, workload: records.Workload, counts: dict[str, int], limits: pod_requests.NamespaceLimits
+    ) -> Demand:
+        pod_sets, faults = [], []
+        for pod_set in workload.pod_sets:
+            needs, count = pod_set.spec.shape.needs, counts[pod_set.name]
+            try:
+                per_pod, found = pod_requests.of_pod(needs, limits, self._catalog.runtime_classes)
+            except pod_requests.InvalidRequestError as error:
+                return Demand(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
+            faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(found)]
+            least = min(count, max(1, pod_set.min_count or count))
+            charged = pod_requests.charged(per_pod, self._settings)
+            pod_sets.append(PodSetDemand(pod_set.name, count, least, pod_set.group, needs, charged))
+        return Demand(tuple(pod_sets), fault=_invalid("; ".join(faults)) if faults else None)
+
+
+def wanted_counts(workload: records.Workload) -> dict[str, int]:
+    """The pods that each pod set still needs."""
+    counts = {pod_set.name: pod_set.count for pod_set in workload.pod_sets}
+    for done in workload.status.reclaimable_pods:
+        if done.name in counts:
+            counts[done.name] = max(0, counts[done.name] - max(0, done.count))
+    return counts
+
+
+def _refusal(workload: records.Workload) -> pending_reasons.Wait | None:
+    if workload.problem or not workload.pod_sets:
+        return _invalid(workload.problem or "it has no pod sets")
+    if workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations:
+        return _unsupported(f"elastic resizing (annotation {names.ELASTIC_JOB})")
+    for pod_set in workload.pod_sets:
+        shape = pod_set.spec.shape
+        if shape.problem or pod_set.count < 0:
+            return _invalid(f"in pod set {pod_set.name}, {shape.problem or 'the count is negative'}")
+        if pod_set.wants_topology:
+            return _unsupported(f"topology-aware placement (topologyRequest of pod set {pod_set.name})")
+        if shape.needs.resource_claims:
+            return _unsupported(f"dynamic resource allocation (resourceClaims of pod set {pod_set.name})")
+    return None
+
+
+def _invalid(why: str) -> pending_reasons.Wait:
+    return pending_reasons.Wait(pending_reasons.Cause.INVALID, f"The workload is invalid: {why}")
+
+
+def _unsupported(what: str) -> pending_reasons.Wait:
+    return pending_reasons.Wait(
+        pending_reasons.Cause.UNSUPPORTED, f"The workload asks for {what}, which Sluiceway does not support"
+    )

@@ -1,0 +1,1 @@
+"""The scheduling cycle: who gets quota next."""

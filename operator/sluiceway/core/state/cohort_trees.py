@@ -1,0 +1,116 @@
+"""Cohort trees. Trees share no quota, so each is scheduled on its own, and an edit rebuilds only its own tree."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.state import loop_guard, queues, workload_state
+
+if TYPE_CHECKING:
+    from sluiceway.core.flavors import flavor_assignment
+    from sluiceway.core.policy import backfill
+
+
+class Tree:
+    def __init__(self, members: list[queues.Member], cycle: str) -> None:
+        self.members = members  # parents before children
+        self.root = members[0]
+        self.queues = [member for member in members if isinstance(member, queues.Queue)]
+        self.cycle = cycle
+        # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
+        # An admission must fit both: that is how freed quota goes to whom it was freed for.
+        self.actual = quota_tree.new_book()
+        self.planned = quota_tree.new_book()
+        self.holds: dict[str, workload_state.Hold] = {}
+        self.chain = loop_guard.Chain()
+        self.backfilling = [queue for queue in self.queues if queue.policy.reserve_after is not None]
+        self.reservations: list[backfill.Reservation] = []
+        self.reservations_stale = True
+        # The state of the pass in progress.
+        self.freed = False
+        self.sweep_due = False  # quota was freed, and the parked workloads have not been woken yet
+        self.lively: dict[queues.Queue, None] = {}  # queues that may have a head to try
+        self.scans: dict[str, flavor_assignment.Scan] = {}
+        self.tried: set[Hashable] = set()  # attempts made since anything last changed
+        self.unexplained: dict[queues.Queue, None] = {}
+
+        for member in members:
+            member.tree = self
+            member.parent = None if cycle else member.named_cohort
+            member.children = list(member.members) if isinstance(member, queues.Cohort) and not cycle else []
+        for member in reversed(members):
+            quota_tree.total_up(member)
+        for member in members:
+            quota_tree.cap_down(member)
+        for queue in self.queues:
+            queue.plans.clear()
+            quota_tree.add(self.actual, queue, queue.totals.reserved_usage)
+            quota_tree.add(self.planned, queue, queue.totals.reserved_usage)
+
+
+class Forest:
+    def __init__(self) -> None:
+        self.queues: dict[str, queues.Queue] = {}
+        self.cohorts: dict[str, queues.Cohort] = {}
+        self.loose: dict[queues.Member, None] = {}
+
+    def queue(self, name: str) -> queues.Queue:
+        if name not in self.queues:
+            self.queues[name] = queues.Queue(name)
+            self.loose[self.queues[name]] = None
+        return self.queues[name]
+
+    def cohort(self, name: str) -> queues.Cohort:
+        if name not in self.cohorts:
+            self.cohorts[name] = queues.Cohort(name)
+            self.loose[self.cohorts[name]] = None
+        return self.cohorts[name]
+
+    def relink(self, member: queues.Member, cohort_name: str | None) -> list[Tree]:
+        """Put a member under a cohort, or under none. Returns the trees that the next `settle` will replace."""
+        retired = [self._loosen(member)]
+        if member.named_cohort:
+            del member.named_cohort.members[member]
+        member.named_cohort = self.cohort(cohort_name) if cohort_name else None
+        if member.named_cohort:
+            retired.append(self._loosen(member.named_cohort))
+            member.named_cohort.members[member] = None
+        return [tree for tree in retired if tree]
+
+    def settle(self) -> list[Tree]:
+        loose, self.loose = self.loose, {}
+        for member in loose:
+            if isinstance(member, queues.Cohort) and member.model is None and not member.members:
+                del self.cohorts[member.name]
+        kept = (member for member in loose if isinstance(member, queues.Queue) or member.name in self.cohorts)
+        return [_grow(member) for member in kept if member.tree is None]
+
+    def discard_if_unused(self, queue: queues.Queue) -> None:
+        if queue.model is None and not queue.locals and not queue.totals.workloads:
+            self.queues.pop(queue.name, None)
+            self.loose.pop(queue, None)
+
+    def _loosen(self, member: queues.Member) -> Tree | None:
+        if tree := member.tree:
+            for each in tree.members:
+                each.tree = None
+                self.loose[each] = None
+        return tree
+
+
+def _grow(member: queues.Member) -> Tree:
+    path = {member: None}
+    while member.named_cohort and member.named_cohort not in path:
+        member = member.named_cohort
+        path[member] = None
+    cycle = ""
+    if member.named_cohort:
+        names = [each.name for each in list(path)[list(path).index(member.named_cohort) :]]
+        cycle = f"its cohorts form a cycle through their parentName ({', '.join(sorted(names))})"
+    members = [member]
+    for each in members:
+        if isinstance(each, queues.Cohort):
+            members += sorted((child for child in each.members if child is not member), key=lambda child: child.name)
+    return Tree(members, cycle)

@@ -1,0 +1,115 @@
+"""Running totals for one queue. They change only by adding or taking away a workload's whole Standing."""
+
+import heapq
+from collections.abc import Hashable, Mapping
+from typing import TypeVar
+
+import msgspec
+
+from sluiceway.core import pending_reasons
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import charges, workload_requests
+from sluiceway.core.state import phases
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Standing(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+    """Everything about one workload that any total depends on."""
+
+    queue: str  # the ClusterQueue that it holds quota in, waits for or finished in; empty if there is none
+    local: str  # its LocalQueue, as namespace/name
+    placed: bool  # it has a place in the queue tree
+    state: phases.State
+    finished: bool = False
+    charge: charges.Charge | None = None
+    pending: bool = False  # counted among its queue's pending workloads
+    asks: workload_requests.Demand | None = None  # set while it is pending, or would be if its queues existed
+    queued_at: float = 0.0
+    cause: pending_reasons.Cause | None = None
+
+
+class Totals:
+    """Zero entries are dropped from every mapping."""
+
+    def __init__(self) -> None:
+        self.workloads = 0
+        self.pending = 0
+        self.reserving = 0
+        self.admitted = 0
+        self.unready = 0  # reserving, without PodsReady
+        self.finished = 0
+        self.states: dict[phases.State, int] = {}
+        self.causes: dict[pending_reasons.Cause, int] = {}
+        self.pending_requests: dict[str, int] = {}
+        self.reserved_usage: quota_tree.Usage = {}
+        self.admitted_usage: quota_tree.Usage = {}
+        self.preempting_usage: quota_tree.Usage = {}
+        self.unsettled_usage: quota_tree.Usage = {}  # reserved, with no stored admission yet
+        self.pending_pods = 0
+        self.reserved_pods = 0
+        self.preempting_pods = 0
+        self._arrivals: dict[float, int] = {}
+        self._arrival_heap: list[float] = []
+        self._consumed: dict[quota_tree.Pair, float] = {}
+        self._consumed_at = 0.0
+
+    def count(self, standing: Standing, sign: int, now: float) -> None:
+        self.workloads += sign
+        self.finished += sign * standing.finished
+        self.pending += sign * standing.pending
+        bump(self.states, standing.state, sign)
+        if standing.cause:
+            bump(self.causes, standing.cause, sign)
+        if standing.asks:
+            bump_all(self.pending_requests, standing.asks.total, sign)
+            self.pending_pods += sign * standing.asks.pods
+            self._count_arrival(standing.queued_at, sign)
+        if standing.charge:
+            self._count_charge(standing.charge, sign, now)
+
+    def oldest_waiting(self) -> float | None:
+        """When the workload that has waited longest joined the queue."""
+        heap = self._arrival_heap
+        while heap and heap[0] not in self._arrivals:
+            heapq.heappop(heap)
+        return heap[0] if heap else None
+
+    def consumed(self, now: float) -> dict[quota_tree.Pair, float]:
+        """Admitted amounts times the seconds for which they were held, since the manager started."""
+        elapsed, before = max(0.0, now - self._consumed_at), self._consumed
+        return before | {pair: before.get(pair, 0.0) + size * elapsed for pair, size in self.admitted_usage.items()}
+
+    def _count_charge(self, charge: charges.Charge, sign: int, now: float) -> None:
+        self.reserving += sign
+        self.unready += sign * (not charge.ready)
+        self.reserved_pods += sign * charge.pods
+        bump_all(self.reserved_usage, charge.usage, sign)
+        if charge.admitted_at is not None:
+            self._consumed, self._consumed_at = self.consumed(now), max(now, self._consumed_at)
+            self.admitted += sign
+            bump_all(self.admitted_usage, charge.usage, sign)
+        if charge.admitted_at is None or charge.claimed:
+            bump_all(self.unsettled_usage, charge.usage, sign)
+        if charge.preempted:
+            self.preempting_pods += sign * charge.pods
+            bump_all(self.preempting_usage, charge.usage, sign)
+
+    def _count_arrival(self, moment: float, sign: int) -> None:
+        if moment not in self._arrivals:
+            if len(self._arrival_heap) > 2 * len(self._arrivals) + 16:
+                self._arrival_heap = sorted(self._arrivals)
+            heapq.heappush(self._arrival_heap, moment)
+        bump(self._arrivals, moment, sign)
+
+
+def bump(counts: dict[Key, int], key: Key, change: int) -> None:
+    if total := counts.get(key, 0) + change:
+        counts[key] = total
+    else:
+        counts.pop(key, None)
+
+
+def bump_all(counts: dict[Key, int], changes: Mapping[Key, int], sign: int) -> None:
+    for key, change in changes.items():
+        bump(counts, key, change * sign)

@@ -1,0 +1,86 @@
+"""All that the manager knows about one workload: what is stored, and what it has decided since."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sluiceway.api import conditions, records
+from sluiceway.core import pending_reasons
+from sluiceway.core.inputs import job_report
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import charges, workload_requests
+from sluiceway.core.state import totals
+
+if TYPE_CHECKING:
+    from sluiceway.core import writes
+    from sluiceway.core.state import pending_queue, queues
+
+Order = tuple[int, float, str]  # higher priority, then earlier queue time, then lower UID
+
+
+@dataclass(frozen=True, slots=True)
+class Preemption:
+    """An eviction that is decided, and not yet known to be stored."""
+
+    reason: str
+    message: str
+    by_queue: str
+    by_uid: str
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """The API server refused the last write for a reason that a resend would not change."""
+
+    message: str
+    count: int
+    until: float
+
+
+@dataclass(eq=False, slots=True)
+class Hold:
+    """Quota set aside for a preemptor while its victims stop."""
+
+    entry: Entry
+    queue: queues.Queue
+    counts: tuple[int, ...]
+    flavors: list[dict[str, str]]
+    usage: quota_tree.Usage
+    victims: dict[str, Entry]
+
+
+@dataclass(eq=False, slots=True)
+class Entry:
+    record: records.Workload
+    order: Order = (0, 0.0, "")
+    demand: workload_requests.Demand | None = None  # None unless it waits
+    standing: totals.Standing | None = None
+    charge: charges.Charge | None = None
+    group: pending_queue.Group | None = field(default=None, repr=False)
+    wait: pending_reasons.Wait | None = None
+    claim: charges.Claim | None = None
+    hold: Hold | None = field(default=None, repr=False)  # as a preemptor
+    displaced_by: Hold | None = field(default=None, repr=False)  # as a victim
+    preemption: Preemption | None = None
+    revoked: bool = False  # somebody else admitted it beyond quota
+    new_priority: int | None = None  # its priority class was edited
+    report: job_report.JobReport | None = None
+    stopped: bool = False  # its job was reported stopped after the eviction
+    writing: writes.Write | None = None
+    refusal: Refusal | None = None
+    expired: bool = False  # retention has deleted it, or its job
+
+    @property
+    def uid(self) -> str:
+        return self.record.uid
+
+    @property
+    def evicted(self) -> bool:
+        """Whether the quota that it holds is on its way back."""
+        return self.preemption is not None or (self.claim is None and self.record.holds(conditions.EVICTED) is not None)
+
+    @property
+    def sending(self) -> bool:
+        """Whether a write may yet land: one is in flight, and the version that it depends on still stands."""
+        return self.writing is not None and self.writing.version == self.record.version
