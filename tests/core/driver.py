@@ -185,7 +185,7 @@ class World:
 
     def stop_evicted(self):
         for uid, entry in list(self.manager.workloads.items()):
-            if entry.charge and entry.record.holds("Evicted") and entry.record.name not in self.stubborn:
+            if entry.charge and entry.record.is_true("Evicted") and entry.record.name not in self.stubborn:
                 self.manager.report(uid, job_report.JobReport(stopped=True, ready=False))
 
     def write_statuses(self):
@@ -204,7 +204,7 @@ class World:
                 pass
             if not self.in_flight:
                 self.write_statuses()
-                if not (self.events or self.manager.due_trees or self.manager.due_reasons):
+                if not (self.events or self.manager.dirty_trees or self.manager.due_reasons):
                     return
             for write in list(self.in_flight):
                 self.complete(write)

@@ -31,7 +31,7 @@ def blocked(backfill=AT_ONCE, policy=None, **spec):
 def reserved(world, queue="q"):
     """Seconds from now, by workload."""
     tree = world.manager.forest.queues[queue].tree
-    return {each.entry.record.name: each.start - world.now for each in tree.reservations}
+    return {each.workload.record.name: each.start - world.now for each in tree.backfill_slots}
 
 
 @pytest.mark.parametrize("strategy", ["BestEffortFIFO", "StrictFIFO"])
@@ -289,8 +289,8 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
     world, jobs = stream(rng, random_policy(rng))
     promised, passed = {}, 0
     for now in world.run(jobs):
-        for reservation in world.manager.forest.queues["q"].tree.reservations[:1]:
-            job = world.jobs[reservation.entry.uid]
+        for reservation in world.manager.forest.queues["q"].tree.backfill_slots[:1]:
+            job = world.jobs[reservation.workload.uid]
             promised[job] = min(reservation.start, promised.get(job, math.inf))
             passed += any(other.runs and other.runs[0].start == now for other in jobs[jobs.index(job) + 1 :])
         if now > jobs[-1].record.created or (now > 300 and not starved(jobs)):

@@ -20,8 +20,8 @@ class QuotaGuard(observers.Observer):
         self.manager, self.admissions = manager, 0
         manager.observers.append(self)
 
-    def standing_changed(self, uid, old, new):
-        if new and new.charge and new.charge.claimed and not (old and old.charge):
+    def counted_changed(self, uid, old, new):
+        if new and new.charge and new.charge.assumed and not (old and old.charge):
             self.admissions += 1
             others = oracle.held_by(entry for entry in self.manager.workloads.values() if entry.uid != uid)
             assert oracle.Limits(self.manager.catalog).allow(others, new.queue, new.charge.usage)
@@ -35,11 +35,11 @@ def needed_victims(monkeypatch):
     def checking(world, hold, victims):
         limits = oracle.Limits(world.catalog)
         staying = [e for e in world.workloads.values() if not e.displaced_by]
-        gone = {victim.entry for victim in victims}
+        gone = {victim.workload for victim in victims}
 
         def fits(without):
             held = oracle.held_by(entry for entry in staying if entry not in without)
-            for other in hold.queue.tree.holds.values():
+            for other in hold.queue.tree.held_quota.values():
                 held.update({(other.queue.name, pair): amount for pair, amount in other.usage.items()})
             borrows = any(held[hold.queue.name, p] + a > hold.queue.subtree[p] for p, a in hold.usage.items())
             return limits.allow(held, hold.queue.name, hold.usage), borrows
@@ -64,7 +64,7 @@ def assert_books_add_up(manager):
             for entry in queue.holders():
                 quota_tree.add(actual, queue, entry.charge.usage)
                 quota_tree.add(planned, queue, entry.charge.usage, 0 if entry.displaced_by else 1)
-            for hold in queue.holds.values():
+            for hold in queue.held_quota.values():
                 quota_tree.add(planned, queue, hold.usage)
             assert 0 <= queue.active_pending() <= queue.totals.pending
         assert (entered(tree.actual), entered(tree.planned)) == (entered(actual), entered(planned))
@@ -84,7 +84,7 @@ def assert_stored_quota_is_charged(world):
 
 
 def numbers(manager):
-    owners = {"unplaced": manager.unplaced} | {key: local.totals for key, local in manager.locals.items()}
+    owners = {"unplaced": manager.unplaced} | {key: local.totals for key, local in manager.local_queues.items()}
     owners |= {name: queue.totals for name, queue in manager.forest.queues.items()}
     return {key: [getattr(each, name) for name in COMPARED] + [each.oldest_waiting()] for key, each in owners.items()}
 
@@ -104,16 +104,16 @@ def assert_nothing_admissible_waits(world):
     manager = world.manager
     limits, held = oracle.Limits(manager.catalog), oracle.held_by(manager.workloads.values())
     for entry in manager.workloads.values():
-        if entry.demand:
-            assert world.reason(entry.record.name) == entry.wait.message != ""
+        if entry.requests:
+            assert world.reason(entry.record.name) == entry.pending_reason.message != ""
     for queue in manager.forest.queues.values():
-        waiting = sorted((e for group in queue.line.groups() for e in group.members), key=lambda entry: entry.order)
+        waiting = sorted((e for group in queue.pending.groups() for e in group.members), key=lambda entry: entry.order)
         for entry in [] if queue.halted else waiting[:1] if queue.strict else waiting:
-            if entry.wait.cause == "HeldForAnother":
-                assert any(other.strict and other.line.lanes for other in queue.tree.queues if other is not queue)
+            if entry.pending_reason.cause == "HeldForAnother":
+                assert any(other.strict and other.pending.lanes for other in queue.tree.queues if other is not queue)
                 continue
-            least = entry.demand.total_at(tuple(pod_set.min_count for pod_set in entry.demand.pod_sets))
-            for flavor in queue.flavors if len(entry.demand.pod_sets) == 1 or len(queue.flavors) == 1 else ():
+            least = entry.requests.total_at(tuple(pod_set.min_count for pod_set in entry.requests.pod_sets))
+            for flavor in queue.flavors if len(entry.requests.pod_sets) == 1 or len(queue.flavors) == 1 else ():
                 usage = {(flavor, resource): amount for resource, amount in least.items()}
                 assert not limits.allow(held, queue.name, usage), f"{entry.record.name} fits in {flavor}"
 

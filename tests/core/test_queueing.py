@@ -50,9 +50,9 @@ def test_freed_quota_tries_no_parked_workload_that_still_cannot_fit(monkeypatch)
     world = driver.World(*queue("q", {"cpu": 10}), workload("long", "q", 8), workload("short", "q", 2))
     world.create(*(workload(f"w{number}", "q", f"{3000 + number}m") for number in range(700)))
     world.apply(workload("fits", "q", 2))
-    make, tried = nominations.Bid.make, []
+    make, tried = nominations.Nomination.make, []
     monkeypatch.setattr(
-        nominations.Bid, "make", lambda bid, scan=None: tried.append(bid.entry.record.name) or make(bid, scan)
+        nominations.Nomination, "make", lambda bid, scan=None: tried.append(bid.workload.record.name) or make(bid, scan)
     )
     world.finish("short")
     assert tried == ["fits"]

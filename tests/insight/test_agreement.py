@@ -78,7 +78,7 @@ def test_at_rest_it_gives_the_operators_cause_and_numbers(kind):
         world = history_at_rest(seed, **KINDS[kind]).world
         view = scenes.seen(world)
         for name, explained in explain_all(view).items():
-            row, wait = explained.workload, world.manager.named(builders.NAMESPACE, name).wait
+            row, wait = explained.workload, world.manager.named(builders.NAMESPACE, name).pending_reason
             assert (row.state is State.RUNNING) == (name in world.running()), (seed, name)
             both = {row.cause, wait and wait.cause}
             agreed[seed, name] = row.state is not State.STARTING and (len(both) == 1 or both <= explanation.SHORTAGES)
@@ -96,7 +96,7 @@ def test_someone_who_reads_only_their_namespace_gets_the_operators_cause(kind):
     for seed in SEEDS:
         world = history_at_rest(seed, **KINDS[kind]).world
         for name, explained in explain_all(scenes.seen(world, scenes.HIDDEN_FROM_USERS)).items():
-            wait = world.manager.named(builders.NAMESPACE, name).wait
+            wait = world.manager.named(builders.NAMESPACE, name).pending_reason
             assert explained.workload.cause == (wait and wait.cause), (seed, name)
 
 

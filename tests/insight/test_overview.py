@@ -49,7 +49,7 @@ def test_the_tree_sums_quota_and_use(world):
 def test_what_is_only_about_to_start_is_not_counted_as_use(world):
     world.create(workload("new", "b", 1))
     view = scenes.seen(world)
-    assert view.decided.named("team", "new").claim
+    assert view.decided.named("team", "new").assumed
     assert (1, "b", 0, 1, 4, 0, 0, 4) in numbers(view)
 
 

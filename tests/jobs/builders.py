@@ -120,7 +120,7 @@ class Cluster:
 
     def may_start(self, workload_uid):
         (record,) = self._records()
-        return self.confirmed and bool(record.holds("Admitted")) and not record.holds("Evicted")
+        return self.confirmed and bool(record.is_true("Admitted")) and not record.is_true("Evicted")
 
     def pods_of(self, workload):
         return self.pods.of(workload)

@@ -19,7 +19,7 @@ class Recount:
 
     def __init__(self, world):
         self.world, self.series, self.held = world, defaultdict(Counter), Counter()
-        self.queues, self.locals, cohorts = (
+        self.queues, self.local_queues, cohorts = (
             {name: body for (each, name), body in world.objects.items() if each == kind}
             for kind in ("ClusterQueue", "LocalQueue", "Cohort")
         )
@@ -28,7 +28,7 @@ class Recount:
         self.cohorts = set(cohorts) | set(filter(None, self.parents.values()))
         for name in self.queues:
             self._queue(name)
-        for name in self.locals:
+        for name in self.local_queues:
             self._local(name)
         for name in self.cohorts:
             self._cohort(name)
@@ -98,7 +98,9 @@ class Recount:
             self._yunikorn([self._path(name)], "max", pair[1], self._cap(name, pair))
 
     def _local(self, name):
-        self.series["kueue_local_queue_status"][name, NAMESPACE, condition(self.locals[name], "Active")["status"]] = 1
+        self.series["kueue_local_queue_status"][
+            name, NAMESPACE, condition(self.local_queues[name], "Active")["status"]
+        ] = 1
 
     def _cohort(self, name):
         self.series["kueue_cohort_info"][name, self.parents.get(name) or "", self._lineage(name)[-1]] = 1
@@ -109,8 +111,8 @@ class Recount:
 
     def _workload(self, body):
         spec, admission = body["spec"], body.get("status", {}).get("admission")
-        local = spec["queueName"] if spec["queueName"] in self.locals else None
-        fed = local and self.locals[local]["spec"]["clusterQueue"]
+        local = spec["queueName"] if spec["queueName"] in self.local_queues else None
+        fed = local and self.local_queues[local]["spec"]["clusterQueue"]
         home = admission["clusterQueue"] if admission else fed
         queue = home if home in self.queues else None
         paths = ["root", *(map(self._path, self._lineage(queue)) if queue else [UNPLACED])]
@@ -167,7 +169,7 @@ class Recount:
         series["sluiceway_local_queue_waiting_workloads"][own] += bool(own)
         if not body["spec"].get("active", True):
             return
-        if local and self.locals[local]["spec"].get("stopPolicy", "None") != "None":
+        if local and self.local_queues[local]["spec"].get("stopPolicy", "None") != "None":
             return
         count("pending_workloads")
         series["sluiceway_pending_workloads"][own] += bool(own)
@@ -185,7 +187,7 @@ class Recount:
                 series["kueue_cluster_queue_resource_pending"][queue, resource] += amount * pods * bool(queue)
 
     def _pairs_of_local(self, local):
-        queue = self.locals[local]["spec"]["clusterQueue"]
+        queue = self.local_queues[local]["spec"]["clusterQueue"]
         return self._pairs(queue) if queue in self.queues else ()
 
     def _used(self, name, pair):

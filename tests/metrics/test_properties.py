@@ -60,7 +60,7 @@ def assert_gauges_are_true(world):
             preemptors, outbid = (reasons.get((name, reason), 0) for reason in ("Preempting", "HeldForAnother"))
             assert preemptors <= scraped["kueue_pending_workloads"][name, "active"] <= preemptors + outbid
     assert {name for (name,) in scraped["kueue_finished_workloads"]} == set(expected.queues)
-    assert {name for name, _ in scraped["kueue_local_queue_finished_workloads"]} == set(expected.locals)
+    assert {name for name, _ in scraped["kueue_local_queue_finished_workloads"]} == set(expected.local_queues)
     assert all(reason != "NotTried" for _, reason in scraped["sluiceway_waiting_workloads"])
 
 
@@ -87,7 +87,7 @@ def test_a_scrape_in_mid_change_adds_up(seed):
         by_local = summed(scraped["sluiceway_pending_workloads"], lambda labels: (labels[0], labels[2]))
         assert reading.nonzero(by_local) == reading.nonzero(pending)
         assert all(value >= 0 for series in scraped.values() for value in series.values())
-        live = [each for each in history.world.manager.workloads.values() if each.standing.state not in ENDS]
+        live = [each for each in history.world.manager.workloads.values() if each.counted.state not in ENDS]
         assert sum(n for (_, state), n in scraped["yunikorn_queue_app"].items() if state not in ENDS) == len(live)
 
 

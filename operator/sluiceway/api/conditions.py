@@ -39,10 +39,10 @@ def since(condition: models.Condition) -> float:
 
 
 def put(
-    conditions: Conditions, kind: str, holds: bool, reason: str, message: str, *, now: float, generation: int
+    conditions: Conditions, kind: str, is_true: bool, reason: str, message: str, *, now: float, generation: int
 ) -> Conditions:
     """The list with this condition set; the very same list if it already says so."""
-    status: Literal["True", "False"] = "True" if holds else "False"
+    status: Literal["True", "False"] = "True" if is_true else "False"
     message = message[:MESSAGE_LIMIT]
     old = find(conditions, kind)
     if old and (old.status, old.reason, old.message) == (status, reason, message):

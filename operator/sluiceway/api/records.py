@@ -61,7 +61,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     def priority_class_name(self) -> str:
         return self.priority_class.name if self.priority_class else ""
 
-    def holds(self, kind: str) -> models.Condition | None:
+    def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""
         return conditions.true(self.status.conditions, kind)
 

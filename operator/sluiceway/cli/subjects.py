@@ -50,7 +50,7 @@ def named(seen: situation.Situation, cluster: connection.Connection, namespace: 
         raise Failure(f"A Deployment's Pods are queued one by one: explain one of them, as pod/{name}-...")
     outcome = proposals.submit(seen, chosen, job, stored=True)
     late = "It has no Workload yet, so this is what happens once it has. If that lasts, check that the operator runs."
-    return _explained(seen, [outcome]), [late] if isinstance(outcome, workload_state.Entry) else []
+    return _explained(seen, [outcome]), [late] if isinstance(outcome, workload_state.WorkloadState) else []
 
 
 def proposed(seen: situation.Situation, documents: list[Document], namespace: str | None, default: str) -> Answer:
@@ -134,12 +134,12 @@ def _job_settings(seen: situation.Situation) -> settings.Settings:
 
 
 def _explained(seen: situation.Situation, outcomes: Sequence[proposals.Outcome]) -> list[shapes.Explanation]:
-    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, workload_state.Entry)}
-    return [explanation.of(seen, each) if isinstance(each, workload_state.Entry) else each for each in outcomes]
+    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, workload_state.WorkloadState)}
+    return [explanation.of(seen, each) if isinstance(each, workload_state.WorkloadState) else each for each in outcomes]
 
 
 def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
-    if elsewhere := [other for other in sorted(seen.world.locals_in) if lookup.find(seen, other, "", name)]:
+    if elsewhere := [other for other in sorted(seen.world.local_queues_in) if lookup.find(seen, other, "", name)]:
         target = rows.target(lookup.find(seen, elsewhere[0], "", name)[0].record)
         return f" Did you mean {target}{'' if elsewhere[0] == namespace else f' -n {elsewhere[0]}'}?"
     targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}

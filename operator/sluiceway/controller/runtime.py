@@ -107,7 +107,7 @@ class Runtime:
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})
         more = self.manager.schedule(HEADS_PER_STEP)
         self.dispatcher.pump()
-        if more or self.manager.due_trees:
+        if more or self.manager.dirty_trees:
             self.kick()
 
     def _set_alarm(self) -> None:

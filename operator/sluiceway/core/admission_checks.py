@@ -8,7 +8,7 @@ from sluiceway.core.state import queues
 States = tuple[models.AdmissionCheckState, ...]
 
 
-def applicable(queue: queues.Queue, admission: models.Admission | None) -> list[str]:
+def applicable(queue: queues.ClusterQueueState, admission: models.Admission | None) -> list[str]:
     """Before a reservation, the checks that cover every flavor. After it, those that cover an assigned one."""
     if admission is None:
         return sorted(name for name, flavors in queue.checks.items() if not flavors or flavors >= queue.flavors.keys())
@@ -16,7 +16,7 @@ def applicable(queue: queues.Queue, admission: models.Admission | None) -> list[
     return sorted(name for name, flavors in queue.checks.items() if not flavors or flavors & assigned)
 
 
-def synced(states: States, queue: queues.Queue, admission: models.Admission | None, now: float) -> States:
+def synced(states: States, queue: queues.ClusterQueueState, admission: models.Admission | None, now: float) -> States:
     if not states and not queue.checks:
         return states
     known, names = {state.name: state for state in states}, applicable(queue, admission)

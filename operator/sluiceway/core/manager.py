@@ -24,10 +24,10 @@ REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why i
 LONGEST_BACKOFF = 60.0
 
 
-class Manager(cluster_state.State):
+class Manager(cluster_state.ClusterState):
     def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
         super().__init__(settings, clock)
-        self._by_name: dict[tuple[str, str], workload_state.Entry] = {}
+        self._by_name: dict[tuple[str, str], workload_state.WorkloadState] = {}
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
     # What is stored
@@ -40,52 +40,59 @@ class Manager(cluster_state.State):
 
     def observe_workload(self, record: records.Workload) -> None:
         """An older version changes nothing, so a late event never undoes a charge."""
-        entry = self.workloads.get(record.uid)
-        old = entry.record if entry else None
+        workload = self.workloads.get(record.uid)
+        old = workload.record if workload else None
         if old and old.version >= record.version:
             return
-        entry = entry or self.workloads.setdefault(record.uid, workload_state.Entry(record))
+        workload = workload or self.workloads.setdefault(record.uid, workload_state.WorkloadState(record))
         namesake = self._by_name.get((record.namespace, record.name))
         if namesake is None or namesake.record.version < record.version:
-            self._by_name[record.namespace, record.name] = entry
+            self._by_name[record.namespace, record.name] = workload
         if old is None or old.owners != record.owners:
             if old:
                 self._unindex(old)
             self._index(record)
-        workload_updates.store(self, entry, old, record)
+        workload_updates.store(self, workload, old, record)
 
     def forget(self, kind: str, uid: str) -> None:
         if kind != "Workload":
             self._follow(self.catalog.remove(kind, uid))
-        elif entry := self.workloads.pop(uid, None):
-            if self._by_name.get((entry.record.namespace, entry.record.name)) is entry:
-                del self._by_name[entry.record.namespace, entry.record.name]
-            self._unindex(entry.record)
-            workload_updates.drop(self, entry)
+        elif workload := self.workloads.pop(uid, None):
+            if self._by_name.get((workload.record.namespace, workload.record.name)) is workload:
+                del self._by_name[workload.record.namespace, workload.record.name]
+            self._unindex(workload.record)
+            workload_updates.drop(self, workload)
 
-    def named(self, namespace: str, name: str) -> workload_state.Entry | None:
+    def named(self, namespace: str, name: str) -> workload_state.WorkloadState | None:
         return self._by_name.get((namespace, name))
 
-    def owned_by(self, owner_uid: str) -> list[workload_state.Entry]:
+    def owned_by(self, owner_uid: str) -> list[workload_state.WorkloadState]:
         return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
 
     # Jobs
 
     def report(self, uid: str, report: job_report.JobReport) -> None:
-        if entry := self.workloads.get(uid):
-            record, before = entry.record, entry.report
-            stopped = report.stopped and bool(record.holds(conditions.EVICTED) and entry.charge and not entry.claim)
-            if (report, stopped) != (before, entry.stopped):
-                entry.report, entry.stopped, self.due_writes[uid] = report, stopped, None
-                if report.on_hold != (entry.wait == pending_reasons.ON_HOLD):
-                    accounting.place(self, entry)
+        if workload := self.workloads.get(uid):
+            record, before = workload.record, workload.report
+            stopped = report.stopped and bool(
+                record.is_true(conditions.EVICTED) and workload.charge and not workload.assumed
+            )
+            if (report, stopped) != (before, workload.stopped):
+                workload.report, workload.stopped, self.due_writes[uid] = report, stopped, None
+                if report.on_hold != (workload.pending_reason == pending_reasons.ON_HOLD):
+                    accounting.update(self, workload)
 
     def may_start(self, uid: str) -> bool:
         """The only licence to start pods."""
-        entry = self.workloads.get(uid)
-        if entry is None or entry.charge is None or entry.charge.claimed or entry.charge.admitted_at is None:
+        workload = self.workloads.get(uid)
+        if (
+            workload is None
+            or workload.charge is None
+            or workload.charge.assumed
+            or workload.charge.admitted_at is None
+        ):
             return False
-        return entry.record.active and not entry.record.deleting and not entry.evicted
+        return workload.record.active and not workload.record.deleting and not workload.evicted
 
     def recheck(self, uid: str) -> None:
         """Nothing has started on this workload's stored admission, so revoke it if the quota is not there."""
@@ -97,33 +104,40 @@ class Manager(cluster_state.State):
         """Start deciding. What is stored by now is taken as it is; later admissions by others are checked."""
         self.leading = True
         self.settle()
-        for entry in self.workloads.values():
-            self.due_writes[entry.uid] = None
-            queue_updates.follow_priority_class(self, entry)
-            reserved = entry.record.condition(conditions.QUOTA_RESERVED)
+        for workload in self.workloads.values():
+            self.due_writes[workload.uid] = None
+            queue_updates.follow_priority_class(self, workload)
+            reserved = workload.record.condition(conditions.QUOTA_RESERVED)
             if (
-                entry.group
-                and entry.standing
+                workload.equivalence_class
+                and workload.counted
                 and reserved
                 and reserved.message.startswith(pending_reasons.PREEMPTING_PREFIX)
             ):
-                self.forest.queues[entry.standing.queue].resuming[entry.uid] = entry
+                self.forest.queues[workload.counted.queue].resuming[workload.uid] = workload
         for queue in self.forest.queues.values():
-            queue.line.wake_all()
-            self.stir(queue, freed=True)
+            queue.pending.wake_all()
+            self.mark_dirty(queue, freed=True)
         self.due_statuses.update({(kind, key): None for kind, each in self.catalog.by_kind.items() for key in each})
         self._sample_usage()
 
     def stand_down(self) -> None:
         """Stop deciding, and keep only what is stored."""
         self.leading = False
-        for entry in self.workloads.values():
-            if entry.hold or entry.claim or entry.revoked or entry.preemption or entry.writing or entry.report:
-                if entry.hold:
-                    held_quota.end(self, entry.hold, spare_victims=False)
-                entry.claim = entry.preemption = entry.writing = entry.report = None
-                entry.revoked = entry.stopped = False
-                accounting.place(self, entry)
+        for workload in self.workloads.values():
+            if (
+                workload.held_quota
+                or workload.assumed
+                or workload.revoked
+                or workload.preemption
+                or workload.writing
+                or workload.report
+            ):
+                if workload.held_quota:
+                    held_quota.end(self, workload.held_quota, spare_victims=False)
+                workload.assumed = workload.preemption = workload.writing = workload.report = None
+                workload.revoked = workload.stopped = False
+                accounting.update(self, workload)
 
     def settle(self) -> None:
         """Call before reading quota or trees."""
@@ -134,27 +148,27 @@ class Manager(cluster_state.State):
         """Act on the deadlines that have passed. `timers.next_due` says when to call again."""
         for kind, key in self.timers.pop_due(self.clock()):
             if kind == timers.WORKLOAD and key in self.workloads:
-                accounting.place(self, self.workloads[key])
+                accounting.update(self, self.workloads[key])
             elif kind == timers.QUEUE and key in self.forest.queues:
-                self.stir(self.forest.queues[key], freed=True)
+                self.mark_dirty(self.forest.queues[key], freed=True)
             elif kind == timers.SAMPLE:
                 self._sample_usage()
 
     def schedule(self, limit: int = 200) -> bool:
         """Try about this many heads, taking the trees that changed in turn. True if there is more to do."""
         self.settle()
-        while self.due_trees and limit > 0:
-            tree = next(iter(self.due_trees))
-            self.due_trees.move_to_end(tree)
-            if tried := cycle.run_round(self, tree):
+        while self.dirty_trees and limit > 0:
+            tree = next(iter(self.dirty_trees))
+            self.dirty_trees.move_to_end(tree)
+            if tried := cycle.run(self, tree):
                 limit -= tried
                 continue
             explained = assign_reasons.hand_out(self, tree, limit + 2)
             if explained < limit + 2:
-                del self.due_trees[tree]
+                del self.dirty_trees[tree]
                 tree.scans.clear()
             limit -= explained + 1
-        return bool(self.due_trees)
+        return bool(self.dirty_trees)
 
     # Writing
 
@@ -179,44 +193,44 @@ class Manager(cluster_state.State):
 
     def written(self, write: writes.Write, version: int = 0) -> None:
         """It landed, as this version. After a patch that is not to the status, observe the reply first."""
-        if entry := self._end(write):
-            entry.refusal = None
-            entry.expired |= write.action in (writes.Action.DELETE, writes.Action.DELETE_OWNERS)
-            if write.status and version > entry.record.version:
-                self.observe_workload(msgspec.structs.replace(entry.record, status=write.status, version=version))
-            elif entry.claim:
-                accounting.place(self, entry)
+        if workload := self._end(write):
+            workload.refusal = None
+            workload.expired |= write.action in (writes.Action.DELETE, writes.Action.DELETE_OWNERS)
+            if write.status and version > workload.record.version:
+                self.observe_workload(msgspec.structs.replace(workload.record, status=write.status, version=version))
+            elif workload.assumed:
+                accounting.update(self, workload)
 
     def superseded(self, write: writes.Write) -> None:
         """The object has moved past the write's version, with or without it, and that has been observed."""
-        if entry := self._end(write):
-            accounting.place(self, entry)
+        if workload := self._end(write):
+            accounting.update(self, workload)
 
     def refused(self, write: writes.Write, message: str) -> None:
         """It did not land and never will. An admission is refunded, and the workload is tried again later."""
-        if entry := self._end(write):
-            count = entry.refusal.count + 1 if entry.refusal else 1
+        if workload := self._end(write):
+            count = workload.refusal.count + 1 if workload.refusal else 1
             until = self.clock() + min(0.25 * 2 ** min(count, 16), LONGEST_BACKOFF)
-            entry.refusal, entry.claim = workload_state.Refusal(message, count, until), None
-            accounting.place(self, entry)
-            self.timers.set((timers.WORKLOAD, entry.uid), until)
+            workload.refusal, workload.assumed = workload_state.Refusal(message, count, until), None
+            accounting.update(self, workload)
+            self.timers.set((timers.WORKLOAD, workload.uid), until)
 
     def _begin(self, uid: str, *, with_reason: bool) -> writes.Write | None:
-        entry = self.workloads.get(uid)
-        if entry is None or entry.writing:
+        workload = self.workloads.get(uid)
+        if workload is None or workload.writing:
             return None  # it is looked at again when the write ends
-        if entry.refusal and entry.refusal.until > self.clock():
-            self.timers.set((timers.WORKLOAD, uid), entry.refusal.until)
+        if workload.refusal and workload.refusal.until > self.clock():
+            self.timers.set((timers.WORKLOAD, uid), workload.refusal.until)
             return None
-        entry.writing = workload_writes.next_write(self, entry, with_reason=with_reason)
-        return entry.writing
+        workload.writing = workload_writes.next_write(self, workload, with_reason=with_reason)
+        return workload.writing
 
-    def _end(self, write: writes.Write) -> workload_state.Entry | None:
-        entry = self.workloads.get(write.uid)
-        if entry is None or entry.writing is not write:
+    def _end(self, write: writes.Write) -> workload_state.WorkloadState | None:
+        workload = self.workloads.get(write.uid)
+        if workload is None or workload.writing is not write:
             return None
-        entry.writing, self.due_writes[entry.uid] = None, None
-        return entry
+        workload.writing, self.due_writes[workload.uid] = None, None
+        return workload
 
     def _follow(self, change: catalog.Change | None) -> None:
         if change:
@@ -237,8 +251,8 @@ class Manager(cluster_state.State):
         settings, now = self.config.admission_fair_sharing, self.clock()
         if settings is None or not self.leading:
             return
-        for local in self.locals.values():
+        for local in self.local_queues.values():
             if local.queue and local.queue.orders_by_usage and local.history.sample(settings, local.totals, now):
                 self.due_statuses["LocalQueue", local.key] = None
-                self.stir(local.queue)
+                self.mark_dirty(local.queue)
         self.timers.set((timers.SAMPLE, ""), now + settings.usage_sampling_interval)

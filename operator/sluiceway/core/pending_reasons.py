@@ -38,58 +38,62 @@ _CONDITION_REASONS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Wait:
+class PendingReason:
     cause: Cause
     message: str
-    short: frozenset[quota_tree.Pair] = frozenset()
+    short: frozenset[quota_tree.FlavorResource] = frozenset()
 
     @property
-    def reason(self) -> str:
+    def condition_reason(self) -> str:
         """The reason of the QuotaReserved condition."""
         return _CONDITION_REASONS.get(self.cause, "Pending")
 
-    def still_true(self, latest: "Wait") -> bool:
+    def still_true(self, latest: "PendingReason") -> bool:
         """A shortage that goes on needs no new sentence because a second one has joined it."""
         return self == latest or (self.cause is latest.cause and bool(self.short) and self.short <= latest.short)
 
 
 PREEMPTING_PREFIX = "Waiting for preempted workloads to stop: "
 
-NOT_TRIED = Wait(Cause.NOT_TRIED, "")
-CHECKS_PENDING = Wait(Cause.ADMISSION_CHECKS, "Quota is reserved, and admission checks are not ready yet")
-CHECKS_FAILED = Wait(Cause.ADMISSION_CHECKS, "An admission check is in state Retry or Rejected")
-DEACTIVATED = Wait(Cause.DEACTIVATED, "The workload is deactivated. Set spec.active to true to queue it again")
-ON_HOLD = Wait(Cause.ON_HOLD, "The workload's owner wants no pods for now")
-AWAITING_REPLACEMENTS = Wait(Cause.ON_HOLD, "Waiting for the missing pods of its group to be created again")
-PODS_NOT_READY = Wait(Cause.PODS_NOT_READY, "Waiting until the pods of every admitted workload are ready")
-HELD_IN_COHORT = Wait(Cause.HELD_FOR_ANOTHER, "The free quota is held for a workload that is ahead in the cohort")
+NOT_TRIED = PendingReason(Cause.NOT_TRIED, "")
+CHECKS_PENDING = PendingReason(Cause.ADMISSION_CHECKS, "Quota is reserved, and admission checks are not ready yet")
+CHECKS_FAILED = PendingReason(Cause.ADMISSION_CHECKS, "An admission check is in state Retry or Rejected")
+DEACTIVATED = PendingReason(Cause.DEACTIVATED, "The workload is deactivated. Set spec.active to true to queue it again")
+ON_HOLD = PendingReason(Cause.ON_HOLD, "The workload's owner wants no pods for now")
+AWAITING_REPLACEMENTS = PendingReason(Cause.ON_HOLD, "Waiting for the missing pods of its group to be created again")
+PODS_NOT_READY = PendingReason(Cause.PODS_NOT_READY, "Waiting until the pods of every admitted workload are ready")
+HELD_IN_COHORT = PendingReason(
+    Cause.HELD_FOR_ANOTHER, "The free quota is held for a workload that is ahead in the cohort"
+)
 
 
-def short_of(queue: str, pairs: frozenset[quota_tree.Pair], *, reserved: bool = False) -> Wait:
+def short_of(queue: str, pairs: frozenset[quota_tree.FlavorResource], *, reserved: bool = False) -> PendingReason:
     by_flavor: dict[str, list[str]] = {}
     for flavor, resource in sorted(pairs):
         by_flavor.setdefault(flavor, []).append(resource)
     what = "; ".join(f"{' and '.join(resources)} in flavor {flavor}" for flavor, resources in by_flavor.items())
     if reserved:
         message = f"The free {what} is reserved for an earlier workload, and this one may not end before that starts"
-        return Wait(Cause.HELD_FOR_ANOTHER, message, pairs)
-    return Wait(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
+        return PendingReason(Cause.HELD_FOR_ANOTHER, message, pairs)
+    return PendingReason(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
 
 
-def protected(shortage: Wait) -> Wait:
-    return Wait(shortage.cause, f"{shortage.message}. Workloads that it may preempt are within their minimum run time")
+def protected(shortage: PendingReason) -> PendingReason:
+    return PendingReason(
+        shortage.cause, f"{shortage.message}. Workloads that it may preempt are within their minimum run time"
+    )
 
 
-def never_fits(queue: str, why: str) -> Wait:
-    return Wait(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
+def never_fits(queue: str, why: str) -> PendingReason:
+    return PendingReason(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
 
 
-def behind_head(queue: str) -> Wait:
+def behind_head(queue: str) -> PendingReason:
     message = f"Behind a blocked workload at the head of ClusterQueue {queue}, which is StrictFIFO"
-    return Wait(Cause.BEHIND_BLOCKED_HEAD, message)
+    return PendingReason(Cause.BEHIND_BLOCKED_HEAD, message)
 
 
-def preempting(victims: list[str]) -> Wait:
+def preempting(victims: list[str]) -> PendingReason:
     shown = 5
     more = f" and {len(victims) - shown} more" if len(victims) > shown else ""
-    return Wait(Cause.PREEMPTING, PREEMPTING_PREFIX + ", ".join(victims[:shown]) + more)
+    return PendingReason(Cause.PREEMPTING, PREEMPTING_PREFIX + ", ".join(victims[:shown]) + more)

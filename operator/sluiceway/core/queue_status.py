@@ -11,18 +11,18 @@ from sluiceway.core.state import cluster_state, queues, totals
 from sluiceway.core.sync import queue_updates
 
 
-def next_write(world: cluster_state.State, kind: str, key: str) -> writes.Write | None:
-    stored = world.catalog.by_kind[kind].get(key)
+def next_write(state: cluster_state.ClusterState, kind: str, key: str) -> writes.Write | None:
+    stored = state.catalog.by_kind[kind].get(key)
     if stored is None:
         return None
     metadata = stored.metadata
     where = kind, metadata.uid, metadata.namespace, metadata.name, int(metadata.resource_version or 0)
-    if (finalizers := _finalizers(world, kind, metadata)) != metadata.finalizers:
+    if (finalizers := _finalizers(state, kind, metadata)) != metadata.finalizers:
         return writes.Write(*where, writes.Action.PATCH, {"metadata": {"finalizers": list(finalizers)}})
     describe = _STATUSES.get(kind)
     if describe is None:
         return None
-    changes = writes.status_changes(stored.status, msgspec.structs.replace(stored.status, **describe(world, stored)))
+    changes = writes.status_changes(stored.status, msgspec.structs.replace(stored.status, **describe(state, stored)))
     if kind == "LocalQueue" and "flavorsUsage" in changes:
         changes["flavorUsage"] = changes["flavorsUsage"]  # as v1beta1 clients read it
     return writes.Write(*where, writes.Action.PATCH_STATUS, {"status": changes}) if changes else None
@@ -32,7 +32,7 @@ def share_of(member: queues.Member) -> dominant_share.Share:
     return dominant_share.share(member.tree.actual, member) if member.tree else dominant_share.NONE
 
 
-def local_inactive(local: queues.Local) -> queues.Inactive | None:
+def local_inactive(local: queues.LocalQueueState) -> queues.Inactive | None:
     if local.problem:
         return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
     if local.stop_policy != "None":
@@ -44,8 +44,8 @@ def local_inactive(local: queues.Local) -> queues.Inactive | None:
     return None
 
 
-def _finalizers(world: cluster_state.State, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
-    present, name, everyone = metadata.finalizers, metadata.name, world.forest.queues
+def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
+    present, name, everyone = metadata.finalizers, metadata.name, state.forest.queues
     if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck"):
         return present
     if not metadata.deletion_timestamp:
@@ -60,29 +60,33 @@ def _finalizers(world: cluster_state.State, kind: str, metadata: models.ObjectMe
     return present if in_use else tuple(each for each in present if each != names.IN_USE_FINALIZER)
 
 
-def _cluster_queue(world: cluster_state.State, stored: models.ClusterQueue) -> dict[str, Any]:
-    queue = world.forest.queues[stored.metadata.name]
+def _cluster_queue(state: cluster_state.ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
+    queue = state.forest.queues[stored.metadata.name]
     remarks = [
-        *([f"Nothing is admitted for now: {queue.tree.cycle}"] if queue.tree and queue.tree.cycle else []),
+        *(
+            [f"Nothing is admitted for now: {queue.tree.cohort_cycle}"]
+            if queue.tree and queue.tree.cohort_cycle
+            else []
+        ),
         *(["spec.concurrentAdmissionPolicy has no effect"] if stored.spec.concurrent_admission_policy else []),
     ]
-    if stored.spec.admission_scope and not world.config.admission_fair_sharing:
+    if stored.spec.admission_scope and not state.config.admission_fair_sharing:
         remarks.append("spec.admissionScope has no effect, since admissionFairSharing is not configured")
     borrowing = queue.subtree if stored.spec.cohort_name else None
     return {
-        "conditions": _active(world, stored, queue.inactive, ". ".join(remarks) or "Can admit new workloads"),
+        "conditions": _active(state, stored, queue.inactive, ". ".join(remarks) or "Can admit new workloads"),
         **_counts(queue.totals),
         "flavors_reservation": _usage(queue, queue.totals.reserved_usage, borrowing, with_borrowed=True),
         "flavors_usage": _usage(queue, queue.totals.admitted_usage, borrowing, with_borrowed=True),
-        "fair_sharing": _fair_sharing(world, queue),
+        "fair_sharing": _fair_sharing(state, queue),
     }
 
 
-def _local_queue(world: cluster_state.State, stored: models.LocalQueue) -> dict[str, Any]:
-    local = world.local(stored.metadata.namespace, stored.metadata.name)
+def _local_queue(state: cluster_state.ClusterState, stored: models.LocalQueue) -> dict[str, Any]:
+    local = state.local_queue(stored.metadata.namespace, stored.metadata.name)
     history = local.history.stored() if local.queue and local.queue.orders_by_usage else None
     return {
-        "conditions": _active(world, stored, local_inactive(local), "Can submit new workloads"),
+        "conditions": _active(state, stored, local_inactive(local), "Can submit new workloads"),
         **_counts(local.totals),
         "flavors_reservation": _usage(local.queue, local.totals.reserved_usage),
         "flavors_usage": _usage(local.queue, local.totals.admitted_usage),
@@ -90,27 +94,27 @@ def _local_queue(world: cluster_state.State, stored: models.LocalQueue) -> dict[
     }
 
 
-def _cohort(world: cluster_state.State, stored: models.Cohort) -> dict[str, Any]:
-    cohort = world.forest.cohorts[stored.metadata.name]
+def _cohort(state: cluster_state.ClusterState, stored: models.Cohort) -> dict[str, Any]:
+    cohort = state.forest.cohorts[stored.metadata.name]
     inactive = None
     if cohort.problem:
         inactive = queues.Inactive("Invalid", f"it is invalid: {cohort.problem}")
-    elif cohort.tree and cohort.tree.cycle:
-        inactive = queues.Inactive("CohortCycle", cohort.tree.cycle)
+    elif cohort.tree and cohort.tree.cohort_cycle:
+        inactive = queues.Inactive("CohortCycle", cohort.tree.cohort_cycle)
     return {
-        "conditions": _active(world, stored, inactive, "Shares quota among its members"),
-        "fair_sharing": _fair_sharing(world, cohort),
+        "conditions": _active(state, stored, inactive, "Shares quota among its members"),
+        "fair_sharing": _fair_sharing(state, cohort),
     }
 
 
-def _policy(world: cluster_state.State, stored: models.QueuePolicy) -> dict[str, Any]:
+def _policy(state: cluster_state.ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
     name, inactive = stored.metadata.name, None
-    queue = world.forest.queues.get(name)
+    queue = state.forest.queues.get(name)
     if queue is None or queue.model is None:
         inactive = queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}")
     elif queue.policy_problem:
         inactive = queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}")
-    return {"conditions": _active(world, stored, inactive, f"Applies to ClusterQueue {name}")}
+    return {"conditions": _active(state, stored, inactive, f"Applies to ClusterQueue {name}")}
 
 
 _STATUSES: dict[str, Any] = {
@@ -122,7 +126,7 @@ _STATUSES: dict[str, Any] = {
 
 
 def _active(
-    world: cluster_state.State, stored: Any, inactive: queues.Inactive | None, message: str
+    state: cluster_state.ClusterState, stored: Any, inactive: queues.Inactive | None, message: str
 ) -> conditions.Conditions:
     reason, message = (inactive.reason, f"Inactive: {inactive.message}") if inactive else ("Ready", message)
     generation = stored.metadata.generation
@@ -132,7 +136,7 @@ def _active(
         not inactive,
         reason,
         message,
-        now=world.clock(),
+        now=state.clock(),
         generation=generation,
     )
     # `kubectl wait` passes over a condition that is older than the spec.
@@ -151,7 +155,7 @@ def _counts(counted: totals.Totals) -> dict[str, int]:
 
 
 def _usage(
-    queue: queues.Queue | None,
+    queue: queues.ClusterQueueState | None,
     usage: quota_tree.Usage,
     nominal: quota_tree.Usage | None = None,
     *,
@@ -171,5 +175,5 @@ def _usage(
     )
 
 
-def _fair_sharing(world: cluster_state.State, member: queues.Member) -> models.FairSharingStatus | None:
-    return models.FairSharingStatus(weighted_share=share_of(member).reported) if world.config.fair_sharing else None
+def _fair_sharing(state: cluster_state.ClusterState, member: queues.Member) -> models.FairSharingStatus | None:
+    return models.FairSharingStatus(weighted_share=share_of(member).reported) if state.config.fair_sharing else None

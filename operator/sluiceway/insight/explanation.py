@@ -17,7 +17,7 @@ SHORTAGES = {
 _PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
 
 
-def of(seen: situation.Situation, entry: workload_state.Entry) -> shapes.Explanation:
+def of(seen: situation.Situation, entry: workload_state.WorkloadState) -> shapes.Explanation:
     row, queue = rows.of(seen, entry), seen.queue_of(entry)
     _, cause, _ = rows.verdict(seen, entry)
     if not seen.complete or queue is None or row.state is State.FINISHED:
@@ -48,21 +48,21 @@ def config_notes(seen: situation.Situation) -> list[str]:
     return [_PASS_CONFIG] if differs or seen.proposed else []
 
 
-def _contradiction(entry: workload_state.Entry) -> pending_reasons.Wait | None:
+def _contradiction(entry: workload_state.WorkloadState) -> pending_reasons.PendingReason | None:
     stored = reported.wait(entry.record)
-    if stored is None or stored.cause is pending_reasons.Cause.NOT_TRIED or entry.demand is None:
+    if stored is None or stored.cause is pending_reasons.Cause.NOT_TRIED or entry.requests is None:
         return None
-    causes = {stored.cause, entry.wait.cause if entry.wait else None}
+    causes = {stored.cause, entry.pending_reason.cause if entry.pending_reason else None}
     return stored if len(causes) > 1 and not causes <= SHORTAGES else None
 
 
-def _doubts(seen: situation.Situation, entry: workload_state.Entry) -> list[str]:
+def _doubts(seen: situation.Situation, entry: workload_state.WorkloadState) -> list[str]:
     notes = []
     if stored := _contradiction(entry):
         notes.append(f"The operator last wrote another reason: {stored.message}.")
-    if stored and entry.hold:
+    if stored and entry.held_quota:
         notes.append("It may not be tried again until quota is next freed in its cohort.")
-    if entry.claim and entry.uid not in seen.proposed:
+    if entry.assumed and entry.uid not in seen.proposed:
         notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
     if entry.preemption:
         notes.append(f"It is about to be evicted. {entry.preemption.message}.")

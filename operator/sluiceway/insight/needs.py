@@ -10,11 +10,13 @@ from sluiceway.core.state import queues, totals, workload_state
 from sluiceway.insight import shapes, situation, words
 
 
-def options(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[shapes.Option]:
+def options(
+    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
+) -> list[shapes.Option]:
     """Pod sets choose in turn, so what is free for a later one leaves out what the earlier ones would take."""
     found: list[shapes.Option] = []
     taken: quota_tree.Usage = {}
-    for pod_sets, flavors, amounts in _asks(entry.demand, queue) if entry.demand else ():
+    for pod_sets, flavors, amounts in _asks(entry.requests, queue) if entry.requests else ():
         choices = []
         for flavor in flavors:
             spec = queue.flavors.get(flavor)
@@ -48,15 +50,17 @@ def attainable(found: list[shapes.Option]) -> list[shapes.Option]:
     return [each for each in short if all(need.needed.value <= need.most.value for need in each.resources)] or short
 
 
-def short_pairs(found: list[shapes.Option]) -> set[quota_tree.Pair]:
+def short_pairs(found: list[shapes.Option]) -> set[quota_tree.FlavorResource]:
     return {(each.flavor, need.resource) for each in attainable(found) for need in each.resources if need.short.value}
 
 
-def holders(queue: queues.Queue, pairs: set[quota_tree.Pair]) -> list[workload_state.Entry]:
+def holders(
+    queue: queues.ClusterQueueState, pairs: set[quota_tree.FlavorResource]
+) -> list[workload_state.WorkloadState]:
     """The workloads of the queue's tree that hold any of these, those with the largest part first."""
     assert queue.tree is not None
 
-    def part(entry: workload_state.Entry) -> float:
+    def part(entry: workload_state.WorkloadState) -> float:
         usage = entry.charge.usage if entry.charge else {}
         return sum(size / max(1, queue.cap.get(pair, 0)) for pair, size in usage.items() if pair in pairs)
 
@@ -65,10 +69,10 @@ def holders(queue: queues.Queue, pairs: set[quota_tree.Pair]) -> list[workload_s
 
 
 def _asks(
-    demand: workload_requests.Demand, queue: queues.Queue
-) -> Iterator[tuple[list[workload_requests.PodSetDemand], tuple[str, ...], dict[str, int]]]:
+    demand: workload_requests.WorkloadRequests, queue: queues.ClusterQueueState
+) -> Iterator[tuple[list[workload_requests.PodSetRequests], tuple[str, ...], dict[str, int]]]:
     """Unlike a plan's, these include the flavors and amounts that can never be had."""
-    together: dict[tuple[str, str], list[workload_requests.PodSetDemand]] = {}
+    together: dict[tuple[str, str], list[workload_requests.PodSetRequests]] = {}
     for pod_set in demand.pod_sets:
         together.setdefault((pod_set.group, "" if pod_set.group else pod_set.name), []).append(pod_set)
     for pod_sets in together.values():
@@ -82,18 +86,18 @@ def _asks(
 
 def _need(
     seen: situation.Situation,
-    entry: workload_state.Entry,
-    queue: queues.Queue,
-    pair: quota_tree.Pair,
+    entry: workload_state.WorkloadState,
+    queue: queues.ClusterQueueState,
+    pair: quota_tree.FlavorResource,
     size: int,
     taken: quota_tree.Usage,
 ) -> shapes.Need:
     tree, resource = queue.tree, pair[1]
     assert tree is not None
     own = entry.charge.usage if entry.charge else {}  # of one that is about to start
-    books = [tree.actual] if entry.hold else [tree.actual, tree.planned]
+    books = [tree.actual] if entry.held_quota else [tree.actual, tree.planned]
     free = max(0, min(_available_without(own, book, queue, pair) for book in books) - taken.get(pair, 0))
-    reservations = backfill.binding(tree, queue, entry, seen.now) if entry.group else []
+    reservations = backfill.binding(tree, queue, entry, seen.now) if entry.equivalence_class else []
     usable = max(0, min([free, *(each.spare(queue, pair) - taken.get(pair, 0) for each in reservations)]))
     held = {other.name: other.totals.reserved_usage.get(pair, 0) for other in tree.queues}
     held[queue.name] -= own.get(pair, 0)
@@ -112,7 +116,9 @@ def _need(
     )
 
 
-def _available_without(own: quota_tree.Usage, book: quota_tree.Book, queue: queues.Queue, pair: quota_tree.Pair) -> int:
+def _available_without(
+    own: quota_tree.Usage, book: quota_tree.Book, queue: queues.ClusterQueueState, pair: quota_tree.FlavorResource
+) -> int:
     quota_tree.add(book, queue, own, -1)
     free = quota_tree.available(book, queue, pair)
     quota_tree.add(book, queue, own)

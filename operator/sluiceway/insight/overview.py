@@ -29,7 +29,7 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
     sums: dict[quota_tree.Node, _Sums] = {member: _Sums() for member in members}
     own = _stored_by_queue(seen)
     for member in members:
-        part = own.get(member.name, _Sums()) if isinstance(member, queues.Queue) else _Sums()
+        part = own.get(member.name, _Sums()) if isinstance(member, queues.ClusterQueueState) else _Sums()
         quota_tree.add(book, member, part.used)
         for node in member.lineage():
             sums[node].running += part.running
@@ -39,8 +39,8 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
                 sums[node].nominal[pair] = sums[node].nominal.get(pair, 0) + each.nominal
 
     def walk(node: quota_tree.Node, depth: int) -> Iterator[shapes.Queue]:
-        if isinstance(node, queues.Queue):
-            mine = [local for _, local in sorted(node.locals.items()) if namespace in (None, local.namespace)]
+        if isinstance(node, queues.ClusterQueueState):
+            mine = [local for _, local in sorted(node.local_queues.items()) if namespace in (None, local.namespace)]
             listed = node.model is not None or "ClusterQueue" not in seen.hidden
             if listed:
                 yield _node(seen, node, depth, sums[node], book)
@@ -57,7 +57,7 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
 def _node(
     seen: situation.Situation, node: quota_tree.Node, depth: int, sums: _Sums, book: quota_tree.Book
 ) -> shapes.Queue:
-    assert isinstance(node, queues.Queue | queues.Cohort)
+    assert isinstance(node, queues.ClusterQueueState | queues.Cohort)
     uses = [
         shapes.Use(
             *pair,
@@ -70,7 +70,7 @@ def _node(
         )
         for pair in sums.nominal | sums.used
     ]
-    queue = node if isinstance(node, queues.Queue) else None
+    queue = node if isinstance(node, queues.ClusterQueueState) else None
     return shapes.Queue(
         kind="ClusterQueue" if queue else "Cohort",
         name=node.name,
@@ -85,16 +85,16 @@ def _node(
     )
 
 
-def _problem(seen: situation.Situation, node: queues.Queue | queues.Cohort) -> str:
+def _problem(seen: situation.Situation, node: queues.ClusterQueueState | queues.Cohort) -> str:
     if isinstance(node, queues.Cohort):
-        return node.problem or (node.tree.cycle if node.tree else "")
+        return node.problem or (node.tree.cohort_cycle if node.tree else "")
     if seen.complete or node.model is None:
         return node.halted.message if node.halted else ""
     active = conditions.find(node.model.status.conditions, conditions.ACTIVE)
     return active.message if active and active.status == "False" else ""
 
 
-def _local(local: queues.Local, depth: int, sums: _Sums) -> shapes.Queue:
+def _local(local: queues.LocalQueueState, depth: int, sums: _Sums) -> shapes.Queue:
     stopped = "" if local.stop_policy == "None" else f"LocalQueue {local.name} is stopped"
     return shapes.Queue(
         kind="LocalQueue",
@@ -127,12 +127,12 @@ def _from_workloads(seen: situation.Situation, *, by_local: bool) -> dict[str, _
     """A workload that is only about to start still counts as waiting."""
     found: dict[str, _Sums] = {}
     for entry in seen.world.workloads.values():
-        assert entry.standing is not None
-        sums = found.setdefault(entry.standing.local if by_local else entry.standing.queue, _Sums())
-        if entry.charge and not entry.claim:
+        assert entry.counted is not None
+        sums = found.setdefault(entry.counted.local if by_local else entry.counted.queue, _Sums())
+        if entry.charge and not entry.assumed:
             sums.running += 1
             totals.bump_all(sums.used, entry.charge.usage, 1)
-        elif entry.claim or entry.standing.pending:
+        elif entry.assumed or entry.counted.pending:
             sums.waiting += 1
     return found
 

@@ -24,50 +24,54 @@ def of_queue(policy: specs.Policy) -> list[str]:
     return rules
 
 
-def of_workload(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[str]:
-    assert entry.standing is not None
+def of_workload(
+    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
+) -> list[str]:
+    assert entry.counted is not None
     policy, found = queue.policy, []
     if (limit := policy.run_limit(entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
-    if entry.charge and not entry.claim:
+    if entry.charge and not entry.assumed:
         if (until := protected_until(entry, queue)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
         return found
     found += [
         _limit(queue, scope, entry)
-        for scope in limits.scopes(queue, seen.world.locals[entry.standing.local])
+        for scope in limits.scopes(queue, seen.world.local_queues[entry.counted.local])
         if limits.allowed(queue, scope)
     ]
-    return found + (_reservations(seen, entry, queue) if entry.group else [])
+    return found + (_reservations(seen, entry, queue) if entry.equivalence_class else [])
 
 
-def protected_until(entry: workload_state.Entry, queue: queues.Queue) -> float:
+def protected_until(entry: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> float:
     admitted_at = entry.charge.admitted_at if entry.charge else None
     return admitted_at + queue.policy.min_run if admitted_at is not None and queue.policy.min_run else 0.0
 
 
-def _limit(queue: queues.Queue, scope: limits.Scope, entry: workload_state.Entry) -> str:
+def _limit(queue: queues.ClusterQueueState, scope: limits.Scope, entry: workload_state.WorkloadState) -> str:
     room, parts = limits.room(queue, scope), []
     for name, most in limits.allowed(queue, scope).items():
         used, allowed = (words.amount(name, size).text for size in (most - room[name], most))
         parts.append(f"{used} of {allowed} {'running workloads' if name == limits.WORKLOADS else name}")
-    with_it = ", counting this one" if entry.claim or entry.hold else ""
+    with_it = ", counting this one" if entry.assumed or entry.held_quota else ""
     return f"Under its limit, {limits.owner(queue, scope)} has {words.listed(parts, len(parts))}{with_it}."
 
 
-def _reservations(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> list[str]:
+def _reservations(
+    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
+) -> list[str]:
     assert queue.tree is not None
     binding = backfill.binding(queue.tree, queue, entry, seen.now)
     found: list[str] = []
-    for reservation in queue.tree.reservations:
+    for reservation in queue.tree.backfill_slots:
         when = "once running work that has no time limit has ended"
         if reservation.start < math.inf:
             when = f"within {words.duration(reservation.start - seen.now)}"
-        if reservation.entry is entry:
+        if reservation.workload is entry:
             return [*found, f"Freed quota is reserved for it, so that it starts {when}."]
         if any(each is reservation for each in binding):
             found.append(
-                f"Quota is reserved for {rows.label(reservation.entry)}, which starts {when}. "
+                f"Quota is reserved for {rows.label(reservation.workload)}, which starts {when}. "
                 "Others may use it only if they end before that."
             )
     patience = queue.policy.reserve_after

@@ -12,7 +12,7 @@ from sluiceway.insight import remedies, shapes, situation
 from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
 from sluiceway.jobs.objects import Object
 
-Outcome = workload_state.Entry | shapes.Explanation
+Outcome = workload_state.WorkloadState | shapes.Explanation
 
 
 class _Classes:

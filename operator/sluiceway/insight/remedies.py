@@ -13,7 +13,7 @@ from sluiceway.insight.shapes import Action, Remedy
 
 def of(
     seen: situation.Situation,
-    entry: workload_state.Entry,
+    entry: workload_state.WorkloadState,
     cause: pending_reasons.Cause | None,
     options: list[shapes.Option],
 ) -> list[Remedy]:
@@ -30,7 +30,7 @@ def closest(word: str, known: Iterable[str]) -> str | None:
 
 def _by_cause(
     seen: situation.Situation,
-    entry: workload_state.Entry,
+    entry: workload_state.WorkloadState,
     cause: pending_reasons.Cause | None,
     lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
@@ -63,13 +63,15 @@ def _by_cause(
             yield _blocked_head(seen, entry, queue)
         case pending_reasons.Cause.NEVER_FITS if queue and seen.complete:
             yield from _never_fits(seen, entry, queue, lacking)
-        case pending_reasons.Cause.INSUFFICIENT_QUOTA | pending_reasons.Cause.HELD_FOR_ANOTHER if queue and entry.group:
+        case pending_reasons.Cause.INSUFFICIENT_QUOTA | pending_reasons.Cause.HELD_FOR_ANOTHER if (
+            queue and entry.equivalence_class
+        ):
             yield from _shortage(seen, entry, queue, lacking)
 
 
-def _missing_queue(seen: situation.Situation, entry: workload_state.Entry) -> Iterator[Remedy]:
+def _missing_queue(seen: situation.Situation, entry: workload_state.WorkloadState) -> Iterator[Remedy]:
     namespace, name = entry.record.namespace, entry.record.queue_name
-    present = {key: local for key, local in seen.world.locals_in.get(namespace, {}).items() if local.model}
+    present = {key: local for key, local in seen.world.local_queues_in.get(namespace, {}).items() if local.model}
     if (local := present.get(name)) and local.queue:
         close = closest(local.queue.name, seen.world.catalog.cluster_queues)
         hint = f", or point LocalQueue {name} to {close}" if close else ""
@@ -81,14 +83,16 @@ def _missing_queue(seen: situation.Situation, entry: workload_state.Entry) -> It
     elif present:
         yield Remedy(Action.FIX, f"Name one of the LocalQueues in {namespace}: {words.listed(sorted(present), 10)}.")
     elif seen.hidden.get("LocalQueue") != "localqueues":
-        others = sorted(each.namespace for each in seen.world.locals.values() if each.model and each.name == name)
+        others = sorted(each.namespace for each in seen.world.local_queues.values() if each.model and each.name == name)
         hint = f" There is one named {name} in {words.listed(others)}." if others else ""
         yield Remedy(Action.FIX, f"Namespace {namespace} has no LocalQueue: ask an admin for one.{hint}")
 
 
-def _inactive_queue(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue | None) -> Remedy:
-    assert entry.standing is not None
-    local, resume = seen.world.locals[entry.standing.local], """--type=merge -p '{"spec":{"stopPolicy":"None"}}'"""
+def _inactive_queue(
+    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState | None
+) -> Remedy:
+    assert entry.counted is not None
+    local, resume = seen.world.local_queues[entry.counted.local], """--type=merge -p '{"spec":{"stopPolicy":"None"}}'"""
     if local.model and local.model.spec.stop_policy != "None":
         return Remedy(
             Action.FIX, f"An admin can run: kubectl patch -n {local.namespace} localqueue {local.name} {resume}"
@@ -98,25 +102,30 @@ def _inactive_queue(seen: situation.Situation, entry: workload_state.Entry, queu
     return Remedy(Action.FIX, "An admin must mend the queue as the reason says.")
 
 
-def _blocked_head(seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue) -> Remedy:
+def _blocked_head(
+    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
+) -> Remedy:
     if plug := seen.plug(entry):
         why = rows.verdict(seen, plug)[2]
         return Remedy(Action.FIX, f"The owner of {rows.label(plug)} must change or delete it. {why}.")
-    head = next(each for each in seen.line(queue.name) if not each.claim)
+    head = next(each for each in seen.line(queue.name) if not each.assumed)
     return Remedy(Action.WAIT, f"Wait for {rows.label(head)} to start. {rows.verdict(seen, head)[2]}.")
 
 
 def _never_fits(
-    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+    seen: situation.Situation,
+    entry: workload_state.WorkloadState,
+    queue: queues.ClusterQueueState,
+    lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
-    assert entry.demand is not None
+    assert entry.requests is not None
     covered = sorted({resource for group in queue.groups for resource in group.resources})
-    if not usable_flavors.of(queue, entry.demand, ignore_uncovered=seen.world.ignores_uncovered).never:
+    if not usable_flavors.of(queue, entry.requests, ignore_uncovered=seen.world.ignores_uncovered).never:
         yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.name}.")
         return
-    for resource, size in {} if seen.world.ignores_uncovered else entry.demand.total.items():
+    for resource, size in {} if seen.world.ignores_uncovered else entry.requests.total.items():
         if size and resource not in covered:
-            close = closest(resource, [name for name in covered if name not in entry.demand.total])
+            close = closest(resource, [name for name in covered if name not in entry.requests.total])
             yield Remedy(Action.FIX, f"Ask for no {resource}" + (f". Did you mean {close}?" if close else "."))
             yield Remedy(Action.RAISE_QUOTA, f"An admin can give ClusterQueue {queue.name} quota for {resource}.")
     for option in lacking:
@@ -129,7 +138,10 @@ def _never_fits(
 
 
 def _shortage(
-    seen: situation.Situation, entry: workload_state.Entry, queue: queues.Queue, lacking: list[shapes.Option]
+    seen: situation.Situation,
+    entry: workload_state.WorkloadState,
+    queue: queues.ClusterQueueState,
+    lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     possible = needs.attainable(lacking)
     if not seen.complete or not possible:

@@ -22,15 +22,15 @@ _SENTENCES = {
     pending_reasons.Cause.INVALID: r"The workload is invalid",
     pending_reasons.Cause.UNSUPPORTED: r"The workload asks for ",
     pending_reasons.Cause.GATED: r"Admission is gated ",
-    pending_reasons.Cause.ON_HOLD: f"{re.escape(pending_reasons.ON_HOLD.message)}|{re.escape(pending_reasons.AWAITING_REPLACEMENTS.message)}",
+    pending_reasons.Cause.ON_HOLD: "The workload's owner wants no pods|Waiting for the missing pods ",
     pending_reasons.Cause.DEACTIVATED: r"The workload is deactivated",
 }
 
 
-def wait(record: records.Workload) -> pending_reasons.Wait | None:
+def wait(record: records.Workload) -> pending_reasons.PendingReason | None:
     """Its cause is NOT_TRIED where the sentence is none of ours, or still that of an eviction."""
     stored = record.condition(conditions.QUOTA_RESERVED)
     if stored is None or stored.status == "True" or not stored.message:
         return None
     causes = (cause for cause, pattern in _SENTENCES.items() if re.match(pattern, stored.message))
-    return pending_reasons.Wait(next(causes, pending_reasons.Cause.NOT_TRIED), stored.message)
+    return pending_reasons.PendingReason(next(causes, pending_reasons.Cause.NOT_TRIED), stored.message)

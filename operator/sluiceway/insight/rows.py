@@ -33,38 +33,38 @@ _SEEN_IN_THE_WORKLOAD = {
 
 def in_order(
     seen: situation.Situation, namespace: str | None = None, queue: str | None = None, *, finished: bool = False
-) -> list[workload_state.Entry]:
+) -> list[workload_state.WorkloadState]:
     """By ClusterQueue: its line as it will be tried, others that wait, those that hold quota, the finished.
 
     `queue` names a ClusterQueue or a LocalQueue.
     """
 
-    def place(entry: workload_state.Entry) -> tuple[object, ...]:
-        assert entry.standing is not None
-        position = seen.line(entry.standing.queue).get(entry, math.inf)
-        return entry.standing.queue, position, entry.standing.finished, entry.charge is not None, entry.order
+    def place(entry: workload_state.WorkloadState) -> tuple[object, ...]:
+        assert entry.counted is not None
+        position = seen.line(entry.counted.queue).get(entry, math.inf)
+        return entry.counted.queue, position, entry.counted.finished, entry.charge is not None, entry.order
 
     wanted = (
         entry
         for entry in seen.decided.workloads.values()
-        if entry.standing
-        and (finished or not entry.standing.finished)
+        if entry.counted
+        and (finished or not entry.counted.finished)
         and namespace in (None, entry.record.namespace)
-        and queue in (None, entry.standing.queue, entry.record.queue_name)
+        and queue in (None, entry.counted.queue, entry.record.queue_name)
     )
     return sorted(wanted, key=place)
 
 
-def some(seen: situation.Situation, found: Iterable[workload_state.Entry]) -> shapes.Some:
+def some(seen: situation.Situation, found: Iterable[workload_state.WorkloadState]) -> shapes.Some:
     found = list(found)
     return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in found[:SHOWN]])
 
 
-def of(seen: situation.Situation, entry: workload_state.Entry, *, estimated: bool = True) -> shapes.Workload:
-    record, home, proposed = entry.record, entry.standing.queue if entry.standing else "", entry.uid in seen.proposed
+def of(seen: situation.Situation, entry: workload_state.WorkloadState, *, estimated: bool = True) -> shapes.Workload:
+    record, home, proposed = entry.record, entry.counted.queue if entry.counted else "", entry.uid in seen.proposed
     state, cause, reason = verdict(seen, entry)
     queue, job = seen.queue_of(entry), job_of(record)
-    running = entry.charge and entry.charge.admitted_at is not None and not entry.claim
+    running = entry.charge and entry.charge.admitted_at is not None and not entry.assumed
     end = backfill.end_of(entry, queue, seen.now) if queue and running else math.inf
     return shapes.Workload(
         namespace=record.namespace,
@@ -95,33 +95,37 @@ def target(record: records.Workload) -> str:
     return job_of(record) or f"workload/{record.name}"
 
 
-def label(entry: workload_state.Entry) -> str:
+def label(entry: workload_state.WorkloadState) -> str:
     return f"{target(entry.record)} in {entry.record.namespace}"
 
 
-def verdict(seen: situation.Situation, entry: workload_state.Entry) -> tuple[State, pending_reasons.Cause | None, str]:
+def verdict(
+    seen: situation.Situation, entry: workload_state.WorkloadState
+) -> tuple[State, pending_reasons.Cause | None, str]:
     record, world = entry.record, seen.decided
-    if finished := record.holds(conditions.FINISHED):
+    if finished := record.is_true(conditions.FINISHED):
         return State.FINISHED, None, ": ".join(filter(None, (finished.reason, finished.message)))
-    if entry.claim:
+    if entry.assumed:
         flavors = words.listed(sorted({flavor for flavor, _ in entry.charge.usage})) if entry.charge else ""
-        granted = sum(each.count or 0 for each in entry.claim.admission.pod_set_assignments)
+        granted = sum(each.count or 0 for each in entry.assumed.admission.pod_set_assignments)
         part = (
-            f", with {granted} of its {entry.demand.pods} pods" if entry.demand and granted < entry.demand.pods else ""
+            f", with {granted} of its {entry.requests.pods} pods"
+            if entry.requests and granted < entry.requests.pods
+            else ""
         )
-        then = "" if entry.claim.admitted else ", and starts once its admission checks pass"
-        where = f"ClusterQueue {entry.claim.admission.cluster_queue}" + (f" (flavor {flavors})" if flavors else "")
+        then = "" if entry.assumed.admitted else ", and starts once its admission checks pass"
+        where = f"ClusterQueue {entry.assumed.admission.cluster_queue}" + (f" (flavor {flavors})" if flavors else "")
         return State.STARTING, None, f"It fits in {where} now{part}{then}"
     if entry.charge:
         return _holding(seen, entry, entry.charge)
     if record.deleting:
         return State.STOPPING, None, "It is being deleted"
-    wait = entry.wait if seen.complete else _without_deciding(seen, entry)
+    wait = entry.pending_reason if seen.complete else _without_deciding(seen, entry)
     if wait is None:
         if entry.uid in seen.proposed:
             return State.UNKNOWN, None, "Whether it would start cannot be told from what you may read"
         return State.WAITING, None, "The operator has not given a reason yet"
-    evicted = record.holds(conditions.EVICTED)
+    evicted = record.is_true(conditions.EVICTED)
     if wait.cause is pending_reasons.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
         return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
     if wait.cause is pending_reasons.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
@@ -133,10 +137,10 @@ def verdict(seen: situation.Situation, entry: workload_state.Entry) -> tuple[Sta
 
 
 def _holding(
-    seen: situation.Situation, entry: workload_state.Entry, charge: charges.Charge
+    seen: situation.Situation, entry: workload_state.WorkloadState, charge: charges.Charge
 ) -> tuple[State, pending_reasons.Cause | None, str]:
     record = entry.record
-    if evicted := record.holds(conditions.EVICTED):
+    if evicted := record.is_true(conditions.EVICTED):
         return State.STOPPING, None, f"{evicted.message}. It holds its quota until its pods have stopped"
     if record.deleting or not record.active:
         what = "being deleted" if record.deleting else "deactivated"
@@ -150,22 +154,24 @@ def _holding(
     return State.RUNNING, None, f"{admitted} in flavor {flavors}" if flavors else admitted
 
 
-def _without_deciding(seen: situation.Situation, entry: workload_state.Entry) -> pending_reasons.Wait | None:
+def _without_deciding(
+    seen: situation.Situation, entry: workload_state.WorkloadState
+) -> pending_reasons.PendingReason | None:
     """The operator's word, unless what the user can read settles it."""
-    assert entry.standing is not None
-    local, wait = seen.world.locals[entry.standing.local], entry.wait
+    assert entry.counted is not None
+    local, wait = seen.world.local_queues[entry.counted.local], entry.pending_reason
     readable = seen.hidden.get("LocalQueue") != "localqueues"
     if wait and (wait.cause in _SEEN_IN_THE_WORKLOAD or (readable and local.stop_policy != "None")):
         return wait
     return reported.wait(entry.record)
 
 
-def _requests(seen: situation.Situation, entry: workload_state.Entry) -> dict[str, int]:
-    if entry.charge and not entry.claim:
+def _requests(seen: situation.Situation, entry: workload_state.WorkloadState) -> dict[str, int]:
+    if entry.charge and not entry.assumed:
         return charges.by_resource(entry.charge.usage)
     stored = entry.record.status.resource_requests
     if seen.complete or not stored:
-        return (entry.demand or seen.world.demands.of(entry.record)).total
+        return (entry.requests or seen.world.request_cache.of(entry.record)).total
     total: dict[str, int] = {}
     for pod_set in stored:
         for resource, size in pod_set.resources.items():
@@ -173,7 +179,7 @@ def _requests(seen: situation.Situation, entry: workload_state.Entry) -> dict[st
     return total
 
 
-def _start(seen: situation.Situation, entry: workload_state.Entry) -> shapes.Start:
+def _start(seen: situation.Situation, entry: workload_state.WorkloadState) -> shapes.Start:
     if estimate := seen.estimate(entry.uid):
         return shapes.Start(None if estimate.start is None else times.stamp(math.ceil(estimate.start)), estimate.basis)
     return shapes.Start(None, "None was made." if seen.complete else "You may not read all that it depends on.")

@@ -50,8 +50,8 @@ class Situation:
         self.world.settle()
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
-        self._lines: dict[str, dict[workload_state.Entry, int]] | None = None
-        self._plugs: dict[str, workload_state.Entry | None] = {}
+        self._lines: dict[str, dict[workload_state.WorkloadState, int]] | None = None
+        self._plugs: dict[str, workload_state.WorkloadState | None] = {}
         self._estimates: Mapping[str, Estimate] | None = None
 
     @functools.cached_property
@@ -62,7 +62,7 @@ class Situation:
             self._come_to_rest()
         return self.world
 
-    def propose(self, workload: Body) -> workload_state.Entry:
+    def propose(self, workload: Body) -> workload_state.WorkloadState:
         """Let a Workload arrive now, after all that are stored."""
         uid = f"~{len(self.proposed):08}"
         born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
@@ -75,32 +75,36 @@ class Situation:
             self._come_to_rest()
         return self.world.workloads[uid]
 
-    def queue_of(self, entry: workload_state.Entry) -> queues.Queue | None:
+    def queue_of(self, entry: workload_state.WorkloadState) -> queues.ClusterQueueState | None:
         """Its ClusterQueue, if that exists."""
-        queue = self.world.forest.queues.get(entry.standing.queue) if entry.standing else None
+        queue = self.world.forest.queues.get(entry.counted.queue) if entry.counted else None
         return queue if queue and queue.model else None
 
-    def line(self, queue: str) -> dict[workload_state.Entry, int]:
+    def line(self, queue: str) -> dict[workload_state.WorkloadState, int]:
         """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
         if self._lines is None:
             world, self._lines = self.decided, {}
             ranks = {
-                entry: (home.name, heads.rank(world, home, entry.standing.local, entry.order))
+                entry: (home.name, heads.rank(world, home, entry.counted.local, entry.order))
                 for entry in (world.workloads.values() if self.complete else ())
-                if (entry.group or entry.hold or entry.claim) and entry.standing and (home := self.queue_of(entry))
+                if (entry.equivalence_class or entry.held_quota or entry.assumed)
+                and entry.counted
+                and (home := self.queue_of(entry))
             }
             for entry in sorted(ranks, key=ranks.__getitem__):
                 line = self._lines.setdefault(ranks[entry][0], {})
                 line[entry] = len(line) + 1
         return self._lines.get(queue, {})
 
-    def plug(self, entry: workload_state.Entry) -> workload_state.Entry | None:
+    def plug(self, entry: workload_state.WorkloadState) -> workload_state.WorkloadState | None:
         """The workload ahead of this one in a strict line that can never start, and so stops it for good."""
         queue = self.queue_of(entry)
         if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):
             return None
         if queue.name not in self._plugs:
-            self._plugs[queue.name] = next((each for each in line if each.wait and each.wait.cause in _HOPELESS), None)
+            self._plugs[queue.name] = next(
+                (each for each in line if each.pending_reason and each.pending_reason.cause in _HOPELESS), None
+            )
         found = self._plugs[queue.name]
         return found if found and line[found] < line[entry] else None
 

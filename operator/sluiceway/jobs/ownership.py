@@ -19,7 +19,7 @@ def own_workload(cluster: plans.Cluster, plan: plans.Plan, job: Object) -> recor
     uid, wanted = job["metadata"]["uid"], prebuilt(job)
     owned = [each for each in cluster.owned_by(uid) if any(o.uid == uid and o.controller for o in each.owners)]
     # One that holds quota stays until the job has stopped, even if the job now asks for another.
-    owned.sort(key=lambda w: (not w.holds(conditions.QUOTA_RESERVED), w.name != wanted, w.created, w.name))
+    owned.sort(key=lambda w: (not w.is_true(conditions.QUOTA_RESERVED), w.name != wanted, w.created, w.name))
     for extra in owned[1:]:
         plan.drop_workload(extra)
     return owned[0] if owned else None

@@ -51,7 +51,7 @@ class _Group:
                 self.plan.warn(self.leader, "WorkloadNameConflict", f"Workload {self.name} belongs to something else")
             elif pods.stop_all(self.cluster, self.plan, self.members, None) and self.alive:
                 self._compose()
-        elif workload.holds(conditions.FINISHED) or workload.deleting:
+        elif workload.is_true(conditions.FINISHED) or workload.deleting:
             self._disband(workload)
         else:
             self._follow(workload)
@@ -93,7 +93,7 @@ class _Group:
         self._free_leavers()
         owners = {owner.uid for owner in workload.owners}
         named = [pod for pod in self.alive if pod["metadata"]["uid"] in owners or not pods.gated(pod)]
-        if workload.holds(conditions.FINISHED):
+        if workload.is_true(conditions.FINISHED):
             if len(named) < len(self.alive):
                 self.plan.drop_workload(workload)
             return

@@ -35,7 +35,7 @@ def changes(cluster: plans.Cluster, workload: records.Workload, named: tuple[str
     present = workload.priority_class
     if named is None or (present and (present.kind, present.name) == named):
         return {}
-    if workload.holds(conditions.QUOTA_RESERVED) and not (present and present.kind == named[0] == _FOR_WORKLOADS):
+    if workload.is_true(conditions.QUOTA_RESERVED) and not (present and present.kind == named[0] == _FOR_WORKLOADS):
         return {}
     # The v1beta1 spellings would otherwise disagree with the new reference.
     return spec(cluster, named) | {"priorityClassName": None, "priorityClassSource": None}

@@ -19,7 +19,7 @@ def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
         elif workload is None:
             if pods.stop_all(cluster, result, [pod], None):
                 ownership.acquire(cluster, result, resources.PODS, _request(pod))
-        elif workload.holds(conditions.FINISHED):
+        elif workload.is_true(conditions.FINISHED):
             pods.free(result, pod)
         elif workload.deleting:
             pods.evict(cluster, result, pod, workload)
@@ -34,7 +34,7 @@ def _request(pod: Object) -> workloads.Request:
 
 def _see_off(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload | None) -> None:
     """The Pod will never run again, so its Workload must not go back to the queue."""
-    unfinished = workload and not workload.holds(conditions.FINISHED)
+    unfinished = workload and not workload.is_true(conditions.FINISHED)
     # Only an outcome that is yet to be recorded needs the Pod to stay.
     if objects.deleting(pod) or not unfinished:
         pods.free(result, pod)
@@ -51,7 +51,7 @@ def _see_off(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: 
 
 def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload) -> None:
     request, gated = _request(pod), pods.gated(pod)
-    prebuilt, reserved = ownership.prebuilt(pod), workload.holds(conditions.QUOTA_RESERVED)
+    prebuilt, reserved = ownership.prebuilt(pod), workload.is_true(conditions.QUOTA_RESERVED)
     if prebuilt and len(workload.pod_sets) == 1:
         request.slots[0].name = workload.pod_sets[0].name
     fits = not gated or workloads.covers(workload, request)  # resizing a running Pod is no reason to delete it

@@ -37,7 +37,7 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
                 owner = workloads.reference(settings.STATEFUL_SETS, stateful_set, controller=False)
                 marks = _MARKS | {keys.OWNER_NAME: metadata["name"]}
                 result.create_workload(workloads.new(cluster, request, name, [owner], marks), stateful_set)
-        elif workload.deleting or workload.holds(conditions.FINISHED):
+        elif workload.deleting or workload.is_true(conditions.FINISHED):
             if pods.stop_all(cluster, result, members, workload):
                 result.drop_workload(workload)
         elif replicas == 0:
@@ -56,7 +56,7 @@ def _follow(
     members: Sequence[Object],
 ) -> None:
     fits = not request.slots or workloads.covers(workload, request)
-    reserved = workload.holds(conditions.QUOTA_RESERVED)
+    reserved = workload.is_true(conditions.QUOTA_RESERVED)
     if reserved and not fits and all(pods.gated(pod) or not pods.alive(pod) for pod in members):
         result.discard_workload(workload, request.job, "it no longer matches the StatefulSet")
         return

@@ -29,7 +29,7 @@ def plan_child(cluster: plans.Cluster, kind: Kind, job: Object, ancestor_uid: st
     if cluster.owned_by(job["metadata"]["uid"]):
         return plan(cluster, kind, job)  # it was queued on its own first, and that quota must run its course
     result = plans.Plan()
-    covered = any(workload.holds(conditions.ADMITTED) for workload in cluster.owned_by(ancestor_uid))
+    covered = any(workload.is_true(conditions.ADMITTED) for workload in cluster.owned_by(ancestor_uid))
     if not (covered or kind.suspended(job) or kind.outcome(job) or objects.deleting(job)):
         suspended = objects.copy(job)
         kind.set_suspended(suspended, True)
@@ -55,7 +55,7 @@ class _Planner:
         elif workload.deleting:
             if self._stop(workload) and not self.plan.writes:
                 self.plan.release_workload(workload)
-        elif not workload.holds(conditions.FINISHED):
+        elif not workload.is_true(conditions.FINISHED):
             self._follow(workload)
         elif not self.kind.suspended(self.job):  # its controller has taken it up again
             self.plan.drop_workload(workload)
@@ -84,7 +84,7 @@ class _Planner:
     def _finish(self, workload: records.Workload, outcome: tuple[str, str]) -> None:
         if workload.deleting:
             self.plan.release_workload(workload)
-        elif not workload.holds(conditions.FINISHED):
+        elif not workload.is_true(conditions.FINISHED):
             self.plan.reports[workload.uid] = JobReport(finished=outcome, stopped=True)
 
     def _enqueue(self) -> None:
@@ -113,7 +113,7 @@ class _Planner:
             if self._stop(workload):
                 self._finish(workload, ("OutOfSync", "The prebuilt Workload does not match its job"))
             return
-        if not fits and (prebuilt or workload.holds(conditions.QUOTA_RESERVED)):
+        if not fits and (prebuilt or workload.is_true(conditions.QUOTA_RESERVED)):
             self.plan.discard_workload(workload, self.job, "it no longer matches the job")
             return
 

@@ -110,7 +110,7 @@ def _covers(pod_set: records.PodSet, slot: kind.Slot) -> bool:
 def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, *, pod_sets: bool) -> Object:
     """The patch that brings the Workload up to date, as far as a reservation allows. Raises Missing or Unreadable."""
     spec = priorities.changes(cluster, workload, request.priority_class)
-    if not workload.holds(conditions.QUOTA_RESERVED):
+    if not workload.is_true(conditions.QUOTA_RESERVED):
         if workload.queue_name != request.queue:
             spec["queueName"] = request.queue or None
         if pod_sets and workload.max_run_seconds != request.max_run_seconds:
@@ -143,7 +143,9 @@ def with_owners(workload: records.Workload, more: list[Object]) -> Object:
 def entitled(workload: records.Workload) -> bool:
     """Whether pods that are running may go on. Starting them takes more: `Cluster.may_start`."""
     return (
-        bool(workload.holds(conditions.ADMITTED)) and not workload.holds(conditions.EVICTED) and not workload.deleting
+        bool(workload.is_true(conditions.ADMITTED))
+        and not workload.is_true(conditions.EVICTED)
+        and not workload.deleting
     )
 
 
@@ -152,6 +154,6 @@ def why_stopped(workload: records.Workload | None) -> tuple[str, str]:
         return "NoMatchingWorkload", "It has no Workload"
     if workload.deleting:
         return "WorkloadDeleted", "Its Workload was deleted"
-    if eviction := workload.holds(conditions.EVICTED):
+    if eviction := workload.is_true(conditions.EVICTED):
         return f"WorkloadEvictedDueTo{eviction.reason}", eviction.message
     return "NotAdmitted", "It is not admitted"

@@ -102,13 +102,13 @@ class Counters(observers.Observer):
             self._admitted(new, queue, conditions.since(admitted), at_once=reserved is not None)
         if (ready := became.get(conditions.PODS_READY)) and ready.reason == "Started":
             self._count(READY_WAIT, new, queue, conditions.since(ready) - eligibility.queued_at(new))
-            if admitted := new.holds(conditions.ADMITTED):
+            if admitted := new.is_true(conditions.ADMITTED):
                 self._count(START_WAIT, new, queue, conditions.since(ready) - conditions.since(admitted))
         if evicted := became.get(conditions.EVICTED):
             self._evicted(old, new, queue, evicted)
         if (by := transition.preemption) and by.by_queue in self._world.catalog.cluster_queues:
             self._ledger.add(PREEMPTED, (by.by_queue, by.reason), ("ClusterQueue", by.by_queue))
-        evicted = None if reserved or not transition.released else new.holds(conditions.EVICTED)
+        evicted = None if reserved or not transition.released else new.is_true(conditions.EVICTED)
         if evicted and new.active and not evicted.reason.startswith(phases.DEACTIVATED):
             seconds = self._world.clock() - conditions.since(evicted)
             self._record(EVICTION_LATENCY, (queue, evicted.reason), seconds)
@@ -119,7 +119,7 @@ class Counters(observers.Observer):
         if change.new is None or change.new.metadata.uid != change.old.metadata.uid:
             self._ledger.forget((change.kind, change.key))
 
-    def round_ended(self, admitted: bool, seconds: float) -> None:
+    def cycle_ended(self, admitted: bool, seconds: float) -> None:
         result = ("success" if admitted else "inadmissible",)
         self._ledger.add(ATTEMPTS, result)
         self._ledger.observe(ATTEMPT_TIME, result, seconds)
@@ -127,7 +127,7 @@ class Counters(observers.Observer):
     def _admitted(self, workload: records.Workload, queue: str, moment: float, *, at_once: bool) -> None:
         self._count(ADMITTED, workload, queue)
         self._count(ADMITTED_WAIT, workload, queue, moment - eligibility.queued_at(workload))
-        if not at_once and (reserved := workload.holds(conditions.QUOTA_RESERVED)):
+        if not at_once and (reserved := workload.is_true(conditions.QUOTA_RESERVED)):
             self._count(CHECKS_WAIT, workload, queue, moment - conditions.since(reserved))
         if member := self._world.forest.queues.get(queue):
             for cohort in lineage.cohorts_above(member):
@@ -138,7 +138,7 @@ class Counters(observers.Observer):
         self._count(EVICTED, new, queue, why=why)
         if why not in _evictions(old):
             self._record(EVICTED_ONCE, (queue, *why, new.priority_class_name))
-        if ready := old.holds(conditions.PODS_READY):
+        if ready := old.is_true(conditions.PODS_READY):
             self._record(READY_TO_EVICTED, (queue, *why), conditions.since(evicted) - conditions.since(ready))
 
     def _count(

@@ -21,7 +21,9 @@ def natural(resource: str, amount: float) -> float:
 
 
 def amounts(
-    labels: families.Labels, usage: Mapping[quota_tree.Pair, float], always: Mapping[quota_tree.Pair, object]
+    labels: families.Labels,
+    usage: Mapping[quota_tree.FlavorResource, float],
+    always: Mapping[quota_tree.FlavorResource, object],
 ) -> Rows:
     for pair in {**always, **usage}:
         yield labels + pair, natural(pair[1], usage.get(pair, 0))
@@ -42,7 +44,7 @@ def _twins(name: str, labels: str, text: str, rows: Callable[[families.Labels, s
         f"kueue_local_queue_{name}",
         f"name namespace {labels}",
         f"`kueue_{name}` for each LocalQueue.",
-        lambda seen: (row for local in seen.locals for row in rows((local.name, local.namespace), local.counts)),
+        lambda seen: (row for local in seen.local_queues for row in rows((local.name, local.namespace), local.counts)),
     )
 
 
@@ -94,7 +96,9 @@ def _quotas(field: str, seen: Snapshot) -> Rows:
             yield (queue.cohort, queue.name, *pair), math.inf if amount is None else natural(pair[1], amount)
 
 
-def _configured(labels: families.Labels, usage: quota_tree.Usage, pairs: Mapping[quota_tree.Pair, object]) -> Rows:
+def _configured(
+    labels: families.Labels, usage: quota_tree.Usage, pairs: Mapping[quota_tree.FlavorResource, object]
+) -> Rows:
     """As in the queue's status, a pair that was taken out of the spec has no series, though work may still hold it."""
     return amounts(labels, {pair: usage.get(pair, 0) for pair in pairs}, {})
 
@@ -105,7 +109,7 @@ def _usage(field: str, seen: Snapshot) -> Rows:
 
 
 def _local_usage(field: str, seen: Snapshot) -> Rows:
-    for local in seen.locals:
+    for local in seen.local_queues:
         configured = local.queue.quotas if local.queue else {}
         yield from _configured((local.name, local.namespace), getattr(local.counts, field), configured)
 
@@ -145,7 +149,7 @@ def _share(seen: Snapshot) -> Rows:
 @TABLE.reads("kueue_local_queue_status", "name namespace active")
 def _local_status(seen: Snapshot) -> Rows:
     """1 for the status of the LocalQueue's Active condition, 0 for the other two: `True`, `False` or `Unknown`."""
-    for local in seen.locals:
+    for local in seen.local_queues:
         for each in ("True", "False", "Unknown"):
             yield (local.name, local.namespace, each), int(each == str(local.active))
 
@@ -153,7 +157,7 @@ def _local_status(seen: Snapshot) -> Rows:
 @TABLE.reads("kueue_local_queue_admission_fair_sharing_usage", "name namespace cluster_queue")
 def _recent_usage(seen: Snapshot) -> Rows:
     """With `admissionFairSharing`: the recent usage by which the LocalQueue is ordered."""
-    for local in seen.locals:
+    for local in seen.local_queues:
         if local.queue and local.recent_usage is not None:
             yield (local.name, local.namespace, local.queue.name), local.recent_usage
 

@@ -22,7 +22,7 @@ def path(name: str, above: tuple[str, ...]) -> str:
     return ".".join([ROOT, *(each.replace(".", "_dot_") for each in (*reversed(above), name))])
 
 
-def leaf_name(queue: queues.Queue, above: tuple[str, ...], forest: cohort_trees.Forest) -> str:
+def leaf_name(queue: queues.ClusterQueueState, above: tuple[str, ...], forest: cohort_trees.Forest) -> str:
     """A ClusterQueue beside a Cohort of the same name needs another, or the two would share series."""
     namesake = forest.cohorts.get(queue.name)
     return f"{queue.name}@queue" if namesake and cohorts_above(namesake) == above else queue.name

@@ -36,7 +36,7 @@ def _reasons(seen: Snapshot) -> Rows:
 @GAUGES.reads("sluiceway_local_queue_waiting_workloads", "cluster_queue queue reason")
 def _local_reasons(seen: Snapshot) -> Rows:
     """`sluiceway_waiting_workloads` for each LocalQueue."""
-    return (((*labels, c.value), n) for labels, counts in _locals(seen.locals) for c, n in counts.causes.items())
+    return (((*labels, c.value), n) for labels, counts in _locals(seen.local_queues) for c, n in counts.causes.items())
 
 
 @GAUGES.reads("sluiceway_oldest_waiting_seconds", "cluster_queue")
@@ -49,7 +49,7 @@ def _oldest(seen: Snapshot) -> Rows:
 @GAUGES.reads("sluiceway_local_queue_oldest_waiting_seconds", "cluster_queue queue")
 def _local_oldest(seen: Snapshot) -> Rows:
     """`sluiceway_oldest_waiting_seconds` for each LocalQueue."""
-    return ((labels, round(counts.longest_wait, 3)) for labels, counts in _locals(seen.locals))
+    return ((labels, round(counts.longest_wait, 3)) for labels, counts in _locals(seen.local_queues))
 
 
 @GAUGES.reads("sluiceway_cluster_queue_inactive", "cluster_queue reason")
@@ -95,7 +95,7 @@ def _reserved_amounts(seen: Snapshot) -> Rows:
 @COUNTERS.reads("sluiceway_local_queue_resource_seconds_total", "cluster_queue queue flavor resource", "counter")
 def _consumed(seen: Snapshot) -> Rows:
     """Admitted amounts times the seconds for which they were held. Every replica counts all of it: take the `max`."""
-    for local in seen.locals:
+    for local in seen.local_queues:
         if local.queue:
             yield from kueue_gauges.amounts((local.queue.name, local.key), local.consumed, local.queue.quotas)
 

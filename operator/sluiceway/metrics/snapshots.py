@@ -29,7 +29,7 @@ class Counts(msgspec.Struct, gc=False):
     reserving: int
     admitted: int
     finished: int
-    states: dict[phases.State, int]
+    states: dict[phases.Phase, int]
     causes: dict[pending_reasons.Cause, int]
     pending_requests: dict[str, int]
     reserved_usage: quota_tree.Usage
@@ -47,7 +47,7 @@ class Member(msgspec.Struct, gc=False):
     name: str
     uid: str  # empty for a cohort that has no object
     above: tuple[str, ...]
-    quotas: dict[quota_tree.Pair, quota_tree.Quota]
+    quotas: dict[quota_tree.FlavorResource, quota_tree.Quota]
     subtree: quota_tree.Usage
     cap: quota_tree.Usage
     share: float | None  # None without fair sharing
@@ -78,7 +78,7 @@ class Local(msgspec.Struct, gc=False):
     counts: Counts
     active: bool
     selected: bool  # by metrics.localQueueMetrics
-    consumed: dict[quota_tree.Pair, float]
+    consumed: dict[quota_tree.FlavorResource, float]
     recent_usage: float | None  # None without admission fair sharing
 
 
@@ -111,12 +111,12 @@ class Snapshot:
     reported: Reported
 
     @functools.cached_property
-    def locals(self) -> list[Local]:
+    def local_queues(self) -> list[Local]:
         return [local for local in self.all_locals if local.selected]
 
     @functools.cached_property
     def local_names(self) -> set[tuple[str, str]]:
-        return {(local.name, local.namespace) for local in self.locals}
+        return {(local.name, local.namespace) for local in self.local_queues}
 
     @functools.cached_property
     def queues_below(self) -> dict[str, list[Queue]]:
@@ -131,8 +131,10 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
     """The manager must be settled."""
     now, forest = world.clock(), world.forest
     copies = {name: _queue(world, queue, now) for name, queue in forest.queues.items() if queue.model}
-    trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.reservations)
-    reservations = [each for tree in trees for each in tree.reservations if world.leading and each.entry.group]
+    trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.backfill_slots)
+    reservations = [
+        each for tree in trees for each in tree.backfill_slots if world.leading and each.workload.equivalence_class
+    ]
     foremost = {each.queue.name: each for each in reversed(reservations)}  # a queue can have one per LocalQueue
     return Snapshot(
         now,
@@ -141,7 +143,7 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
         counted,
         list(copies.values()),
         [Member(*_member(world, cohort)) for cohort in forest.cohorts.values()],
-        [_local(world, local, copies, now) for local in world.locals.values() if local.model],
+        [_local(world, local, copies, now) for local in world.local_queues.values() if local.model],
         _counts(world.unplaced, 0, now),
         [(name, each.start, dict(each.usage)) for name, each in foremost.items()],
         reported,
@@ -149,18 +151,24 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
 
 
 def _member(
-    world: manager.Manager, member: queues.Queue | queues.Cohort
+    world: manager.Manager, member: queues.ClusterQueueState | queues.Cohort
 ) -> tuple[
-    str, str, tuple[str, ...], dict[quota_tree.Pair, quota_tree.Quota], quota_tree.Usage, quota_tree.Usage, float | None
+    str,
+    str,
+    tuple[str, ...],
+    dict[quota_tree.FlavorResource, quota_tree.Quota],
+    quota_tree.Usage,
+    quota_tree.Usage,
+    float | None,
 ]:
     uid = member.model.metadata.uid if member.model else ""
     share = queue_status.share_of(member).value if world.config.fair_sharing else None
     return member.name, uid, lineage.cohorts_above(member), member.quotas, member.subtree, member.cap, share
 
 
-def _queue(world: manager.Manager, queue: queues.Queue, now: float) -> Queue:
+def _queue(world: manager.Manager, queue: queues.ClusterQueueState, now: float) -> Queue:
     member = _member(world, queue)
-    in_cycle = queue.tree is not None and bool(queue.tree.cycle)
+    in_cycle = queue.tree is not None and bool(queue.tree.cohort_cycle)
     return Queue(
         *member,
         lineage.leaf_name(queue, member[2], world.forest),
@@ -172,7 +180,7 @@ def _queue(world: manager.Manager, queue: queues.Queue, now: float) -> Queue:
     )
 
 
-def _local(world: manager.Manager, local: queues.Local, copies: dict[str, Queue], now: float) -> Local:
+def _local(world: manager.Manager, local: queues.LocalQueueState, copies: dict[str, Queue], now: float) -> Local:
     assert local.model is not None
     wanted = world.config.metrics.local_queue_metrics
     selector = wanted.local_queue_selector

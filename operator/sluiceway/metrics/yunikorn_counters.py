@@ -2,13 +2,13 @@
 
 from sluiceway.core import manager
 from sluiceway.core.state import observers, totals
-from sluiceway.core.state.phases import State
+from sluiceway.core.state.phases import Phase
 from sluiceway.metrics import families, ledger, lineage
 
 TABLE = families.Table("YuniKorn's counters and histograms", has_role=False, leader_only=True)
 
-ENDS = (State.COMPLETED, State.FAILED, State.REJECTED)
-_IN_QUEUE = (State.ACCEPTED, State.RUNNING, State.RESUMING)
+ENDS = (Phase.COMPLETED, Phase.FAILED, Phase.REJECTED)
+_IN_QUEUE = (Phase.ACCEPTED, Phase.RUNNING, Phase.RESUMING)
 _BUCKETS = [10.0**power for power in range(-4, 4)]
 
 ENDED = TABLE.counter(
@@ -52,12 +52,12 @@ class Counters(observers.Observer):
         """A process counts the workloads that are live when it first leads, since it will count their ends."""
         if not self._counting:
             self._counting = True
-            standings = (entry.standing for entry in self._world.workloads.values())
+            standings = (entry.counted for entry in self._world.workloads.values())
             live = sum(1 for standing in standings if standing and standing.state not in ENDS)
             self._ledger.add(SUBMISSIONS, ("new",), amount=live)
             self._ledger.add(SUBMISSIONS, ("accepted",), amount=live - len(self._unaccepted))
 
-    def standing_changed(self, uid: str, old: totals.Standing | None, new: totals.Standing | None) -> None:
+    def counted_changed(self, uid: str, old: totals.Counted | None, new: totals.Counted | None) -> None:
         counting = self._counting and self._world.leading
         if counting and (pods := _admitted_pods(new) - _admitted_pods(old)):
             self._ledger.add(PODS, ("allocated" if pods > 0 else "released",), amount=abs(pods))
@@ -75,9 +75,9 @@ class Counters(observers.Observer):
             rejected = old is not None and uid in self._unaccepted
             self._unaccepted.discard(uid)
             if counting:
-                self._end(last, State.REJECTED if rejected else new.state if new else State.COMPLETED)
+                self._end(last, Phase.REJECTED if rejected else new.state if new else Phase.COMPLETED)
 
-    def round_ended(self, admitted: bool, seconds: float) -> None:
+    def cycle_ended(self, admitted: bool, seconds: float) -> None:
         self._ledger.observe(CYCLE, (), seconds)
         if admitted:
             self._ledger.observe(LATENCY, (), seconds)
@@ -85,18 +85,18 @@ class Counters(observers.Observer):
     def preemption_tried(self, seconds: float) -> None:
         self._ledger.observe(PREEMPTION, (), seconds)
 
-    def _end(self, standing: totals.Standing, state: State) -> None:
+    def _end(self, standing: totals.Counted, state: Phase) -> None:
         forest, name, path = self._world.forest, "", lineage.UNPLACED
         if standing.placed and (queue := forest.queues.get(standing.queue)) and queue.model:
             above = lineage.cohorts_above(queue)
             name, path = queue.name, lineage.path(lineage.leaf_name(queue, above, forest), above)
         self._ledger.add(ENDED, (path, state.value))
         self._ledger.add(ENDED_IN_QUEUE, (name, state.value), ("ClusterQueue", name))
-        if state is State.REJECTED:
+        if state is Phase.REJECTED:
             self._ledger.add(SUBMISSIONS, ("rejected",))
 
 
-def _admitted_pods(standing: totals.Standing | None) -> int:
+def _admitted_pods(standing: totals.Counted | None) -> int:
     """Only a stored admission counts, since a decision may be taken back."""
     charge = standing.charge if standing else None
-    return charge.pods if charge and not charge.claimed and charge.admitted_at is not None else 0
+    return charge.pods if charge and not charge.assumed and charge.admitted_at is not None else 0

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import charges
 from sluiceway.core.state import totals
-from sluiceway.core.state.phases import State
+from sluiceway.core.state.phases import Phase
 from sluiceway.metrics import families, lineage, snapshots, yunikorn_counters
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -99,7 +99,7 @@ def _applications(seen: Snapshot) -> Rows:
     """Workloads in each state, for leaf queues. `completed`, `failed` and `rejected` only rise."""
     ended = seen.counted[yunikorn_counters.ENDED_IN_QUEUE]
     leaves = ((queue.name, lineage.path(queue.leaf_name, queue.above), queue.counts) for queue in seen.queues)
-    kinds = [(state, state.value, state in yunikorn_counters.ENDS) for state in State]
+    kinds = [(state, state.value, state in yunikorn_counters.ENDS) for state in Phase]
     for name, path, counts in itertools.chain(leaves, [("", lineage.UNPLACED, seen.unplaced)]):
         for state, label, is_end in kinds:
             yield (path, label), ended.get((name, label), 0) if is_end else counts.states.get(state, 0)
@@ -109,7 +109,7 @@ def _applications(seen: Snapshot) -> Rows:
 def _all_applications(seen: Snapshot) -> Rows:
     """Workloads that are `running`, `resuming`, `completing` or `failing`. `completed` and `failed` only rise."""
     everywhere = [seen.unplaced, *(queue.counts for queue in seen.queues)]
-    for state in (State.RUNNING, State.RESUMING, State.COMPLETING, State.FAILING):
+    for state in (Phase.RUNNING, Phase.RESUMING, Phase.COMPLETING, Phase.FAILING):
         yield (state.value,), sum(counts.states.get(state, 0) for counts in everywhere)
     ended: collections.Counter[str] = collections.Counter()
     for (_, label), count in seen.counted[yunikorn_counters.ENDED].items():

@@ -104,7 +104,7 @@ class Engine(observers.Observer):
 
     def _come_to_rest(self) -> None:
         world = self.manager
-        while world.due_trees or world.due_writes:
+        while world.dirty_trees or world.due_writes:
             while world.schedule():
                 pass
             while write := world.next_write(reasons_too=False):
@@ -130,15 +130,15 @@ class Engine(observers.Observer):
             if entry := self.manager.workloads.get(uid):
                 self._follow(self.jobs[uid], entry)
 
-    def _follow(self, job: Job, entry: workload_state.Entry) -> None:
+    def _follow(self, job: Job, entry: workload_state.WorkloadState) -> None:
         record, charge = entry.record, entry.charge
-        if record.deleting or record.holds(conditions.FINISHED):
+        if record.deleting or record.is_true(conditions.FINISHED):
             self._end(job, "finished")
-        elif charge is None or charge.claimed:
+        elif charge is None or charge.assumed:
             return
         elif phases.deactivation_cause(record) or not record.active:
             self._end(job, "timed out")
-        elif evicted := record.holds(conditions.EVICTED):
+        elif evicted := record.is_true(conditions.EVICTED):
             outcome = "preempted" if evicted.reason == "Preempted" else "evicted"
             if _is_single_pod(record):
                 self._end(job, outcome)

@@ -46,7 +46,7 @@ def starts(
     workloads = [records.workload(body) for body in objects if body["kind"] == "Workload"]
     world = engine.Engine(settings, (body for body in objects if body["kind"] != "Workload"), now, pass_checks=False)
     history, sources = run_times.RunTimes(workloads), {}
-    jobs = [engine.Job(record, math.inf) for record in workloads if not record.holds(conditions.FINISHED)]
+    jobs = [engine.Job(record, math.inf) for record in workloads if not record.is_true(conditions.FINISHED)]
     for job in jobs:
         world.add(job)
     for job in jobs:
@@ -65,9 +65,11 @@ def starts(
     return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
 
 
-def _run_time(world: engine.Engine, entry: workload_state.Entry, history: run_times.RunTimes) -> tuple[float, _Source]:
+def _run_time(
+    world: engine.Engine, entry: workload_state.WorkloadState, history: run_times.RunTimes
+) -> tuple[float, _Source]:
     """Infinite where a limit ends the run, since the manager enforces that."""
-    record, queue = entry.record, world.manager.forest.queues.get(entry.standing.queue if entry.standing else "")
+    record, queue = entry.record, world.manager.forest.queues.get(entry.counted.queue if entry.counted else "")
     if record.max_run_seconds or queue is None:
         return math.inf, _Source.LIMIT
     admitted_at = entry.charge.admitted_at if entry.charge and not entry.evicted else None
@@ -84,8 +86,8 @@ class _Evidence:
     def __init__(self, world: engine.Engine, sources: dict[engine.Job, _Source], now: float) -> None:
         self._world, self._now = world.manager, now
         self._cut_short = world.now > now + HORIZON
-        self._starts: dict[tuple[cohort_trees.Tree | None, _Source], list[float]] = {}
-        self._endless: dict[cohort_trees.Tree | None, list[str]] = {}
+        self._starts: dict[tuple[cohort_trees.CohortTree | None, _Source], list[float]] = {}
+        self._endless: dict[cohort_trees.CohortTree | None, list[str]] = {}
         for job, source in sources.items():
             if job.runs:
                 tree = self._tree(job.runs[0].queue)
@@ -110,19 +112,19 @@ class _Evidence:
 
     def unknown(self, job: engine.Job) -> Estimate:
         entry = self._world.workloads.get(job.record.uid)
-        if entry is None or entry.wait is None or entry.standing is None:
+        if entry is None or entry.pending_reason is None or entry.counted is None:
             return Estimate(None, "It is being stopped, and will not be queued again.")
-        if entry.wait.cause is pending_reasons.Cause.ADMISSION_CHECKS:
+        if entry.pending_reason.cause is pending_reasons.Cause.ADMISSION_CHECKS:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
-        if entry.wait.cause not in _WAITS_FOR_OTHERS:
-            return Estimate(None, f"Waiting alone will not start it. {entry.wait.message}.")
+        if entry.pending_reason.cause not in _WAITS_FOR_OTHERS:
+            return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
         if self._cut_short:
             return Estimate(None, "It does not start within a year.")
-        if endless := self._endless.get(self._tree(entry.standing.queue)):
+        if endless := self._endless.get(self._tree(entry.counted.queue)):
             who = "1 workload that has" if len(endless) == 1 else f"{len(endless)} workloads that have"
             return Estimate(None, f"It waits for {who} no run-time limit and no similar finished workload to go by.")
-        return Estimate(None, f"It still waits once everything that can end has ended. {entry.wait.message}.")
+        return Estimate(None, f"It still waits once everything that can end has ended. {entry.pending_reason.message}.")
 
-    def _tree(self, queue: str) -> cohort_trees.Tree | None:
+    def _tree(self, queue: str) -> cohort_trees.CohortTree | None:
         found = self._world.forest.queues.get(queue)
         return found.tree if found else None

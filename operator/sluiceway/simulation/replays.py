@@ -38,7 +38,7 @@ def run(
     world = router.setup.start(ordered[0].submit, {job.record.namespace for job in jobs})
     manager, arrived = world.manager, 0
     # The manager shares a Demand only while something refers to it, so these also save working each out again.
-    demands = [manager.demands.of(job.record) for job in jobs]
+    demands = [manager.request_cache.of(job.record) for job in jobs]
 
     def arrivals() -> Iterator[engine.Job]:
         nonlocal arrived
@@ -53,7 +53,7 @@ def run(
     capacity = Counter[str]()
     for member in members:
         capacity.update(charges.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
-    stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].wait)}
+    stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].pending_reason)}
     return Replay(
         setup.name, jobs, [each.total for each in demands], dict(capacity), stuck, [*setup.warnings, *_faults(world)]
     )

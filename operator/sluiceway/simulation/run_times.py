@@ -8,7 +8,7 @@ from sluiceway.api import conditions, records
 
 def of_finished(record: records.Workload) -> float | None:
     """The length of its last run."""
-    admitted, finished = record.holds(conditions.ADMITTED), record.holds(conditions.FINISHED)
+    admitted, finished = record.is_true(conditions.ADMITTED), record.is_true(conditions.FINISHED)
     return max(0.0, conditions.since(finished) - conditions.since(admitted)) if admitted and finished else None
 
 

@@ -78,10 +78,10 @@ def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
 def _run_time(record: records.Workload, history: run_times.RunTimes, taken: float) -> tuple[float | None, str]:
     if (seconds := run_times.of_finished(record)) is not None:
         return seconds, ""
-    evicted, admitted = record.holds(conditions.EVICTED), record.holds(conditions.ADMITTED)
+    evicted, admitted = record.is_true(conditions.EVICTED), record.is_true(conditions.ADMITTED)
     if evicted and evicted.reason.endswith("MaximumExecutionTimeExceeded") and record.max_run_seconds:
         return record.max_run_seconds + 1, ""
-    if record.problem or not record.active or record.holds(conditions.FINISHED):
+    if record.problem or not record.active or record.is_true(conditions.FINISHED):
         return None, "left out as invalid, deactivated, or finished without running"
     if record.max_run_seconds:
         return record.max_run_seconds, "not finished, so taken to run to the declared limit"

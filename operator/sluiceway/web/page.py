@@ -25,8 +25,8 @@ def of(seen: situation.Situation, namespace: str | None, chosen: Choice, notes: 
     found = [
         entry
         for entry in rows.in_order(seen, namespace, finished=bool(word))
-        if entry.standing
-        and chosen.queue in (None, entry.standing.queue)
+        if entry.counted
+        and chosen.queue in (None, entry.counted.queue)
         and (not word or word in f"{entry.record.key} {rows.target(entry.record)} {entry.record.queue_name}".lower())
     ]
     home, _, name = chosen.workload.partition("/")

@@ -32,7 +32,7 @@ def workloads(
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
         seen = loading.load(cluster, namespace, config_file).situation(estimates=estimates)
-        known = {*seen.world.forest.queues, *(local.name for local in seen.world.locals.values())}
+        known = {*seen.world.forest.queues, *(local.name for local in seen.world.local_queues.values())}
         if queue and queue not in known and seen.complete:
             close = remedies.closest(queue, known)
             raise connection.Failure(f"No queue is named {queue}." + (f" Did you mean {close}?" if close else ""))

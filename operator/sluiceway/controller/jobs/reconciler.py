@@ -60,7 +60,7 @@ class Reconciler:
         self._cluster.note_change(workload)
         if unit := store.unit_of_workload(self._settings, workload):
             # A preemptor is waiting for this job to stop.
-            urgent = workload.holds(conditions.EVICTED) and workload.holds(conditions.QUOTA_RESERVED)
+            urgent = workload.is_true(conditions.EVICTED) and workload.is_true(conditions.QUOTA_RESERVED)
             self._wake([unit], first=bool(urgent))
         if not workload.owners:  # it may just have been cut loose from its job
             self._wake(self._store.units_of(workload.labels.get(names.JOB_UID, "")))
@@ -168,7 +168,8 @@ class Reconciler:
             if names.IN_USE_FINALIZER in workload.finalizers
             and store.unit_of_workload(self._settings, workload) == unit
             and (
-                workload.deleting or not (workload.holds(conditions.FINISHED) or await self._owner_is_queued(workload))
+                workload.deleting
+                or not (workload.is_true(conditions.FINISHED) or await self._owner_is_queued(workload))
             )
         ]
         return ownership.plan_ownerless(self._cluster, left, self._store.members(unit))

@@ -72,7 +72,7 @@ class Writer:
         if write.verb == "create" and job["metadata"].get("generation", 1) <= 1:
             stats.workload_created(job["kind"], max(0.0, now - times.seconds(job["metadata"]["creationTimestamp"])))
         workload = write.starts if write.resource == resources.PODS else None
-        if workload and workload.status.admission and (admitted := workload.holds(conditions.ADMITTED)):
+        if workload and workload.status.admission and (admitted := workload.is_true(conditions.ADMITTED)):
             stats.gate_removed(
                 keys.ADMISSION_GATE,
                 workload.status.admission.cluster_queue,

@@ -20,15 +20,15 @@ class Mode(enum.IntEnum):
     FIT = 4
 
 
-class Verdict(NamedTuple):
+class FlavorFit(NamedTuple):
     mode: Mode
     borrow_level: int
 
 
 # How an amount of one pair could be had.
-Judge = Callable[[quota_tree.Pair, int], Verdict]
+Judge = Callable[[quota_tree.FlavorResource, int], FlavorFit]
 
-NO_FIT = Verdict(Mode.NO_FIT, 0)
+NO_FIT = FlavorFit(Mode.NO_FIT, 0)
 
 
 @dataclass(slots=True)
@@ -37,7 +37,7 @@ class Scan:
 
     resume_at: dict[int, int] = field(default_factory=dict)
     outbid: bool = False  # an earlier flavor fitted until another head took it
-    short: set[quota_tree.Pair] = field(default_factory=set)  # in the flavors that it has passed
+    short: set[quota_tree.FlavorResource] = field(default_factory=set)  # in the flavors that it has passed
 
 
 @dataclass(slots=True)
@@ -47,15 +47,19 @@ class Assignment:
     usage: quota_tree.Usage = field(default_factory=dict)
     mode: Mode = Mode.FIT
     borrow_level: int = 0
-    contested: set[quota_tree.Pair] = field(default_factory=set)  # the chosen pairs that need preemption
-    short: set[quota_tree.Pair] = field(
+    contested: set[quota_tree.FlavorResource] = field(default_factory=set)  # the chosen pairs that need preemption
+    short: set[quota_tree.FlavorResource] = field(
         default_factory=set
     )  # in every flavor that was tried for an ask that did not fit
     resume_at: dict[int, int] = field(default_factory=dict)
 
 
 def assign(
-    queue: queues.Queue, plan: usable_flavors.Plan, counts: tuple[int, ...], judge: Judge, scan: Scan | None = None
+    queue: queues.ClusterQueueState,
+    plan: usable_flavors.UsableFlavors,
+    counts: tuple[int, ...],
+    judge: Judge,
+    scan: Scan | None = None,
 ) -> Assignment:
     result = Assignment(counts, [{} for _ in counts])
     policy = queue.spec.flavor_fungibility
@@ -100,7 +104,10 @@ def assign(
 
 
 def admission(
-    queue: queues.Queue, demand: workload_requests.Demand, counts: tuple[int, ...], flavors: list[dict[str, str]]
+    queue: queues.ClusterQueueState,
+    requests: workload_requests.WorkloadRequests,
+    counts: tuple[int, ...],
+    flavors: list[dict[str, str]],
 ) -> models.Admission:
     assignments = tuple(
         models.PodSetAssignment(
@@ -111,20 +118,20 @@ def admission(
             },
             count=count,
         )
-        for pod_set, count, chosen in zip(demand.pod_sets, counts, flavors, strict=True)
+        for pod_set, count, chosen in zip(requests.pod_sets, counts, flavors, strict=True)
     )
     return models.Admission(cluster_queue=queue.name, pod_set_assignments=assignments)
 
 
-def _stops_search(verdict: Verdict, policy: models.FlavorFungibility) -> bool:
+def _stops_search(verdict: FlavorFit, policy: models.FlavorFungibility) -> bool:
     if verdict.mode <= Mode.NO_VICTIMS or (verdict.mode is not Mode.FIT and policy.when_can_preempt == "TryNextFlavor"):
         return False
     return not verdict.borrow_level or policy.when_can_borrow != "TryNextFlavor"
 
 
-def _preemption_last(verdict: Verdict) -> tuple[int, ...]:
+def _preemption_last(verdict: FlavorFit) -> tuple[int, ...]:
     return verdict.mode, -verdict.borrow_level
 
 
-def _borrowing_last(verdict: Verdict) -> tuple[int, ...]:
+def _borrowing_last(verdict: FlavorFit) -> tuple[int, ...]:
     return min(verdict.mode, Mode.PREEMPT), -verdict.borrow_level, verdict.mode

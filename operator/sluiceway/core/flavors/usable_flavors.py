@@ -11,7 +11,7 @@ from sluiceway.core.state import queues
 
 
 @dataclass(frozen=True, slots=True)
-class Ask:
+class GroupRequest:
     """Pod sets that must take one flavor for all they need from one resource group."""
 
     per_pod: dict[int, dict[str, int]]  # by the index of the pod set
@@ -27,16 +27,18 @@ class Ask:
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
-    asks: tuple[Ask, ...] = ()
+class UsableFlavors:
+    asks: tuple[GroupRequest, ...] = ()
     least: tuple[int, ...] = ()  # the smallest counts that it accepts
-    never: pending_reasons.Wait | None = None
+    never: pending_reasons.PendingReason | None = None
 
 
-def of(queue: queues.Queue, demand: workload_requests.Demand, *, ignore_uncovered: bool) -> Plan:
-    plan = queue.plans.get(demand)
+def of(
+    queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests, *, ignore_uncovered: bool
+) -> UsableFlavors:
+    plan = queue.usable_flavors.get(requests)
     if plan is None:
-        plan = queue.plans[demand] = _draw_up(queue, demand, ignore_uncovered=ignore_uncovered)
+        plan = queue.usable_flavors[requests] = _draw_up(queue, requests, ignore_uncovered=ignore_uncovered)
     return plan
 
 
@@ -57,7 +59,7 @@ def misfit(flavor: models.ResourceFlavorSpec, needs: pods.Needs) -> str:
     return ""
 
 
-def forced_usage(asks: tuple[Ask, ...], counts: tuple[int, ...]) -> quota_tree.Usage:
+def forced_usage(asks: tuple[GroupRequest, ...], counts: tuple[int, ...]) -> quota_tree.Usage:
     """What the asks that have no choice of flavor need together."""
     usage: quota_tree.Usage = {}
     for ask in asks:
@@ -68,58 +70,62 @@ def forced_usage(asks: tuple[Ask, ...], counts: tuple[int, ...]) -> quota_tree.U
     return usage
 
 
-def _draw_up(queue: queues.Queue, demand: workload_requests.Demand, *, ignore_uncovered: bool) -> Plan:
-    if demand.fault:
-        return Plan(never=demand.fault)
+def _draw_up(
+    queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests, *, ignore_uncovered: bool
+) -> UsableFlavors:
+    if requests.fault:
+        return UsableFlavors(never=requests.fault)
     covered = {resource for group in queue.groups for resource in group.resources}
-    uncovered = [name for name, amount in demand.total.items() if amount and name not in covered]
+    uncovered = [name for name, amount in requests.total.items() if amount and name not in covered]
     if uncovered and not ignore_uncovered:
-        return Plan(never=pending_reasons.never_fits(queue.name, f"it has no quota for {' or '.join(uncovered)}"))
+        return UsableFlavors(
+            never=pending_reasons.never_fits(queue.name, f"it has no quota for {' or '.join(uncovered)}")
+        )
     together: dict[str | int, list[int]] = {}
-    for index, pod_set in enumerate(demand.pod_sets):
+    for index, pod_set in enumerate(requests.pod_sets):
         together.setdefault(pod_set.group or index, []).append(index)
-    least = tuple(pod_set.min_count for pod_set in demand.pod_sets)
+    least = tuple(pod_set.min_count for pod_set in requests.pod_sets)
     asks = []
     for indexes in together.values():
         for group in queue.groups:
-            ask, objections = _ask(queue, group, demand, indexes, least)
+            ask, objections = _ask(queue, group, requests, indexes, least)
             if ask.per_pod and not ask.flavors:
-                return Plan(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
+                return UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
             if ask.per_pod:
                 asks.append(ask)
     objections = _over_cap(queue, forced_usage(tuple(asks), least))
     return (
-        Plan(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
+        UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
         if objections
-        else Plan(tuple(asks), least)
+        else UsableFlavors(tuple(asks), least)
     )
 
 
 def _ask(
-    queue: queues.Queue,
+    queue: queues.ClusterQueueState,
     group: specs.ResourceGroup,
-    demand: workload_requests.Demand,
+    requests: workload_requests.WorkloadRequests,
     indexes: list[int],
     least: tuple[int, ...],
-) -> tuple[Ask, list[str]]:
+) -> tuple[GroupRequest, list[str]]:
     per_pod = {}
     for index in indexes:
-        wanted = demand.pod_sets[index].per_pod | {"pods": 1}
+        wanted = requests.pod_sets[index].per_pod | {"pods": 1}
         if from_group := {name: amount for name, amount in wanted.items() if name in group.resources}:
             per_pod[index] = from_group
-    amounts = Ask(per_pod, (), 0).amounts(least)
+    amounts = GroupRequest(per_pod, (), 0).amounts(least)
     usable, objections = [], []
     for place, flavor in enumerate(group.flavors):
-        misfits = (misfit(queue.flavors[flavor], demand.pod_sets[index].needs) for index in indexes)
+        misfits = (misfit(queue.flavors[flavor], requests.pod_sets[index].needs) for index in indexes)
         against = [f"flavor {flavor} {why}" for why in misfits if why][:1]
         against = against or _over_cap(queue, {(flavor, name): amount for name, amount in amounts.items()})
         objections += against
         if not against:
             usable.append((place, flavor))
-    return Ask(per_pod, tuple(usable), len(group.flavors) - 1), objections
+    return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1), objections
 
 
-def _over_cap(queue: queues.Queue, usage: quota_tree.Usage) -> list[str]:
+def _over_cap(queue: queues.ClusterQueueState, usage: quota_tree.Usage) -> list[str]:
     return [
         f"it needs {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
         f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"

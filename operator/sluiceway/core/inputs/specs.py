@@ -42,9 +42,9 @@ NO_POLICY = Policy()
 
 def resource_groups(
     groups: tuple[models.ResourceGroup, ...],
-) -> tuple[tuple[ResourceGroup, ...], dict[quota_tree.Pair, quota_tree.Quota]]:
+) -> tuple[tuple[ResourceGroup, ...], dict[quota_tree.FlavorResource, quota_tree.Quota]]:
     read: list[ResourceGroup] = []
-    quotas: dict[quota_tree.Pair, quota_tree.Quota] = {}
+    quotas: dict[quota_tree.FlavorResource, quota_tree.Quota] = {}
     for index, group in enumerate(groups):
         path = f"spec.resourceGroups[{index}]"
         covered, flavors = frozenset(group.covered_resources), tuple(flavor.name for flavor in group.flavors)

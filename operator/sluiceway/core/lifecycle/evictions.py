@@ -8,15 +8,15 @@ from sluiceway.core.state import queues, workload_state
 
 def apply(
     draft: status_draft.Draft,
-    entry: workload_state.Entry,
-    queue: queues.Queue,
-    local: queues.Local,
+    workload: workload_state.WorkloadState,
+    queue: queues.ClusterQueueState,
+    local: queues.LocalQueueState,
     settings: config.Configuration,
 ) -> None:
-    admitted, states = draft.holds(conditions.ADMITTED), draft.status.admission_checks
-    if entry.preemption:
-        draft.evict("Preempted", entry.preemption.message)
-        draft.put(conditions.PREEMPTED, True, entry.preemption.reason, entry.preemption.message)
+    admitted, states = draft.is_true(conditions.ADMITTED), draft.status.admission_checks
+    if workload.preemption:
+        draft.evict("Preempted", workload.preemption.message)
+        draft.put(conditions.PREEMPTED, True, workload.preemption.reason, workload.preemption.message)
     elif retrying := admission_checks.having(states, "Retry"):
         if retry_at := admission_checks.retry_at(states):
             _back_off_until(draft, retry_at, draft.status.requeue_state.count if draft.status.requeue_state else None)
@@ -31,7 +31,9 @@ def apply(
         _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
 
 
-def _release_if_stopped(draft: status_draft.Draft, queue: queues.Queue, local: queues.Local) -> None:
+def _release_if_stopped(
+    draft: status_draft.Draft, queue: queues.ClusterQueueState, local: queues.LocalQueueState
+) -> None:
     """Nothing has started on a mere reservation, so it needs no hand-shake."""
     if local.stop_policy != "None":
         draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone")
@@ -39,7 +41,7 @@ def _release_if_stopped(draft: status_draft.Draft, queue: queues.Queue, local: q
         draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone")
 
 
-def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.Queue) -> bool:
+def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.ClusterQueueState) -> bool:
     limit = queue.policy.run_limit(draft.record.max_run_seconds)
     before = draft.status.accumulated_past_execution_time_seconds or 0
     if limit is None or not draft.passed(conditions.since(admitted) + limit - before):

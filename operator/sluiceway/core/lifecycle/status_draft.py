@@ -16,7 +16,7 @@ class Draft:
         self.record, self.status, self.now = record, record.status, now
         self.next_look: float | None = None
 
-    def holds(self, kind: str) -> models.Condition | None:
+    def is_true(self, kind: str) -> models.Condition | None:
         return conditions.true(self.status.conditions, kind)
 
     def condition(self, kind: str) -> models.Condition | None:
@@ -25,9 +25,9 @@ class Draft:
     def update(self, **fields: Any) -> None:
         self.status = msgspec.structs.replace(self.status, **fields)
 
-    def put(self, kind: str, holds: bool, reason: str, message: str, *, at: float | None = None) -> None:
+    def put(self, kind: str, is_true: bool, reason: str, message: str, *, at: float | None = None) -> None:
         before, now = self.status.conditions, self.now if at is None else at
-        after = conditions.put(before, kind, holds, reason, message, now=now, generation=self.record.generation)
+        after = conditions.put(before, kind, is_true, reason, message, now=now, generation=self.record.generation)
         if after is not before:
             self.update(conditions=after)
 
@@ -62,9 +62,9 @@ class Draft:
         """Give the quota back."""
         self.put(conditions.QUOTA_RESERVED, False, reason, message)
         self.update(admission=None)
-        if admitted := self.holds(conditions.ADMITTED):
+        if admitted := self.is_true(conditions.ADMITTED):
             self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
-            evicted, before = self.holds(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0
+            evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0
             ran = min(before + max(0, int(self.now - conditions.since(admitted))), 2**31 - 1)
             out_of_time = evicted is not None and evicted.reason.endswith(MAX_RUN_EXCEEDED)
             self.update(accumulated_past_execution_time_seconds=None if out_of_time else ran)

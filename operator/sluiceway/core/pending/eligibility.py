@@ -14,77 +14,85 @@ REQUEUE_REASONS = {
     phases.DEACTIVATED: "Reactivated",
 }
 
-_REVOKED = pending_reasons.Wait(
+_REVOKED = pending_reasons.PendingReason(
     pending_reasons.Cause.INSUFFICIENT_QUOTA, "An admission that did not fit the quota was taken back"
 )
 
 
-def outside_queue(entry: workload_state.Entry, local: queues.Local) -> pending_reasons.Wait | None:
+def outside_queue(
+    workload: workload_state.WorkloadState, local: queues.LocalQueueState
+) -> pending_reasons.PendingReason | None:
     """Why the workload does not even count as pending."""
-    record = entry.record
-    if not record.active or record.holds(conditions.DEACTIVATION_TARGET):
+    record = workload.record
+    if not record.active or record.is_true(conditions.DEACTIVATION_TARGET):
         return pending_reasons.DEACTIVATED
     if gates := record.annotations.get(names.ADMISSION_GATED_BY):
-        return pending_reasons.Wait(
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.GATED, f"Admission is gated by {gates} (annotation {names.ADMISSION_GATED_BY})"
         )
     reserved = record.condition(conditions.QUOTA_RESERVED)
-    if entry.report.on_hold if entry.report else reserved and reserved.reason == pending_reasons.ON_HOLD.reason:
+    if (
+        workload.report.on_hold
+        if workload.report
+        else reserved and reserved.reason == pending_reasons.ON_HOLD.condition_reason
+    ):
         return pending_reasons.ON_HOLD
-    if record.holds(conditions.AWAITING_REPLACEMENTS):
+    if record.is_true(conditions.AWAITING_REPLACEMENTS):
         return pending_reasons.AWAITING_REPLACEMENTS
     if not local.name:
-        return pending_reasons.Wait(
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.NO_QUEUE, "The workload names no LocalQueue in spec.queueName"
         )
     if local.model is None:
-        return pending_reasons.Wait(
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.NO_QUEUE, f"LocalQueue {local.name} does not exist in {local.namespace}"
         )
     if local.problem:
-        return pending_reasons.Wait(
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is invalid: {local.problem}"
         )
     if local.stop_policy != "None":
-        return pending_reasons.Wait(pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is stopped")
+        return pending_reasons.PendingReason(
+            pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is stopped"
+        )
     return None
 
 
 def outside_line(
-    world: cluster_state.State,
-    entry: workload_state.Entry,
-    demand: workload_requests.Demand,
-    queue: queues.Queue,
+    state: cluster_state.ClusterState,
+    workload: workload_state.WorkloadState,
+    requests: workload_requests.WorkloadRequests,
+    queue: queues.ClusterQueueState,
     now: float,
-) -> pending_reasons.Wait | None:
+) -> pending_reasons.PendingReason | None:
     """Why a pending workload takes no turns. It counts as inadmissible, and blocks nobody."""
-    record, status = entry.record, entry.record.status
-    if demand.refusal:
-        return demand.refusal
-    if entry.revoked:
+    record, status = workload.record, workload.record.status
+    if requests.refusal:
+        return requests.refusal
+    if workload.revoked:
         return _REVOKED
-    if entry.refusal and entry.refusal.until > now:
-        return pending_reasons.Wait(
-            pending_reasons.Cause.BACKING_OFF, f"The API server refused a write: {entry.refusal.message}"
+    if workload.refusal and workload.refusal.until > now:
+        return pending_reasons.PendingReason(
+            pending_reasons.Cause.BACKING_OFF, f"The API server refused a write: {workload.refusal.message}"
         )
     if admission_checks.having(status.admission_checks, "Retry") or admission_checks.having(
         status.admission_checks, "Rejected"
     ):
         return pending_reasons.CHECKS_FAILED
     if (until := backoff_end(record)) > now:
-        world.timers.set((timers.WORKLOAD, entry.uid), until)
-        return pending_reasons.Wait(
+        state.timers.set((timers.WORKLOAD, workload.uid), until)
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.BACKING_OFF, f"Backing off after an eviction until {times.stamp(until)}"
         )
     requeued = record.condition(conditions.REQUEUED)
     if requeued and requeued.status == "False" and requeue_reason(requeued.reason) is None:
-        return pending_reasons.Wait(
+        return pending_reasons.PendingReason(
             pending_reasons.Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})"
         )
-    if queue.model and not queue.inactive and not _admits_namespace(world, queue, record.namespace):
+    if queue.model and not queue.inactive and not _admits_namespace(state, queue, record.namespace):
         message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {record.namespace}"
         absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
-        return pending_reasons.Wait(pending_reasons.Cause.NAMESPACE_MISMATCH, message + absent)
+        return pending_reasons.PendingReason(pending_reasons.Cause.NAMESPACE_MISMATCH, message + absent)
     return None
 
 
@@ -98,10 +106,10 @@ def requeue_reason(eviction_reason: str) -> str | None:
     )
 
 
-def order(world: cluster_state.State, record: records.Workload) -> workload_state.Order:
-    moment, evicted = record.created, record.holds(conditions.EVICTED)
+def order(state: cluster_state.ClusterState, record: records.Workload) -> workload_state.Order:
+    moment, evicted = record.created, record.is_true(conditions.EVICTED)
     if evicted:
-        waiting = world.config.wait_for_pods_ready
+        waiting = state.config.wait_for_pods_ready
         by_eviction = waiting is not None and waiting.requeuing_strategy.timestamp == "Eviction"
         if evicted.reason == "AdmissionCheck" or (evicted.reason == "PodsReadyTimeout" and by_eviction):
             moment = conditions.since(evicted)
@@ -114,9 +122,9 @@ def queued_at(record: records.Workload) -> float:
     return conditions.since(requeued) if requeued else record.created
 
 
-def _admits_namespace(world: cluster_state.State, queue: queues.Queue, namespace: str) -> bool:
+def _admits_namespace(state: cluster_state.ClusterState, queue: queues.ClusterQueueState, namespace: str) -> bool:
     selector = queue.spec.namespace_selector
     if selector is not None and not selector.match_labels and not selector.match_expressions:
         return True
-    labels = world.catalog.namespace_labels(namespace)
+    labels = state.catalog.namespace_labels(namespace)
     return labels is not None and selectors.matches(selector, labels)

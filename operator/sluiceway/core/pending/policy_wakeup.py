@@ -17,7 +17,9 @@ _ROOM = "/room/"  # under the limit of a LocalQueue, or of the ClusterQueue
 _PLENTY = 2**127
 
 
-def under_limits(queue: queues.Queue, local: queues.Local, amounts: limits.Amounts) -> quota_tree.Usage:
+def under_limits(
+    queue: queues.ClusterQueueState, local: queues.LocalQueueState, amounts: limits.Amounts
+) -> quota_tree.Usage:
     for scope in limits.scopes(queue, local):
         if (name := limits.lacking(limits.room(queue, scope), amounts)) is not None:
             return {(_ROOM + (scope.key if scope else ""), name): amounts[name]}
@@ -40,16 +42,16 @@ def is_beside_reservation(blockers: quota_tree.Usage) -> bool:
 
 
 def most(
-    tree: cohort_trees.Tree,
-    queue: queues.Queue,
-    pair: quota_tree.Pair,
+    tree: cohort_trees.CohortTree,
+    queue: queues.ClusterQueueState,
+    pair: quota_tree.FlavorResource,
     priority: int,
     now: float,
     evictable: inadmissible_set.Reach,
 ) -> int:
     what, name = pair
     if what.startswith(_ROOM):
-        return limits.room(queue, queue.locals.get(what.removeprefix(_ROOM))).get(name, _PLENTY)
+        return limits.room(queue, queue.local_queues.get(what.removeprefix(_ROOM))).get(name, _PLENTY)
     reservation = _foremost(tree, queue, priority)
     if reservation is None:
         return _PLENTY
@@ -59,9 +61,11 @@ def most(
     return reservation.spare(queue, real) + evictable(real, priority)
 
 
-def _foremost(tree: cohort_trees.Tree, queue: queues.Queue, priority: int) -> backfill.Reservation | None:
+def _foremost(
+    tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState, priority: int
+) -> backfill.BackfillSlot | None:
     """One that binds every workload of this priority or less that has no reservation of its own."""
-    own = next((each for each in tree.reservations if each.queue is queue), None)
+    own = next((each for each in tree.backfill_slots if each.queue is queue), None)
     if own:
-        return own if priority <= own.entry.record.priority else None
-    return tree.reservations[0] if tree.reservations else None
+        return own if priority <= own.workload.record.priority else None
+    return tree.backfill_slots[0] if tree.backfill_slots else None

@@ -10,19 +10,21 @@ from sluiceway.core.state import cluster_state, cohort_trees, inadmissible_set, 
 class Reach:
     """Valid until the tree's usage next changes."""
 
-    def __init__(self, world: cluster_state.State, tree: cohort_trees.Tree, queue: queues.Queue) -> None:
-        self._tree, self._queue, self._fair_sharing = tree, queue, world.config.fair_sharing is not None
-        self._clock, policy = world.clock, queue.spec.preemption
+    def __init__(
+        self, state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState
+    ) -> None:
+        self._tree, self._queue, self._fair_sharing = tree, queue, state.config.fair_sharing is not None
+        self._clock, policy = state.clock, queue.spec.preemption
         self._preempts = policy.within_cluster_queue != "Never" or policy.reclaim_within_cohort != "Never"
-        self._known: dict[tuple[quota_tree.Pair, int], int] = {}
+        self._known: dict[tuple[quota_tree.FlavorResource, int], int] = {}
 
-    def __call__(self, pair: quota_tree.Pair, priority: int) -> int:
-        key = pair, priority if self._preempts or self._tree.reservations else 0
+    def __call__(self, pair: quota_tree.FlavorResource, priority: int) -> int:
+        key = pair, priority if self._preempts or self._tree.backfill_slots else 0
         if key not in self._known:
             self._known[key] = max(0, self._most(pair, priority))
         return self._known[key]
 
-    def _most(self, pair: quota_tree.Pair, priority: int) -> int:
+    def _most(self, pair: quota_tree.FlavorResource, priority: int) -> int:
         if pair[0].startswith(policy_wakeup.MARK):
             return policy_wakeup.most(self._tree, self._queue, pair, priority, self._clock(), self._all_evictable)
         book, queue, policy = self._tree.planned, self._queue, self._queue.spec.preemption
@@ -38,13 +40,13 @@ class Reach:
         unused = quota_tree.unused(book, queue, pair)
         return own + (free if unused <= free else min(unused, free + self._in_other_queues(pair, priority)))
 
-    def _all_evictable(self, pair: quota_tree.Pair, priority: int) -> int:
+    def _all_evictable(self, pair: quota_tree.FlavorResource, priority: int) -> int:
         if not self._preempts:
             return 0
         own = _evictable(self._queue, self._queue.spec.preemption.within_cluster_queue, pair, priority)
         return own + self._in_other_queues(pair, priority)
 
-    def _in_other_queues(self, pair: quota_tree.Pair, priority: int) -> int:
+    def _in_other_queues(self, pair: quota_tree.FlavorResource, priority: int) -> int:
         book, policy = self._tree.planned, self._queue.spec.preemption.reclaim_within_cohort
         return sum(
             _evictable(other, policy, pair, priority)
@@ -53,7 +55,7 @@ class Reach:
         )
 
 
-def blockers(plan: usable_flavors.Plan, priority: int, reach: inadmissible_set.Reach) -> quota_tree.Usage:
+def blockers(plan: usable_flavors.UsableFlavors, priority: int, reach: inadmissible_set.Reach) -> quota_tree.Usage:
     """Amounts of which at least one must come within reach before the plan can succeed."""
     if plan.never:
         return {}
@@ -70,6 +72,6 @@ def blockers(plan: usable_flavors.Plan, priority: int, reach: inadmissible_set.R
     return inadmissible_set.ANYTHING
 
 
-def _evictable(queue: queues.Queue, policy: str, pair: quota_tree.Pair, priority: int) -> int:
-    tiers = queue.tiers.items()
+def _evictable(queue: queues.ClusterQueueState, policy: str, pair: quota_tree.FlavorResource, priority: int) -> int:
+    tiers = queue.by_priority.items()
     return sum(tier.usage.get(pair, 0) for level, tier in tiers if candidates.allows(policy, priority, level))

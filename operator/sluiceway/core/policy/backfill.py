@@ -16,26 +16,28 @@ from sluiceway.core.state import cohort_trees, queues, workload_state
 
 
 @dataclass(frozen=True, slots=True)
-class Reservation:
-    entry: workload_state.Entry
-    queue: queues.Queue
+class BackfillSlot:
+    workload: workload_state.WorkloadState
+    queue: queues.ClusterQueueState
     start: float  # infinite if it needs quota from running work that has no limit
     usage: quota_tree.Usage
     # How things will stand at the start, with this workload running.
     book: quota_tree.Book
     rooms: dict[limits.Scope, limits.Amounts]
-    gone: set[workload_state.Entry]  # those that hold quota now, and will not then
+    gone: set[workload_state.WorkloadState]  # those that hold quota now, and will not then
 
-    def spare(self, queue: queues.Queue, pair: quota_tree.Pair) -> int:
+    def spare(self, queue: queues.ClusterQueueState, pair: quota_tree.FlavorResource) -> int:
         spare = quota_tree.available(self.book, queue, pair)
         return spare if queue is self.queue else max(spare, quota_tree.unused(self.book, queue, pair))
 
     def outlasted_by(self, end: float) -> bool:
         return end > self.start or self.start == math.inf
 
-    def leaves(self, queue: queues.Queue, usage: quota_tree.Usage, victims: Sequence[candidates.Victim]) -> bool:
+    def leaves(
+        self, queue: queues.ClusterQueueState, usage: quota_tree.Usage, victims: Sequence[candidates.Victim]
+    ) -> bool:
         """Whether the usage fits beside it, in place of the victims."""
-        staying = [victim for victim in victims if victim.entry not in self.gone]
+        staying = [victim for victim in victims if victim.workload not in self.gone]
         for victim in staying:
             quota_tree.add(self.book, victim.queue, victim.usage, -1)
         fits = all(not amount or amount <= self.spare(queue, pair) for pair, amount in usage.items())
@@ -44,10 +46,10 @@ class Reservation:
         return fits
 
 
-def end_of(entry: workload_state.Entry, queue: queues.Queue, now: float) -> float:
+def end_of(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState, now: float) -> float:
     """When the workload runs out of time; one that has not started is taken to start now."""
-    record, charge = entry.record, entry.charge
-    if charge and entry.evicted:
+    record, charge = workload.record, workload.charge
+    if charge and workload.evicted:
         return now
     limit = queue.policy.run_limit(record.max_run_seconds)
     if limit is None:
@@ -56,25 +58,29 @@ def end_of(entry: workload_state.Entry, queue: queues.Queue, now: float) -> floa
     return start + limit - (record.status.accumulated_past_execution_time_seconds or 0)
 
 
-def promised_end(entry: workload_state.Entry, queue: queues.Queue, now: float) -> float:
+def promised_end(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState, now: float) -> float:
     """Admission checks may hold quota for any length of time before the run-time limit begins to count."""
-    return math.inf if queue.checks else end_of(entry, queue, now)
+    return math.inf if queue.checks else end_of(workload, queue, now)
 
 
-def binding(tree: cohort_trees.Tree, queue: queues.Queue, entry: workload_state.Entry, now: float) -> list[Reservation]:
+def binding(
+    tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState, workload: workload_state.WorkloadState, now: float
+) -> list[BackfillSlot]:
     """The reservations that the workload must fit beside. A reserved one yields only to earlier reservations."""
-    found, end = [], promised_end(entry, queue, now)
-    for reservation in tree.reservations:
-        if reservation.entry is entry:
+    found, end = [], promised_end(workload, queue, now)
+    for reservation in tree.backfill_slots:
+        if reservation.workload is workload:
             break
-        if reservation.outlasted_by(end) and (reservation.queue is not queue or reservation.entry.order < entry.order):
+        if reservation.outlasted_by(end) and (
+            reservation.queue is not queue or reservation.workload.order < workload.order
+        ):
             found.append(reservation)
     return found
 
 
 def limit_reserved(
-    reservations: list[Reservation], queue: queues.Queue, scope: limits.Scope, amounts: limits.Amounts
-) -> pending_reasons.Wait | None:
+    reservations: list[BackfillSlot], queue: queues.ClusterQueueState, scope: limits.Scope, amounts: limits.Amounts
+) -> pending_reasons.PendingReason | None:
     """Room under a limit is reserved as quota is, or small workloads would keep a large one out through the limit."""
     for reservation in reservations:
         if reservation.queue is queue and limits.lacking(reservation.rooms.get(scope, {}), amounts) is not None:
@@ -82,31 +88,35 @@ def limit_reserved(
                 f"The room under the limits of {limits.owner(queue, scope)} is reserved for an earlier workload, "
                 "and this one may not end before that starts"
             )
-            return pending_reasons.Wait(pending_reasons.Cause.LIMIT_REACHED, message)
+            return pending_reasons.PendingReason(pending_reasons.Cause.LIMIT_REACHED, message)
     return None
 
 
 def note_start(
-    tree: cohort_trees.Tree, queue: queues.Queue, entry: workload_state.Entry, usage: quota_tree.Usage, now: float
+    tree: cohort_trees.CohortTree,
+    queue: queues.ClusterQueueState,
+    workload: workload_state.WorkloadState,
+    usage: quota_tree.Usage,
+    now: float,
 ) -> None:
     """Count a new admission or hold against the reservations that it outlasts."""
-    for reservation in tree.reservations:
-        if reservation.entry is entry:
+    for reservation in tree.backfill_slots:
+        if reservation.workload is workload:
             tree.freed = True  # what it held back from others is theirs again
-        elif reservation.outlasted_by(promised_end(entry, queue, now)):
+        elif reservation.outlasted_by(promised_end(workload, queue, now)):
             quota_tree.add(reservation.book, queue, usage)
             tree.freed |= quota_tree.overdrawn(reservation.book, reservation.queue, reservation.usage)
             for scope, room in reservation.rooms.items() if reservation.queue is queue else ():
-                if scope is None or entry.uid in scope.entries:
-                    limits.take(room, held_by(entry))
+                if scope is None or workload.uid in scope.workloads:
+                    limits.take(room, held_by(workload))
                     tree.freed |= any(left < 0 for left in room.values())
         else:
-            reservation.gone.add(entry)
-        tree.reservations_stale |= entry.hold is not None  # its victims end early
+            reservation.gone.add(workload)
+        tree.reservations_stale |= workload.held_quota is not None  # its victims end early
 
 
-def held_by(entry: workload_state.Entry) -> limits.Amounts:
-    if entry.hold:
-        return limits.held(entry.hold.usage, sum(entry.hold.counts))
-    assert entry.charge is not None
-    return limits.held(entry.charge.usage, entry.charge.pods)
+def held_by(workload: workload_state.WorkloadState) -> limits.Amounts:
+    if workload.held_quota:
+        return limits.held(workload.held_quota.usage, sum(workload.held_quota.counts))
+    assert workload.charge is not None
+    return limits.held(workload.charge.usage, workload.charge.pods)

@@ -16,42 +16,42 @@ from sluiceway.core.policy import backfill, limits
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.state import cluster_state, cohort_trees, inadmissible_set, pending_queue, queues, workload_state
 
-_FITS = flavor_assignment.Verdict(flavor_assignment.Mode.FIT, 0)
+_FITS = flavor_assignment.FlavorFit(flavor_assignment.Mode.FIT, 0)
 
 
 class _Holder(NamedTuple):
     end: float
-    entry: workload_state.Entry
-    queue: queues.Queue
+    workload: workload_state.WorkloadState
+    queue: queues.ClusterQueueState
     usage: quota_tree.Usage  # in the planned book
 
 
-def refresh(world: cluster_state.State, tree: cohort_trees.Tree, now: float) -> None:
+def refresh(state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, now: float) -> None:
     """One reservation for each queue that backfills, or for each of its LocalQueues where those have limits."""
-    forecast, by_queue = _Forecast(world, tree, now), []
+    forecast, by_queue = _Forecast(state, tree, now), []
     for queue in tree.backfilling:
-        lanes = [] if queue.halted else list(queue.line.lanes.values())
+        lanes = [] if queue.halted else list(queue.pending.lanes.values())
         shares = [[lane] for lane in lanes] if queue.policy.local_limit else [lanes]
         firsts = (next(filter(None, _reserve_each(forecast, queue, share)), None) for share in shares)
-        by_queue.append(sorted(filter(None, firsts), key=lambda reservation: reservation.entry.order))
-    before = tree.reservations
-    tree.reservations = list(heapq.merge(*by_queue, key=lambda reservation: reservation.entry.order[1:]))
+        by_queue.append(sorted(filter(None, firsts), key=lambda reservation: reservation.workload.order))
+    before = tree.backfill_slots
+    tree.backfill_slots = list(heapq.merge(*by_queue, key=lambda reservation: reservation.workload.order[1:]))
     tree.reservations_stale = False
-    for reservation in tree.reservations:
-        group = reservation.entry.group
+    for reservation in tree.backfill_slots:
+        group = reservation.workload.equivalence_class
         if group and group.parked and policy_wakeup.is_beside_reservation(group.blockers):
-            reservation.queue.line.wake(group)  # what held it back may not bind it now
-            world.stir(reservation.queue)
-    reserved = {reservation.entry for reservation in tree.reservations}
-    if any(each.entry.group and each.entry not in reserved for each in before):
+            reservation.queue.pending.wake(group)  # what held it back may not bind it now
+            state.mark_dirty(reservation.queue)
+    reserved = {reservation.workload for reservation in tree.backfill_slots}
+    if any(each.workload.equivalence_class and each.workload not in reserved for each in before):
         for queue in tree.queues:  # one was overtaken by a newcomer, and those that it held back may go now
-            queue.line.start_sweep()
-            world.stir(queue)
+            queue.pending.start_sweep()
+            state.mark_dirty(queue)
 
 
 def _reserve_each(
-    forecast: "_Forecast", queue: queues.Queue, lanes: list[pending_queue.Lane]
-) -> Iterator[backfill.Reservation | None]:
+    forecast: "_Forecast", queue: queues.ClusterQueueState, lanes: list[pending_queue.SubQueue]
+) -> Iterator[backfill.BackfillSlot | None]:
     """For each workload that has waited long enough, in queue order."""
     patience = 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
     soonest = math.inf
@@ -63,55 +63,61 @@ def _reserve_each(
             yield forecast.reserve(queue, group.members[0])
         elif due < soonest:
             soonest = due
-            forecast.world.timers.set((timers.QUEUE, queue.name), due)
+            forecast.state.timers.set((timers.QUEUE, queue.name), due)
 
 
 class _Forecast:
     """How quota comes free if everything runs to its limit and nothing else starts."""
 
-    def __init__(self, world: cluster_state.State, tree: cohort_trees.Tree, now: float) -> None:
-        self.world, self.tree, self.now = world, tree, now
+    def __init__(self, state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, now: float) -> None:
+        self.state, self.tree, self.now = state, tree, now
         self._holders: list[_Holder] | None = None
 
-    def reserve(self, queue: queues.Queue, entry: workload_state.Entry) -> backfill.Reservation | None:
+    def reserve(
+        self, queue: queues.ClusterQueueState, workload: workload_state.WorkloadState
+    ) -> backfill.BackfillSlot | None:
         """None for a workload that can never fit."""
-        assert entry.demand is not None
-        plan = usable_flavors.of(queue, entry.demand, ignore_uncovered=self.world.ignores_uncovered)
-        if plan.never or limits.never_allowed(queue, entry.demand, plan.least):
+        assert workload.requests is not None
+        plan = usable_flavors.of(queue, workload.requests, ignore_uncovered=self.state.ignores_uncovered)
+        if plan.never or limits.never_allowed(queue, workload.requests, plan.least):
             return None
-        found = self._earliest(queue, entry, plan, self._by_end())
+        found = self._earliest(queue, workload, plan, self._by_end())
         if found and found.start == math.inf:
             # With no time to go by, it waits for the oldest work, so that nothing which starts later can delay it.
-            found = self._earliest(queue, entry, plan, self._by_age())
+            found = self._earliest(queue, workload, plan, self._by_age())
         return found
 
     def _earliest(
-        self, queue: queues.Queue, entry: workload_state.Entry, plan: usable_flavors.Plan, ending: Iterator[_Holder]
-    ) -> backfill.Reservation | None:
-        assert entry.demand is not None and entry.standing is not None
+        self,
+        queue: queues.ClusterQueueState,
+        workload: workload_state.WorkloadState,
+        plan: usable_flavors.UsableFlavors,
+        ending: Iterator[_Holder],
+    ) -> backfill.BackfillSlot | None:
+        assert workload.requests is not None and workload.counted is not None
         book = quota_tree.new_book()
         book.update((node, dict(usage)) for node, usage in self.tree.planned.items())
-        scopes = limits.scopes(queue, self.world.locals[entry.standing.local])
+        scopes = limits.scopes(queue, self.state.local_queues[workload.counted.local])
         rooms = {scope: limits.room(queue, scope) for scope in scopes}
-        wanted = limits.wanted(entry.demand, plan.least) if rooms else {}
+        wanted = limits.wanted(workload.requests, plan.least) if rooms else {}
         short: quota_tree.Usage = {}  # nothing changes until one of these amounts has been given back
 
-        def judge(pair: quota_tree.Pair, amount: int) -> flavor_assignment.Verdict:
+        def judge(pair: quota_tree.FlavorResource, amount: int) -> flavor_assignment.FlavorFit:
             if amount and (missing := amount - quota_tree.available(book, queue, pair)) > 0:
                 short[pair] = min(missing, short.get(pair, missing))
                 return flavor_assignment.NO_FIT
             return _FITS
 
         def give_back(holder: _Holder) -> None:
-            gone.add(holder.entry)
+            gone.add(holder.workload)
             quota_tree.add(book, holder.queue, holder.usage, -1)
             for pair in short:
                 short[pair] -= holder.usage.get(pair, 0)
             for scope, room in rooms.items() if holder.queue is queue else ():
-                if scope is None or holder.entry.uid in scope.entries:
-                    limits.take(room, backfill.held_by(holder.entry), -1)
+                if scope is None or holder.workload.uid in scope.workloads:
+                    limits.take(room, backfill.held_by(holder.workload), -1)
 
-        start, gone = self.now, set[workload_state.Entry]()
+        start, gone = self.now, set[workload_state.WorkloadState]()
         assignment = flavor_assignment.assign(queue, plan, plan.least, judge)
         while assignment.mode is not flavor_assignment.Mode.FIT or any(
             limits.lacking(room, wanted) is not None for room in rooms.values()
@@ -130,29 +136,29 @@ class _Forecast:
         quota_tree.add(book, queue, assignment.usage)
         for room in rooms.values():
             limits.take(room, wanted)
-        return backfill.Reservation(entry, queue, start, assignment.usage, book, rooms, gone)
+        return backfill.BackfillSlot(workload, queue, start, assignment.usage, book, rooms, gone)
 
     def _by_end(self) -> Iterator[_Holder]:
         """Lazy, since a workload that fits already needs none of them."""
         if self._holders is None:
             now, tree = self.now, self.tree
             self._holders = [
-                _Holder(now, entry, queue, {})
-                if entry.displaced_by
-                else _Holder(backfill.end_of(entry, queue, now), entry, queue, entry.charge.usage)
+                _Holder(now, workload, queue, {})
+                if workload.displaced_by
+                else _Holder(backfill.end_of(workload, queue, now), workload, queue, workload.charge.usage)
                 for queue in tree.queues
-                for entry in queue.holders()
-                if entry.charge
+                for workload in queue.holders()
+                if workload.charge
             ]
-            for hold in tree.holds.values():
+            for held in tree.held_quota.values():
                 self._holders.append(
-                    _Holder(backfill.end_of(hold.entry, hold.queue, now), hold.entry, hold.queue, hold.usage)
+                    _Holder(backfill.end_of(held.workload, held.queue, now), held.workload, held.queue, held.usage)
                 )
             self._holders.sort(key=itemgetter(0))
         yield from self._holders
 
     def _by_age(self) -> Iterator[_Holder]:
         def age(holder: _Holder) -> tuple[float, workload_state.Order]:
-            return holder.entry.charge.reserved_at if holder.entry.charge else self.now, holder.entry.order
+            return holder.workload.charge.reserved_at if holder.workload.charge else self.now, holder.workload.order
 
         return (holder._replace(end=math.inf) for holder in sorted(self._by_end(), key=age))

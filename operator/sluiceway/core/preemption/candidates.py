@@ -16,20 +16,20 @@ FAIR_SHARING = "InCohortFairSharing"
 
 
 class Victim(NamedTuple):
-    entry: workload_state.Entry
-    queue: queues.Queue
+    workload: workload_state.WorkloadState
+    queue: queues.ClusterQueueState
     usage: quota_tree.Usage
     reason: str = ""
 
 
 @dataclass(slots=True)
 class Search:
-    world: cluster_state.State
-    tree: cohort_trees.Tree
-    queue: queues.Queue
-    preemptor: workload_state.Entry
+    state: cluster_state.ClusterState
+    tree: cohort_trees.CohortTree
+    queue: queues.ClusterQueueState
+    preemptor: workload_state.WorkloadState
     usage: quota_tree.Usage
-    contested: set[quota_tree.Pair]
+    contested: set[quota_tree.FlavorResource]
     now: float
     met_protected: bool = False  # a candidate was passed over for its minimum run time
 
@@ -60,7 +60,7 @@ class Search:
         self.restore(needed)
         return needed[::-1]
 
-    def candidates_in(self, queue: queues.Queue) -> list[Victim]:
+    def candidates_in(self, queue: queues.ClusterQueueState) -> list[Victim]:
         """The workloads of a queue that the preemptor's policy lets it evict, in the order they would go."""
         policies = self.queue.spec.preemption
         policy = policies.within_cluster_queue if queue is self.queue else policies.reclaim_within_cohort
@@ -68,43 +68,43 @@ class Search:
             return []
         own = self.preemptor.record.priority
         found = [
-            Victim(entry, queue, entry.charge.usage)
-            for priority, tier in queue.tiers.items()
+            Victim(workload, queue, workload.charge.usage)
+            for priority, tier in queue.by_priority.items()
             if allows(policy, own, priority)
-            for entry in tier.entries.values()
-            if entry.charge
-            and not self.contested.isdisjoint(entry.charge.usage)
-            and (policy == "Any" or priority < own or entry.order[1] > self.preemptor.order[1])
-            and self._exposed(entry, queue)
+            for workload in tier.workloads.values()
+            if workload.charge
+            and not self.contested.isdisjoint(workload.charge.usage)
+            and (policy == "Any" or priority < own or workload.order[1] > self.preemptor.order[1])
+            and self._exposed(workload, queue)
         ]
         return sorted(found, key=self.rank)
 
     def rank(self, victim: Victim) -> tuple[bool, bool, float, int, float, str]:
-        entry, charge = victim.entry, victim.entry.charge
-        assert charge is not None and entry.standing is not None
+        workload, charge = victim.workload, victim.workload.charge
+        assert charge is not None and workload.counted is not None
         # Usage tells LocalQueues of one ClusterQueue apart, so it is left out where ClusterQueues meet.
         own = victim.queue is self.queue
-        usage = self.world.recent_usage(entry.standing.local) if own and victim.queue.orders_by_usage else 0.0
-        return not entry.evicted, own, -usage, charge.priority, -charge.reserved_at, entry.uid
+        usage = self.state.recent_usage(workload.counted.local) if own and victim.queue.orders_by_usage else 0.0
+        return not workload.evicted, own, -usage, charge.priority, -charge.reserved_at, workload.uid
 
-    def _exposed(self, entry: workload_state.Entry, queue: queues.Queue) -> bool:
-        if entry.displaced_by:
+    def _exposed(self, workload: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> bool:
+        if workload.displaced_by:
             return False
-        if entry.evicted:
+        if workload.evicted:
             return True
         # Each workload displaces another at most once between inputs, so evictions stop when inputs stop.
-        if self.tree.chain.repeats(self.preemptor.uid, entry.uid):
+        if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
             return False
-        admitted_at = entry.charge.admitted_at if entry.charge else None
+        admitted_at = workload.charge.admitted_at if workload.charge else None
         if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:
-            self.world.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
+            self.state.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
             self.met_protected = True
             return False
         return True
 
 
 @contextlib.contextmanager
-def gone(tree: cohort_trees.Tree, victims: list[Victim]) -> Iterator[None]:
+def gone(tree: cohort_trees.CohortTree, victims: list[Victim]) -> Iterator[None]:
     for victim in victims:
         quota_tree.add(tree.planned, victim.queue, victim.usage, -1)
     yield

@@ -35,7 +35,7 @@ def victims(search: candidates.Search) -> list[candidates.Victim]:
     others = _in_other_queues(search)
     own = [_Candidate(victim, _Title.OWN_QUEUE, ()) for victim in search.candidates_in(search.queue)]
     others.sort(key=lambda each: (each.title is not _Title.ENTITLED, search.rank(each.victim)))
-    ordered = sorted(others + own, key=lambda each: not each.victim.entry.evicted)
+    ordered = sorted(others + own, key=lambda each: not each.victim.workload.evicted)
     for may_borrow in _runs(search, others):
         removed: list[candidates.Victim] = []
         for victim, title, borrowers in ordered:
@@ -51,7 +51,7 @@ def victims(search: candidates.Search) -> list[candidates.Victim]:
 
 def _runs(search: candidates.Search, others: list[_Candidate]) -> tuple[bool, ...]:
     """Whether the preemptor may end above its nominal quota, for each run in turn."""
-    if search.tree.chain.borrows_in_vain():
+    if search.tree.loop_guard.borrows_in_vain():
         return (False,)
     never_while_borrowing = search.queue.spec.preemption.borrow_within_cohort.policy == "Never"
     full = any(quota_tree.unused(search.tree.planned, search.queue, pair) <= 0 for pair in search.contested)
@@ -81,7 +81,7 @@ def _in_other_queues(search: candidates.Search) -> list[_Candidate]:
             if not search.borrows(last := path[-1]):
                 continue
             paths += [(*path, child) for child in last.children]
-            if isinstance(last, queues.Queue):
+            if isinstance(last, queues.ClusterQueueState):
                 found += [_Candidate(v, _title(search, v, entitled), path) for v in search.candidates_in(last)]
     return found
 
@@ -89,7 +89,7 @@ def _in_other_queues(search: candidates.Search) -> list[_Candidate]:
 def _title(search: candidates.Search, victim: candidates.Victim, entitled: bool) -> _Title:
     if entitled:
         return _Title.ENTITLED
-    policy, priority = search.queue.spec.preemption.borrow_within_cohort, victim.entry.record.priority
+    policy, priority = search.queue.spec.preemption.borrow_within_cohort, victim.workload.record.priority
     under_threshold = policy.max_priority_threshold is None or priority <= policy.max_priority_threshold
     if policy.policy != "Never" and priority < search.preemptor.record.priority and under_threshold:
         return _Title.WHILE_BORROWING

@@ -19,7 +19,7 @@ def victims(search: candidates.Search, strategies: tuple[str, ...]) -> list[cand
     enough = False
     # Shares are compared as they will be with the preemptor running.
     quota_tree.add(book, own, search.usage)
-    may_borrow = not search.tree.chain.borrows_in_vain()
+    may_borrow = not search.tree.loop_guard.borrows_in_vain()
     if not may_borrow and search.borrows(own):
         pool = {own: pool[own]}
     for victim in _in_turn(search, pool, strategies):
@@ -56,7 +56,7 @@ def _in_turn(search: candidates.Search, pool: _Pool, strategies: tuple[str, ...]
 
 def _highest(search: candidates.Search, pool: _Pool, node: quota_tree.Node) -> quota_tree.Node | None:
     """The queue reached by always descending into the child with the highest share that has a candidate below it."""
-    if isinstance(node, queues.Queue):
+    if isinstance(node, queues.ClusterQueueState):
         return node if pool.get(node) else None
     book, own_path = search.tree.planned, set(search.queue.lineage())
     contenders = [

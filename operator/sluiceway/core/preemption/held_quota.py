@@ -13,52 +13,52 @@ _WHY = {
 }
 
 
-def start(world: cluster_state.State, hold: workload_state.Hold, victims: list[candidates.Victim]) -> None:
-    preemptor, tree = hold.entry, hold.queue.tree
+def start(state: cluster_state.ClusterState, held: workload_state.HeldQuota, victims: list[candidates.Victim]) -> None:
+    preemptor, tree = held.workload, held.queue.tree
     assert tree is not None
-    preemptor.hold = tree.holds[preemptor.uid] = hold.queue.holds[preemptor.uid] = hold
-    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {hold.queue.name})"
+    preemptor.held_quota = tree.held_quota[preemptor.uid] = held.queue.held_quota[preemptor.uid] = held
+    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {held.queue.name})"
     for victim in victims:
-        entry = hold.victims[victim.entry.uid] = victim.entry
-        entry.displaced_by = hold
-        if not entry.evicted:
+        workload = held.victims[victim.workload.uid] = victim.workload
+        workload.displaced_by = held
+        if not workload.evicted:
             message = f"Preempted to make room for {who}, {_WHY[victim.reason]}"
-            entry.preemption = workload_state.Preemption(victim.reason, message, hold.queue.name, preemptor.uid)
-            tree.chain.note(preemptor.uid, entry.uid, across_queues=victim.queue is not hold.queue)
-            world.due_writes[entry.uid] = None
-    plan(world, hold, 1)
+            workload.preemption = workload_state.Preemption(victim.reason, message, held.queue.name, preemptor.uid)
+            tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not held.queue)
+            state.due_writes[workload.uid] = None
+    plan(state, held, 1)
 
 
-def end(world: cluster_state.State, hold: workload_state.Hold, *, spare_victims: bool) -> None:
+def end(state: cluster_state.ClusterState, held: workload_state.HeldQuota, *, spare_victims: bool) -> None:
     """Victims whose eviction has not been sent yet can be spared."""
-    plan(world, hold, -1)
-    preemptor, preemptor.hold = hold.entry, None
-    del hold.queue.holds[preemptor.uid]
-    if hold.queue.tree:
-        del hold.queue.tree.holds[preemptor.uid]
-    for victim in hold.victims.values():
+    plan(state, held, -1)
+    preemptor, preemptor.held_quota = held.workload, None
+    del held.queue.held_quota[preemptor.uid]
+    if held.queue.tree:
+        del held.queue.tree.held_quota[preemptor.uid]
+    for victim in held.victims.values():
         victim.displaced_by = None
         if spare_victims and victim.preemption and victim.preemption.by_uid == preemptor.uid and not victim.sending:
             victim.preemption = None
-            if hold.queue.tree:
-                hold.queue.tree.chain.spare(preemptor.uid, victim.uid)
-            world.due_writes[victim.uid] = None
-    if hold.victims:
-        world.stir(hold.queue, freed=True)
+            if held.queue.tree:
+                held.queue.tree.loop_guard.spare(preemptor.uid, victim.uid)
+            state.due_writes[victim.uid] = None
+    if held.victims:
+        state.mark_dirty(held.queue, freed=True)
 
 
-def plan(world: cluster_state.State, hold: workload_state.Hold, sign: int) -> None:
+def plan(state: cluster_state.ClusterState, held: workload_state.HeldQuota, sign: int) -> None:
     """Enter the hold in the planned book, or take it out."""
-    if tree := hold.queue.tree:
-        quota_tree.add(tree.planned, hold.queue, hold.usage, sign)
-        for victim in hold.victims.values():
+    if tree := held.queue.tree:
+        quota_tree.add(tree.planned, held.queue, held.usage, sign)
+        for victim in held.victims.values():
             assert victim.charge is not None
-            quota_tree.add(tree.planned, world.forest.queues[victim.charge.queue], victim.charge.usage, -sign)
+            quota_tree.add(tree.planned, state.forest.queues[victim.charge.queue], victim.charge.usage, -sign)
 
 
-def wait(hold: workload_state.Hold) -> pending_reasons.Wait:
+def reason(held: workload_state.HeldQuota) -> pending_reasons.PendingReason:
     return (
-        pending_reasons.preempting(sorted(v.record.key for v in hold.victims.values()))
-        if hold.victims
+        pending_reasons.preempting(sorted(v.record.key for v in held.victims.values()))
+        if held.victims
         else pending_reasons.HELD_IN_COHORT
     )

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-Pair = tuple[str, str]  # (flavor, resource)
-Usage = dict[Pair, int]
+FlavorResource = tuple[str, str]  # (flavor, resource)
+Usage = dict[FlavorResource, int]
 
 
 class Quota(NamedTuple):
@@ -21,7 +21,7 @@ class Quota(NamedTuple):
 class Node:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.quotas: dict[Pair, Quota] = {}
+        self.quotas: dict[FlavorResource, Quota] = {}
         self.weight = 1.0
         self.parent: Node | None = None
         self.children: list[Node] = []
@@ -90,7 +90,7 @@ def add(book: Book, leaf: Node, usage: Usage, sign: int = 1) -> None:
             node = node.parent
 
 
-def available(book: Book, node: Node, pair: Pair) -> int:
+def available(book: Book, node: Node, pair: FlavorResource) -> int:
     """What the node could still take. Negative where quota was lowered below what is in use."""
     used = book[node].get(pair, 0)
     if node.parent is None:
@@ -114,16 +114,16 @@ def overdrawn(book: Book, leaf: Node, usage: Usage) -> bool:
     return not within
 
 
-def unused(book: Book, node: Node, pair: Pair) -> int:
+def unused(book: Book, node: Node, pair: FlavorResource) -> int:
     """The part of the node's own quota that it does not use. Negative while it borrows."""
     return node.subtree.get(pair, 0) - book[node].get(pair, 0)
 
 
-def unused_kept(book: Book, node: Node, pair: Pair) -> int:
+def unused_kept(book: Book, node: Node, pair: FlavorResource) -> int:
     return max(0, node.kept.get(pair, 0) - book[node].get(pair, 0))
 
 
-def borrow_level(book: Book, leaf: Node, pair: Pair, amount: int) -> tuple[int, bool]:
+def borrow_level(book: Book, leaf: Node, pair: FlavorResource, amount: int) -> tuple[int, bool]:
     """The height of the lowest node whose own quota covers the amount, and whether that node is below the root."""
     node = leaf
     while node.parent is not None:

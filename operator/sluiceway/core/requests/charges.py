@@ -7,7 +7,7 @@ from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import workload_requests
 
 
-class Claim(msgspec.Struct, frozen=True, gc=False):
+class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
     """An admission that is decided and charged, and not yet known to be stored."""
 
     admission: models.Admission
@@ -23,27 +23,33 @@ class Charge(msgspec.Struct, frozen=True, gc=False):
     priority: int
     reserved_at: float
     admitted_at: float | None
-    claimed: bool  # not yet stored
+    assumed: bool  # not yet stored
     ready: bool = False
     preempted: bool = False
 
 
-def of_claim(workload: records.Workload, claim: Claim) -> Charge:
-    usage, pods = _held(workload, claim.admission)
-    at = float(int(claim.decided_at))  # as it will read back from the API
+def of_assumed(workload: records.Workload, assumed: AssumedAdmission) -> Charge:
+    usage, pods = _held(workload, assumed.admission)
+    at = float(int(assumed.decided_at))  # as it will read back from the API
     return Charge(
-        claim.admission.cluster_queue, usage, pods, workload.priority, at, at if claim.admitted else None, claimed=True
+        assumed.admission.cluster_queue,
+        usage,
+        pods,
+        workload.priority,
+        at,
+        at if assumed.admitted else None,
+        assumed=True,
     )
 
 
 def of_record(workload: records.Workload) -> Charge | None:
-    admission, reserved = workload.status.admission, workload.holds(conditions.QUOTA_RESERVED)
-    if admission is None or reserved is None or workload.holds(conditions.FINISHED):
+    admission, reserved = workload.status.admission, workload.is_true(conditions.QUOTA_RESERVED)
+    if admission is None or reserved is None or workload.is_true(conditions.FINISHED):
         return None
     if not workload.active and not workload.owners:
         return None  # nobody would report that its pods have stopped
     usage, pods = _held(workload, admission)
-    admitted, evicted = workload.holds(conditions.ADMITTED), workload.holds(conditions.EVICTED)
+    admitted, evicted = workload.is_true(conditions.ADMITTED), workload.is_true(conditions.EVICTED)
     return Charge(
         admission.cluster_queue,
         usage,
@@ -51,8 +57,8 @@ def of_record(workload: records.Workload) -> Charge | None:
         workload.priority,
         reserved_at=conditions.since(reserved),
         admitted_at=conditions.since(admitted) if admitted else None,
-        claimed=False,
-        ready=workload.holds(conditions.PODS_READY) is not None,
+        assumed=False,
+        ready=workload.is_true(conditions.PODS_READY) is not None,
         preempted=evicted is not None and evicted.reason == "Preempted",
     )
 

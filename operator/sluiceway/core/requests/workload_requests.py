@@ -11,7 +11,7 @@ from sluiceway.core.requests import pod_requests
 
 
 @dataclass(frozen=True, slots=True)
-class PodSetDemand:
+class PodSetRequests:
     name: str
     count: int  # without the reclaimable pods
     min_count: int
@@ -20,16 +20,16 @@ class PodSetDemand:
     per_pod: dict[str, int]
 
 
-class Demand:
+class WorkloadRequests:
     """Demands compare by identity."""
 
     __slots__ = ("__weakref__", "counts", "fault", "pod_sets", "pods", "refusal", "total")
 
     def __init__(
         self,
-        pod_sets: tuple[PodSetDemand, ...] = (),
-        fault: pending_reasons.Wait | None = None,
-        refusal: pending_reasons.Wait | None = None,
+        pod_sets: tuple[PodSetRequests, ...] = (),
+        fault: pending_reasons.PendingReason | None = None,
+        refusal: pending_reasons.PendingReason | None = None,
     ) -> None:
         self.pod_sets = pod_sets
         self.fault = fault  # it takes its turn in the queue, and fails
@@ -49,23 +49,23 @@ class Demand:
 _NO_LIMITS = pod_requests.NamespaceLimits()
 
 
-class Demands:
+class RequestCache:
     def __init__(self, objects: catalog.Catalog, settings: config.Resources) -> None:
         self._catalog, self._settings = objects, settings
         self._ranges: dict[str, dict[str, catalog.LimitRange]] = {}
         self._limits: dict[str, pod_requests.NamespaceLimits] = {}
-        self._known: weakref.WeakValueDictionary[Hashable, Demand] = weakref.WeakValueDictionary()
+        self._known: weakref.WeakValueDictionary[Hashable, WorkloadRequests] = weakref.WeakValueDictionary()
 
-    def of(self, workload: records.Workload) -> Demand:
+    def of(self, workload: records.Workload) -> WorkloadRequests:
         if refusal := _refusal(workload):
-            return Demand(refusal=refusal)
+            return WorkloadRequests(refusal=refusal)
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
         key = (limits, *[(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets])
-        demand = self._known.get(key)
-        if demand is None:
-            demand = self._known[key] = self._compute(workload, counts, limits)
-        return demand
+        requests = self._known.get(key)
+        if requests is None:
+            requests = self._known[key] = self._compute(workload, counts, limits)
+        return requests
 
     def limit_range_changed(self, namespace: str, key: str) -> None:
         ranges = self._ranges.setdefault(namespace, {})
@@ -81,19 +81,19 @@ class Demands:
 
     def _compute(
         self, workload: records.Workload, counts: dict[str, int], limits: pod_requests.NamespaceLimits
-    ) -> Demand:
+    ) -> WorkloadRequests:
         pod_sets, faults = [], []
         for pod_set in workload.pod_sets:
             needs, count = pod_set.spec.shape.needs, counts[pod_set.name]
             try:
                 per_pod, found = pod_requests.of_pod(needs, limits, self._catalog.runtime_classes)
             except pod_requests.InvalidRequestError as error:
-                return Demand(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
+                return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(found)]
             least = min(count, max(1, pod_set.min_count or count))
             charged = pod_requests.charged(per_pod, self._settings)
-            pod_sets.append(PodSetDemand(pod_set.name, count, least, pod_set.group, needs, charged))
-        return Demand(tuple(pod_sets), fault=_invalid("; ".join(faults)) if faults else None)
+            pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
+        return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults)) if faults else None)
 
 
 def wanted_counts(workload: records.Workload) -> dict[str, int]:
@@ -105,7 +105,7 @@ def wanted_counts(workload: records.Workload) -> dict[str, int]:
     return counts
 
 
-def _refusal(workload: records.Workload) -> pending_reasons.Wait | None:
+def _refusal(workload: records.Workload) -> pending_reasons.PendingReason | None:
     if workload.problem or not workload.pod_sets:
         return _invalid(workload.problem or "it has no pod sets")
     if workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations:
@@ -121,11 +121,11 @@ def _refusal(workload: records.Workload) -> pending_reasons.Wait | None:
     return None
 
 
-def _invalid(why: str) -> pending_reasons.Wait:
-    return pending_reasons.Wait(pending_reasons.Cause.INVALID, f"The workload is invalid: {why}")
+def _invalid(why: str) -> pending_reasons.PendingReason:
+    return pending_reasons.PendingReason(pending_reasons.Cause.INVALID, f"The workload is invalid: {why}")
 
 
-def _unsupported(what: str) -> pending_reasons.Wait:
-    return pending_reasons.Wait(
+def _unsupported(what: str) -> pending_reasons.PendingReason:
+    return pending_reasons.PendingReason(
         pending_reasons.Cause.UNSUPPORTED, f"The workload asks for {what}, which Sluiceway does not support"
     )

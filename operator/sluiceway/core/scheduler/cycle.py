@@ -13,163 +13,195 @@ from sluiceway.core.state import cluster_state, cohort_trees, queues, workload_s
 from sluiceway.core.sync import accounting
 
 
-def run_round(world: cluster_state.State, tree: cohort_trees.Tree) -> int:
+def run(state: cluster_state.ClusterState, tree: cohort_trees.CohortTree) -> int:
     """Returns the number of heads tried, or 0 once nothing more can happen in the tree."""
-    now = world.clock()
+    now = state.clock()
     while tree.freed:
-        _hand_out_freed_quota(world, tree, now)
+        _hand_out_freed_quota(state, tree, now)
     if tree.backfilling and tree.reservations_stale:
-        backfill_forecast.refresh(world, tree, now)
-    turns = heads.of_round(world, tree)
+        backfill_forecast.refresh(state, tree, now)
+    turns = heads.of_cycle(state, tree)
     if tree.sweep_due and _nothing_new(tree, turns):
         _wake_parked(tree)
-        turns = heads.of_round(world, tree)
+        turns = heads.of_cycle(state, tree)
     if _nothing_new(tree, turns):
         return 0
-    tree.tried.update(_attempt(tree, entry) for entry in turns.values())
-    round_bids = [_bid(world, tree, queue, entry, now) for queue, entry in turns.items()]
-    holds_before = len(tree.holds)
-    set_aside: list[tuple[queues.Queue, quota_tree.Usage]] = []
-    for bid in head_order.fair(tree, round_bids) if world.config.fair_sharing else head_order.classic(round_bids):
-        bid.queue.preemption_skips = 0
-        if not bid.succeeds:
-            if len(round_bids) > 1 and (usage := _kept_from_borrowers(bid)):
-                quota_tree.add(tree.planned, bid.queue, usage)
-                set_aside.append((bid.queue, usage))
-        elif not bid.still_fits() or world.admission_blocked:
-            bid.queue.preemption_skips = int(bool(bid.victims))
-            tree.scans[bid.entry.uid] = flavor_assignment.Scan(bid.assignment.resume_at, outbid=True)
-            if bid.entry.group and not bid.assignment.resume_at:
-                bid.queue.line.return_turn(bid.entry.group)
-        elif bid.victims:
-            if len(tree.holds) == holds_before or not bid.has_needless_victim():
-                _preempt(world, bid)
+    tree.tried.update(_attempt(tree, workload) for workload in turns.values())
+    nominated = [_bid(state, tree, queue, workload, now) for queue, workload in turns.items()]
+    holds_before = len(tree.held_quota)
+    set_aside: list[tuple[queues.ClusterQueueState, quota_tree.Usage]] = []
+    for nomination in head_order.fair(tree, nominated) if state.config.fair_sharing else head_order.classic(nominated):
+        nomination.queue.preemption_skips = 0
+        if not nomination.succeeds:
+            if len(nominated) > 1 and (usage := _kept_from_borrowers(nomination)):
+                quota_tree.add(tree.planned, nomination.queue, usage)
+                set_aside.append((nomination.queue, usage))
+        elif not nomination.still_fits() or state.admission_blocked:
+            nomination.queue.preemption_skips = int(bool(nomination.victims))
+            tree.scans[nomination.workload.uid] = flavor_assignment.Scan(nomination.assignment.resume_at, outbid=True)
+            if nomination.workload.equivalence_class and not nomination.assignment.resume_at:
+                nomination.queue.pending.return_turn(nomination.workload.equivalence_class)
+        elif nomination.victims:
+            if len(tree.held_quota) == holds_before or not nomination.has_needless_victim():
+                _preempt(state, nomination)
         else:
-            _admit(world, bid, bid.assignment.counts, bid.assignment.flavors, bid.assignment.usage)
+            _admit(
+                state,
+                nomination,
+                nomination.assignment.counts,
+                nomination.assignment.flavors,
+                nomination.assignment.usage,
+            )
     for queue, usage in set_aside:
         quota_tree.add(tree.planned, queue, usage, -1)
-    for bid in round_bids:
-        if not bid.succeeds:
-            _requeue(world, bid)
-    for observer in world.observers:
-        observer.round_ended(any(bid.entry.claim for bid in round_bids), world.clock() - now)
-    return len(round_bids)
+    for nomination in nominated:
+        if not nomination.succeeds:
+            _requeue(state, nomination)
+    for observer in state.observers:
+        observer.cycle_ended(any(nomination.workload.assumed for nomination in nominated), state.clock() - now)
+    return len(nominated)
 
 
-def _hand_out_freed_quota(world: cluster_state.State, tree: cohort_trees.Tree, now: float) -> None:
+def _hand_out_freed_quota(state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, now: float) -> None:
     """Preemptors go first."""
     tree.freed, tree.sweep_due = False, True
-    for hold in [] if world.admission_blocked else sorted(tree.holds.values(), key=lambda hold: bool(hold.victims)):
-        _settle_hold(world, tree, hold, now)
+    for held in (
+        [] if state.admission_blocked else sorted(tree.held_quota.values(), key=lambda held: bool(held.victims))
+    ):
+        _settle_hold(state, tree, held, now)
     tree.reservations_stale = True
     tree.scans.clear()
     for queue in tree.queues:
-        if queue.line.lanes:
-            queue.line.end_sweep()
-            tree.lively[queue] = tree.unexplained[queue] = None
+        if queue.pending.lanes:
+            queue.pending.end_sweep()
+            tree.dirty_queues[queue] = tree.unexplained[queue] = None
 
 
-def _wake_parked(tree: cohort_trees.Tree) -> None:
+def _wake_parked(tree: cohort_trees.CohortTree) -> None:
     tree.sweep_due = False
-    for queue in tree.lively:
-        queue.line.start_sweep()
+    for queue in tree.dirty_queues:
+        queue.pending.start_sweep()
 
 
-def _nothing_new(tree: cohort_trees.Tree, turns: dict[queues.Queue, workload_state.Entry]) -> bool:
-    return all(_attempt(tree, entry) in tree.tried for entry in turns.values())
+def _nothing_new(
+    tree: cohort_trees.CohortTree, turns: dict[queues.ClusterQueueState, workload_state.WorkloadState]
+) -> bool:
+    return all(_attempt(tree, workload) in tree.tried for workload in turns.values())
 
 
-def _settle_hold(world: cluster_state.State, tree: cohort_trees.Tree, hold: workload_state.Hold, now: float) -> None:
-    held_quota.plan(world, hold, -1)
-    bid = nominations.Bid(world, tree, hold.queue, hold.entry, now)
-    found = bid.without_preempting(hold.counts)
-    fits_later = quota_tree.fits(tree.planned, hold.queue, hold.usage)
+def _settle_hold(
+    state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, held: workload_state.HeldQuota, now: float
+) -> None:
+    held_quota.plan(state, held, -1)
+    nomination = nominations.Nomination(state, tree, held.queue, held.workload, now)
+    found = nomination.without_preempting(held.counts)
+    fits_later = quota_tree.fits(tree.planned, held.queue, held.usage)
     if (
         found.mode is not flavor_assignment.Mode.FIT
         and fits_later
-        and quota_tree.fits(tree.actual, hold.queue, hold.usage)
+        and quota_tree.fits(tree.actual, held.queue, held.usage)
     ):
-        found = flavor_assignment.Assignment(hold.counts, hold.flavors, hold.usage)
-    held_quota.plan(world, hold, 1)
-    if found.mode is flavor_assignment.Mode.FIT and not world.admission_blocked:
-        held_quota.end(world, hold, spare_victims=True)
-        _admit(world, bid, hold.counts, found.flavors, found.usage)
-    elif hold.victims or fits_later:
-        accounting.explain(world, hold.entry, held_quota.wait(hold))
+        found = flavor_assignment.Assignment(held.counts, held.flavors, held.usage)
+    held_quota.plan(state, held, 1)
+    if found.mode is flavor_assignment.Mode.FIT and not state.admission_blocked:
+        held_quota.end(state, held, spare_victims=True)
+        _admit(state, nomination, held.counts, found.flavors, found.usage)
+    elif held.victims or fits_later:
+        accounting.set_reason(state, held.workload, held_quota.reason(held))
     else:
-        held_quota.end(world, hold, spare_victims=True)
-        accounting.place(world, hold.entry)
+        held_quota.end(state, held, spare_victims=True)
+        accounting.update(state, held.workload)
 
 
-def _attempt(tree: cohort_trees.Tree, entry: workload_state.Entry) -> Hashable:
-    scan = tree.scans.get(entry.uid)
-    return entry.uid, *(scan.resume_at.items() if scan else ())
+def _attempt(tree: cohort_trees.CohortTree, workload: workload_state.WorkloadState) -> Hashable:
+    scan = tree.scans.get(workload.uid)
+    return workload.uid, *(scan.resume_at.items() if scan else ())
 
 
 def _bid(
-    world: cluster_state.State, tree: cohort_trees.Tree, queue: queues.Queue, entry: workload_state.Entry, now: float
-) -> nominations.Bid:
-    scan = tree.scans.pop(entry.uid, None)
-    bid = nominations.Bid(world, tree, queue, entry, now).make(scan)
-    if scan and not bid.succeeds:
+    state: cluster_state.ClusterState,
+    tree: cohort_trees.CohortTree,
+    queue: queues.ClusterQueueState,
+    workload: workload_state.WorkloadState,
+    now: float,
+) -> nominations.Nomination:
+    scan = tree.scans.pop(workload.uid, None)
+    nomination = nominations.Nomination(state, tree, queue, workload, now).make(scan)
+    if scan and not nomination.succeeds:
         if scan.outbid and scan.resume_at:
-            return bid.make()  # the flavor that it passed may have room again
-        bid.assignment.short |= scan.short
-    return bid
+            return nomination.make()  # the flavor that it passed may have room again
+        nomination.assignment.short |= scan.short
+    return nomination
 
 
-def _kept_from_borrowers(bid: nominations.Bid) -> quota_tree.Usage:
+def _kept_from_borrowers(nomination: nominations.Nomination) -> quota_tree.Usage:
     """What a head that could not preempt keeps from later heads of the round, as it might not get it back."""
-    queue, assignment = bid.queue, bid.assignment
+    queue, assignment = nomination.queue, nomination.assignment
     if assignment.mode is flavor_assignment.Mode.NO_FIT or queue.spec.preemption.reclaim_within_cohort == "Any":
         return {}
     kept = {}
     for pair, amount in assignment.usage.items():
         limit = queue.borrowing_limits.get(pair) if assignment.borrow_level else 0
         kept[pair] = (
-            amount if limit is None else max(0, min(amount, quota_tree.unused(bid.tree.planned, queue, pair) + limit))
+            amount
+            if limit is None
+            else max(0, min(amount, quota_tree.unused(nomination.tree.planned, queue, pair) + limit))
         )
     return kept
 
 
 def _admit(
-    world: cluster_state.State,
-    bid: nominations.Bid,
+    state: cluster_state.ClusterState,
+    nomination: nominations.Nomination,
     counts: tuple[int, ...],
     chosen: list[dict[str, str]],
     usage: quota_tree.Usage,
 ) -> None:
-    entry, admission = bid.entry, flavor_assignment.admission(bid.queue, bid.demand, counts, chosen)
+    workload, admission = (
+        nomination.workload,
+        flavor_assignment.admission(nomination.queue, nomination.requests, counts, chosen),
+    )
     ready = admission_checks.all_ready(
-        admission_checks.synced(entry.record.status.admission_checks, bid.queue, admission, bid.now)
+        admission_checks.synced(workload.record.status.admission_checks, nomination.queue, admission, nomination.now)
     )
-    entry.claim = charges.Claim(admission, ready, bid.now, entry.record.generation)
-    accounting.place(world, entry)
-    backfill.note_start(bid.tree, bid.queue, entry, usage, bid.now)
+    workload.assumed = charges.AssumedAdmission(admission, ready, nomination.now, workload.record.generation)
+    accounting.update(state, workload)
+    backfill.note_start(nomination.tree, nomination.queue, workload, usage, nomination.now)
 
 
-def _preempt(world: cluster_state.State, bid: nominations.Bid) -> None:
-    chosen = bid.assignment
+def _preempt(state: cluster_state.ClusterState, nomination: nominations.Nomination) -> None:
+    chosen = nomination.assignment
     held_quota.start(
-        world, workload_state.Hold(bid.entry, bid.queue, chosen.counts, chosen.flavors, chosen.usage, {}), bid.victims
+        state,
+        workload_state.HeldQuota(
+            nomination.workload, nomination.queue, chosen.counts, chosen.flavors, chosen.usage, {}
+        ),
+        nomination.victims,
     )
-    accounting.place(world, bid.entry)
-    world.due_reasons.setdefault(bid.entry.uid, bid.now)
-    backfill.note_start(bid.tree, bid.queue, bid.entry, chosen.usage, bid.now)
+    accounting.update(state, nomination.workload)
+    state.due_reasons.setdefault(nomination.workload.uid, nomination.now)
+    backfill.note_start(nomination.tree, nomination.queue, nomination.workload, chosen.usage, nomination.now)
 
 
-def _requeue(world: cluster_state.State, bid: nominations.Bid) -> None:
+def _requeue(state: cluster_state.ClusterState, nomination: nominations.Nomination) -> None:
     """Let a head go on with its flavors; failing that, leave it to block a strict queue, or park its group."""
-    tree, queue, entry, group = bid.tree, bid.queue, bid.entry, bid.entry.group
+    tree, queue, workload, group = (
+        nomination.tree,
+        nomination.queue,
+        nomination.workload,
+        nomination.workload.equivalence_class,
+    )
     assert group is not None
-    if bid.assignment.resume_at:
-        tree.scans[entry.uid] = flavor_assignment.Scan(bid.assignment.resume_at, short=bid.assignment.short)
-        if _attempt(tree, entry) not in tree.tried:
+    if nomination.assignment.resume_at:
+        tree.scans[workload.uid] = flavor_assignment.Scan(
+            nomination.assignment.resume_at, short=nomination.assignment.short
+        )
+        if _attempt(tree, workload) not in tree.tried:
             return
-        del tree.scans[entry.uid]
-    queue.line.explain(group, bid.wait)
+        del tree.scans[workload.uid]
+    queue.pending.explain(group, nomination.pending_reason)
     tree.unexplained[queue] = None
-    if (bid.steps_aside or not queue.strict) and not group.parked:
+    if (nomination.steps_aside or not queue.strict) and not group.parked:
         # A flavor scan that goes round in circles is never finished, so its workload counts as active, as in Kueue.
-        queue.line.park(group, bid.blockers(), shown_active=bool(bid.assignment.resume_at))
+        queue.pending.park(group, nomination.blockers(), shown_active=bool(nomination.assignment.resume_at))
         tree.tried.clear()

@@ -6,52 +6,66 @@ from sluiceway.core.pending import wakeup
 from sluiceway.core.state import cluster_state, cohort_trees, pending_queue, queues, workload_state
 
 
-def of_round(world: cluster_state.State, tree: cohort_trees.Tree) -> dict[queues.Queue, workload_state.Entry]:
-    if world.admission_blocked:
+def of_cycle(
+    state: cluster_state.ClusterState, tree: cohort_trees.CohortTree
+) -> dict[queues.ClusterQueueState, workload_state.WorkloadState]:
+    if state.admission_blocked:
         return {}
     # Preemptors whose hold was lost go before their victims can take the quota back.
-    resuming = {queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.lively if queue.resuming}
-    if resuming := {queue: entry for queue, entry in resuming.items() if entry.group and not queue.halted}:
+    resuming = {queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.dirty_queues if queue.resuming}
+    if resuming := {
+        queue: workload for queue, workload in resuming.items() if workload.equivalence_class and not queue.halted
+    }:
         return resuming
     if tree.sweep_due:
-        return {queue: group.members[0] for queue in tree.lively if (group := _ahead_of_parked(world, tree, queue))}
-    groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=False))}
+        return {
+            queue: group.members[0] for queue in tree.dirty_queues if (group := _ahead_of_parked(state, tree, queue))
+        }
+    groups = {queue: group for queue in tree.dirty_queues if (group := _first(state, tree, queue, idle_turns=False))}
     if len(groups) > 1:
-        groups = {queue: group for queue in tree.lively if (group := _first(world, tree, queue, idle_turns=True))}
-    for queue in [queue for queue in tree.lively if queue not in groups]:
-        queue.line.end_sweep()
-        del tree.lively[queue]
-    return {queue: queue.line.take_turn(group) for queue, group in groups.items()}
+        groups = {queue: group for queue in tree.dirty_queues if (group := _first(state, tree, queue, idle_turns=True))}
+    for queue in [queue for queue in tree.dirty_queues if queue not in groups]:
+        queue.pending.end_sweep()
+        del tree.dirty_queues[queue]
+    return {queue: queue.pending.take_turn(group) for queue, group in groups.items()}
 
 
 def _ahead_of_parked(
-    world: cluster_state.State, tree: cohort_trees.Tree, queue: queues.Queue
-) -> pending_queue.Group | None:
+    state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState
+) -> pending_queue.EquivalenceClass | None:
     """As in Kueue, a strict head and a victim that has just stopped are tried before the parked are woken."""
-    if not any(lane.active for lane in queue.line.lanes.values()):
+    if not any(lane.active for lane in queue.pending.lanes.values()):
         return None
-    first = _first(world, tree, queue, idle_turns=False)
+    first = _first(state, tree, queue, idle_turns=False)
     if first is None or queue.strict:
         return first
-    entry = first.members[0]
-    return first if entry.wait is pending_reasons.NOT_TRIED and entry.record.holds(conditions.EVICTED) else None
+    workload = first.members[0]
+    return (
+        first
+        if workload.pending_reason is pending_reasons.NOT_TRIED and workload.record.is_true(conditions.EVICTED)
+        else None
+    )
 
 
 def _first(
-    world: cluster_state.State, tree: cohort_trees.Tree, queue: queues.Queue, *, idle_turns: bool
-) -> pending_queue.Group | None:
-    if not queue.line.lanes or queue.halted:
+    state: cluster_state.ClusterState,
+    tree: cohort_trees.CohortTree,
+    queue: queues.ClusterQueueState,
+    *,
+    idle_turns: bool,
+) -> pending_queue.EquivalenceClass | None:
+    if not queue.pending.lanes or queue.halted:
         return None
-    within = wakeup.Reach(world, tree, queue)
-    firsts = [group for lane in queue.line.lanes.values() if (group := lane.head(within, idle_turns=idle_turns))]
-    first = min(firsts, key=lambda group: rank(world, queue, group.lane.local, group.order), default=None)
-    if first and queue.strict and any(hold.entry.order < first.order for hold in queue.holds.values()):
+    within = wakeup.Reach(state, tree, queue)
+    firsts = [group for lane in queue.pending.lanes.values() if (group := lane.head(within, idle_turns=idle_turns))]
+    first = min(firsts, key=lambda group: rank(state, queue, group.lane.local, group.order), default=None)
+    if first and queue.strict and any(held.workload.order < first.order for held in queue.held_quota.values()):
         return None
     return first
 
 
 def rank(
-    world: cluster_state.State, queue: queues.Queue, local: str, order: workload_state.Order
+    state: cluster_state.ClusterState, queue: queues.ClusterQueueState, local: str, order: workload_state.Order
 ) -> tuple[float, workload_state.Order]:
     """The place in line. With admission fair sharing, a LocalQueue's recent usage comes before priority."""
-    return world.recent_usage(local) if queue.orders_by_usage else 0.0, order
+    return state.recent_usage(local) if queue.orders_by_usage else 0.0, order

@@ -13,28 +13,28 @@ if TYPE_CHECKING:
     from sluiceway.core.policy import backfill
 
 
-class Tree:
+class CohortTree:
     def __init__(self, members: list[queues.Member], cycle: str) -> None:
         self.members = members  # parents before children
         self.root = members[0]
-        self.queues = [member for member in members if isinstance(member, queues.Queue)]
-        self.cycle = cycle
+        self.queues = [member for member in members if isinstance(member, queues.ClusterQueueState)]
+        self.cohort_cycle = cycle
         # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
         self.actual = quota_tree.new_book()
         self.planned = quota_tree.new_book()
-        self.holds: dict[str, workload_state.Hold] = {}
-        self.chain = loop_guard.Chain()
+        self.held_quota: dict[str, workload_state.HeldQuota] = {}
+        self.loop_guard = loop_guard.LoopGuard()
         self.backfilling = [queue for queue in self.queues if queue.policy.reserve_after is not None]
-        self.reservations: list[backfill.Reservation] = []
+        self.backfill_slots: list[backfill.BackfillSlot] = []
         self.reservations_stale = True
         # The state of the pass in progress.
         self.freed = False
         self.sweep_due = False  # quota was freed, and the parked workloads have not been woken yet
-        self.lively: dict[queues.Queue, None] = {}  # queues that may have a head to try
+        self.dirty_queues: dict[queues.ClusterQueueState, None] = {}  # queues that may have a head to try
         self.scans: dict[str, flavor_assignment.Scan] = {}
         self.tried: set[Hashable] = set()  # attempts made since anything last changed
-        self.unexplained: dict[queues.Queue, None] = {}
+        self.unexplained: dict[queues.ClusterQueueState, None] = {}
 
         for member in members:
             member.tree = self
@@ -45,20 +45,20 @@ class Tree:
         for member in members:
             quota_tree.cap_down(member)
         for queue in self.queues:
-            queue.plans.clear()
+            queue.usable_flavors.clear()
             quota_tree.add(self.actual, queue, queue.totals.reserved_usage)
             quota_tree.add(self.planned, queue, queue.totals.reserved_usage)
 
 
 class Forest:
     def __init__(self) -> None:
-        self.queues: dict[str, queues.Queue] = {}
+        self.queues: dict[str, queues.ClusterQueueState] = {}
         self.cohorts: dict[str, queues.Cohort] = {}
         self.loose: dict[queues.Member, None] = {}
 
-    def queue(self, name: str) -> queues.Queue:
+    def queue(self, name: str) -> queues.ClusterQueueState:
         if name not in self.queues:
-            self.queues[name] = queues.Queue(name)
+            self.queues[name] = queues.ClusterQueueState(name)
             self.loose[self.queues[name]] = None
         return self.queues[name]
 
@@ -68,7 +68,7 @@ class Forest:
             self.loose[self.cohorts[name]] = None
         return self.cohorts[name]
 
-    def relink(self, member: queues.Member, cohort_name: str | None) -> list[Tree]:
+    def relink(self, member: queues.Member, cohort_name: str | None) -> list[CohortTree]:
         """Put a member under a cohort, or under none. Returns the trees that the next `settle` will replace."""
         retired = [self._loosen(member)]
         if member.named_cohort:
@@ -79,20 +79,22 @@ class Forest:
             member.named_cohort.members[member] = None
         return [tree for tree in retired if tree]
 
-    def settle(self) -> list[Tree]:
+    def settle(self) -> list[CohortTree]:
         loose, self.loose = self.loose, {}
         for member in loose:
             if isinstance(member, queues.Cohort) and member.model is None and not member.members:
                 del self.cohorts[member.name]
-        kept = (member for member in loose if isinstance(member, queues.Queue) or member.name in self.cohorts)
+        kept = (
+            member for member in loose if isinstance(member, queues.ClusterQueueState) or member.name in self.cohorts
+        )
         return [_grow(member) for member in kept if member.tree is None]
 
-    def discard_if_unused(self, queue: queues.Queue) -> None:
-        if queue.model is None and not queue.locals and not queue.totals.workloads:
+    def discard_if_unused(self, queue: queues.ClusterQueueState) -> None:
+        if queue.model is None and not queue.local_queues and not queue.totals.workloads:
             self.queues.pop(queue.name, None)
             self.loose.pop(queue, None)
 
-    def _loosen(self, member: queues.Member) -> Tree | None:
+    def _loosen(self, member: queues.Member) -> CohortTree | None:
         if tree := member.tree:
             for each in tree.members:
                 each.tree = None
@@ -100,7 +102,7 @@ class Forest:
         return tree
 
 
-def _grow(member: queues.Member) -> Tree:
+def _grow(member: queues.Member) -> CohortTree:
     path = {member: None}
     while member.named_cohort and member.named_cohort not in path:
         member = member.named_cohort
@@ -113,4 +115,4 @@ def _grow(member: queues.Member) -> Tree:
     for each in members:
         if isinstance(each, queues.Cohort):
             members += sorted((child for child in each.members if child is not member), key=lambda child: child.name)
-    return Tree(members, cycle)
+    return CohortTree(members, cycle)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sluiceway.core.state import pending_queue
 
 # The most of a pair that a workload of a priority could get, with whatever it may preempt.
-Reach = Callable[[quota_tree.Pair, int], int]
+Reach = Callable[[quota_tree.FlavorResource, int], int]
 
 ANYTHING: quota_tree.Usage = {("", ""): 0}  # blockers that are always within reach
 BLOCK_SIZE = 256
@@ -29,12 +29,12 @@ by_order = attrgetter("order")
 class _Block:
     __slots__ = ("floor", "groups")
 
-    def __init__(self, groups: list[pending_queue.Group]) -> None:
+    def __init__(self, groups: list[pending_queue.EquivalenceClass]) -> None:
         self.groups = groups
         self.floor = _floor(group.blockers for group in groups)
 
 
-class Shelf:
+class InadmissibleSet:
     """A floor may be too low after a removal, never too high. A search that it misleads corrects it."""
 
     def __init__(self) -> None:
@@ -44,10 +44,10 @@ class Shelf:
     def __bool__(self) -> bool:
         return bool(self._blocks)
 
-    def __iter__(self) -> Iterator[pending_queue.Group]:
+    def __iter__(self) -> Iterator[pending_queue.EquivalenceClass]:
         return (group for block in self._blocks for group in block.groups)
 
-    def add(self, group: pending_queue.Group) -> None:
+    def add(self, group: pending_queue.EquivalenceClass) -> None:
         _lower(self._floor, group.blockers)
         if not self._blocks:
             self._blocks.append(_Block([group]))
@@ -60,14 +60,16 @@ class Shelf:
             half = BLOCK_SIZE // 2
             self._blocks[index : index + 1] = [_Block(block.groups[:half]), _Block(block.groups[half:])]
 
-    def remove(self, group: pending_queue.Group) -> None:
+    def remove(self, group: pending_queue.EquivalenceClass) -> None:
         index = bisect.bisect_left(self._blocks, group.order, key=_last)
         groups = self._blocks[index].groups
         del groups[bisect.bisect_left(groups, group.order, key=by_order)]
         if not groups:
             del self._blocks[index]
 
-    def next_after(self, cursor: workload_state.Order, sweep: int, reach: Reach | None) -> pending_queue.Group | None:
+    def next_after(
+        self, cursor: workload_state.Order, sweep: int, reach: Reach | None
+    ) -> pending_queue.EquivalenceClass | None:
         """The first group past the cursor that was parked before this sweep and, if asked, is within reach."""
         blocks = self._blocks
         if not blocks or (reach and not _within(self._floor, blocks[0].groups[0], reach)):
@@ -84,7 +86,7 @@ class Shelf:
         return None
 
 
-def _within(blockers: quota_tree.Usage, foremost: pending_queue.Group, reach: Reach) -> bool:
+def _within(blockers: quota_tree.Usage, foremost: pending_queue.EquivalenceClass, reach: Reach) -> bool:
     priority = -foremost.order[0]
     return any(amount <= reach(pair, priority) for pair, amount in blockers.items())
 

@@ -8,7 +8,7 @@ from sluiceway.core.requests import charges
 from sluiceway.core.state import totals
 
 
-class History:
+class UsageHistory:
     """Amounts are in natural units: cores, bytes, devices."""
 
     def __init__(self) -> None:

@@ -4,7 +4,7 @@
 PATIENCE = 2
 
 
-class Chain:
+class LoopGuard:
     def __init__(self) -> None:
         self._victims: dict[str, set[str]] = {}  # by preemptor
         self._undone = 0  # preemptors that another queue has evicted in their turn

@@ -17,19 +17,19 @@ class Transition:
 
     old: records.Workload | None
     new: records.Workload | None
-    entry: workload_state.Entry
+    workload: workload_state.WorkloadState
     preemption: workload_state.Preemption | None  # the decision that this transition stores
 
     def became(self, kind: str) -> models.Condition | None:
         """The condition, if it is True now and was not before. First sight of a Workload is no change."""
-        if self.old is None or self.new is None or self.old.holds(kind):
+        if self.old is None or self.new is None or self.old.is_true(kind):
             return None
-        return self.new.holds(kind)
+        return self.new.is_true(kind)
 
     @property
     def released(self) -> bool:
         reserved = conditions.QUOTA_RESERVED
-        return bool(self.old and self.new and self.old.holds(reserved) and not self.new.holds(reserved))
+        return bool(self.old and self.new and self.old.is_true(reserved) and not self.new.is_true(reserved))
 
 
 class Observer:
@@ -38,13 +38,13 @@ class Observer:
     def workload_changed(self, transition: Transition) -> None:
         pass
 
-    def standing_changed(self, uid: str, old: totals.Standing | None, new: totals.Standing | None) -> None:
+    def counted_changed(self, uid: str, old: totals.Counted | None, new: totals.Counted | None) -> None:
         """This includes decisions that are not stored yet, and may be taken back."""
 
     def catalog_changed(self, change: catalog.Change) -> None:
         pass
 
-    def round_ended(self, admitted: bool, seconds: float) -> None:
+    def cycle_ended(self, admitted: bool, seconds: float) -> None:
         pass
 
     def preemption_tried(self, seconds: float) -> None:

@@ -21,35 +21,46 @@ _START: workload_state.Order = (-(2**63), 0.0, "")
 IDLE_TURNS = 16
 
 
-class Group:
-    __slots__ = ("blockers", "by_local", "key", "lane", "members", "order", "parked", "shown_active", "sweep", "wait")
+class EquivalenceClass:
+    __slots__ = (
+        "blockers",
+        "by_local",
+        "key",
+        "lane",
+        "members",
+        "order",
+        "parked",
+        "pending_reason",
+        "shown_active",
+        "sweep",
+    )
 
-    def __init__(self, lane: Lane, key: Hashable) -> None:
+    def __init__(self, lane: SubQueue, key: Hashable) -> None:
         self.lane, self.key = lane, key
-        self.members: list[workload_state.Entry] = []
+        self.members: list[workload_state.WorkloadState] = []
         self.by_local: dict[str, int] = {}
         self.order = _START  # its first member's
         self.parked = False
         self.shown_active = True
         self.sweep = -1  # the lane's sweep in which it was parked
         self.blockers = inadmissible_set.ANYTHING
-        self.wait: pending_reasons.Wait | None = None
+        self.pending_reason: pending_reasons.PendingReason | None = None
 
 
-class Lane:
-    def __init__(self, line: Line, local: str) -> None:
+class SubQueue:
+    def __init__(self, line: PendingQueue, local: str) -> None:
         self.line, self.local = line, local
-        self.groups: dict[Hashable, Group] = {}
-        self.active: list[Group] = []
-        self.shelf = inadmissible_set.Shelf()
+        self.groups: dict[Hashable, EquivalenceClass] = {}
+        self.active: list[EquivalenceClass] = []
+        self.shelf = inadmissible_set.InadmissibleSet()
         self.sweep = 0
         self.cursor: workload_state.Order | None = None  # how far the current sweep of the shelf has come
         self.idle_turns = 0
-        self.woken: tuple[Group, workload_state.Order | None, int] | None = (
+        self.woken: tuple[EquivalenceClass, workload_state.Order | None, int] | None = (
             None  # by the latest turn, and the sweep before
         )
 
-    def head(self, reach: inadmissible_set.Reach, *, idle_turns: bool) -> Group | None:
+    def head(self, reach: inadmissible_set.Reach, *, idle_turns: bool) -> EquivalenceClass | None:
         first = self.active[0] if self.active else None
         if self.cursor is None:
             return first
@@ -57,21 +68,23 @@ class Lane:
         return woken if woken and (first is None or woken.order < first.order) else first
 
 
-class Line:
+class PendingQueue:
     def __init__(self) -> None:
-        self.lanes: dict[str, Lane] = {}
+        self.lanes: dict[str, SubQueue] = {}
         self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
-        self.explained_head: workload_state.Entry | None = None
-        self.unexplained: dict[str, workload_state.Entry] = {}  # those whose reason for waiting may have changed
+        self.explained_head: workload_state.WorkloadState | None = None
+        self.unexplained: dict[
+            str, workload_state.WorkloadState
+        ] = {}  # those whose reason for waiting may have changed
 
-    def groups(self) -> Iterator[Group]:
+    def groups(self) -> Iterator[EquivalenceClass]:
         """In queue order."""
         lanes = self.lanes.values()
         return heapq.merge(
             *(lane.active for lane in lanes), *(lane.shelf for lane in lanes), key=inadmissible_set.by_order
         )
 
-    def awaiting_turn(self, reach: inadmissible_set.Reach) -> Iterator[Group]:
+    def awaiting_turn(self, reach: inadmissible_set.Reach) -> Iterator[EquivalenceClass]:
         """The parked groups that the current sweep would still wake."""
         for lane in self.lanes.values():
             cursor = lane.cursor
@@ -79,27 +92,27 @@ class Line:
                 yield group
                 cursor = group.order
 
-    def add(self, entry: workload_state.Entry, local: str, lane_key: str, group_key: Hashable) -> None:
-        lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, Lane(self, lane_key))
-        group = lane.groups.get(group_key) or lane.groups.setdefault(group_key, Group(lane, group_key))
-        entry.group = group
-        self.unexplained[entry.uid] = entry
-        leads = not group.members or entry.order < group.order
+    def add(self, workload: workload_state.WorkloadState, local: str, lane_key: str, group_key: Hashable) -> None:
+        lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, SubQueue(self, lane_key))
+        group = lane.groups.get(group_key) or lane.groups.setdefault(group_key, EquivalenceClass(lane, group_key))
+        workload.equivalence_class = group
+        self.unexplained[workload.uid] = workload
+        leads = not group.members or workload.order < group.order
         if leads and group.members:
             self.wake(group)  # being older, it may preempt where the others could not
             self._take_down(group)
-        bisect.insort(group.members, entry, key=inadmissible_set.by_order)
+        bisect.insort(group.members, workload, key=inadmissible_set.by_order)
         totals.bump(group.by_local, local, 1)
         if group.shown_active:
             totals.bump(self.active, local, 1)
         if leads:
             self._put_up(group)
 
-    def remove(self, entry: workload_state.Entry, local: str) -> None:
-        group, entry.group = entry.group, None
+    def remove(self, workload: workload_state.WorkloadState, local: str) -> None:
+        group, workload.equivalence_class = workload.equivalence_class, None
         assert group is not None
-        self.unexplained.pop(entry.uid, None)
-        index = bisect.bisect_left(group.members, entry.order, key=inadmissible_set.by_order)
+        self.unexplained.pop(workload.uid, None)
+        index = bisect.bisect_left(group.members, workload.order, key=inadmissible_set.by_order)
         if index == 0:
             self._take_down(group)
         del group.members[index]
@@ -113,7 +126,7 @@ class Line:
         elif index == 0:
             self._put_up(group)
 
-    def take_turn(self, group: Group) -> workload_state.Entry:
+    def take_turn(self, group: EquivalenceClass) -> workload_state.WorkloadState:
         lane = group.lane
         lane.woken = (group, lane.cursor, lane.idle_turns) if group.parked and not group.shown_active else None
         if group.parked:
@@ -121,20 +134,20 @@ class Line:
             self.wake(group)
         return group.members[0]
 
-    def return_turn(self, group: Group) -> None:
+    def return_turn(self, group: EquivalenceClass) -> None:
         """A woken group lost to another head. Back on the shelf, it is tried again only if that can matter."""
         lane, sweep = group.lane, group.sweep
         if lane.woken and lane.woken[0] is group:
             self.park(group, group.blockers, shown_active=False)
             group.sweep, (_, lane.cursor, lane.idle_turns), lane.woken = sweep, lane.woken, None
 
-    def park(self, group: Group, blockers: quota_tree.Usage, *, shown_active: bool) -> None:
+    def park(self, group: EquivalenceClass, blockers: quota_tree.Usage, *, shown_active: bool) -> None:
         self._take_down(group)
         group.parked, group.blockers, group.sweep = True, blockers, group.lane.sweep
         self._show(group, active=shown_active)
         self._put_up(group)
 
-    def wake(self, group: Group) -> None:
+    def wake(self, group: EquivalenceClass) -> None:
         if group.parked:
             self._take_down(group)
             group.parked = False
@@ -145,11 +158,11 @@ class Line:
         """The queue's rules changed, so nothing that was learnt about its groups still holds."""
         for lane in self.lanes.values():
             lane.active = sorted(lane.groups.values(), key=inadmissible_set.by_order)
-            lane.shelf, lane.cursor = inadmissible_set.Shelf(), None
+            lane.shelf, lane.cursor = inadmissible_set.InadmissibleSet(), None
             for group in lane.active:
                 self._show(group, active=True)
-                group.parked, group.wait = False, None
-                self.unexplained.update((entry.uid, entry) for entry in group.members)
+                group.parked, group.pending_reason = False, None
+                self.unexplained.update((workload.uid, workload) for workload in group.members)
 
     def start_sweep(self) -> None:
         """Quota was freed, so each parked group may have one more turn."""
@@ -161,23 +174,23 @@ class Line:
         for lane in self.lanes.values():
             lane.cursor = None
 
-    def explain(self, group: Group, wait: pending_reasons.Wait) -> None:
-        if group.wait is None or not group.wait.still_true(wait):
-            group.wait = wait
-            self.unexplained.update((entry.uid, entry) for entry in group.members)
+    def explain(self, group: EquivalenceClass, wait: pending_reasons.PendingReason) -> None:
+        if group.pending_reason is None or not group.pending_reason.still_true(wait):
+            group.pending_reason = wait
+            self.unexplained.update((workload.uid, workload) for workload in group.members)
 
-    def _show(self, group: Group, *, active: bool) -> None:
+    def _show(self, group: EquivalenceClass, *, active: bool) -> None:
         if active != group.shown_active:
             group.shown_active = active
             totals.bump_all(self.active, group.by_local, 1 if active else -1)
 
-    def _take_down(self, group: Group) -> None:
+    def _take_down(self, group: EquivalenceClass) -> None:
         if group.parked:
             group.lane.shelf.remove(group)
         else:
             del group.lane.active[bisect.bisect_left(group.lane.active, group.order, key=inadmissible_set.by_order)]
 
-    def _put_up(self, group: Group) -> None:
+    def _put_up(self, group: EquivalenceClass) -> None:
         group.order = group.members[0].order
         if group.parked:
             group.lane.shelf.add(group)

@@ -10,7 +10,7 @@ DEACTIVATED = "Deactivated"
 DEACTIVATED_DUE_TO = "DeactivatedDueTo"
 
 
-class State(enum.StrEnum):
+class Phase(enum.StrEnum):
     NEW = "new"
     ACCEPTED = "accepted"
     RUNNING = "running"
@@ -24,31 +24,35 @@ class State(enum.StrEnum):
 
 def deactivation_cause(workload: records.Workload) -> str:
     """Why the operator deactivated the workload, or is about to. Empty if it did not."""
-    if target := workload.holds(conditions.DEACTIVATION_TARGET):
+    if target := workload.is_true(conditions.DEACTIVATION_TARGET):
         return target.reason
-    evicted = None if workload.active else workload.holds(conditions.EVICTED)
+    evicted = None if workload.active else workload.is_true(conditions.EVICTED)
     if evicted and evicted.reason.startswith(DEACTIVATED_DUE_TO):
         return evicted.reason.removeprefix(DEACTIVATED_DUE_TO)
     return ""
 
 
 def of(
-    workload: records.Workload, charge: charges.Charge | None, wait: pending_reasons.Wait | None, *, placed: bool
-) -> State:
-    if finished := workload.holds(conditions.FINISHED):
-        return State.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound") else State.FAILED
+    workload: records.Workload,
+    charge: charges.Charge | None,
+    wait: pending_reasons.PendingReason | None,
+    *,
+    placed: bool,
+) -> Phase:
+    if finished := workload.is_true(conditions.FINISHED):
+        return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound") else Phase.FAILED
     if cause := deactivation_cause(workload):
-        return State.REJECTED if cause == "AdmissionCheck" else State.FAILING if charge else State.FAILED
+        return Phase.REJECTED if cause == "AdmissionCheck" else Phase.FAILING if charge else Phase.FAILED
     if workload.deleting:
-        return State.COMPLETING
-    evicted = workload.holds(conditions.EVICTED)
+        return Phase.COMPLETING
+    evicted = workload.is_true(conditions.EVICTED)
     if charge:
-        if not charge.claimed and (evicted or not workload.active):
-            return State.RESUMING
+        if not charge.assumed and (evicted or not workload.active):
+            return Phase.RESUMING
         if charge.admitted_at is None:
-            return State.ACCEPTED
-        return State.RUNNING if charge.pods or not workload.status.reclaimable_pods else State.COMPLETING
+            return Phase.ACCEPTED
+        return Phase.RUNNING if charge.pods or not workload.status.reclaimable_pods else Phase.COMPLETING
     waiting_for = wait.cause if wait else None
     if not workload.active or not placed or waiting_for is pending_reasons.Cause.GATED:
-        return State.NEW
-    return State.RESUMING if evicted and waiting_for is pending_reasons.Cause.BACKING_OFF else State.ACCEPTED
+        return Phase.NEW
+    return Phase.RESUMING if evicted and waiting_for is pending_reasons.Cause.BACKING_OFF else Phase.ACCEPTED

@@ -32,7 +32,7 @@ class Member(quota_tree.Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.named_cohort: Cohort | None = None
-        self.tree: cohort_trees.Tree | None = None  # None between an edit and the next `Forest.settle`
+        self.tree: cohort_trees.CohortTree | None = None  # None between an edit and the next `Forest.settle`
 
 
 class Cohort(Member):
@@ -44,14 +44,14 @@ class Cohort(Member):
 
 
 @dataclass(slots=True)
-class Tier:
+class PriorityLevel:
     """The workloads of one priority that hold quota in a queue."""
 
-    entries: dict[str, workload_state.Entry] = field(default_factory=dict)
+    workloads: dict[str, workload_state.WorkloadState] = field(default_factory=dict)
     usage: quota_tree.Usage = field(default_factory=dict)
 
 
-class Queue(Member):
+class ClusterQueueState(Member):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.model: models.ClusterQueue | None = None
@@ -63,15 +63,17 @@ class Queue(Member):
         self.policy = specs.NO_POLICY
         self.policy_problem = ""
         self.orders_by_usage = False
-        self.locals: dict[str, Local] = {}
-        self.line = pending_queue.Line()
-        self.holds: dict[str, workload_state.Hold] = {}
-        self.resuming: dict[str, workload_state.Entry] = {}  # preemptors whose hold was lost to a restart or an edit
-        self.tiers: dict[int, Tier] = {}
+        self.local_queues: dict[str, LocalQueueState] = {}
+        self.pending = pending_queue.PendingQueue()
+        self.held_quota: dict[str, workload_state.HeldQuota] = {}
+        self.resuming: dict[
+            str, workload_state.WorkloadState
+        ] = {}  # preemptors whose hold was lost to a restart or an edit
+        self.by_priority: dict[int, PriorityLevel] = {}
         self.totals = totals.Totals()
-        self.plans: weakref.WeakKeyDictionary[workload_requests.Demand, usable_flavors.Plan] = (
-            weakref.WeakKeyDictionary()
-        )
+        self.usable_flavors: weakref.WeakKeyDictionary[
+            workload_requests.WorkloadRequests, usable_flavors.UsableFlavors
+        ] = weakref.WeakKeyDictionary()
         self.timed = False  # run-time limits tell its workloads apart, since some queue of its tree backfills
         self.preemption_skips = 0  # in its latest round
 
@@ -85,42 +87,46 @@ class Queue(Member):
         return self.orders_by_usage or self.policy.local_limit is not None
 
     @property
-    def halted(self) -> pending_reasons.Wait | None:
+    def halted(self) -> pending_reasons.PendingReason | None:
         """Why nothing in this queue can be admitted, if so."""
         if self.model is None:
-            return pending_reasons.Wait(pending_reasons.Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist")
-        why = self.inactive.message if self.inactive else self.tree.cycle if self.tree else ""
+            return pending_reasons.PendingReason(
+                pending_reasons.Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist"
+            )
+        why = self.inactive.message if self.inactive else self.tree.cohort_cycle if self.tree else ""
         return (
-            pending_reasons.Wait(
+            pending_reasons.PendingReason(
                 pending_reasons.Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why}"
             )
             if why
             else None
         )
 
-    def holders(self) -> list[workload_state.Entry]:
-        return [entry for tier in self.tiers.values() for entry in tier.entries.values()]
+    def holders(self) -> list[workload_state.WorkloadState]:
+        return [workload for tier in self.by_priority.values() for workload in tier.workloads.values()]
 
     def active_pending(self, local: str | None = None) -> int:
         """How many pending workloads are active, in all or of one LocalQueue. The rest are inadmissible."""
         if self.halted:
             return 0
         if local is None:
-            return sum(self.line.active.values()) + len(self.holds)
-        holding = sum(1 for hold in self.holds.values() if hold.entry.standing and hold.entry.standing.local == local)
-        return self.line.active.get(local, 0) + holding
+            return sum(self.pending.active.values()) + len(self.held_quota)
+        holding = sum(
+            1 for held in self.held_quota.values() if held.workload.counted and held.workload.counted.local == local
+        )
+        return self.pending.active.get(local, 0) + holding
 
 
-class Local:
+class LocalQueueState:
     def __init__(self, namespace: str, name: str) -> None:
         self.namespace, self.name, self.key = namespace, name, f"{namespace}/{name}"
         self.model: models.LocalQueue | None = None
         self.problem = ""
-        self.queue: Queue | None = None
+        self.queue: ClusterQueueState | None = None
         self.weight = 1.0
-        self.entries: dict[str, workload_state.Entry] = {}
+        self.workloads: dict[str, workload_state.WorkloadState] = {}
         self.totals = totals.Totals()
-        self.history = local_queue_usage.History()
+        self.history = local_queue_usage.UsageHistory()
 
     @property
     def stop_policy(self) -> str:

@@ -14,17 +14,17 @@ from sluiceway.core.state import phases
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Standing(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """Everything about one workload that any total depends on."""
 
     queue: str  # the ClusterQueue that it holds quota in, waits for or finished in; empty if there is none
     local: str  # its LocalQueue, as namespace/name
     placed: bool  # it has a place in the queue tree
-    state: phases.State
+    state: phases.Phase
     finished: bool = False
     charge: charges.Charge | None = None
     pending: bool = False  # counted among its queue's pending workloads
-    asks: workload_requests.Demand | None = None  # set while it is pending, or would be if its queues existed
+    asks: workload_requests.WorkloadRequests | None = None  # set while it is pending, or would be if its queues existed
     queued_at: float = 0.0
     cause: pending_reasons.Cause | None = None
 
@@ -39,7 +39,7 @@ class Totals:
         self.admitted = 0
         self.unready = 0  # reserving, without PodsReady
         self.finished = 0
-        self.states: dict[phases.State, int] = {}
+        self.states: dict[phases.Phase, int] = {}
         self.causes: dict[pending_reasons.Cause, int] = {}
         self.pending_requests: dict[str, int] = {}
         self.reserved_usage: quota_tree.Usage = {}
@@ -51,22 +51,22 @@ class Totals:
         self.preempting_pods = 0
         self._arrivals: dict[float, int] = {}
         self._arrival_heap: list[float] = []
-        self._consumed: dict[quota_tree.Pair, float] = {}
+        self._consumed: dict[quota_tree.FlavorResource, float] = {}
         self._consumed_at = 0.0
 
-    def count(self, standing: Standing, sign: int, now: float) -> None:
+    def count(self, counted: Counted, sign: int, now: float) -> None:
         self.workloads += sign
-        self.finished += sign * standing.finished
-        self.pending += sign * standing.pending
-        bump(self.states, standing.state, sign)
-        if standing.cause:
-            bump(self.causes, standing.cause, sign)
-        if standing.asks:
-            bump_all(self.pending_requests, standing.asks.total, sign)
-            self.pending_pods += sign * standing.asks.pods
-            self._count_arrival(standing.queued_at, sign)
-        if standing.charge:
-            self._count_charge(standing.charge, sign, now)
+        self.finished += sign * counted.finished
+        self.pending += sign * counted.pending
+        bump(self.states, counted.state, sign)
+        if counted.cause:
+            bump(self.causes, counted.cause, sign)
+        if counted.asks:
+            bump_all(self.pending_requests, counted.asks.total, sign)
+            self.pending_pods += sign * counted.asks.pods
+            self._count_arrival(counted.queued_at, sign)
+        if counted.charge:
+            self._count_charge(counted.charge, sign, now)
 
     def oldest_waiting(self) -> float | None:
         """When the workload that has waited longest joined the queue."""
@@ -75,7 +75,7 @@ class Totals:
             heapq.heappop(heap)
         return heap[0] if heap else None
 
-    def consumed(self, now: float) -> dict[quota_tree.Pair, float]:
+    def consumed(self, now: float) -> dict[quota_tree.FlavorResource, float]:
         """Admitted amounts times the seconds for which they were held, since the manager started."""
         elapsed, before = max(0.0, now - self._consumed_at), self._consumed
         return before | {pair: before.get(pair, 0.0) + size * elapsed for pair, size in self.admitted_usage.items()}
@@ -89,7 +89,7 @@ class Totals:
             self._consumed, self._consumed_at = self.consumed(now), max(now, self._consumed_at)
             self.admitted += sign
             bump_all(self.admitted_usage, charge.usage, sign)
-        if charge.admitted_at is None or charge.claimed:
+        if charge.admitted_at is None or charge.assumed:
             bump_all(self.unsettled_usage, charge.usage, sign)
         if charge.preempted:
             self.preempting_pods += sign * charge.pods

@@ -39,29 +39,29 @@ class Refusal:
 
 
 @dataclass(eq=False, slots=True)
-class Hold:
+class HeldQuota:
     """Quota set aside for a preemptor while its victims stop."""
 
-    entry: Entry
-    queue: queues.Queue
+    workload: WorkloadState
+    queue: queues.ClusterQueueState
     counts: tuple[int, ...]
     flavors: list[dict[str, str]]
     usage: quota_tree.Usage
-    victims: dict[str, Entry]
+    victims: dict[str, WorkloadState]
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
+class WorkloadState:
     record: records.Workload
     order: Order = (0, 0.0, "")
-    demand: workload_requests.Demand | None = None  # None unless it waits
-    standing: totals.Standing | None = None
+    requests: workload_requests.WorkloadRequests | None = None  # None unless it waits
+    counted: totals.Counted | None = None
     charge: charges.Charge | None = None
-    group: pending_queue.Group | None = field(default=None, repr=False)
-    wait: pending_reasons.Wait | None = None
-    claim: charges.Claim | None = None
-    hold: Hold | None = field(default=None, repr=False)  # as a preemptor
-    displaced_by: Hold | None = field(default=None, repr=False)  # as a victim
+    equivalence_class: pending_queue.EquivalenceClass | None = field(default=None, repr=False)
+    pending_reason: pending_reasons.PendingReason | None = None
+    assumed: charges.AssumedAdmission | None = None
+    held_quota: HeldQuota | None = field(default=None, repr=False)  # as a preemptor
+    displaced_by: HeldQuota | None = field(default=None, repr=False)  # as a victim
     preemption: Preemption | None = None
     revoked: bool = False  # somebody else admitted it beyond quota
     new_priority: int | None = None  # its priority class was edited
@@ -78,7 +78,9 @@ class Entry:
     @property
     def evicted(self) -> bool:
         """Whether the quota that it holds is on its way back."""
-        return self.preemption is not None or (self.claim is None and self.record.holds(conditions.EVICTED) is not None)
+        return self.preemption is not None or (
+            self.assumed is None and self.record.is_true(conditions.EVICTED) is not None
+        )
 
     @property
     def sending(self) -> bool:

@@ -8,63 +8,63 @@ from sluiceway.core.state import cluster_state, cohort_trees, local_queue_usage,
 from sluiceway.core.sync import accounting
 
 
-def follow(world: cluster_state.State, change: catalog.Change) -> None:
+def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
     old, new, name = change.old, change.new, change.key
-    world.due_statuses[change.kind, name] = None
+    state.due_statuses[change.kind, name] = None
     match change.kind:
         case "ClusterQueue":
-            _cluster_queue(world, change)
+            _cluster_queue(state, change)
         case "LocalQueue":
-            _local_queue(world, change)
+            _local_queue(state, change)
         case "Cohort":
-            _cohort(world, change)
-        case "QueuePolicy" if _edited(change) and name in world.forest.queues:
-            _configure(world, world.forest.queues[name])
+            _cohort(state, change)
+        case "QueuePolicy" if _edited(change) and name in state.forest.queues:
+            _configure(state, state.forest.queues[name])
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
-            for queue in [queue for queue in world.forest.queues.values() if name in flavor_names(queue.spec)]:
-                _configure(world, queue)
+            for queue in [queue for queue in state.forest.queues.values() if name in flavor_names(queue.spec)]:
+                _configure(state, queue)
         case "AdmissionCheck" if _check_active(old) != _check_active(new) or not (old and new):
-            for queue in [queue for queue in world.forest.queues.values() if name in queue.checks]:
-                _configure(world, queue)
+            for queue in [queue for queue in state.forest.queues.values() if name in queue.checks]:
+                _configure(state, queue)
         case "Namespace" if not (old and new and old.metadata.labels == new.metadata.labels):
-            _place_waiting(world, list(world.locals_in.get(name, {}).values()))
+            _place_waiting(state, list(state.local_queues_in.get(name, {}).values()))
         case "LimitRange" if not (old and new and old.spec == new.spec):
             namespace = (old or new).metadata.namespace
-            world.demands.limit_range_changed(namespace, name)
-            _place_waiting(world, list(world.locals_in.get(namespace, {}).values()))
+            state.request_cache.limit_range_changed(namespace, name)
+            _place_waiting(state, list(state.local_queues_in.get(namespace, {}).values()))
         case "RuntimeClass" if not (old and new and old.overhead == new.overhead):
-            world.demands.runtime_class_changed()
-            _place_waiting(world, list(world.locals.values()))
+            state.request_cache.runtime_class_changed()
+            _place_waiting(state, list(state.local_queues.values()))
         case "WorkloadPriorityClass" if new and not (old and old.value == new.value):
-            for entry in world.workloads.values():
-                if entry.record.priority_class_name == name:
-                    follow_priority_class(world, entry)
+            for workload in state.workloads.values():
+                if workload.record.priority_class_name == name:
+                    follow_priority_class(state, workload)
 
 
-def settle(world: cluster_state.State) -> None:
+def settle(state: cluster_state.ClusterState) -> None:
     """Rebuild the trees that edits have touched. Everything in them gets a new turn under the new rules."""
-    while world.forest.loose:
-        for tree in world.forest.settle():
+    while state.forest.loose:
+        for tree in state.forest.settle():
             for queue in tree.queues:
                 if queue.timed != bool(tree.backfilling):
                     queue.timed = bool(tree.backfilling)
-                    _place_waiting(world, list(queue.locals.values()))
-                _refund_unsent(world, queue, tree)
-                queue.line.wake_all()
-                world.stir(queue, freed=True)
-                world.counts_changed(queue)
-            world.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
+                    _place_waiting(state, list(queue.local_queues.values()))
+                _refund_unsent(state, queue, tree)
+                queue.pending.wake_all()
+                state.mark_dirty(queue, freed=True)
+                state.counts_changed(queue)
+            state.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
 
 
-def follow_priority_class(world: cluster_state.State, entry: workload_state.Entry) -> None:
+def follow_priority_class(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
     """Bring a workload to its class's value. This follows edits of the class only, so a priority set by hand stays."""
-    record, reference = entry.record, entry.record.priority_class
+    record, reference = workload.record, workload.record.priority_class
     if reference is None or reference.group != names.GROUP:
         return
-    priority_class = world.catalog.workload_priority_classes.get(reference.name)
-    if priority_class and ("WorkloadPriorityClass", reference.name) not in world.catalog.problems:
-        entry.new_priority = None if priority_class.value == record.priority else priority_class.value
-        world.due_writes[entry.uid] = None
+    priority_class = state.catalog.workload_priority_classes.get(reference.name)
+    if priority_class and ("WorkloadPriorityClass", reference.name) not in state.catalog.problems:
+        workload.new_priority = None if priority_class.value == record.priority else priority_class.value
+        state.due_writes[workload.uid] = None
 
 
 def flavor_names(spec: models.ClusterQueueSpec) -> list[str]:
@@ -79,57 +79,59 @@ def _edited(change: catalog.Change) -> bool:
     return old != new or change.old.metadata.generation != change.new.metadata.generation
 
 
-def _cluster_queue(world: cluster_state.State, change: catalog.Change) -> None:
-    queue = world.forest.queue(change.key)
+def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+    queue = state.forest.queue(change.key)
     if not _edited(change):
         queue.model = change.new
         return
     # The flavors and checks that it no longer names may now lose their finalizers.
-    world.due_statuses.update({("ResourceFlavor", name): None for name in flavor_names(queue.spec)})
-    world.due_statuses.update({("AdmissionCheck", name): None for name in queue.checks})
-    world.due_statuses["QueuePolicy", queue.name] = None
-    _configure(world, queue)
-    world.forest.discard_if_unused(queue)
+    state.due_statuses.update({("ResourceFlavor", name): None for name in flavor_names(queue.spec)})
+    state.due_statuses.update({("AdmissionCheck", name): None for name in queue.checks})
+    state.due_statuses["QueuePolicy", queue.name] = None
+    _configure(state, queue)
+    state.forest.discard_if_unused(queue)
 
 
-def _configure(world: cluster_state.State, queue: queues.Queue) -> None:
+def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
     before = _placement_rules(queue)
-    queue.model = world.catalog.cluster_queues.get(queue.name)
+    queue.model = state.catalog.cluster_queues.get(queue.name)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
-    problem = world.catalog.problems.get(("ClusterQueue", queue.name), "")
+    problem = state.catalog.problems.get(("ClusterQueue", queue.name), "")
     try:
         queue.groups, queue.quotas = specs.resource_groups(spec.resource_groups)
         queue.weight = specs.weight(spec.fair_sharing)
     except specs.InvalidSpecError as error:
         queue.groups, queue.quotas, problem = (), {}, str(error)
-    known = world.catalog.flavors
+    known = state.catalog.flavors
     queue.flavors = {name: known[name].spec for name in flavor_names(spec) if name in known}
     rules = spec.admission_checks_strategy.admission_checks if spec.admission_checks_strategy else ()
     queue.checks = {rule.name: frozenset(rule.on_flavors) for rule in rules}
     by_usage = spec.admission_scope and spec.admission_scope.admission_mode == "UsageBasedAdmissionFairSharing"
-    queue.orders_by_usage = bool(by_usage and world.config.admission_fair_sharing)
-    _read_policy(world, queue)
-    queue.inactive = _why_inactive(world, queue, problem)
-    _relink(world, queue, spec.cohort_name)
-    _refund_unsent(world, queue)
-    world.due_statuses.update({("LocalQueue", key): None for key in queue.locals})
+    queue.orders_by_usage = bool(by_usage and state.config.admission_fair_sharing)
+    _read_policy(state, queue)
+    queue.inactive = _why_inactive(state, queue, problem)
+    _relink(state, queue, spec.cohort_name)
+    _refund_unsent(state, queue)
+    state.due_statuses.update({("LocalQueue", key): None for key in queue.local_queues})
     if _placement_rules(queue) != before:
-        affected = [entry for local in queue.locals.values() for entry in local.entries.values()] + queue.holders()
+        affected = [
+            workload for local in queue.local_queues.values() for workload in local.workloads.values()
+        ] + queue.holders()
         if queue.totals.finished:  # they stay with the queue that they ran in, whatever became of their LocalQueue
-            affected += [e for e in world.workloads.values() if e.standing and e.standing.queue == queue.name]
-        for entry in dict.fromkeys(affected):
-            accounting.place(world, entry)
+            affected += [e for e in state.workloads.values() if e.counted and e.counted.queue == queue.name]
+        for workload in dict.fromkeys(affected):
+            accounting.update(state, workload)
 
 
-def _placement_rules(queue: queues.Queue) -> tuple[object, ...]:
+def _placement_rules(queue: queues.ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
     return *rules, queue.has_lanes, queue.checks, queue.policy
 
 
-def _read_policy(world: cluster_state.State, queue: queues.Queue) -> None:
-    policy = world.catalog.policies.get(queue.name)
-    queue.policy, queue.policy_problem = specs.NO_POLICY, world.catalog.problems.get(("QueuePolicy", queue.name), "")
+def _read_policy(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
+    policy = state.catalog.policies.get(queue.name)
+    queue.policy, queue.policy_problem = specs.NO_POLICY, state.catalog.problems.get(("QueuePolicy", queue.name), "")
     try:
         if policy:
             queue.policy = specs.policy(policy.spec)
@@ -137,8 +139,10 @@ def _read_policy(world: cluster_state.State, queue: queues.Queue) -> None:
         queue.policy_problem = str(error)
 
 
-def _why_inactive(world: cluster_state.State, queue: queues.Queue, problem: str) -> queues.Inactive | None:
-    objects, flavors = world.catalog, flavor_names(queue.spec)
+def _why_inactive(
+    state: cluster_state.ClusterState, queue: queues.ClusterQueueState, problem: str
+) -> queues.Inactive | None:
+    objects, flavors = state.catalog, flavor_names(queue.spec)
     if queue.model and queue.model.metadata.deletion_timestamp:
         return queues.Inactive("Terminating", "it is being deleted")
     if problem:
@@ -173,75 +177,77 @@ def _check_active(check: models.AdmissionCheck | None) -> bool:
     return check is not None and conditions.true(check.status.conditions, conditions.ACTIVE) is not None
 
 
-def _cohort(world: cluster_state.State, change: catalog.Change) -> None:
-    cohort = world.forest.cohort(change.key)
+def _cohort(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+    cohort = state.forest.cohort(change.key)
     cohort.model = change.new
     if not _edited(change):
         return
     spec = change.new.spec if change.new else models.CohortSpec()
-    cohort.problem = world.catalog.problems.get(("Cohort", cohort.name), "")
+    cohort.problem = state.catalog.problems.get(("Cohort", cohort.name), "")
     try:
         (_, cohort.quotas), cohort.weight = specs.resource_groups(spec.resource_groups), specs.weight(spec.fair_sharing)
     except specs.InvalidSpecError as error:
         cohort.quotas, cohort.problem = {}, str(error)
     # Its limits are unknown, so an invalid cohort neither lends nor borrows.
-    _relink(world, cohort, None if cohort.problem else spec.parent_name)
+    _relink(state, cohort, None if cohort.problem else spec.parent_name)
 
 
-def _relink(world: cluster_state.State, member: queues.Member, cohort: str | None) -> None:
-    for tree in world.forest.relink(member, cohort):
-        world.due_trees.pop(tree, None)
-        for hold in list(tree.holds.values()):
-            held_quota.end(world, hold, spare_victims=False)
-            accounting.place(world, hold.entry)
-            hold.queue.resuming[hold.entry.uid] = hold.entry
+def _relink(state: cluster_state.ClusterState, member: queues.Member, cohort: str | None) -> None:
+    for tree in state.forest.relink(member, cohort):
+        state.dirty_trees.pop(tree, None)
+        for held in list(tree.held_quota.values()):
+            held_quota.end(state, held, spare_victims=False)
+            accounting.update(state, held.workload)
+            held.queue.resuming[held.workload.uid] = held.workload
 
 
-def _local_queue(world: cluster_state.State, change: catalog.Change) -> None:
+def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> None:
     metadata = (change.new or change.old).metadata
-    local = world.local(metadata.namespace, metadata.name)
+    local = state.local_queue(metadata.namespace, metadata.name)
     local.model = change.new
     fair_sharing = change.new.status.fair_sharing if change.new else None
     stored = fair_sharing.admission_fair_sharing_status if fair_sharing else None
     if change.new is None or change.old is None or change.old.metadata.uid != metadata.uid:
-        local.history = local_queue_usage.History()
-    if stored and (not world.leading or local.history.updated is None):
+        local.history = local_queue_usage.UsageHistory()
+    if stored and (not state.leading or local.history.updated is None):
         local.history.load(stored)
     if not _edited(change):
         return
     spec = change.new.spec if change.new else models.LocalQueueSpec()
-    local.problem = world.catalog.problems.get(("LocalQueue", local.key), "")
+    local.problem = state.catalog.problems.get(("LocalQueue", local.key), "")
     try:
         local.weight = specs.weight(spec.fair_sharing)
     except specs.InvalidSpecError as error:
         local.problem = str(error)
     if change.new and not spec.cluster_queue:
         local.problem = local.problem or "spec.clusterQueue is empty"
-    before, local.queue = local.queue, world.forest.queue(spec.cluster_queue) if spec.cluster_queue else None
+    before, local.queue = local.queue, state.forest.queue(spec.cluster_queue) if spec.cluster_queue else None
     if before:
-        del before.locals[local.key]
+        del before.local_queues[local.key]
     if local.queue:
-        local.queue.locals[local.key] = local
-        world.stir(local.queue, freed=True)
-    for entry in list(local.entries.values()):
-        accounting.place(world, entry)
+        local.queue.local_queues[local.key] = local
+        state.mark_dirty(local.queue, freed=True)
+    for workload in list(local.workloads.values()):
+        accounting.update(state, workload)
     if before:
-        world.forest.discard_if_unused(before)
-    world.discard_if_unused(local)
+        state.forest.discard_if_unused(before)
+    state.discard_if_unused(local)
 
 
-def _place_waiting(world: cluster_state.State, locals_: list[queues.Local]) -> None:
-    for entry in [entry for local in locals_ for entry in local.entries.values() if entry.demand]:
-        accounting.place(world, entry)
+def _place_waiting(state: cluster_state.ClusterState, locals_: list[queues.LocalQueueState]) -> None:
+    for workload in [workload for local in locals_ for workload in local.workloads.values() if workload.requests]:
+        accounting.update(state, workload)
 
 
 def _refund_unsent(
-    world: cluster_state.State, queue: queues.Queue, only_overdrawn_in: cohort_trees.Tree | None = None
+    state: cluster_state.ClusterState,
+    queue: queues.ClusterQueueState,
+    only_overdrawn_in: cohort_trees.CohortTree | None = None,
 ) -> None:
     """Take back admissions that are decided and not yet sent, so that they are decided again under the new rules."""
-    unsent = [entry for entry in queue.holders() if entry.claim and not entry.sending]
-    for entry in sorted(unsent, key=lambda entry: entry.order, reverse=True):
-        tree, charge = only_overdrawn_in, entry.charge
-        if tree is None or tree.cycle or (charge and quota_tree.overdrawn(tree.actual, queue, charge.usage)):
-            entry.claim = None
-            accounting.place(world, entry)
+    unsent = [workload for workload in queue.holders() if workload.assumed and not workload.sending]
+    for workload in sorted(unsent, key=lambda workload: workload.order, reverse=True):
+        tree, charge = only_overdrawn_in, workload.charge
+        if tree is None or tree.cohort_cycle or (charge and quota_tree.overdrawn(tree.actual, queue, charge.usage)):
+            workload.assumed = None
+            accounting.update(state, workload)
