@@ -41,7 +41,7 @@ def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resour
         plan.warn(job, "WorkloadNameConflict", f"Workload {name} belongs to something else")
     elif not prebuilt(job):
         # It bears this job's hash, and was cut loose from it. Pods may run on its quota until it has finished.
-        if existing.holds(conditions.FINISHED) or not existing.holds(conditions.ADMITTED):
+        if existing.is_true(conditions.FINISHED) or not existing.holds(conditions.ADMITTED):
             plan.drop_workload(existing)
     elif not existing.deleting:
         adoption = workloads.with_owners(existing, [owner]) | {"labels": {names.JOB_UID: metadata["uid"]}}
@@ -57,7 +57,7 @@ def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], mem
             pods.free(plan, pod)
     for workload in () if occupying else left:
         own_pods = any(owner.kind == "Pod" for owner in workload.owners)  # those were the members
-        if own_pods or workload.holds(conditions.FINISHED) or stopping.gone(cluster, plan, workload, abandoned=True):
+        if own_pods or workload.is_true(conditions.FINISHED) or stopping.gone(cluster, plan, workload, abandoned=True):
             plan.drop_workload(workload)
     return plan
 
@@ -65,7 +65,7 @@ def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], mem
 def plan_orphan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
     """For a Workload whose job was deleted with `--cascade=orphan`. Nobody else would stop the Pods."""
     plan = plans.Plan()
-    if workload.holds(conditions.ADMITTED) and not workload.holds(conditions.FINISHED):
+    if workload.is_true(conditions.ADMITTED) and not workload.is_true(conditions.FINISHED):
         gone = stopping.gone(cluster, plan, workload, abandoned=True)
         plan.reports[workload.uid] = JobReport(finished=JOB_DELETED if gone else None)
     return plan

@@ -57,7 +57,7 @@ def gone(
     `acknowledged`: its controller knows of the stop. `abandoned`: its controller will not delete the Pods, so we do.
     `vouched_for`: its status is proof enough that the watch has missed no Pod.
     """
-    if not workload.holds(conditions.ADMITTED):
+    if not workload.is_true(conditions.ADMITTED):
         return True
     run, left = cluster.run_of(workload), remaining(cluster, plan, workload)
     run.stopping_since = run.stopping_since or cluster.now

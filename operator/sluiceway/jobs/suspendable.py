@@ -62,7 +62,7 @@ class _Planner:
 
     def _wind_up(self, workload: records.Workload, outcome: tuple[str, str] | None) -> None:
         """Pods that a finished job keeps may be wanted, so they stay, charged, until the Workload is evicted."""
-        if workload.holds(conditions.FINISHED) or stopping.gone(
+        if workload.is_true(conditions.FINISHED) or stopping.gone(
             self.cluster,
             self.plan,
             workload,

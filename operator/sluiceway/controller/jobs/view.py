@@ -38,11 +38,11 @@ class View:
         return self.pods.of(workload)
 
     def run_of(self, workload: records.Workload) -> plans.Run:
-        return self.runs.setdefault(workload.uid, plans.Run()) if workload.holds(conditions.ADMITTED) else plans.Run()
+        return self.runs.setdefault(workload.uid, plans.Run()) if workload.is_true(conditions.ADMITTED) else plans.Run()
 
     def note_change(self, workload: records.Workload) -> None:
         entry = self._manager.workloads.get(workload.uid)
-        if not (entry and entry.charge and workload.holds(conditions.ADMITTED)):
+        if not (entry and entry.charge and workload.is_true(conditions.ADMITTED)):
             self.runs.pop(workload.uid, None)
 
     def may_have_started(self, body: Object) -> bool:
