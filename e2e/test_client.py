@@ -7,10 +7,14 @@ import sys
 
 import pytest
 import yaml
+from aiohttp import web
 
+from e2e.faults import proxy
 from e2e.support import forwarder, manifests
+from e2e.support.api import Api
 from e2e.support.asynchronous import in_a_loop, in_background, wait_for
 from sluiceway.api import resources
+from sluiceway.cluster import connection
 from sluiceway.kube import certificates, client, credentials, errors
 from sluiceway.sandbox import loopback
 
@@ -114,6 +118,22 @@ async def test_a_429_is_waited_out_and_sent_again(api, namespace):
 
 
 @in_a_loop
+async def test_a_429_holds_back_no_other_request(cluster, kubeconfig):
+    async def come_back_later(*_):
+        return web.Response(status=429, headers={"Retry-After": "32"})
+
+    with (
+        contextlib.closing(proxy.Proxy(cluster.plane)) as between,
+        between.spoiling(lambda call: call.path.endswith("/tokenreviews"), come_back_later),
+    ):
+        async with connect(kubeconfig(server=between.url)) as kube:
+            async with in_background(kube.request("POST", "/apis/authentication.k8s.io/v1/tokenreviews", {})):
+                await wait_for(lambda: kube.errors["POST", "429"])
+                assert [await user_of(kube) for _ in range(3)] == ["admin"] * 3
+            assert kube.errors["POST", "429"] == 1
+
+
+@in_a_loop
 async def test_no_reply_is_an_unknown_result(cluster, namespace, kubeconfig):
     api_server = (loopback.HOST, cluster.plane.port)
     with contextlib.closing(forwarder.Forwarder((loopback.HOST, 0), lambda: [api_server])) as network:
@@ -188,3 +208,68 @@ async def test_the_kubeconfigs_proxy_is_used_and_the_shells_is_not_for_loopback(
     monkeypatch.setenv("HTTPS_PROXY", f"http://{loopback.HOST}:{closed_port}")
     async with connect(kubeconfig()) as kube:
         assert await user_of(kube) == "admin"
+
+
+@pytest.mark.parametrize("scheme", ["http", "socks5"])
+@in_a_loop
+async def test_a_proxy_resolves_the_servers_name_for_both_clients(cluster, kubeconfig, scheme):
+    with contextlib.closing(forwarder.Tunnel((loopback.HOST, cluster.plane.port))) as tunnel:
+        fields = {"server": "https://cluster.test", "proxy-url": tunnel.url(scheme)}
+        async with connect(kubeconfig(**fields)) as kube:
+            with pytest.raises(errors.Unknown, match=r"not valid for 'cluster\.test'"):
+                await user_of(kube)
+        path = kubeconfig(**fields, **{"tls-server-name": "localhost"})
+        async with connect(path) as kube:
+            assert await user_of(kube) == "admin"
+        with contextlib.closing(connection.Connection(path)) as command:
+            assert command.read("/version")["major"] == "1"
+    assert tunnel.asked == {"cluster.test:443"}
+
+
+@in_a_loop
+async def test_both_clients_impersonate_as_kubectl_does(api, kubeconfig, admin_token, unique):
+    extra = {"example.com/Scope 100%": ["a", "b"]}
+    someone = {"as": "zoë", "as-uid": "42", "as-groups": ["a, b", unique("readers")], "as-user-extra": extra}
+    path = kubeconfig({"token": admin_token} | someone)
+    with contextlib.closing(Api(path)) as kubectl_user:
+        expected = json.loads(kubectl_user.kubectl("auth", "whoami", "-ojson").stdout)["status"]["userInfo"]
+    async with connect(path) as kube:
+        review = await kube.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {})
+    assert review["status"]["userInfo"] == expected and expected["username"] == "zoë"
+
+    with contextlib.closing(connection.Connection(path)) as command:
+        with pytest.raises(connection.Failure, match='User "zoë" cannot list'):
+            command.list(CONFIG_MAPS, api.namespace)
+        api.kubectl("create", "rolebinding", "readers", "--clusterrole=cluster-admin", f"--group={unique('readers')}")
+        await wait_for(lambda: may_list(command, api.namespace))
+
+
+def may_list(command, namespace):
+    with contextlib.suppress(connection.Failure):
+        return command.list(CONFIG_MAPS, namespace)
+
+
+@in_a_loop
+async def test_a_new_ca_is_trusted_at_once_and_a_withdrawn_one_no_longer(cluster, kubeconfig, tmp_path, monkeypatch):
+    ca_file, real, other = tmp_path / "ca.crt", cluster.plane.credentials.authority, certificates.authority("other")
+    ca_file.write_bytes(other.cert)
+    path = kubeconfig(**{"certificate-authority": str(ca_file)})
+    login = credentials.load(path)
+
+    async def user_over_a_new_connection():
+        async with client.Client(login) as kube:
+            return await user_of(kube)
+
+    with contextlib.closing(connection.Connection(path)) as command:
+        with pytest.raises(connection.Failure, match="certificate verify failed"):
+            command.read("/version")
+        ca_file.write_bytes(other.cert + real.cert)
+        assert command.read("/version")
+    assert await user_over_a_new_connection() == "admin"
+
+    monkeypatch.setattr(credentials, "_CHECK_SECONDS", 0)
+    ca_file.write_bytes(b"")  # caught half written
+    assert await user_over_a_new_connection() == "admin"
+    ca_file.write_bytes(other.cert)
+    with pytest.raises(errors.Unknown, match="certificate verify failed"):
+        await user_over_a_new_connection()

@@ -127,7 +127,7 @@ class Proxy:
         return self._upstream.request(call.method, url, params=call.query, data=call.body or None, headers=call.headers)
 
     async def _serve(self, request):
-        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        token = request.headers.get("Authorization", "").partition(" ")[2]
         replica = self.tokens.get(token, "")
         token = self._plane.credentials.tokens[credentials.OPERATOR] if replica else token
         headers = _passed_on(request.headers) | {"Authorization": f"Bearer {token}"}

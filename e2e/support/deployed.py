@@ -1,33 +1,30 @@
-"""Runs the installed Deployment without containers.
+"""Runs the installed Deployment.
 
-Kubernetes makes its Pods as usual. Each becomes a local process with the Pod's command, environment, volumes and
-ServiceAccount token, at a loopback address of its own, and the Service's cluster IP leads to those that are ready.
+Kubernetes makes its Pods as usual. Each becomes a `containers.Container`, and the Service's cluster IP leads to those
+that are ready.
 """
 
-import base64
 import contextlib
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from e2e.support import api, clusters, forwarder, manifests, waiting
-from sluiceway.api import config
+from e2e.support import api, clusters, containers, forwarder, manifests, waiting
 from sluiceway.sandbox import cluster as sandboxes
-from sluiceway.sandbox import control_plane, credentials, local_operator, loopback, programs
+from sluiceway.sandbox import control_plane, loopback, programs
 
 ROOT = Path(__file__).parents[2]
 NAMESPACE = "sluiceway-system"
 
 
 @contextlib.contextmanager
-def plain_cluster(logs):
+def plain_cluster(logs, *api_server_flags):
     """Kubernetes alone, as strict about owner references as OpenShift is."""
     if clusters.existing_is_named():
         pytest.skip("needs the local control plane")
-    flags = ["--enable-admission-plugins=OwnerReferencesPermissionEnforcement"]
+    flags = ["--enable-admission-plugins=OwnerReferencesPermissionEnforcement", *api_server_flags]
     with (
         control_plane.running(logs, api_server_flags=flags) as plane,
         contextlib.closing(clusters.Cluster(plane.kubeconfig, None, sandboxes.Sandbox(plane, None))) as cluster,
@@ -53,83 +50,49 @@ def service_account_kubeconfig(plane, namespace, name, path):
     return plane.credentials.write_kubeconfig(path, plane.url, plane.service_account_token(namespace, name))
 
 
-class Replica:
-    def __init__(self, plane, pod, ip):
-        self.name, self.ip, self.labels = pod["metadata"]["name"], ip, pod["metadata"]["labels"]
-        (self._container,) = pod["spec"]["containers"]
-        self.ports = {port["name"]: port["containerPort"] for port in self._container["ports"]}
-        self._root = plane.state / self.name
-        self._mount(plane.client.within(NAMESPACE), pod["spec"]["volumes"])
-
-        program, *arguments = self._container["command"] + self._container["args"]
-        arguments = [argument.replace("=/", f"={self._root}/") for argument in arguments]
-        (config_file,) = (each.removeprefix("--config=") for each in arguments if each.startswith("--config="))
-        settings, _ = config.load(config_file)
-        # A Pod has its network to itself. Here the configured ports are bound on its address alone.
-        arguments += [
-            f"--webhook-address={ip}:{settings.webhook.port}",
-            f"--metrics-address={ip}{settings.metrics.bind_address}",
-            f"--health-address={ip}{settings.health.health_probe_bind_address}",
-        ]
-        account = pod["spec"]["serviceAccountName"]
-        environment = {
-            "KUBECONFIG": str(service_account_kubeconfig(plane, NAMESPACE, account, self._root / "kubeconfig")),
-            "TMPDIR": str(self._root / "tmp"),
-            **{variable["name"]: variable["value"] for variable in self._container.get("env", [])},
-        }
-        command = [Path(sys.executable).with_name(program), *arguments]
-        self.process = plane.processes.spawn(self.name, command, cwd=self._root, env=environment)
-
-    def passes(self, probe):
-        get = self._container[probe]["httpGet"]
-        return local_operator.fetch(f"http://{self.ip}:{self.ports[get['port']]}{get['path']}") is not None
-
-    def _mount(self, client, volumes):
-        for mount in self._container["volumeMounts"]:
-            directory = self._root / mount["mountPath"].lstrip("/")
-            directory.mkdir(parents=True, exist_ok=True)
-            match next(volume for volume in volumes if volume["name"] == mount["name"]):
-                case {"configMap": {"name": name}}:
-                    files = {key: text.encode() for key, text in client.get("ConfigMap", name)["data"].items()}
-                case {"secret": {"secretName": name}}:
-                    files = {key: base64.b64decode(text) for key, text in client.get("Secret", name)["data"].items()}
-                case _:
-                    files = {}
-            for key, content in files.items():
-                credentials.write_private(directory / key, content)
-
-
 class Deployed(contextlib.ExitStack):
-    def __init__(self, cluster):
+    def __init__(self, cluster, container=containers.Container, addresses=None):
         super().__init__()
+        self._container = container
         self.replicas = {}
         self.started = []
         self.api = self.enter_context(contextlib.closing(api.Api(cluster.kubeconfig, NAMESPACE)))
         self._plane = cluster.plane
-        self._addresses = loopback.claim_range().hosts()
+        self._addresses = (addresses or loopback.claim_range()).hosts()
         self._service_ips = set()
         self.callback(self._stop_all_but, [])
 
-    def follow(self):
-        """Start the Deployment's current Pods and, once they are ready, stop those that it no longer has."""
-        waiting.wait_for(self._rolled_out)
+    def follow(self, **options):
+        """Start the Deployment's current Pods. For each that gets ready, stop one that it no longer has."""
+        for replica in self.start(**options):
+            self.wait_until_ready(replica)
         pods = self._pods()
-        new = [
-            Replica(self._plane, pod, str(next(self._addresses)))
-            for name, pod in pods.items()
-            if name not in self.replicas
-        ]
-        self.started += new
-        for replica in new:
-            for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
-                self._plane.processes.wait_until(lambda r=replica, probe=probe: r.passes(probe), replica.name)
-            self.replicas[replica.name] = replica
-        if service := self.api.find("Service", "sluiceway"):
-            self._serve(service["spec"])
         self._stop_all_but(pods)
         if pods:
             probe = manifests.job("probe", "q")
             self._plane.processes.wait_until(lambda: self._plane.client.create(probe, dryRun="All"), "the webhook")
+
+    def start(self, **options):
+        """The containers of the Pods that have none yet, just started. `options` are those of `Container`."""
+        waiting.wait_for(self._rolled_out)
+        if service := self.api.find("Service", "sluiceway"):
+            self._serve(service["spec"])
+        new = [pod for name, pod in self._pods().items() if name not in self.replicas]
+        started = [self._container(self._plane, pod, str(next(self._addresses)), **options) for pod in new]
+        self.started += started
+        return started
+
+    def wait_until_ready(self, replica):
+        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+            self._plane.processes.wait_until(lambda probe=probe: replica.passes(probe), replica.name)
+        self.replicas[replica.name] = replica
+        for name in sorted(self.replicas.keys() - self._pods().keys())[:1]:
+            self.stop(name)
+
+    def stop(self, name):
+        """Take a replica out of the Service, and send it SIGTERM."""
+        replica = self.replicas.pop(name)
+        assert replica.stop() == 0, replica.process.last_words()
 
     def leader(self):
         return waiting.wait_for(lambda: (self.api.find("Lease", "sluiceway") or {})["spec"]["holderIdentity"])
@@ -164,5 +127,5 @@ class Deployed(contextlib.ExitStack):
             self.callback(forwarder.Forwarder((service["clusterIP"], port["port"]), endpoints).close)
 
     def _stop_all_but(self, names):
-        for replica in [self.replicas.pop(name) for name in list(self.replicas) if name not in names]:
-            assert replica.process.stop() == 0, replica.process.last_words()
+        for name in self.replicas.keys() - set(names):
+            self.stop(name)

@@ -16,6 +16,7 @@ class Forwarder(socketserver.ThreadingTCPServer):
     request_queue_size = 128
 
     def __init__(self, address, backends):
+        self.address_family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         super().__init__(address, None)
         self.cut = False
         self._backends = backends
@@ -36,3 +37,28 @@ class Forwarder(socketserver.ThreadingTCPServer):
     def close(self):
         self.shutdown()
         self.server_close()
+
+
+class Tunnel(Forwarder):
+    """An HTTP or SOCKS5 proxy on loopback. It notes each host and port that is `asked` for, and leads to `backend`."""
+
+    def __init__(self, backend):
+        self.asked = set()
+        super().__init__(("127.0.0.1", 0), lambda: [backend])
+
+    def url(self, scheme):
+        return "{}://{}:{}".format(scheme, *self.server_address)
+
+    def finish_request(self, request, client_address):
+        greeting = request.recv(2**16)
+        if greeting.startswith(b"CONNECT "):
+            self.asked.add(greeting.split()[1].decode())
+            request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+        elif greeting.startswith(b"\x05"):
+            request.sendall(b"\x05\x00")
+            named = request.recv(2**16)[5:]  # after the version, command, type of address and length of the name
+            self.asked.add(f"{named[:-2].decode()}:{int.from_bytes(named[-2:])}")
+            request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        else:
+            return
+        super().finish_request(request, client_address)

@@ -39,6 +39,9 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         (kubeconfig("a", **{"current-context": ""}), "no current-context"),
         (kubeconfig("a", **{"current-context": "gone"}), "gone"),
         (kubeconfig("a", clusters=[{"name": "a", "cluster": {}}]), "no server"),
+        (kubeconfig("a", clusters=[{"name": "a", "cluster": {"server": "s", "proxy-url": "socks4://p"}}]), "socks5://"),
+        (kubeconfig("a", users=[{"name": "a", "user": {"as-groups": ["admins"]}}]), "need a user"),
+        (kubeconfig("a", users=[{"name": "a", "user": {"as": "ada", "as-groups": "admins"}}]), "must be lists"),
         (kubeconfig("a", users=[{"name": "a", "user": {"tokenFile": "/no/such/token"}}]), "/no/such/token"),
         (
             kubeconfig("a", users=[{"name": "a", "user": {"exec": {"apiVersion": "v1", "command": "/no/plugin"}}}]),
