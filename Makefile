@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-kind soak bench format generate clean
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak bench format generate clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -23,6 +23,10 @@ unit: $(VENV)/.dev ## Run the tests that need no cluster
 
 e2e: $(VENV)/.dev ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --durations=15
+
+e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/development.md)
+	$(BIN)/python -m e2e.image.build
+	$(BIN)/pytest e2e/image --durations=5
 
 e2e-kind: $(VENV)/.dev ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
 	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15

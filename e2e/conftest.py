@@ -11,6 +11,8 @@ import pytest
 from e2e.support import clusters, manifests
 from e2e.support.api import Api
 
+collect_ignore = ["image"]  # `make e2e-image` runs these
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_ambient_cluster(tmp_path_factory):

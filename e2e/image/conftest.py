@@ -1,0 +1,63 @@
+"""A cluster whose API server is on port 443, in a network namespace that has no way out."""
+
+import contextlib
+import ctypes
+import ipaddress
+import subprocess
+
+import pytest
+
+from e2e.image import container
+from e2e.support import deployed, forwarder
+from sluiceway.kube import certificates
+from sluiceway.sandbox import credentials, loopback, programs
+
+_CLONE_NEWNET = 0x40000000
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_network():
+    """This process cannot leave it again, which is why these tests do not run with the others."""
+    for packages in (programs.KUBERNETES, programs.HELM_4):
+        programs.fetch(packages)
+    if ctypes.CDLL(None).unshare(_CLONE_NEWNET):
+        pytest.exit("Making a network namespace needs root: run `sudo make e2e-image`.", returncode=1)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    subprocess.run(["ip", "address", "add", f"{container.API_SERVER}/32", "dev", "lo"], check=True)
+
+
+@pytest.fixture
+def serve_pods_with(tmp_path):
+    """`serve_pods_with(ca)` writes the certificate that the API server shows at the address that Pods use."""
+
+    def issue(ca):
+        pair = certificates.server(ca, [container.API_SERVER])
+        credentials.write_private(tmp_path / "pods.pem", pair.cert + pair.key)
+
+    issue(certificates.authority("until-the-cluster-has-one"))
+    return issue
+
+
+@pytest.fixture
+def cluster(tmp_path, serve_pods_with, monkeypatch):
+    monkeypatch.setattr(loopback, "claim_port", lambda: 443)
+    pem = tmp_path / "pods.pem"
+    flags = "--bind-address=0.0.0.0", f"--tls-sni-cert-key={pem},{pem}:{container.API_SERVER}"
+    with deployed.plain_cluster(tmp_path / "logs", *flags) as plain:
+        serve_pods_with(plain.plane.credentials.authority)
+        plain.plane.restart_api_server()
+        yield plain
+
+
+@pytest.fixture
+def port_6443(cluster):
+    """Another way to the API server, as where Pods bypass the `kubernetes` Service."""
+    with contextlib.closing(forwarder.Forwarder((container.API_SERVER, 6443), lambda: [(container.API_SERVER, 443)])):
+        yield 6443
+
+
+@pytest.fixture
+def release(cluster):
+    with deployed.Deployed(cluster, container.Container, ipaddress.ip_network(container.POD_RANGE)) as running:
+        yield running
+        assert running.refusals() == []
