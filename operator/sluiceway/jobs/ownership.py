@@ -41,7 +41,7 @@ def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resour
         plan.warn(job, "WorkloadNameConflict", f"Workload {name} belongs to something else")
     elif not prebuilt(job):
         # It bears this job's hash, and was cut loose from it. Pods may run on its quota until it has finished.
-        if existing.is_true(conditions.FINISHED) or not existing.holds(conditions.ADMITTED):
+        if existing.is_true(conditions.FINISHED) or not existing.is_true(conditions.ADMITTED):
             plan.drop_workload(existing)
     elif not existing.deleting:
         adoption = workloads.with_owners(existing, [owner]) | {"labels": {names.JOB_UID: metadata["uid"]}}
