@@ -27,6 +27,9 @@ def charged(world):
 
 SIDECAR = box({"cpu": 1}, restartPolicy="Always")
 KATA = builders.manifest("RuntimeClass", "kata", overhead={"podFixed": {"cpu": "250m"}})
+PINNED = builders.manifest("RuntimeClass", "pinned", scheduling={"nodeSelector": {"pool": "sandboxed"}})
+POD_MAXIMUM = limit_range(type="Pod", max={"cpu": 4})
+RATIO = limit_range(maxLimitRequestRatio={"cpu": 2})
 
 CHARGES = {
     "containers add up": ({"containers": [box({"cpu": 1}), box({"cpu": "500m"})]}, [], "3"),
@@ -39,7 +42,27 @@ CHARGES = {
     "pod-level requests": ({"resources": {"requests": {"cpu": 5}}, "containers": [box({"cpu": 1})]}, [], "10"),
     "overhead": ({"overhead": {"cpu": 1}, "runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [KATA], "4"),
     "a RuntimeClass": ({"runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [KATA], "2500m"),
-    "a missing RuntimeClass": ({"runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [], "2"),
+    "a pod-level limit over a request": (
+        {"resources": {"limits": {"cpu": 8}}, "containers": [box({"cpu": 1})]},
+        [],
+        "2",
+    ),
+    "a pod-level limit alone": ({"resources": {"limits": {"cpu": 8}}, "containers": [box()]}, [], "16"),
+    "a pod-level limit over a default": (
+        {"resources": {"limits": {"cpu": 8}}, "containers": [box()]},
+        [limit_range(defaultRequest={"cpu": 1})],
+        "16",
+    ),
+    "overhead beyond a pod's maximum": (
+        {"runtimeClassName": "kata", "containers": [box(limits={"cpu": 1})]},
+        [KATA, limit_range(type="Pod", max={"cpu": 1})],
+        "2500m",
+    ),
+    "the largest ratio": (
+        {"containers": [box({"cpu": 2}, {"cpu": 3})]},
+        [limit_range(maxLimitRequestRatio={"cpu": "1.5"})],
+        "4",
+    ),
     "a default request": ({"containers": [box()]}, [limit_range(defaultRequest={"cpu": 1}, default={"cpu": 3})], "2"),
     "a default limit": ({"containers": [box()]}, [limit_range(default={"cpu": 3})], "6"),
     "own limit over a default": (
@@ -91,6 +114,19 @@ def test_undeclared_resources_can_be_ignored():
             [limit_range(type="Pod", max={"cpu": "500m"})],
             "the pod asks for more cpu",
         ),
+        ({"containers": [box({"cpu": 1}, {"cpu": 3})] * 2}, [POD_MAXIMUM], "the pod asks for more cpu"),
+        ({"containers": [box({"cpu": 1})]}, [POD_MAXIMUM], "the pod has no cpu limit"),
+        ({"containers": [box()]}, [limit_range(type="Pod", min={"cpu": 1})], "the pod has no cpu request"),
+        ({"containers": [box({"cpu": 1}, {"cpu": 3})]}, [RATIO], "a container has a higher ratio of cpu limit"),
+        ({"containers": [box({"cpu": 1})]}, [RATIO], "a container needs a cpu request and limit above 0"),
+        ({"resources": {"requests": {"cpu": 1}}, "containers": [box({"cpu": 2})]}, [], "more cpu than the pod does"),
+        ({"resources": {"limits": {"cpu": 1}}, "containers": [box({"cpu": 1}, {"cpu": 2})]}, [], "above the pod's"),
+        ({"runtimeClassName": "kata", "containers": [box({"cpu": 1})]}, [], "RuntimeClass kata does not exist"),
+        (
+            {"runtimeClassName": "pinned", "nodeSelector": {"pool": "plain"}, "containers": [box()]},
+            [PINNED],
+            "the nodeSelector on pool conflicts with that of RuntimeClass pinned",
+        ),
         ({"containers": [box({"cpu": "lots"})]}, [], "'lots' is not a quantity"),
         ({"containers": [box({"cpu": -1})]}, [], "negative amount of cpu"),
         ({"containers": "none"}, [], "pod template is malformed"),
@@ -99,9 +135,26 @@ def test_undeclared_resources_can_be_ignored():
 )
 def test_a_bad_pod_waits_with_its_cause_and_disturbs_nobody(pod, others, reason):
     world = submit(pod, *others)
-    world.apply(builders.workload("good", "q", {"memory": "1Gi"}))
+    elsewhere = {"metadata": {"namespace": "free-of-limits"}}
+    good = builders.local_queue("other", "q"), builders.workload("good", "other")
+    world.apply(*(driver.merged(each, elsewhere) for each in good))
     assert reason in world.reason("w")
     assert world.running() == {"good"}
+
+
+def test_a_runtime_class_chooses_among_the_flavors_and_its_edit_is_followed():
+    taint = {"key": "sandboxed", "effect": "NoSchedule"}
+    world = driver.World(
+        builders.flavor("plain", nodeLabels={"pool": "plain"}),
+        builders.flavor("sandboxed", nodeLabels={"pool": "sandboxed"}, nodeTaints=[taint]),
+        *builders.queue("q", {"plain": {"cpu": 1}, "sandboxed": {"cpu": 1}}),
+        PINNED,
+        builders.workload("w", "q", podSets=[builders.pod_set({"cpu": 1}, pod={"runtimeClassName": "pinned"})]),
+    )
+    assert "plain does not match the pods' nodeSelector on pool; flavor sandboxed has the taint" in world.reason("w")
+    world.patch("RuntimeClass", "pinned", {"scheduling": {"tolerations": [{"key": "sandboxed", "operator": "Exists"}]}})
+    world.settle()
+    assert world.status("Workload", "w")["admission"]["podSetAssignments"][0]["flavors"] == {"cpu": "sandboxed"}
 
 
 @pytest.mark.parametrize(

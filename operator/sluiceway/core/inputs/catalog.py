@@ -22,6 +22,7 @@ class LimitRangeItem(msgspec.Struct, frozen=True, rename="camel"):
     default_request: pods.Quantities = {}
     min: pods.Quantities = {}
     max: pods.Quantities = {}
+    max_limit_request_ratio: pods.Quantities = {}
 
 
 class LimitRangeSpec(msgspec.Struct, frozen=True):
@@ -36,8 +37,14 @@ class Overhead(msgspec.Struct, frozen=True, rename="camel"):
     pod_fixed: pods.Quantities = {}
 
 
+class Scheduling(msgspec.Struct, frozen=True, rename="camel"):
+    node_selector: dict[str, str] = {}
+    tolerations: tuple[models.Toleration, ...] = ()
+
+
 class RuntimeClass(_Core, frozen=True):
     overhead: Overhead = Overhead()
+    scheduling: Scheduling = Scheduling()
 
 
 class PriorityClass(_Core, frozen=True):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sluiceway.api import config, names, pods, records
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
-from sluiceway.core.requests import pod_requests
+from sluiceway.core.requests import limit_ranges, pod_requests
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,14 +46,15 @@ class WorkloadRequests:
         return total
 
 
-_NO_LIMITS = pod_requests.NamespaceLimits()
+_FAULTS_NAMED = 8
+_NO_LIMITS = limit_ranges.NamespaceLimits()
 
 
 class RequestCache:
     def __init__(self, objects: catalog.Catalog, settings: config.Resources) -> None:
         self._catalog, self._settings = objects, settings
         self._ranges: dict[str, dict[str, catalog.LimitRange]] = {}
-        self._limits: dict[str, pod_requests.NamespaceLimits] = {}
+        self._limits: dict[str, limit_ranges.NamespaceLimits] = {}
         self._known: weakref.WeakValueDictionary[Hashable, WorkloadRequests] = weakref.WeakValueDictionary()
 
     def of(self, workload: records.Workload) -> WorkloadRequests:
@@ -72,7 +73,7 @@ class RequestCache:
         ranges.pop(key, None)
         if key in self._catalog.limit_ranges:
             ranges[key] = self._catalog.limit_ranges[key]
-        self._limits[namespace] = pod_requests.NamespaceLimits(ranges[name] for name in sorted(ranges))
+        self._limits[namespace] = limit_ranges.NamespaceLimits(ranges[name] for name in sorted(ranges))
         if not ranges:
             del self._ranges[namespace], self._limits[namespace]
 
@@ -80,20 +81,23 @@ class RequestCache:
         self._known.clear()
 
     def _compute(
-        self, workload: records.Workload, counts: dict[str, int], limits: pod_requests.NamespaceLimits
+        self, workload: records.Workload, counts: dict[str, int], limits: limit_ranges.NamespaceLimits
     ) -> WorkloadRequests:
+        if too_large := pods.beyond_limits([each.spec.shape for each in workload.pod_sets], limits.resource_names):
+            return WorkloadRequests(refusal=_invalid(too_large))
         pod_sets, faults = [], []
         for pod_set in workload.pod_sets:
-            needs, count = pod_set.spec.shape.needs, counts[pod_set.name]
+            needs, of_class = pod_requests.with_runtime_class(pod_set.spec.shape.needs, self._catalog.runtime_classes)
+            count = counts[pod_set.name]
             try:
-                per_pod, found = pod_requests.of_pod(needs, limits, self._catalog.runtime_classes)
+                per_pod, found = pod_requests.of_pod(needs, limits)
             except pod_requests.InvalidRequestError as error:
                 return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
-            faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(found)]
+            faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
             least = min(count, max(1, pod_set.min_count or count))
             charged = pod_requests.charged(per_pod, self._settings)
             pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
-        return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults)) if faults else None)
+        return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)
 
 
 def wanted_counts(workload: records.Workload) -> dict[str, int]:
