@@ -7,6 +7,8 @@ from sluiceway.core.state import queues
 
 States = tuple[models.AdmissionCheckState, ...]
 
+_LEAST_PAUSE_SECONDS = 5  # so that a controller which answers Retry at once is not asked in a loop
+
 
 def applicable(queue: queues.ClusterQueueState, admission: models.Admission | None) -> list[str]:
     """Before a reservation, the checks that cover every flavor. After it, those that cover an assigned one."""
@@ -47,6 +49,17 @@ def retry_at(states: States) -> float | None:
     return max((times.seconds(s.last_transition_time) + (s.requeue_after_seconds or 0) for s in delayed), default=None)
 
 
+def ask_again_at(states: States) -> float | None:
+    """When a Retry is over that evicted nothing, because the workload was evicted already or held no quota."""
+    if having(states, "Rejected"):
+        return None
+    ends = (
+        times.seconds(state.last_transition_time) + max(state.requeue_after_seconds or 0, _LEAST_PAUSE_SECONDS)
+        for state in having(states, "Retry")
+    )
+    return max(ends, default=None)
+
+
 def reset(states: States, now: float) -> States:
     return tuple(
         state
@@ -55,9 +68,9 @@ def reset(states: States, now: float) -> States:
             state,
             state="Pending",
             last_transition_time=times.stamp(now),
-            message=f"Pending again after an eviction; it was {state.state}",
+            message=f"Pending again for the next reservation; it was {state.state}",
             requeue_after_seconds=None,
-            retry_count=(state.retry_count or 0) + 1 if state.state == "Retry" else state.retry_count,
+            retry_count=models.one_more(state.retry_count) if state.state == "Retry" else state.retry_count,
             pod_set_updates=(),
         )
         for state in states

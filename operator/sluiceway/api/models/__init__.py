@@ -57,7 +57,7 @@ from sluiceway.api.models.quota import (
 )
 from sluiceway.api.models.reading import KINDS, read
 from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorSpec, ResourceFlavorStatus
-from sluiceway.api.models.schema import Model, Quantity
+from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
 from sluiceway.api.models.workload import (
     PodSet,
@@ -157,5 +157,6 @@ __all__ = [
     "WorkloadSpec",
     "WorkloadStatus",
     "normalising_patch",
+    "one_more",
     "read",
 ]

@@ -47,10 +47,16 @@ def unchanged(field: str) -> str:
     return f"(has(self.{field}) ? has(oldSelf.{field}) && self.{field} == oldSelf.{field} : !has(oldSelf.{field}))"
 
 
+def one_more(count: int | None) -> int:
+    """A Count stops at its largest value, since a write beyond it would be refused every time."""
+    return min((count or 0) + 1, LARGEST_INT32)
+
+
 UNIQUE = limits(**{"x-kubernetes-list-type": "set"})
 ATOMIC = limits(**{"x-kubernetes-map-type": "atomic"})
 
-Int32 = Annotated[int, limits(format="int32", minimum=-(2**31), maximum=2**31 - 1)]
+LARGEST_INT32 = 2**31 - 1
+Int32 = Annotated[int, limits(format="int32", minimum=-(2**31), maximum=LARGEST_INT32)]
 Count = Annotated[Int32, limits(minimum=0)]
 Time = Annotated[str, limits(format="date-time")]
 Name = Annotated[str, limits(maxLength=253, pattern=f"^{DNS_SUBDOMAIN}$")]

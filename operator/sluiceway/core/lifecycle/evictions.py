@@ -63,7 +63,7 @@ def _evict_if_unready(draft: status_draft.Draft, admitted: models.Condition, wai
     if not timeout or not draft.passed(conditions.since(since) + timeout):
         return
     strategy, requeues = waiting.requeuing_strategy, draft.status.requeue_state
-    count = ((requeues and requeues.count) or 0) + 1
+    count = models.one_more(requeues.count if requeues else None)
     message = f"The pods were not all ready within {timeout:g} s"
     if strategy.backoff_limit_count is not None and count > strategy.backoff_limit_count:
         draft.deactivate("RequeuingLimitExceeded", f"{message}, and the workload may not be queued again")

@@ -43,7 +43,7 @@ class Draft:
         self.put(conditions.EVICTED, True, shown, message)
         stats = self.status.scheduling_stats or models.SchedulingStats()
         counts = {(each.reason, each.underlying_cause): each.count for each in stats.evictions}
-        counts[reason, cause] = counts.get((reason, cause), 0) + 1
+        counts[reason, cause] = models.one_more(counts.get((reason, cause)))
         evictions = tuple(models.EvictionCount(reason=r, underlying_cause=c, count=n) for (r, c), n in counts.items())
         self.update(
             scheduling_stats=models.SchedulingStats(evictions=evictions),

@@ -87,6 +87,10 @@ def _requeue(draft: status_draft.Draft, local: queues.LocalQueueState) -> None:
     record, requeued, backoff = draft.record, draft.condition(conditions.REQUEUED), draft.status.requeue_state
     if not record.active or record.is_true(conditions.DEACTIVATION_TARGET) or record.is_true(conditions.QUOTA_RESERVED):
         return
+    if (retry_over := admission_checks.ask_again_at(draft.status.admission_checks)) is not None:
+        if not draft.passed(retry_over):
+            return
+        draft.update(admission_checks=admission_checks.reset(draft.status.admission_checks, draft.now))
     if backoff and backoff.requeue_at:
         if not draft.passed(eligibility.backoff_end(record)):
             return
