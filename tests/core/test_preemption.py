@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from sluiceway.api import quantity
 from sluiceway.core.state import observers
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
@@ -138,7 +139,7 @@ class TestAdmissionFairSharing:
     def test_usage_survives_a_restart(self, world):
         world.wait(600)
         consumed = world.status("LocalQueue", "heavy")["fairSharing"]["admissionFairSharingStatus"]["consumedResources"]
-        assert 500 < int(consumed["cpu"].removesuffix("m")) < 550
+        assert 500 < quantity.amount("cpu", consumed["cpu"]) < 550
         world.apply(workload("h", "heavy"), workload("l", "light"))
         world.restart()
         assert self.drain(world) == ["l", "h"]

@@ -7,6 +7,8 @@ from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import charges
 from sluiceway.core.state import totals
 
+_SMALLEST_USE = 0.001  # a millicore
+
 
 class UsageHistory:
     """Amounts are in natural units: cores, bytes, devices."""
@@ -25,8 +27,7 @@ class UsageHistory:
     def stored(self) -> models.AdmissionFairSharingStatus | None:
         if self.updated is None:
             return None
-        thousandths = {name: round(size * 1000) for name, size in sorted(self.consumed.items())}
-        consumed: dict[str, models.Quantity] = {name: quantity.text("cpu", size) for name, size in thousandths.items()}
+        consumed: dict[str, models.Quantity] = {name: _text(size) for name, size in sorted(self.consumed.items())}
         return models.AdmissionFairSharingStatus(consumed_resources=consumed, last_update=times.stamp(self.updated))
 
     def sample(self, settings: config.AdmissionFairSharing, held: totals.Totals, now: float) -> bool:
@@ -41,7 +42,12 @@ class UsageHistory:
             name: (1 - alpha) * self.consumed.get(name, 0.0) + alpha * in_use.get(name, 0.0)
             for name in self.consumed | in_use
         }
-        self.consumed, self.updated = {name: size for name, size in moved.items() if size >= 0.0005}, now
+        # With a long half-life one sample adds very little, so what is negligible is measured against a sample.
+        negligible = max(_SMALLEST_USE * _alpha(settings, settings.usage_sampling_interval), 1 / quantity.NANO)
+        self.consumed = {
+            name: size for name, size in moved.items() if size >= negligible or (size and in_use.get(name))
+        }
+        self.updated = now
         return True
 
     def admit(self, settings: config.AdmissionFairSharing, usage: quota_tree.Usage, now: float) -> None:
@@ -65,6 +71,14 @@ def _penalty(settings: config.AdmissionFairSharing, usage: quota_tree.Usage) -> 
 def _alpha(settings: config.AdmissionFairSharing, elapsed: float) -> float:
     half_life = settings.usage_half_life_time
     return float(1 - 0.5 ** (max(0.0, elapsed) / half_life)) if half_life else 0.0
+
+
+def _text(size: float) -> str:
+    """In billionths, as fine as a quantity can be, unless thousandths give seven digits."""
+    billionths = round(size * 1000) * 10**6 if size >= 1000 else math.ceil(size * quantity.NANO)
+    if billionths % 10**6:
+        return f"{billionths}n" if billionths % 1000 else f"{billionths // 1000}u"
+    return quantity.text("cpu", billionths // 10**6)
 
 
 def _natural(usage: quota_tree.Usage) -> dict[str, float]:
