@@ -248,7 +248,9 @@ class World:
         kind, metadata = body["kind"], body["metadata"]
         old = self.objects.get((kind, metadata["name"]), {})
         if admission := body.get("status", {}).get("admission"):  # the CRD's default
-            admission["podSetAssignments"] = [{"name": "main"} | each for each in admission["podSetAssignments"]]
+            admission["podSetAssignments"] = [
+                {"name": "main"} | each for each in admission.get("podSetAssignments", ())
+            ]
         gone = metadata.get("deletionTimestamp") and not metadata.get("finalizers")
         self.events.setdefault(metadata["uid"], deque()).append((kind, None if gone else body))
         if gone:

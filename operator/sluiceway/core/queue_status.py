@@ -63,11 +63,7 @@ def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.O
 def _cluster_queue(state: cluster_state.ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
     queue = state.forest.queues[stored.metadata.name]
     remarks = [
-        *(
-            [f"Nothing is admitted for now: {queue.tree.cohort_cycle}"]
-            if queue.tree and queue.tree.cohort_cycle
-            else []
-        ),
+        *([f"Nothing is admitted for now: {queue.tree.fault.message}"] if queue.tree and queue.tree.fault else []),
         *(["spec.concurrentAdmissionPolicy has no effect"] if stored.spec.concurrent_admission_policy else []),
     ]
     if stored.spec.admission_scope and not state.config.admission_fair_sharing:
@@ -99,8 +95,8 @@ def _cohort(state: cluster_state.ClusterState, stored: models.Cohort) -> dict[st
     inactive = None
     if cohort.problem:
         inactive = queues.Inactive("Invalid", f"it is invalid: {cohort.problem}")
-    elif cohort.tree and cohort.tree.cohort_cycle:
-        inactive = queues.Inactive("CohortCycle", cohort.tree.cohort_cycle)
+    elif cohort.tree:
+        inactive = cohort.tree.fault
     return {
         "conditions": _active(state, stored, inactive, "Shares quota among its members"),
         "fair_sharing": _fair_sharing(state, cohort),

@@ -87,7 +87,7 @@ def _node(
 
 def _problem(seen: situation.Situation, node: queues.ClusterQueueState | queues.Cohort) -> str:
     if isinstance(node, queues.Cohort):
-        return node.problem or (node.tree.cohort_cycle if node.tree else "")
+        return node.problem or (node.tree.fault.message if node.tree and node.tree.fault else "")
     if seen.complete or node.model is None:
         return node.halted.message if node.halted else ""
     active = conditions.find(node.model.status.conditions, conditions.ACTIVE)

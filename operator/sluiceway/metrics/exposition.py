@@ -1,20 +1,30 @@
-"""Families as Prometheus' classic text. The client writes a batch at a time, so that a scrape can pause in between."""
+"""Families as Prometheus' classic text, a batch at a time, so that a scrape can pause in between.
 
+The client takes 10 µs for a line, since it sorts and checks the same label names each time. So it writes a family's
+first series with placeholders, and that text is filled in for the rest. Label values that need escaping go to it whole.
+"""
+
+import functools
 import itertools
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import prometheus_client
-from prometheus_client import metrics_core, registry, samples
+from prometheus_client import metrics_core, registry, samples, utils
 
 from sluiceway.metrics import families
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
-LINES_PER_PIECE = 128
+LINES_PER_PIECE = 256
+
+Row = tuple[families.Labels, Any]
+
+_number = functools.lru_cache(maxsize=4096)(utils.floatToGoString)
 
 
 class _Batch(registry.Collector):
-    def __init__(self, family: families.Family, rows: list[tuple[families.Labels, Any]], role: str) -> None:
+    def __init__(self, family: families.Family, rows: Sequence[Row], role: str) -> None:
         self._family, self._rows = family, rows
         self._role = {"replica_role": role} if family.has_role else {}
 
@@ -22,32 +32,51 @@ class _Batch(registry.Collector):
         family = self._family
         name = family.name.removesuffix("_total") if family.type == "counter" else family.name
         metric = metrics_core.Metric(name, family.help, family.type)
+        bounds = [*(f"{bound:g}" for bound in family.buckets), "+Inf"]
+        histogram = [*(("_bucket", {"le": bound}) for bound in bounds), ("_sum", {}), ("_count", {})]
         for values, value in self._rows:
             labels = dict(zip(family.labels, values, strict=True), **self._role)
-            metric.samples += (
-                _histogram(family, labels, value) if family.buckets else [_sample(family, "", labels, value)]
-            )
+            lines = zip(histogram, _cumulative(value), strict=True) if family.buckets else [(("", {}), value)]
+            metric.samples += [samples.Sample(family.name + end, labels | more, each) for (end, more), each in lines]
         return [metric]
 
+    def text(self) -> tuple[str, str]:
+        """The HELP and TYPE lines, and the rest."""
+        *header, series = prometheus_client.generate_latest(self).decode().split("\n", 2)
+        return "\n".join([*header, ""]), series
 
-def pieces(family: families.Family, rows: Iterable[tuple[families.Labels, Any]], role: str) -> Iterator[str]:
+
+def pieces(family: families.Family, rows: Iterable[Row], role: str) -> Iterator[str]:
     """The family's text, a bounded amount of work at a time. A family with no series has none."""
-    rows, header_lines = iter(rows), 0
+    rows, template = iter(rows), ""
     while batch := list(itertools.islice(rows, LINES_PER_PIECE // (len(family.buckets) + 1))):
-        text = prometheus_client.generate_latest(_Batch(family, batch, role)).decode()
-        yield text.split("\n", header_lines)[-1]
-        header_lines = 2  # HELP and TYPE stand once for each family
+        if not template:
+            header, template = _layout(family, role)
+            yield header
+        labels, values = zip(*batch, strict=True)
+        columns = list(zip(*labels, strict=True))
+        if _needs_escaping("".join(map("".join, columns))):
+            yield _Batch(family, batch, role).text()[1]
+        else:
+            numbers = zip(*map(_cumulative, values), strict=True) if family.buckets else [values]
+            yield "".join(map(template.format, *columns, *(map(_number, each) for each in numbers)))
 
 
-def _histogram(family: families.Family, labels: dict[str, str], cells: list[float]) -> list[samples.Sample]:
-    """`cells` holds each bucket's own count, and then the sum."""
-    bounds, counts = [*(f"{bound:g}" for bound in family.buckets), "+Inf"], list(itertools.accumulate(cells[:-1]))
-    return [
-        *(_sample(family, "_bucket", labels | {"le": le}, count) for le, count in zip(bounds, counts, strict=True)),
-        _sample(family, "_sum", labels, cells[-1]),
-        _sample(family, "_count", labels, counts[-1]),
-    ]
+def _layout(family: families.Family, role: str) -> tuple[str, str]:
+    """The header, and one series as a format string that takes the label values, then a number for each line."""
+    placeholders = tuple(f"<{place}>" for place in range(len(family.labels)))
+    nothing = [0] * (len(family.buckets) + 2) if family.buckets else 0
+    header, series = _Batch(family, [(placeholders, nothing)], role).text()
+    lines = re.sub(r'"<(\d+)>"', r'"{\1}"', series.replace("{", "{{").replace("}", "}}")).splitlines()
+    numbered = enumerate(lines, len(placeholders))
+    return header, "".join(f"{line.rpartition(' ')[0]} {{{place}}}\n" for place, line in numbered)
 
 
-def _sample(family: families.Family, suffix: str, labels: dict[str, str], value: float) -> samples.Sample:
-    return samples.Sample(family.name + suffix, labels, value)
+def _needs_escaping(text: str) -> bool:
+    return '"' in text or "\\" in text or "\n" in text
+
+
+def _cumulative(cells: list[float]) -> list[float]:
+    """From each bucket's own count and the sum, to the values of a histogram's lines."""
+    counts = list(itertools.accumulate(cells[:-1]))
+    return [*counts, cells[-1], counts[-1]]

@@ -76,8 +76,7 @@ def _skips(seen: Snapshot) -> Rows:
 def _status(seen: Snapshot) -> Rows:
     """1 for the queue's status, 0 for the other two: `active`, `pending` (inactive) or `terminating`."""
     for queue in seen.queues:
-        inactive = queue.inactive_reason not in ("", "CohortCycle")  # as in its Active condition
-        status = "terminating" if queue.terminating else "pending" if inactive else "active"
+        status = "terminating" if queue.terminating else "active" if queue.active else "pending"
         for each in ("pending", "active", "terminating"):
             yield (queue.name, each), int(each == status)
 

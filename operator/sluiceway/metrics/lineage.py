@@ -1,5 +1,6 @@
 """Where a queue or cohort stands in the hierarchy. These work between an edit and the rebuilding of its tree, too."""
 
+from sluiceway.api import limits
 from sluiceway.core.state import cohort_trees, queues
 
 ROOT = "root"
@@ -7,13 +8,15 @@ UNPLACED = "root.@unplaced@"
 
 
 def cohorts_above(member: queues.Member) -> tuple[str, ...]:
-    """Nearest first. Cohorts that form a cycle share nothing, so nothing is above their members."""
-    above: dict[str, None] = {}
+    """Nearest first. Cohorts that form a cycle or lie too deep share nothing, so nothing is above their members."""
+    above: list[str] = []
+    most = limits.COHORT_LEVELS - isinstance(member, queues.Cohort)
     cohort = member.named_cohort
     while cohort:
-        if cohort.name in above:
+        if len(above) == most:
             return ()
-        above[cohort.name], cohort = None, cohort.named_cohort
+        above.append(cohort.name)
+        cohort = cohort.named_cohort
     return tuple(above)
 
 

@@ -64,6 +64,7 @@ exist are under `root.@unplaced@`. A ClusterQueue beside a Cohort of the same na
 | `preempting` | What its preempted workloads still hold | Sum | Sum |
 
 `cpu` is `vcore`, in millicores, and each pod adds 1 of `pods`. A resource that was reported reads 0 once it is gone.
+One that no quota covers has series only while it is requested, and [within a limit](limits.md).
 
 | A workload is | While it |
 |---|---|

@@ -6,11 +6,12 @@ Copying is all that happens here, at a cost per queue. Series are made from the 
 from __future__ import annotations
 
 import functools
+import itertools
 from dataclasses import dataclass, field
 
 import msgspec
 
-from sluiceway.api import selectors
+from sluiceway.api import limits, selectors
 from sluiceway.core import manager, pending_reasons, queue_status
 from sluiceway.core.inputs import specs
 from sluiceway.core.quota import quota_tree
@@ -65,6 +66,7 @@ class Queue(Member, gc=False):
     leaf_name: str
     counts: Counts
     terminating: bool
+    active: bool  # as in its Active condition, which a fault of its cohorts leaves alone
     inactive_reason: str
     preemption_skips: int
     policy: specs.Policy
@@ -108,6 +110,7 @@ class Snapshot:
     all_locals: list[Local]
     unplaced: Counts
     reservations: list[tuple[str, float, quota_tree.Usage]]  # ClusterQueue, start, amounts
+    with_quota: set[str]  # the resources that any queue or cohort covers. Only an admin can add to them.
     reported: Reported
 
     @functools.cached_property
@@ -130,7 +133,9 @@ class Snapshot:
 def take(world: manager.Manager, health: Health, counted: ledger.Values, reported: Reported) -> Snapshot:
     """The manager must be settled."""
     now, forest = world.clock(), world.forest
-    copies = {name: _queue(world, queue, now) for name, queue in forest.queues.items() if queue.model}
+    members = (*forest.queues.values(), *forest.cohorts.values())
+    with_quota = {resource for member in members for _, resource in member.quotas}
+    copies = {name: _queue(world, queue, now, with_quota) for name, queue in forest.queues.items() if queue.model}
     trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.backfill_slots)
     reservations = [
         each for tree in trees for each in tree.backfill_slots if world.leading and each.workload.equivalence_class
@@ -144,8 +149,9 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
         list(copies.values()),
         [Member(*_member(world, cohort)) for cohort in forest.cohorts.values()],
         [_local(world, local, copies, now) for local in world.local_queues.values() if local.model],
-        _counts(world.unplaced, 0, now),
+        _counts(world.unplaced, 0, now, with_quota),
         [(name, each.start, dict(each.usage)) for name, each in foremost.items()],
+        with_quota,
         reported,
     )
 
@@ -166,15 +172,16 @@ def _member(
     return member.name, uid, lineage.cohorts_above(member), member.quotas, member.subtree, member.cap, share
 
 
-def _queue(world: manager.Manager, queue: queues.ClusterQueueState, now: float) -> Queue:
+def _queue(world: manager.Manager, queue: queues.ClusterQueueState, now: float, with_quota: set[str]) -> Queue:
     member = _member(world, queue)
-    in_cycle = queue.tree is not None and bool(queue.tree.cohort_cycle)
+    why = queue.inactive or (queue.tree.fault if queue.tree else None)
     return Queue(
         *member,
         lineage.leaf_name(queue, member[2], world.forest),
-        _counts(queue.totals, queue.active_pending(), now),
+        _counts(queue.totals, queue.active_pending(), now, with_quota),
         bool(queue.model and queue.model.metadata.deletion_timestamp),
-        queue.inactive.reason if queue.inactive else "CohortCycle" if in_cycle else "",
+        queue.inactive is None,
+        why.reason if why else "",
         queue.preemption_skips if queue.totals.pending else 0,
         queue.policy,
     )
@@ -197,7 +204,8 @@ def _local(world: manager.Manager, local: queues.LocalQueueState, copies: dict[s
     )
 
 
-def _counts(live: totals.Totals, active: int, now: float) -> Counts:
+def _counts(live: totals.Totals, active: int, now: float, with_quota: set[str] | None = None) -> Counts:
+    """No series of a LocalQueue tells of its pending requests, so they are copied only given `with_quota`."""
     oldest = live.oldest_waiting()
     return Counts(
         active,
@@ -207,7 +215,7 @@ def _counts(live: totals.Totals, active: int, now: float) -> Counts:
         live.finished,
         live.states.copy(),
         live.causes.copy(),
-        live.pending_requests.copy(),
+        {} if with_quota is None else _requests(live.pending_requests, with_quota),
         live.reserved_usage.copy(),
         live.admitted_usage.copy(),
         live.preempting_usage.copy(),
@@ -216,3 +224,11 @@ def _counts(live: totals.Totals, active: int, now: float) -> Counts:
         live.preempting_pods,
         0.0 if oldest is None else max(0.0, now - oldest),
     )
+
+
+def _requests(pending: dict[str, int], with_quota: set[str]) -> dict[str, int]:
+    """A job can name any resource, so only the first few that no quota covers get series."""
+    if len(pending) <= limits.SERIES_WITHOUT_QUOTA:
+        return pending.copy()
+    others = itertools.islice((name for name in pending if name not in with_quota), limits.SERIES_WITHOUT_QUOTA)
+    return {name: pending[name] for name in (*sorted(pending.keys() & with_quota), *others)}

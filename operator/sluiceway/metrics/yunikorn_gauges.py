@@ -79,12 +79,13 @@ def _node(
     use: dict[str, Amounts],
     apps: float = 0,
 ) -> Rows:
-    """A resource that was ever reported reads 0 once it is gone."""
+    """A resource that was ever reported reads 0 once it is gone, unless it was only ever a name in a workload."""
     limited, used = seen.reported.setdefault(identity, ({}, {"pods": 0}))
     quotas = {state: charges.by_resource(usage) for state, usage in limits.items()}
     limited.update(dict.fromkeys(itertools.chain(*quotas.values()), 0))
-    used.update(dict.fromkeys(itertools.chain(limited, *use.values()), 0))
-    for known, by_state in ((limited, quotas), (used, use)):
+    in_use = dict.fromkeys(itertools.chain(limited, *use.values()), 0)
+    used.update({name: 0 for name in in_use if name in seen.with_quota})
+    for known, by_state in ((limited, quotas), (used | in_use, use)):
         for state, amounts in by_state.items():
             named = known | amounts
             if "cpu" in named:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from sluiceway.api import limits
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.state import loop_guard, queues, workload_state
 
@@ -12,13 +13,18 @@ if TYPE_CHECKING:
     from sluiceway.core.flavors import flavor_assignment
     from sluiceway.core.policy import backfill
 
+_TOO_DEEP = queues.Inactive(
+    "CohortTooDeep", f"its cohorts are more than {limits.COHORT_LEVELS} levels deep through their parentName"
+)
+
 
 class CohortTree:
-    def __init__(self, members: list[queues.Member], cycle: str) -> None:
+    def __init__(self, members: list[queues.Member], fault: queues.Inactive | None) -> None:
         self.members = members  # parents before children
         self.root = members[0]
         self.queues = [member for member in members if isinstance(member, queues.ClusterQueueState)]
-        self.cohort_cycle = cycle
+        self.fault = fault  # why its members share nothing and admit nothing
+        self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
         # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
         self.actual = quota_tree.new_book()
@@ -36,10 +42,12 @@ class CohortTree:
         self.tried: set[Hashable] = set()  # attempts made since anything last changed
         self.unexplained: dict[queues.ClusterQueueState, None] = {}
 
+        included = set(members)
         for member in members:
             member.tree = self
-            member.parent = None if cycle else member.named_cohort
-            member.children = list(member.members) if isinstance(member, queues.Cohort) and not cycle else []
+            member.parent = None if fault else member.named_cohort
+            below = member.members if isinstance(member, queues.Cohort) and not fault else ()
+            member.children = [child for child in below if child in included]
         for member in reversed(members):
             quota_tree.total_up(member)
         for member in members:
@@ -70,14 +78,14 @@ class Forest:
 
     def relink(self, member: queues.Member, cohort_name: str | None) -> list[CohortTree]:
         """Put a member under a cohort, or under none. Returns the trees that the next `settle` will replace."""
-        retired = [self._loosen(member)]
+        retired = self._loosen(member)
         if member.named_cohort:
             del member.named_cohort.members[member]
         member.named_cohort = self.cohort(cohort_name) if cohort_name else None
         if member.named_cohort:
-            retired.append(self._loosen(member.named_cohort))
+            retired += self._loosen(member.named_cohort)
             member.named_cohort.members[member] = None
-        return [tree for tree in retired if tree]
+        return retired
 
     def settle(self) -> list[CohortTree]:
         loose, self.loose = self.loose, {}
@@ -87,32 +95,42 @@ class Forest:
         kept = (
             member for member in loose if isinstance(member, queues.ClusterQueueState) or member.name in self.cohorts
         )
-        return [_grow(member) for member in kept if member.tree is None]
+        return [tree for member in kept if member.tree is None for tree in _grow(member)]
 
     def discard_if_unused(self, queue: queues.ClusterQueueState) -> None:
         if queue.model is None and not queue.local_queues and not queue.totals.workloads:
             self.queues.pop(queue.name, None)
             self.loose.pop(queue, None)
 
-    def _loosen(self, member: queues.Member) -> CohortTree | None:
-        if tree := member.tree:
+    def _loosen(self, member: queues.Member) -> list[CohortTree]:
+        trees = [tree for tree in (member.tree, member.tree and member.tree.other_part) if tree]
+        for tree in trees:
             for each in tree.members:
                 each.tree = None
                 self.loose[each] = None
-        return tree
+        return trees
 
 
-def _grow(member: queues.Member) -> CohortTree:
+def _grow(member: queues.Member) -> list[CohortTree]:
     path = {member: None}
     while member.named_cohort and member.named_cohort not in path:
         member = member.named_cohort
         path[member] = None
-    cycle = ""
+    cycle = None
     if member.named_cohort:
         names = [each.name for each in list(path)[list(path).index(member.named_cohort) :]]
-        cycle = f"its cohorts form a cycle through their parentName ({', '.join(sorted(names))})"
-    members = [member]
+        listed = ", ".join(sorted(names)[: limits.COHORT_LEVELS])
+        cycle = queues.Inactive("CohortCycle", f"its cohorts form a cycle through their parentName ({listed})")
+    members, levels = [member], {member: 1}  # a ClusterQueue is at the level of its cohort
     for each in members:
         if isinstance(each, queues.Cohort):
-            members += sorted((child for child in each.members if child is not member), key=lambda child: child.name)
-    return CohortTree(members, cycle)
+            below = sorted((child for child in each.members if child is not member), key=lambda child: child.name)
+            levels |= {child: levels[each] + isinstance(child, queues.Cohort) for child in below}
+            members += below
+    too_deep = [each for each in members if levels[each] > limits.COHORT_LEVELS]
+    if cycle or not too_deep:
+        return [CohortTree(members, cycle)]
+    upper = CohortTree([each for each in members if levels[each] <= limits.COHORT_LEVELS], None)
+    lower = CohortTree(too_deep, _TOO_DEEP)
+    upper.other_part, lower.other_part = lower, upper
+    return [upper, lower]

@@ -27,7 +27,7 @@ class Inactive(NamedTuple):
 
 
 class Member(quota_tree.Node):
-    """A node together with the cohort that it names. `parent` is the same cohort, unless there is a cycle."""
+    """A node together with the cohort that it names. `parent` is the same cohort, unless its tree has a fault."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -93,10 +93,10 @@ class ClusterQueueState(Member):
             return pending_reasons.PendingReason(
                 pending_reasons.Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist"
             )
-        why = self.inactive.message if self.inactive else self.tree.cohort_cycle if self.tree else ""
+        why = self.inactive or (self.tree.fault if self.tree else None)
         return (
             pending_reasons.PendingReason(
-                pending_reasons.Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why}"
+                pending_reasons.Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why.message}"
             )
             if why
             else None

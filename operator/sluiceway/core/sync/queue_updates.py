@@ -32,7 +32,7 @@ def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
             namespace = (old or new).metadata.namespace
             state.request_cache.limit_range_changed(namespace, name)
             _place_waiting(state, list(state.local_queues_in.get(namespace, {}).values()))
-        case "RuntimeClass" if not (old and new and old.overhead == new.overhead):
+        case "RuntimeClass" if not (old and new and (old.overhead, old.scheduling) == (new.overhead, new.scheduling)):
             state.request_cache.runtime_class_changed()
             _place_waiting(state, list(state.local_queues.values()))
         case "WorkloadPriorityClass" if new and not (old and old.value == new.value):
@@ -248,6 +248,6 @@ def _refund_unsent(
     unsent = [workload for workload in queue.holders() if workload.assumed and not workload.sending]
     for workload in sorted(unsent, key=lambda workload: workload.order, reverse=True):
         tree, charge = only_overdrawn_in, workload.charge
-        if tree is None or tree.cohort_cycle or (charge and quota_tree.overdrawn(tree.actual, queue, charge.usage)):
+        if tree is None or tree.fault or (charge and quota_tree.overdrawn(tree.actual, queue, charge.usage)):
             workload.assumed = None
             accounting.update(state, workload)

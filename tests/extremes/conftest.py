@@ -1,0 +1,1 @@
+from tests.metrics.conftest import _every_manager_has_a_collector  # noqa: F401
