@@ -2,7 +2,8 @@
 
     python -m bench.scrape [--queues 1000] [--workloads 4000 40000]
 
-It drives the operator's own endpoint over loopback, with the manager filled in memory, so it needs no cluster.
+It drives the operator's own endpoint over loopback, with the manager filled in memory, so it needs no cluster. Times
+are CPU time, which a busy machine changes little.
 """
 
 import argparse
@@ -53,9 +54,9 @@ def fill(manager, queues: int, workloads: int) -> None:
 async def longest_pause(until: asyncio.Future) -> float:
     longest = 0.0
     while not until.done():
-        before = time.perf_counter()
+        before = time.thread_time()
         await asyncio.sleep(0.001)
-        longest = max(longest, time.perf_counter() - before)
+        longest = max(longest, time.thread_time() - before)
     return longest
 
 
@@ -82,9 +83,9 @@ async def measure(queues: int, workloads: int, scrapes: int) -> str:
         series, seconds, pauses = len(lines), [], []
         del lines
         for _ in range(scrapes):
-            started, task = time.perf_counter(), asyncio.create_task(scrape("gzip"))  # as Prometheus asks for it
+            started, task = time.process_time(), asyncio.create_task(scrape("gzip"))  # as Prometheus asks for it
             pauses.append(await longest_pause(task))
-            seconds.append(time.perf_counter() - started)
+            seconds.append(time.process_time() - started)
     figures = (f"{1000 * each:.0f} ms" for each in (statistics.median(seconds), statistics.median(pauses), max(pauses)))
     return f"| {queues:,} | {workloads:,} | {series:,} | {len(task.result()) / 1e6:.1f} MB | {' | '.join(figures)} |"
 
@@ -96,7 +97,7 @@ def main() -> None:
     parser.add_argument("--scrapes", type=int, default=9)
     options = parser.parse_args()
     gc_tuning.collect_seldom()
-    print("| ClusterQueues | Workloads | Series | Gzipped | Scrape, median | Its longest pause, median | Worst pause |")
+    print("| ClusterQueues | Workloads | Series | Gzipped | CPU, median | Its longest pause, median | Worst pause |")
     print("|---" * 7 + "|")
     for workloads in options.workloads:
         print(uvloop.run(measure(options.queues, workloads, options.scrapes)))
