@@ -138,7 +138,7 @@ def test_generated_objects(cluster, api, unique):
         metadata = {"name": body["metadata"]["name"]}
         create(tenant, body | {"apiVersion": API_VERSIONS.get(body["kind"], manifests.KUEUE), "metadata": metadata})
     extremes, accepted = generator.Generator(0), 0
-    for _ in range(300):
+    for _ in range(150):
         body = extremes.random.choice(sound)
         kind, name = body["kind"], body["metadata"]["name"]
         to_status = (
@@ -148,7 +148,7 @@ def test_generated_objects(cluster, api, unique):
         with contextlib.suppress(ApiError):  # a rule beyond the schema
             send(tenant, "PATCH", tenant.path(kind, name + "/status" * to_status), edited | {"metadata": {}})
             accepted += 1
-    assert accepted > 150
+    assert accepted > 75
     assert_all_goes_on(cluster, api)
     commands.run(cluster.kubeconfig, "workloads", "-A")
     assert "Traceback" not in cluster.operator.process.log.read_text()

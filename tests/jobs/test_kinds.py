@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sluiceway.api import config, resources
-from sluiceway.jobs import objects, registration, settings, workloads
+from sluiceway.jobs import objects, registration, settings, templates, workloads
 from tests.jobs.builders import EVERYTHING, JOB, job, merged, template
 
 JOB_SET, RAY_JOB = EVERYTHING.kinds["jobset.x-k8s.io", "JobSet"], EVERYTHING.kinds["ray.io", "RayJob"]
@@ -161,3 +161,12 @@ def test_a_merge_patch_leads_from_one_object_to_the_other():
         old, new = {"root": value(3)}, {"root": value(3)}
         assert merged(old, objects.merge_patch(old, new)) == new
         assert objects.merge_patch(old, old) == {}
+
+
+def test_a_pod_level_limit_is_no_request_where_a_container_has_one():
+    def demand(container, **pod):
+        return templates.demand({"spec": {"containers": [{"resources": container}], "resources": pod}})
+
+    one, eight = {"cpu": 1}, {"cpu": 8}
+    assert demand({"requests": one}, limits=eight) != demand({"requests": one}, limits=eight, requests=eight)
+    assert demand({}, limits=eight) == demand({}, limits=eight, requests=eight)

@@ -98,7 +98,7 @@ def demand(template: Object) -> object:
         return (
             [_requests(each) for each in spec.get("containers") or ()],
             [(_requests(each), each.get("restartPolicy") or "") for each in spec.get("initContainers") or ()],
-            _requests(spec),
+            _pod_level_requests(spec),
             _amounts(spec.get("overhead")),
             spec.get("runtimeClassName") or "",
             len(spec.get("resourceClaims") or ()),
@@ -126,6 +126,14 @@ def node_selector(template: Object) -> dict[str, str]:
 def _requests(holder: Object) -> dict[str, int]:
     resources = holder.get("resources") or {}
     return _amounts(resources.get("limits")) | _amounts(resources.get("requests"))
+
+
+def _pod_level_requests(spec: Object) -> dict[str, int]:
+    """A pod's limit stands in for its request of CPU or memory only where no container asks for any."""
+    containers = (*(spec.get("containers") or ()), *(spec.get("initContainers") or ()))
+    asked = {"cpu", "memory"} & {name for each in containers for name in _requests(each)}
+    given = _amounts(objects.get(spec, ("resources", "requests")))
+    return {name: size for name, size in _requests(spec).items() if name not in asked} | given
 
 
 def _amounts(quantities: Object | None) -> dict[str, int]:

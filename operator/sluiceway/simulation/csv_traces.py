@@ -2,12 +2,12 @@
 
 import csv
 import dataclasses
-import io
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
+from sluiceway.api import limits
 from sluiceway.simulation import cells, traces
 
 T = TypeVar("T")
@@ -28,13 +28,14 @@ _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling i
 _RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+")
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
 _ROWS_ABOVE_HEADER = 20
+_LINES_ABOVE_HEADER = 10_000  # blank ones included
 _DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
 
 
 def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader | None = None) -> traces.Trace:
     """`resources` are those that the queues cover, which columns may name."""
-    text, trace = traces.text(content), traces.Trace()
-    delimiter, header_line, titles = _header(text)
+    trace = traces.Trace()
+    delimiter, header_line, titles = _header(content)
     columns = _columns(titles, resources, trace)
     wanted = [name for name in columns if name in resources or _RESOURCE.fullmatch(name)]
     wanted = [name for name in wanted if name != "pods"]
@@ -42,7 +43,7 @@ def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader
         raise traces.InputError(f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu")
     reader = dataclasses.replace(spelling or cells.Reader(), commas_separate=delimiter == ",")
     kinds_of_time, moments = set(), []
-    for line, row in _rows(text, delimiter):
+    for line, row in _rows(content, delimiter):
         if line <= header_line or row == titles or (row[0].startswith("#") and not any(row[1:])):
             continue
         if any(row[len(titles) :]):
@@ -100,22 +101,31 @@ class _Row:
             raise traces.InputError(f"line {self._line}: {column} {cell[:40]!r} {error}") from error
 
 
-def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(content: bytes, delimiter: str, most_lines: int | None = None) -> Iterator[tuple[int, list[str]]]:
     """Those that are not blank, each with the line on which it starts."""
-    reader, line = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True), 1
+    line, row_length = 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal row_length
+        for text in itertools.islice(traces.lines(content, only_utf_8=True), most_lines):
+            if (row_length := row_length + len(text)) > limits.ROW_CHARACTERS:
+                raise csv.Error(f"its row is longer than {limits.ROW_CHARACTERS:,} characters")
+            yield text
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if any(row := [cell.strip() for cell in row]):
+            if any(row) and any(row := [cell.strip() for cell in row]):
                 yield line, row
-            line = reader.line_num + 1
+            line, row_length = reader.line_num + 1, 0
     except csv.Error as error:
         raise traces.InputError(f"line {line}: {error}; is a quote left open?") from error
 
 
-def _header(text: str) -> tuple[str, int, list[str]]:
+def _header(content: bytes) -> tuple[str, int, list[str]]:
     """Whichever delimiter gives a row with both required columns is the file's."""
     for delimiter in ",;\t|":
-        for line, row in itertools.islice(_rows(text, delimiter), _ROWS_ABOVE_HEADER):
+        for line, row in itertools.islice(_rows(content, delimiter, _LINES_ABOVE_HEADER), _ROWS_ABOVE_HEADER):
             if {"submit", "runtime"} <= {_COLUMNS.get(_squeezed(title)) for title in row}:
                 return delimiter, line, row
     raise traces.InputError("found no header row with the columns submit and runtime")

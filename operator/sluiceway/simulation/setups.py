@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, models, names, resources, strict, times
+from sluiceway.api import conditions, config, models, names, nesting, resources, strict, times
 from sluiceway.simulation import engine, traces
 
 Body = dict[str, Any]
@@ -39,7 +39,7 @@ class Setup:
     def with_file(self, content: bytes) -> "Setup":
         """Each object of the file replaces the one of its name."""
         try:
-            return self.with_documents(strict.documents(content))
+            return self.with_documents(documents(content))
         except ValueError as error:
             raise traces.InputError(str(error)) from error
 
@@ -68,6 +68,13 @@ class Setup:
             raise traces.InputError(f"{self.name}: {error}") from error
         world.manager.settle()
         return world
+
+
+def documents(content: bytes) -> list[Any]:
+    """Raises ValueError."""
+    found = strict.documents(content)
+    nesting.check_parsed(found, len(content))
+    return found
 
 
 def flattened(documents: Iterable[Any]) -> Iterator[Body]:

@@ -1,14 +1,16 @@
 """A cluster's queues and Workloads in one file, and the trace that they make."""
 
 import dataclasses
+import re
 from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, records, resources, strict, times
+from sluiceway.api import conditions, config, nesting, records, resources, times
 from sluiceway.simulation import run_times, setups, traces
 
 _KIND = "Snapshot"
+_JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
 _KEPT_SETTINGS = ("fairSharing", "admissionFairSharing", "resources", "waitForPodsReady")
 
@@ -27,8 +29,9 @@ def take(objects: list[setups.Body], settings: config.Configuration, now: float)
 def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
     """Also takes what `kubectl get -o json` or `-o yaml` prints."""
     try:
-        text = traces.text(content).lstrip()
-        documents = [msgspec.json.decode(text)] if text.startswith("{") else strict.documents(content)
+        traces.check_utf_8(content)
+        is_json = _JSON.match(content)
+        documents = [nesting.decode(content[is_json.end() - 1 :])] if is_json else setups.documents(content)
         bodies = list(setups.flattened(documents))
         setup = setups.Setup().with_documents(body for body in bodies if body["kind"] != "Workload")
         header: setups.Body = next((each for each in documents if each.get("kind") == _KIND), {})

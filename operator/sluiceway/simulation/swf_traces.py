@@ -13,7 +13,7 @@ def read(content: bytes, resource: str = "cpu") -> traces.Trace:
     """Each processor becomes a pod that asks for one of `resource`."""
     trace = traces.Trace()
     # Only the comments hold anything but ASCII, and the archive's are in several encodings.
-    for line, text in enumerate(content.decode("utf-8-sig", "replace").splitlines(), 1):
+    for line, text in enumerate(traces.lines(content, only_utf_8=False), 1):
         if not (words := text.partition(";")[0].split()):
             continue
         fields = _numbers(line, words)

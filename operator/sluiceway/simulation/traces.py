@@ -1,14 +1,20 @@
 """A trace: the jobs to replay, in a form that does not depend on the file that they came from."""
 
 import functools
+import io
+import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import pods, records
+from sluiceway.api import limits, pods, records
 
 LONGEST = 2**31 - 1  # seconds, and the most pods: what the API's 32-bit fields hold
 LATEST = 10**11  # seconds since the epoch, in the year 5138
+
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_NOT_UTF_8 = "not UTF-8 text; save the file as UTF-8"
 
 
 class InputError(ValueError):
@@ -40,9 +46,21 @@ def pod_sets(count: int, requests: tuple[tuple[str, str], ...]) -> tuple[records
     return (records.PodSet("main", count, None, spec),)
 
 
-def text(content: bytes) -> str:
+def check_utf_8(content: bytes) -> None:
     try:
-        return content.decode("utf-8-sig")
+        content.decode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"line {line}: not UTF-8 text; save the file as UTF-8") from error
+        raise InputError(f"line {line}: {_NOT_UTF_8}") from error
+
+
+def lines(content: bytes, *, only_utf_8: bool) -> Iterator[str]:
+    """One at a time, with its ending: as one string, a file can take four times its size."""
+    errors = "surrogateescape" if only_utf_8 else "replace"
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors, newline="")
+    for number, line in enumerate(iter(functools.partial(stream.readline, limits.ROW_CHARACTERS + 1), ""), 1):
+        if len(line) > limits.ROW_CHARACTERS:
+            raise InputError(f"line {number}: is longer than {limits.ROW_CHARACTERS:,} characters")
+        if not line.isascii() and _UNDECODED.search(line):
+            raise InputError(f"line {number}: {_NOT_UTF_8}")
+        yield line
