@@ -8,13 +8,15 @@ import socket
 import stat
 import subprocess
 import sys
+import types
 from pathlib import Path
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import clusters, deployed, manifests
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.cluster import connection, loading
 from sluiceway.sandbox import local_operator, loopback, nodes, pods
 
 pytestmark = pytest.mark.sandbox
@@ -71,9 +73,26 @@ def run(tmp_path):
         command.popen.wait()
 
 
-def test_two_sandboxes_run_at_once_and_leave_nothing_behind(run):
+def assert_an_operator_of_ones_own_admits(run, api):
+    listeners = [
+        f"--{name}-address={loopback.HOST}:{loopback.claim_port()}" for name in ("metrics", "health", "webhook")
+    ]
+    operator = run("run", "--kubeconfig", api.kubeconfig, "--cert-dir", "certificate", *listeners)
+    api.create_all(
+        manifests.flavor("plain"),
+        manifests.cluster_queue("cq", {"plain": {"cpu": 1}}),
+        manifests.local_queue("q", "cq"),
+        manifests.workload("fits", "q"),
+    )
+    wait_for(lambda: operator.popen.poll() is not None or holds(api.get("Workload", "fits"), "Admitted"))
+    operator.popen.terminate()
+    assert operator.popen.wait(60) == 0, operator.output()
+
+
+def test_two_sandboxes_run_at_once_and_leave_nothing_behind(run, tmp_path):
     port = loopback.claim_port()
-    full = run("sandbox", "--dir", "dir", "--metrics-port", port)
+    config = clusters.config_file({"waitForPodsReady": {"timeout": "7m"}}, tmp_path)
+    full = run("sandbox", "--dir", "dir", "--metrics-port", port, "--config", config)
     plain = run("sandbox", "--dir", "dir", "--no-operator")
 
     with contextlib.closing(Api(full.ready_kubeconfig())) as api:
@@ -82,9 +101,14 @@ def test_two_sandboxes_run_at_once_and_leave_nothing_behind(run):
         assert "# TYPE" in local_operator.fetch(f"http://127.0.0.1:{port}/metrics")
         assert stat.S_IMODE(api.kubeconfig.stat().st_mode) == 0o600
         wait_for(lambda: f"export KUBECONFIG={api.kubeconfig}" in full.output())
+        with contextlib.closing(connection.Connection(api.kubeconfig)) as reader:
+            assert loading.load(reader).config.wait_for_pods_ready.timeout == 420
     with contextlib.closing(Api(plain.ready_kubeconfig())) as api:
         assert api.create(manifests.job("first", "queue"))["spec"]["suspend"] is False
         assert "No resources found" in api.kubectl("get", "clusterqueues").stderr
+        assert_an_operator_of_ones_own_admits(run, api)
+        stand_in = types.SimpleNamespace(kubeconfig=api.kubeconfig, plane=types.SimpleNamespace(state=tmp_path))
+        deployed.helm(stand_in, "install", "sluiceway", "charts/sluiceway", "--create-namespace")
 
     intruder = run("sandbox", "--dir", full.home / "dir")
     assert intruder.popen.wait(60) == 1

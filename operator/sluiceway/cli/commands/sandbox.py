@@ -27,7 +27,7 @@ def sandbox(
 ) -> None:
     """Run a local Kubernetes cluster with Sluiceway and simulated nodes, until interrupted."""
     with ending_cleanly(interrupted_status=0):
-        from sluiceway.sandbox import cluster, credentials, directory, loopback
+        from sluiceway.sandbox import cluster, credentials, directory, installation, loopback
 
         if not operator and (config_file or metrics_port):
             typer.echo("warning: --config and --metrics-port do nothing with --no-operator", err=True)
@@ -41,6 +41,10 @@ def sandbox(
             folder / "logs", config_file, metrics_port=metrics_port, start_operator=operator, report=typer.echo
         )
         with directory.claimed(folder) as kubeconfig, starting as running:
+            if operator:
+                installation.publish_configuration(running.plane, config_file)
+            else:
+                installation.create_default_namespace(running.plane)
             credentials.write_private(kubeconfig, running.plane.kubeconfig.read_bytes())
             lines = [
                 "\nThe sandbox is ready. In another terminal:\n",
