@@ -1,5 +1,6 @@
 """A cluster in the shape that Kueue v0.19 leaves it: one Job runs and three wait. The CRDs are schemaless stand-ins."""
 
+import contextlib
 import hashlib
 import time
 
@@ -11,7 +12,20 @@ from sluiceway.sandbox import installation, loopback
 GROUP = "kueue.x-k8s.io"
 MUTATING = "kueue-mutating-webhook-configuration"
 VISIBILITY = f"v1beta2.visibility.{GROUP}"
+WITH_DEFAULT_QUEUE = "has-default"
 
+_CONFIG_FILE = "controller_manager_config.yaml"
+_CONFIGURATION = """
+apiVersion: config.kueue.x-k8s.io/v1beta1
+kind: Configuration
+leaderElection: {leaderElect: true, resourceLock: "", resourceName: ""}
+internalCertManagement: {enable: false}
+controller: {groupKindConcurrency: {Job.batch: 5}}
+managedJobsNamespaceSelector:
+  matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kueue-system]}]
+integrations:
+  frameworks: [batch/job, pod, deployment, statefulset, kubeflow.org/pytorchjob, workload.codeflare.dev/appwrapper]
+"""
 _LABELS = {"app.kubernetes.io/name": "kueue", "control-plane": "controller-manager"}
 _KINDS = {
     "Workload": "Namespaced",
@@ -19,6 +33,8 @@ _KINDS = {
     "ClusterQueue": "Cluster",
     "ResourceFlavor": "Cluster",
     "AdmissionCheck": "Cluster",
+    "Cohort": "Cluster",
+    "WorkloadPriorityClass": "Cluster",
     "MultiKueueCluster": "Cluster",
 }
 _FINALIZERS = [f"{GROUP}/resource-in-use"]
@@ -26,6 +42,10 @@ _FINALIZERS = [f"{GROUP}/resource-in-use"]
 
 def create(plane, api):
     installation.install_crds(plane, [_crd(kind, scope) for kind, scope in _KINDS.items()])
+    installation.install_crds(plane, [_crd("PyTorchJob", "Namespaced", "kubeflow.org", ["v1"])])
+    installation.install_crds(plane, [_crd("ServiceMonitor", "Namespaced", "monitoring.coreos.com", ["v1"])])
+    api.create(manifests.namespace(WITH_DEFAULT_QUEUE))
+    api.within(WITH_DEFAULT_QUEUE).create(manifests.local_queue("default", "cq"))
     api.create(manifests.flavor("plain"))
     api.create(manifests.cluster_queue("cq", {"plain": {"cpu": 1}}))
     api.create(manifests.local_queue("q", "cq"))
@@ -40,6 +60,13 @@ def create(plane, api):
 
     api.create(manifests.namespace("kueue-system"))
     template = manifests.pod_template(restartPolicy="Always") | {"metadata": {"labels": _LABELS}}
+    template["spec"]["volumes"] = [{"name": "config", "configMap": {"name": "kueue-manager-config"}}]
+    template["spec"]["containers"][0] |= {
+        "args": [f"--config=/{_CONFIG_FILE}", "--feature-gates=TopologyAwareScheduling=true"],
+        "volumeMounts": [{"name": "config", "mountPath": f"/{_CONFIG_FILE}", "subPath": _CONFIG_FILE}],
+    }
+    config_map = manifests.manifest("v1", "ConfigMap", "kueue-manager-config", data={_CONFIG_FILE: _CONFIGURATION})
+    api.within("kueue-system").create(config_map)
     spec = {"selector": {"matchLabels": _LABELS}, "template": template}
     deployment = manifests.manifest("apps/v1", "Deployment", "kueue-controller-manager", _LABELS, spec=spec)
     api.within("kueue-system").create(deployment)
@@ -58,6 +85,16 @@ def hold_lease(api, holder):
     spec = {"holderIdentity": holder, "leaseDurationSeconds": 3600, "renewTime": now}
     lease = manifests.manifest("coordination.k8s.io/v1", "Lease", f"c1f6bfd2.{GROUP}", spec=spec)
     api.within("kueue-system").apply(lease, fieldManager="manager")
+
+
+@contextlib.contextmanager
+def webhooks_answering(api):
+    """Workloads can be created meanwhile, as soon as the API server has noticed."""
+    configurations = [webhooks("Mutating"), webhooks("Validating")]
+    for each in configurations:
+        api.delete(each["kind"], each["metadata"]["name"])
+    yield
+    api.create_all(*configurations)
 
 
 def webhooks(sort):
@@ -132,14 +169,20 @@ def _nowhere():
     return {"url": f"https://{loopback.HOST}:{loopback.claim_port()}"}
 
 
-def _crd(kind, scope):
+def _crd(kind, scope, group=GROUP, served=("v1beta1", "v1beta2")):
     anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     versions = [
-        {"name": name, "served": True, "storage": name == "v1beta2", "schema": anything, "subresources": {"status": {}}}
-        for name in ("v1beta1", "v1beta2")
+        {
+            "name": name,
+            "served": True,
+            "storage": name == served[-1],
+            "schema": anything,
+            "subresources": {"status": {}},
+        }
+        for name in served
     ]
-    plural = f"{kind.lower()}s"
-    spec = {"group": GROUP, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
+    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
     return manifests.manifest(
-        "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{GROUP}", _LABELS, spec=spec
+        "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", _LABELS, spec=spec
     )

@@ -256,7 +256,7 @@ standby:
   name: probe.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
-    service: {path: /queue}
+    service: {path: /probe}
   failurePolicy: Fail
   sideEffects: None
   objectSelector:

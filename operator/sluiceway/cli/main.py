@@ -1,8 +1,9 @@
 """The `sluiceway` command and the list of its subcommands."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import typer.core
 
 import sluiceway
 from sluiceway.cli.commands import (
@@ -19,7 +20,26 @@ from sluiceway.cli.commands import (
     workloads,
 )
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+def _bare_switches(parameters: list[Any]) -> list[Any]:
+    """Typer's help would put <bool> beside a switch, as if it took a value."""
+    for each in parameters:
+        if isinstance(each, typer.core.TyperOption) and each.is_flag:
+            each.metavar = ""
+    return parameters
+
+
+class _Command(typer.core.TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_switches(super().get_params(ctx))
+
+
+class _Group(typer.core.TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _bare_switches(super().get_params(ctx))
+
+
+app = typer.Typer(cls=_Group, no_args_is_help=True, pretty_exceptions_enable=False)
 
 
 def _show_version(asked: bool) -> None:
@@ -37,16 +57,20 @@ def _options(
     """Decide when batch jobs may start on a shared Kubernetes cluster."""
 
 
-# Subcommands, in the order that --help lists them: app.command()(module.function)
-app.command()(queues.queues)
-app.command()(workloads.workloads)
-app.command()(explain.explain)
-app.command()(ui.ui)
-app.command()(simulate.simulate)
-app.command()(snapshot.snapshot)
-app.command()(run.run)
-app.command()(demo.demo)
-app.command()(sandbox.sandbox)
-app.command()(check_config.check_config)
-app.command()(takeover.takeover)
-app.command()(takeover.hand_back)
+# In the order that --help lists them.
+for _command in (
+    queues.queues,
+    workloads.workloads,
+    explain.explain,
+    ui.ui,
+    simulate.simulate,
+    snapshot.snapshot,
+    run.run,
+    demo.demo,
+    sandbox.sandbox,
+    check_config.check_config,
+    takeover.takeover,
+    takeover.hand_back,
+    takeover.restore,
+):
+    app.command(cls=_Command)(_command)

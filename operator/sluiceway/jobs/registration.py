@@ -14,6 +14,7 @@ from sluiceway.jobs.objects import Object
 
 QUEUE_PATH = "/queue"
 DEFAULT_PATH = "/default-queue"
+PROBE_PATH, PROBED = "/probe", resources.WORKLOAD_PRIORITY_CLASSES
 STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
 

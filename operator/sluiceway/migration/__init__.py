@@ -1,1 +1,1 @@
-"""The move from Kueue and the way back, each as a list of steps that can be printed, run, and run again."""
+"""The move from Kueue, the way back and restoring a backup, as steps that can be printed, run, and run again."""

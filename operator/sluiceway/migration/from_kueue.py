@@ -1,51 +1,108 @@
 """The move from Kueue. No step writes to a queue, a Workload or a job, so nothing stops or loses its place."""
 
 import functools
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
-from sluiceway.api import names, resources
+from sluiceway.api import config, names, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
-from sluiceway.migration import backup, definitions, guards, steps, stopping
+from sluiceway.migration import backup, definitions, guards, kueue_configuration, standby, steps, stopping, unsupported
 
 _API_SERVICES = resources.Resource("apiregistration.k8s.io", "v1", "apiservices", "APIService", namespaced=False)
 _DEPLOYMENT_LABELS = "app.kubernetes.io/name=kueue,control-plane=controller-manager"
 
 
-async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
-    crds, ours = await definitions.installed(api), definitions.served()
-    if not any(crd["spec"]["names"]["kind"] == "Workload" for crd in crds):
-        raise connection.Failure("this cluster has no CRDs of Kueue's, so there is nothing to take over: just install")
-    deployments = await stopping.deployments(api, _DEPLOYMENT_LABELS)
-    doomed = await _webhooks_and_api_services(api)
-    warnings = await _unsupported(api, crds)
-    if not deployments:
-        warnings.append(f"no Deployment has the labels {_DEPLOYMENT_LABELS}: if Kueue runs, stop it yourself")
+class _Survey(NamedTuple):
+    crds: list[client.Object]
+    deployments: list[client.Object]
+    carried: kueue_configuration.Carried
+    config: config.Configuration
+    """What Sluiceway will run with."""
+    warnings: list[str]
+    obstacles: list[str]
+
+
+async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+    """The values are written even if something is unsupported, since a kind can be described in them."""
+    survey = await _survey(api, wishes)
+
+    install = f"{_helm('install', wishes)} --create-namespace --values {shlex.quote(str(values))}"
+
+    async def write() -> None:
+        kueue_configuration.write_values(survey.carried, values)
+
     return steps.Plan(
-        [
-            backup.step(api, wishes.backup, crds, [*deployments, *(body for _, body in doomed)]),
-            *guards.both(api),
-            *stopping.stop(api, "Kueue", deployments, [kueue.LEASE_NAME], wishes.timeout),
-            *(steps.removal(api, resource, body) for resource, body in doomed),
-            *filter(None, [await _crd_step(api, crd, ours.get(crd["metadata"]["name"]), wishes) for crd in crds]),
-        ],
-        [
-            f"helm install {wishes.release} charts/sluiceway --namespace {wishes.release_namespace} --create-namespace",
-            f"{guards.LIFT} {guards.HOLD_JOBS}  # once Sluiceway is ready",
-        ],
-        warnings,
+        [steps.Step(f"Write Kueue's Configuration to {values}, as values for the chart", write)],
+        [f"{install} --set standby=true --set image.repository=YOUR_IMAGE", "sluiceway takeover"],
+        survey.warnings + [f"the move would stop: {each}" for each in survey.obstacles],
     )
 
 
+async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+    crds, deployments, carried, installed, warnings, obstacles = await _survey(api, wishes)
+    if (doubt := await standby.doubt(api, wishes.release_namespace)) and not wishes.skip_standby:
+        obstacles.append(f"{doubt}. Kueue is not stopped until Sluiceway runs beside it: see --write-values")
+    ours, doomed = definitions.served(), await _webhooks_and_api_services(api)
+    saved = [*deployments, *filter(None, [carried.config_map]), *(body for _, body in doomed)]
+    finish = f"{_helm('upgrade', wishes)} --reset-then-reuse-values --set standby=false"
+    if doubt and wishes.skip_standby:
+        finish = f"{_helm('upgrade --install', wishes)} --create-namespace --values values.yaml"
+    return steps.Plan(
+        [
+            backup.step(api, wishes.backup, crds, saved),
+            *guards.both(api, installed, [each["metadata"]["namespace"] for each in deployments]),
+            *stopping.stop(api, "Kueue", deployments, [kueue.LEASE_NAME], wishes.timeout),
+            *filter(None, [await _crd_step(api, crd, ours.get(crd["metadata"]["name"]), wishes) for crd in crds]),
+            *(steps.removal(api, resource, body) for resource, body in doomed),
+        ],
+        [finish, f"{guards.LIFT} {guards.HOLD_JOBS}  # once that has succeeded", *_uninstalling(deployments)],
+        warnings,
+        obstacles,
+    )
+
+
+async def _survey(api: client.Client, wishes: steps.Wishes) -> _Survey:
+    crds = await definitions.installed(api)
+    if not any(crd["spec"]["names"]["kind"] == "Workload" for crd in crds):
+        raise connection.Failure("this cluster has no CRDs of Kueue's, so there is nothing to take over: just install")
+    deployments = await stopping.deployments(api, _DEPLOYMENT_LABELS)
+    carried = await kueue_configuration.read(api, deployments, wishes)
+    installed = await standby.configured(api, wishes.release_namespace) or carried.config
+    in_use, unused = await unsupported.find(api, crds, installed)
+    in_use += [f"Sluiceway does not follow Kueue's feature gate {gate}" for gate in carried.lost_gates]
+    warnings = [*carried.warnings, *kueue_configuration.differences(carried.config, installed), *unused]
+    if not deployments:
+        warnings.append(f"no Deployment has the labels {_DEPLOYMENT_LABELS}: if Kueue runs, stop it yourself")
+    if wishes.ignore_unsupported:
+        return _Survey(crds, deployments, carried, installed, warnings + in_use, [])
+    obstacles = [f"{each}. To move even so, pass --ignore-unsupported" for each in in_use]
+    return _Survey(crds, deployments, carried, installed, warnings, obstacles)
+
+
+def _uninstalling(deployments: list[client.Object]) -> Iterator[str]:
+    """Helm's record of the release lists the CRDs. While it is there, a later uninstall could still delete them."""
+    for metadata in (each["metadata"] for each in deployments):
+        if release := metadata.get("annotations", {}).get("meta.helm.sh/release-name"):
+            release, where = shlex.quote(release), f"--namespace {metadata['namespace']}"
+            yield f"helm uninstall {release} {where}  # when you like. It ends in an error, as the CRDs are protected"
+            yield f"kubectl delete secret {where} --selector owner=helm,name={release}  # then, so that Helm forgets it"
+
+
+def _helm(verb: str, wishes: steps.Wishes) -> str:
+    return f"helm {verb} {wishes.release} charts/sluiceway --namespace {wishes.release_namespace} --wait"
+
+
 async def _webhooks_and_api_services(api: client.Client) -> list[tuple[resources.Resource, client.Object]]:
-    found = [
-        (resource, {"apiVersion": resource.api_version, "kind": resource.kind} | body)
-        for resource in (resources.MUTATING_WEBHOOKS, resources.VALIDATING_WEBHOOKS)
-        for body in await kueue.webhook_configurations(api, resource)
-    ]
+    """The mutating webhooks come last: once they are gone, the Sluiceway on standby begins to admit."""
     services = await steps.listed(api, _API_SERVICES)
+    found = [(_API_SERVICES, each) for each in services if each["spec"].get("group") == f"visibility.{names.GROUP}"]
     return found + [
-        (_API_SERVICES, each) for each in services if each["spec"].get("group") == f"visibility.{names.GROUP}"
+        (resource, {"apiVersion": resource.api_version, "kind": resource.kind} | body)
+        for resource in (resources.VALIDATING_WEBHOOKS, resources.MUTATING_WEBHOOKS)
+        for body in await kueue.webhook_configurations(api, resource)
     ]
 
 
@@ -62,19 +119,3 @@ async def _crd_step(
         raise connection.Failure(f"CRD {name} cannot be adopted, so nothing was changed: {error}") from error
     text = f"Adopt CRD {name}" + ", and clear its conversion webhook" * converted
     return steps.Step(text, functools.partial(definitions.adopt, api, ours, wishes))
-
-
-async def _unsupported(api: client.Client, crds: Sequence[client.Object]) -> list[str]:
-    kinds = {crd["spec"]["names"]["kind"]: definitions.resource_of(crd) for crd in crds}
-    flavors, checks = [
-        await steps.listed(api, kinds[k]) if k in kinds else [] for k in ("ResourceFlavor", "AdmissionCheck")
-    ]
-    return [
-        f"ResourceFlavor {steps.named(each)} has a topologyName, so the queues that use it will admit nothing"
-        for each in flavors
-        if each.get("spec", {}).get("topologyName")
-    ] + [
-        f"AdmissionCheck {steps.named(each)} is answered by Kueue itself, so the Workloads that need it will wait"
-        for each in checks
-        if each["spec"]["controllerName"].startswith(names.PREFIX)
-    ]

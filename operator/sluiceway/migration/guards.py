@@ -1,10 +1,12 @@
-"""Two admission policies that keep a move safe: one protects the CRDs, and one holds back Jobs in between operators."""
+"""Two admission policies that keep a move safe: one protects the CRDs, and one holds back jobs in between operators."""
 
 import functools
+from collections.abc import Awaitable, Callable, Collection
 
-from sluiceway.api import names, resources
+from sluiceway.api import config, names, resources
+from sluiceway.jobs import keys
 from sluiceway.kube import client, errors
-from sluiceway.migration import steps
+from sluiceway.migration import definitions, job_hold, steps
 
 _GROUP = "admissionregistration.k8s.io"
 POLICIES = resources.Resource(_GROUP, "v1", "validatingadmissionpolicies", "ValidatingAdmissionPolicy", False)
@@ -19,52 +21,63 @@ LIFT = f"kubectl delete {BINDINGS.plural},{POLICIES.plural}"
 _IN_FORCE_SECONDS = 30
 
 
-def both(api: client.Client) -> list[steps.Step]:
-    """The CRDs' guard comes second: policies load in order, so seeing it refuse shows that both are in force."""
+def both(api: client.Client, installed: config.Configuration, spared: Collection[str]) -> list[steps.Step]:
     return [
         steps.Step(
-            f"Refuse queued Jobs that would start with no operator to suspend them (policy {HOLD_JOBS})",
-            functools.partial(_hold_jobs, api),
+            f"Refuse queued jobs that would start with no operator to suspend them (policy {HOLD_JOBS})",
+            functools.partial(_hold_jobs, api, installed, spared),
         ),
         steps.Step(f"Protect the CRDs from deletion (policy {KEEP_CRDS})", functools.partial(_keep_crds, api)),
     ]
 
 
-async def _hold_jobs(api: client.Client) -> None:
-    """Either operator's webhook suspends a Job before this sees it. A queued job's child is its parent's concern."""
-    allowed = (
-        "object.spec.?suspend.orValue(false) || "
-        "object.metadata.?ownerReferences.orValue([]).exists(o, o.?controller.orValue(false) && o.kind != 'CronJob')"
-    )
-    message = "the queues are changing hands: try again in a few minutes, or create the Job with spec.suspend: true"
-    queued = {"objectSelector": {"matchExpressions": [{"key": names.QUEUE_NAME, "operator": "Exists"}]}}
-    await _apply(api, HOLD_JOBS, _rules(resources.JOBS, "CREATE") | queued, allowed, message)
+async def _hold_jobs(api: client.Client, installed: config.Configuration, spared: Collection[str]) -> None:
+    crd = await api.request("GET", resources.CRDS.path(name=f"{resources.LOCAL_QUEUES.plural}.{names.GROUP}"))
+    queues = [each["metadata"] for each in await steps.listed(api, definitions.resource_of(crd))]
+    with_default = [each["namespace"] for each in queues if each["name"] == keys.DEFAULT_QUEUE]
+    policy = job_hold.policy(installed, with_default, spared)
+    # No job shows that it is in force, since a webhook may get there first. So it also refuses one made-up object.
+    canary = resources.PRIORITY_CLASSES
+    policy["matchConstraints"]["resourceRules"].append(_rule(canary, "CREATE") | {"resourceNames": [HOLD_JOBS]})
+    policy["validations"].append({"expression": f"request.kind.group != '{canary.group}'"})
+    await _apply(api, HOLD_JOBS, policy)
+    body = {"metadata": {"name": HOLD_JOBS}}
+    await _until_refused(HOLD_JOBS, lambda: api.request("POST", canary.path(), body, params={"dryRun": "All"}))
 
 
 async def _keep_crds(api: client.Client) -> None:
     """An annotation would not do: `kubectl delete` ignores it, and `helm uninstall` reads its own copy."""
     message = "deleting this CRD would delete every queue or Workload of its kind"
-    await _apply(api, KEEP_CRDS, _rules(resources.CRDS, "DELETE"), f"oldObject.spec.group != '{names.GROUP}'", message)
+    matching = {"resourceRules": [_rule(resources.CRDS, "DELETE")]}
+    validation = {"expression": f"oldObject.spec.group != '{names.GROUP}'", "message": message}
+    await _apply(api, KEEP_CRDS, {"matchConstraints": matching, "validations": [validation]})
+    path = resources.CRDS.path(name=f"workloads.{names.GROUP}")
+    await _until_refused(KEEP_CRDS, lambda: api.request("DELETE", path, {"dryRun": ["All"]}))
 
-    async def unprotected() -> str:
+
+async def _until_refused(policy: str, dry_run: Callable[[], Awaitable[object]]) -> None:
+    async def not_in_force() -> str:
         try:
-            await api.request("DELETE", resources.CRDS.path(name=f"workloads.{names.GROUP}"), {"dryRun": ["All"]})
+            await dry_run()
         except errors.Refused as error:
-            if KEEP_CRDS not in error.message:
+            if f"'{policy}'" not in error.message:
                 raise
             return ""
-        return f"policy {KEEP_CRDS} is not in force"
+        return f"policy {policy} is not in force"
 
-    await steps.wait_out(unprotected, _IN_FORCE_SECONDS)
-
-
-def _rules(resource: resources.Resource, operation: str) -> client.Object:
-    rule = {"apiGroups": [resource.group], "apiVersions": ["*"], "resources": [resource.plural]}
-    return {"resourceRules": [rule | {"operations": [operation]}]}
+    await steps.wait_out(not_in_force, _IN_FORCE_SECONDS)
 
 
-async def _apply(api: client.Client, name: str, matching: client.Object, allowed: str, message: str) -> None:
-    policy = {"matchConstraints": matching, "validations": [{"expression": allowed, "message": message}]}
+def _rule(resource: resources.Resource, operation: str) -> client.Object:
+    return {
+        "apiGroups": [resource.group],
+        "apiVersions": ["*"],
+        "resources": [resource.plural],
+        "operations": [operation],
+    }
+
+
+async def _apply(api: client.Client, name: str, policy: client.Object) -> None:
     for resource, spec in ((POLICIES, policy), (BINDINGS, {"policyName": name, "validationActions": ["Deny"]})):
         await api.request(
             "PATCH",

@@ -9,13 +9,13 @@ from sluiceway.kube import client, errors
 CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 
 _NAME = "sluiceway"
-_PROBED = resources.WORKLOAD_PRIORITY_CLASSES
+_PROBED = registration.PROBED
 _PROBE_LABELS = {"sluiceway.dev/probe": "true"}
 # On standby this is the chart's only webhook.
 PROBE_WEBHOOK = {
     "name": "probe.sluiceway.dev",
     "admissionReviewVersions": ["v1"],
-    "clientConfig": {"service": {"path": registration.QUEUE_PATH}},
+    "clientConfig": {"service": {"path": registration.PROBE_PATH}},
     "failurePolicy": "Fail",
     "sideEffects": "None",
     "objectSelector": {"matchLabels": _PROBE_LABELS},

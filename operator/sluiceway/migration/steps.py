@@ -19,6 +19,9 @@ class Wishes(NamedTuple):
     release: str
     release_namespace: str
     timeout: int
+    kueue_config: Path | None = None
+    ignore_unsupported: bool = False
+    skip_standby: bool = False
 
 
 class Step(NamedTuple):
@@ -31,6 +34,8 @@ class Plan:
     steps: list[Step]
     afterwards: list[str]
     warnings: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+    """Reasons to take no step at all."""
 
 
 Planner = Callable[[client.Client, Wishes], Awaitable[Plan]]
@@ -38,7 +43,13 @@ Planner = Callable[[client.Client, Wishes], Awaitable[Plan]]
 
 async def carry_out(plan: Plan, *, dry_run: bool) -> None:
     for warning in plan.warnings:
-        typer.echo(f"warning: {printable.plain(warning)}", err=True)
+        warn(warning)
+    for obstacle in plan.obstacles if dry_run else ():
+        warn(f"a real run would stop: {obstacle}")
+    if plan.obstacles and not dry_run:
+        for obstacle in plan.obstacles:
+            typer.echo(f"error: {printable.plain(obstacle)}", err=True)
+        raise connection.Failure("nothing in the cluster was changed")
     for number, step in enumerate(plan.steps, 1):
         typer.echo(f"{number:2}. {printable.plain(step.text)}")
         try:
@@ -49,6 +60,10 @@ async def carry_out(plan: Plan, *, dry_run: bool) -> None:
     typer.echo("\nNothing was changed. After a real run:" if dry_run else "\nNow:")
     for line in plan.afterwards:
         typer.echo(f"  {printable.plain(line)}")
+
+
+def warn(text: str) -> None:
+    typer.echo(f"warning: {printable.plain(text)}", err=True)
 
 
 async def listed(api: client.Client, resource: resources.Resource, labels: str = "") -> list[client.Object]:

@@ -8,6 +8,8 @@ from sluiceway.jobs import settings
 from sluiceway.kube import client, kueue
 from sluiceway.migration import steps
 
+LEASES = ("sluiceway", kueue.LEASE_NAME)  # the chart's, and the default of both operators
+
 
 async def deployments(api: client.Client, labels: str) -> list[client.Object]:
     return await steps.listed(api, settings.DEPLOYMENTS, labels)

@@ -3,13 +3,12 @@
 import asyncio
 import contextlib
 
-from sluiceway.api import models, names, resources
+from sluiceway.api import config, models, names, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
-from sluiceway.migration import backup, definitions, field_owners, guards, steps, stopping
+from sluiceway.migration import backup, definitions, field_owners, guards, standby, steps, stopping
 
 _LABELS = "app.kubernetes.io/name=sluiceway"
-_LEASES = ("sluiceway", kueue.LEASE_NAME)  # the chart's, and the default
 _WRITES_AT_ONCE = 16
 
 
@@ -20,6 +19,14 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
         why = "Kueue is installed already" if crds else "this cluster has no queues"
         raise connection.Failure(f"{why}, so there is nothing to hand back")
     deployments = await stopping.deployments(api, _LABELS)
+    warnings = [] if deployments else [f"no Deployment has the label {_LABELS}: if Sluiceway runs, stop it yourself"]
+    try:
+        installed = await standby.configured(api, deployments[0]["metadata"]["namespace"]) if deployments else None
+    except connection.Failure as failure:  # a broken Sluiceway is a reason to go back, and must not bar the way
+        installed = None
+        warnings.append(str(failure))
+    if not installed:
+        warnings.append("Sluiceway's Configuration was not read, so only batch/v1 Jobs are held during the move")
     webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
     doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
     for resource in (guards.BINDINGS, guards.POLICIES):
@@ -32,17 +39,17 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
     return steps.Plan(
         [
             backup.step(api, wishes.backup, crds, [*deployments, *(body for _, body in doomed)]),
-            *guards.both(api),
-            *stopping.stop(api, "Sluiceway", deployments, _LEASES, wishes.timeout),
+            *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),
+            *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
             steps.Step(f"Mark the CRDs as Helm release {wishes.release_namespace}/{wishes.release}'s", give_crds_away),
         ],
         [
-            "kubectl apply --server-side --force-conflicts --filename KUEUE-MANIFESTS",
+            "kubectl apply --server-side --force-conflicts --filename KUEUE-MANIFESTS  # or: helm install",
             f"{guards.LIFT} {guards.HOLD_JOBS}  # once Kueue is ready",
         ],
-        [] if deployments else [f"no Deployment has the label {_LABELS}: if Sluiceway runs, stop it yourself"],
+        warnings,
     )
 
 

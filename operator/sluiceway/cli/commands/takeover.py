@@ -1,5 +1,6 @@
-"""`sluiceway takeover` and `sluiceway hand-back`."""
+"""`sluiceway takeover`, `sluiceway hand-back` and `sluiceway restore`."""
 
+import functools
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,6 +24,18 @@ Timeout = Annotated[int, typer.Option(min=0, metavar="SECONDS", help="How long t
 
 def takeover(
     *,
+    write_values: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Only check, and write the chart's values to this new file.")
+    ] = None,
+    kueue_config: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Kueue's Configuration. Default: the one its Deployment mounts.")
+    ] = None,
+    ignore_unsupported: Annotated[
+        bool, typer.Option("--ignore-unsupported", help="Move even if a feature in use is not supported.")
+    ] = False,
+    skip_standby: Annotated[
+        bool, typer.Option("--skip-standby", help="Stop Kueue with no proof that Sluiceway will start.")
+    ] = False,
     dry_run: DryRun = False,
     backup: Backup = None,
     release: Release = "sluiceway",
@@ -31,11 +44,14 @@ def takeover(
     kubeconfig: options.Kubeconfig = None,
     context: options.Context = None,
 ) -> None:
-    """Stop Kueue and adopt its queues and Workloads. Running jobs go on. Install Sluiceway afterwards."""
+    """Stop Kueue and adopt its queues and Workloads. Running jobs go on. Start with --write-values."""
     from sluiceway.migration import from_kueue, steps
 
-    wishes = steps.Wishes(backup or _backup_file(), release, release_namespace, timeout)
-    _migrate(from_kueue.plan, wishes, dry_run, kubeconfig, context)
+    wishes = steps.Wishes(
+        backup or _backup_file(), release, release_namespace, timeout, kueue_config, ignore_unsupported, skip_standby
+    )
+    planner = functools.partial(from_kueue.prepare, write_values) if write_values else from_kueue.plan
+    _migrate(planner, wishes, dry_run, kubeconfig, context)
 
 
 def hand_back(
@@ -53,6 +69,23 @@ def hand_back(
 
     wishes = steps.Wishes(backup or _backup_file(), release, release_namespace, timeout)
     _migrate(to_kueue.plan, wishes, dry_run, kubeconfig, context)
+
+
+def restore(
+    backup: Annotated[Path, typer.Argument(dir_okay=False, help="A backup written by takeover or hand-back.")],
+    *,
+    dry_run: DryRun = False,
+    release: Release = "sluiceway",
+    release_namespace: ReleaseNamespace = "sluiceway-system",
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+) -> None:
+    """Create the CRDs, queues and Workloads of a backup that the cluster has lost. Stop the operator first."""
+    from sluiceway.migration import restoring, steps
+
+    _migrate(
+        restoring.plan, steps.Wishes(backup, release, release_namespace, timeout=120), dry_run, kubeconfig, context
+    )
 
 
 def _backup_file() -> Path:

@@ -32,6 +32,8 @@ class Webhooks:
         ):
             for each in kinds:
                 kopf.on.mutate(each.group, each.version, each.plural, id=path.lstrip("/"), registry=registry)(handler)
+        probed = registration.PROBED
+        kopf.on.mutate(probed.group, probed.version, probed.plural, id="probe", registry=registry)(_allow)
 
     async def _queue(self, **request: Any) -> None:
         review = self._review(request)
@@ -81,6 +83,10 @@ class Webhooks:
 
 def _too_deep(body: Object | None) -> bool:
     return nesting.too_deep(msgspec.json.encode(body))
+
+
+async def _allow(**_: Any) -> None:
+    """For `sluiceway takeover`, which asks only whether the API server gets an answer."""
 
 
 def _answer(request: dict[str, Any], review: webhook_rules.Review) -> None:

@@ -1,0 +1,73 @@
+"""What this cluster uses of Kueue that Sluiceway would not do."""
+
+import collections
+from collections.abc import Iterator, Sequence
+
+from sluiceway.api import conditions, config, names, records
+from sluiceway.jobs import settings
+from sluiceway.kube import client
+from sluiceway.migration import definitions, steps
+
+
+async def find(
+    api: client.Client, crds: Sequence[client.Object], installed: config.Configuration
+) -> tuple[list[str], list[str]]:
+    """What is in use, and what is only defined."""
+    kinds = {crd["spec"]["names"]["kind"]: definitions.resource_of(crd) for crd in crds}
+    queues, flavors, checks = [
+        await steps.listed(api, kinds[kind]) if kind in kinds else []
+        for kind in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck")
+    ]
+    users = collections.defaultdict(list)
+    for queue in queues:
+        for reference in set(_references(queue.get("spec", {}))):
+            users[reference].append(steps.named(queue))
+    lacking = [(each, "has a topologyName") for each in flavors if each.get("spec", {}).get("topologyName")] + [
+        (each, "is answered by Kueue itself")
+        for each in checks
+        if each["spec"]["controllerName"].startswith(names.PREFIX)
+    ]
+    in_use, unused = [], []
+    for body, why in lacking:
+        text = f"{body['kind']} {steps.named(body)} {why}"
+        if using := users[body["kind"], steps.named(body)]:
+            in_use.append(f"{text}, so Workloads would wait for good in ClusterQueue {_some(using)}")
+        else:
+            unused.append(f"{text}, which is not supported. No ClusterQueue uses it")
+
+    chosen, workloads = settings.read(installed), collections.defaultdict(list)
+    async for page in api.pages(kinds["Workload"]):
+        for workload in map(records.workload, page):
+            for finding in set(_findings(workload, chosen)):
+                workloads[finding].append(workload.key)
+    return in_use + [f"{finding} (Workload {_some(keys)})" for finding, keys in sorted(workloads.items())], unused
+
+
+def _references(spec: client.Object) -> Iterator[tuple[str, str]]:
+    for group in spec.get("resourceGroups") or ():
+        yield from (("ResourceFlavor", flavor["name"]) for flavor in group["flavors"])
+    yield from (("AdmissionCheck", name) for name in spec.get("admissionChecks") or ())
+    for rule in (spec.get("admissionChecksStrategy") or {}).get("admissionChecks") or ():
+        yield "AdmissionCheck", rule["name"]
+
+
+def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator[str]:
+    owners = [(owner.api_version.rpartition("/")[0], owner.kind) for owner in workload.owners]
+    through_pods = [(each.group, each.kind) for each in chosen.pod_parents] + [("", "Pod")] * chosen.pods
+    # A finished Workload counts here: it shows that people submit this kind.
+    for group, kind in owners:
+        if not chosen.can_own_workload((group, kind)) and (group, kind) not in through_pods:
+            name = f"{kind}.{group}".rstrip(".")
+            yield f"Sluiceway would not queue {name}, so new ones would start without quota"
+    if workload.is_true(conditions.FINISHED):
+        return
+    if workload.annotations.get(names.ELASTIC_JOB) == "true":
+        yield "elastic jobs are not supported"
+    if any(pod_set.wants_topology for pod_set in workload.pod_sets):
+        yield "topology-aware placement is not supported"
+    if any(pod_set.spec.shape.needs.resource_claims for pod_set in workload.pod_sets):
+        yield "dynamic resource allocation is not supported"
+
+
+def _some(found: Sequence[str]) -> str:
+    return found[0] + f" and {len(found) - 1} more" * (len(found) > 1)
