@@ -15,7 +15,7 @@ from sluiceway.api import config
 
 HERE = Path(__file__).parent
 MANUAL = (HERE.parent / "docs/job-kinds.md").read_text()
-DOCUMENTED = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[0])
+DOCUMENTED = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[-1])
 
 
 @pytest.fixture(scope="module", autouse=True)

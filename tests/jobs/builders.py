@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sluiceway.api import config, records, times
+from sluiceway.api import config, quantity, records, times
 from sluiceway.controller.jobs import pod_index
 from sluiceway.jobs import objects, plans, settings, started_pods
 
@@ -130,6 +130,9 @@ class Cluster:
 
     def may_have_started(self, body):
         return body["metadata"]["uid"] in self.doubtful
+
+    def charge_for(self, shape, cluster_queue):
+        return {"cpu": sum(quantity.amount("cpu", each.resources.requests["cpu"]) for each in shape.needs.containers)}
 
     def manages(self, namespace):
         return namespace == "ns"

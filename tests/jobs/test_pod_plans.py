@@ -3,8 +3,8 @@ import random
 import pytest
 
 from sluiceway.api import times
-from sluiceway.jobs import ownership, pod_group, pods, single_pod
-from tests.jobs.builders import NOW, Cluster, merged, only, pod
+from sluiceway.jobs import ownership, pod_group, pod_parents, pods, single_pod, stateful_set
+from tests.jobs.builders import NOW, Cluster, merged, metadata, only, pod, template
 
 DELETED = {"deletionTimestamp": times.stamp(NOW + 30)}
 
@@ -112,3 +112,66 @@ def test_whatever_its_pods_do_a_group_starts_none_beyond_its_quota_and_frees_eve
                     members[write.name] = merged(members[write.name], write.body)
         for each in members.values():
             assert not (pods.held(each) and "deletionTimestamp" in each["metadata"])
+
+
+def serving(name, cpu="1", **state):
+    return member(name, cpu, annotations={"pod-group-serving": "true"}, **state)
+
+
+def evicted_serving_group():
+    """Its Pods are gone, and its quota is released."""
+    cluster = admitted_group().admit("Evicted")
+    result = pod_group.plan(cluster, [serving("a", gated=False), serving("b", gated=False)])
+    cluster.workload = merged(cluster.workload, only(result, "patch", "Workload").body)
+    assert "ownerReferences" not in cluster.workload["metadata"]
+    cluster.set("Evicted").workload["status"].pop("admission")
+    return cluster
+
+
+@pytest.mark.parametrize(("active", "seconds", "kept"), [(True, 599, True), (True, 600, False), (False, 10**6, True)])
+def test_an_evicted_serving_groups_workload_outlives_its_pods(active, seconds, kept):
+    cluster = evicted_serving_group()
+    cluster.workload["spec"]["active"], cluster.now = active, NOW + seconds
+    result = ownership.plan_ownerless(cluster, [cluster.named("ns", "g")], [])
+    assert [write.verb for write in result.writes] == ([] if kept else ["delete"])
+    assert pod_group.plan(cluster, [serving("c"), serving("d")]).writes == []
+
+
+@pytest.mark.parametrize(("active", "verbs"), [(True, ["delete"]), (False, [])])
+def test_a_serving_group_that_comes_back_in_another_shape_is_queued_anew_unless_it_is_deactivated(active, verbs):
+    cluster = evicted_serving_group()
+    cluster.workload["spec"]["active"] = active
+    assert [write.verb for write in pod_group.plan(cluster, [serving("c", "2"), serving("d", "2")]).writes] == verbs
+
+
+@pytest.mark.parametrize(("pod_class", "priority"), [("usual", 5), (None, 0)])
+def test_a_stateful_set_stays_on_hold_until_its_workload_has_its_new_priority(pod_class, priority):
+    def replica(class_name):
+        return merged(pod("web-0"), {"spec": {"priorityClassName": class_name}})
+
+    parent = {
+        "apiVersion": "apps/v1",
+        "kind": "StatefulSet",
+        "metadata": metadata("web"),
+        "spec": {"template": template()},
+    }
+    pod_parents.stamp(parent)
+    cluster = Cluster().create(stateful_set.plan(Cluster(), parent, [replica("urgent")]))
+    cluster.workload["status"] = {
+        "conditions": [
+            {
+                "type": "QuotaReserved",
+                "status": "False",
+                "reason": "OnHold",
+                "message": "",
+                "lastTransitionTime": times.stamp(NOW),
+            }
+        ]
+    }
+    assert stateful_set.plan(cluster, parent, []).reports["w"].on_hold
+
+    result = stateful_set.plan(cluster, parent, [replica(pod_class)])
+    cluster.workload = merged(cluster.workload, only(result, "patch", "Workload").body)
+    assert (result.reports["w"].on_hold, cluster.workload["spec"]["priority"]) == (True, priority)
+    result = stateful_set.plan(cluster, parent, [replica(pod_class)])
+    assert (result.reports["w"].on_hold, result.writes) == (False, [])

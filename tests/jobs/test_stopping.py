@@ -2,9 +2,9 @@
 
 import pytest
 
-from sluiceway.api import times
+from sluiceway.api import names, times
 from sluiceway.jobs import ownership, started_pods, stopping, suspendable
-from tests.jobs.builders import EVERYTHING, NOW, Cluster, job, merged, metadata, only, template
+from tests.jobs.builders import EVERYTHING, JOB, NOW, Cluster, job, merged, metadata, only, template
 from tests.jobs.test_suspendable import plan, queued, running, step
 
 STOPPING = {"deletionTimestamp": times.stamp(NOW + 15), "deletionGracePeriodSeconds": 15}
@@ -19,6 +19,15 @@ def ended(how):
 
 def requests_of(result):
     return [(write.verb, write.resource.kind, write.name) for write in result.writes]
+
+
+def after_patience(cluster, kind, body):
+    """The plan once the Workload says that its job has ended."""
+    cluster.now = suspendable.plan(cluster, kind, body).wake_at
+    (note,) = (write for write in suspendable.plan(cluster, kind, body).writes if write.resource.kind == "Workload")
+    assert note.body["metadata"]["annotations"] == {names.JOB_ENDED: "true"}
+    cluster.workload = merged(cluster.workload, note.body)
+    return suspendable.plan(cluster, kind, body)
 
 
 def evicted(*, was_active):
@@ -93,8 +102,7 @@ def test_the_pods_of_a_deleted_job_are_deleted_if_nobody_else_does_it():
     cluster.show_pod("p")
     result = plan(cluster, body)
     assert (result.writes, result.reports["w"].finished) == ([], None)
-    cluster.now = result.wake_at
-    assert requests_of(plan(cluster, body)) == [("delete", "Pod", "p")]
+    assert requests_of(after_patience(cluster, JOB, body)) == [("delete", "Pod", "p")]
     cluster.end_pod("p")
     assert plan(cluster, body).reports["w"].finished[0] == "OwnerNotFound"
 
@@ -133,8 +141,7 @@ def test_a_finished_job_is_charged_for_the_pods_that_it_keeps():
     cluster, body = running(job(parallelism=3))
     body |= ended("Failed")
     cluster.show_pod("p")
-    cluster.now = plan(cluster, body).wake_at
-    result = plan(cluster, body)
+    result = after_patience(cluster, JOB, body)
     assert (result.writes, result.reports["w"].finished, result.reports["w"].reclaimable) == ([], None, {"main": 2})
     assert result.warning.reason == "PodsLeftRunning"
     assert requests_of(plan(cluster.admit("Evicted"), body)) == [("delete", "Pod", "p")]
@@ -143,8 +150,7 @@ def test_a_finished_job_is_charged_for_the_pods_that_it_keeps():
 @pytest.mark.parametrize("state", ["ValidationFailed", "Complete"])
 def test_evicting_a_finished_ray_job_suspends_its_cluster(state):
     cluster, body = ray_job(jobDeploymentStatus=state)
-    cluster.now = suspendable.plan(cluster, RAY_JOB, body).wake_at
-    result = suspendable.plan(cluster, RAY_JOB, body)
+    result = after_patience(cluster, RAY_JOB, body)
     assert (result.writes, result.reports["w"].finished, result.reports["w"].reclaimable) == ([], None, {})
     result = suspendable.plan(cluster.admit("Evicted"), RAY_JOB, body)
     assert requests_of(result) == [("patch", "RayCluster", "uid-cluster"), ("delete", "Pod", "head")]

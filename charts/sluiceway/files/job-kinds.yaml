@@ -81,7 +81,7 @@ builtIn:
     pod-updates.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
-      resources: [pods]
+      resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
     started-pods.sluiceway.dev:
@@ -138,7 +138,7 @@ builtIn:
     pod-updates.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
-      resources: [pods]
+      resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
     started-pods.sluiceway.dev:
@@ -204,7 +204,7 @@ builtIn:
     pod-updates.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
-      resources: [pods]
+      resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
     adopted-pods.sluiceway.dev:

@@ -67,7 +67,10 @@ labelledJobs:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.spec.?resources
+      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
@@ -198,7 +201,10 @@ everyJob:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.spec.?resources
+      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])

@@ -4,7 +4,7 @@ import itertools
 
 from sluiceway.core import pending_reasons
 from sluiceway.core.state import workload_state
-from sluiceway.insight import needs, policies, remedies, reported, rows, shapes, situation, victims
+from sluiceway.insight import needs, policies, remedies, reported, rows, shapes, situation, stopping, victims
 from sluiceway.insight.shapes import State
 
 # Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
@@ -27,16 +27,17 @@ def of(seen: situation.Situation, entry: workload_state.WorkloadState) -> shapes
     takes_turns = row.state is State.WAITING or cause is pending_reasons.Cause.BEHIND_BLOCKED_HEAD
     short = needs.short_pairs(options) if takes_turns else set()
     ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and takes_turns else 0)
+    holders = needs.holders(queue, short) if short else []
     return shapes.Explanation(
         workload=row,
         source="Computed",
         flavors=options,
-        holders=rows.some(seen, needs.holders(queue, short) if short else ()),
+        holders=rows.some(seen, holders),
         ahead=rows.some(seen, ahead),
         preemption=victims.of(seen, entry, queue, short),
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         remedies=remedies.of(seen, entry, cause, options),
-        notes=_doubts(seen, entry),
+        notes=stopping.notes(() if entry.held_quota else holders) + _doubts(seen, entry),
     )
 
 

@@ -8,7 +8,7 @@ from sluiceway.core import admission_checks, pending_reasons
 from sluiceway.core.policy import backfill
 from sluiceway.core.requests import charges
 from sluiceway.core.state import workload_state
-from sluiceway.insight import reported, shapes, situation, words
+from sluiceway.insight import reported, shapes, situation, stopping, words
 from sluiceway.insight.shapes import State
 
 SHOWN = 10
@@ -145,6 +145,8 @@ def _holding(
     if record.deleting or not record.active:
         what = "being deleted" if record.deleting else "deactivated"
         return State.STOPPING, None, f"It is {what}, and holds its quota until its pods have stopped"
+    if stopping.why(record):
+        return State.STOPPING, None, "Its job has ended or is gone. It holds its quota until its pods have stopped"
     if charge.admitted_at is None:
         unready = tuple(check for check in record.status.admission_checks if check.state != "Ready")
         which = f": {admission_checks.describe(unready)}" if unready else ""

@@ -13,10 +13,11 @@ from sluiceway.jobs.objects import Object
 def by_role(workload: records.Workload, members: Sequence[Object], *, uniform: bool) -> dict[str, list[Object]]:
     """The Pods of each pod set, started ones first and then oldest first. Those of no pod set come under "".
 
-    A role hash is the Pod's own word, so a gated Pod must also ask for just what the pod set is charged.
+    A role hash is the Pod's own word, so a gated Pod must also ask for just what the pod set's template or one of its
+    running Pods does. Kueue takes a StatefulSet's template as it is written, without the defaults that its Pods get.
     """
     stored = {each.name: each.template() for each in workload.pod_sets}
-    demands = {name: templates.demand(template) for name, template in stored.items()}
+    demands = {name: [templates.demand(template)] for name, template in stored.items()}
     # Kueue hashes roles differently, so a replacement for one of its Pods is known by the template instead.
     named_by_hash = {pods.role_hash(template): name for name, template in stored.items()}
     roles: dict[str, list[Object]] = collections.defaultdict(list)
@@ -26,7 +27,9 @@ def by_role(workload: records.Workload, members: Sequence[Object], *, uniform: b
             role = objects.labels(pod).get(keys.POD_SET, role)
         if role not in stored:
             role = next(iter(stored), "") if uniform else named_by_hash.get(pods.role_hash(pod), "")
-        if role and pods.gated(pod) and templates.demand(pod) != demands[role]:
+        if role and pods.alive(pod) and (demand := templates.demand(pod)) not in demands[role] and not pods.gated(pod):
+            demands[role].append(demand)
+        if role and pods.gated(pod) and templates.demand(pod) not in demands[role]:
             role = ""
         roles[role].append(pod)
     return roles

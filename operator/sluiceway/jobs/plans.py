@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from sluiceway.api import names, records, resources
+from sluiceway.api import names, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -39,6 +39,9 @@ class Cluster(Protocol):
 
     def may_have_started(self, body: Object) -> bool:
         """Whether a start was sent for this very version of the object, and could have landed or still land."""
+
+    def charge_for(self, shape: pods.Shape, cluster_queue: str) -> Mapping[str, int]:
+        """What a Pod takes of the resources that the queue covers, leaving out the defaults it has yet to get."""
 
     def manages(self, namespace: str) -> bool: ...
     def flavor(self, name: str) -> tuple[Mapping[str, str], Sequence[object]] | None:

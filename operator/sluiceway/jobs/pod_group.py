@@ -1,6 +1,9 @@
 """The life of a pod group: Pods that share a name and one Workload, and start together.
 
 A Pod that is being deleted always loses our finalizer. If it had succeeded, that is first noted on the Workload.
+
+A serving group's Pods are replaced as fast as they are evicted, so its Workload must outlive them: it carries the
+deactivation, the backoff and the run time so far. It names no owners while it is evicted, or it would be collected.
 """
 
 import collections
@@ -104,6 +107,14 @@ class _Group:
 
     def _follow(self, workload: records.Workload) -> None:
         roles = gang.by_role(workload, self.members, uniform=self.uniform)
+        outlives = self.serving and (not workload.active or workload.is_true(conditions.EVICTED))
+        if outlives and workload.owners:
+            cut_loose = {"ownerReferences": None, "annotations": {keys.GROUP_SERVING: "true"}}
+            self.plan.patch_workload(workload, {"metadata": cut_loose})
+            return
+        if outlives and workload.active and self._reshaped(workload, roles):
+            self.plan.drop_workload(workload)
+            return
         done, changes = self._count_successes(workload, roles)
         final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
         complete = all(done[each.name] >= each.count for each in workload.pod_sets)
@@ -119,12 +130,20 @@ class _Group:
         kept = {role: [pod for pod in each if pod["metadata"]["uid"] not in surplus] for role, each in roles.items()}
         gang.run(self.cluster, self.plan, workload, kept, done, uniform=self.uniform)
         owners = {owner.uid for owner in workload.owners} | surplus
-        if joined := [pod for pod in self.alive if pod["metadata"]["uid"] not in owners]:
+        if joined := [pod for pod in self.alive if pod["metadata"]["uid"] not in owners and not outlives]:
             references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
             changes.setdefault("metadata", {}).update(workloads.with_owners(workload, references))
         if not changes and len({objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}) == 1:
             changes = workloads.edits(self.cluster, workload, workloads.Request(self.leader, []), pod_sets=False)
         self.plan.patch_workload(workload, changes)
+
+    def _reshaped(self, workload: records.Workload, roles: dict[str, list[Object]]) -> bool:
+        """Whether the Pods that came after the eviction make up another group than the Workload asks for."""
+        if workload.is_true(conditions.QUOTA_RESERVED) or ownership.prebuilt(self.leader) or not self.alive:
+            return False
+        totals = {objects.annotations(pod).get(keys.GROUP_TOTAL) for pod in self.alive}
+        fitting = [pod for role, each in roles.items() if role for pod in each if pods.alive(pod)]
+        return not fitting or str(sum(each.count for each in workload.pod_sets)) not in totals
 
     def _count_successes(
         self, workload: records.Workload, roles: dict[str, list[Object]]

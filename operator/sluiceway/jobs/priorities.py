@@ -30,12 +30,25 @@ def spec(cluster: plans.Cluster, named: tuple[str, str] | None) -> Object:
     return {"priority": value, "priorityClassRef": {"group": group, "kind": class_kind, "name": name}}
 
 
-def changes(cluster: plans.Cluster, workload: records.Workload, named: tuple[str, str] | None) -> Object:
+def changes(
+    cluster: plans.Cluster, workload: records.Workload, named: tuple[str, str] | None, *, templates_known: bool
+) -> Object:
     """A Workload that holds quota can only go from one WorkloadPriorityClass to another. Raises Missing."""
     present = workload.priority_class
-    if named is None or (present and (present.kind, present.name) == named):
+    if present and (present.kind, present.name) == named:
         return {}
-    if workload.is_true(conditions.QUOTA_RESERVED) and not (present and present.kind == named[0] == _FOR_WORKLOADS):
+    if named is None and not (templates_known and _named_by_template(workload)):
+        return {}
+    switched = present and named and present.kind == named[0] == _FOR_WORKLOADS
+    if workload.is_true(conditions.QUOTA_RESERVED) and not switched:
         return {}
     # The v1beta1 spellings would otherwise disagree with the new reference.
-    return spec(cluster, named) | {"priorityClassName": None, "priorityClassSource": None}
+    return {"priorityClassRef": None, "priorityClassName": None, "priorityClassSource": None} | spec(cluster, named)
+
+
+def _named_by_template(workload: records.Workload) -> bool:
+    """Only then does a template with no class mean that the class was taken off."""
+    present = workload.priority_class
+    if present is None or present.kind != _FOR_PODS:
+        return False
+    return any(each.template()["spec"].get("priorityClassName") == present.name for each in workload.pod_sets)

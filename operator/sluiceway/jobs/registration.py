@@ -35,10 +35,19 @@ _PARENT_CHANGES = (
     "request.operation == 'CREATE' || object.spec != oldObject.spec || "
     "object.metadata.?labels != oldObject.metadata.?labels"
 )
+_RESIZES = [
+    "object.spec.?resources != oldObject.spec.?resources",
+    *(
+        f"object.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}})) != "
+        f"oldObject.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}}))"
+        for each in ("containers", "initContainers")
+    ),
+]
 # Removing a finalizer is never intercepted, so that Pods can be freed with no operator.
 _POD_CHANGES = " || ".join(
     [
         "object.spec.?schedulingGates != oldObject.spec.?schedulingGates",
+        *_RESIZES,
         *(
             f"{one}.metadata.?{section}.orValue({{}}).exists(key, key.startsWith('{names.PREFIX}') && "
             f"object.metadata.?{section}[?key] != oldObject.metadata.?{section}[?key])"
@@ -51,12 +60,7 @@ _STARTED_POD_CHANGES = " || ".join(
     [
         f"object.metadata.?labels[?'{keys.POD_SET}'] != oldObject.metadata.?labels[?'{keys.POD_SET}']",
         f"object.metadata.?annotations[?'{keys.WORKLOAD}'] != oldObject.metadata.?annotations[?'{keys.WORKLOAD}']",
-        "object.spec.?resources != oldObject.spec.?resources",
-        *(
-            f"object.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}})) != "
-            f"oldObject.spec.?{each}.orValue([]).map(c, c.?resources.?requests.orValue({{}}))"
-            for each in ("containers", "initContainers")
-        ),
+        *_RESIZES,
     ]
 )
 # A Scale has no labels to select by.
@@ -119,7 +123,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         entry("pod-parents", parents, both, queued, _PARENT_CHANGES),
         entry("managed-pods", pods, create, [_MANAGED, _NOT_QUEUED]),
         entry("pods", pods, create, [_QUEUED]),
-        entry("pod-updates", pods, ["UPDATE"], [_MANAGED], _POD_CHANGES),
+        entry("pod-updates", pods, ["UPDATE"], [_MANAGED], _POD_CHANGES, parts=("", "/resize")),
         entry("adopted-pods", adopted, create, [_OF_STATEFUL_SET, _NOT_MANAGED, _NOT_QUEUED], _OF_QUEUED_STATEFUL_SET),
         entry(
             "started-pods",

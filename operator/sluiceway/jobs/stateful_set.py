@@ -43,6 +43,7 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
         elif replicas == 0:
             stopped = not any([pods.occupying(cluster, result, pod) for pod in members])  # noqa: C419
             result.reports[workload.uid] = JobReport(stopped=stopped, ready=False, on_hold=stopped)
+            result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=False), stateful_set)
         else:
             _follow(cluster, result, workload, request, members)
     return result
@@ -60,8 +61,29 @@ def _follow(
     if reserved and not fits and all(pods.gated(pod) or not pods.alive(pod) for pod in members):
         result.discard_workload(workload, request.job, "it no longer matches the StatefulSet")
         return
+    if not reserved and _catch_up(cluster, result, workload, request, fits=fits):
+        return
     gang.run(cluster, result, workload, gang.by_role(workload, members, uniform=True), {}, uniform=True)
     if reserved and request.job["spec"].get("replicas", 1) > sum(each.count for each in workload.pod_sets):
         result.warn(request.job, "ErrWorkloadCompose", "The added replicas have no quota: scale to 0, then up again")
-    # Its Pods differ in name and volumes, so the pod set is rewritten only when it would be charged otherwise.
-    result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=not fits), request.job)
+    if reserved:
+        result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=False), request.job)
+
+
+def _catch_up(
+    cluster: plans.Cluster, result: plans.Plan, workload: records.Workload, request: workloads.Request, *, fits: bool
+) -> bool:
+    """Whether the Workload must stay out of the queue, where it would preempt by its former priority or size."""
+    unreserved = workload.condition(conditions.QUOTA_RESERVED)
+    if unreserved and unreserved.reason == "OnHold" and not workload.is_true(conditions.AWAITING_REPLACEMENTS):
+        result.reports[workload.uid] = JobReport(stopped=True, ready=False, on_hold=True)
+    # Its Pods differ in name and volumes, so the pod set is rewritten only for what the queue would see.
+    stored = workload.pod_sets[0].template() if workload.pod_sets else {"spec": {}}
+    outdated = not fits or any(_queueing(slot.template) != _queueing(stored) for slot in request.slots)
+    changes = workloads.edits(cluster, workload, request, pod_sets=outdated)
+    result.patch_workload(workload, changes, request.job)
+    return bool(changes) or (workload.uid in result.reports and not request.slots)
+
+
+def _queueing(template: Object) -> list[object]:
+    return [template["spec"].get(field) for field in ("priorityClassName", "nodeSelector", "affinity", "tolerations")]

@@ -10,7 +10,7 @@
 import collections
 import dataclasses
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, names, records
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, ownership, plans, starting, stopping, templates, workloads
 from sluiceway.jobs.kind import Kind
@@ -74,7 +74,10 @@ class _Planner:
             return
         spare: dict[str, int] = {}
         alive = [pod for pod in self.cluster.pods_of(workload) if not pod.deleting]
-        if outcome and alive and stopping.out_of_patience(self.cluster, self.plan, workload):
+        lingers = stopping.out_of_patience(self.cluster, self.plan, workload)
+        if lingers and names.JOB_ENDED not in workload.annotations:  # for `explain`, which reads no jobs
+            self.plan.patch_workload(workload, {"metadata": {"annotations": {names.JOB_ENDED: "true"}}})
+        if outcome and alive and lingers:
             self.plan.warn(self.job, "PodsLeftRunning", "The job has ended, and holds quota while its Pods run")
             # A child would replace a Pod that fails, and the finished job itself will not.
             if all(pod.owner and pod.owner.uid == self.job["metadata"]["uid"] for pod in alive):

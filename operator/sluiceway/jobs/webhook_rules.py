@@ -112,6 +112,12 @@ def _pod_update(review: Review, old: Object) -> None:
     if gated and not pods.gated(new):
         review.warnings.append("the Pod stays gated until its queue admits it")
         pods.add_gate(new)
+    if (
+        gated
+        and (pods.group_name(old) or pods.stateful_set_uid(old))
+        and templates.demand(old) != templates.demand(new)
+    ):
+        raise Unreadable("this Pod waits for a place of its present size in its group, and cannot be resized")
     label_rules.check(new)
     label_rules.check_pod_update(old, new)
     label_rules.check_update(old, new, was_idle=gated, idle=gated, has_default_queue=review.has_default_queue)

@@ -109,7 +109,7 @@ def _covers(pod_set: records.PodSet, slot: kind.Slot) -> bool:
 
 def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, *, pod_sets: bool) -> Object:
     """The patch that brings the Workload up to date, as far as a reservation allows. Raises Missing or Unreadable."""
-    spec = priorities.changes(cluster, workload, request.priority_class)
+    spec = priorities.changes(cluster, workload, request.priority_class, templates_known=pod_sets)
     if not workload.is_true(conditions.QUOTA_RESERVED):
         if workload.queue_name != request.queue:
             spec["queueName"] = request.queue or None
@@ -118,9 +118,11 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
         if pod_sets and not _same_pod_sets(workload.pod_sets, wanted := request.pod_sets()):
             spec["podSets"] = wanted
     patch: Object = {"spec": spec} if spec else {}
+    if "podSets" in spec and names.POD_REQUESTS in workload.annotations:  # that was seen of other Pods
+        objects.put(patch, ("metadata", "annotations", names.POD_REQUESTS), None)
     gates = objects.annotations(request.job).get(names.ADMISSION_GATED_BY) or None
     if (present := workload.annotations.get(names.ADMISSION_GATED_BY)) and present != gates:
-        patch["metadata"] = {"annotations": {names.ADMISSION_GATED_BY: gates}}
+        objects.put(patch, ("metadata", "annotations", names.ADMISSION_GATED_BY), gates)
     return patch
 
 

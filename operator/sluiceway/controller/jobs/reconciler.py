@@ -9,7 +9,18 @@ from sluiceway.controller.jobs import ancestry, inheritance, pod_index, store, v
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
 from sluiceway.core.inputs import catalog
-from sluiceway.jobs import keys, objects, ownership, plans, pod_group, settings, single_pod, stateful_set, suspendable
+from sluiceway.jobs import (
+    keys,
+    larger_pods,
+    objects,
+    ownership,
+    plans,
+    pod_group,
+    settings,
+    single_pod,
+    stateful_set,
+    suspendable,
+)
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import errors
 
@@ -101,6 +112,8 @@ class Reconciler:
         # Nothing is awaited between planning and these, so no change slips in between.
         for uid, report in plan.reports.items():
             self._runtime.manager.report(uid, report)
+            if workload := self._cluster.with_uid(uid):
+                larger_pods.charge(self._cluster, plan, workload)
         topics: list[Hashable] = [ancestor, plan.awaits_workload, _CATALOG if plan.awaits_catalog else ""]
         self._wakeups.replace(unit, [topic for topic in topics if topic])
         if plan.wake_at:

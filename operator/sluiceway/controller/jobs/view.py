@@ -1,11 +1,13 @@
 """The manager and its catalog, in the form that the planners ask for."""
 
+import functools
 import time
 from collections.abc import Mapping, Sequence
 
-from sluiceway.api import conditions, models, records, selectors
+from sluiceway.api import conditions, models, pods, records, selectors
 from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
+from sluiceway.core.requests import limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
 
@@ -19,6 +21,7 @@ class View:
         self.runs: dict[str, plans.Run] = {}
         self._manager = queues
         self._catalog = queues.catalog
+        self._charged = functools.lru_cache(maxsize=1024)(self._work_out_charge)
 
     @property
     def now(self) -> float:
@@ -26,6 +29,10 @@ class View:
 
     def named(self, namespace: str, name: str) -> records.Workload | None:
         entry = self._manager.named(namespace, name)
+        return entry.record if entry else None
+
+    def with_uid(self, uid: str) -> records.Workload | None:
+        entry = self._manager.workloads.get(uid)
         return entry.record if entry else None
 
     def owned_by(self, owner_uid: str) -> Sequence[records.Workload]:
@@ -47,6 +54,18 @@ class View:
 
     def may_have_started(self, body: Object) -> bool:
         return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])
+
+    def charge_for(self, shape: pods.Shape, cluster_queue: str) -> Mapping[str, int]:
+        queue = self._manager.forest.queues.get(cluster_queue)
+        covered = {resource for _, resource in queue.quotas} if queue else set()
+        return {name: amount for name, amount in self._charged(shape).items() if name in covered}
+
+    def _work_out_charge(self, shape: pods.Shape) -> Mapping[str, int]:
+        try:
+            requests, _ = pod_requests.of_pod(shape.needs, limit_ranges.NamespaceLimits())
+        except pod_requests.InvalidRequestError:
+            return {}
+        return pod_requests.charged(requests, self._manager.config.resources)
 
     def manages(self, namespace: str) -> bool:
         labels = self._catalog.namespace_labels(namespace)

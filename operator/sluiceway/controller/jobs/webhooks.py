@@ -31,7 +31,8 @@ class Webhooks:
             (registration.DEFAULT_PATH, self._default_queue, with_default),
         ):
             for each in kinds:
-                kopf.on.mutate(each.group, each.version, each.plural, id=path.lstrip("/"), registry=registry)(handler)
+                address = each.group, each.version, each.plural
+                kopf.on.mutate(*address, id=path.lstrip("/"), subresource="*", registry=registry)(handler)
         probed = registration.PROBED
         kopf.on.mutate(probed.group, probed.version, probed.plural, id="probe", registry=registry)(_allow)
 

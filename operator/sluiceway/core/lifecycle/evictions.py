@@ -3,7 +3,12 @@
 from sluiceway.api import conditions, config, models, times
 from sluiceway.core import admission_checks
 from sluiceway.core.lifecycle import status_draft
+from sluiceway.core.quota import quota_tree
+from sluiceway.core.requests import observed_requests
 from sluiceway.core.state import queues, workload_state
+
+PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
+_LITTLE_TO_LOSE_SECONDS = 300  # a workload that has run for longer is only charged for its larger pods
 
 
 def apply(
@@ -27,6 +32,8 @@ def apply(
         draft.evict("LocalQueueStopped", f"LocalQueue {local.name} is stopped and drained")
     elif queue.spec.stop_policy == "HoldAndDrain":
         draft.evict("ClusterQueueStopped", f"ClusterQueue {queue.name} is stopped and drained")
+    elif draft.now < conditions.since(admitted) + _LITTLE_TO_LOSE_SECONDS and _outgrown(workload, queue):
+        draft.evict(PODS_OUTGREW_QUOTA, "Its pods request more than their templates did, and more than it can be given")
     elif not _out_of_time(draft, admitted, queue) and settings.wait_for_pods_ready:
         _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
 
@@ -39,6 +46,17 @@ def _release_if_stopped(
         draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone")
     elif queue.model is None or queue.model.metadata.deletion_timestamp or queue.spec.stop_policy != "None":
         draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone")
+
+
+def _outgrown(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> bool:
+    observed = observed_requests.of(workload.record)
+    if not (observed and workload.charge and queue.tree):
+        return False
+    beyond = observed_requests.beyond_admission(workload.record, observed)
+    if any((None, resource) in beyond for _, resource in queue.quotas):
+        return True
+    grown = {pair: amount for pair, amount in workload.charge.usage.items() if pair in beyond and pair in queue.quotas}
+    return quota_tree.overdrawn(queue.tree.actual, queue, grown)
 
 
 def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.ClusterQueueState) -> bool:

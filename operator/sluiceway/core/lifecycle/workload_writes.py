@@ -10,7 +10,7 @@ from sluiceway.core.pending import eligibility
 from sluiceway.core.requests import charges
 from sluiceway.core.state import cluster_state, phases, queues, workload_state
 
-_REQUEUED_AT_ONCE = ("Preempted", "NodeFailures")
+_REQUEUED_AT_ONCE = ("Preempted", "NodeFailures", evictions.PODS_OUTGREW_QUOTA)
 
 
 def next_write(
@@ -43,7 +43,7 @@ def _revise(
     if report and report.finished:
         draft.put(conditions.FINISHED, True, *report.finished)
         return
-    if names.JOB_UID in record.labels and not record.owners and not record.deleting:
+    if names.JOB_UID in record.labels and not charges.has_job_controller(record) and not record.deleting:
         draft.put(conditions.FINISHED, True, "OwnerNotFound", "The job that owned this workload is gone")
         return
     if workload.revoked:
@@ -148,7 +148,7 @@ def _while_reserved(
 ) -> None:
     record, report = workload.record, workload.report
     if evicted := draft.is_true(conditions.EVICTED):
-        if workload.stopped or (not record.active and not record.owners):
+        if workload.stopped or (not record.active and not charges.has_job_controller(record)):
             draft.release("Pending", evicted.message)
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
@@ -194,7 +194,7 @@ def _spec_write(
         return _write(record, writes.Action.PATCH, {"spec": {"active": False}})
     if workload.new_priority is not None:
         return _write(record, writes.Action.PATCH, {"spec": {"priority": workload.new_priority}})
-    if record.deleting and not record.owners:
+    if record.deleting and not charges.has_job_controller(record):
         return _drop_finalizer(record)
     evicted = record.is_true(conditions.EVICTED)
     expirable = retention is not None and record.owners and not workload.expired and phases.deactivation_cause(record)

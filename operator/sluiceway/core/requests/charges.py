@@ -2,9 +2,9 @@
 
 import msgspec
 
-from sluiceway.api import conditions, models, quantity, records
+from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import workload_requests
+from sluiceway.core.requests import observed_requests, workload_requests
 
 
 class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
@@ -46,7 +46,7 @@ def of_record(workload: records.Workload) -> Charge | None:
     admission, reserved = workload.status.admission, workload.is_true(conditions.QUOTA_RESERVED)
     if admission is None or reserved is None or workload.is_true(conditions.FINISHED):
         return None
-    if not workload.active and not workload.owners:
+    if not workload.active and not has_job_controller(workload):
         return None  # nobody would report that its pods have stopped
     usage, pods = _held(workload, admission)
     admitted, evicted = workload.is_true(conditions.ADMITTED), workload.is_true(conditions.EVICTED)
@@ -63,6 +63,12 @@ def of_record(workload: records.Workload) -> Charge | None:
     )
 
 
+def has_job_controller(workload: records.Workload) -> bool:
+    """Whether somebody will report that its pods have stopped. They can outlive the Workload's owner references."""
+    made_for_job = names.JOB_UID in workload.labels or names.IS_GROUP_WORKLOAD in workload.annotations
+    return bool(workload.owners or (made_for_job and workload.is_true(conditions.ADMITTED)))
+
+
 def by_resource(usage: quota_tree.Usage) -> dict[str, int]:
     total: dict[str, int] = {}
     for (_, resource), amount in usage.items():
@@ -73,6 +79,7 @@ def by_resource(usage: quota_tree.Usage) -> dict[str, int]:
 def _held(workload: records.Workload, admission: models.Admission) -> tuple[quota_tree.Usage, int]:
     wanted, pods = workload_requests.wanted_counts(workload), 0
     usage: quota_tree.Usage = {}
+    observed = observed_requests.of(workload)
     for assignment in admission.pod_set_assignments:
         granted = assignment.count
         if granted is None:
@@ -84,6 +91,8 @@ def _held(workload: records.Workload, admission: models.Admission) -> tuple[quot
                 whole = max(0, quantity.amount(resource, assignment.resource_usage.get(resource, 0)))
             except quantity.QuantityError:
                 continue
+            if assignment.name in observed:
+                whole = max(whole, granted * observed[assignment.name].get(resource, 0))
             pair = flavor, resource
             usage[pair] = usage.get(pair, 0) + (-(-whole * left // granted) if granted > 0 else 0)
     return usage, pods

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sluiceway.api import config, names, pods, records
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
-from sluiceway.core.requests import limit_ranges, pod_requests
+from sluiceway.core.requests import limit_ranges, observed_requests, pod_requests
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,8 @@ class RequestCache:
             return WorkloadRequests(refusal=refusal)
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
-        key = (limits, *[(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets])
+        shapes = [(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets]
+        key = (limits, workload.annotations.get(names.POD_REQUESTS), *shapes)
         requests = self._known.get(key)
         if requests is None:
             requests = self._known[key] = self._compute(workload, counts, limits)
@@ -96,6 +97,7 @@ class RequestCache:
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
             least = min(count, max(1, pod_set.min_count or count))
             charged = pod_requests.charged(per_pod, self._settings)
+            charged = observed_requests.larger(charged, observed_requests.of(workload).get(pod_set.name, {}))
             pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
         return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)
 

@@ -2,7 +2,7 @@
 
 import enum
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, names, records
 from sluiceway.core import pending_reasons
 from sluiceway.core.requests import charges
 
@@ -43,7 +43,7 @@ def of(
         return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound") else Phase.FAILED
     if cause := deactivation_cause(workload):
         return Phase.REJECTED if cause == "AdmissionCheck" else Phase.FAILING if charge else Phase.FAILED
-    if workload.deleting:
+    if workload.deleting or names.JOB_ENDED in workload.annotations:
         return Phase.COMPLETING
     evicted = workload.is_true(conditions.EVICTED)
     if charge:

@@ -1,6 +1,6 @@
 """Taking in a new version of a Workload, or its disappearance, and squaring it with what was decided."""
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, names, records
 from sluiceway.core import timers
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import charges
@@ -29,7 +29,9 @@ def store(
     if transition.became(conditions.ADMITTED):
         _remember_usage(state, workload)
     accounting.update(state, workload)
-    if state.leading and not ours:
+    # Pods that were seen to be larger are running, so their workload is evicted, if need be, and never revoked.
+    pods_grew = old and old.annotations.get(names.POD_REQUESTS) != new.annotations.get(names.POD_REQUESTS)
+    if state.leading and not ours and not (pods_grew and held_before):
         revoke_if_beyond_quota(state, workload, held_before)
     if old is None or old.generation != new.generation or transition.became(conditions.FINISHED):
         _note_input(state, workload)

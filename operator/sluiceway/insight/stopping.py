@@ -1,0 +1,23 @@
+"""Workloads that hold quota only because their Pods have not stopped yet."""
+
+from collections.abc import Iterable
+
+from sluiceway.api import conditions, names, records
+from sluiceway.core.state import workload_state
+from sluiceway.insight import words
+
+
+def why(workload: records.Workload) -> str:
+    """Empty for a workload that is to go on running."""
+    if workload.is_true(conditions.EVICTED):
+        return "evicted"
+    if workload.deleting or (names.JOB_UID in workload.labels and not workload.owners):
+        return "deleted"
+    return "its job has ended" if names.JOB_ENDED in workload.annotations else ""
+
+
+def notes(holders: Iterable[workload_state.WorkloadState]) -> list[str]:
+    stopping = sorted(
+        f"{each.record.key} ({why(each.record)})" for each in holders if not each.assumed and why(each.record)
+    )
+    return [f"Quota that it needs is held until the Pods of {words.listed(stopping)} have stopped."] if stopping else []
