@@ -5,14 +5,17 @@ generated values, so a field that is added to a CRD is tried without a change he
 """
 
 import json
+import os
 import random
 import re
 
-from sluiceway.api import conditions, crds
+from sluiceway.api import conditions, crds, names
 from sluiceway.api.models import schema as patterns
+from sluiceway.jobs import keys
 from tests.api import test_times
-from tests.core import builders
+from tests.core import builders, driver
 
+SEEDS = int(os.environ.get("SLUICEWAY_EXTREME_SEEDS", "40"))
 SCHEMAS = {
     crd["spec"]["names"]["kind"]: crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"] for crd in crds.definitions()
 }
@@ -221,3 +224,25 @@ def _unique(items, schema):
         defaults = [schema["items"]["properties"][key].get("default") for key in keys]
         return list({tuple(map(item.get, keys, defaults)): item for item in items}.values())
     return list(dict.fromkeys(items)) if schema.get("x-kubernetes-list-type") == "set" else items
+
+
+JOB_KEYS = [value for module in (names, keys) for value in vars(module).values() if str(value).startswith(names.PREFIX)]
+COUNTS = (0, -1, 2**31 - 1, 2**31, 2**63 - 1, 0.5)
+
+
+def distorted_job(chance, job):
+    """Job kinds have no schema here, so one value is replaced by any other, or one of Kueue's keys is set."""
+    if chance.random() < 0.3:
+        marks = {chance.choice(JOB_KEYS): str(chance.choice((*COUNTS, "true", *WORDS[:5])))}
+        return driver.merged(job, {"metadata": {chance.choice(("labels", "annotations")): marks}})
+    return job | {"spec": _replaced(chance, job["spec"])}
+
+
+def _replaced(chance, value):
+    if isinstance(value, dict | list) and value and chance.random() < 0.92:
+        step = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+        edited = value.copy()
+        edited[step] = _replaced(chance, value[step])
+        return edited
+    alike = COUNTS if isinstance(value, int) else QUANTITIES if isinstance(value, str) else ([value] * 300,)
+    return chance.choice(chance.choice((alike, alike, (None, True, [], {}, nested(1100), *WORDS))))

@@ -1,10 +1,6 @@
-"""Whatever objects are stored, a workload in another queue is admitted, and all that reads the cluster goes on working.
-
-For a longer search: SLUICEWAY_EXTREME_SEEDS=5000 pytest tests/extremes
-"""
+"""Whatever is stored, a workload in another queue is admitted, and all that reads the cluster goes on working."""
 
 import contextlib
-import os
 
 import msgspec
 import pytest
@@ -19,7 +15,6 @@ from tests.extremes import generator
 from tests.insight import scenes
 from tests.metrics import reading
 
-SEEDS = int(os.environ.get("SLUICEWAY_EXTREME_SEEDS", "40"))
 BYSTANDERS = ("calm", "default")  # its ClusterQueue, and the flavor of that
 CONFIGURATIONS = (
     {},
@@ -83,7 +78,7 @@ def run_every_command(world, chance):
         summaries.of([replays.run(*snapshots.read(snapshot), {}, lambda _: None)], None)
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(generator.SEEDS))
 def test_a_bystander_is_admitted(seed):
     extremes = generator.Generator(seed)
     chance, sound = extremes.random, generator.sound_objects()

@@ -33,7 +33,7 @@ class Container(_Part, frozen=True):
 class Requirement(_Part, frozen=True):
     key: str
     operator: str
-    values: tuple[str, ...] = ()
+    values: frozenset[str] = frozenset()  # can be thousands of host names, looked up for each flavor
 
 
 class NodeSelectorTerm(_Part, frozen=True):

@@ -1,6 +1,6 @@
 """Label selectors, node selector requirements and tolerations, as Kubernetes matches them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 
 from sluiceway.api import models
 
@@ -14,7 +14,7 @@ def matches(selector: models.LabelSelector | None, labels: Mapping[str, str]) ->
     )
 
 
-def satisfies(label: str | None, operator: str, values: Sequence[str]) -> bool:
+def satisfies(label: str | None, operator: str, values: Collection[str]) -> bool:
     match operator:
         case "In":
             return label in values
@@ -26,7 +26,7 @@ def satisfies(label: str | None, operator: str, values: Sequence[str]) -> bool:
             return label is None
         case "Gt" | "Lt" if label is not None and len(values) == 1:
             try:
-                difference = int(label) - int(values[0])
+                difference = int(label) - int(*values)
             except ValueError:
                 return False
             return difference > 0 if operator == "Gt" else difference < 0

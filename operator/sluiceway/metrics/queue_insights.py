@@ -98,7 +98,8 @@ def _consumed(seen: Snapshot) -> Rows:
     """Admitted amounts times the seconds for which they were held. Every replica counts all of it: take the `max`."""
     for local in seen.local_queues:
         if local.queue:
-            yield from kueue_gauges.amounts((local.queue.name, local.key), local.consumed, local.queue.quotas)
+            consumed = local.consumption.until(seen.now, local.counts.admitted_usage)
+            yield from kueue_gauges.amounts((local.queue.name, local.key), consumed, local.queue.quotas)
 
 
 @COUNTERS.reads("sluiceway_workload_events_total", "cluster_queue event", "counter")

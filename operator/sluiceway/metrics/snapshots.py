@@ -8,6 +8,7 @@ from __future__ import annotations
 import functools
 import itertools
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
@@ -20,6 +21,8 @@ from sluiceway.metrics import ledger, lineage
 
 # For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
 Reported = dict[str, tuple[dict[str, int], dict[str, int]]]
+
+_NOTHING: dict[Any, int] = {}
 
 
 class Counts(msgspec.Struct, gc=False):
@@ -80,7 +83,7 @@ class Local(msgspec.Struct, gc=False):
     counts: Counts
     active: bool
     selected: bool  # by metrics.localQueueMetrics
-    consumed: dict[quota_tree.FlavorResource, float]
+    consumption: totals.Consumption
     recent_usage: float | None  # None without admission fair sharing
 
 
@@ -199,13 +202,13 @@ def _local(world: manager.Manager, local: queues.LocalQueueState, copies: dict[s
         _counts(local.totals, local.active_pending(), now),
         queue_status.local_inactive(local) is None,
         wanted.enable and (selector is None or selectors.matches(selector, local.model.metadata.labels)),
-        local.totals.consumed(now),
+        local.totals.consumption,
         world.recent_usage(local.key) if local.queue and local.queue.orders_by_usage else None,
     )
 
 
 def _counts(live: totals.Totals, active: int, now: float, with_quota: set[str] | None = None) -> Counts:
-    """No series of a LocalQueue tells of its pending requests, so they are copied only given `with_quota`."""
+    """No series of a LocalQueue tells of phases or pending requests, so those are copied only given `with_quota`."""
     oldest = live.oldest_waiting()
     return Counts(
         active,
@@ -213,12 +216,12 @@ def _counts(live: totals.Totals, active: int, now: float, with_quota: set[str] |
         live.reserving,
         live.admitted,
         live.finished,
-        live.states.copy(),
+        _NOTHING if with_quota is None else live.states.copy(),
         live.causes.copy(),
-        {} if with_quota is None else _requests(live.pending_requests, with_quota),
+        _NOTHING if with_quota is None else _requests(live.pending_requests, with_quota),
         live.reserved_usage.copy(),
         live.admitted_usage.copy(),
-        live.preempting_usage.copy(),
+        live.preempting_usage.copy() if live.preempting_usage else _NOTHING,
         live.pending_pods,
         live.reserved_pods,
         live.preempting_pods,

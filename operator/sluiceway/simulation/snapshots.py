@@ -56,7 +56,10 @@ def _slim(body: setups.Body) -> setups.Body:
     slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}
     if body["kind"] == "Workload":
         record, status = records.workload(body), body.get("status") or {}
-        needs = ({"template": {"spec": msgspec.to_builtins(each.spec.shape.needs)}} for each in record.pod_sets)
+        needs = (
+            {"template": {"spec": msgspec.to_builtins(each.spec.shape.needs, order="deterministic")}}
+            for each in record.pod_sets
+        )
         pod_sets = [whole | part for whole, part in zip(body["spec"].get("podSets", ()), needs, strict=False)]
         slim["spec"] = body["spec"] | {"podSets": pod_sets}
         slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}

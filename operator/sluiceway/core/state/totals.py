@@ -29,6 +29,17 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     cause: pending_reasons.Cause | None = None
 
 
+class Consumption(msgspec.Struct, frozen=True, gc=False):
+    """Admitted amounts times the seconds for which they were held, from the manager's start until `at`."""
+
+    amounts: dict[quota_tree.FlavorResource, float]
+    at: float
+
+    def until(self, now: float, held_since: quota_tree.Usage) -> dict[quota_tree.FlavorResource, float]:
+        elapsed, before = max(0.0, now - self.at), self.amounts
+        return before | {pair: before.get(pair, 0.0) + size * elapsed for pair, size in held_since.items()}
+
+
 class Totals:
     """Zero entries are dropped from every mapping."""
 
@@ -51,8 +62,7 @@ class Totals:
         self.preempting_pods = 0
         self._arrivals: dict[float, int] = {}
         self._arrival_heap: list[float] = []
-        self._consumed: dict[quota_tree.FlavorResource, float] = {}
-        self._consumed_at = 0.0
+        self.consumption = Consumption({}, 0.0)
 
     def count(self, counted: Counted, sign: int, now: float) -> None:
         self.workloads += sign
@@ -75,18 +85,15 @@ class Totals:
             heapq.heappop(heap)
         return heap[0] if heap else None
 
-    def consumed(self, now: float) -> dict[quota_tree.FlavorResource, float]:
-        """Admitted amounts times the seconds for which they were held, since the manager started."""
-        elapsed, before = max(0.0, now - self._consumed_at), self._consumed
-        return before | {pair: before.get(pair, 0.0) + size * elapsed for pair, size in self.admitted_usage.items()}
-
     def _count_charge(self, charge: charges.Charge, sign: int, now: float) -> None:
         self.reserving += sign
         self.unready += sign * (not charge.ready)
         self.reserved_pods += sign * charge.pods
         bump_all(self.reserved_usage, charge.usage, sign)
         if charge.admitted_at is not None:
-            self._consumed, self._consumed_at = self.consumed(now), max(now, self._consumed_at)
+            self.consumption = Consumption(
+                self.consumption.until(now, self.admitted_usage), max(now, self.consumption.at)
+            )
             self.admitted += sign
             bump_all(self.admitted_usage, charge.usage, sign)
         if charge.admitted_at is None or charge.assumed:
