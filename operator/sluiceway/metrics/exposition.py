@@ -48,10 +48,10 @@ class _Batch(registry.Collector):
 
 def pieces(family: families.Family, rows: Iterable[Row], role: str) -> Iterator[str]:
     """The family's text, a bounded amount of work at a time. A family with no series has none."""
-    rows, template = iter(rows), ""
+    rows, layout = iter(rows), list[str | int]()
     while batch := list(itertools.islice(rows, LINES_PER_PIECE // (len(family.buckets) + 1))):
-        if not template:
-            header, template = _layout(family, role)
+        if not layout:
+            header, layout = _layout(family, role)
             yield header
         labels, values = zip(*batch, strict=True)
         columns = list(zip(*labels, strict=True))
@@ -59,17 +59,19 @@ def pieces(family: families.Family, rows: Iterable[Row], role: str) -> Iterator[
             yield _Batch(family, batch, role).text()[1]
         else:
             numbers = zip(*map(_cumulative, values), strict=True) if family.buckets else [values]
-            yield "".join(map(template.format, *columns, *(map(_number, each) for each in numbers)))
+            filling = [*columns, *(map(_number, each) for each in numbers)]
+            parts = (filling[part] if isinstance(part, int) else itertools.repeat(part) for part in layout)
+            yield "".join(itertools.chain.from_iterable(zip(*parts, strict=False)))
 
 
-def _layout(family: families.Family, role: str) -> tuple[str, str]:
-    """The header, and one series as a format string that takes the label values, then a number for each line."""
+def _layout(family: families.Family, role: str) -> tuple[str, list[str | int]]:
+    """The header, and one series as text and places. The places count the label values, then a number for each line."""
     placeholders = tuple(f"<{place}>" for place in range(len(family.labels)))
     nothing = [0] * (len(family.buckets) + 2) if family.buckets else 0
     header, series = _Batch(family, [(placeholders, nothing)], role).text()
-    lines = re.sub(r'"<(\d+)>"', r'"{\1}"', series.replace("{", "{{").replace("}", "}}")).splitlines()
-    numbered = enumerate(lines, len(placeholders))
-    return header, "".join(f"{line.rpartition(' ')[0]} {{{place}}}\n" for place, line in numbered)
+    lines = enumerate(series.splitlines(), len(placeholders))
+    parts = re.split(r"<(\d+)>", "".join(f"{line.rpartition(' ')[0]} <{place}>\n" for place, line in lines))
+    return header, [int(part) if index % 2 else part for index, part in enumerate(parts)]
 
 
 def _needs_escaping(text: str) -> bool:
