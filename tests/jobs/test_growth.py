@@ -3,8 +3,8 @@
 import pytest
 
 from sluiceway.api import names
-from sluiceway.jobs import growth_rules, larger_pods, objects, plans, single_pod
-from tests.jobs.builders import PREFIX, Cluster, job, merged, only, pod, template
+from sluiceway.jobs import growth_rules, larger_pods, objects, plans, single_pod, suspendable
+from tests.jobs.builders import EVERYTHING, PREFIX, Cluster, job, merged, metadata, only, pod, template
 from tests.jobs.test_admission import reviewed
 from tests.jobs.test_suspendable import running
 
@@ -76,3 +76,15 @@ def test_turning_a_pod_level_limit_into_a_request_is_growth():
     old = job(suspend=False, template=template(resources={"limits": {"cpu": "8"}}))
     new = merged(old, {"spec": {"template": {"spec": {"resources": {"requests": {"cpu": "8"}}}}}})
     assert reviewed(new, old).new["spec"]["suspend"]
+
+
+@pytest.mark.parametrize("bound", [{"maxReplicas": 2}, {"suspend": True}])
+def test_a_ray_cluster_that_was_admitted_for_all_its_replicas_runs_on(bound):
+    kind = EVERYTHING.kinds["ray.io", "RayCluster"]
+    workers = {"groupName": "w", "replicas": 5, "template": template()}
+    spec = {"suspend": True, "headGroupSpec": {"template": template()}, "workerGroupSpecs": [workers]}
+    body = {"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata(), "spec": spec}
+    cluster = Cluster().create(suspendable.plan(Cluster(), kind, body)).admit()
+    body = merged(body, only(suspendable.plan(cluster, kind, body), "patch", "RayCluster").body)
+    body["spec"]["workerGroupSpecs"][0] |= bound
+    assert suspendable.plan(cluster, kind, body).writes == []

@@ -20,6 +20,7 @@ class Job(kind.Kind):
     def _slots(self, job: Object) -> Iterator[kind.Slot]:
         minimum = objects.annotations(job).get(keys.MIN_PARALLELISM)
         for slot in super()._slots(job):
+            slot.uncapped_count = None  # `completions` has always bounded it
             if minimum is not None:
                 slot.min_count = objects.positive(minimum, keys.MIN_PARALLELISM)
             yield slot

@@ -22,6 +22,8 @@ class Slot:
     template: Object
     path: objects.Path = ()
     min_count: int | None = None
+    uncapped_count: int | None = None
+    """The count without its upper bounds, which is what Kueue and earlier releases may have reserved."""
 
 
 class Kind:
@@ -68,8 +70,9 @@ class Kind:
                 name = sets.name or (objects.get(item, objects.path(sets.name_from)) if sets.name_from else at[-1])
                 count = math.prod(_factor(job, at, factor) for factor in sets.count)
                 count = 0 if description.any_holds(sets.none_when, item) else count
+                uncapped = math.prod(_factor(job, at, factor, capped=False) for factor in sets.count)
                 named = "" if name is None else str(name).lower()
-                yield Slot(named, count, objects.get(item, template), at + template)
+                yield Slot(named, count, objects.get(item, template), at + template, uncapped_count=uncapped)
 
     def ignored(self, job: Object) -> bool:
         return description.any_holds(self.described.ignore, job)
@@ -140,7 +143,7 @@ def children_of(kinds: Iterable[Kind]) -> dict[tuple[str, str], Kind]:
     return {(each.group, each.kind): Kind(each) for each in described}
 
 
-def _factor(job: Object, at: objects.Path, factor: str | description.Factor) -> int:
+def _factor(job: Object, at: objects.Path, factor: str | description.Factor, *, capped: bool = True) -> int:
     def number(field: int | str | None) -> int | None:
         if not isinstance(field, str):
             return field
@@ -151,7 +154,7 @@ def _factor(job: Object, at: objects.Path, factor: str | description.Factor) -> 
         raise Unreadable(f"{_dotted(place)} must be a whole number that is not negative")
 
     factor = description.Factor(factor) if isinstance(factor, str) else factor
-    value, most = number(factor.path), number(factor.at_most)
+    value, most = number(factor.path), number(factor.at_most) if capped else None
     count = factor.default if value is None else value
     return max(count if most is None else min(count, most), number(factor.at_least) or 0)
 

@@ -7,7 +7,8 @@ A job's status can lag behind its Pods or ignore them, so three things must hold
 3. A direct list agrees, since the watch can lag too. The reconciler makes it for each `Plan.absent`.
 """
 
-from collections.abc import Sequence
+import collections
+from collections.abc import Mapping, Sequence
 
 from sluiceway.api import conditions, records, resources
 from sluiceway.jobs import keys, kind, objects, plans, started_pods
@@ -35,6 +36,19 @@ def remaining(cluster: plans.Cluster, plan: plans.Plan, workload: records.Worklo
     if deadline := min((pod.overdue_at for pod in found if pod.overdue_at), default=None):
         plan.wake(deadline)
     return found
+
+
+def spare(
+    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload, needed: Mapping[str, int]
+) -> dict[str, int]:
+    """By pod set, the Pods whose quota can go back. A status can count one as done while it is still stopping."""
+    if not needed:
+        return {}
+    busy = collections.Counter(pod.pod_set for pod in remaining(cluster, plan, workload))
+    left = {
+        each.name: each.count - max(needed.get(each.name, each.count), busy[each.name]) for each in workload.pod_sets
+    }
+    return {name: count for name, count in left.items() if count > 0}
 
 
 def only_overdue(cluster: plans.Cluster, workload: records.Workload) -> bool:

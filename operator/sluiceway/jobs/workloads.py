@@ -92,14 +92,17 @@ def new(
 def covers(workload: records.Workload, request: Request) -> bool:
     """Whether the Workload asks for the very quota that the job needs. Raises Unreadable."""
     by_name = {pod_set.name: pod_set for pod_set in workload.pod_sets}
+    reserved = workload.is_true(conditions.QUOTA_RESERVED) is not None
     return by_name.keys() == {slot.name for slot in request.slots} and all(
-        _covers(by_name[slot.name], slot) for slot in request.slots
+        _covers(by_name[slot.name], slot, reserved=reserved) for slot in request.slots
     )
 
 
-def _covers(pod_set: records.PodSet, slot: kind.Slot) -> bool:
+def _covers(pod_set: records.PodSet, slot: kind.Slot, *, reserved: bool) -> bool:
     # A job that was admitted in part shows the smaller count until it is restored.
     least = slot.min_count if slot.min_count and templates.started(slot.template) else pod_set.count
+    if reserved and pod_set.count == slot.uncapped_count:
+        least = 0  # being charged for too many Pods is no reason to stop it
     return (
         pod_set.min_count == slot.min_count
         and least <= slot.count <= pod_set.count

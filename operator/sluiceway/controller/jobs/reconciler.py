@@ -5,25 +5,15 @@ from collections.abc import Hashable, Iterable
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, inheritance, pod_index, store, verification, view, wakeups, writer
+from sluiceway.controller.jobs import ancestry, inheritance, planning, pod_index, store, view, wakeups, writer
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
 from sluiceway.core.inputs import catalog
-from sluiceway.jobs import (
-    keys,
-    larger_pods,
-    objects,
-    ownership,
-    plans,
-    pod_group,
-    settings,
-    single_pod,
-    stateful_set,
-    suspendable,
-)
+from sluiceway.jobs import keys, larger_pods, objects, plans, settings
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import errors
 
+_VERIFY_AGAIN_SECONDS = 0.5
 _CATALOG = "catalog"
 _CATALOG_KINDS = frozenset(("Namespace", "PriorityClass", "WorkloadPriorityClass", "ResourceFlavor"))
 
@@ -34,6 +24,7 @@ class Reconciler:
     ) -> None:
         self._runtime, self._cluster, self._store, self._ancestry = running, cluster, known, family
         self._settings = cluster.settings
+        self._planning = planning.Planning(running, cluster, known)
         self._wakeups = wakeups.Wakeups()
         self._warned: dict[Unit, str] = {}
         self._queue = running.work_queue("jobs", self._reconcile)
@@ -105,8 +96,9 @@ class Reconciler:
                 ancestor = await self._ancestry.queued_ancestor(body)
             if body != self._store.get(unit.identity):
                 return  # it changed meanwhile, so another look is due
-        plan = await self._verified_plan(unit, body, ancestor)
+        plan = await self._planning.verified(unit, body, ancestor)
         if plan is None:
+            self._queue.add_after(unit, _VERIFY_AGAIN_SECONDS)
             return
 
         # Nothing is awaited between planning and these, so no change slips in between.
@@ -129,76 +121,6 @@ class Reconciler:
             raise
         finally:
             self._warn_once(unit, warning)
-
-    async def _verified_plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
-        """None if another look is due."""
-        api, plan = self._runtime.client, self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
-        if await verification.look_up_children(api, self._cluster.pods, plan):
-            self._wake([unit])
-            return None
-        if not plan.absent:
-            return plan
-        if await verification.pods_are_absent(api, self._cluster, plan):
-            again = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
-            if (
-                again.absent.keys() <= plan.absent.keys()
-                and not again.children
-                and body == self._store.get(unit.identity)
-            ):
-                return again
-        self._queue.add_after(unit, verification.RETRY_SECONDS)
-        return None
-
-    def _plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
-        if unit.sort == "orphan":
-            workload = self._cluster.named(*unit.identity.split("/"))
-            orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
-            return ownership.plan_orphan(self._cluster, workload) if workload and orphaned else plans.Plan()
-        if unit.sort == "group":
-            members = self._store.members(unit)
-            return pod_group.plan(self._cluster, members) if members else None
-        if body is None or unit not in self._store.units_of(unit.identity):
-            return None
-        if unit.sort == "pod":
-            return single_pod.plan(self._cluster, body)
-        if unit.sort == "stateful set":
-            return stateful_set.plan(self._cluster, body, self._store.members(unit))
-        kind = self._settings.kinds[settings.group_kind(body)]
-        if ancestor:
-            return suspendable.plan_child(self._cluster, kind, body, ancestor)
-        return suspendable.plan(self._cluster, kind, body)
-
-    async def _plan_ownerless(self, unit: Unit) -> plans.Plan:
-        """A Workload can be seen before its owner, so the API server is asked before it is taken for an orphan."""
-        if unit.sort == "group":
-            namespace, _, name = unit.identity.partition("/")
-            candidates = list(filter(None, [self._cluster.named(namespace, name)]))
-        else:
-            candidates = list(self._cluster.owned_by(unit.identity))
-        left = [
-            workload
-            for workload in candidates
-            if names.IN_USE_FINALIZER in workload.finalizers
-            and store.unit_of_workload(self._settings, workload) == unit
-            and (
-                workload.deleting
-                or not (workload.is_true(conditions.FINISHED) or await self._owner_is_queued(workload))
-            )
-        ]
-        return ownership.plan_ownerless(self._cluster, left, self._store.members(unit))
-
-    async def _owner_is_queued(self, workload: records.Workload) -> bool:
-        watched = {(resource.api_version, resource.kind): resource for resource in self._runtime.feeds}
-        for owner in workload.owners:
-            resource = watched.get((owner.api_version, owner.kind))
-            if resource is None:
-                return True  # not ours to judge
-            body = await self._runtime.client.get(resource, workload.namespace, owner.name)
-            if body is None or body["metadata"]["uid"] != owner.uid:
-                continue
-            if resource == resources.PODS or self._settings.selects(body):
-                return True  # the watch will bring it
-        return False
 
     def _warn_once(self, unit: Unit, warning: plans.Notice | None) -> None:
         said = self._warned.pop(unit, None)

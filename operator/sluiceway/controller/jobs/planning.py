@@ -1,0 +1,92 @@
+"""Picks a unit's planner, and asks the API server about whatever the plan must not take from the watches alone."""
+
+from sluiceway.api import conditions, names, records, resources
+from sluiceway.controller import runtime
+from sluiceway.controller.jobs import pod_watch, store, view
+from sluiceway.controller.jobs.store import Unit
+from sluiceway.jobs import ownership, plans, pod_group, settings, single_pod, started_pods, stateful_set, suspendable
+from sluiceway.jobs.objects import Object
+
+
+class Planning:
+    def __init__(self, running: runtime.Runtime, cluster: view.View, known: store.Store) -> None:
+        self._runtime, self._cluster, self._store, self._settings = running, cluster, known, cluster.settings
+
+    async def verified(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
+        """None if the watches are behind, so that another look is due."""
+        first = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        if not (first.absent or self._unknown_children(first)):
+            return first
+        await self._look_up_children(first)
+        if not await self._pods_are_absent(first):
+            return None
+        plan = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        checked = plan.absent.keys() <= first.absent.keys() and not self._unknown_children(plan)
+        return plan if checked and body == self._store.get(unit.identity) else None
+
+    async def _pods_are_absent(self, plan: plans.Plan) -> bool:
+        for workload, selector in plan.absent.values():
+            listed = await pod_watch.list_now(self._runtime.client, workload.namespace, selector)
+            if any(pod.occupies(self._cluster.now) for pod in self._cluster.pods.among(listed, workload)):
+                return False
+        return True
+
+    def _unknown_children(self, plan: plans.Plan) -> list[plans.Child]:
+        return [each for each in plan.children if not self._cluster.pods.knows_parent(each.workload, each.owner.uid)]
+
+    async def _look_up_children(self, plan: plans.Plan) -> None:
+        for resource, workload, owner in self._unknown_children(plan):
+            body = await self._runtime.client.get(resource, workload.namespace, owner.name)
+            parent = started_pods.controller_of(body) if body and body["metadata"]["uid"] == owner.uid else None
+            self._cluster.pods.note_parent(workload, owner.uid, parent)
+
+    def _plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
+        if unit.sort == "orphan":
+            workload = self._cluster.named(*unit.identity.split("/"))
+            orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
+            return ownership.plan_orphan(self._cluster, workload) if workload and orphaned else plans.Plan()
+        if unit.sort == "group":
+            members = self._store.members(unit)
+            return pod_group.plan(self._cluster, members) if members else None
+        if body is None or unit not in self._store.units_of(unit.identity):
+            return None
+        if unit.sort == "pod":
+            return single_pod.plan(self._cluster, body)
+        if unit.sort == "stateful set":
+            return stateful_set.plan(self._cluster, body, self._store.members(unit))
+        kind = self._settings.kinds[settings.group_kind(body)]
+        if ancestor:
+            return suspendable.plan_child(self._cluster, kind, body, ancestor)
+        return suspendable.plan(self._cluster, kind, body)
+
+    async def _plan_ownerless(self, unit: Unit) -> plans.Plan:
+        """A Workload can be seen before its owner, so the API server is asked before it is taken for an orphan."""
+        if unit.sort == "group":
+            namespace, _, name = unit.identity.partition("/")
+            candidates = list(filter(None, [self._cluster.named(namespace, name)]))
+        else:
+            candidates = list(self._cluster.owned_by(unit.identity))
+        left = [
+            workload
+            for workload in candidates
+            if names.IN_USE_FINALIZER in workload.finalizers
+            and store.unit_of_workload(self._settings, workload) == unit
+            and (
+                workload.deleting
+                or not (workload.is_true(conditions.FINISHED) or await self._owner_is_queued(workload))
+            )
+        ]
+        return ownership.plan_ownerless(self._cluster, left, self._store.members(unit))
+
+    async def _owner_is_queued(self, workload: records.Workload) -> bool:
+        watched = {(resource.api_version, resource.kind): resource for resource in self._runtime.feeds}
+        for owner in workload.owners:
+            resource = watched.get((owner.api_version, owner.kind))
+            if resource is None:
+                return True  # not ours to judge
+            body = await self._runtime.client.get(resource, workload.namespace, owner.name)
+            if body is None or body["metadata"]["uid"] != owner.uid:
+                continue
+            if resource == resources.PODS or self._settings.selects(body):
+                return True  # the watch will bring it
+        return False
