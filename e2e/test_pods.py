@@ -223,7 +223,8 @@ def test_a_stateful_set_waits_starts_is_preempted_restarts_and_scales_through_ze
     wait_for_running_pods(api, 2)
 
     api.kubectl("scale", "statefulset/web", "--replicas=3")
-    wait_for(lambda: "no quota" in warnings_about(api, "web") and gated(api.get("Pod", "web-2")))
+    wait_for(lambda: "no quota" in warnings_about(api, "web") and api.find("Pod", "web-2"))
+    assert gated(api.get("Pod", "web-2"))
     api.patch("StatefulSet", "web", {"spec": {"replicas": 0}})
     wait_for_equal(lambda: condition(workload_of(api, "web"), "QuotaReserved")["reason"], "OnHold")
     queue.wait_for_usage(0)
