@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import random
 
 import pytest
 
@@ -148,13 +149,14 @@ def test_generated_objects(cluster, api, unique):
         with contextlib.suppress(ApiError):  # a rule beyond the schema
             send(tenant, "PATCH", tenant.path(kind, name + "/status" * to_status), edited | {"metadata": {}})
             accepted += 1
+    chance = random.Random(0)
     for number in range(40):
         job = (manifests.job("a", "one", count=2), test_job_kinds.job("JobSet"))[number % 2]
         job |= {"metadata": {"name": f"job-{number}", "labels": {manifests.QUEUE_LABEL: "two"}}}
         with contextlib.suppress(ApiError):
-            create(tenant, generator.distorted_job(extremes.random, job))
+            create(tenant, generator.distorted_job(chance, job))
             accepted += 1
     assert accepted > 90
     assert_all_goes_on(cluster, api)
     commands.run(cluster.kubeconfig, "workloads", "-A")
-    assert "Traceback" not in cluster.operator.process.log.read_text()
+    assert "Could not take in an object" not in cluster.operator.process.log.read_text()

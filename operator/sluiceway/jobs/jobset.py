@@ -32,4 +32,4 @@ def _progress(job: Object) -> Iterator[tuple[str, int, Object]]:
     """Each replicated Job's name, number of Jobs and status."""
     statuses = {each["name"]: each for each in objects.get(job, ("status", "replicatedJobsStatus")) or ()}
     for replicated in job["spec"]["replicatedJobs"]:
-        yield replicated["name"].lower(), replicated.get("replicas", 1), statuses.get(replicated["name"], {})
+        yield str(replicated["name"]).lower(), replicated.get("replicas", 1), statuses.get(replicated["name"], {})
