@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak bench format generate clean
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak bench format generate clean browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -21,14 +21,14 @@ lint: $(VENV)/.dev ## Check style, types and layers
 unit: $(VENV)/.dev ## Run the tests that need no cluster
 	$(BIN)/pytest tests
 
-e2e: $(VENV)/.dev ## Run the tests on a local control plane
+e2e: $(VENV)/.dev browser ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --durations=15
 
 e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/development.md)
 	$(BIN)/python -m e2e.image.build
 	$(BIN)/pytest e2e/image --durations=5
 
-e2e-kind: $(VENV)/.dev ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
+e2e-kind: $(VENV)/.dev browser ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
 	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15
 
 soak: $(VENV)/.dev ## Strike 200 faults under load, and check that memory stays flat (SOAK="--seed 1 --faults 500")
@@ -51,6 +51,9 @@ generate: $(VENV)/.dev ## Rewrite every generated file
 
 clean: ## Remove the virtual environment and the tools' caches
 	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+
+browser:
+	@e2e/support/install-browser.sh
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -73,7 +73,8 @@ class Page:
 
 @contextlib.contextmanager
 def page(profile):
-    program = shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("needs Chromium")
+    # Chrome first: since Ubuntu 23.10, AppArmor lets it start its sandbox, but not a Chromium that came unpackaged.
+    program = shutil.which("google-chrome") or shutil.which("chromium") or pytest.fail("no browser: run `make e2e`")
     flags = [*_FLAGS, f"--user-data-dir={profile}", *["--no-sandbox"] * (os.geteuid() == 0), "about:blank"]
     # Chromium reads commands from descriptor 3, and answers on 4.
     command = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", program, *flags]

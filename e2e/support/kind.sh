@@ -7,6 +7,9 @@ for program in docker kind kubectl helm; do
     command -v "$program" >/dev/null || { echo "make e2e-kind needs $program on the PATH." >&2; exit 1; }
 done
 
+# Each kind node offers all of the machine's CPUs. The tests' Pods only sleep, but one requests 3 and several run at once.
+[ "$(nproc)" -ge 4 ] || { echo "make e2e-kind needs a machine with 4 CPUs." >&2; exit 1; }
+
 cluster="sluiceway-e2e-$$"
 namespace=sluiceway-system
 state=$(mktemp -d)
@@ -26,7 +29,11 @@ trap finish EXIT
 trap 'exit 130' INT TERM
 
 docker build --tag sluiceway:e2e .
-kind create cluster --name "$cluster" --wait 5m
+kind create cluster --name "$cluster" --wait 5m --config - <<CLUSTER
+kind: Cluster
+apiVersion: kind.x-k8s.io/v1alpha4
+nodes: [{role: control-plane}, {role: worker}, {role: worker}, {role: worker}]
+CLUSTER
 kind load docker-image --name "$cluster" sluiceway:e2e
 
 kubectl create namespace "$namespace"
