@@ -333,6 +333,8 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     assert spec["cohortName"] == "all" and "cohort" not in spec
     assert [(each["spec"], each.get("status")) for each in jobs_and_workloads(api)] == before
     assert not api.list("MutatingWebhookConfiguration")
+    kueues = [crd for crd in api.list("CustomResourceDefinition") if crd["spec"]["group"] == left_behind.GROUP]
+    assert {crd["metadata"]["annotations"]["meta.helm.sh/release-name"] for crd in kueues} == {"kueue"}
     with pytest.raises(ApiError, match="changing hands"):
         api.create(of_every_kind(QUEUED)[-1], dryRun="All")
 

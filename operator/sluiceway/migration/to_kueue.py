@@ -14,7 +14,8 @@ _WRITES_AT_ONCE = 16
 
 async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
     ours = definitions.served()
-    crds = [crd for crd in await definitions.installed(api) if crd["metadata"]["name"] in ours]
+    every_crd = await definitions.installed(api)
+    crds = [crd for crd in every_crd if crd["metadata"]["name"] in ours]
     if not crds or await kueue.webhook_configurations(api, resources.MUTATING_WEBHOOKS):
         why = "Kueue is installed already" if crds else "this cluster has no queues"
         raise connection.Failure(f"{why}, so there is nothing to hand back")
@@ -33,12 +34,12 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
         doomed += [(resource, each) for each in await steps.listed(api, resource, _LABELS)]
 
     async def give_crds_away() -> None:
-        for crd in crds:
+        for crd in every_crd:  # Kueue's chart cannot be installed over any that is not marked as its own
             await definitions.give_to_release(api, crd["metadata"]["name"], wishes)
 
     return steps.Plan(
         [
-            backup.step(api, wishes.backup, crds, [*deployments, *(body for _, body in doomed)]),
+            backup.step(api, wishes.backup, every_crd, [*deployments, *(body for _, body in doomed)]),
             *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),

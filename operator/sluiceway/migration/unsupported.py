@@ -4,6 +4,7 @@ import collections
 from collections.abc import Iterator, Sequence
 
 from sluiceway.api import conditions, config, names, records
+from sluiceway.core.requests import workload_requests
 from sluiceway.jobs import settings
 from sluiceway.kube import client
 from sluiceway.migration import definitions, steps
@@ -59,14 +60,8 @@ def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator
         if not chosen.can_own_workload((group, kind)) and (group, kind) not in through_pods:
             name = f"{kind}.{group}".rstrip(".")
             yield f"Sluiceway would not queue {name}, so new ones would start without quota"
-    if workload.is_true(conditions.FINISHED):
-        return
-    if workload.annotations.get(names.ELASTIC_JOB) == "true":
-        yield "elastic jobs are not supported"
-    if any(pod_set.wants_topology for pod_set in workload.pod_sets):
-        yield "topology-aware placement is not supported"
-    if any(pod_set.spec.shape.needs.resource_claims for pod_set in workload.pod_sets):
-        yield "dynamic resource allocation is not supported"
+    if not workload.is_true(conditions.FINISHED) and (refusal := workload_requests.refusal_of(workload)):
+        yield refusal.message
 
 
 def _some(found: Sequence[str]) -> str:

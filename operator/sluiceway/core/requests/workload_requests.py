@@ -58,7 +58,7 @@ class RequestCache:
         self._known: weakref.WeakValueDictionary[Hashable, WorkloadRequests] = weakref.WeakValueDictionary()
 
     def of(self, workload: records.Workload) -> WorkloadRequests:
-        if refusal := _refusal(workload):
+        if refusal := refusal_of(workload):
             return WorkloadRequests(refusal=refusal)
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
@@ -111,7 +111,7 @@ def wanted_counts(workload: records.Workload) -> dict[str, int]:
     return counts
 
 
-def _refusal(workload: records.Workload) -> pending_reasons.PendingReason | None:
+def refusal_of(workload: records.Workload) -> pending_reasons.PendingReason | None:
     if workload.problem or not workload.pod_sets:
         return _invalid(workload.problem or "it has no pod sets")
     if workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations:
