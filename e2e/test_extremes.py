@@ -80,6 +80,10 @@ def test_deep_nesting(cluster, api, unique):
         with pytest.raises(ApiError, match=f"this {job['kind']} is {TOO_DEEP}"):
             create(api, job)
 
+    create(api, deep_jobs("unqueued")[1] | {"metadata": {"name": "unqueued"}})
+    with pytest.raises(ApiError, match=TOO_DEEP):
+        send(api, "PATCH", api.path(JOB_SET, "unqueued"), {"metadata": {"labels": {manifests.QUEUE_LABEL: "q"}}})
+
     # One that got in past the webhook is left as it is, and can still be edited.
     cluster.operator.unregister_webhooks()
     job_set = deep_jobs("stored")[1]

@@ -77,13 +77,12 @@ class Webhooks:
             webhook_rules.job(self._settings, kind, review)
         else:
             webhook_rules.pod_parent(self._settings, review)
-        # One that is stored already can still be edited, so that it can lose its finalizers.
-        if _too_deep(new) and self._settings.selects(new) and not _too_deep(review.old):
+        # One that is queued already can still be edited, so that it can lose its finalizers.
+        if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):
             raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")
 
-
-def _too_deep(body: Object | None) -> bool:
-    return nesting.too_deep(msgspec.json.encode(body))
+    def _queued_and_too_deep(self, body: Object) -> bool:
+        return self._settings.selects(body) and nesting.too_deep(msgspec.json.encode(body))
 
 
 async def _allow(**_: Any) -> None:
