@@ -80,14 +80,14 @@ def test_deep_nesting(cluster, api, unique):
         with pytest.raises(ApiError, match=f"this {job['kind']} is {TOO_DEEP}"):
             create(api, job)
 
-    create(api, deep_jobs("unqueued")[1] | {"metadata": {"name": "unqueued"}})
+    job_set = deep_jobs("stored")[1]
+    job_set["spec"]["suspend"] = True
+    create(api, job_set | {"metadata": {"name": "unqueued"}})
     with pytest.raises(ApiError, match=TOO_DEEP):
         send(api, "PATCH", api.path(JOB_SET, "unqueued"), {"metadata": {"labels": {manifests.QUEUE_LABEL: "q"}}})
 
     # One that got in past the webhook is left as it is, and can still be edited.
     cluster.operator.unregister_webhooks()
-    job_set = deep_jobs("stored")[1]
-    job_set["spec"]["suspend"] = True
     wait_for(lambda: _accepted(api, job_set))
     cluster.operator.register_webhooks()
     wait_for(lambda: TOO_DEEP in warnings_about(api, "stored"))
