@@ -31,7 +31,7 @@ e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (need
 e2e-kind: $(VENV)/.dev browser ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
 	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15
 
-soak: $(VENV)/.dev ## Strike 200 faults under load, and check that memory stays flat (SOAK="--seed 1 --faults 500")
+soak: $(VENV)/.dev ## Do 1,000 faults under a load of real Jobs and Pods (SOAK="--seed 1 --faults 200")
 	$(BIN)/python -m e2e.faults.soak $(SOAK)
 
 bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)

@@ -1,15 +1,15 @@
-"""Faults under a load of Jobs. After each: no start beyond quota, no Job lost, doubled or waiting, and true numbers."""
+"""Faults under a load of jobs. After them: no Pod beyond quota, no job lost, doubled or stuck, and true numbers."""
 
 import contextlib
-import random
 
 import pytest
 
-from e2e.faults import catalogue, load, proxy, replicas
+from e2e.faults import catalogue, ledger, proxy, replicas, submissions
 from e2e.faults import rig as rigs
 from e2e.support import manifests
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
+from sluiceway.sandbox import pods
 
 pytestmark = [
     pytest.mark.sandbox,
@@ -35,9 +35,10 @@ def queue(rig, unique):
     rig.remove(unique("q"))
 
 
-@pytest.mark.parametrize("fault", catalogue.WEIGHTS, ids=lambda fault: fault.__name__)
-def test_jobs_stay_within_quota_and_finish(rig, fault):
-    catalogue.strike(rig, fault, random.Random(SEED))
+@pytest.mark.parametrize("half", [0, 1])
+def test_pods_stay_within_quota_and_jobs_finish(rig, half):
+    upheavals, nuisances = list(catalogue.UPHEAVALS)[half::2], list(catalogue.NUISANCES)
+    catalogue.strike(rig, upheavals, (nuisances[::-1] if half else nuisances) * 2, f"{SEED}/{half}")
     rig.verify_at_rest()
 
 
@@ -63,7 +64,7 @@ def test_an_eviction_whose_first_write_fails_is_counted_once(rig, queue):
         rig.submit("preemptor", queue, urgent=True)
         rig.wait_until_running("preemptor")
     assert failure.hits
-    rig.verify_at_rest()
+    rig.verify_at_rest("victim", "preemptor")
     assert counted() == [1, 1, 1]
 
 
@@ -83,18 +84,18 @@ def test_a_404_from_a_proxy_does_not_make_a_workload_be_forgotten(rig, queue):
         rig.submit("misrouted", queue)
         rig.wait_until_running("misrouted")
     assert len(missed.hits) == 2
-    rig.verify_at_rest()
+    rig.verify_at_rest("misrouted")
 
 
-def test_the_watcher_notices_a_job_that_starts_beyond_quota(rig, queue):
+def test_the_checker_notices_a_pod_that_runs_beyond_quota(rig, queue):
     rig.submit("entitled", queue)
     rig.wait_until_running("entitled")
-    rig.submit("intruder", queue)
-    rig.wait_until_it_waits("intruder")
-    rig.api.patch("Job", "intruder", {"spec": {"suspend": False}}, fieldManager="kueue-admission")  # as the operator
-    with pytest.raises(AssertionError, match=r"intruder .* started beyond quota: .* uses 2 of 1"):
-        rig.verify()
-    wait_for(lambda: rig.api.get("Job", "intruder")["spec"]["suspend"])
+    unqueued = submissions.template("intruder", queue, 1, disturbed=True)
+    rig.api.create(manifests.manifest("v1", "Pod", "intruder", unqueued["metadata"]["labels"], spec=unqueued["spec"]))
+    rig.api.delete("Pod", "intruder")
+    beyond, uncharged = rig.findings()
+    assert (beyond.rule, uncharged.rule) == (ledger.BEYOND_QUOTA, ledger.UNCHARGED)
+    assert beyond.detail.endswith(f"{queue} uses 2 of 1")
 
 
 def test_a_foreign_admission_beyond_quota_is_revoked_before_its_job_starts(rig, queue):
@@ -124,7 +125,7 @@ def test_a_former_leaders_start_cannot_land_once_the_quota_has_gone_to_another(r
             wait_for(lambda: rig.replicas.leader() is successor)
         rig.wait_until_running("overtaker")
     assert rig.proxy.deliver(starts.hits[0]) == 409
-    rig.verify_at_rest()
+    rig.verify_at_rest("overtaken", "overtaker")
 
 
 def test_after_a_restart_finished_and_deactivated_workloads_hold_nothing(rig, queue):
@@ -142,12 +143,14 @@ def test_after_a_restart_finished_and_deactivated_workloads_hold_nothing(rig, qu
     assert all(
         "Traceback" not in each.process.log.read_text().rpartition('"Stopping"')[2] for each in (standby, leader)
     )
-    rig.api.patch_status("Job", "finished", load.complete(rig.api.get("Job", "finished")))
+    (pod,) = rig.watcher.of("finished", "Pod")
+    rig.api.patch("Pod", pod["metadata"]["name"], {"metadata": {"annotations": {pods.RUN_SECONDS: "0"}}})
+    wait_for(lambda: holds(rig.api.get("Job", "finished"), "Complete"))
     rig.api.patch("Workload", rig.workload_of("deactivated")["metadata"]["name"], {"spec": {"active": False}})
     rig.replicas.start()
 
     rig.wait_until_running("needs-both")
-    rig.verify_at_rest()
+    rig.verify_at_rest("finished", "deactivated", "needs-both")
     assert rig.metrics().value("kueue_admitted_active_workloads", cluster_queue=queue) == 1
 
 
@@ -185,12 +188,10 @@ def admit_a_second_job(rig, queue, just_before=lambda: None):
 
 
 def assert_revoked(rig, queue):
-    rig.watcher.catch_up()
-    assert rig.watcher.ledger.overdrafts, "the watcher must notice the forged admission"
-    wait_for(lambda: not holds(rig.workload_of(f"{queue}-second"), "QuotaReserved"))
-    rig.overdrafts_excused = True
-    rig.verify()
+    second = rig.workload_of(f"{queue}-second")["metadata"]["name"]
+    wait_for(lambda: not holds(rig.api.get("Workload", second), "QuotaReserved"))
+    assert [each.rule for each in rig.findings()] == [ledger.OVERDRAFT], "the forged admission, and no Pod on it"
     assert not rig.api.get("Job", f"{queue}-first")["spec"]["suspend"]
     rig.api.delete("Job", f"{queue}-first")
     rig.wait_until_running(f"{queue}-second")
-    rig.verify_at_rest()
+    rig.verify_at_rest(f"{queue}-second")

@@ -1,1 +1,1 @@
-"""Two operator replicas on a real API server, a steady load of Jobs, the faults done to them, and the judge of it."""
+"""Two operator replicas on a real control plane, a steady load of jobs, the faults done to them, and the checker."""

@@ -1,66 +1,76 @@
-"""The faults. Each strikes while Jobs come and go, makes sure that it has struck, and then lets go."""
+"""The faults. Each strikes while jobs come and go, makes sure that it has struck, and then lets go."""
 
 import contextlib
+import random
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-from e2e.faults import proxy
+from e2e.faults import proxy, reading
+from e2e.faults import rig as rigs
+from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
+from sluiceway.sandbox import nodes
 
 
 def kill_leader(rig, pick):
     leader = _mortal_leader(rig)
-    _at_a_random_write(rig, leader, pick)
+    _at_a_random_write(rig, pick)
     leader.stop(signal.SIGKILL)
-    _replace(rig, leader)
+    leader.spawn()
+    _at_a_random_write(rig, pick)
+    leader.wait_until_ready()
 
 
 def hand_over(rig, pick):
     leader, successor = _mortal_leader(rig), rig.replicas.veteran
-    _at_a_random_write(rig, leader, pick)
-    began = time.monotonic()
-    with rig.proxy.spoiling(
-        lambda call: call.replica == successor.name and call.writes, proxy.Proxy.forward, 1
-    ) as first:
-        assert leader.stop() == 0, leader.process.last_words()
-        wait_for(lambda: first.hits, "the successor's first write")
-    rig.handovers.append(first.hits[0].arrived - began)
-    _replace(rig, leader)
+    _at_a_random_write(rig, pick)
+    began, before = time.monotonic(), rig.proxy.writes[successor.name]
+    leader.process.popen.terminate()
+    leader.process.stopped, leader.serving = True, False
+    wait_for(lambda: rig.proxy.writes[successor.name] > before, "the successor's first write")
+    rig.handovers.append(time.monotonic() - began)
+    assert leader.process.popen.wait(60) == 0, leader.process.last_words()
+    leader.spawn()
+    leader.wait_until_ready()
 
 
 def freeze_leader(rig, pick):
-    leader, successor = rig.replicas.leader(), rig.replicas.standby()
-    _at_a_random_write(rig, leader, pick)
+    _at_a_random_write(rig, pick)
+    leader = rig.replicas.leader()
     leader.freeze()
     try:
-        wait_for(lambda: rig.replicas.leader() is successor, "the standby to take the Lease")
-        _at_a_random_write(rig, successor, pick)
+        wait_for(lambda: rig.replicas.leader() is not leader, "the standby to take the Lease")
+        _at_a_random_write(rig, pick)
     finally:
         leader.thaw()
 
 
 def land_after_the_term(rig, pick):
     """What a leader that froze between its last look at the clock and its socket would do, made certain."""
-    leader, successor = rig.replicas.leader(), rig.replicas.standby()
-    _at_a_random_write(rig, leader, pick)
-    with rig.proxy.spoiling(lambda call: call.replica == leader.name and call.method != "GET", proxy.drop) as lost:
-        wait_for(lambda: rig.replicas.leader() is successor, "the standby to take the Lease")
-        _at_a_random_write(rig, successor, pick)
+    first, silenced = pick.choice((b'"podSetAssignments"', b'"suspend":false')), []
+
+    def from_an_admission_or_a_start_on(call):
+        if not silenced and first in call.body:
+            silenced.append(call.replica)
+        return call.replica in silenced and call.method != "GET"
+
+    with rig.proxy.spoiling(from_an_admission_or_a_start_on, proxy.drop) as lost:
+        wait_for(lambda: silenced and rig.replicas.leader().name not in silenced, "the standby to take the Lease")
+        _at_a_random_write(rig, pick)
     for call in {(call.path, call.body): call for call in lost.hits if call.writes}.values():
         rig.proxy.deliver(call)
 
 
 def restart_api_server(rig, pick):
-    _at_a_random_write(rig, rig.replicas.leader(), pick)
-    # No decision is let through while the watcher is blind.
-    with rig.proxy.spoiling(lambda call: call.writes, proxy.reply(503)):
-        rig.plane.restart_api_server()
-        rig.watcher.catch_up()
+    """Only the operator's. Pods start and end meanwhile."""
+    _at_a_random_write(rig, pick)
+    rig.api_server.restart()
 
 
 def cut_watches(rig, pick):
     """Jobs finish and Workloads are deleted meanwhile, and nobody will ever say so."""
-    _at_a_random_write(rig, rig.replicas.leader(), pick)
+    _at_a_random_write(rig, pick)
     with watches_cut(rig):
         time.sleep(pick.uniform(0.2, 0.8))
 
@@ -72,12 +82,14 @@ def recreate_queue(rig, pick):
     rig.add_queue(name, before)
     rig.submit(f"{name}-0", name)
     rig.wait_until_running(f"{name}-0")
+    workload = rig.workload_of(f"{name}-0")["metadata"]["name"]
     with watches_cut(rig, "/clusterqueues"):
         with watches_cut(rig):
             rig.api.delete("Job", f"{name}-0")
-            for kind, gone in (("Workload", rig.workload_of(f"{name}-0")["metadata"]["name"]), ("ClusterQueue", name)):
-                rig.api.delete(kind, gone)
-                with contextlib.suppress(OSError):  # unless the operator was quicker
+            wait_for(lambda: not _running_in(rig, name), "the first Job's Pod to stop")
+            for kind, gone in (("Workload", workload), ("ClusterQueue", name)):
+                with contextlib.suppress(ApiError):  # unless the operator was quicker
+                    rig.api.delete(kind, gone)
                     rig.api.patch(kind, gone, {"metadata": {"finalizers": None}})
             rig.add_queue(name, after)
             for number in range(4):
@@ -109,10 +121,25 @@ def lose_replies(rig, pick):
 def land_late(rig, pick):
     """Writes get no answer, and reach the API server after the operator has gone on."""
     lost = _spoil_writes(rig, pick, proxy.drop)
-    _at_a_random_write(rig, rig.replicas.leader(), pick)
+    _at_a_random_write(rig, pick)
     for call in pick.sample(lost, len(lost)):
-        if call.method != "POST":  # the Job may be gone by now, and there is no garbage collector to follow it
-            rig.proxy.deliver(call)
+        rig.proxy.deliver(call)
+
+
+def delay_a_watch(rig, pick):
+    """The operator hears of one kind late, and of the others on time."""
+    with rig.proxy.lagging(pick.choice(("/pods", "/pods", "/jobs", "/workloads", "/statefulsets"))):
+        time.sleep(pick.uniform(0.3, 1.5))
+
+
+def lose_the_node(rig, pick):
+    """Its Pods neither end nor stop until it is back."""
+    rig.api.patch("Node", rigs.NODE, {"spec": {"taints": [{"key": nodes.UNREACHABLE, "effect": "PreferNoSchedule"}]}})
+    try:
+        wait_for(lambda: not holds(rig.api.get("Node", rigs.NODE), "Ready"), "the node to go silent")
+        time.sleep(pick.uniform(0.5, 2))
+    finally:
+        rig.api.patch("Node", rigs.NODE, {"spec": {"taints": None}})
 
 
 def rotate_tokens(rig, pick):
@@ -147,9 +174,9 @@ def _spoil_writes(rig, pick, effect):
     return rule.hits
 
 
-def _at_a_random_write(rig, replica, pick):
-    enough = rig.proxy.writes[replica.name] + pick.randint(1, 6)
-    wait_for(lambda: rig.proxy.writes[replica.name] >= enough, f"writes by {replica.name}")
+def _at_a_random_write(rig, pick):
+    enough = rig.proxy.writes.total() + pick.randint(1, 6)
+    wait_for(lambda: rig.proxy.writes.total() >= enough, "the operator to write")
 
 
 def _mortal_leader(rig):
@@ -160,37 +187,52 @@ def _mortal_leader(rig):
     return other
 
 
-def _replace(rig, ended):
-    ended.spawn()
-    wait_for(lambda: rig.replicas.leader() is not ended, "the standby to take the Lease")
-    ended.wait_until_ready()
-
-
 def _running_in(rig, queue):
-    jobs = rig.watcher.items("Job")
-    return sum(name.startswith(queue) and not job["spec"]["suspend"] for name, job in jobs.items())
+    pods = rig.watcher.items("Pod").values()
+    return sum(reading.requested(pod) for pod in pods if reading.label(pod, reading.QUEUE) == queue)
 
 
 # With how often a long run picks each.
-SPOILT_REQUESTS = {refuse_with_409: 7, refuse_with_429: 2, fail_with_5xx: 7, lose_replies: 8, land_late: 7}
-UPHEAVALS = {
-    freeze_leader: 1,
-    kill_leader: 2,
-    land_after_the_term: 1,
-    hand_over: 1,
-    restart_api_server: 1,
-    cut_watches: 1,
-    recreate_queue: 1,
-    rotate_tokens: 1,
+NUISANCES = {
+    refuse_with_409: 8,
+    refuse_with_429: 2,
+    fail_with_5xx: 8,
+    lose_replies: 9,
+    land_late: 9,
+    delay_a_watch: 5,
+    lose_the_node: 1,
 }
-WEIGHTS = UPHEAVALS | SPOILT_REQUESTS
+UPHEAVALS = dict.fromkeys(
+    (
+        freeze_leader,
+        kill_leader,
+        land_after_the_term,
+        hand_over,
+        restart_api_server,
+        cut_watches,
+        recreate_queue,
+        rotate_tokens,
+    ),
+    1,
+)
 
 
-def strike(rig, fault, pick):
-    """An upheaval makes the operator look at everything anew, which would hide a Job that was left waiting before."""
+def strike(rig, upheavals, nuisances, seed):
+    """One round: the upheavals one after another, and beside them the nuisances.
+
+    An upheaval makes the operator look at everything anew, which would hide a job that it had lost sight of. So the
+    last nuisances come after them, and then all jobs must finish with no further help.
+    """
+
+    def one_after_another(faults, lane):
+        for number, fault in enumerate(faults):
+            rig.note(fault.__name__)
+            fault(rig, random.Random(f"{seed}/{lane}/{number}"))
+
+    beside = len(nuisances) * 3 // 4
     rig.load.arriving = True
-    if fault in UPHEAVALS:
-        rig.verify()
-    # A former leader's admission can land beyond quota. No Job may start on it.
-    rig.overdrafts_excused |= fault in (freeze_leader, kill_leader, land_after_the_term)
-    fault(rig, pick)
+    with ThreadPoolExecutor(1) as thread:
+        other_lane = thread.submit(one_after_another, nuisances[:beside], "beside")
+        one_after_another(upheavals, "upheavals")
+        other_lane.result()
+    one_after_another(nuisances[beside:], "after")

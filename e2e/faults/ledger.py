@@ -1,55 +1,109 @@
-"""Judges a history of Jobs, Workloads and ClusterQueues against quota. It shares no code with the operator.
+"""The checker. It judges a history of Pods, jobs, Workloads and ClusterQueues, and shares no code with the operator.
 
-It knows what the fault tests use: whole CPUs in one flavor, flat cohorts, and a LocalQueue named as its ClusterQueue.
+It knows flat cohorts only.
 """
 
 import collections
+from typing import NamedTuple
 
-from e2e.support import manifests
-from e2e.support.api import holds
+from e2e.faults import reading
+
+KINDS = ("ClusterQueue", "Workload", "Job", "StatefulSet", "Pod")
+
+
+class Finding(NamedTuple):
+    rule: str
+    detail: str
+    admissions: frozenset[int] = frozenset()  # for an overdraft, the versions that gave quota to those who hold it
+
+
+BEYOND_QUOTA = "Pods beyond quota"
+UNCHARGED = "Pods beyond what their job holds"
+UNADMITTED = "Job started without admission"
+DOUBLED = "job with two Workloads"
+LOST = "job lost"
+OVERDRAFT = "admission beyond quota"
 
 
 class Ledger:
     def __init__(self):
-        self.objects = {"ClusterQueue": {}, "Workload": {}, "Job": {}}
-        self.violations = []
-        self.overdrafts = []  # admissions beyond quota, which a former leader may cause and no Job may start on
+        self.objects = {kind: {} for kind in KINDS}
+        self.findings = []
         self.counts = collections.Counter()
+        self._admitted_at = {}
+        self._evicted = set()  # jobs
 
     def enter(self, kind, body, *, deleted=False):
         """Call in the order in which the API server stored the changes."""
-        uid, name = body["metadata"]["uid"], body["metadata"]["name"]
+        uid, job = body["metadata"]["uid"], reading.job_of(kind, body)
+        self._where = f"{kind} {body['metadata']['name']} at version {body['metadata']['resourceVersion']}"
+        uncharged = self._uncharged(job)
         before = self.objects[kind].pop(uid, None)
-        if deleted:
-            return
-        self.objects[kind][uid] = body
-        where = f"{kind} {name} at version {body['metadata']['resourceVersion']}"
-        if kind == "Job" and _started(body) and not (before and _started(before)):
-            self.counts["starts"] += 1
-            if not any(holds(workload, "Admitted") for workload in self._workloads_of(uid)):
-                self.violations.append(f"{where} started with no admitted Workload")
-            if excess := self._excess(*use(kind, body), kind):
-                self.violations.append(f"{where} started beyond quota: {excess}")
-        if kind == "Workload":
-            self._judge_workload(before, body, where)
+        if not deleted:
+            self.objects[kind][uid] = body
+        if kind == "Pod":
+            self._judge_pod(job, before, body, deleted)
+        elif kind == "Job":
+            self._judge_job(job, before, body, deleted)
+        elif kind == "Workload" and not deleted:
+            self._judge_workload(job, before, body)
+        if self._uncharged(job) > uncharged:
+            self._find(UNCHARGED, f"{job} runs {self._uncharged(job)} CPUs that no Workload holds")
 
-    def _judge_workload(self, before, body, where):
-        if before is None and any(len(self._workloads_of(owner)) > 1 for owner in _owners(body)):
-            self.violations.append(f"{where} is its Job's second")
-        if use("Workload", body)[1] and not (before and use("Workload", before)[1]):
+    def unfinished(self):
+        """By job, what is left of it. Whatever stays here once nothing more arrives is stuck."""
+        left = collections.defaultdict(list)
+        for kind in KINDS[1:]:
+            for body in self.objects[kind].values():
+                left[reading.job_of(kind, body)].append(reading.summary(kind, body))
+        return dict(left)
+
+    def _judge_pod(self, job, before, pod, deleted):
+        had = reading.requested(before) if before else 0
+        if not deleted and reading.requested(pod) > had:
+            self.counts["Pods grown" if had else "Pod starts"] += 1
+            used = collections.Counter()
+            for each in self.objects["Pod"].values():
+                used[reading.label(each, reading.QUEUE)] += reading.requested(each)
+            if excess := self._excess(reading.label(pod, reading.QUEUE), used):
+                self._find(BEYOND_QUOTA, excess)
+        stopped = _newly_deleted(before, pod, deleted) and not reading.ended(before)
+        if stopped and job not in self._evicted and not reading.label(pod, reading.DISTURBED):
+            self._find(LOST, "it was deleted, though its job was never evicted")
+
+    def _judge_job(self, job, before, body, deleted):
+        started = before and before["spec"]["suspend"] and not body["spec"]["suspend"]
+        if started and not any(reading.holds(each, "Admitted") for each in self._of("Workload", job)):
+            self._find(UNADMITTED, "none of its Workloads is admitted")
+        if not reading.label(body, reading.DISTURBED):
+            if _became(before, body, "Failed"):
+                self._find(LOST, "it failed, though its Pods never do")
+            elif _newly_deleted(before, body, deleted) and not reading.holds(body, "Complete"):
+                self._find(LOST, "it was deleted before it was complete")
+
+    def _judge_workload(self, job, before, workload):
+        siblings = [each for each in self._of("Workload", job) if _owners(each) & _owners(workload)]
+        if before is None and sum(not reading.holds(each, "Finished") for each in siblings) > 1:
+            self._find(DOUBLED, "another with the same owner is not finished")
+        if _became(before, workload, "Evicted"):
+            self.counts["evictions"] += 1
+            self._evicted.add(job)
+        self.counts["preemptions"] += _became(before, workload, "Preempted")
+        if reading.reserved(workload) > (reading.reserved(before) if before else 0):
             self.counts["admissions"] += 1
-            if excess := self._excess(*use("Workload", body), "Workload"):
-                self.overdrafts.append(f"{where} was admitted beyond quota: {excess}")
-        self.counts["evictions"] += holds(body, "Evicted") and not (before and holds(before, "Evicted"))
+            self._admitted_at[workload["metadata"]["uid"]] = int(workload["metadata"]["resourceVersion"])
+            holders = {uid: each for uid, each in self.objects["Workload"].items() if reading.reserved(each)}
+            used = collections.Counter()
+            for each in holders.values():
+                used[each["status"]["admission"]["clusterQueue"]] += reading.reserved(each)
+            if excess := self._excess(workload["status"]["admission"]["clusterQueue"], used):
+                self._find(OVERDRAFT, excess, frozenset(self._admitted_at[uid] for uid in holders))
 
-    def _workloads_of(self, uid):
-        return [workload for workload in self.objects["Workload"].values() if uid in _owners(workload)]
+    def _uncharged(self, job):
+        running = sum(map(reading.requested, self._of("Pod", job)))
+        return max(0, running - sum(map(reading.reserved, self._of("Workload", job))))
 
-    def _excess(self, queue, _, kind):
-        used = collections.Counter()
-        for body in self.objects[kind].values():
-            name, cpus = use(kind, body)
-            used[name] += cpus
+    def _excess(self, queue, used):
         specs = {each["metadata"]["name"]: each["spec"] for each in self.objects["ClusterQueue"].values()}
         if queue not in specs:
             return f"ClusterQueue {queue} does not exist"
@@ -60,26 +114,23 @@ class Ledger:
         total, most = sum(used[name] for name in members), sum(int(_quota(specs[n])["nominalQuota"]) for n in members)
         return f"{cohort or queue} uses {total} of {most}" if total > most else ""
 
+    def _of(self, kind, job):
+        return [body for body in self.objects[kind].values() if reading.job_of(kind, body) == job]
 
-def use(kind, body):
-    """The queue, and the CPUs that this object takes from it."""
-    status = body.get("status", {})
-    if kind == "Job":
-        pods = max(status.get("active", 0), body["spec"]["parallelism"] * _started(body))
-        each = int(body["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"]["cpu"])
-        return body["metadata"].get("labels", {}).get(manifests.QUEUE_LABEL), pods * each
-    if kind == "Workload" and holds(body, "QuotaReserved") and not holds(body, "Finished"):
-        assignments = status["admission"]["podSetAssignments"]
-        return status["admission"]["clusterQueue"], sum(int(each["resourceUsage"]["cpu"]) for each in assignments)
-    return None, 0
+    def _find(self, rule, detail, admissions=frozenset()):
+        self.findings.append(Finding(rule, f"{self._where}: {detail}", admissions))
 
 
-def _started(job):
-    return not job["spec"]["suspend"] and not holds(job, "Complete")
+def _became(before, body, condition):
+    return reading.holds(body, condition) and not (before and reading.holds(before, condition))
 
 
-def _owners(workload):
-    return [owner["uid"] for owner in workload["metadata"].get("ownerReferences", [])]
+def _newly_deleted(before, body, deleted):
+    return before and not reading.deleting(before) and (deleted or reading.deleting(body))
+
+
+def _owners(body):
+    return {owner["uid"] for owner in body["metadata"].get("ownerReferences", [])}
 
 
 def _quota(spec):

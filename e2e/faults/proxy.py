@@ -3,6 +3,7 @@
 import asyncio
 import collections
 import contextlib
+import json
 import ssl
 import threading
 import time
@@ -15,6 +16,7 @@ from aiohttp import web
 from sluiceway.sandbox import credentials, loopback
 
 _PASSED_ON = ("Accept", "Content-Type", "Retry-After")
+_LAPSE_SECONDS = 2.0  # after this long without a renewal, the holder of the Lease may have given up its term
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Call:
     query: dict[str, str]
     body: bytes
     headers: dict[str, str]
+    term: int  # 0 if it does not come from the leader
     arrived: float = field(default_factory=time.monotonic)
 
     @property
@@ -33,8 +36,9 @@ class Call:
 
     @property
     def writes(self):
-        """Whether it changes a Job, a Workload or a queue."""
-        return self.method != "GET" and self.path.startswith(("/apis/batch/", "/apis/kueue.x-k8s.io/"))
+        """Whether it changes a job, a Pod, a Workload or a queue."""
+        groups = "/apis/batch/", "/apis/apps/", "/apis/kueue.x-k8s.io/"
+        return self.method != "GET" and (self.path.startswith(groups) or "/pods/" in self.path)
 
 
 @dataclass(eq=False)
@@ -66,13 +70,17 @@ async def lose_reply(proxy, call):
 
 
 class Proxy:
-    def __init__(self, plane):
+    def __init__(self, plane, upstream_url=None):
         self.url = f"https://{loopback.HOST}:{loopback.claim_port()}"
         self.tokens = {}  # by token, the replica that it lets in; any other is left to the API server to refuse
         self.writes = collections.Counter()  # by replica
         self.leader = ""  # the replica whose write to the Lease was the last to succeed
         self.expiries = 0  # how often the API server has said that a watch has expired
-        self._plane = plane
+        self.outdated_writes = set()  # the versions that were stored for a leader whose term was over
+        self._term, self._renewed_at = 0, 0.0
+        self._plane, self._upstream_url = plane, upstream_url or plane.url
+        self._lock = threading.Lock()
+        self._lagging = []
         self._rules = []
         self._watches = {}
         self._expired = set()
@@ -84,15 +92,27 @@ class Proxy:
     @contextlib.contextmanager
     def spoiling(self, matches, effect, times=float("inf")):
         rule = Rule(matches, effect, times)
-        self._rules = [*self._rules, rule]
+        with self._lock:
+            self._rules = [*self._rules, rule]
         try:
             yield rule
         finally:
-            self._rules = [each for each in self._rules if each is not rule]
+            with self._lock:
+                self._rules = [each for each in self._rules if each is not rule]
+
+    @contextlib.contextmanager
+    def lagging(self, suffix):
+        """The watches of one kind stay open, but bring their events only when the block ends."""
+        self._lagging.append(suffix)
+        try:
+            yield
+        finally:
+            self._lagging.remove(suffix)
 
     def deliver(self, call):
-        """Send a call that was dropped earlier, and return the API server's status."""
-        return self._run(self.forward(call)).status
+        """Send a call that was dropped earlier, and return the API server's status, or None if it is down."""
+        with contextlib.suppress(aiohttp.ClientError):
+            return self._run(self.forward(call)).status
 
     def open_watches(self):
         return list(self._watches.values())
@@ -118,12 +138,17 @@ class Proxy:
 
     async def forward(self, call):
         async with self._request(call) as answer:
-            if answer.ok and call.method != "GET" and "/leases" in call.path:
-                self.leader = "" if b'"holderIdentity":""' in call.body else call.replica
-            return web.Response(status=answer.status, body=await answer.read(), headers=_passed_on(answer.headers))
+            body = await answer.read()
+        if answer.ok and call.method != "GET" and "/leases" in call.path:
+            leader = "" if b'"holderIdentity":""' in call.body else call.replica
+            self._term += leader != self.leader or time.monotonic() > self._renewed_at + _LAPSE_SECONDS
+            self.leader, self._renewed_at = leader, call.arrived
+        elif answer.ok and call.writes and call.method == "PATCH" and call.term != self._term:
+            self.outdated_writes.add(int(json.loads(body)["metadata"]["resourceVersion"]))
+        return web.Response(status=answer.status, body=body, headers=_passed_on(answer.headers))
 
     def _request(self, call):
-        url = self._plane.url + call.path
+        url = self._upstream_url + call.path
         return self._upstream.request(call.method, url, params=call.query, data=call.body or None, headers=call.headers)
 
     async def _serve(self, request):
@@ -132,7 +157,8 @@ class Proxy:
         token = self._plane.credentials.tokens[credentials.OPERATOR] if replica else token
         headers = _passed_on(request.headers) | {"Authorization": f"Bearer {token}"}
         with contextlib.suppress(aiohttp.ClientError, OSError):
-            call = Call(replica, request.method, request.path, dict(request.query), await request.read(), headers)
+            term = self._term if replica == self.leader else 0
+            call = Call(replica, request.method, request.path, dict(request.query), await request.read(), headers, term)
             if (response := await self._answer(request, call)) is not None:
                 return response
         if request.transport:
@@ -157,6 +183,8 @@ class Proxy:
                 await stream.prepare(request)
                 async for chunk in answer.content.iter_any():
                     self.expiries += b'"code":410' in chunk
+                    while call.path.endswith(tuple(self._lagging)):  # noqa: ASYNC110
+                        await asyncio.sleep(0.02)
                     await stream.write(chunk)
                 return stream
         except asyncio.CancelledError:

@@ -19,6 +19,7 @@ CONFIG = {
         "renewDeadline": "2500ms",
         "retryPeriod": "400ms",
     },
+    "integrations": {"frameworks": ["batch/job", "pod", "statefulset"]},
     "metrics": {"enableClusterQueueResources": True},
 }
 

@@ -2,14 +2,21 @@
 
 import collections
 import contextlib
+import time
 
-from e2e.faults import ledger, load, proxy, replicas, watcher
+from e2e.faults import api_server, load, proxy, reading, replicas, submissions, watcher
 from e2e.support import clusters, manifests, scraping
 from e2e.support.api import holds
-from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.sandbox import client
+from e2e.support.waiting import wait_for
+from sluiceway.sandbox import client, nodes
 
+NODE = "plain"
 _PARKED = "parked"
+_FOR_GOOD = {watcher.MARKER, "parked-running", "parked-waiting"}
+
+
+class Stuck(AssertionError):
+    """Jobs did not get to their end, with nothing in their way."""
 
 
 class Rig:
@@ -17,14 +24,18 @@ class Rig:
         def closing(thing):
             return stack.enter_context(contextlib.closing(thing))
 
-        self.plane = cluster.plane
+        self.plane, self._logs = cluster.plane, cluster.plane.processes.logs
         self.api = closing(client.Client(cluster.kubeconfig))
-        self.proxy = closing(proxy.Proxy(self.plane))
+        self.api_server = closing(api_server.SecondApiServer(self.plane))
+        self.plane.start_controller_manager()
+        self.plane.start_nodes()
+        self.api_server.wait_until_ready()
+        self.proxy = closing(proxy.Proxy(self.plane, self.api_server.url))
+        self.watcher = closing(watcher.Watcher(closing(client.Client(cluster.kubeconfig)), self._logs / "history.log"))
         self.replicas = closing(replicas.Replicas(self.plane, self.proxy))
-        self.watcher = closing(watcher.Watcher(self.api))
-        self.load = closing(load.Load(self.api, self.watcher, seed))
-        self.overdrafts_excused = False  # until the next check
+        self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log"))
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
+        self.api.create(nodes.node(NODE, load.NODE_LABELS))
         for manifest in load.queues():
             self.api.create(manifest)
         # One Job runs and one waits throughout, so that a gauge stuck at zero is wrong too.
@@ -40,28 +51,22 @@ class Rig:
 
     def submit(self, name, queue, cpus=1, *, urgent=False):
         """A Job that runs until it is told otherwise. The webhook may take a few tries to find a live replica."""
-        job = manifests.job(name, queue, {"cpu": cpus}, labels={load.PRIORITY_LABEL: "urgent"} if urgent else {})
+        labels = {reading.DISTURBED: "true", submissions.PRIORITY_LABEL: "urgent" if urgent else "routine"}
+        pods = submissions.template(name, queue, cpus, disturbed=True)
+        job = manifests.job(name, queue, labels=labels, template=pods)
         self.plane.processes.wait_until(lambda: self.api.create(job), f"Job {name} to be created")
 
     def remove(self, queue):
-        """Delete a queue and its Jobs, and do the garbage collector's part."""
         self.api.delete("Job", labelSelector=f"{manifests.QUEUE_LABEL}={queue}")
         self.api.delete("LocalQueue", queue)
         self.api.delete("ClusterQueue", queue)
-        for workload in self.api.list("Workload"):
-            if workload["spec"]["queueName"] == queue:
-                with contextlib.suppress(client.ApiError):
-                    self.api.delete("Workload", workload["metadata"]["name"])
-        wait_for(lambda: queue not in self.watcher.items("ClusterQueue"))
+        wait_for(lambda: queue not in self.watcher.items("ClusterQueue"), f"ClusterQueue {queue} to go")
 
     def workload_of(self, job):
-        def find():
-            return next((w for n, w in self.watcher.items("Workload").items() if n[4:-6] == job), None)
-
-        return wait_for(find, f"the Workload of {job}")
+        return wait_for(lambda: self.watcher.of(job, "Workload")[0], f"the Workload of {job}")
 
     def wait_until_running(self, job):
-        wait_for(lambda: self.watcher.items("Job")[job]["status"]["active"], f"{job} to run")
+        wait_for(lambda: "Running" in map(reading.phase, self.watcher.of(job, "Pod")), f"{job} to run")
 
     def wait_until_it_waits(self, job):
         def refused():
@@ -73,33 +78,53 @@ class Rig:
     def metrics(self):
         return scraping.Scrape(self.replicas.leader().metrics_url)
 
-    def verify(self):
-        """Every Job that is open now gets to its end, and nothing so far has broken quota."""
-        stuck = set(self.load.open)
+    def note(self, fault):
+        with (self._logs / "faults.log").open("a") as log:
+            print(f"{time.time():.3f} {fault}, with {self.proxy.leader} leading", file=log)
 
-        def left():
+    def findings(self):
+        """What the checker has found since the last call.
+
+        A former leader's admission may land beyond quota, or make its successor's do so. No Pod may start on it.
+        """
+        self.watcher.catch_up()
+        judged = self.watcher.ledger
+        found, judged.findings = judged.findings, []
+        unexcused = [each for each in found if not each.admissions & self.proxy.outdated_writes]
+        judged.counts["overdrafts by a former leader"] += len(found) - len(unexcused)
+        return unexcused
+
+    def come_to_rest(self, sparing=()):
+        """With no more arrivals every job gets to its end, and the gauges and the queues' status come true."""
+
+        def stuck():
+            self.watcher.catch_up()
+            left = self.watcher.ledger.unfinished()
+            jobs = sorted((left.keys() | self.load.open.copy().keys()) - _FOR_GOOD - set(sparing))
+            return "".join(f"\n{job} ({self.load.open.get(job, 'done')}): {left.get(job)}" for job in jobs)
+
+        def drained():
             self.load.check()
             self.plane.processes.check()
-            return sorted(stuck & self.load.open.keys())
+            return not self.load.open and not stuck()
 
-        wait_for_equal(left, [])
-        self.watcher.catch_up()
-        found = self.watcher.ledger
-        violations = found.violations + ([] if self.overdrafts_excused else found.overdrafts)
-        found.counts["overdrafts"] += len(found.overdrafts)
-        found.violations, found.overdrafts, self.overdrafts_excused = [], [], False
-        assert not violations, "\n".join(violations)
-
-    def verify_at_rest(self):
-        """With no more arrivals, the gauges and the queues' status come to say what the API server holds."""
         self.load.arriving = False
-        wait_for(lambda: self.verify() or not self.load.open, "the last Jobs")
-        wait_for(self._numbers_agree)
+        try:
+            wait_for(drained, "the last jobs")
+        except AssertionError:
+            raise Stuck(stuck()) from None
+        wait_for(self._numbers_agree, "true numbers")
+
+    def verify_at_rest(self, *sparing):
+        """`sparing` names the jobs that a test keeps on purpose."""
+        self.come_to_rest(sparing)
+        found = self.findings()
+        assert not found, "\n".join(f"{each.rule}: {each.detail}" for each in found)
 
     def _numbers_agree(self):
         pending, admitted, used = (collections.Counter() for _ in range(3))
         for workload in self.api.list("Workload"):
-            queue, cpus = workload["spec"]["queueName"], ledger.use("Workload", workload)[1]
+            queue, cpus = workload["spec"]["queueName"], reading.reserved(workload)
             pending[queue] += not cpus and workload["spec"].get("active", True) and not holds(workload, "Finished")
             admitted[queue] += cpus > 0
             used[queue] += cpus

@@ -82,14 +82,20 @@ class ControlPlane:
         self.processes.wait_until((self.state / "etcd:0").exists, "etcd")
 
     def start_api_server(self) -> None:
-        serving = self.credentials.write_serving_certificate(self.state / "kube-apiserver")
-        self.spawn(
-            "kube-apiserver",
+        self.spawn_api_server("kube-apiserver", self.port)
+        self.processes.wait_until(lambda: self.client.request("GET", "/readyz"), "the API server")
+        self.processes.wait_until(lambda: self.client.find("Namespace", "default"), "the default namespace")
+
+    def spawn_api_server(self, name: str, port: int) -> processes.Process:
+        """Several can share the one etcd, as in a highly available control plane."""
+        serving = self.credentials.write_serving_certificate(self.state / name)
+        return self.spawn(
+            name,
             self.programs / "kube-apiserver",
             f"--etcd-servers={_ETCD}",
             f"--bind-address={loopback.HOST}",
             f"--advertise-address={loopback.HOST}",
-            f"--secure-port={self.port}",
+            f"--secure-port={port}",
             f"--tls-cert-file={serving / 'tls.crt'}",
             f"--tls-private-key-file={serving / 'tls.key'}",
             f"--client-ca-file={self.credentials.ca_file}",
@@ -103,8 +109,6 @@ class ControlPlane:
             "--disable-admission-plugins=TaintNodesByCondition",
             *self._api_server_flags,
         )
-        self.processes.wait_until(lambda: self.client.request("GET", "/readyz"), "the API server")
-        self.processes.wait_until(lambda: self.client.find("Namespace", "default"), "the default namespace")
 
     def stop_api_server(self) -> None:
         self.processes.running()["kube-apiserver"].kill()

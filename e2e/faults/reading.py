@@ -1,0 +1,78 @@
+"""What the checker reads from an object. It imports nothing of the operator's, and trusts no mark that it leaves.
+
+It knows what the fault tests use: whole CPUs in one flavor, and one container, which is named after its job.
+"""
+
+# Labels that the submitter puts on a job and on its Pods.
+QUEUE = "faults.example.com/queue"
+DISTURBED = "faults.example.com/disturbed"  # the submitter will do something that may end this object early
+
+
+def job_of(kind, body):
+    """The name of the job that a Pod, a Workload, a Job or a StatefulSet is part of."""
+    if kind == "ClusterQueue":
+        return None
+    holder = body["spec"]["podSets"][0] if kind == "Workload" else body["spec"]
+    return (holder if kind == "Pod" else holder["template"]["spec"])["containers"][0]["name"]
+
+
+def label(body, key):
+    return body["metadata"].get("labels", {}).get(key)
+
+
+def holds(body, condition):
+    return condition in _true_conditions(body)
+
+
+def deleting(body):
+    return "deletionTimestamp" in body["metadata"]
+
+
+def phase(pod):
+    return pod["status"]["phase"]
+
+
+def ended(pod):
+    return phase(pod) in ("Succeeded", "Failed")
+
+
+def requested(pod):
+    """The CPUs that a Pod takes: from when a node may be given it, until it has stopped."""
+    never_bound = deleting(pod) and not pod["spec"].get("nodeName")
+    if pod["spec"].get("schedulingGates") or ended(pod) or never_bound:
+        return 0
+    # A Pod that was shrunk has its old size until its node says otherwise.
+    sizes = [*pod["spec"]["containers"], *pod["status"].get("containerStatuses", [])]
+    return max(int(each["resources"]["requests"]["cpu"]) for each in sizes)
+
+
+def reserved(workload):
+    """The CPUs that a Workload holds."""
+    if not holds(workload, "QuotaReserved") or holds(workload, "Finished"):
+        return 0
+    status = workload["status"]
+    needed = {each["name"]: each["count"] for each in workload["spec"]["podSets"]}
+    for each in status.get("reclaimablePods", []):
+        needed[each["name"]] -= each["count"]
+    return sum(
+        int(each["resourceUsage"]["cpu"]) * min(each["count"], needed[each["name"]]) // each["count"]
+        for each in status["admission"]["podSetAssignments"]
+        if each["count"]
+    )
+
+
+def summary(kind, body):
+    """One line that says what state an object is in."""
+    words = [kind, body["metadata"]["name"], *["deleting"] * deleting(body), *body["metadata"].get("finalizers", [])]
+    spec = body["spec"]
+    if kind == "Pod":
+        return " ".join([*words, "gated" if spec.get("schedulingGates") else phase(body), f"cpu={requested(body)}"])
+    if kind == "Workload":
+        words.append(f"cpu={reserved(body)}")
+    fields = spec | body.get("status", {})
+    shown = ("suspend", "parallelism", "replicas", "priority", "active", "terminating", "succeeded", "startTime")
+    return " ".join([*words, *(f"{key}={fields[key]}" for key in shown if key in fields), *_true_conditions(body)])
+
+
+def _true_conditions(body):
+    return [each["type"] for each in body.get("status", {}).get("conditions", []) if each["status"] == "True"]

@@ -1,0 +1,147 @@
+"""The fault tests' checker must be able to fail: it is fed histories with a known fault, and ones without."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+from e2e.faults import ledger, reading
+from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, UNADMITTED, UNCHARGED
+
+
+def change(kind, name, spec, status, *, conditions=(), labels=None, disturbed=False, deleting=False, gone=False):
+    labels = (labels or {}) | ({reading.DISTURBED: "true"} if disturbed else {})
+    metadata = {"name": name, "uid": name, "labels": labels} | ({"deletionTimestamp": "soon"} if deleting else {})
+    metadata["ownerReferences"] = [{"uid": name[0]}]  # a job's name is one letter, and its objects begin with it
+    status = status | {"conditions": [{"type": each, "status": "True"} for each in conditions]}
+    return kind, {"metadata": metadata, "spec": spec, "status": status}, gone
+
+
+def containers(job, cpus=1):
+    return [{"name": job, "resources": {"requests": {"cpu": str(cpus)}}}]
+
+
+def queue(name, cpus, cohort=None, **limits):
+    groups = [{"flavors": [{"resources": [{"nominalQuota": str(cpus), **limits}]}]}]
+    return change("ClusterQueue", name, {"cohortName": cohort, "resourceGroups": groups}, {})
+
+
+def pod(name, cpus, phase="Running", *, queue="q", gated=False, node="node", actual=None, **marks):
+    spec = {"containers": containers(name[0], cpus), "nodeName": node, "schedulingGates": [{}] * gated}
+    status = {"phase": phase, "containerStatuses": containers(name[0], actual or cpus)}
+    return change("Pod", name, spec, status, labels={reading.QUEUE: queue}, **marks)
+
+
+def workload(name, cpus, *conditions, queue="q", count=1, reclaimable=0, **marks):
+    """It holds no quota if `cpus` is 0."""
+    spec = {"podSets": [{"name": "main", "count": count, "template": {"spec": {"containers": containers(name[0])}}}]}
+    assignment = {"name": "main", "count": count, "resourceUsage": {"cpu": str(cpus)}}
+    status = {
+        "admission": {"clusterQueue": queue, "podSetAssignments": [assignment]},
+        "reclaimablePods": [{"name": "main", "count": reclaimable}],
+    }
+    held = ("QuotaReserved", "Admitted") if cpus else ()
+    return change("Workload", name, spec, status, conditions=held + conditions, **marks)
+
+
+def job(name, *conditions, suspend=True, **marks):
+    spec = {"suspend": suspend, "template": {"spec": {"containers": containers(name)}}}
+    return change("Job", name, spec, {}, conditions=conditions, **marks)
+
+
+def judged(history):
+    checker = ledger.Ledger()
+    for version, (kind, body, gone) in enumerate([queue("q", 3), *history]):
+        checker.enter(kind, body | {"metadata": body["metadata"] | {"resourceVersion": version}}, deleted=gone)
+    return checker
+
+
+A_RUNS, B_RUNS = [workload("a", 3), pod("a1", 3)], [workload("b", 3), pod("b1", 3)]
+A_STOPS = [workload("a", 3, "Evicted"), pod("a1", 3, deleting=True)]
+COHORT = [queue("q", 3, "both", borrowingLimit="1"), queue("r", 3, "both")]
+
+HISTORIES = {
+    "quota passes on after the Pod has stopped": (
+        [*A_RUNS, *A_STOPS, pod("a1", 3, "Failed", deleting=True), workload("a", 0), *B_RUNS],
+        [],
+    ),
+    "quota passes on while the Pod is stopping": (
+        [*A_RUNS, *A_STOPS, workload("a", 0), *B_RUNS],
+        [UNCHARGED, BEYOND_QUOTA],
+    ),
+    "the Workload is finished while its Pod runs": ([*A_RUNS, workload("a", 3, "Finished")], [UNCHARGED]),
+    "the Workload is deleted while its Pod runs": ([*A_RUNS, workload("a", 3, gone=True)], [UNCHARGED]),
+    "a Pod is created after its job gave the quota back": (
+        [workload("a", 3), workload("a", 0), *B_RUNS, pod("a1", 3, "Pending", node=None)],
+        [BEYOND_QUOTA, UNCHARGED],
+    ),
+    "a Pod grows in place": ([*A_RUNS, pod("a1", 8, actual=3)], [BEYOND_QUOTA, UNCHARGED]),
+    "a Pod is charged less before its node has shrunk it": (
+        [*A_RUNS, pod("a1", 1, actual=3), workload("a", 1)],
+        [UNCHARGED],
+    ),
+    "a gated Pod takes nothing": ([*A_RUNS, pod("b1", 3, "Pending", gated=True)], []),
+    "a gate is removed with no quota": (
+        [*A_RUNS, pod("b1", 3, gated=True), pod("b1", 3)],
+        [BEYOND_QUOTA, UNCHARGED],
+    ),
+    "a Pod that is deleted before it has a node takes nothing": (
+        [
+            workload("a", 3, "Evicted"),
+            pod("a1", 3, node=None),
+            pod("a1", 3, node=None, deleting=True),
+            workload("a", 0),
+        ],
+        [],
+    ),
+    "the quota of a Pod that is done is reused": (
+        [workload("a", 3, count=3), workload("a", 3, count=3, reclaimable=1), workload("b", 1)],
+        [],
+    ),
+    "the quota of a Pod that still runs is reclaimed": (
+        [workload("a", 2, count=2), pod("a1", 1), pod("a2", 1), workload("a", 2, count=2, reclaimable=1)],
+        [UNCHARGED],
+    ),
+    "two hold the same quota": ([*A_RUNS, *B_RUNS], [OVERDRAFT, BEYOND_QUOTA]),
+    "a queue borrows up to its limit": ([*COHORT, workload("a", 4), pod("a1", 4)], []),
+    "a queue borrows past its limit": ([*COHORT, workload("a", 5), pod("a1", 5)], [OVERDRAFT, BEYOND_QUOTA]),
+    "a cohort is overdrawn": (
+        [*COHORT, *A_RUNS, workload("b", 4, queue="r"), pod("b1", 4, queue="r")],
+        [OVERDRAFT, BEYOND_QUOTA],
+    ),
+    "a Job starts while its Workload waits": ([job("a"), workload("a", 0), job("a", suspend=False)], [UNADMITTED]),
+    "a job gets a second Workload": ([workload("a1", 0), workload("a2", 0)], [DOUBLED]),
+    "a Job runs to its end and is deleted": (
+        [job("a"), workload("a", 1), job("a", suspend=False), job("a", "Complete"), job("a", "Complete", gone=True)],
+        [],
+    ),
+    "a Job fails": ([job("a"), job("a", "Failed")], [LOST]),
+    "a Job vanishes": ([job("a"), job("a", gone=True)], [LOST]),
+    "its submitter deletes a Job": ([job("a", disturbed=True), job("a", disturbed=True, gone=True)], []),
+    "a Pod is deleted with no eviction": ([*A_RUNS, pod("a1", 3, deleting=True)], [LOST]),
+}
+
+
+@pytest.mark.parametrize(("history", "rules"), HISTORIES.values(), ids=HISTORIES)
+def test_the_checker_finds_just_what_is_wrong(history, rules):
+    assert [finding.rule for finding in judged(history).findings] == rules
+
+
+def test_only_an_overdraft_names_admissions_by_which_it_could_be_excused():
+    overdraft, pods = judged([*A_RUNS, *B_RUNS]).findings
+    assert (overdraft.admissions, pods.admissions) == ({1, 3}, set())
+
+
+def test_whatever_is_left_of_a_job_is_reported_with_its_state():
+    history = [*A_RUNS, pod("a1", 3, "Succeeded"), pod("a1", 3, "Succeeded", gone=True), job("b"), job("c", gone=True)]
+    assert judged(history).unfinished() == {
+        "a": ["Workload a cpu=3 QuotaReserved Admitted"],
+        "b": ["Job b suspend=True"],
+    }
+
+
+@pytest.mark.parametrize("module", [ledger, reading])
+def test_the_checker_shares_no_code_with_the_operator(module):
+    nodes = ast.walk(ast.parse(Path(module.__file__).read_text()))
+    imports = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
+    assert imports <= {"import collections", "from typing import NamedTuple", "from e2e.faults import reading"}
