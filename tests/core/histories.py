@@ -110,7 +110,7 @@ class History:
             self.world.manager.observe(key[0], self.world.objects[key])
 
     def decide(self):
-        self.world.manager.schedule(self.random.choice((1, 3, 200)))
+        self.world.manager.schedule(self.random.choice((1, 60, 10_000)))
         for _ in range(self.random.randrange(4)):
             self.world.begin_write()
 

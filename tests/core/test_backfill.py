@@ -7,8 +7,7 @@ import msgspec
 import pytest
 
 from sluiceway.api import config, records
-from sluiceway.core.pending import policy_wakeup
-from sluiceway.core.state import inadmissible_set
+from sluiceway.core.pending import upper_bound
 from sluiceway.simulation import engine
 from tests.core import builders as b
 from tests.core.driver import World
@@ -31,7 +30,7 @@ def blocked(backfill=AT_ONCE, policy=None, **spec):
 def reserved(world, queue="q"):
     """Seconds from now, by workload."""
     tree = world.manager.forest.queues[queue].tree
-    return {each.workload.record.name: each.start - world.now for each in tree.backfill_slots}
+    return {each.workload.record.name: each.start - world.now for each in tree.backfill.slots}
 
 
 @pytest.mark.parametrize("strategy", ["BestEffortFIFO", "StrictFIFO"])
@@ -289,7 +288,7 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
     world, jobs = stream(rng, random_policy(rng))
     promised, passed = {}, 0
     for now in world.run(jobs):
-        for reservation in world.manager.forest.queues["q"].tree.backfill_slots[:1]:
+        for reservation in world.manager.forest.queues["q"].tree.backfill.slots[:1]:
             job = world.jobs[reservation.workload.uid]
             promised[job] = min(reservation.start, promised.get(job, math.inf))
             passed += any(other.runs and other.runs[0].start == now for other in jobs[jobs.index(job) + 1 :])
@@ -310,8 +309,7 @@ def test_skipping_hopeless_turns_changes_no_start(seed, monkeypatch):
         return [[run.start for run in job.runs] for job in jobs]
 
     expected = starts()
-    monkeypatch.setattr(policy_wakeup, "under_limits", lambda *_: inadmissible_set.ANYTHING)
-    monkeypatch.setattr(policy_wakeup, "beside_reservation", lambda *_: inadmissible_set.ANYTHING)
+    monkeypatch.setattr(upper_bound.UpperBound, "attainable", lambda *_: True)
     assert starts() == expected
 
 

@@ -5,7 +5,8 @@ import itertools
 import pytest
 
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota import tree_usage
+from sluiceway.core.scheduler import cycle, heads, nominations
 from sluiceway.core.state import observers, totals
 from tests.core import driver, histories, oracle
 
@@ -33,16 +34,16 @@ def needed_victims(monkeypatch):
     start, checked = held_quota.start, []
 
     def checking(world, hold, victims):
-        limits = oracle.Limits(world.catalog)
+        limits, queue = oracle.Limits(world.catalog), world.forest.queues[hold.queue]
         staying = [e for e in world.workloads.values() if not e.displaced_by]
         gone = {victim.workload for victim in victims}
 
         def fits(without):
             held = oracle.held_by(entry for entry in staying if entry not in without)
-            for other in hold.queue.tree.held_quota.values():
-                held.update({(other.queue.name, pair): amount for pair, amount in other.usage.items()})
-            borrows = any(held[hold.queue.name, p] + a > hold.queue.subtree[p] for p, a in hold.usage.items())
-            return limits.allow(held, hold.queue.name, hold.usage), borrows
+            for other in queue.tree.held_quota.values():
+                held.update({(other.queue, pair): amount for pair, amount in other.usage.items()})
+            borrows = any(held[hold.queue, p] + a > queue.subtree[p] for p, a in hold.usage.items())
+            return limits.allow(held, hold.queue, hold.usage), borrows
 
         enough, borrows = fits(gone)
         assert enough
@@ -59,13 +60,13 @@ def needed_victims(monkeypatch):
 def assert_books_add_up(manager):
     manager.settle()
     for tree in {queue.tree for queue in manager.forest.queues.values()}:
-        actual, planned = quota_tree.new_book(), quota_tree.new_book()
+        actual, planned = tree_usage.TreeUsage(), tree_usage.TreeUsage()
         for queue in tree.queues:
-            for entry in queue.holders():
-                quota_tree.add(actual, queue, entry.charge.usage)
-                quota_tree.add(planned, queue, entry.charge.usage, 0 if entry.displaced_by else 1)
+            for entry in queue.reserving.values():
+                actual.add(queue, entry.charge.usage)
+                planned.add(queue, entry.charge.usage, 0 if entry.displaced_by else 1)
             for hold in queue.held_quota.values():
-                quota_tree.add(planned, queue, hold.usage)
+                planned.add(queue, hold.usage)
             assert 0 <= queue.active_pending() <= queue.totals.pending
         assert (entered(tree.actual), entered(tree.planned)) == (entered(actual), entered(planned))
 
@@ -107,10 +108,14 @@ def assert_nothing_admissible_waits(world):
         if entry.requests:
             assert world.reason(entry.record.name) == entry.pending_reason.message != ""
     for queue in manager.forest.queues.values():
-        waiting = sorted((e for group in queue.pending.groups() for e in group.members), key=lambda entry: entry.order)
+        waiting = sorted(
+            (e for group in queue.pending.in_order() for e in group.members), key=lambda entry: entry.order
+        )
         for entry in [] if queue.halted else waiting[:1] if queue.strict else waiting:
             if entry.pending_reason.cause == "HeldForAnother":
-                assert any(other.strict and other.pending.lanes for other in queue.tree.queues if other is not queue)
+                assert any(
+                    other.strict and other.pending.sub_queues for other in queue.tree.queues if other is not queue
+                )
                 continue
             least = entry.requests.total_at(tuple(pod_set.min_count for pod_set in entry.requests.pod_sets))
             for flavor in queue.flavors if len(entry.requests.pod_sets) == 1 or len(queue.flavors) == 1 else ():
@@ -118,8 +123,13 @@ def assert_nothing_admissible_waits(world):
                 assert not limits.allow(held, queue.name, usage), f"{entry.record.name} fits in {flavor}"
 
 
-@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(KINDS, range(25))))
-def test_any_history(kind, seed, needed_victims):
+@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(KINDS, range(24))))
+def test_any_history(kind, seed, needed_victims, monkeypatch):
+    if seed % 3 == 1:  # as in a tree of many queues
+        monkeypatch.setattr(heads, "FEW_QUEUES", 1)
+    if seed % 4 == 1:  # as when everything takes long
+        monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 1)
+        monkeypatch.setattr(nominations, "THOROUGH_STEPS", 20)
     history = histories.History(seed, **KINDS[kind])
     world, guard = history.world, QuotaGuard(history.world.manager)
     for step, _ in enumerate(history.steps(400), 1):

@@ -52,7 +52,9 @@ def test_freed_quota_tries_no_parked_workload_that_still_cannot_fit(monkeypatch)
     world.apply(workload("fits", "q", 2))
     make, tried = nominations.Nomination.make, []
     monkeypatch.setattr(
-        nominations.Nomination, "make", lambda bid, scan=None: tried.append(bid.workload.record.name) or make(bid, scan)
+        nominations.Nomination,
+        "make",
+        lambda it, *args, **named: tried.append(it.workload.record.name) or make(it, *args, **named),
     )
     world.finish("short")
     assert tried == ["fits"]

@@ -294,5 +294,5 @@ def test_a_queue_with_a_reservation_for_each_local_queue_reports_the_first():
     world.apply(
         workload("first", "q", 3, maximumExecutionTimeSeconds=100), workload("a", "q", 2), workload("b", "other", 2)
     )
-    assert len(world.manager.forest.queues["q"].tree.backfill_slots) == 2
+    assert len(world.manager.forest.queues["q"].tree.backfill.slots) == 2
     assert scrape(world)["sluiceway_backfill_reserved_resources"] == {("q", "default", "cpu"): 2}

@@ -12,7 +12,7 @@ import msgspec
 from sluiceway.api import nesting, strict
 from sluiceway.cluster import connection
 from sluiceway.cluster.connection import Body, Failure
-from sluiceway.core.state import workload_state
+from sluiceway.core import view
 from sluiceway.insight import explanation, lookup, proposals, remedies, rows, shapes, situation, words
 from sluiceway.jobs import settings
 
@@ -50,7 +50,7 @@ def named(seen: situation.Situation, cluster: connection.Connection, namespace: 
         raise Failure(f"A Deployment's Pods are queued one by one: explain one of them, as pod/{name}-...")
     outcome = proposals.submit(seen, chosen, job, stored=True)
     late = "It has no Workload yet, so this is what happens once it has. If that lasts, check that the operator runs."
-    return _explained(seen, [outcome]), [late] if isinstance(outcome, workload_state.WorkloadState) else []
+    return _explained(seen, [outcome]), [late] if isinstance(outcome, view.WorkloadState) else []
 
 
 def proposed(seen: situation.Situation, documents: list[Document], namespace: str | None, default: str) -> Answer:
@@ -134,8 +134,8 @@ def _job_settings(seen: situation.Situation) -> settings.Settings:
 
 
 def _explained(seen: situation.Situation, outcomes: Sequence[proposals.Outcome]) -> list[shapes.Explanation]:
-    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, workload_state.WorkloadState)}
-    return [explanation.of(seen, each) if isinstance(each, workload_state.WorkloadState) else each for each in outcomes]
+    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, view.WorkloadState)}
+    return [explanation.of(seen, each) if isinstance(each, view.WorkloadState) else each for each in outcomes]
 
 
 def _hint(seen: situation.Situation, namespace: str, name: str) -> str:

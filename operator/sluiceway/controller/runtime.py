@@ -20,7 +20,7 @@ from sluiceway.metrics import job_stats
 
 log = logging.getLogger(__name__)
 
-HEADS_PER_STEP = 32  # webhooks share the event loop, so a long pass is cut into steps
+STEPS_AT_A_TIME = 1000  # some milliseconds of scheduling, since webhooks share the event loop
 
 
 class Runtime:
@@ -105,7 +105,7 @@ class Runtime:
             for callback in self._on_leading:
                 callback()
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})
-        more = self.manager.schedule(HEADS_PER_STEP)
+        more = self.manager.schedule(STEPS_AT_A_TIME)
         self.dispatcher.pump()
         if more or self.manager.dirty_trees:
             self.kick()

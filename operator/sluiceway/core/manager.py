@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, records
-from sluiceway.core import pending_reasons, queue_status, timers, writes
+from sluiceway.core import pending_reasons, queue_status, stored_reasons, timers, writes
 from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
@@ -107,16 +107,11 @@ class Manager(cluster_state.ClusterState):
         for workload in self.workloads.values():
             self.due_writes[workload.uid] = None
             queue_updates.follow_priority_class(self, workload)
-            reserved = workload.record.condition(conditions.QUOTA_RESERVED)
-            if (
-                workload.equivalence_class
-                and workload.counted
-                and reserved
-                and reserved.message.startswith(pending_reasons.PREEMPTING_PREFIX)
-            ):
+            stored = stored_reasons.read(workload.record) if workload.equivalence_class else None
+            if stored and stored.cause is pending_reasons.Cause.PREEMPTING and workload.counted:
                 self.forest.queues[workload.counted.queue].resuming[workload.uid] = workload
         for queue in self.forest.queues.values():
-            queue.pending.wake_all()
+            queue.pending.activate_all()
             self.mark_dirty(queue, freed=True)
         self.due_statuses.update({(kind, key): None for kind, each in self.catalog.by_kind.items() for key in each})
         self._sample_usage()
@@ -124,6 +119,8 @@ class Manager(cluster_state.ClusterState):
     def stand_down(self) -> None:
         """Stop deciding, and keep only what is stored."""
         self.leading = False
+        for tree in self.dirty_trees:
+            tree.cycle.remainder = None
         for workload in self.workloads.values():
             if (
                 workload.held_quota
@@ -154,20 +151,18 @@ class Manager(cluster_state.ClusterState):
             elif kind == timers.SAMPLE:
                 self._sample_usage()
 
-    def schedule(self, limit: int = 200) -> bool:
-        """Try about this many heads, taking the trees that changed in turn. True if there is more to do."""
+    def schedule(self, steps: int = 10_000) -> bool:
+        """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
         self.settle()
-        while self.dirty_trees and limit > 0:
+        effort = self.forest.effort
+        until = effort.total + steps
+        while self.dirty_trees and effort.total < until:
             tree = next(iter(self.dirty_trees))
             self.dirty_trees.move_to_end(tree)
-            if tried := cycle.run(self, tree):
-                limit -= tried
-                continue
-            explained = assign_reasons.hand_out(self, tree, limit + 2)
-            if explained < limit + 2:
+            effort.queues += 1
+            if not cycle.advance(self, tree) and not assign_reasons.advance(self, tree):
                 del self.dirty_trees[tree]
-                tree.scans.clear()
-            limit -= explained + 1
+                tree.cycle.scans.clear()
         return bool(self.dirty_trees)
 
     # Writing

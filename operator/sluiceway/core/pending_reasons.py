@@ -53,8 +53,6 @@ class PendingReason:
         return self == latest or (self.cause is latest.cause and bool(self.short) and self.short <= latest.short)
 
 
-PREEMPTING_PREFIX = "Waiting for preempted workloads to stop: "
-
 NOT_TRIED = PendingReason(Cause.NOT_TRIED, "")
 CHECKS_PENDING = PendingReason(Cause.ADMISSION_CHECKS, "Quota is reserved, and admission checks are not ready yet")
 CHECKS_FAILED = PendingReason(Cause.ADMISSION_CHECKS, "An admission check is in state Retry or Rejected")
@@ -96,4 +94,6 @@ def behind_head(queue: str) -> PendingReason:
 def preempting(victims: list[str]) -> PendingReason:
     shown = 5
     more = f" and {len(victims) - shown} more" if len(victims) > shown else ""
-    return PendingReason(Cause.PREEMPTING, PREEMPTING_PREFIX + ", ".join(victims[:shown]) + more)
+    return PendingReason(
+        Cause.PREEMPTING, f"Waiting for preempted workloads to stop: {', '.join(victims[:shown])}{more}"
+    )

@@ -23,9 +23,9 @@ class Timers:
     def cancel(self, key: Key) -> None:
         self._due.pop(key, None)
 
-    def only(self, kind: str) -> bool:
+    def only_sampling(self) -> bool:
         """Whether no deadline of another kind is set."""
-        return all(key[0] == kind for key in self._due)
+        return all(key[0] == SAMPLE for key in self._due)
 
     def next_due(self) -> float | None:
         heap = self._heap

@@ -2,29 +2,28 @@
 
 import itertools
 
-from sluiceway.core import pending_reasons
-from sluiceway.core.state import workload_state
-from sluiceway.insight import needs, policies, remedies, reported, rows, shapes, situation, stopping, victims
+from sluiceway.core import view
+from sluiceway.insight import needs, policies, remedies, rows, shapes, situation, stopping, victims
 from sluiceway.insight.shapes import State
 
 # Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
 SHORTAGES = {
-    pending_reasons.Cause.INSUFFICIENT_QUOTA,
-    pending_reasons.Cause.LIMIT_REACHED,
-    pending_reasons.Cause.HELD_FOR_ANOTHER,
+    view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.LIMIT_REACHED,
+    view.Cause.HELD_FOR_ANOTHER,
 }
 
 _PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
 
 
-def of(seen: situation.Situation, entry: workload_state.WorkloadState) -> shapes.Explanation:
+def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanation:
     row, queue = rows.of(seen, entry), seen.queue_of(entry)
     _, cause, _ = rows.verdict(seen, entry)
     if not seen.complete or queue is None or row.state is State.FINISHED:
         source = "Computed" if seen.complete else "Operator"
         return shapes.Explanation(workload=row, source=source, remedies=remedies.of(seen, entry, cause, []))
     options = needs.options(seen, entry, queue)
-    takes_turns = row.state is State.WAITING or cause is pending_reasons.Cause.BEHIND_BLOCKED_HEAD
+    takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
     short = needs.short_pairs(options) if takes_turns else set()
     ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and takes_turns else 0)
     holders = needs.holders(queue, short) if short else []
@@ -49,15 +48,15 @@ def config_notes(seen: situation.Situation) -> list[str]:
     return [_PASS_CONFIG] if differs or seen.proposed else []
 
 
-def _contradiction(entry: workload_state.WorkloadState) -> pending_reasons.PendingReason | None:
-    stored = reported.wait(entry.record)
-    if stored is None or stored.cause is pending_reasons.Cause.NOT_TRIED or entry.requests is None:
+def _contradiction(entry: view.WorkloadState) -> view.PendingReason | None:
+    stored = view.stored_reason(entry.record)
+    if stored is None or stored.cause is view.Cause.NOT_TRIED or entry.requests is None:
         return None
     causes = {stored.cause, entry.pending_reason.cause if entry.pending_reason else None}
     return stored if len(causes) > 1 and not causes <= SHORTAGES else None
 
 
-def _doubts(seen: situation.Situation, entry: workload_state.WorkloadState) -> list[str]:
+def _doubts(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
     notes = []
     if stored := _contradiction(entry):
         notes.append(f"The operator last wrote another reason: {stored.message}.")

@@ -1,6 +1,6 @@
 """Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
 
-from sluiceway.core.state import workload_state
+from sluiceway.core import view
 from sluiceway.insight import rows, situation
 
 _SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
@@ -12,11 +12,11 @@ def kind_of(word: str) -> str:
     return _SHORT_NAMES.get(word) or word.removesuffix("s")
 
 
-def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[workload_state.WorkloadState]:
+def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[view.WorkloadState]:
     """With no kind, a Workload of that name, or else that of each kind of job that has the name."""
     if kind in ("", "workload") and (entry := seen.world.named(namespace, name)):
         return [entry]
-    found: dict[str, workload_state.WorkloadState] = {}
+    found: dict[str, view.WorkloadState] = {}
     # A job that was deleted and made again can leave its earlier Workload behind for a moment.
     for entry in sorted(_within(seen, namespace), key=lambda each: (not each.record.deleting, each.record.created)):
         for owner in entry.record.owners:
@@ -29,7 +29,7 @@ def targets(seen: situation.Situation, namespace: str) -> list[str]:
     return sorted({rows.target(entry.record) for entry in _within(seen, namespace)})
 
 
-def _within(seen: situation.Situation, namespace: str) -> list[workload_state.WorkloadState]:
+def _within(seen: situation.Situation, namespace: str) -> list[view.WorkloadState]:
     return [
         entry for local in seen.world.local_queues_in.get(namespace, {}).values() for entry in local.workloads.values()
     ]

@@ -2,25 +2,19 @@
 
 from collections.abc import Iterator
 
-from sluiceway.core.flavors import usable_flavors
-from sluiceway.core.policy import backfill
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import queues, totals, workload_state
+from sluiceway.core import view
 from sluiceway.insight import shapes, situation, words
 
 
-def options(
-    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
-) -> list[shapes.Option]:
+def options(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[shapes.Option]:
     """Pod sets choose in turn, so what is free for a later one leaves out what the earlier ones would take."""
     found: list[shapes.Option] = []
-    taken: quota_tree.Usage = {}
+    taken: view.Usage = {}
     for pod_sets, flavors, amounts in _asks(entry.requests, queue) if entry.requests else ():
         choices = []
         for flavor in flavors:
             spec = queue.flavors.get(flavor)
-            objections = (usable_flavors.misfit(spec, each.needs) for each in pod_sets) if spec else ["does not exist"]
+            objections = (view.misfit(spec, each.needs) for each in pod_sets) if spec else ["does not exist"]
             objection = next(filter(None, objections), None)
             needs = [_need(seen, entry, queue, (flavor, name), size, taken) for name, size in amounts.items()]
             fits = objection is None and not any(need.short.value for need in needs)
@@ -29,7 +23,7 @@ def options(
                 shapes.Option(pod_sets=names, flavor=flavor, fits=fits, objection=objection, resources=needs)
             )
         if chosen := next((choice.flavor for choice in choices if choice.fits), None):
-            totals.bump_all(taken, {(chosen, name): size for name, size in amounts.items()}, 1)
+            view.bump_all(taken, {(chosen, name): size for name, size in amounts.items()}, 1)
         found += choices
     return found
 
@@ -50,35 +44,33 @@ def attainable(found: list[shapes.Option]) -> list[shapes.Option]:
     return [each for each in short if all(need.needed.value <= need.most.value for need in each.resources)] or short
 
 
-def short_pairs(found: list[shapes.Option]) -> set[quota_tree.FlavorResource]:
+def short_pairs(found: list[shapes.Option]) -> set[view.FlavorResource]:
     return {(each.flavor, need.resource) for each in attainable(found) for need in each.resources if need.short.value}
 
 
-def holders(
-    queue: queues.ClusterQueueState, pairs: set[quota_tree.FlavorResource]
-) -> list[workload_state.WorkloadState]:
+def holders(queue: view.ClusterQueueState, pairs: set[view.FlavorResource]) -> list[view.WorkloadState]:
     """The workloads of the queue's tree that hold any of these, those with the largest part first."""
     assert queue.tree is not None
 
-    def part(entry: workload_state.WorkloadState) -> float:
+    def part(entry: view.WorkloadState) -> float:
         usage = entry.charge.usage if entry.charge else {}
         return sum(size / max(1, queue.cap.get(pair, 0)) for pair, size in usage.items() if pair in pairs)
 
-    holding = [entry for other in queue.tree.queues for entry in other.holders() if part(entry)]
+    holding = [entry for other in queue.tree.queues for entry in other.reserving.values() if part(entry)]
     return sorted(holding, key=lambda entry: (-part(entry), entry.order))
 
 
 def _asks(
-    demand: workload_requests.WorkloadRequests, queue: queues.ClusterQueueState
-) -> Iterator[tuple[list[workload_requests.PodSetRequests], tuple[str, ...], dict[str, int]]]:
+    demand: view.WorkloadRequests, queue: view.ClusterQueueState
+) -> Iterator[tuple[list[view.PodSetRequests], tuple[str, ...], dict[str, int]]]:
     """Unlike a plan's, these include the flavors and amounts that can never be had."""
-    together: dict[tuple[str, str], list[workload_requests.PodSetRequests]] = {}
+    together: dict[tuple[str, str], list[view.PodSetRequests]] = {}
     for pod_set in demand.pod_sets:
         together.setdefault((pod_set.group, "" if pod_set.group else pod_set.name), []).append(pod_set)
     for pod_sets in together.values():
         wanted: dict[str, int] = {}
         for pod_set in pod_sets:
-            totals.bump_all(wanted, pod_set.per_pod | {"pods": 1}, pod_set.count)
+            view.bump_all(wanted, pod_set.per_pod | {"pods": 1}, pod_set.count)
         for group in queue.groups:
             if amounts := {name: size for name, size in sorted(wanted.items()) if name in group.resources}:
                 yield pod_sets, group.flavors, amounts
@@ -86,19 +78,16 @@ def _asks(
 
 def _need(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
-    pair: quota_tree.FlavorResource,
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
+    pair: view.FlavorResource,
     size: int,
-    taken: quota_tree.Usage,
+    taken: view.Usage,
 ) -> shapes.Need:
     tree, resource = queue.tree, pair[1]
     assert tree is not None
     own = entry.charge.usage if entry.charge else {}  # of one that is about to start
-    books = [tree.actual] if entry.held_quota else [tree.actual, tree.planned]
-    free = max(0, min(_available_without(own, book, queue, pair) for book in books) - taken.get(pair, 0))
-    reservations = backfill.binding(tree, queue, entry, seen.now) if entry.equivalence_class else []
-    usable = max(0, min([free, *(each.spare(queue, pair) - taken.get(pair, 0) for each in reservations)]))
+    free, usable = (max(0, each - taken.get(pair, 0)) for each in view.free_for(queue, entry, pair, seen.now))
     held = {other.name: other.totals.reserved_usage.get(pair, 0) for other in tree.queues}
     held[queue.name] -= own.get(pair, 0)
     return shapes.Need(
@@ -114,12 +103,3 @@ def _need(
             if used
         ],
     )
-
-
-def _available_without(
-    own: quota_tree.Usage, book: quota_tree.Book, queue: queues.ClusterQueueState, pair: quota_tree.FlavorResource
-) -> int:
-    quota_tree.add(book, queue, own, -1)
-    free = quota_tree.available(book, queue, pair)
-    quota_tree.add(book, queue, own)
-    return free

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from sluiceway.api import conditions, models, quantity
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import queues, totals
+from sluiceway.core import view
 from sluiceway.insight import policies, shapes, situation, words
 
 
@@ -13,8 +12,8 @@ from sluiceway.insight import policies, shapes, situation, words
 class _Sums:
     running: int = 0
     waiting: int = 0
-    used: quota_tree.Usage = field(default_factory=dict)
-    nominal: quota_tree.Usage = field(default_factory=dict)
+    used: view.Usage = field(default_factory=dict)
+    nominal: view.Usage = field(default_factory=dict)
 
 
 def report(seen: situation.Situation, namespace: str | None, notes: Iterable[str] = ()) -> shapes.Report[shapes.Queue]:
@@ -23,23 +22,23 @@ def report(seen: situation.Situation, namespace: str | None, notes: Iterable[str
 
 def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Queue]:
     """Parents come before their children. Only the LocalQueues of `namespace` are listed, or with None all."""
-    world, book = seen.world, quota_tree.new_book()
+    world, book = seen.world, view.TreeUsage()
     by_local = _stored_by_local(seen)
-    members: list[queues.Member] = [*world.forest.cohorts.values(), *world.forest.queues.values()]
-    sums: dict[quota_tree.Node, _Sums] = {member: _Sums() for member in members}
+    members: list[view.Member] = [*world.forest.cohorts.values(), *world.forest.queues.values()]
+    sums: dict[view.Node, _Sums] = {member: _Sums() for member in members}
     own = _stored_by_queue(seen)
     for member in members:
-        part = own.get(member.name, _Sums()) if isinstance(member, queues.ClusterQueueState) else _Sums()
-        quota_tree.add(book, member, part.used)
+        part = own.get(member.name, _Sums()) if isinstance(member, view.ClusterQueueState) else _Sums()
+        book.add(member, part.used)
         for node in member.lineage():
             sums[node].running += part.running
             sums[node].waiting += part.waiting
-            totals.bump_all(sums[node].used, part.used, 1)
+            view.bump_all(sums[node].used, part.used, 1)
             for pair, each in member.quotas.items():
                 sums[node].nominal[pair] = sums[node].nominal.get(pair, 0) + each.nominal
 
-    def walk(node: quota_tree.Node, depth: int) -> Iterator[shapes.Queue]:
-        if isinstance(node, queues.ClusterQueueState):
+    def walk(node: view.Node, depth: int) -> Iterator[shapes.Queue]:
+        if isinstance(node, view.ClusterQueueState):
             mine = [local for _, local in sorted(node.local_queues.items()) if namespace in (None, local.namespace)]
             listed = node.model is not None or "ClusterQueue" not in seen.hidden
             if listed:
@@ -54,23 +53,21 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
     return [row for root in roots for row in walk(root, 0)]
 
 
-def _node(
-    seen: situation.Situation, node: quota_tree.Node, depth: int, sums: _Sums, book: quota_tree.Book
-) -> shapes.Queue:
-    assert isinstance(node, queues.ClusterQueueState | queues.Cohort)
+def _node(seen: situation.Situation, node: view.Node, depth: int, sums: _Sums, book: view.TreeUsage) -> shapes.Queue:
+    assert isinstance(node, view.ClusterQueueState | view.Cohort)
     uses = [
         shapes.Use(
             *pair,
             quota=words.amount(pair[1], sums.nominal.get(pair, 0)),
             used=words.amount(pair[1], sums.used.get(pair, 0)),
-            borrowed=words.amount(pair[1], max(0, -quota_tree.unused(book, node, pair)) if node.parent else 0),
+            borrowed=words.amount(pair[1], max(0, -book.unused(node, pair)) if node.parent else 0),
             free=None
             if node.parent and "Cohort" in seen.hidden
-            else words.amount(pair[1], max(0, quota_tree.available(book, node, pair)) if pair in sums.nominal else 0),
+            else words.amount(pair[1], max(0, book.available(node, pair)) if pair in sums.nominal else 0),
         )
         for pair in sums.nominal | sums.used
     ]
-    queue = node if isinstance(node, queues.ClusterQueueState) else None
+    queue = node if isinstance(node, view.ClusterQueueState) else None
     return shapes.Queue(
         kind="ClusterQueue" if queue else "Cohort",
         name=node.name,
@@ -85,8 +82,8 @@ def _node(
     )
 
 
-def _problem(seen: situation.Situation, node: queues.ClusterQueueState | queues.Cohort) -> str:
-    if isinstance(node, queues.Cohort):
+def _problem(seen: situation.Situation, node: view.ClusterQueueState | view.Cohort) -> str:
+    if isinstance(node, view.Cohort):
         return node.problem or (node.tree.fault.message if node.tree and node.tree.fault else "")
     if seen.complete or node.model is None:
         return node.halted.message if node.halted else ""
@@ -94,7 +91,7 @@ def _problem(seen: situation.Situation, node: queues.ClusterQueueState | queues.
     return active.message if active and active.status == "False" else ""
 
 
-def _local(local: queues.LocalQueueState, depth: int, sums: _Sums) -> shapes.Queue:
+def _local(local: view.LocalQueueState, depth: int, sums: _Sums) -> shapes.Queue:
     stopped = "" if local.stop_policy == "None" else f"LocalQueue {local.name} is stopped"
     return shapes.Queue(
         kind="LocalQueue",
@@ -131,7 +128,7 @@ def _from_workloads(seen: situation.Situation, *, by_local: bool) -> dict[str, _
         sums = found.setdefault(entry.counted.local if by_local else entry.counted.queue, _Sums())
         if entry.charge and not entry.assumed:
             sums.running += 1
-            totals.bump_all(sums.used, entry.charge.usage, 1)
+            view.bump_all(sums.used, entry.charge.usage, 1)
         elif entry.assumed or entry.counted.pending:
             sums.waiting += 1
     return found

@@ -2,13 +2,11 @@
 
 import math
 
-from sluiceway.core.inputs import specs
-from sluiceway.core.policy import backfill, limits
-from sluiceway.core.state import queues, workload_state
+from sluiceway.core import view
 from sluiceway.insight import rows, situation, words
 
 
-def of_queue(policy: specs.Policy) -> list[str]:
+def of_queue(policy: view.Policy) -> list[str]:
     times = {
         "reserves quota for a workload that is blocked after {}": policy.reserve_after,
         "default run time {}": policy.default_run,
@@ -24,46 +22,31 @@ def of_queue(policy: specs.Policy) -> list[str]:
     return rules
 
 
-def of_workload(
-    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
-) -> list[str]:
-    assert entry.counted is not None
-    policy, found = queue.policy, []
-    if (limit := policy.run_limit(entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
+def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
+    found = []
+    if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:
-        if (until := protected_until(entry, queue)) > seen.now:
+        if (until := queue.protected_until(entry)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
         return found
-    found += [
-        _limit(queue, scope, entry)
-        for scope in limits.scopes(queue, seen.world.local_queues[entry.counted.local])
-        if limits.allowed(queue, scope)
-    ]
+    found += [_limit(limit, entry) for limit in view.limits_over(queue, entry)]
     return found + (_reservations(seen, entry, queue) if entry.equivalence_class else [])
 
 
-def protected_until(entry: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> float:
-    admitted_at = entry.charge.admitted_at if entry.charge else None
-    return admitted_at + queue.policy.min_run if admitted_at is not None and queue.policy.min_run else 0.0
-
-
-def _limit(queue: queues.ClusterQueueState, scope: limits.Scope, entry: workload_state.WorkloadState) -> str:
-    room, parts = limits.room(queue, scope), []
-    for name, most in limits.allowed(queue, scope).items():
-        used, allowed = (words.amount(name, size).text for size in (most - room[name], most))
-        parts.append(f"{used} of {allowed} {'running workloads' if name == limits.WORKLOADS else name}")
+def _limit(limit: view.LimitInUse, entry: view.WorkloadState) -> str:
+    parts = []
+    for name, most in limit.allowed.items():
+        used, allowed = (words.amount(name, size).text for size in (most - limit.room[name], most))
+        parts.append(f"{used} of {allowed} {name or 'running workloads'}")
     with_it = ", counting this one" if entry.assumed or entry.held_quota else ""
-    return f"Under its limit, {limits.owner(queue, scope)} has {words.listed(parts, len(parts))}{with_it}."
+    return f"Under its limit, {limit.owner} has {words.listed(parts, len(parts))}{with_it}."
 
 
-def _reservations(
-    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
-) -> list[str]:
-    assert queue.tree is not None
-    binding = backfill.binding(queue.tree, queue, entry, seen.now)
+def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
+    binding = view.binding_slots(queue, entry, seen.now)
     found: list[str] = []
-    for reservation in queue.tree.backfill_slots:
+    for reservation in view.slots_over(queue, seen.now):
         when = "once running work that has no time limit has ended"
         if reservation.start < math.inf:
             when = f"within {words.duration(reservation.start - seen.now)}"

@@ -5,20 +5,18 @@ from typing import Any, cast
 import msgspec
 
 from sluiceway.api import config, models, names, resources, selectors
-from sluiceway.core import pending_reasons
-from sluiceway.core.inputs import catalog
-from sluiceway.core.state import workload_state
+from sluiceway.core import view
 from sluiceway.insight import remedies, shapes, situation
 from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
 from sluiceway.jobs.objects import Object
 
-Outcome = workload_state.WorkloadState | shapes.Explanation
+Outcome = view.WorkloadState | shapes.Explanation
 
 
 class _Classes:
     """The part of `plans.Cluster` that making a Workload needs."""
 
-    def __init__(self, chosen: settings.Settings, known: catalog.Catalog) -> None:
+    def __init__(self, chosen: settings.Settings, known: view.Catalog) -> None:
         self.settings, self._known = chosen, known
 
     def workload_priority(self, name: str) -> int | None:
@@ -59,7 +57,7 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
             name=None,
             job=f"{job['kind'].lower()}/{metadata['name']}",
             state=state,
-            cause=pending_reasons.Cause.INVALID.value if state is shapes.State.BLOCKED else None,
+            cause=view.Cause.INVALID.value if state is shapes.State.BLOCKED else None,
             reason=reason,
         )
         fixes = [shapes.Remedy(shapes.Action.FIX, remedy)] if remedy else []

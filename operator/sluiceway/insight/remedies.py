@@ -4,17 +4,15 @@ import difflib
 from collections.abc import Iterable, Iterator
 
 from sluiceway.api import names
-from sluiceway.core import pending_reasons
-from sluiceway.core.flavors import usable_flavors
-from sluiceway.core.state import queues, workload_state
+from sluiceway.core import view
 from sluiceway.insight import needs, rows, shapes, situation, trials, victims, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
 def of(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    cause: pending_reasons.Cause | None,
+    entry: view.WorkloadState,
+    cause: view.Cause | None,
     options: list[shapes.Option],
 ) -> list[Remedy]:
     found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *trials.remedies(seen, entry)]
@@ -30,46 +28,44 @@ def closest(word: str, known: Iterable[str]) -> str | None:
 
 def _by_cause(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    cause: pending_reasons.Cause | None,
+    entry: view.WorkloadState,
+    cause: view.Cause | None,
     lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     record, queue = entry.record, seen.queue_of(entry)
     workload = f"-n {record.namespace} workload {record.name}"
     match cause:
-        case pending_reasons.Cause.NO_QUEUE:
+        case view.Cause.NO_QUEUE:
             yield from _missing_queue(seen, entry)
-        case pending_reasons.Cause.QUEUE_INACTIVE:
+        case view.Cause.QUEUE_INACTIVE:
             yield _inactive_queue(seen, entry, queue)
-        case pending_reasons.Cause.DEACTIVATED:
+        case view.Cause.DEACTIVATED:
             yield Remedy(
                 Action.FIX, f"""Run: kubectl patch {workload} --type=merge -p '{{"spec":{{"active":true}}}}'"""
             )
-        case pending_reasons.Cause.GATED:
+        case view.Cause.GATED:
             yield Remedy(Action.WAIT, f"Whoever set the annotation {names.ADMISSION_GATED_BY} must remove it.")
-        case pending_reasons.Cause.NAMESPACE_MISMATCH:
+        case view.Cause.NAMESPACE_MISMATCH:
             yield Remedy(Action.FIX, f"An admin can label namespace {record.namespace}, or widen the selector.")
-        case pending_reasons.Cause.INVALID | pending_reasons.Cause.UNSUPPORTED:
+        case view.Cause.INVALID | view.Cause.UNSUPPORTED:
             yield Remedy(Action.FIX, "Change the job as the reason says, and submit it again.")
-        case pending_reasons.Cause.LIMIT_REACHED:
+        case view.Cause.LIMIT_REACHED:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
-        case pending_reasons.Cause.PODS_NOT_READY if seen.complete:
+        case view.Cause.PODS_NOT_READY if seen.complete:
             unready = [
                 rows.label(each) for each in seen.world.workloads.values() if each.charge and not each.charge.ready
             ]
             yield Remedy(Action.WAIT, f"Wait for the pods of {words.listed(sorted(unready), 3)} to be ready.")
-        case pending_reasons.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
+        case view.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
             yield _blocked_head(seen, entry, queue)
-        case pending_reasons.Cause.NEVER_FITS if queue and seen.complete:
+        case view.Cause.NEVER_FITS if queue and seen.complete:
             yield from _never_fits(seen, entry, queue, lacking)
-        case pending_reasons.Cause.INSUFFICIENT_QUOTA | pending_reasons.Cause.HELD_FOR_ANOTHER if (
-            queue and entry.equivalence_class
-        ):
+        case view.Cause.INSUFFICIENT_QUOTA | view.Cause.HELD_FOR_ANOTHER if queue and entry.equivalence_class:
             yield from _shortage(seen, entry, queue, lacking)
 
 
-def _missing_queue(seen: situation.Situation, entry: workload_state.WorkloadState) -> Iterator[Remedy]:
+def _missing_queue(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[Remedy]:
     namespace, name = entry.record.namespace, entry.record.queue_name
     present = {key: local for key, local in seen.world.local_queues_in.get(namespace, {}).items() if local.model}
     if (local := present.get(name)) and local.queue:
@@ -89,7 +85,7 @@ def _missing_queue(seen: situation.Situation, entry: workload_state.WorkloadStat
 
 
 def _inactive_queue(
-    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState | None
+    seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState | None
 ) -> Remedy:
     assert entry.counted is not None
     local, resume = seen.world.local_queues[entry.counted.local], """--type=merge -p '{"spec":{"stopPolicy":"None"}}'"""
@@ -102,9 +98,7 @@ def _inactive_queue(
     return Remedy(Action.FIX, "An admin must mend the queue as the reason says.")
 
 
-def _blocked_head(
-    seen: situation.Situation, entry: workload_state.WorkloadState, queue: queues.ClusterQueueState
-) -> Remedy:
+def _blocked_head(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> Remedy:
     if plug := seen.plug(entry):
         why = rows.verdict(seen, plug)[2]
         return Remedy(Action.FIX, f"The owner of {rows.label(plug)} must change or delete it. {why}.")
@@ -114,16 +108,16 @@ def _blocked_head(
 
 def _never_fits(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
     lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     assert entry.requests is not None
     covered = sorted({resource for group in queue.groups for resource in group.resources})
-    if not usable_flavors.of(queue, entry.requests, ignore_uncovered=seen.world.ignores_uncovered).never:
+    if not view.usable_flavors(queue, entry.requests).never:
         yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.name}.")
         return
-    for resource, size in {} if seen.world.ignores_uncovered else entry.requests.total.items():
+    for resource, size in {} if queue.ignores_uncovered else entry.requests.total.items():
         if size and resource not in covered:
             close = closest(resource, [name for name in covered if name not in entry.requests.total])
             yield Remedy(Action.FIX, f"Ask for no {resource}" + (f". Did you mean {close}?" if close else "."))
@@ -139,8 +133,8 @@ def _never_fits(
 
 def _shortage(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
     lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     possible = needs.attainable(lacking)

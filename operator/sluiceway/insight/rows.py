@@ -4,42 +4,39 @@ import math
 from collections.abc import Iterable
 
 from sluiceway.api import conditions, quantity, records, times
-from sluiceway.core import admission_checks, pending_reasons
-from sluiceway.core.policy import backfill
-from sluiceway.core.requests import charges
-from sluiceway.core.state import workload_state
-from sluiceway.insight import reported, shapes, situation, stopping, words
+from sluiceway.core import view
+from sluiceway.insight import shapes, situation, stopping, words
 from sluiceway.insight.shapes import State
 
 SHOWN = 10
 
 _ENDS_BY_ITSELF = {
-    pending_reasons.Cause.NOT_TRIED,
-    pending_reasons.Cause.INSUFFICIENT_QUOTA,
-    pending_reasons.Cause.BEHIND_BLOCKED_HEAD,
-    pending_reasons.Cause.PREEMPTING,
-    pending_reasons.Cause.HELD_FOR_ANOTHER,
-    pending_reasons.Cause.LIMIT_REACHED,
-    pending_reasons.Cause.PODS_NOT_READY,
-    pending_reasons.Cause.ADMISSION_CHECKS,
-    pending_reasons.Cause.BACKING_OFF,
+    view.Cause.NOT_TRIED,
+    view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.BEHIND_BLOCKED_HEAD,
+    view.Cause.PREEMPTING,
+    view.Cause.HELD_FOR_ANOTHER,
+    view.Cause.LIMIT_REACHED,
+    view.Cause.PODS_NOT_READY,
+    view.Cause.ADMISSION_CHECKS,
+    view.Cause.BACKING_OFF,
 }
 _SEEN_IN_THE_WORKLOAD = {
-    pending_reasons.Cause.DEACTIVATED,
-    pending_reasons.Cause.GATED,
-    pending_reasons.Cause.UNSUPPORTED,
+    view.Cause.DEACTIVATED,
+    view.Cause.GATED,
+    view.Cause.UNSUPPORTED,
 }
 
 
 def in_order(
     seen: situation.Situation, namespace: str | None = None, queue: str | None = None, *, finished: bool = False
-) -> list[workload_state.WorkloadState]:
+) -> list[view.WorkloadState]:
     """By ClusterQueue: its line as it will be tried, others that wait, those that hold quota, the finished.
 
     `queue` names a ClusterQueue or a LocalQueue.
     """
 
-    def place(entry: workload_state.WorkloadState) -> tuple[object, ...]:
+    def place(entry: view.WorkloadState) -> tuple[object, ...]:
         assert entry.counted is not None
         position = seen.line(entry.counted.queue).get(entry, math.inf)
         return entry.counted.queue, position, entry.counted.finished, entry.charge is not None, entry.order
@@ -55,17 +52,17 @@ def in_order(
     return sorted(wanted, key=place)
 
 
-def some(seen: situation.Situation, found: Iterable[workload_state.WorkloadState]) -> shapes.Some:
+def some(seen: situation.Situation, found: Iterable[view.WorkloadState]) -> shapes.Some:
     found = list(found)
     return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in found[:SHOWN]])
 
 
-def of(seen: situation.Situation, entry: workload_state.WorkloadState, *, estimated: bool = True) -> shapes.Workload:
+def of(seen: situation.Situation, entry: view.WorkloadState, *, estimated: bool = True) -> shapes.Workload:
     record, home, proposed = entry.record, entry.counted.queue if entry.counted else "", entry.uid in seen.proposed
     state, cause, reason = verdict(seen, entry)
     queue, job = seen.queue_of(entry), job_of(record)
     running = entry.charge and entry.charge.admitted_at is not None and not entry.assumed
-    end = backfill.end_of(entry, queue, seen.now) if queue and running else math.inf
+    end = view.end_of_run(queue, entry, seen.now) if queue and running else math.inf
     return shapes.Workload(
         namespace=record.namespace,
         name=None if proposed and job else record.name,
@@ -74,7 +71,7 @@ def of(seen: situation.Situation, entry: workload_state.WorkloadState, *, estima
         cluster_queue=home or None,
         priority=record.priority,
         state=state,
-        cause=cause.value if cause and cause is not pending_reasons.Cause.NOT_TRIED else None,
+        cause=cause.value if cause and cause is not view.Cause.NOT_TRIED else None,
         reason=reason,
         position=seen.line(home).get(entry),
         created=None if proposed else times.stamp(record.created),
@@ -95,13 +92,11 @@ def target(record: records.Workload) -> str:
     return job_of(record) or f"workload/{record.name}"
 
 
-def label(entry: workload_state.WorkloadState) -> str:
+def label(entry: view.WorkloadState) -> str:
     return f"{target(entry.record)} in {entry.record.namespace}"
 
 
-def verdict(
-    seen: situation.Situation, entry: workload_state.WorkloadState
-) -> tuple[State, pending_reasons.Cause | None, str]:
+def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State, view.Cause | None, str]:
     record, world = entry.record, seen.decided
     if finished := record.is_true(conditions.FINISHED):
         return State.FINISHED, None, ": ".join(filter(None, (finished.reason, finished.message)))
@@ -126,19 +121,19 @@ def verdict(
             return State.UNKNOWN, None, "Whether it would start cannot be told from what you may read"
         return State.WAITING, None, "The operator has not given a reason yet"
     evicted = record.is_true(conditions.EVICTED)
-    if wait.cause is pending_reasons.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
+    if wait.cause is view.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
         return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
-    if wait.cause is pending_reasons.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
-        wait = pending_reasons.PODS_NOT_READY
-    if wait.cause is pending_reasons.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
+    if wait.cause is view.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
+        wait = view.PODS_NOT_READY
+    if wait.cause is view.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
         return State.BLOCKED, wait.cause, f"{wait.message}, and {label(plug)} ahead of it can never start"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
     return state, wait.cause, wait.message or "It has not had its turn yet"
 
 
 def _holding(
-    seen: situation.Situation, entry: workload_state.WorkloadState, charge: charges.Charge
-) -> tuple[State, pending_reasons.Cause | None, str]:
+    seen: situation.Situation, entry: view.WorkloadState, charge: view.Charge
+) -> tuple[State, view.Cause | None, str]:
     record = entry.record
     if evicted := record.is_true(conditions.EVICTED):
         return State.STOPPING, None, f"{evicted.message}. It holds its quota until its pods have stopped"
@@ -149,28 +144,26 @@ def _holding(
         return State.STOPPING, None, "Its job has ended or is gone. It holds its quota until its pods have stopped"
     if charge.admitted_at is None:
         unready = tuple(check for check in record.status.admission_checks if check.state != "Ready")
-        which = f": {admission_checks.describe(unready)}" if unready else ""
-        return State.WAITING, pending_reasons.Cause.ADMISSION_CHECKS, pending_reasons.CHECKS_PENDING.message + which
+        which = f": {view.describe_checks(unready)}" if unready else ""
+        return State.WAITING, view.Cause.ADMISSION_CHECKS, view.CHECKS_PENDING.message + which
     flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))
     admitted = f"Admitted {words.duration(seen.now - charge.admitted_at)} ago"
     return State.RUNNING, None, f"{admitted} in flavor {flavors}" if flavors else admitted
 
 
-def _without_deciding(
-    seen: situation.Situation, entry: workload_state.WorkloadState
-) -> pending_reasons.PendingReason | None:
+def _without_deciding(seen: situation.Situation, entry: view.WorkloadState) -> view.PendingReason | None:
     """The operator's word, unless what the user can read settles it."""
     assert entry.counted is not None
     local, wait = seen.world.local_queues[entry.counted.local], entry.pending_reason
     readable = seen.hidden.get("LocalQueue") != "localqueues"
     if wait and (wait.cause in _SEEN_IN_THE_WORKLOAD or (readable and local.stop_policy != "None")):
         return wait
-    return reported.wait(entry.record)
+    return view.stored_reason(entry.record)
 
 
-def _requests(seen: situation.Situation, entry: workload_state.WorkloadState) -> dict[str, int]:
+def _requests(seen: situation.Situation, entry: view.WorkloadState) -> dict[str, int]:
     if entry.charge and not entry.assumed:
-        return charges.by_resource(entry.charge.usage)
+        return view.by_resource(entry.charge.usage)
     stored = entry.record.status.resource_requests
     if seen.complete or not stored:
         return (entry.requests or seen.world.request_cache.of(entry.record)).total
@@ -181,7 +174,7 @@ def _requests(seen: situation.Situation, entry: workload_state.WorkloadState) ->
     return total
 
 
-def _start(seen: situation.Situation, entry: workload_state.WorkloadState) -> shapes.Start:
+def _start(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Start:
     if estimate := seen.estimate(entry.uid):
         return shapes.Start(None if estimate.start is None else times.stamp(math.ceil(estimate.start)), estimate.basis)
     return shapes.Start(None, "None was made." if seen.complete else "You may not read all that it depends on.")

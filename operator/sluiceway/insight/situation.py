@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
 from sluiceway.api import config, times
-from sluiceway.core import manager, pending_reasons
-from sluiceway.core.scheduler import heads
-from sluiceway.core.state import queues, workload_state
+from sluiceway.core import manager, view
 from sluiceway.insight import shapes, words
 
 Body = dict[str, Any]
@@ -15,7 +13,7 @@ Item = TypeVar("Item")
 
 # A stored Workload carries its priority, so these decide nothing about it.
 _ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
-_HOPELESS = (pending_reasons.Cause.NEVER_FITS, pending_reasons.Cause.INVALID)
+_HOPELESS = (view.Cause.NEVER_FITS, view.Cause.INVALID)
 
 
 class Estimate(Protocol):
@@ -50,8 +48,8 @@ class Situation:
         self.world.settle()
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
-        self._lines: dict[str, dict[workload_state.WorkloadState, int]] | None = None
-        self._plugs: dict[str, workload_state.WorkloadState | None] = {}
+        self._lines: dict[str, dict[view.WorkloadState, int]] | None = None
+        self._plugs: dict[str, view.WorkloadState | None] = {}
         self._estimates: Mapping[str, Estimate] | None = None
 
     @functools.cached_property
@@ -62,7 +60,7 @@ class Situation:
             self._come_to_rest()
         return self.world
 
-    def propose(self, workload: Body) -> workload_state.WorkloadState:
+    def propose(self, workload: Body) -> view.WorkloadState:
         """Let a Workload arrive now, after all that are stored."""
         uid = f"~{len(self.proposed):08}"
         born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
@@ -75,17 +73,17 @@ class Situation:
             self._come_to_rest()
         return self.world.workloads[uid]
 
-    def queue_of(self, entry: workload_state.WorkloadState) -> queues.ClusterQueueState | None:
+    def queue_of(self, entry: view.WorkloadState) -> view.ClusterQueueState | None:
         """Its ClusterQueue, if that exists."""
         queue = self.world.forest.queues.get(entry.counted.queue) if entry.counted else None
         return queue if queue and queue.model else None
 
-    def line(self, queue: str) -> dict[workload_state.WorkloadState, int]:
+    def line(self, queue: str) -> dict[view.WorkloadState, int]:
         """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
         if self._lines is None:
             world, self._lines = self.decided, {}
             ranks = {
-                entry: (home.name, heads.rank(world, home, entry.counted.local, entry.order))
+                entry: (home.name, view.rank(home, entry))
                 for entry in (world.workloads.values() if self.complete else ())
                 if (entry.equivalence_class or entry.held_quota or entry.assumed)
                 and entry.counted
@@ -96,7 +94,7 @@ class Situation:
                 line[entry] = len(line) + 1
         return self._lines.get(queue, {})
 
-    def plug(self, entry: workload_state.WorkloadState) -> workload_state.WorkloadState | None:
+    def plug(self, entry: view.WorkloadState) -> view.WorkloadState | None:
         """The workload ahead of this one in a strict line that can never start, and so stops it for good."""
         queue = self.queue_of(entry)
         if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):
@@ -126,7 +124,7 @@ class Situation:
         return shapes.Report(kind=kind, time=times.stamp(self.now), hidden=hidden, notes=notes, items=items)
 
     def _come_to_rest(self) -> None:
-        while self.world.schedule(limit=10_000):
+        while self.world.schedule():
             pass
 
     def _irrelevant_kinds(self) -> set[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sluiceway.api import conditions, names, records
-from sluiceway.core.state import workload_state
+from sluiceway.core import view
 from sluiceway.insight import words
 
 
@@ -16,7 +16,7 @@ def why(workload: records.Workload) -> str:
     return "its job has ended" if names.JOB_ENDED in workload.annotations else ""
 
 
-def notes(holders: Iterable[workload_state.WorkloadState]) -> list[str]:
+def notes(holders: Iterable[view.WorkloadState]) -> list[str]:
     stopping = sorted(
         f"{each.record.key} ({why(each.record)})" for each in holders if not each.assumed and why(each.record)
     )

@@ -1,18 +1,14 @@
 """Whom a waiting workload preempts or could preempt, and why that is not enough."""
 
-import math
-
-from sluiceway.core.preemption import candidates
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import queues, workload_state
-from sluiceway.insight import policies, rows, shapes, situation, words
+from sluiceway.core import view
+from sluiceway.insight import rows, shapes, situation, words
 
 
 def of(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
-    short: set[quota_tree.FlavorResource],
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
+    short: set[view.FlavorResource],
 ) -> shapes.Preemption | None:
     if entry.held_quota and entry.held_quota.victims:
         victims = sorted(entry.held_quota.victims.values(), key=lambda victim: victim.record.key)
@@ -23,9 +19,9 @@ def of(
     policy = queue.spec.preemption
     if policy.within_cluster_queue == "Never" and (policy.reclaim_within_cohort == "Never" or queue.parent is None):
         return shapes.Preemption(f"ClusterQueue {queue.name} lets its workloads preempt nobody.")
-    allowed = _ignoring_protection(seen, entry, queue, short)
-    protected = [each.workload for each in allowed if policies.protected_until(each.workload, each.queue) > seen.now]
-    exposed = [each.workload for each in allowed if policies.protected_until(each.workload, each.queue) <= seen.now]
+    allowed = view.preemptible(queue, entry, short)
+    protected = [each for each, until in allowed if until > seen.now]
+    exposed = [each for each, until in allowed if until <= seen.now]
     if exposed:
         first = next(iter(seen.line(queue.name))) is entry
         why = "but cannot get enough from that" if first or not queue.strict else "but only at the head of the line"
@@ -41,23 +37,8 @@ def of(
 
 def protection_ends(
     seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
-    short: set[quota_tree.FlavorResource],
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
+    short: set[view.FlavorResource],
 ) -> list[float]:
-    ends = {
-        policies.protected_until(each.workload, each.queue) for each in _ignoring_protection(seen, entry, queue, short)
-    }
-    return sorted(end for end in ends if end > seen.now)
-
-
-def _ignoring_protection(
-    seen: situation.Situation,
-    entry: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
-    short: set[quota_tree.FlavorResource],
-) -> list[candidates.Victim]:
-    assert queue.tree is not None
-    search = candidates.Search(seen.world, queue.tree, queue, entry, {}, short, now=math.inf)
-    others = [other for other in queue.tree.queues if other is not queue and search.borrows(other)]
-    return [victim for each in (*others, queue) for victim in search.candidates_in(each)]
+    return sorted({until for _, until in view.preemptible(queue, entry, short) if until > seen.now})

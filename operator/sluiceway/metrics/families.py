@@ -1,17 +1,13 @@
 """What a metric family is. Serving, switching off and the reference page all go by these declarations."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from sluiceway.metrics import snapshots
+from sluiceway.metrics import ledger, snapshots
 
-Labels = tuple[str, ...]
+Labels = ledger.Labels
 Rows = Iterable[tuple[Labels, float]]
-Reader = Callable[["snapshots.Snapshot"], Rows]
+Reader = Callable[[snapshots.Snapshot], Rows]
 
 SHORT = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10)
 WAITS = (1, *(2.5 * 2**power for power in range(13)))

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sluiceway.api import conditions, models, records
-from sluiceway.core import manager
-from sluiceway.core.inputs import catalog
-from sluiceway.core.pending import eligibility
-from sluiceway.core.state import observers, phases
+from sluiceway.core import view
 from sluiceway.metrics import families, ledger, lineage
 
 TABLE = families.Table("Kueue's counters and histograms")
@@ -77,11 +74,11 @@ COHORT_ADMITTED = TABLE.counter(
 )
 
 
-class Counters(observers.Observer):
-    def __init__(self, world: manager.Manager, counts: ledger.Ledger) -> None:
+class Counters(view.Observer):
+    def __init__(self, world: view.ClusterState, counts: ledger.Ledger) -> None:
         self._world, self._ledger = world, counts
 
-    def workload_changed(self, transition: observers.Transition) -> None:
+    def workload_changed(self, transition: view.Transition) -> None:
         old, new = transition.old, transition.new
         if old is None or new is None or old.status is new.status or not self._world.leading:
             return
@@ -97,11 +94,11 @@ class Counters(observers.Observer):
             return
         if reserved := became.get(conditions.QUOTA_RESERVED):
             self._count(RESERVED, new, queue)
-            self._count(RESERVED_WAIT, new, queue, conditions.since(reserved) - eligibility.queued_at(new))
+            self._count(RESERVED_WAIT, new, queue, conditions.since(reserved) - view.queued_at(new))
         if admitted := became.get(conditions.ADMITTED):
             self._admitted(new, queue, conditions.since(admitted), at_once=reserved is not None)
         if (ready := became.get(conditions.PODS_READY)) and ready.reason == "Started":
-            self._count(READY_WAIT, new, queue, conditions.since(ready) - eligibility.queued_at(new))
+            self._count(READY_WAIT, new, queue, conditions.since(ready) - view.queued_at(new))
             if admitted := new.is_true(conditions.ADMITTED):
                 self._count(START_WAIT, new, queue, conditions.since(ready) - conditions.since(admitted))
         if evicted := became.get(conditions.EVICTED):
@@ -109,11 +106,11 @@ class Counters(observers.Observer):
         if (by := transition.preemption) and by.by_queue in self._world.catalog.cluster_queues:
             self._ledger.add(PREEMPTED, (by.by_queue, by.reason), ("ClusterQueue", by.by_queue))
         evicted = None if reserved or not transition.released else new.is_true(conditions.EVICTED)
-        if evicted and new.active and not evicted.reason.startswith(phases.DEACTIVATED):
+        if evicted and new.active and not evicted.reason.startswith(view.DEACTIVATED):
             seconds = self._world.clock() - conditions.since(evicted)
             self._record(EVICTION_LATENCY, (queue, evicted.reason), seconds)
 
-    def catalog_changed(self, change: catalog.Change) -> None:
+    def catalog_changed(self, change: view.Change) -> None:
         if change.old is None or change.kind not in ("ClusterQueue", "LocalQueue"):
             return
         if change.new is None or change.new.metadata.uid != change.old.metadata.uid:
@@ -126,7 +123,7 @@ class Counters(observers.Observer):
 
     def _admitted(self, workload: records.Workload, queue: str, moment: float, *, at_once: bool) -> None:
         self._count(ADMITTED, workload, queue)
-        self._count(ADMITTED_WAIT, workload, queue, moment - eligibility.queued_at(workload))
+        self._count(ADMITTED_WAIT, workload, queue, moment - view.queued_at(workload))
         if not at_once and (reserved := workload.is_true(conditions.QUOTA_RESERVED)):
             self._count(CHECKS_WAIT, workload, queue, moment - conditions.since(reserved))
         if member := self._world.forest.queues.get(queue):
@@ -176,8 +173,8 @@ def _evictions(workload: records.Workload) -> dict[tuple[str, str], int]:
 
 def _why_evicted(old: records.Workload, new: records.Workload, evicted: models.Condition) -> tuple[str, str]:
     """The reason and underlying cause. Only the eviction statistics hold the cause of a PodsReadyTimeout."""
-    if evicted.reason.startswith(phases.DEACTIVATED_DUE_TO):
-        return phases.DEACTIVATED, evicted.reason.removeprefix(phases.DEACTIVATED_DUE_TO)
+    if evicted.reason.startswith(view.DEACTIVATED_DUE_TO):
+        return view.DEACTIVATED, evicted.reason.removeprefix(view.DEACTIVATED_DUE_TO)
     before = _evictions(old)
     risen = (why for why, count in _evictions(new).items() if why[0] == evicted.reason and count > before.get(why, 0))
     return next(risen, (evicted.reason, ""))

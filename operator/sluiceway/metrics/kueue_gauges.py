@@ -6,8 +6,7 @@ import operator
 from collections.abc import Callable, Mapping
 
 from sluiceway.api import quantity
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import totals
+from sluiceway.core import view
 from sluiceway.metrics import families, snapshots
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -22,8 +21,8 @@ def natural(resource: str, amount: float) -> float:
 
 def amounts(
     labels: families.Labels,
-    usage: Mapping[quota_tree.FlavorResource, float],
-    always: Mapping[quota_tree.FlavorResource, object],
+    usage: Mapping[view.FlavorResource, float],
+    always: Mapping[view.FlavorResource, object],
 ) -> Rows:
     for pair in {**always, **usage}:
         yield labels + pair, natural(pair[1], usage.get(pair, 0))
@@ -95,9 +94,7 @@ def _quotas(field: str, seen: Snapshot) -> Rows:
             yield (queue.cohort, queue.name, *pair), math.inf if amount is None else natural(pair[1], amount)
 
 
-def _configured(
-    labels: families.Labels, usage: quota_tree.Usage, pairs: Mapping[quota_tree.FlavorResource, object]
-) -> Rows:
+def _configured(labels: families.Labels, usage: view.Usage, pairs: Mapping[view.FlavorResource, object]) -> Rows:
     """As in the queue's status, a pair that was taken out of the spec has no series, though work may still hold it."""
     return amounts(labels, {pair: usage.get(pair, 0) for pair in pairs}, {})
 
@@ -178,9 +175,9 @@ def _cohort_quota(seen: Snapshot) -> Rows:
 def _cohort_reservations(seen: Snapshot) -> Rows:
     """What all ClusterQueues below the cohort have reserved. No series for 0."""
     for name, below in seen.queues_below.items():
-        total: quota_tree.Usage = {}
+        total: view.Usage = {}
         for queue in below:
-            totals.bump_all(total, queue.counts.reserved_usage, 1)
+            view.bump_all(total, queue.counts.reserved_usage, 1)
         yield from amounts((name,), total, {})
 
 

@@ -2,12 +2,19 @@
 
 import bisect
 import collections
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
-from sluiceway.metrics import families
+Labels = tuple[str, ...]
+
+
+class Family(Protocol):
+    @property
+    def buckets(self) -> Sequence[float]: ...
+
 
 # A counter's value is a number. A histogram's is a list: the count in each bucket, then in +Inf, then the sum.
-Values = dict[families.Family, dict[families.Labels, Any]]
+Values = dict[Family, dict[Labels, Any]]
 Owner = tuple[str, str] | None  # kind and key
 
 
@@ -16,9 +23,9 @@ class Ledger:
 
     def __init__(self) -> None:
         self._values: Values = collections.defaultdict(dict)
-        self._owned: dict[Owner, list[tuple[families.Family, families.Labels]]] = {}
+        self._owned: dict[Owner, list[tuple[Family, Labels]]] = {}
 
-    def add(self, family: families.Family, labels: families.Labels, owner: Owner = None, amount: int = 1) -> None:
+    def add(self, family: Family, labels: Labels, owner: Owner = None, amount: int = 1) -> None:
         series = self._values[family]
         if labels in series:
             series[labels] += amount
@@ -26,7 +33,7 @@ class Ledger:
             series[labels] = amount
             self._owned.setdefault(owner, []).append((family, labels))
 
-    def observe(self, family: families.Family, labels: families.Labels, seconds: float, owner: Owner = None) -> None:
+    def observe(self, family: Family, labels: Labels, seconds: float, owner: Owner = None) -> None:
         series, seconds = self._values[family], max(seconds, 0.0)  # two machines' clocks may differ
         if labels in series:
             cells = series[labels].copy()  # a scrape may be reading the old list

@@ -4,7 +4,7 @@ import collections
 import math
 from collections.abc import Iterator
 
-from sluiceway.core.inputs import specs
+from sluiceway.core import view
 from sluiceway.metrics import families, kueue_counters, kueue_gauges, snapshots
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -59,7 +59,7 @@ def _inactive(seen: Snapshot) -> Rows:
     return (((queue.name, queue.inactive_reason), 1) for queue in seen.queues if queue.inactive_reason)
 
 
-def _limits(seen: Snapshot) -> Iterator[tuple[families.Labels, specs.Limit]]:
+def _limits(seen: Snapshot) -> Iterator[tuple[families.Labels, view.Limit]]:
     for queue in seen.queues:
         for scope, limit in (("queue", queue.policy.queue_limit), ("perLocalQueue", queue.policy.local_limit)):
             if limit:

@@ -13,10 +13,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import limits, selectors
-from sluiceway.core import manager, pending_reasons, queue_status
-from sluiceway.core.inputs import specs
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import phases, queues, totals
+from sluiceway.core import view
 from sluiceway.metrics import ledger, lineage
 
 # For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
@@ -26,19 +23,19 @@ _NOTHING: dict[Any, int] = {}
 
 
 class Counts(msgspec.Struct, gc=False):
-    """A copy of `totals.Totals`."""
+    """A copy of `view.Totals`."""
 
     active: int
     inadmissible: int
     reserving: int
     admitted: int
     finished: int
-    states: dict[phases.Phase, int]
-    causes: dict[pending_reasons.Cause, int]
+    states: dict[view.Phase, int]
+    causes: dict[view.Cause, int]
     pending_requests: dict[str, int]
-    reserved_usage: quota_tree.Usage
-    admitted_usage: quota_tree.Usage
-    preempting_usage: quota_tree.Usage
+    reserved_usage: view.Usage
+    admitted_usage: view.Usage
+    preempting_usage: view.Usage
     pending_pods: int
     reserved_pods: int
     preempting_pods: int
@@ -51,9 +48,9 @@ class Member(msgspec.Struct, gc=False):
     name: str
     uid: str  # empty for a cohort that has no object
     above: tuple[str, ...]
-    quotas: dict[quota_tree.FlavorResource, quota_tree.Quota]
-    subtree: quota_tree.Usage
-    cap: quota_tree.Usage
+    quotas: dict[view.FlavorResource, view.Quota]
+    subtree: view.Usage
+    cap: view.Usage
     share: float | None  # None without fair sharing
 
     @property
@@ -72,7 +69,7 @@ class Queue(Member, gc=False):
     active: bool  # as in its Active condition, which a fault of its cohorts leaves alone
     inactive_reason: str
     preemption_skips: int
-    policy: specs.Policy
+    policy: view.Policy
 
 
 class Local(msgspec.Struct, gc=False):
@@ -83,7 +80,7 @@ class Local(msgspec.Struct, gc=False):
     counts: Counts
     active: bool
     selected: bool  # by metrics.localQueueMetrics
-    consumption: totals.Consumption
+    consumption: view.Consumption
     recent_usage: float | None  # None without admission fair sharing
 
 
@@ -112,7 +109,7 @@ class Snapshot:
     cohorts: list[Member]
     all_locals: list[Local]
     unplaced: Counts
-    reservations: list[tuple[str, float, quota_tree.Usage]]  # ClusterQueue, start, amounts
+    reservations: list[tuple[str, float, view.Usage]]  # ClusterQueue, start, amounts
     with_quota: set[str]  # the resources that any queue or cohort covers. Only an admin can add to them.
     reported: Reported
 
@@ -133,17 +130,15 @@ class Snapshot:
         return below
 
 
-def take(world: manager.Manager, health: Health, counted: ledger.Values, reported: Reported) -> Snapshot:
+def take(world: view.ClusterState, health: Health, counted: ledger.Values, reported: Reported) -> Snapshot:
     """The manager must be settled."""
     now, forest = world.clock(), world.forest
     members = (*forest.queues.values(), *forest.cohorts.values())
     with_quota = {resource for member in members for _, resource in member.quotas}
     copies = {name: _queue(world, queue, now, with_quota) for name, queue in forest.queues.items() if queue.model}
-    trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and queue.tree.backfill_slots)
-    reservations = [
-        each for tree in trees for each in tree.backfill_slots if world.leading and each.workload.equivalence_class
-    ]
-    foremost = {each.queue.name: each for each in reversed(reservations)}  # a queue can have one per LocalQueue
+    trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and world.leading)
+    slots = [each for tree in trees if tree.backfill for each in tree.backfill.slots if each.workload.equivalence_class]
+    foremost = {each.queue.name: each for each in reversed(slots)}  # a queue can have one per LocalQueue
     return Snapshot(
         now,
         world.leading,
@@ -160,22 +155,22 @@ def take(world: manager.Manager, health: Health, counted: ledger.Values, reporte
 
 
 def _member(
-    world: manager.Manager, member: queues.ClusterQueueState | queues.Cohort
+    world: view.ClusterState, member: view.ClusterQueueState | view.Cohort
 ) -> tuple[
     str,
     str,
     tuple[str, ...],
-    dict[quota_tree.FlavorResource, quota_tree.Quota],
-    quota_tree.Usage,
-    quota_tree.Usage,
+    dict[view.FlavorResource, view.Quota],
+    view.Usage,
+    view.Usage,
     float | None,
 ]:
     uid = member.model.metadata.uid if member.model else ""
-    share = queue_status.share_of(member).value if world.config.fair_sharing else None
+    share = view.share_of(member).value if world.config.fair_sharing else None
     return member.name, uid, lineage.cohorts_above(member), member.quotas, member.subtree, member.cap, share
 
 
-def _queue(world: manager.Manager, queue: queues.ClusterQueueState, now: float, with_quota: set[str]) -> Queue:
+def _queue(world: view.ClusterState, queue: view.ClusterQueueState, now: float, with_quota: set[str]) -> Queue:
     member = _member(world, queue)
     why = queue.inactive or (queue.tree.fault if queue.tree else None)
     return Queue(
@@ -190,7 +185,7 @@ def _queue(world: manager.Manager, queue: queues.ClusterQueueState, now: float, 
     )
 
 
-def _local(world: manager.Manager, local: queues.LocalQueueState, copies: dict[str, Queue], now: float) -> Local:
+def _local(world: view.ClusterState, local: view.LocalQueueState, copies: dict[str, Queue], now: float) -> Local:
     assert local.model is not None
     wanted = world.config.metrics.local_queue_metrics
     selector = wanted.local_queue_selector
@@ -200,14 +195,14 @@ def _local(world: manager.Manager, local: queues.LocalQueueState, copies: dict[s
         local.key,
         copies.get(local.queue.name) if local.queue else None,
         _counts(local.totals, local.active_pending(), now),
-        queue_status.local_inactive(local) is None,
+        view.local_inactive(local) is None,
         wanted.enable and (selector is None or selectors.matches(selector, local.model.metadata.labels)),
         local.totals.consumption,
-        world.recent_usage(local.key) if local.queue and local.queue.orders_by_usage else None,
+        local.queue.recent_usage(local.key) if local.queue and local.queue.orders_by_usage else None,
     )
 
 
-def _counts(live: totals.Totals, active: int, now: float, with_quota: set[str] | None = None) -> Counts:
+def _counts(live: view.Totals, active: int, now: float, with_quota: set[str] | None = None) -> Counts:
     """No series of a LocalQueue tells of phases or pending requests, so those are copied only given `with_quota`."""
     oldest = live.oldest_waiting()
     return Counts(

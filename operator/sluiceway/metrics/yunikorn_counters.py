@@ -1,8 +1,7 @@
 """YuniKorn's counters and histograms, which follow each workload from state to state."""
 
-from sluiceway.core import manager
-from sluiceway.core.state import observers, totals
-from sluiceway.core.state.phases import Phase
+from sluiceway.core import view
+from sluiceway.core.view import Phase
 from sluiceway.metrics import families, ledger, lineage
 
 TABLE = families.Table("YuniKorn's counters and histograms", has_role=False, leader_only=True)
@@ -38,8 +37,8 @@ LATENCY, CYCLE, PREEMPTION = (
 ENDED_IN_QUEUE = families.Family("", "counter", ("cluster_queue", "state"), "", has_role=False)
 
 
-class Counters(observers.Observer):
-    def __init__(self, world: manager.Manager, counts: ledger.Ledger) -> None:
+class Counters(view.Observer):
+    def __init__(self, world: view.ClusterState, counts: ledger.Ledger) -> None:
         self._world, self._ledger = world, counts
         self._unaccepted: set[str] = set()  # live workloads that have never been in a queue
         self._counting = False
@@ -57,7 +56,7 @@ class Counters(observers.Observer):
             self._ledger.add(SUBMISSIONS, ("new",), amount=live)
             self._ledger.add(SUBMISSIONS, ("accepted",), amount=live - len(self._unaccepted))
 
-    def counted_changed(self, uid: str, old: totals.Counted | None, new: totals.Counted | None) -> None:
+    def counted_changed(self, uid: str, old: view.Counted | None, new: view.Counted | None) -> None:
         counting = self._counting and self._world.leading
         if counting and (pods := _admitted_pods(new) - _admitted_pods(old)):
             self._ledger.add(PODS, ("allocated" if pods > 0 else "released",), amount=abs(pods))
@@ -85,7 +84,7 @@ class Counters(observers.Observer):
     def preemption_tried(self, seconds: float) -> None:
         self._ledger.observe(PREEMPTION, (), seconds)
 
-    def _end(self, standing: totals.Counted, state: Phase) -> None:
+    def _end(self, standing: view.Counted, state: Phase) -> None:
         forest, name, path = self._world.forest, "", lineage.UNPLACED
         if standing.placed and (queue := forest.queues.get(standing.queue)) and queue.model:
             above = lineage.cohorts_above(queue)
@@ -96,7 +95,7 @@ class Counters(observers.Observer):
             self._ledger.add(SUBMISSIONS, ("rejected",))
 
 
-def _admitted_pods(standing: totals.Counted | None) -> int:
+def _admitted_pods(standing: view.Counted | None) -> int:
     """Only a stored admission counts, since a decision may be taken back."""
     charge = standing.charge if standing else None
     return charge.pods if charge and not charge.assumed and charge.admitted_at is not None else 0

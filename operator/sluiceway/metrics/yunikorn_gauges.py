@@ -6,10 +6,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges
-from sluiceway.core.state import totals
-from sluiceway.core.state.phases import Phase
+from sluiceway.core import view
+from sluiceway.core.view import Phase
 from sluiceway.metrics import families, lineage, snapshots, yunikorn_counters
 from sluiceway.metrics.families import Rows
 from sluiceway.metrics.snapshots import Snapshot
@@ -22,22 +20,22 @@ _NOT_QUEUES = (lineage.ROOT, lineage.UNPLACED)
 
 def _use(counts: snapshots.Counts) -> dict[str, Amounts]:
     return {
-        "allocated": charges.by_resource(counts.reserved_usage) | {"pods": counts.reserved_pods},
+        "allocated": view.by_resource(counts.reserved_usage) | {"pods": counts.reserved_pods},
         "pending": counts.pending_requests | {"pods": counts.pending_pods},
-        "preempting": charges.by_resource(counts.preempting_usage) | {"pods": counts.preempting_pods},
+        "preempting": view.by_resource(counts.preempting_usage) | {"pods": counts.preempting_pods},
     }
 
 
 class _Subtree:
     def __init__(self) -> None:
-        self.nominal: quota_tree.Usage = {}
+        self.nominal: view.Usage = {}
         self.use: dict[str, Amounts] = {"allocated": {}, "pending": {}, "preempting": {}}
 
-    def add(self, nominal: quota_tree.Usage, use: dict[str, Amounts]) -> None:
+    def add(self, nominal: view.Usage, use: dict[str, Amounts]) -> None:
         for pair, amount in nominal.items():
             self.nominal[pair] = self.nominal.get(pair, 0) + amount
         for state, amounts in use.items():
-            totals.bump_all(self.use[state], amounts, 1)
+            view.bump_all(self.use[state], amounts, 1)
 
 
 @TABLE.reads("yunikorn_queue_resource", "queue state resource")
@@ -75,13 +73,13 @@ def _node(
     seen: Snapshot,
     identity: str,
     path: str,
-    limits: dict[str, quota_tree.Usage],
+    limits: dict[str, view.Usage],
     use: dict[str, Amounts],
     apps: float = 0,
 ) -> Rows:
     """A resource that was ever reported reads 0 once it is gone, unless it was only ever a name in a workload."""
     limited, used = seen.reported.setdefault(identity, ({}, {"pods": 0}))
-    quotas = {state: charges.by_resource(usage) for state, usage in limits.items()}
+    quotas = {state: view.by_resource(usage) for state, usage in limits.items()}
     limited.update(dict.fromkeys(itertools.chain(*quotas.values()), 0))
     in_use = dict.fromkeys(itertools.chain(limited, *use.values()), 0)
     used.update({name: 0 for name in in_use if name in seen.with_quota})

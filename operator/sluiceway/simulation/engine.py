@@ -14,11 +14,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, names, records, resources
-from sluiceway.core import admission_checks, manager, timers, writes
-from sluiceway.core.inputs import job_report
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges
-from sluiceway.core.state import observers, phases, workload_state
+from sluiceway.core import manager, view
 
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(resources.DECISION_INPUTS)}
 
@@ -28,7 +24,7 @@ class Run:
     """One stretch for which a job held quota."""
 
     queue: str
-    usage: quota_tree.Usage
+    usage: view.Usage
     start: float
     end: float = math.inf
     outcome: str = ""  # "finished", "timed out", "preempted" or "evicted", once it has ended
@@ -46,7 +42,7 @@ class Job:
         return next((run for run in self.runs if run.end > run.start or run.outcome != "preempted"), None)
 
 
-class Engine(observers.Observer):
+class Engine(view.Observer):
     def __init__(
         self, settings: config.Configuration, objects: Iterable[dict[str, Any]], now: float, *, pass_checks: bool = True
     ) -> None:
@@ -89,7 +85,7 @@ class Engine(observers.Observer):
                 return
             self.now = max(self.now, moment)
 
-    def workload_changed(self, transition: observers.Transition) -> None:
+    def workload_changed(self, transition: view.Transition) -> None:
         if transition.new and transition.new.status.conditions:
             self._changed[transition.new.uid] = None
 
@@ -97,7 +93,7 @@ class Engine(observers.Observer):
         while self._ends and self._ends[0][3].outcome:
             heapq.heappop(self._ends)
         moment, deadlines = min(arrival, self._ends[0][0] if self._ends else math.inf), self.manager.timers
-        if moment == math.inf and deadlines.only(timers.SAMPLE):
+        if moment == math.inf and deadlines.only_sampling():
             return moment  # sampling goes on for ever
         due = deadlines.next_due()
         return moment if due is None else min(moment, due)
@@ -111,7 +107,7 @@ class Engine(observers.Observer):
                 self._store(write)
                 self._follow_jobs()
 
-    def _store(self, write: writes.Write) -> None:
+    def _store(self, write: view.Write) -> None:
         if write.status:
             self.manager.written(write, write.version + 1)
         elif spec := write.changes.get("spec"):
@@ -130,13 +126,13 @@ class Engine(observers.Observer):
             if entry := self.manager.workloads.get(uid):
                 self._follow(self.jobs[uid], entry)
 
-    def _follow(self, job: Job, entry: workload_state.WorkloadState) -> None:
+    def _follow(self, job: Job, entry: view.WorkloadState) -> None:
         record, charge = entry.record, entry.charge
         if record.deleting or record.is_true(conditions.FINISHED):
             self._end(job, "finished")
         elif charge is None or charge.assumed:
             return
-        elif phases.deactivation_cause(record) or not record.active:
+        elif view.deactivation_cause(record) or not record.active:
             self._end(job, "timed out")
         elif evicted := record.is_true(conditions.EVICTED):
             outcome = "preempted" if evicted.reason == "Preempted" else "evicted"
@@ -148,11 +144,11 @@ class Engine(observers.Observer):
         elif charge.admitted_at is not None:
             if not job.runs or job.runs[-1].outcome:
                 self._start(job, record, charge, charge.admitted_at)
-        elif self._pass_checks and not admission_checks.all_ready(record.status.admission_checks):
+        elif self._pass_checks and not view.checks_ready(record.status.admission_checks):
             ready = tuple(msgspec.structs.replace(each, state="Ready") for each in record.status.admission_checks)
             self._edit(record, status=msgspec.structs.replace(record.status, admission_checks=ready))
 
-    def _start(self, job: Job, record: records.Workload, charge: charges.Charge, moment: float) -> None:
+    def _start(self, job: Job, record: records.Workload, charge: view.Charge, moment: float) -> None:
         run = Run(charge.queue, charge.usage, moment)
         job.runs.append(run)
         if job.run_seconds < math.inf:
@@ -162,7 +158,7 @@ class Engine(observers.Observer):
 
     def _report(self, record: records.Workload, *, stopped: bool) -> None:
         done = {pods.name: pods.count for pods in record.status.reclaimable_pods}
-        self.manager.report(record.uid, job_report.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
+        self.manager.report(record.uid, view.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
 
     def _stop(self, job: Job, outcome: str) -> None:
         if job.runs and not job.runs[-1].outcome:

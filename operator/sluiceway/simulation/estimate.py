@@ -12,18 +12,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from sluiceway.api import conditions, config, records
-from sluiceway.core import pending_reasons
-from sluiceway.core.state import cohort_trees, workload_state
+from sluiceway.core import view
 from sluiceway.simulation import engine, run_times
 
 HORIZON = 365 * 86400
 
 _WAITS_FOR_OTHERS = (
-    pending_reasons.Cause.INSUFFICIENT_QUOTA,
-    pending_reasons.Cause.BEHIND_BLOCKED_HEAD,
-    pending_reasons.Cause.HELD_FOR_ANOTHER,
-    pending_reasons.Cause.LIMIT_REACHED,
-    pending_reasons.Cause.PODS_NOT_READY,
+    view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.BEHIND_BLOCKED_HEAD,
+    view.Cause.HELD_FOR_ANOTHER,
+    view.Cause.LIMIT_REACHED,
+    view.Cause.PODS_NOT_READY,
 )
 
 
@@ -65,16 +64,14 @@ def starts(
     return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
 
 
-def _run_time(
-    world: engine.Engine, entry: workload_state.WorkloadState, history: run_times.RunTimes
-) -> tuple[float, _Source]:
+def _run_time(world: engine.Engine, entry: view.WorkloadState, history: run_times.RunTimes) -> tuple[float, _Source]:
     """Infinite where a limit ends the run, since the manager enforces that."""
     record, queue = entry.record, world.manager.forest.queues.get(entry.counted.queue if entry.counted else "")
     if record.max_run_seconds or queue is None:
         return math.inf, _Source.LIMIT
     admitted_at = entry.charge.admitted_at if entry.charge and not entry.evicted else None
     typical = history.typical(record, queue.name, None if admitted_at is None else world.now - admitted_at)
-    limit = queue.policy.run_limit(None)
+    limit = view.run_time_limit(queue, None)
     if typical is not None and typical < (limit or math.inf):
         return typical, _Source.HISTORY
     return math.inf, _Source.LIMIT if limit else _Source.NONE
@@ -86,8 +83,8 @@ class _Evidence:
     def __init__(self, world: engine.Engine, sources: dict[engine.Job, _Source], now: float) -> None:
         self._world, self._now = world.manager, now
         self._cut_short = world.now > now + HORIZON
-        self._starts: dict[tuple[cohort_trees.CohortTree | None, _Source], list[float]] = {}
-        self._endless: dict[cohort_trees.CohortTree | None, list[str]] = {}
+        self._starts: dict[tuple[view.CohortTree | None, _Source], list[float]] = {}
+        self._endless: dict[view.CohortTree | None, list[str]] = {}
         for job, source in sources.items():
             if job.runs:
                 tree = self._tree(job.runs[0].queue)
@@ -114,7 +111,7 @@ class _Evidence:
         entry = self._world.workloads.get(job.record.uid)
         if entry is None or entry.pending_reason is None or entry.counted is None:
             return Estimate(None, "It is being stopped, and will not be queued again.")
-        if entry.pending_reason.cause is pending_reasons.Cause.ADMISSION_CHECKS:
+        if entry.pending_reason.cause is view.Cause.ADMISSION_CHECKS:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
         if entry.pending_reason.cause not in _WAITS_FOR_OTHERS:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
@@ -125,6 +122,6 @@ class _Evidence:
             return Estimate(None, f"It waits for {who} no run-time limit and no similar finished workload to go by.")
         return Estimate(None, f"It still waits once everything that can end has ended. {entry.pending_reason.message}.")
 
-    def _tree(self, queue: str) -> cohort_trees.CohortTree | None:
+    def _tree(self, queue: str) -> view.CohortTree | None:
         found = self._world.forest.queues.get(queue)
         return found.tree if found else None

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from sluiceway.core.requests import charges
+from sluiceway.core import view
 from sluiceway.simulation import replays, summaries
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # told apart with colour blindness
@@ -97,7 +97,7 @@ def _bars(top: int, figures: Sequence[summaries.Summary]) -> Iterator[str]:
 def _in_use(replay: replays.Replay, resource: str) -> Iterator[_Span]:
     if capacity := replay.capacity.get(resource):
         for run in (run for job in replay.jobs for run in job.runs):
-            yield run.start, run.end, 100 * charges.by_resource(run.usage).get(resource, 0) / capacity
+            yield run.start, run.end, 100 * view.by_resource(run.usage).get(resource, 0) / capacity
 
 
 def _waiting(replay: replays.Replay, end: float) -> Iterator[_Span]:

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from sluiceway.api import records
-from sluiceway.core.requests import charges
-from sluiceway.core.state import queues
+from sluiceway.core import view
 from sluiceway.simulation import engine, setups, traces
 
 _PROGRESS_STEP = 200  # moments
@@ -49,10 +48,10 @@ def run(
         if step % _PROGRESS_STEP == 0:
             progress(max(0, arrived - len(world.jobs)))
     progress(len(jobs))
-    members: list[queues.Member] = [*manager.forest.queues.values(), *manager.forest.cohorts.values()]
+    members: list[view.Member] = [*manager.forest.queues.values(), *manager.forest.cohorts.values()]
     capacity = Counter[str]()
     for member in members:
-        capacity.update(charges.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
+        capacity.update(view.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
     stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].pending_reason)}
     return Replay(
         setup.name, jobs, [each.total for each in demands], dict(capacity), stuck, [*setup.warnings, *_faults(world)]

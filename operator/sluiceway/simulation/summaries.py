@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import msgspec
 
 from sluiceway.api import quantity
-from sluiceway.core.requests import charges
+from sluiceway.core import view
 from sluiceway.simulation import engine, replays, traces
 
 MOST_SIZES = 6
@@ -113,7 +113,7 @@ def _waits(jobs: list[engine.Job]) -> Waits:
 def _utilisation(replay: replays.Replay, until: float) -> dict[str, float]:
     span, used = until - replay.jobs[0].record.created, defaultdict[str, float](float)
     for run in (run for job in replay.jobs for run in job.runs if run.start < until):
-        for name, amount in charges.by_resource(run.usage).items():
+        for name, amount in view.by_resource(run.usage).items():
             used[name] += amount * (min(run.end, until) - run.start)
     return {name: used[name] / (size * span) for name, size in sorted(replay.capacity.items()) if size and used[name]}
 

@@ -345,6 +345,10 @@ spec:
                     maxItems: 18
                 required:
                 - clusterQueue
+              pendingCause:
+                description: Why a workload without quota waits, in one word. Kueue has no such field.
+                type: string
+                maxLength: 63
               admissionChecks:
                 description: The answer of each admission check.
                 type: array
@@ -940,6 +944,10 @@ spec:
                     maxItems: 18
                 required:
                 - clusterQueue
+              pendingCause:
+                description: Why a workload without quota waits, in one word. Kueue has no such field.
+                type: string
+                maxLength: 63
               admissionChecks:
                 description: The answer of each admission check.
                 type: array

@@ -91,6 +91,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
         Conditions, doc("QuotaReserved says why a workload waits. Admitted, Evicted and Finished follow its life.")
     ] = ()
     admission: Annotated[Admission | None, doc("The quota that the workload holds.")] = None
+    pending_cause: Annotated[
+        str | None, doc("Why a workload without quota waits, in one word. Kueue has no such field.", maxLength=63)
+    ] = None
     admission_checks: Annotated[
         tuple[AdmissionCheckState, ...], keyed("name"), doc("The answer of each admission check.", maxItems=8)
     ] = ()

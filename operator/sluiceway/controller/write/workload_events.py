@@ -3,7 +3,7 @@
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.write import events
-from sluiceway.core.pending import eligibility
+from sluiceway.core.pending import queue_order
 from sluiceway.core.state import observers
 
 _WARNED_CAUSES = {
@@ -22,7 +22,7 @@ class WorkloadEvents(observers.Observer):
             return
         reserved, was_reserved = (each.condition(conditions.QUOTA_RESERVED) for each in (new, old))
         if reserved and transition.became(conditions.QUOTA_RESERVED):
-            waited = max(0, conditions.since(reserved) - eligibility.queued_at(new))
+            waited = max(0, conditions.since(reserved) - queue_order.queued_at(new))
             self._post(new, "QuotaReserved", f"{reserved.message}, after {waited:.0f} s in the queue")
         elif reserved and reserved.status == "False" and reserved != was_reserved and not transition.released:
             self._post(new, "Pending", reserved.message, warning=True)

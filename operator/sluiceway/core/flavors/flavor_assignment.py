@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sluiceway.api import models, quantity
-from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import queues
+from sluiceway.core.requests import group_requests, workload_requests
+from sluiceway.core.state import cycle_state, queues
 
 
 class Mode(enum.IntEnum):
@@ -32,15 +31,6 @@ NO_FIT = FlavorFit(Mode.NO_FIT, 0)
 
 
 @dataclass(slots=True)
-class Scan:
-    """Where a workload that was not admitted goes on at its next turn, for each ask."""
-
-    resume_at: dict[int, int] = field(default_factory=dict)
-    outbid: bool = False  # an earlier flavor fitted until another head took it
-    short: set[quota_tree.FlavorResource] = field(default_factory=set)  # in the flavors that it has passed
-
-
-@dataclass(slots=True)
 class Assignment:
     counts: tuple[int, ...]
     flavors: list[dict[str, str]]  # for each pod set, by resource
@@ -50,24 +40,24 @@ class Assignment:
     contested: set[quota_tree.FlavorResource] = field(default_factory=set)  # the chosen pairs that need preemption
     short: set[quota_tree.FlavorResource] = field(
         default_factory=set
-    )  # in every flavor that was tried for an ask that did not fit
+    )  # in every flavor that was tried for a group request that did not fit
     resume_at: dict[int, int] = field(default_factory=dict)
 
 
 def assign(
     queue: queues.ClusterQueueState,
-    plan: usable_flavors.UsableFlavors,
+    usable: group_requests.UsableFlavors,
     counts: tuple[int, ...],
     judge: Judge,
-    scan: Scan | None = None,
+    scan: cycle_state.FlavorScan | None = None,
 ) -> Assignment:
     result = Assignment(counts, [{} for _ in counts])
     policy = queue.spec.flavor_fungibility
     rank = _borrowing_last if policy.preference == "PreemptionOverBorrowing" else _preemption_last
-    for number, ask in enumerate(plan.asks):
-        amounts, start = ask.amounts(counts), scan.resume_at.get(number, 0) if scan else 0
-        best, chosen, verdicts, short = NO_FIT, "", {}, []
-        for place, flavor in ask.flavors:
+    for number, request in enumerate(usable.groups):
+        amounts, start = request.amounts(counts), scan.resume_at.get(number, 0) if scan else 0
+        best, chosen, fits, short = NO_FIT, "", {}, []
+        for place, flavor in request.flavors:
             if place < start:
                 continue
             tried = {
@@ -76,12 +66,12 @@ def assign(
             }
             worst = min(tried.values(), key=rank)
             if worst.mode is not Mode.FIT:
-                short += [(flavor, name) for name, verdict in tried.items() if verdict.mode is not Mode.FIT]
+                short += [(flavor, name) for name, fit in tried.items() if fit.mode is not Mode.FIT]
             stop = _stops_search(worst, policy)
             if stop or rank(worst) > rank(best):
-                best, chosen, verdicts = worst, flavor, tried
+                best, chosen, fits = worst, flavor, tried
             if stop:
-                if place != ask.last_place:
+                if place != request.last_place:
                     result.resume_at[number] = place + 1
                 break
         if best.mode is not Mode.FIT:
@@ -89,16 +79,16 @@ def assign(
         if best.mode is Mode.NO_FIT:
             # Another flavor for an earlier pod set may leave room for this one. Another resource group cannot.
             earlier = result.resume_at.items()
-            result.resume_at = {n: at for n, at in earlier if plan.asks[n].per_pod.keys() != ask.per_pod.keys()}
+            result.resume_at = {n: at for n, at in earlier if usable.groups[n].per_pod.keys() != request.per_pod.keys()}
             result.mode = Mode.NO_FIT
             return result
-        for name, verdict in verdicts.items():
+        for name, fit in fits.items():
             result.usage[chosen, name] = result.usage.get((chosen, name), 0) + amounts[name]
-            result.borrow_level = max(result.borrow_level, verdict.borrow_level)
-            result.mode = min(result.mode, verdict.mode)
-            if verdict.mode is not Mode.FIT:
+            result.borrow_level = max(result.borrow_level, fit.borrow_level)
+            result.mode = min(result.mode, fit.mode)
+            if fit.mode is not Mode.FIT:
                 result.contested.add((chosen, name))
-        for index, per_pod in ask.per_pod.items():
+        for index, per_pod in request.per_pod.items():
             result.flavors[index].update(dict.fromkeys(per_pod, chosen))
     return result
 
@@ -123,15 +113,15 @@ def admission(
     return models.Admission(cluster_queue=queue.name, pod_set_assignments=assignments)
 
 
-def _stops_search(verdict: FlavorFit, policy: models.FlavorFungibility) -> bool:
-    if verdict.mode <= Mode.NO_VICTIMS or (verdict.mode is not Mode.FIT and policy.when_can_preempt == "TryNextFlavor"):
+def _stops_search(fit: FlavorFit, policy: models.FlavorFungibility) -> bool:
+    if fit.mode <= Mode.NO_VICTIMS or (fit.mode is not Mode.FIT and policy.when_can_preempt == "TryNextFlavor"):
         return False
-    return not verdict.borrow_level or policy.when_can_borrow != "TryNextFlavor"
+    return not fit.borrow_level or policy.when_can_borrow != "TryNextFlavor"
 
 
-def _preemption_last(verdict: FlavorFit) -> tuple[int, ...]:
-    return verdict.mode, -verdict.borrow_level
+def _preemption_last(fit: FlavorFit) -> tuple[int, ...]:
+    return fit.mode, -fit.borrow_level
 
 
-def _borrowing_last(verdict: FlavorFit) -> tuple[int, ...]:
-    return min(verdict.mode, Mode.PREEMPT), -verdict.borrow_level, verdict.mode
+def _borrowing_last(fit: FlavorFit) -> tuple[int, ...]:
+    return min(fit.mode, Mode.PREEMPT), -fit.borrow_level, fit.mode

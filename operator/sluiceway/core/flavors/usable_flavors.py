@@ -1,45 +1,19 @@
-"""Which flavors of a queue a demand may use. This depends on no usage, so it is worked out once per edit."""
-
-from dataclasses import dataclass
+"""Which flavors of a queue a workload may use. This depends on no usage, so it is worked out once per edit."""
 
 from sluiceway.api import models, pods, quantity, selectors
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import specs
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import workload_requests
+from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
 from sluiceway.core.state import queues
 
 
-@dataclass(frozen=True, slots=True)
-class GroupRequest:
-    """Pod sets that must take one flavor for all they need from one resource group."""
-
-    per_pod: dict[int, dict[str, int]]  # by the index of the pod set
-    flavors: tuple[tuple[int, str], ...]  # those that the pods can run on, with their places in the group
-    last_place: int
-
-    def amounts(self, counts: tuple[int, ...]) -> dict[str, int]:
-        total: dict[str, int] = {}
-        for index, per_pod in self.per_pod.items():
-            for resource, amount in per_pod.items():
-                total[resource] = total.get(resource, 0) + amount * counts[index]
-        return total
-
-
-@dataclass(frozen=True, slots=True)
-class UsableFlavors:
-    asks: tuple[GroupRequest, ...] = ()
-    least: tuple[int, ...] = ()  # the smallest counts that it accepts
-    never: pending_reasons.PendingReason | None = None
-
-
-def of(
-    queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests, *, ignore_uncovered: bool
-) -> UsableFlavors:
-    plan = queue.usable_flavors.get(requests)
-    if plan is None:
-        plan = queue.usable_flavors[requests] = _draw_up(queue, requests, ignore_uncovered=ignore_uncovered)
-    return plan
+def of(queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests) -> UsableFlavors:
+    usable = queue.usable_flavors.get(requests)
+    if usable is None:
+        usable = queue.usable_flavors[requests] = _work_out(queue, requests)
+    return usable
 
 
 def misfit(flavor: models.ResourceFlavorSpec, needs: pods.Needs) -> str:
@@ -59,25 +33,12 @@ def misfit(flavor: models.ResourceFlavorSpec, needs: pods.Needs) -> str:
     return ""
 
 
-def forced_usage(asks: tuple[GroupRequest, ...], counts: tuple[int, ...]) -> quota_tree.Usage:
-    """What the asks that have no choice of flavor need together."""
-    usage: quota_tree.Usage = {}
-    for ask in asks:
-        if len(ask.flavors) == 1:
-            for resource, amount in ask.amounts(counts).items():
-                pair = ask.flavors[0][1], resource
-                usage[pair] = usage.get(pair, 0) + amount
-    return usage
-
-
-def _draw_up(
-    queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests, *, ignore_uncovered: bool
-) -> UsableFlavors:
+def _work_out(queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests) -> UsableFlavors:
     if requests.fault:
         return UsableFlavors(never=requests.fault)
     covered = {resource for group in queue.groups for resource in group.resources}
     uncovered = [name for name, amount in requests.total.items() if amount and name not in covered]
-    if uncovered and not ignore_uncovered:
+    if uncovered and not queue.ignores_uncovered:
         return UsableFlavors(
             never=pending_reasons.never_fits(queue.name, f"it has no quota for {' or '.join(uncovered)}")
         )
@@ -85,23 +46,23 @@ def _draw_up(
     for index, pod_set in enumerate(requests.pod_sets):
         together.setdefault(pod_set.group or index, []).append(index)
     least = tuple(pod_set.min_count for pod_set in requests.pod_sets)
-    asks = []
+    group_requests = []
     for indexes in together.values():
         for group in queue.groups:
-            ask, objections = _ask(queue, group, requests, indexes, least)
-            if ask.per_pod and not ask.flavors:
+            request, objections = _group_request(queue, group, requests, indexes, least)
+            if request.per_pod and not request.flavors:
                 return UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
-            if ask.per_pod:
-                asks.append(ask)
-    objections = _over_cap(queue, forced_usage(tuple(asks), least))
+            if request.per_pod:
+                group_requests.append(request)
+    objections = _over_cap(queue, UsableFlavors(tuple(group_requests), least).forced_usage())
     return (
         UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
         if objections
-        else UsableFlavors(tuple(asks), least)
+        else UsableFlavors(tuple(group_requests), least)
     )
 
 
-def _ask(
+def _group_request(
     queue: queues.ClusterQueueState,
     group: specs.ResourceGroup,
     requests: workload_requests.WorkloadRequests,

@@ -32,10 +32,6 @@ class Policy:
     queue_limit: Limit | None = None
     local_limit: Limit | None = None
 
-    def run_limit(self, declared: int | None) -> int | None:
-        limits = [limit for limit in (declared or self.default_run, self.max_run) if limit]
-        return min(limits, default=None)
-
 
 NO_POLICY = Policy()
 

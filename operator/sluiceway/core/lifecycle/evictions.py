@@ -3,7 +3,8 @@
 from sluiceway.api import conditions, config, models, times
 from sluiceway.core import admission_checks
 from sluiceway.core.lifecycle import status_draft
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.pending_reasons import Cause
+from sluiceway.core.policy import run_time
 from sluiceway.core.requests import observed_requests
 from sluiceway.core.state import queues, workload_state
 
@@ -43,9 +44,9 @@ def _release_if_stopped(
 ) -> None:
     """Nothing has started on a mere reservation, so it needs no hand-shake."""
     if local.stop_policy != "None":
-        draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone")
+        draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone", Cause.QUEUE_INACTIVE)
     elif queue.model is None or queue.model.metadata.deletion_timestamp or queue.spec.stop_policy != "None":
-        draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone")
+        draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone", Cause.QUEUE_INACTIVE)
 
 
 def _outgrown(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> bool:
@@ -56,13 +57,12 @@ def _outgrown(workload: workload_state.WorkloadState, queue: queues.ClusterQueue
     if any((None, resource) in beyond for _, resource in queue.quotas):
         return True
     grown = {pair: amount for pair, amount in workload.charge.usage.items() if pair in beyond and pair in queue.quotas}
-    return quota_tree.overdrawn(queue.tree.actual, queue, grown)
+    return queue.tree.actual.overdrawn(queue, grown)
 
 
 def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.ClusterQueueState) -> bool:
-    limit = queue.policy.run_limit(draft.record.max_run_seconds)
-    before = draft.status.accumulated_past_execution_time_seconds or 0
-    if limit is None or not draft.passed(conditions.since(admitted) + limit - before):
+    limit = run_time.limit(queue, draft.record.max_run_seconds)
+    if limit is None or not draft.passed(conditions.since(admitted) + run_time.left(queue, draft.record)):
         return False
     whose = "" if limit == draft.record.max_run_seconds else f", which QueuePolicy {queue.name} sets"
     draft.deactivate(status_draft.MAX_RUN_EXCEEDED, f"The workload reached its run-time limit of {limit} s{whose}")

@@ -6,6 +6,7 @@ import msgspec
 
 from sluiceway.api import conditions, models, records
 from sluiceway.core import admission_checks
+from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.state import phases
 
 MAX_RUN_EXCEEDED = "MaximumExecutionTimeExceeded"
@@ -58,10 +59,10 @@ class Draft:
         self.put(conditions.DEACTIVATION_TARGET, True, cause, message)
         self.evict(phases.DEACTIVATED, message, cause)
 
-    def release(self, reason: str, message: str) -> None:
+    def release(self, reason: str, message: str, cause: Cause = Cause.NOT_TRIED) -> None:
         """Give the quota back."""
         self.put(conditions.QUOTA_RESERVED, False, reason, message)
-        self.update(admission=None)
+        self.update(admission=None, pending_cause=cause.value)
         if admitted := self.is_true(conditions.ADMITTED):
             self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
             evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0

@@ -47,7 +47,8 @@ def _revise(
         draft.put(conditions.FINISHED, True, "OwnerNotFound", "The job that owned this workload is gone")
         return
     if workload.revoked:
-        draft.release("Pending", workload.pending_reason.message if workload.pending_reason else "")
+        why = workload.pending_reason or pending_reasons.NOT_TRIED
+        draft.release("Pending", why.message, why.cause)
         return
     if report:
         _take_report(state, draft, report)
@@ -105,7 +106,7 @@ def _requeue(draft: status_draft.Draft, local: queues.LocalQueueState) -> None:
 def _reserve(draft: status_draft.Draft, assumed: charges.AssumedAdmission, queue: queues.ClusterQueueState) -> None:
     message = f"Quota is reserved in ClusterQueue {queue.name}"
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
-    draft.update(admission=assumed.admission, admission_checks=states, resource_requests=())
+    draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
     for kind in (conditions.EVICTED, conditions.PREEMPTED):
         if before := draft.is_true(kind):
@@ -153,7 +154,9 @@ def _while_reserved(
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
     elif report and report.on_hold and report.stopped:
-        draft.release(pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message)
+        draft.release(
+            pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, pending_reasons.Cause.ON_HOLD
+        )
     else:
         queue = state.forest.queues[admission.cluster_queue]
         if queue.model and not (queue.inactive and queue.inactive.reason == "Invalid"):
@@ -169,9 +172,12 @@ def _give_reason(
     state: cluster_state.ClusterState,
     workload: workload_state.WorkloadState,
     draft: status_draft.Draft,
-    wait: pending_reasons.PendingReason,
+    reason: pending_reasons.PendingReason,
 ) -> None:
-    draft.put(conditions.QUOTA_RESERVED, False, wait.condition_reason, wait.message)
+    before = draft.status
+    draft.put(conditions.QUOTA_RESERVED, False, reason.condition_reason, reason.message)
+    if draft.status is not before or before.pending_cause:  # a sentence of version 1 is not worth a write to add it
+        draft.update(pending_cause=reason.cause.value)
     queue = state.local_queue(workload.record.namespace, workload.record.queue_name).queue
     if queue and queue.model and workload.equivalence_class:
         draft.update(admission_checks=admission_checks.synced(draft.status.admission_checks, queue, None, draft.now))

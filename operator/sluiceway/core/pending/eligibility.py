@@ -1,9 +1,10 @@
-"""Whether a workload without quota stands in its queue's line, and if not, why."""
+"""Whether a workload without quota takes turns in its ClusterQueue, and if not, why."""
 
 from sluiceway.api import conditions, names, records, selectors, times
-from sluiceway.core import admission_checks, pending_reasons, timers
+from sluiceway.core import admission_checks, pending_reasons
+from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import cluster_state, phases, queues, workload_state
+from sluiceway.core.state import phases, queues, workload_state
 
 # A workload released for one of these reasons is queued again once the reason is over, and this is then said.
 REQUEUE_REASONS = {
@@ -19,7 +20,7 @@ _REVOKED = pending_reasons.PendingReason(
 )
 
 
-def outside_queue(
+def why_not_pending(
     workload: workload_state.WorkloadState, local: queues.LocalQueueState
 ) -> pending_reasons.PendingReason | None:
     """Why the workload does not even count as pending."""
@@ -58,8 +59,8 @@ def outside_queue(
     return None
 
 
-def outside_line(
-    state: cluster_state.ClusterState,
+def why_no_turns(
+    objects: catalog.Catalog,
     workload: workload_state.WorkloadState,
     requests: workload_requests.WorkloadRequests,
     queue: queues.ClusterQueueState,
@@ -80,7 +81,6 @@ def outside_line(
     ):
         return pending_reasons.CHECKS_FAILED
     if (until := backoff_end(record)) > now:
-        state.timers.set((timers.WORKLOAD, workload.uid), until)
         return pending_reasons.PendingReason(
             pending_reasons.Cause.BACKING_OFF, f"Backing off after an eviction until {times.stamp(until)}"
         )
@@ -89,7 +89,7 @@ def outside_line(
         return pending_reasons.PendingReason(
             pending_reasons.Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})"
         )
-    if queue.model and not queue.inactive and not _admits_namespace(state, queue, record.namespace):
+    if queue.model and not queue.inactive and not _admits_namespace(objects, queue, record.namespace):
         message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {record.namespace}"
         absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
         return pending_reasons.PendingReason(pending_reasons.Cause.NAMESPACE_MISMATCH, message + absent)
@@ -106,25 +106,9 @@ def requeue_reason(eviction_reason: str) -> str | None:
     )
 
 
-def order(state: cluster_state.ClusterState, record: records.Workload) -> workload_state.Order:
-    moment, evicted = record.created, record.is_true(conditions.EVICTED)
-    if evicted:
-        waiting = state.config.wait_for_pods_ready
-        by_eviction = waiting is not None and waiting.requeuing_strategy.timestamp == "Eviction"
-        if evicted.reason == "AdmissionCheck" or (evicted.reason == "PodsReadyTimeout" and by_eviction):
-            moment = conditions.since(evicted)
-    return -record.priority, moment, record.uid
-
-
-def queued_at(record: records.Workload) -> float:
-    """When its present wait began."""
-    requeued = record.condition(conditions.REQUEUED)
-    return conditions.since(requeued) if requeued else record.created
-
-
-def _admits_namespace(state: cluster_state.ClusterState, queue: queues.ClusterQueueState, namespace: str) -> bool:
+def _admits_namespace(objects: catalog.Catalog, queue: queues.ClusterQueueState, namespace: str) -> bool:
     selector = queue.spec.namespace_selector
     if selector is not None and not selector.match_labels and not selector.match_expressions:
         return True
-    labels = state.catalog.namespace_labels(namespace)
+    labels = objects.namespace_labels(namespace)
     return labels is not None and selectors.matches(selector, labels)

@@ -1,77 +1,143 @@
-"""A quick upper bound on what a waiting workload could get, so that hopeless ones need not be tried."""
+"""Finding, among the many queues of a large tree, the foremost that freed quota could help.
 
-from sluiceway.core.flavors import usable_flavors
-from sluiceway.core.pending import policy_wakeup
-from sluiceway.core.preemption import candidates
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cluster_state, cohort_trees, inadmissible_set, queues
+What a queue's inadmissible workloads need is restated as what their cohort must offer. That changes only when the
+queue itself does, so it is kept in an index, and a requeue pass costs little however many queues cannot gain from it.
+"""
 
+import heapq
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
-class Reach:
-    """Valid until the tree's usage next changes."""
-
-    def __init__(
-        self, state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState
-    ) -> None:
-        self._tree, self._queue, self._fair_sharing = tree, queue, state.config.fair_sharing is not None
-        self._clock, policy = state.clock, queue.spec.preemption
-        self._preempts = policy.within_cluster_queue != "Never" or policy.reclaim_within_cohort != "Never"
-        self._known: dict[tuple[quota_tree.FlavorResource, int], int] = {}
-
-    def __call__(self, pair: quota_tree.FlavorResource, priority: int) -> int:
-        key = pair, priority if self._preempts or self._tree.backfill_slots else 0
-        if key not in self._known:
-            self._known[key] = max(0, self._most(pair, priority))
-        return self._known[key]
-
-    def _most(self, pair: quota_tree.FlavorResource, priority: int) -> int:
-        if pair[0].startswith(policy_wakeup.MARK):
-            return policy_wakeup.most(self._tree, self._queue, pair, priority, self._clock(), self._all_evictable)
-        book, queue, policy = self._tree.planned, self._queue, self._queue.spec.preemption
-        free = quota_tree.available(book, queue, pair)
-        if not self._preempts:
-            return free
-        own = _evictable(queue, policy.within_cluster_queue, pair, priority)
-        if policy.reclaim_within_cohort == "Never" or queue.parent is None:
-            return free + own
-        if self._fair_sharing or policy.borrow_within_cohort.policy != "Never" or queue.parent.parent:
-            return free + own + self._in_other_queues(pair, priority)
-        # Here it may take from other queues only to get back its own nominal quota.
-        unused = quota_tree.unused(book, queue, pair)
-        return own + (free if unused <= free else min(unused, free + self._in_other_queues(pair, priority)))
-
-    def _all_evictable(self, pair: quota_tree.FlavorResource, priority: int) -> int:
-        if not self._preempts:
-            return 0
-        own = _evictable(self._queue, self._queue.spec.preemption.within_cluster_queue, pair, priority)
-        return own + self._in_other_queues(pair, priority)
-
-    def _in_other_queues(self, pair: quota_tree.FlavorResource, priority: int) -> int:
-        book, policy = self._tree.planned, self._queue.spec.preemption.reclaim_within_cohort
-        return sum(
-            _evictable(other, policy, pair, priority)
-            for other in self._tree.queues
-            if other is not self._queue and any(used > other.subtree.get(p, 0) for p, used in book[other].items())
-        )
+from sluiceway.core.pending import upper_bound
+from sluiceway.core.quota import dominant_share
+from sluiceway.core.quota.dominant_share import Share
+from sluiceway.core.quota.quota_tree import FlavorResource, Node
+from sluiceway.core.state import inadmissible_set
+from sluiceway.core.state.inadmissible_set import Needs
+from sluiceway.core.state.pending_queue import Order
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.wakeup_index import WakeupPoint
 
 
-def blockers(plan: usable_flavors.UsableFlavors, priority: int, reach: inadmissible_set.Reach) -> quota_tree.Usage:
-    """Amounts of which at least one must come within reach before the plan can succeed."""
-    if plan.never:
+@dataclass(frozen=True, slots=True)
+class _Reclaimable:
+    """In a point's needs, beside free flavor resources: what the cohort may take back from those outside it."""
+
+    pair: FlavorResource
+
+
+_HIGHEST_SHARE = "highest share"  # some queue or cohort beside it has more than this
+_NOTHING = "nothing"  # its own queue has all that it needs
+_WITHIN_NOMINAL = "within nominal"  # so no other queue's backfill slot binds it
+
+_BORROWING = Share(False, 1.0)  # without fair sharing, the only difference between queues that counts
+
+
+def foremost(tree: CohortTree, now: float) -> Iterator[ClusterQueueState]:
+    """Roughly in the order of a cycle, and with repeats. It may name queues that have no head, but misses none."""
+    index = tree.wakeups
+    for node in index.stale if tree.fault is None else ():
+        index.replace(node, list(_points(tree, tree.by_name[node.name], now)))
+    index.stale.clear()
+    # For the queues that a backfill slot knows of, the cohort's figures do not tell all.
+    for slot in tree.backfill.slots if tree.backfill else ():
+        yield from (tree.by_name[name] for name in slot.queues)
+    found = (_within_reach(tree, cohort, now) for cohort, points in index.by_cohort.items() if points)
+    yield from (tree.by_name[queue.name] for _, queue in heapq.merge(*found, key=itemgetter(0)))
+
+
+def _within_reach(tree: CohortTree, cohort: Node, now: float) -> Iterator[tuple[Any, Node]]:
+    offers: dict[Any, Any] = {_NOTHING: 0}
+    spare: dict[Any, upper_bound.SpareBySeconds] = {}
+    slots = tree.backfill.slots if tree.backfill else []
+
+    def offer(what: Any) -> Any:
+        if type(what) is tuple:
+            if slots:
+                spare[what] = upper_bound.SpareBySeconds(slots, lambda slot: slot.then.available(cohort, what), now)
+            return tree.planned.available(cohort, what)
+        if tree.loop_guard.borrows_in_vain():
+            return dominant_share.NONE if what is _HIGHEST_SHARE else -math.inf
+        if what is _HIGHEST_SHARE:
+            # Only a lower share gains by preempting, so that equal shares do not wake each other for nothing.
+            highest = tree.borrowers.highest_share(cohort)
+            return Share(highest.infinite, math.nextafter(highest.ratio, 0))
+        return upper_bound.reclaimable(tree, cohort, what.pair)
+
+    def attainable(needs: Needs, _: object) -> bool:
+        for what, amount in needs.amounts.items():
+            offered = offers.get(what)
+            if offered is None:
+                offered = offers[what] = offer(what)
+            if amount <= offered and (what not in spare or amount <= spare[what](needs.seconds)):
+                return True
+        return False
+
+    above: tuple[Share, ...] | None = None
+    for point in tree.wakeups.by_cohort[cohort].after(None, attainable):
+        if above is None:
+            above = tuple(dominant_share.share(tree.planned, node) for node in cohort.lineage())[::-1]
+        share, order = point.order
+        yield ((*above, share) if tree.fair_sharing else (share, any(map(any, above))), order), point.queue
+
+
+def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[WakeupPoint]:
+    """One for each workload that needs less than all before it. No other can be the first of its queue to fit."""
+    share = dominant_share.share(tree.planned, queue) if tree.fair_sharing else None
+    bound, own = upper_bound.UpperBound(queue, now), dict[tuple[Any, int], int]()
+    least: dict[Any, list[tuple[int, float]]] = {}
+    tree.effort.queues += 1
+    for each in _inadmissible(queue):
+        order: Order = each.order
+        wanted: dict[Any, Any] = {}
+        for what, amount in each.needs.amounts.items():
+            if type(what) is not tuple or not amount:
+                if bound.has(what, amount, each.needs.seconds, order):
+                    wanted[_NOTHING] = 0
+                continue
+            if (evictable := own.get((what, order[0]))) is None:
+                evictable = own[what, order[0]] = upper_bound.in_own_queue(queue, what, -order[0])
+            amount, seconds = amount - evictable, each.needs.seconds  # noqa: PLW2901
+            for earlier, earlier_seconds in reversed(least.setdefault(what, [])):
+                if earlier <= amount and earlier_seconds <= seconds:
+                    break
+            else:
+                least[what].append((amount, seconds))
+                wanted |= _of_cohort(tree, queue, what, amount)
+        if wanted:
+            within = wanted.pop(_WITHIN_NOMINAL, False)
+            rank = share or (dominant_share.NONE if within or _NOTHING in wanted else _BORROWING)
+            yield WakeupPoint((rank, order), Needs(wanted, -math.inf if within else each.needs.seconds), queue)
+
+
+def _of_cohort(tree: CohortTree, queue: ClusterQueueState, pair: FlavorResource, amount: int) -> dict[Any, Any]:
+    """What the cohort must offer for the queue to get this much more than its own victims hold."""
+    unused, limit, policy = tree.planned.unused(queue, pair), queue.borrowing_limits.get(pair), queue.spec.preemption
+    if limit is not None and amount > unused + limit:
         return {}
-    for pair, amount in usable_flavors.forced_usage(plan.asks, plan.least).items():
-        if amount > reach(pair, priority):
-            return {pair: amount}
-    for ask in plan.asks:
-        amounts, found = ask.amounts(plan.least), {}
-        for _, flavor in ask.flavors:
-            if name := next((name for name in amounts if amounts[name] > reach((flavor, name), priority)), None):
-                found[flavor, name] = amounts[name]
-        if len(found) == len(ask.flavors):
-            return found
-    return inadmissible_set.ANYTHING
+    from_cohort = amount - tree.planned.unused_kept(queue, pair)
+    wanted: dict[Any, Any] = {pair: from_cohort} | ({_WITHIN_NOMINAL: True} if amount <= unused else {})
+    if policy.reclaim_within_cohort == "Never":
+        return wanted
+    if amount <= unused or (tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"):
+        return wanted | {_NOTHING: 0}
+    if queue.parent is not tree.root:
+        wanted[_Reclaimable(pair)] = from_cohort
+    if tree.fair_sharing:
+        wanted[_HIGHEST_SHARE] = dominant_share.of_borrowed(queue, {pair: amount - unused})
+    return wanted
 
 
-def _evictable(queue: queues.ClusterQueueState, policy: str, pair: quota_tree.FlavorResource, priority: int) -> int:
-    tiers = queue.by_priority.items()
-    return sum(tier.usage.get(pair, 0) for level, tier in tiers if candidates.allows(policy, priority, level))
+def _inadmissible(queue: ClusterQueueState) -> Iterator[inadmissible_set.Member]:
+    """Past the first few hundred, whole blocks stand for their workloads."""
+
+    def of(blocks: list[inadmissible_set.Block[Any]]) -> Iterator[inadmissible_set.Member]:
+        for block in blocks[:3]:
+            yield from block.items
+        yield from blocks[3:]
+
+    parts = [of(each.inadmissible.blocks) for each in ([] if queue.halted else queue.pending.sub_queues.values())]
+    return parts[0] if len(parts) == 1 else heapq.merge(*parts, key=inadmissible_set.by_order)

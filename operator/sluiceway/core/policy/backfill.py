@@ -1,122 +1,138 @@
-"""What others may do while quota is reserved for a blocked workload.
+"""Backfill: which blocked workloads have a slot, and what others may do in the meantime.
 
-A reservation binds the workloads behind it in its own queue, and those of other queues as far as they would borrow.
-A bound workload may start if it ends by the reserved start, or fits beside the reserved workload.
+A slot binds the workloads behind it in its own queue, and those of other queues as far as they would borrow. A bound
+workload may start if it ends by the slot's start, or fits beside the slot's workload. Slots are derived afresh from
+what waits and what runs, so a restart or an edit loses none.
 """
 
+import heapq
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 
-from sluiceway.core import pending_reasons
-from sluiceway.core.policy import limits
+from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.policy import backfill_forecast, limits, run_time
 from sluiceway.core.preemption import candidates
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cohort_trees, queues, workload_state
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.state.backfill_state import BackfillSlot
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.workload_state import WorkloadState
+
+# The slots of this many queues, those blocked longest, bind the whole tree. The others bind only their own queues.
+BINDING_QUEUES = 8
+
+LookAgain = Callable[[ClusterQueueState, float], None]
 
 
-@dataclass(frozen=True, slots=True)
-class BackfillSlot:
-    workload: workload_state.WorkloadState
-    queue: queues.ClusterQueueState
-    start: float  # infinite if it needs quota from running work that has no limit
-    usage: quota_tree.Usage
-    # How things will stand at the start, with this workload running.
-    book: quota_tree.Book
-    rooms: dict[limits.Scope, limits.Amounts]
-    gone: set[workload_state.WorkloadState]  # those that hold quota now, and will not then
-
-    def spare(self, queue: queues.ClusterQueueState, pair: quota_tree.FlavorResource) -> int:
-        spare = quota_tree.available(self.book, queue, pair)
-        return spare if queue is self.queue else max(spare, quota_tree.unused(self.book, queue, pair))
-
-    def outlasted_by(self, end: float) -> bool:
-        return end > self.start or self.start == math.inf
-
-    def leaves(
-        self, queue: queues.ClusterQueueState, usage: quota_tree.Usage, victims: Sequence[candidates.Victim]
-    ) -> bool:
-        """Whether the usage fits beside it, in place of the victims."""
-        staying = [victim for victim in victims if victim.workload not in self.gone]
-        for victim in staying:
-            quota_tree.add(self.book, victim.queue, victim.usage, -1)
-        fits = all(not amount or amount <= self.spare(queue, pair) for pair, amount in usage.items())
-        for victim in staying:
-            quota_tree.add(self.book, victim.queue, victim.usage)
-        return fits
+def refresh(tree: CohortTree, now: float, look_again: LookAgain) -> None:
+    """`look_again` hears when a queue's workload will have waited long enough for a slot."""
+    known = tree.backfill
+    if known is None or not known.stale:
+        return
+    for node in known.changed_queues:
+        firsts = [next(each, None) for each in _candidates(tree.by_name[node.name], now, look_again)]
+        known.blocked_since.put(node, min((each.order[1:] for each in firsts if each), default=None))
+    known.changed_queues.clear()
+    known.stale, known.by_queue = False, {}
+    binding = (_own(tree.by_name[node.name], now) for _, node in known.blocked_since.ascending[:BINDING_QUEUES])
+    known.slots = list(heapq.merge(*binding, key=lambda slot: slot.workload.order[1:]))
 
 
-def end_of(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState, now: float) -> float:
-    """When the workload runs out of time; one that has not started is taken to start now."""
-    record, charge = workload.record, workload.charge
-    if charge and workload.evicted:
-        return now
-    limit = queue.policy.run_limit(record.max_run_seconds)
-    if limit is None:
-        return math.inf
-    start = now if charge is None or charge.admitted_at is None else charge.admitted_at
-    return start + limit - (record.status.accumulated_past_execution_time_seconds or 0)
+def slots_over(queue: ClusterQueueState, now: float) -> list[BackfillSlot]:
+    """All that can bind a workload of this queue, in the order in which they yield to each other."""
+    known = queue.tree.backfill if queue.tree else None
+    if known is None:
+        return []
+    own = _own(queue, now)
+    return known.slots if not own or any(slot is own[0] for slot in known.slots) else known.slots + own
 
 
-def promised_end(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState, now: float) -> float:
-    """Admission checks may hold quota for any length of time before the run-time limit begins to count."""
-    return math.inf if queue.checks else end_of(workload, queue, now)
-
-
-def binding(
-    tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState, workload: workload_state.WorkloadState, now: float
-) -> list[BackfillSlot]:
-    """The reservations that the workload must fit beside. A reserved one yields only to earlier reservations."""
-    found, end = [], promised_end(workload, queue, now)
-    for reservation in tree.backfill_slots:
-        if reservation.workload is workload:
+def binding(queue: ClusterQueueState, workload: WorkloadState, now: float) -> list[BackfillSlot]:
+    """The slots that the workload must fit beside. One that has a slot yields only to earlier slots."""
+    found = []
+    for slot in slots_over(queue, now):
+        if slot.workload is workload:
             break
-        if reservation.outlasted_by(end) and (
-            reservation.queue is not queue or reservation.workload.order < workload.order
-        ):
-            found.append(reservation)
+        behind = slot.queue is not queue or slot.workload.order < workload.order
+        if behind and slot.outlasted_by(now + run_time.promised(queue, workload.record)):
+            found.append(slot)
     return found
 
 
-def limit_reserved(
-    reservations: list[BackfillSlot], queue: queues.ClusterQueueState, scope: limits.Scope, amounts: limits.Amounts
-) -> pending_reasons.PendingReason | None:
-    """Room under a limit is reserved as quota is, or small workloads would keep a large one out through the limit."""
-    for reservation in reservations:
-        if reservation.queue is queue and limits.lacking(reservation.rooms.get(scope, {}), amounts) is not None:
+def fits_beside(
+    slot: BackfillSlot, queue: ClusterQueueState, usage: Usage, victims: Sequence[candidates.Victim] = ()
+) -> bool:
+    then = (
+        candidates.without(slot.then, (each for each in victims if each.workload not in slot.gone)) if victims else None
+    )
+    return all(not amount or amount <= slot.spare(queue, pair, then) for pair, amount in usage.items())
+
+
+def limit_kept(
+    slots: list[BackfillSlot], queue: ClusterQueueState, scope: limits.Scope, amounts: limits.Amounts
+) -> PendingReason | None:
+    """Room under a limit is kept as quota is, or small workloads would keep a large one out through the limit."""
+    for slot in slots:
+        if slot.queue is queue and limits.lacking(slot.rooms.get(scope, {}), amounts) is not None:
             message = (
                 f"The room under the limits of {limits.owner(queue, scope)} is reserved for an earlier workload, "
                 "and this one may not end before that starts"
             )
-            return pending_reasons.PendingReason(pending_reasons.Cause.LIMIT_REACHED, message)
+            return PendingReason(Cause.LIMIT_REACHED, message)
     return None
 
 
-def note_start(
-    tree: cohort_trees.CohortTree,
-    queue: queues.ClusterQueueState,
-    workload: workload_state.WorkloadState,
-    usage: quota_tree.Usage,
-    now: float,
-) -> None:
-    """Count a new admission or hold against the reservations that it outlasts."""
-    for reservation in tree.backfill_slots:
-        if reservation.workload is workload:
-            tree.freed = True  # what it held back from others is theirs again
-        elif reservation.outlasted_by(promised_end(workload, queue, now)):
-            quota_tree.add(reservation.book, queue, usage)
-            tree.freed |= quota_tree.overdrawn(reservation.book, reservation.queue, reservation.usage)
-            for scope, room in reservation.rooms.items() if reservation.queue is queue else ():
-                if scope is None or workload.uid in scope.workloads:
-                    limits.take(room, held_by(workload))
-                    tree.freed |= any(left < 0 for left in room.values())
+def count_start(queue: ClusterQueueState, workload: WorkloadState, usage: Usage, pods: int, now: float) -> bool:
+    """Count an admission that is about to be made against the slots. True if they must be worked out again."""
+    assert queue.tree is not None and queue.tree.backfill is not None
+    outdated, end, slots = False, now + run_time.promised(queue, workload.record), slots_over(queue, now)
+    for slot in slots:
+        slot.then.detach(queue)
+        if slot.workload is workload:
+            outdated = True  # what it held back from others is theirs again
+        elif slot.outlasted_by(end):
+            slot.then.add(queue, usage)
+            outdated |= slot.then.overdrawn(slot.queue, slot.usage)
+            for scope, room in slot.rooms.items() if slot.queue is queue else ():
+                if limits.covers(scope, workload):
+                    limits.take(room, limits.of_usage(usage, pods))
+                    outdated |= any(left < 0 for left in room.values())
         else:
-            reservation.gone.add(workload)
-        tree.reservations_stale |= workload.held_quota is not None  # its victims end early
+            slot.gone.add(workload)
+    counted = {slot.queue for slot in slots}
+    queue.tree.backfill.by_queue = {node: own for node, own in queue.tree.backfill.by_queue.items() if node in counted}
+    return outdated
 
 
-def held_by(workload: workload_state.WorkloadState) -> limits.Amounts:
-    if workload.held_quota:
-        return limits.held(workload.held_quota.usage, sum(workload.held_quota.counts))
-    assert workload.charge is not None
-    return limits.held(workload.charge.usage, workload.charge.pods)
+def _own(queue: ClusterQueueState, now: float) -> list[BackfillSlot]:
+    assert queue.tree is not None and queue.tree.backfill is not None
+    known = queue.tree.backfill.by_queue
+    if queue not in known:
+        found = ((backfill_forecast.slot_for(queue, each, now) for each in some) for some in _candidates(queue, now))
+        firsts = filter(None, (next(filter(None, slots), None) for slots in found))
+        known[queue] = sorted(firsts, key=lambda slot: slot.workload.order)
+    return known[queue]
+
+
+def _candidates(
+    queue: ClusterQueueState, now: float, look_again: LookAgain | None = None
+) -> list[Iterator[WorkloadState]]:
+    """A queue has one slot, or one for each LocalQueue where those have limits. For each, who may have it."""
+    if queue.policy.reserve_after is None or queue.halted:
+        return []
+    patience = 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after
+
+    def waited_long_enough(in_order: Iterator[WorkloadState]) -> Iterator[WorkloadState]:
+        soonest = math.inf
+        for workload in in_order:
+            assert workload.requests is not None
+            if patience and (due := workload.order[1] + patience) > now:
+                if look_again and due < soonest:
+                    look_again(queue, soonest := due)
+                continue
+            usable = usable_flavors.of(queue, workload.requests)
+            if not (usable.never or limits.never_allowed(queue, workload.requests, usable.least)):
+                yield workload
+
+    parts = list(queue.pending.sub_queues.values()) if queue.policy.local_limit else [queue.pending]
+    return [waited_long_enough(each.members[0] for each in part.in_order()) for part in parts]

@@ -1,50 +1,75 @@
 """A QueuePolicy's limits on running workloads and resources.
 
-Limits count whatever holds quota, and the preemptors for which quota is set aside. They never cause a preemption.
+Limits count whatever holds quota, and the preemptors for which quota is held. They never cause a preemption.
 """
+
+import math
+from typing import NamedTuple
 
 from sluiceway.api import quantity
 from sluiceway.core import pending_reasons
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges, workload_requests
-from sluiceway.core.state import queues, totals
+from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.requests import charges
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state import totals
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 # By resource name, with pods and the workloads themselves counted as two more resources.
 Amounts = dict[str, int]
 WORKLOADS = ""
 
-# Whose limit it is: a LocalQueue's, or with None the ClusterQueue's.
-Scope = queues.LocalQueueState | None
+# Whose limit it is: that of the LocalQueue with this key, or the ClusterQueue's.
+Scope = str
+WHOLE_QUEUE = ""
 
 
-def wanted(requests: workload_requests.WorkloadRequests, counts: tuple[int, ...]) -> Amounts:
+class LimitInUse(NamedTuple):
+    owner: str
+    allowed: Amounts
+    room: Amounts
+
+
+def wanted(requests: WorkloadRequests, counts: tuple[int, ...]) -> Amounts:
     return requests.total_at(counts) | {"pods": sum(counts), WORKLOADS: 1}
 
 
-def held(usage: quota_tree.Usage, pods: int, workloads: int = 1) -> Amounts:
+def of_usage(usage: Usage, pods: int, workloads: int = 1) -> Amounts:
     return charges.by_resource(usage) | {"pods": pods, WORKLOADS: workloads}
 
 
-def scopes(queue: queues.ClusterQueueState, local: queues.LocalQueueState) -> list[Scope]:
-    """Those that have a limit, the narrower first."""
+def held_by(workload: WorkloadState) -> Amounts:
+    if workload.held_quota:
+        return of_usage(workload.held_quota.usage, sum(workload.held_quota.counts))
+    assert workload.charge is not None
+    return of_usage(workload.charge.usage, workload.charge.pods)
+
+
+def scopes(queue: ClusterQueueState, workload: WorkloadState) -> list[Scope]:
+    """Those of its limits, the narrower first."""
     policy = queue.policy
-    return [scope for scope, limit in ((local, policy.local_limit), (None, policy.queue_limit)) if limit]
+    return [workload.local_key] * bool(policy.local_limit) + [WHOLE_QUEUE] * bool(policy.queue_limit)
 
 
-def allowed(queue: queues.ClusterQueueState, scope: Scope) -> Amounts:
+def covers(scope: Scope, workload: WorkloadState) -> bool:
+    return scope in (WHOLE_QUEUE, workload.local_key)
+
+
+def allowed(queue: ClusterQueueState, scope: Scope) -> Amounts:
     limit = queue.policy.local_limit if scope else queue.policy.queue_limit
     if limit is None:
         return {}
-    return ({} if limit.running == float("inf") else {WORKLOADS: int(limit.running)}) | limit.resources
+    return ({} if limit.running == math.inf else {WORKLOADS: int(limit.running)}) | limit.resources
 
 
-def room(queue: queues.ClusterQueueState, scope: Scope) -> Amounts:
+def room(queue: ClusterQueueState, scope: Scope) -> Amounts:
     """What is left of each limited amount. Negative where a limit was lowered below what is held."""
-    left, counted = allowed(queue, scope), (scope or queue).totals
-    used = held(counted.reserved_usage, counted.reserved_pods, counted.reserving)
-    for uid, preemptor in queue.held_quota.items():
-        if scope is None or uid in scope.workloads:
-            totals.bump_all(used, held(preemptor.usage, sum(preemptor.counts)), 1)
+    left, counted = allowed(queue, scope), queue.local_queues.get(scope, queue).totals
+    used = of_usage(counted.reserved_usage, counted.reserved_pods, counted.reserving)
+    for held in queue.held_quota.values():
+        if covers(scope, held.workload):
+            totals.bump_all(used, held_by(held.workload), 1)
     take(left, used)
     return left
 
@@ -60,8 +85,8 @@ def lacking(left: Amounts, amounts: Amounts) -> str | None:
 
 
 def never_allowed(
-    queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests, counts: tuple[int, ...]
-) -> pending_reasons.PendingReason | None:
+    queue: ClusterQueueState, requests: WorkloadRequests, counts: tuple[int, ...]
+) -> PendingReason | None:
     for limit in filter(None, (queue.policy.queue_limit, queue.policy.local_limit)):
         if limit.running < 1:
             return pending_reasons.never_fits(queue.name, "its QueuePolicy allows no running workloads")
@@ -72,7 +97,7 @@ def never_allowed(
     return None
 
 
-def reached(queue: queues.ClusterQueueState, scope: Scope, amounts: Amounts) -> pending_reasons.PendingReason | None:
+def reached(queue: ClusterQueueState, scope: Scope, amounts: Amounts) -> PendingReason | None:
     name = lacking(room(queue, scope), amounts)
     if name is None:
         return None
@@ -81,8 +106,13 @@ def reached(queue: queues.ClusterQueueState, scope: Scope, amounts: Amounts) -> 
         what = f"is at its limit of {most} running workload{'s' * (most != 1)}"
     else:
         what = f"would go over its limit of {quantity.text(name, most)} {name}"
-    return pending_reasons.PendingReason(pending_reasons.Cause.LIMIT_REACHED, f"{owner(queue, scope)} {what}")
+    return PendingReason(Cause.LIMIT_REACHED, f"{owner(queue, scope)} {what}")
 
 
-def owner(queue: queues.ClusterQueueState, scope: Scope) -> str:
-    return f"LocalQueue {scope.name}" if scope else f"ClusterQueue {queue.name}"
+def limits_over(queue: ClusterQueueState, workload: WorkloadState) -> list[LimitInUse]:
+    found = ((scope, allowed(queue, scope), room(queue, scope)) for scope in scopes(queue, workload))
+    return [LimitInUse(owner(queue, scope), most, left) for scope, most, left in found if most]
+
+
+def owner(queue: ClusterQueueState, scope: Scope) -> str:
+    return f"LocalQueue {scope.partition('/')[2]}" if scope else f"ClusterQueue {queue.name}"

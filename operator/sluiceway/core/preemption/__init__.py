@@ -1,1 +1,1 @@
-"""Choosing victims. Searches run on a tree's planned book, and leave it as they found it."""
+"""Choosing victims, and holding their quota for the preemptor. A search runs on a trial, and changes nothing."""

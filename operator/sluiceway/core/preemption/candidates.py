@@ -1,13 +1,16 @@
-"""Who may be preempted, and who goes first."""
+"""Who may be preempted, and the trial on which a search takes them away."""
 
-import contextlib
+import itertools
+import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from sluiceway.core import timers
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cluster_state, cohort_trees, queues, workload_state
+from sluiceway.core.preemption import victim_order
+from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
+from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.state.borrowers import ByPriority
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 IN_CLUSTER_QUEUE = "InClusterQueue"
 RECLAMATION = "InCohortReclamation"
@@ -16,104 +19,105 @@ FAIR_SHARING = "InCohortFairSharing"
 
 
 class Victim(NamedTuple):
-    workload: workload_state.WorkloadState
-    queue: queues.ClusterQueueState
-    usage: quota_tree.Usage
+    workload: WorkloadState
+    queue: ClusterQueueState
+    usage: Usage
     reason: str = ""
 
 
-@dataclass(slots=True)
 class Search:
-    state: cluster_state.ClusterState
-    tree: cohort_trees.CohortTree
-    queue: queues.ClusterQueueState
-    preemptor: workload_state.WorkloadState
-    usage: quota_tree.Usage
-    contested: set[quota_tree.FlavorResource]
-    now: float
-    met_protected: bool = False  # a candidate was passed over for its minimum run time
+    """`contested` are the parts of the preemptor's usage that do not fit. It runs on `trial` from the start."""
 
-    def borrows(self, node: quota_tree.Node) -> bool:
-        return any(quota_tree.unused(self.tree.planned, node, pair) < 0 for pair in self.contested)
+    def __init__(
+        self,
+        queue: ClusterQueueState,
+        preemptor: WorkloadState,
+        usage: Usage,
+        contested: set[FlavorResource],
+        now: float,
+    ) -> None:
+        assert queue.tree is not None
+        self.tree, self.queue, self.preemptor, self.now = queue.tree, queue, preemptor, now
+        self.usage, self.contested = usage, contested
+        self.protection_ends = math.inf  # for the first of those that were passed over for their minimum run time
+        self.start_over()
 
-    def remove(self, victim: Victim) -> None:
-        quota_tree.add(self.tree.planned, victim.queue, victim.usage, -1)
+    def start_over(self) -> None:
+        self.trial = self.tree.planned.trial()
+        self.trial.add(self.queue, self.usage)
 
-    def restore(self, victims: Iterable[Victim]) -> None:
-        for victim in victims:
-            quota_tree.add(self.tree.planned, victim.queue, victim.usage)
+    def borrows(self, node: Node, usage: TreeUsage | None = None) -> bool:
+        usage = self.trial if usage is None else usage
+        return any(usage.unused(node, pair) < 0 for pair in self.contested)
 
     def fits(self, *, may_borrow: bool = True) -> bool:
-        book, queue = self.tree.planned, self.queue
-        if not may_borrow and any(amount > quota_tree.unused(book, queue, pair) for pair, amount in self.usage.items()):
+        """One that may not borrow must stay within its queue's own quota for everything, contested or not."""
+        if not may_borrow and any(self.trial.unused(self.queue, pair) < 0 for pair in self.usage):
             return False
-        return quota_tree.fits(book, queue, self.usage)
+        return not self.trial.overdrawn(self.queue, self.usage)
 
-    def spare_needless(self, removed: list[Victim], *, may_borrow: bool = True) -> list[Victim]:
-        """Put all victims back, and return those that the preemptor cannot do without."""
-        needed = [removed[-1]]
-        for victim in reversed(removed[:-1]):
-            self.restore([victim])
-            if not self.fits(may_borrow=may_borrow):
-                self.remove(victim)
-                needed.append(victim)
-        self.restore(needed)
-        return needed[::-1]
+    def take_until_it_fits(self, in_turn: Iterable[Victim], *, may_borrow: bool) -> list[Victim]:
+        """Returns those that the preemptor cannot do without, or none if all of them are not enough."""
+        removed: list[Victim] = []
+        for victim in in_turn:
+            self.trial.add(victim.queue, victim.usage, -1)
+            if self.fits(may_borrow=may_borrow):
+                return [*reversed([each for each in reversed(removed) if self.needs(each, may_borrow)]), victim]
+            removed.append(victim)
+        return []
 
-    def candidates_in(self, queue: queues.ClusterQueueState) -> list[Victim]:
-        """The workloads of a queue that the preemptor's policy lets it evict, in the order they would go."""
-        policies = self.queue.spec.preemption
-        policy = policies.within_cluster_queue if queue is self.queue else policies.reclaim_within_cohort
-        if queue.inactive or queue.model is None:
-            return []
-        own = self.preemptor.record.priority
-        found = [
-            Victim(workload, queue, workload.charge.usage)
-            for priority, tier in queue.by_priority.items()
-            if allows(policy, own, priority)
-            for workload in tier.workloads.values()
-            if workload.charge
-            and not self.contested.isdisjoint(workload.charge.usage)
-            and (policy == "Any" or priority < own or workload.order[1] > self.preemptor.order[1])
-            and self._exposed(workload, queue)
-        ]
-        return sorted(found, key=self.rank)
-
-    def rank(self, victim: Victim) -> tuple[bool, bool, float, int, float, str]:
-        workload, charge = victim.workload, victim.workload.charge
-        assert charge is not None and workload.counted is not None
-        # Usage tells LocalQueues of one ClusterQueue apart, so it is left out where ClusterQueues meet.
-        own = victim.queue is self.queue
-        usage = self.state.recent_usage(workload.counted.local) if own and victim.queue.orders_by_usage else 0.0
-        return not workload.evicted, own, -usage, charge.priority, -charge.reserved_at, workload.uid
-
-    def _exposed(self, workload: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> bool:
-        if workload.displaced_by:
+    def needs(self, victim: Victim, may_borrow: bool) -> bool:
+        """Puts a removed victim back, unless the preemptor then no longer fits."""
+        self.tree.effort.candidates += 1
+        self.trial.add(victim.queue, victim.usage)
+        if self.fits(may_borrow=may_borrow):
             return False
-        if workload.evicted:
-            return True
-        # Each workload displaces another at most once between inputs, so evictions stop when inputs stop.
-        if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
-            return False
-        admitted_at = workload.charge.admitted_at if workload.charge else None
-        if queue.policy.min_run and admitted_at is not None and admitted_at + queue.policy.min_run > self.now:
-            self.state.timers.set((timers.QUEUE, self.queue.name), admitted_at + queue.policy.min_run)
-            self.met_protected = True
-            return False
+        self.trial.add(victim.queue, victim.usage, -1)
         return True
 
+    def in_queue(self, queue: ClusterQueueState, sections: Iterable[bool] = (False, True)) -> Iterator[Victim]:
+        """Those that the preemptor's policy lets it evict, in victim order. A section says whether they run."""
+        most = most_priority(self._policy(queue), self.preemptor.record.priority)
+        found = (victim_order.in_queue(queue, self.contested, most, running=running) for running in sections)
+        return filter(None, (self.victim(each, queue) for each in itertools.chain.from_iterable(found)))
 
-@contextlib.contextmanager
-def gone(tree: cohort_trees.CohortTree, victims: list[Victim]) -> Iterator[None]:
+    def victim(self, workload: WorkloadState, queue: ClusterQueueState) -> Victim | None:
+        """For a workload whose priority the policy allows."""
+        self.tree.effort.candidates += 1
+        assert workload.charge is not None
+        if queue.inactive or queue.model is None:
+            return None
+        equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
+        if equal and workload.order[1] <= self.preemptor.order[1]:
+            return None
+        if not workload.evicted:
+            if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
+                return None
+            if (until := queue.protected_until(workload)) > self.now:
+                self.protection_ends = min(self.protection_ends, until)
+                return None
+        return Victim(workload, queue, workload.charge.usage)
+
+    def _policy(self, queue: ClusterQueueState) -> str:
+        policies = self.queue.spec.preemption
+        return policies.within_cluster_queue if queue is self.queue else policies.reclaim_within_cohort
+
+
+def without(usage: TreeUsage, victims: Iterable[Victim]) -> TreeUsage:
+    trial = usage.trial()
     for victim in victims:
-        quota_tree.add(tree.planned, victim.queue, victim.usage, -1)
-    yield
-    for victim in victims:
-        quota_tree.add(tree.planned, victim.queue, victim.usage)
+        trial.add(victim.queue, victim.usage, -1)
+    return trial
 
 
-def allows(policy: str, preemptor: int, victim: int) -> bool:
-    """Whether a policy lets one priority evict another. Between equals, age decides as well."""
-    if policy == "LowerOrNewerEqualPriority":
-        return victim <= preemptor
-    return policy == "Any" or (policy == "LowerPriority" and victim < preemptor)
+def most_priority(policy: str, preemptor: int) -> float:
+    """The highest priority that a policy lets this one evict. Between equals, only the newer may go."""
+    if policy == "LowerPriority":
+        return preemptor - 1
+    return preemptor if policy == "LowerOrNewerEqualPriority" else math.inf if policy == "Any" else -math.inf
+
+
+def evictable(held: ByPriority, policy: str, pair: FlavorResource, priority: int) -> int:
+    """At most this much can be had from these workloads."""
+    most = most_priority(policy, priority)
+    return 0 if policy == "Never" else sum(usage.get(pair, 0) for level, usage in held.items() if level <= most)

@@ -1,96 +1,97 @@
 """Preemption without fair sharing: take back what others borrow, then go by priority within the queue."""
 
-import enum
-from typing import NamedTuple
+import math
+from collections.abc import Iterator
 
-from sluiceway.core.preemption import candidates
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import queues
+from sluiceway.core.preemption import candidates, victim_order
+from sluiceway.core.preemption.candidates import Search, Victim
+from sluiceway.core.quota.quota_tree import Node
 
-
-class _Title(enum.Enum):
-    """By what right a candidate would be evicted."""
-
-    ENTITLED = enum.auto()  # the request lies within the preemptor's own quota, or its sub-cohort's
-    WHILE_BORROWING = enum.auto()
-    PLAIN = enum.auto()  # only if the preemptor does not end up borrowing
-    OWN_QUEUE = enum.auto()
+# For each cohort above the preemptor: whether the request lies within the own quota of a node below that cohort.
+_Entitled = dict[Node, bool]
 
 
-_REASONS = {
-    _Title.ENTITLED: candidates.RECLAMATION,
-    _Title.WHILE_BORROWING: candidates.RECLAIM_WHILE_BORROWING,
-    _Title.PLAIN: candidates.RECLAMATION,
-    _Title.OWN_QUEUE: candidates.IN_CLUSTER_QUEUE,
-}
-
-
-class _Candidate(NamedTuple):
-    victim: candidates.Victim
-    title: _Title
-    borrowers: tuple[quota_tree.Node, ...]  # its queue and cohorts below the common ancestor
-
-
-def victims(search: candidates.Search) -> list[candidates.Victim]:
-    others = _in_other_queues(search)
-    own = [_Candidate(victim, _Title.OWN_QUEUE, ()) for victim in search.candidates_in(search.queue)]
-    others.sort(key=lambda each: (each.title is not _Title.ENTITLED, search.rank(each.victim)))
-    ordered = sorted(others + own, key=lambda each: not each.victim.workload.evicted)
-    for may_borrow in _runs(search, others):
-        removed: list[candidates.Victim] = []
-        for victim, title, borrowers in ordered:
-            if (may_borrow and title is _Title.PLAIN) or not all(map(search.borrows, borrowers)):
-                continue
-            search.remove(victim)
-            removed.append(victim._replace(reason=_REASONS[title]))
-            if search.fits(may_borrow=may_borrow):
-                return search.spare_needless(removed, may_borrow=may_borrow)
-        search.restore(removed)
+def victims(search: Search) -> list[Victim]:
+    entitled = _entitlements(search)
+    for may_borrow in _runs(search, entitled):
+        if found := search.take_until_it_fits(_in_turn(search, entitled, may_borrow), may_borrow=may_borrow):
+            return found
+        search.start_over()
     return []
 
 
-def _runs(search: candidates.Search, others: list[_Candidate]) -> tuple[bool, ...]:
+def _runs(search: Search, entitled: _Entitled) -> tuple[bool, ...]:
     """Whether the preemptor may end above its nominal quota, for each run in turn."""
+    queue, planned, priority = search.queue, search.tree.planned, search.preemptor.record.priority
+    own = queue.spec.preemption.within_cluster_queue
+    can_stay_within = all(
+        amount <= planned.unused(queue, pair) + candidates.evictable(queue.held_by_priority, own, pair, priority)
+        for pair, amount in search.usage.items()
+    )
     if search.tree.loop_guard.borrows_in_vain():
-        return (False,)
-    never_while_borrowing = search.queue.spec.preemption.borrow_within_cohort.policy == "Never"
-    full = any(quota_tree.unused(search.tree.planned, search.queue, pair) <= 0 for pair in search.contested)
-    if not others or (never_while_borrowing and full):
+        return (False,) if can_stay_within else ()
+    never_while_borrowing = queue.spec.preemption.borrow_within_cohort.policy == "Never"
+    full = any(planned.unused(queue, pair) <= 0 for pair in search.contested)
+    if not can_stay_within or (never_while_borrowing and full):
         return (True,)
-    if never_while_borrowing and others[0].title is not _Title.ENTITLED:
-        return False, True
-    return True, False
+
+    def has_candidates(*, by_entitlement: bool) -> bool:
+        return any(any(_elsewhere(search, entitled, by_entitlement, running, math.inf)) for running in (False, True))
+
+    if has_candidates(by_entitlement=True):
+        return True, False
+    if has_candidates(by_entitlement=False):
+        return (False, True) if never_while_borrowing else (True, False)
+    return (True,)
 
 
-def _in_other_queues(search: candidates.Search) -> list[_Candidate]:
-    found: list[_Candidate] = []
-    if search.queue.spec.preemption.reclaim_within_cohort == "Never":
-        return found
-    book, remaining, entitled = search.tree.planned, search.usage, False
+def _in_turn(search: Search, entitled: _Entitled, may_borrow: bool) -> Iterator[Victim]:
+    while_borrowing = _most_priority_while_borrowing(search)
+    for running in (False, True):
+        for victim in _elsewhere(search, entitled, True, running, math.inf):
+            yield victim._replace(reason=candidates.RECLAMATION)
+        for victim in _elsewhere(search, entitled, False, running, while_borrowing if may_borrow else math.inf):
+            plain = victim.workload.record.priority > while_borrowing
+            yield victim._replace(reason=candidates.RECLAMATION if plain else candidates.RECLAIM_WHILE_BORROWING)
+        for victim in search.in_queue(search.queue, [running]):
+            yield victim._replace(reason=candidates.IN_CLUSTER_QUEUE)
+
+
+def _elsewhere(
+    search: Search, entitled: _Entitled, by_entitlement: bool, running: bool, most: float
+) -> Iterator[Victim]:
+    """Candidates in other queues that borrow, as do all their cohorts below the one they share with the preemptor."""
+    tree, policy = search.tree, search.queue.spec.preemption.reclaim_within_cohort
+    most = min(most, candidates.most_priority(policy, search.preemptor.record.priority))
+    if most == -math.inf or by_entitlement not in entitled.values() or not tree.borrowers.held_by:
+        return
+    ruled_out = {search.queue.name}  # usage only falls during a run, so a queue stays ruled out
+    for workload in victim_order.in_tree(tree, search.contested, most, running=running):
+        assert workload.charge is not None
+        if workload.charge.queue in ruled_out:
+            continue
+        tree.effort.queues += 1
+        queue = tree.by_name[workload.charge.queue]
+        node: Node = queue
+        while (borrows := search.borrows(node)) and node.parent and node.parent not in entitled:
+            node = node.parent
+        if not borrows or node.parent is None or entitled[node.parent] != by_entitlement:
+            ruled_out.add(queue.name)
+        elif victim := search.victim(workload, queue):
+            yield victim
+
+
+def _entitlements(search: Search) -> _Entitled:
+    planned, remaining, within, found = search.tree.planned, search.usage, False, {}
     for node in search.queue.lineage():
-        if node.parent is None:
-            break
-        entitled = entitled or all(amount <= quota_tree.unused(book, node, pair) for pair, amount in remaining.items())
-        remaining = {
-            pair: max(0, amount - quota_tree.unused_kept(book, node, pair)) for pair, amount in remaining.items()
-        }
-        paths: list[tuple[quota_tree.Node, ...]] = [
-            (sibling,) for sibling in node.parent.children if sibling is not node
-        ]
-        for path in paths:
-            if not search.borrows(last := path[-1]):
-                continue
-            paths += [(*path, child) for child in last.children]
-            if isinstance(last, queues.ClusterQueueState):
-                found += [_Candidate(v, _title(search, v, entitled), path) for v in search.candidates_in(last)]
+        if node.parent:
+            within = within or all(amount <= planned.unused(node, pair) for pair, amount in remaining.items())
+            remaining = {pair: max(0, amount - planned.unused_kept(node, pair)) for pair, amount in remaining.items()}
+            found[node.parent] = within
     return found
 
 
-def _title(search: candidates.Search, victim: candidates.Victim, entitled: bool) -> _Title:
-    if entitled:
-        return _Title.ENTITLED
-    policy, priority = search.queue.spec.preemption.borrow_within_cohort, victim.workload.record.priority
-    under_threshold = policy.max_priority_threshold is None or priority <= policy.max_priority_threshold
-    if policy.policy != "Never" and priority < search.preemptor.record.priority and under_threshold:
-        return _Title.WHILE_BORROWING
-    return _Title.PLAIN
+def _most_priority_while_borrowing(search: Search) -> float:
+    policy = search.queue.spec.preemption.borrow_within_cohort
+    most = candidates.most_priority(policy.policy, search.preemptor.record.priority)
+    return most if policy.max_priority_threshold is None else min(most, policy.max_priority_threshold)

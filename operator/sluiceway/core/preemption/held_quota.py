@@ -1,9 +1,9 @@
-"""Setting quota aside for a preemptor. While a hold stands, the planned book has it running and its victims gone."""
+"""Holding quota for a preemptor while its victims stop. The tree's planned usage has it running and them gone."""
 
 from sluiceway.core import pending_reasons
-from sluiceway.core.preemption import candidates
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cluster_state, workload_state
+from sluiceway.core.preemption import candidates, victim_order
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import HeldQuota, Preemption, WorkloadState
 
 _WHY = {
     candidates.IN_CLUSTER_QUEUE: "which goes first in the same ClusterQueue",
@@ -13,52 +13,51 @@ _WHY = {
 }
 
 
-def start(state: cluster_state.ClusterState, held: workload_state.HeldQuota, victims: list[candidates.Victim]) -> None:
-    preemptor, tree = held.workload, held.queue.tree
+def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]) -> None:
+    preemptor, queue = held.workload, state.forest.queues[held.queue]
+    tree = queue.tree
     assert tree is not None
-    preemptor.held_quota = tree.held_quota[preemptor.uid] = held.queue.held_quota[preemptor.uid] = held
-    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {held.queue.name})"
+    preemptor.held_quota = tree.held_quota[preemptor.uid] = queue.held_quota[preemptor.uid] = held
+    tree.plan(queue, held.usage, 1)
+    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {queue.name})"
     for victim in victims:
         workload = held.victims[victim.workload.uid] = victim.workload
-        workload.displaced_by = held
         if not workload.evicted:
             message = f"Preempted to make room for {who}, {_WHY[victim.reason]}"
-            workload.preemption = workload_state.Preemption(victim.reason, message, held.queue.name, preemptor.uid)
-            tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not held.queue)
+            workload.preemption = Preemption(victim.reason, message, queue.name, preemptor.uid)
+            tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not queue)
             state.due_writes[workload.uid] = None
-    plan(state, held, 1)
+        _displace(state, workload, held)
 
 
-def end(state: cluster_state.ClusterState, held: workload_state.HeldQuota, *, spare_victims: bool) -> None:
+def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
     """Victims whose eviction has not been sent yet can be spared."""
-    plan(state, held, -1)
-    preemptor, preemptor.held_quota = held.workload, None
-    del held.queue.held_quota[preemptor.uid]
-    if held.queue.tree:
-        del held.queue.tree.held_quota[preemptor.uid]
+    preemptor, queue = held.workload, state.forest.queues[held.queue]
+    preemptor.held_quota = None
+    del queue.held_quota[preemptor.uid]
+    if tree := queue.tree:
+        del tree.held_quota[preemptor.uid]
+        tree.plan(queue, held.usage, -1)
     for victim in held.victims.values():
-        victim.displaced_by = None
         if spare_victims and victim.preemption and victim.preemption.by_uid == preemptor.uid and not victim.sending:
             victim.preemption = None
-            if held.queue.tree:
-                held.queue.tree.loop_guard.spare(preemptor.uid, victim.uid)
+            if tree:
+                tree.loop_guard.spare(preemptor.uid, victim.uid)
             state.due_writes[victim.uid] = None
-    if held.victims:
-        state.mark_dirty(held.queue, freed=True)
+        _displace(state, victim, None)
+    state.mark_dirty(queue, freed=bool(held.victims))
 
 
-def plan(state: cluster_state.ClusterState, held: workload_state.HeldQuota, sign: int) -> None:
-    """Enter the hold in the planned book, or take it out."""
-    if tree := held.queue.tree:
-        quota_tree.add(tree.planned, held.queue, held.usage, sign)
-        for victim in held.victims.values():
-            assert victim.charge is not None
-            quota_tree.add(tree.planned, state.forest.queues[victim.charge.queue], victim.charge.usage, -sign)
+def reason(held: HeldQuota) -> pending_reasons.PendingReason:
+    if not held.victims:
+        return pending_reasons.HELD_IN_COHORT
+    return pending_reasons.preempting(sorted(victim.record.key for victim in held.victims.values()))
 
 
-def reason(held: workload_state.HeldQuota) -> pending_reasons.PendingReason:
-    return (
-        pending_reasons.preempting(sorted(v.record.key for v in held.victims.values()))
-        if held.victims
-        else pending_reasons.HELD_IN_COHORT
-    )
+def _displace(state: ClusterState, victim: WorkloadState, held: HeldQuota | None) -> None:
+    assert victim.charge is not None
+    victim.displaced_by, queue = held, state.forest.queues[victim.charge.queue]
+    victim_order.track(queue, victim)
+    if queue.tree:
+        queue.tree.plan(queue, victim.charge.usage, -1 if held else 1)
+        queue.tree.note_changed(victim)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota import quota_tree, tree_usage
 
 LARGEST_REPORTED = 2**63 - 1
 
@@ -26,19 +26,31 @@ class Share(NamedTuple):
 NONE = Share(infinite=False, ratio=0.0)
 
 
-def borrowed(book: quota_tree.Book, node: quota_tree.Node) -> quota_tree.Usage:
-    if node.parent is None:
-        return {}
-    own = node.subtree
-    return {pair: used - own[pair] for pair, used in book[node].items() if pair in own and used > own[pair]}
+def share(usage: tree_usage.TreeUsage, node: quota_tree.Node) -> Share:
+    return of_borrowed(node, usage.borrowed(node))
 
 
-def share(book: quota_tree.Book, node: quota_tree.Node) -> Share:
+def of_borrowed(node: quota_tree.Node, borrowed: quota_tree.Usage) -> Share:
+    if not borrowed or node.parent is None:
+        return NONE
     by_resource: dict[str, int] = {}
-    for (_, resource), amount in borrowed(book, node).items():
+    for (_, resource), amount in borrowed.items():
         by_resource[resource] = by_resource.get(resource, 0) + amount
-    lendable = node.parent.lendable if node.parent else {}
-    ratio = max((amount * 1000 / lendable[name] for name, amount in by_resource.items() if lendable[name]), default=0)
+    lendable, ratio = node.parent.lendable, 0.0
+    for resource, amount in by_resource.items():
+        if whole := lendable[resource]:
+            ratio = max(ratio, amount * 1000 / whole)
     if not ratio:
         return NONE
-    return Share(infinite=False, ratio=ratio / node.weight) if node.weight else Share(infinite=True, ratio=ratio)
+    return Share(False, ratio / node.weight) if node.weight else Share(True, ratio)
+
+
+def most_borrowed(node: quota_tree.Node, resource: str, limit: Share) -> int:
+    """The node can borrow no more than this of a resource without its share passing the limit."""
+    assert node.parent is not None
+    lendable = node.parent.lendable.get(resource, 0)
+    if limit.infinite and node.weight:
+        return lendable
+    ratio = limit.ratio if limit.infinite else limit.ratio * node.weight
+    # Shares are floats, so this errs upwards.
+    return int(min(ratio / 1000, 2.0**64) * lendable * (1 + 1e-9))

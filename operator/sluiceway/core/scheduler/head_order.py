@@ -1,48 +1,57 @@
-"""The order in which the heads of one round get their quota."""
+"""The order in which the heads of one cycle get their quota."""
 
 from collections.abc import Iterator
 
-from sluiceway.core.quota import dominant_share, quota_tree
-from sluiceway.core.scheduler import nominations
-from sluiceway.core.state import cohort_trees, workload_state
+from sluiceway.core.quota import dominant_share
+from sluiceway.core.quota.quota_tree import Node
+from sluiceway.core.scheduler.kept_quota import KeptQuota
+from sluiceway.core.scheduler.nominations import Nomination
+from sluiceway.core.state.pending_queue import Order
+from sluiceway.core.state.queues import CohortTree
 
-_Key = tuple[bool, dominant_share.Share, workload_state.Order]
-
-
-def classic(nominated: list[nominations.Nomination]) -> Iterator[nominations.Nomination]:
-    return iter(
-        sorted(nominated, key=lambda nomination: (nomination.assignment.borrow_level, nomination.workload.order))
-    )
+_Key = tuple[bool, dominant_share.Share, Order]
 
 
-def fair(tree: cohort_trees.CohortTree, nominated: list[nominations.Nomination]) -> Iterator[nominations.Nomination]:
+def of(tree: CohortTree, nominated: list[Nomination], kept: KeptQuota) -> Iterator[Nomination]:
+    """Without fair sharing: those that borrow least, and then by priority and age."""
+    if tree.fair_sharing and len(nominated) > 1:
+        return _by_share(tree, nominated, kept)
+    return iter(sorted(nominated, key=lambda each: (each.assignment.borrow_level, each.workload.order)))
+
+
+def _by_share(tree: CohortTree, nominated: list[Nomination], kept: KeptQuota) -> Iterator[Nomination]:
     """A knock-out from the leaves to the root, held again after each winner has taken its quota."""
-    # A queue's share moves only with its own admissions, so the heads directly under a cohort are sorted just once.
-    entrants: dict[quota_tree.Node | None, list[nominations.Nomination]] = {}
-    for nomination in sorted(nominated, key=lambda nomination: _key(tree, nomination, nomination.queue), reverse=True):
-        entrants.setdefault(nomination.queue.parent, []).append(nomination)
-    yield from entrants.pop(None, [])
-    subcohorts: dict[quota_tree.Node, list[quota_tree.Node]] = {
-        member: [child for child in member.children if child.children] for member in tree.members
-    }
+    # A node's share moves only with the admissions below it, so only the winner's path is played again.
+    direct: dict[Node | None, list[tuple[_Key, Nomination]]] = {}
+    finalists: dict[Node, dict[Node, tuple[_Key, Nomination] | None]] = {}
+    for each in nominated:
+        direct.setdefault(each.queue.parent, []).append((_key(kept, each, each.queue), each))
+        for cohort in each.queue.lineage():
+            if cohort.children and cohort.parent:
+                finalists.setdefault(cohort.parent, {})[cohort] = None
+    for heads in direct.values():
+        heads.sort(reverse=True)
 
-    def winner(cohort: quota_tree.Node) -> nominations.Nomination | None:
-        finalists = [(nomination, child) for child in subcohorts[cohort] if (nomination := winner(child))]
-        finalists += [(nomination, nomination.queue) for nomination in entrants.get(cohort, [])[-1:]]
-        if len(finalists) > 1:
-            return min(finalists, key=lambda finalist: _key(tree, *finalist))[0]
-        return finalists[0][0] if finalists else None
+    def winner(cohort: Node) -> Nomination | None:
+        below = finalists.get(cohort, {})
+        for child in [child for child, known in below.items() if known is None]:
+            if found := winner(child):
+                below[child] = _key(kept, found, child), found
+            else:
+                del below[child]
+        best = min([*filter(None, below.values()), *direct.get(cohort, [])[-1:]], default=None)
+        return best[1] if best else None
 
+    yield from (each for _, each in direct.pop(None, []))
     while won := winner(tree.root):
-        yield entrants[won.queue.parent].pop()
+        yield direct[won.queue.parent].pop()[1]
+        for cohort in won.queue.lineage():
+            if cohort.children and cohort.parent:
+                finalists[cohort.parent][cohort] = None
 
 
-def _key(tree: cohort_trees.CohortTree, nomination: nominations.Nomination, side: quota_tree.Node) -> _Key:
-    book, usage = tree.planned, nomination.assignment.usage
-    quota_tree.add(book, nomination.queue, usage)
-    borrows, share = (
-        any(usage.get(pair) for pair in dominant_share.borrowed(book, side)),
-        dominant_share.share(book, side),
-    )
-    quota_tree.add(book, nomination.queue, usage, -1)
-    return borrows, share, nomination.workload.order
+def _key(kept: KeptQuota, nomination: Nomination, side: Node) -> _Key:
+    trial, usage = kept.planned().trial(), nomination.assignment.usage
+    trial.add(nomination.queue, usage)
+    borrowed = trial.borrowed(side)
+    return any(map(usage.get, borrowed)), dominant_share.of_borrowed(side, borrowed), nomination.workload.order

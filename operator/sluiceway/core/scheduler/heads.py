@@ -1,71 +1,138 @@
-"""Which workload of each queue takes its turn in a round."""
+"""Which workload of each queue takes its turn in a cycle.
+
+When quota is freed, preemptors get it first. Then a requeue pass gives the inadmissible workloads another turn.
+"""
 
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons
-from sluiceway.core.pending import wakeup
-from sluiceway.core.state import cluster_state, cohort_trees, pending_queue, queues, workload_state
+from sluiceway.core.pending import queue_order, upper_bound, wakeup
+from sluiceway.core.state.pending_queue import EquivalenceClass
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.workload_state import WorkloadState
+
+Heads = dict[ClusterQueueState, WorkloadState]
+_Classes = dict[ClusterQueueState, EquivalenceClass[WorkloadState]]
+
+# While at most this many queues of a tree have pending workloads, every one of them takes part in a requeue pass.
+# Beyond that, the pass goes to the queues that can gain from it, the foremost first.
+FEW_QUEUES = 8
+FOREMOST = 2
+# Kueue gives every inadmissible workload a turn, and a queue whose head fails leaves the quota to the other heads of
+# that cycle. Among few queues, this many such turns are played out in each sub-queue.
+FUTILE_TURNS = 16
 
 
-def of_cycle(
-    state: cluster_state.ClusterState, tree: cohort_trees.CohortTree
-) -> dict[queues.ClusterQueueState, workload_state.WorkloadState]:
-    if state.admission_blocked:
-        return {}
-    # Preemptors whose hold was lost go before their victims can take the quota back.
-    resuming = {queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.dirty_queues if queue.resuming}
-    if resuming := {
-        queue: workload for queue, workload in resuming.items() if workload.equivalence_class and not queue.halted
-    }:
-        return resuming
-    if tree.sweep_due:
-        return {
-            queue: group.members[0] for queue in tree.dirty_queues if (group := _ahead_of_parked(state, tree, queue))
-        }
-    groups = {queue: group for queue in tree.dirty_queues if (group := _first(state, tree, queue, idle_turns=False))}
-    if len(groups) > 1:
-        groups = {queue: group for queue in tree.dirty_queues if (group := _first(state, tree, queue, idle_turns=True))}
-    for queue in [queue for queue in tree.dirty_queues if queue not in groups]:
-        queue.pending.end_sweep()
-        del tree.dirty_queues[queue]
-    return {queue: queue.pending.take_turn(group) for queue, group in groups.items()}
+def quota_was_freed(tree: CohortTree) -> None:
+    cycle = tree.cycle
+    cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > FEW_QUEUES
+    cycle.scans.clear()
+    for queue in cycle.in_pass:
+        queue.pending.end_pass()
+    cycle.in_pass, cycle.had_turn, cycle.turns_taken = {}, set(), False
+    if not cycle.indexed:
+        cycle.dirty_queues.update(tree.with_pending)
+        cycle.unexplained.update(tree.with_pending)
 
 
-def _ahead_of_parked(
-    state: cluster_state.ClusterState, tree: cohort_trees.CohortTree, queue: queues.ClusterQueueState
-) -> pending_queue.EquivalenceClass | None:
-    """As in Kueue, a strict head and a victim that has just stopped are tried before the parked are woken."""
-    if not any(lane.active for lane in queue.pending.lanes.values()):
+def of_next_cycle(tree: CohortTree, now: float) -> Heads:
+    """Empty once every head has been tried against things as they stand."""
+    cycle = tree.cycle
+    heads = _resuming(tree)
+    if cycle.pass_due and not heads:
+        heads = _ahead_of_pass(tree)
+    if cycle.pass_due and _all_tried(tree, heads):
+        cycle.pass_due, heads = False, {}
+        for queue in () if cycle.indexed else cycle.dirty_queues:
+            _join_pass(tree, queue, FUTILE_TURNS)
+    if not heads:
+        classes = _by_index(tree, now) if cycle.indexed else _of_dirty_queues(tree, now)
+        heads = {queue: queue.pending.take_turn(each) for queue, each in classes.items()}
+    return {} if _all_tried(tree, heads) else heads
+
+
+def _all_tried(tree: CohortTree, heads: Heads) -> bool:
+    return all(tree.cycle.attempt(workload.uid) in tree.cycle.tried for workload in heads.values())
+
+
+def _resuming(tree: CohortTree) -> Heads:
+    """Preemptors whose held quota was lost go before their victims can take it back."""
+    firsts = {
+        queue: queue.resuming.pop(next(iter(queue.resuming))) for queue in tree.cycle.dirty_queues if queue.resuming
+    }
+    return {queue: workload for queue, workload in firsts.items() if workload.equivalence_class and not queue.halted}
+
+
+def _ahead_of_pass(tree: CohortTree) -> Heads:
+    """As in Kueue, a strict head and a victim that has just stopped are tried before the inadmissible workloads."""
+    actives = ((queue, queue_order.active_head(queue)) for queue in tree.cycle.dirty_queues if not queue.halted)
+    return {
+        queue: head
+        for queue, head in actives
+        if head
+        and (
+            queue.strict
+            or (head.pending_reason is pending_reasons.NOT_TRIED and head.record.is_true(conditions.EVICTED))
+        )
+    }
+
+
+def _of_dirty_queues(tree: CohortTree, now: float) -> _Classes:
+    dirty = tree.cycle.dirty_queues
+    bounds = {queue: upper_bound.UpperBound(queue, now) for queue in dirty}
+    found = {queue: head for queue in dirty if (head := _head(tree, queue, bounds[queue]))}
+    if len(found) > 1 and any(each.futile_turns for queue in dirty for each in queue.pending.sub_queues.values()):
+        found = {queue: head for queue in dirty if (head := _head(tree, queue, bounds[queue], futile=True))}
+    for queue in [queue for queue in dirty if queue not in found]:
+        queue.pending.end_pass()
+        del dirty[queue]
+    return found
+
+
+def _by_index(tree: CohortTree, now: float) -> _Classes:
+    """The queues with active workloads, and as many others as have taken part so far, so that a long pass speeds up."""
+    cycle, found = tree.cycle, _Classes()
+    for queue in list(cycle.dirty_queues):
+        if queue.pending.has_active:
+            _join_pass(tree, queue, 0)
+        if queue.pending.has_active and (head := _head(tree, queue, upper_bound.UpperBound(queue, now))):
+            found[queue] = head
+        else:
+            del cycle.dirty_queues[queue]
+    enough = 2 * len(found) + FOREMOST + len(cycle.had_turn)
+    while True:
+        for queue in wakeup.foremost(tree, now):
+            if queue not in cycle.had_turn and queue not in found:
+                cycle.had_turn.add(queue)
+                _join_pass(tree, queue, 0)
+                head = _head(tree, queue, upper_bound.UpperBound(queue, now))
+                if head and cycle.attempt(head.members[0].uid) not in cycle.tried:
+                    found[queue], cycle.turns_taken = head, True
+                    cycle.dirty_queues[queue] = cycle.unexplained[queue] = None
+                if len(found) >= enough:
+                    return found
+        if not _all_tried(tree, {queue: each.members[0] for queue, each in found.items()}):
+            cycle.turns_taken = True
+            return found
+        if not cycle.turns_taken:
+            cycle.indexed = False  # the pass is over
+            for queue in cycle.in_pass:
+                queue.pending.end_pass()
+            return {}
+        cycle.had_turn, cycle.turns_taken = set(), False
+
+
+def _join_pass(tree: CohortTree, queue: ClusterQueueState, futile_turns: int) -> None:
+    if queue not in tree.cycle.in_pass:
+        tree.cycle.in_pass[queue] = None
+        queue.pending.start_pass(futile_turns)
+
+
+def _head(
+    tree: CohortTree, queue: ClusterQueueState, bound: upper_bound.UpperBound, *, futile: bool = False
+) -> EquivalenceClass[WorkloadState] | None:
+    tree.effort.queues += len(queue.pending.sub_queues)
+    if not queue.pending.sub_queues or queue.halted:
         return None
-    first = _first(state, tree, queue, idle_turns=False)
-    if first is None or queue.strict:
-        return first
-    workload = first.members[0]
-    return (
-        first
-        if workload.pending_reason is pending_reasons.NOT_TRIED and workload.record.is_true(conditions.EVICTED)
-        else None
+    return queue_order.head(
+        queue, (each.head(bound.attainable, futile=futile) for each in queue.pending.sub_queues.values())
     )
-
-
-def _first(
-    state: cluster_state.ClusterState,
-    tree: cohort_trees.CohortTree,
-    queue: queues.ClusterQueueState,
-    *,
-    idle_turns: bool,
-) -> pending_queue.EquivalenceClass | None:
-    if not queue.pending.lanes or queue.halted:
-        return None
-    within = wakeup.Reach(state, tree, queue)
-    firsts = [group for lane in queue.pending.lanes.values() if (group := lane.head(within, idle_turns=idle_turns))]
-    first = min(firsts, key=lambda group: rank(state, queue, group.lane.local, group.order), default=None)
-    if first and queue.strict and any(held.workload.order < first.order for held in queue.held_quota.values()):
-        return None
-    return first
-
-
-def rank(
-    state: cluster_state.ClusterState, queue: queues.ClusterQueueState, local: str, order: workload_state.Order
-) -> tuple[float, workload_state.Order]:
-    """The place in line. With admission fair sharing, a LocalQueue's recent usage comes before priority."""
-    return state.recent_usage(local) if queue.orders_by_usage else 0.0, order

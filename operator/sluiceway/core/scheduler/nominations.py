@@ -1,183 +1,212 @@
-"""One head's attempt: the flavors it would get and the workloads it would evict. Making a bid changes nothing."""
+"""One head's attempt: the flavors it would get and the workloads it would evict. A nomination changes nothing."""
 
+import bisect
 import functools
+import math
 
 from sluiceway.core import pending_reasons
 from sluiceway.core.flavors import flavor_assignment, usable_flavors
-from sluiceway.core.pending import policy_wakeup, wakeup
+from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode
+from sluiceway.core.pending import upper_bound
+from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.policy import backfill, limits
 from sluiceway.core.preemption import candidates, classic, fair_sharing
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cluster_state, cohort_trees, inadmissible_set, queues, workload_state
+from sluiceway.core.preemption.candidates import Victim
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
+from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.state.cycle_state import FlavorScan
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import WorkloadState
+
+# Past this many steps, a nomination stops comparing flavors and sizes by their victims, and takes one that may do.
+THOROUGH_STEPS = 2500
 
 
 class Nomination:
-    def __init__(
-        self,
-        state: cluster_state.ClusterState,
-        tree: cohort_trees.CohortTree,
-        queue: queues.ClusterQueueState,
-        workload: workload_state.WorkloadState,
-        now: float,
-    ) -> None:
-        assert workload.requests is not None and workload.counted is not None
-        self.state, self.tree, self.queue, self.workload, self.now = state, tree, queue, workload, now
-        self.requests = workload.requests
-        self.local = state.local_queues[workload.counted.local]
-        self.plan = usable_flavors.of(queue, self.requests, ignore_uncovered=state.ignores_uncovered)
-        self.reservations = backfill.binding(tree, queue, workload, now) if tree.backfill_slots else []
-        self.assignment = flavor_assignment.Assignment(self.requests.counts, [], mode=flavor_assignment.Mode.NO_FIT)
-        self.victims: list[candidates.Victim] = []
-        self.obstacle: pending_reasons.PendingReason | None = None  # something other than quota that stops it
+    def __init__(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> None:
+        assert workload.requests is not None and queue.tree is not None
+        self.tree, self.queue, self.workload, self.requests, self.now = (
+            queue.tree,
+            queue,
+            workload,
+            workload.requests,
+            now,
+        )
+        self.usable = usable_flavors.of(queue, self.requests)
+        self.slots = backfill.binding(queue, workload, now) if self.tree.backfill else []
+        self.assignment = Assignment(self.requests.counts, [], mode=Mode.NO_FIT)
+        self.victims: list[Victim] = []
+        self.obstacle: PendingReason | None = None  # something other than quota that stops it
         self.steps_aside = False  # the obstacle is its LocalQueue's own, so it must not block the others
-        self._unreserved_short = self._met_protected = False
-
-    @functools.cached_property
-    def reach(self) -> wakeup.Reach:
-        return wakeup.Reach(self.state, self.tree, self.queue)
+        self.search_due = False  # it may be able to preempt, and no search has been made
+        self.protection_ends = math.inf  # of a workload that its minimum run time kept from being a victim
+        self._bound = upper_bound.UpperBound(queue, now)
+        self._found: dict[object, list[Victim]] = {}
+        self._short_without_slots = self._failed_for_protection = False
+        self._thorough_until = self.tree.effort.total + THOROUGH_STEPS
+        self.tree.effort.nominations += 1
 
     @property
     def succeeds(self) -> bool:
-        return self.assignment.mode is flavor_assignment.Mode.FIT or bool(self.victims)
+        return self.assignment.mode is Mode.FIT or bool(self.victims)
 
     @property
-    def pending_reason(self) -> pending_reasons.PendingReason:
+    def pending_reason(self) -> PendingReason:
         """Why it does not succeed."""
-        short, reserved = frozenset(self.assignment.short), bool(self.reservations) and not self._unreserved_short
-        wait = self.obstacle or pending_reasons.short_of(self.queue.name, short, reserved=reserved)
-        return pending_reasons.protected(wait) if self._met_protected else wait
+        short, reserved = frozenset(self.assignment.short), bool(self.slots) and not self._short_without_slots
+        reason = self.obstacle or pending_reasons.short_of(self.queue.name, short, reserved=reserved)
+        return pending_reasons.protected(reason) if self._failed_for_protection else reason
 
-    def make(self, scan: flavor_assignment.Scan | None = None) -> "Nomination":
+    def make(self, scan: FlavorScan | None = None, *, search: bool = True) -> "Nomination":
         """Try the full size first, and then the largest smaller one that the workload accepts."""
-        least = self.plan.least
-        self.obstacle = self.plan.never or limits.never_allowed(self.queue, self.requests, least) or self._limit(least)
-        if self.obstacle:
-            return self
-        self.assignment, self.victims = self._attempt(self.requests.counts, scan)
-        spans = [full - fewest for full, fewest in zip(self.requests.counts, least, strict=True)]
-        low, high = 1, 0 if self.succeeds else sum(spans)
-        while low <= high:
-            cut = (low + high) // 2
-            counts = tuple(
-                full - span * cut // sum(spans) for full, span in zip(self.requests.counts, spans, strict=True)
-            )
-            assignment, victims = self._attempt(counts, scan)
-            if assignment.mode is flavor_assignment.Mode.FIT or victims:
-                self.assignment, self.victims, high = assignment, victims, cut - 1
-            else:
-                low = cut + 1
-                self.assignment.short |= assignment.short
+        least = self.usable.least
+        self.obstacle = (
+            self.usable.never or limits.never_allowed(self.queue, self.requests, least) or self._limit(least)
+        )
+        if not self.obstacle:
+            self.assignment, self.victims = self._attempt(self.requests.counts, scan, search)
+            if least != self.requests.counts and not self.succeeds and self.assignment.mode < self._promising(search):
+                self._shrink(scan, search)
+            self.search_due = not search and Mode.NO_VICTIMS < self.assignment.mode < Mode.FIT
         return self
 
-    def blockers(self) -> quota_tree.Usage:
-        """What must come within reach before a bid that failed is worth making again."""
-        if self.obstacle and self.obstacle.cause is not pending_reasons.Cause.LIMIT_REACHED:
-            return {}
-        if self.obstacle:
-            return policy_wakeup.under_limits(self.queue, self.local, limits.wanted(self.requests, self.plan.least))
-        within = wakeup.Reach(self.state, self.tree, self.queue)  # later heads of the round have taken quota since
-        search = functools.partial(wakeup.blockers, self.plan, self.workload.record.priority)
-        found = search(within)
-        if found is not inadmissible_set.ANYTHING or not self.reservations:
-            return found
-        seconds = backfill.promised_end(self.workload, self.queue, self.now) - self.now
-        return policy_wakeup.beside_reservation(seconds, search, within)
+    def without_preempting(self, counts: tuple[int, ...], planned: TreeUsage) -> Assignment:
+        def judge(pair: FlavorResource, amount: int) -> FlavorFit:
+            if amount > self._free(planned, pair) or not self._beside_slots({pair: amount}):
+                return flavor_assignment.NO_FIT
+            return FlavorFit(Mode.FIT, planned.borrow_level(self.queue, pair, amount)[0])
 
-    def without_preempting(self, counts: tuple[int, ...]) -> flavor_assignment.Assignment:
-        return flavor_assignment.assign(
-            self.queue, self.plan, counts, functools.partial(self._judge, may_preempt=False)
-        )
+        return flavor_assignment.assign(self.queue, self.usable, counts, judge)
 
-    def still_fits(self) -> bool:
-        """Whether it succeeds after what earlier heads of the round have taken."""
+    def still_fits(self, planned: TreeUsage) -> bool:
+        """Whether it succeeds after what earlier heads of the cycle have taken."""
         usage = self.assignment.usage
         if any(victim.workload.displaced_by or victim.workload.charge is None for victim in self.victims):
             return False
-        if self.reservations and not self._spare(usage, self.victims):
+        if not self._beside_slots(usage, self.victims):
             return False
         if not self.victims:
-            return all(amount <= self._free(pair) for pair, amount in usage.items())
-        return self._fits_without(self.victims)
+            return all(amount <= self._free(planned, pair) for pair, amount in usage.items())
+        return candidates.without(planned, self.victims).fits(self.queue, usage)
 
-    def has_needless_victim(self) -> bool:
+    def has_needless_victim(self, planned: TreeUsage) -> bool:
         """An earlier head's victims may leave more room than that head needs."""
-        return any(self._fits_without([each for each in self.victims if each is not spared]) for spared in self.victims)
+        without_all = candidates.without(planned, self.victims)
+        for victim in self.victims:
+            spared = without_all.trial()
+            spared.add(victim.queue, victim.usage)
+            if spared.fits(self.queue, self.assignment.usage):
+                return True
+        return False
 
-    def _fits_without(self, victims: list[candidates.Victim]) -> bool:
-        with candidates.gone(self.tree, victims):
-            return quota_tree.fits(self.tree.planned, self.queue, self.assignment.usage)
+    @staticmethod
+    def _promising(search: bool) -> int:
+        return Mode.FIT if search else Mode.PREEMPT
 
-    def _limit(self, counts: tuple[int, ...]) -> pending_reasons.PendingReason | None:
+    def _shrink(self, scan: FlavorScan | None, search: bool) -> None:
+        """Arithmetic alone rules out the sizes that are hopeless. The largest of the rest usually succeeds."""
+        full = self.requests.counts
+        spans = [count - fewest for count, fewest in zip(full, self.usable.least, strict=True)]
+
+        def succeeds(cut: int, search: bool) -> bool:
+            counts = tuple(count - span * cut // sum(spans) for count, span in zip(full, spans, strict=True))
+            assignment, victims = self._attempt(counts, scan, search)
+            if not victims and assignment.mode < self._promising(search):
+                self.assignment.short |= assignment.short
+                return False
+            attempts[cut] = assignment, victims
+            return True
+
+        attempts: dict[int, tuple[Assignment, list[Victim]]] = {}
+        low, high = bisect.bisect_left(range(sum(spans) + 1), True, 1, key=lambda cut: succeeds(cut, False)), sum(spans)
+        cut = low
+        if search:
+            attempts.clear()
+        while search and low <= high and (self._thorough or not attempts):
+            low, high = (low, cut - 1) if succeeds(cut, True) else (cut + 1, high)
+            cut = (low + high) // 2 if self._thorough else high
+        if attempts:
+            self.assignment, self.victims = attempts[min(attempts)]
+
+    @property
+    def _thorough(self) -> bool:
+        return self.tree.effort.total < self._thorough_until
+
+    def _limit(self, counts: tuple[int, ...]) -> PendingReason | None:
         queue = self.queue
-        for scope in limits.scopes(queue, self.local):
+        for scope in limits.scopes(queue, self.workload):
             amounts = limits.wanted(self.requests, counts)
-            wait = limits.reached(queue, scope, amounts)
-            if wait := wait or backfill.limit_reserved(self.reservations, queue, scope, amounts):
-                self.steps_aside = scope is not None and counts == self.plan.least
-                return wait
+            if reason := limits.reached(queue, scope, amounts) or backfill.limit_kept(
+                self.slots, queue, scope, amounts
+            ):
+                self.steps_aside = scope != limits.WHOLE_QUEUE and counts == self.usable.least
+                return reason
         return None
 
     def _attempt(
-        self, counts: tuple[int, ...], scan: flavor_assignment.Scan | None
-    ) -> tuple[flavor_assignment.Assignment, list[candidates.Victim]]:
-        if counts != self.plan.least and self._limit(counts):
-            return flavor_assignment.Assignment(counts, [], mode=flavor_assignment.Mode.NO_FIT), []
-        assignment = flavor_assignment.assign(self.queue, self.plan, counts, self._judge, scan)
-        if assignment.mode in (flavor_assignment.Mode.FIT, flavor_assignment.Mode.NO_FIT):
+        self, counts: tuple[int, ...], scan: FlavorScan | None, search: bool
+    ) -> tuple[Assignment, list[Victim]]:
+        if counts != self.usable.least and self._limit(counts):
+            return Assignment(counts, [], mode=Mode.NO_FIT), []
+        assignment = flavor_assignment.assign(
+            self.queue, self.usable, counts, functools.partial(self._judge, search), scan
+        )
+        if not search or assignment.mode in (Mode.FIT, Mode.NO_FIT):
             return assignment, []
         return assignment, self._victims(assignment.usage, assignment.contested)
 
-    def _free(self, pair: quota_tree.FlavorResource) -> int:
-        free = quota_tree.available(self.tree.planned, self.queue, pair)
+    def _free(self, planned: TreeUsage, pair: FlavorResource) -> int:
+        free = planned.available(self.queue, pair)
         if self.tree.held_quota:
-            free = min(free, quota_tree.available(self.tree.actual, self.queue, pair))
+            free = min(free, self.tree.actual.available(self.queue, pair))
         return max(0, free)
 
-    def _spare(self, usage: quota_tree.Usage, victims: list[candidates.Victim]) -> bool:
-        return all(reservation.leaves(self.queue, usage, victims) for reservation in self.reservations)
+    def _beside_slots(self, usage: Usage, victims: list[Victim] | None = None) -> bool:
+        return all(backfill.fits_beside(slot, self.queue, usage, victims or ()) for slot in self.slots)
 
-    def _judge(
-        self, pair: quota_tree.FlavorResource, amount: int, *, may_preempt: bool = True
-    ) -> flavor_assignment.FlavorFit:
-        book, queue = self.tree.planned, self.queue
-        fits = amount <= self._free(pair)
-        self._unreserved_short |= not fits
-        reserved = bool(self.reservations) and not self._spare({pair: amount}, [])
+    def _judge(self, search: bool, pair: FlavorResource, amount: int) -> FlavorFit:
+        planned, queue = self.tree.planned, self.queue
+        self.tree.effort.flavors += 1
+        fits = amount <= self._free(planned, pair)
+        self._short_without_slots |= not fits
+        reserved = bool(self.slots) and not self._beside_slots({pair: amount})
         if amount > queue.cap[pair] or (fits and reserved):
             return flavor_assignment.NO_FIT
-        level, below_root = quota_tree.borrow_level(book, queue, pair, amount)
+        level, below_root = planned.borrow_level(queue, pair, amount)
         if fits:
-            return flavor_assignment.FlavorFit(flavor_assignment.Mode.FIT, level)
+            return FlavorFit(Mode.FIT, level)
         policy = queue.spec.preemption
         while_borrowing = policy.borrow_within_cohort.policy != "Never" or (
-            self.state.config.fair_sharing is not None and policy.reclaim_within_cohort != "Never"
+            self.tree.fair_sharing is not None and policy.reclaim_within_cohort != "Never"
         )
-        if not may_preempt or not (amount <= queue.subtree[pair] or below_root or while_borrowing):
+        if not (amount <= queue.subtree[pair] or below_root or while_borrowing):
             return flavor_assignment.NO_FIT
+        if not (search and self._thorough) and self._worth_a_search({pair: amount}):
+            return FlavorFit(Mode.PREEMPT, level)
         victims = self._victims({pair: amount}, {pair})
         if not victims:
-            return (
-                flavor_assignment.NO_FIT
-                if reserved
-                else flavor_assignment.FlavorFit(flavor_assignment.Mode.NO_VICTIMS, level)
-            )
-        with candidates.gone(self.tree, victims):
-            level, _ = quota_tree.borrow_level(book, queue, pair, amount)
-        own = any(victim.queue is queue for victim in victims)
-        return flavor_assignment.FlavorFit(
-            flavor_assignment.Mode.PREEMPT if own else flavor_assignment.Mode.RECLAIM, level
-        )
+            return flavor_assignment.NO_FIT if reserved else FlavorFit(Mode.NO_VICTIMS, level)
+        level, _ = candidates.without(planned, victims).borrow_level(queue, pair, amount)
+        return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
-    def _victims(self, usage: quota_tree.Usage, contested: set[quota_tree.FlavorResource]) -> list[candidates.Victim]:
-        priority = self.workload.record.priority
-        if any(amount > self.reach(pair, priority) for pair, amount in usage.items()):
+    def _worth_a_search(self, usage: Usage) -> bool:
+        if any(amount > self._bound.quota(pair, self.workload.record.priority) for pair, amount in usage.items()):
+            return False
+        # What fits the planned usage needs only what another preemptor's victims are about to give back.
+        return not self.tree.planned.fits(self.queue, usage)
+
+    def _victims(self, usage: Usage, contested: set[FlavorResource]) -> list[Victim]:
+        if not self._worth_a_search(usage):
             return []
-        search = candidates.Search(self.state, self.tree, self.queue, self.workload, usage, contested, self.now)
-        if search.fits():
-            return []  # it needs only what another preemptor's victims are about to give back
-        started, sharing = self.state.clock(), self.state.config.fair_sharing
-        found = fair_sharing.victims(search, sharing.preemption_strategies) if sharing else classic.victims(search)
-        for observer in self.state.observers:
-            observer.preemption_tried(self.state.clock() - started)
-        self._met_protected |= search.met_protected and not found
-        return found if self._spare(usage, found) else []
+        key = frozenset(usage.items()), frozenset(contested)
+        if key not in self._found:
+            self.tree.effort.searches += 1
+            search, strategies = (
+                candidates.Search(self.queue, self.workload, usage, contested, self.now),
+                self.tree.fair_sharing,
+            )
+            found = classic.victims(search) if strategies is None else fair_sharing.victims(search, strategies)
+            self.protection_ends = min(self.protection_ends, search.protection_ends)
+            self._failed_for_protection |= search.protection_ends < math.inf and not found
+            self._found[key] = found if self._beside_slots(usage, found) else []
+        return self._found[key]

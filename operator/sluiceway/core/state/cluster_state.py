@@ -15,10 +15,9 @@ class ClusterState:
         self.config = settings
         self.clock = clock
         self.leading = False
-        self.ignores_uncovered = settings.resources.quota_check_strategy == "IgnoreUndeclared"
         self.catalog = catalog.Catalog()
         self.request_cache = workload_requests.RequestCache(self.catalog, settings.resources)
-        self.forest = cohort_trees.Forest()
+        self.forest = cohort_trees.Forest(settings)
         self.local_queues: dict[str, queues.LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, queues.LocalQueueState]] = {}
         self.workloads: dict[str, workload_state.WorkloadState] = {}
@@ -27,7 +26,7 @@ class ClusterState:
         self.timers = timers.Timers()
         self.observers: list[observers.Observer] = []
         # Work to do, each in order of arrival.
-        self.dirty_trees: OrderedDict[cohort_trees.CohortTree, None] = OrderedDict()
+        self.dirty_trees: OrderedDict[queues.CohortTree, None] = OrderedDict()
         self.due_writes: OrderedDict[str, None] = OrderedDict()
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when
         self.due_statuses: dict[tuple[str, str], None] = {}  # (kind, key)
@@ -51,18 +50,19 @@ class ClusterState:
         waiting = self.config.wait_for_pods_ready
         return bool(waiting and waiting.block_admission and self.unready)
 
-    def recent_usage(self, local_key: str) -> float:
-        """A LocalQueue's usage under admission fair sharing."""
-        settings, local = self.config.admission_fair_sharing, self.local_queues[local_key]
-        return local.history.usage(settings, local.totals, local.weight) if settings else 0.0
-
     def mark_dirty(self, queue: queues.ClusterQueueState, *, freed: bool = False) -> None:
-        """Have the queue's tree looked at. A tree that is being rebuilt will be anyway."""
+        """Have the queue's tree scheduled. A tree that is being rebuilt will be anyway."""
         if tree := queue.tree:
-            tree.freed |= freed
-            tree.tried.clear()
-            tree.dirty_queues[queue] = tree.unexplained[queue] = None
-            self.dirty_trees[tree] = None
+            cycle = tree.cycle
+            cycle.freed |= freed
+            cycle.tried.clear()
+            cycle.dirty_queues[queue] = cycle.unexplained[queue] = self.dirty_trees[tree] = None
+            if tree.backfill:
+                tree.backfill.stale |= freed
+                tree.backfill.changed_queues[queue] = None
+
+    def look_again(self, queue: queues.ClusterQueueState, moment: float) -> None:
+        self.timers.set((timers.QUEUE, queue.name), moment)
 
     def counts_changed(self, queue: queues.ClusterQueueState) -> None:
         """Have the status written of everything that reports this queue's numbers."""

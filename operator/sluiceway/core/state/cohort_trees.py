@@ -1,72 +1,26 @@
-"""Cohort trees. Trees share no quota, so each is scheduled on its own, and an edit rebuilds only its own tree."""
+"""Forming cohort trees from the queues and cohorts that name each other. An edit rebuilds only its own tree."""
 
-from __future__ import annotations
-
-from collections.abc import Hashable
-from typing import TYPE_CHECKING
-
-from sluiceway.api import limits
+from sluiceway.api import config, limits
 from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import loop_guard, queues, workload_state
-
-if TYPE_CHECKING:
-    from sluiceway.core.flavors import flavor_assignment
-    from sluiceway.core.policy import backfill
+from sluiceway.core.state import effort, queues
+from sluiceway.core.state.queues import CohortTree
 
 _TOO_DEEP = queues.Inactive(
     "CohortTooDeep", f"its cohorts are more than {limits.COHORT_LEVELS} levels deep through their parentName"
 )
 
 
-class CohortTree:
-    def __init__(self, members: list[queues.Member], fault: queues.Inactive | None) -> None:
-        self.members = members  # parents before children
-        self.root = members[0]
-        self.queues = [member for member in members if isinstance(member, queues.ClusterQueueState)]
-        self.fault = fault  # why its members share nothing and admit nothing
-        self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
-        # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
-        # An admission must fit both: that is how freed quota goes to whom it was freed for.
-        self.actual = quota_tree.new_book()
-        self.planned = quota_tree.new_book()
-        self.held_quota: dict[str, workload_state.HeldQuota] = {}
-        self.loop_guard = loop_guard.LoopGuard()
-        self.backfilling = [queue for queue in self.queues if queue.policy.reserve_after is not None]
-        self.backfill_slots: list[backfill.BackfillSlot] = []
-        self.reservations_stale = True
-        # The state of the pass in progress.
-        self.freed = False
-        self.sweep_due = False  # quota was freed, and the parked workloads have not been woken yet
-        self.dirty_queues: dict[queues.ClusterQueueState, None] = {}  # queues that may have a head to try
-        self.scans: dict[str, flavor_assignment.Scan] = {}
-        self.tried: set[Hashable] = set()  # attempts made since anything last changed
-        self.unexplained: dict[queues.ClusterQueueState, None] = {}
-
-        included = set(members)
-        for member in members:
-            member.tree = self
-            member.parent = None if fault else member.named_cohort
-            below = member.members if isinstance(member, queues.Cohort) and not fault else ()
-            member.children = [child for child in below if child in included]
-        for member in reversed(members):
-            quota_tree.total_up(member)
-        for member in members:
-            quota_tree.cap_down(member)
-        for queue in self.queues:
-            queue.usable_flavors.clear()
-            quota_tree.add(self.actual, queue, queue.totals.reserved_usage)
-            quota_tree.add(self.planned, queue, queue.totals.reserved_usage)
-
-
 class Forest:
-    def __init__(self) -> None:
+    def __init__(self, settings: config.Configuration) -> None:
+        self._settings = settings
+        self.effort = effort.Effort()
         self.queues: dict[str, queues.ClusterQueueState] = {}
         self.cohorts: dict[str, queues.Cohort] = {}
         self.loose: dict[queues.Member, None] = {}
 
     def queue(self, name: str) -> queues.ClusterQueueState:
         if name not in self.queues:
-            self.queues[name] = queues.ClusterQueueState(name)
+            self.queues[name] = queues.ClusterQueueState(name, self._settings)
             self.loose[self.queues[name]] = None
         return self.queues[name]
 
@@ -95,12 +49,42 @@ class Forest:
         kept = (
             member for member in loose if isinstance(member, queues.ClusterQueueState) or member.name in self.cohorts
         )
-        return [tree for member in kept if member.tree is None for tree in _grow(member)]
+        return [tree for member in kept if member.tree is None for tree in self._grow(member)]
 
     def discard_if_unused(self, queue: queues.ClusterQueueState) -> None:
         if queue.model is None and not queue.local_queues and not queue.totals.workloads:
             self.queues.pop(queue.name, None)
             self.loose.pop(queue, None)
+
+    def _grow(self, member: queues.Member) -> list[CohortTree]:
+        levels, cycle = _levels(member)
+        too_deep = [each for each, level in levels.items() if level > limits.COHORT_LEVELS]
+        if cycle or not too_deep:
+            return [self._build(list(levels), cycle)]
+        upper = self._build([each for each, level in levels.items() if level <= limits.COHORT_LEVELS], None)
+        lower = self._build(too_deep, _TOO_DEEP)
+        upper.other_part, lower.other_part = lower, upper
+        return [upper, lower]
+
+    def _build(self, members: list[queues.Member], fault: queues.Inactive | None) -> CohortTree:
+        sharing, included = self._settings.fair_sharing, set(members)
+        tree = CohortTree(members, fault, sharing.preemption_strategies if sharing else None, self.effort)
+        for member in members:
+            member.tree = tree
+            member.parent = None if fault else member.named_cohort
+            below = member.members if isinstance(member, queues.Cohort) and not fault else ()
+            member.children = [child for child in below if child in included]
+        for member in reversed(members):
+            quota_tree.total_up(member)
+        for member in members:
+            quota_tree.cap_down(member)
+        for queue in tree.queues:
+            queue.usable_flavors.clear()
+            tree.actual.add(queue, queue.totals.reserved_usage)
+            tree.plan(queue, queue.totals.reserved_usage, 1)
+            for workload in queue.reserving.values() if tree.backfill else ():
+                tree.note_changed(workload)
+        return tree
 
     def _loosen(self, member: queues.Member) -> list[CohortTree]:
         trees = [tree for tree in (member.tree, member.tree and member.tree.other_part) if tree]
@@ -111,7 +95,8 @@ class Forest:
         return trees
 
 
-def _grow(member: queues.Member) -> list[CohortTree]:
+def _levels(member: queues.Member) -> tuple[dict[queues.Member, int], queues.Inactive | None]:
+    """The members of its tree, parents first, and the cycle that their parents form, if any."""
     path = {member: None}
     while member.named_cohort and member.named_cohort not in path:
         member = member.named_cohort
@@ -127,10 +112,4 @@ def _grow(member: queues.Member) -> list[CohortTree]:
             below = sorted((child for child in each.members if child is not member), key=lambda child: child.name)
             levels |= {child: levels[each] + isinstance(child, queues.Cohort) for child in below}
             members += below
-    too_deep = [each for each in members if levels[each] > limits.COHORT_LEVELS]
-    if cycle or not too_deep:
-        return [CohortTree(members, cycle)]
-    upper = CohortTree([each for each in members if levels[each] <= limits.COHORT_LEVELS], None)
-    lower = CohortTree(too_deep, _TOO_DEEP)
-    upper.other_part, lower.other_part = lower, upper
-    return [upper, lower]
+    return levels, cycle

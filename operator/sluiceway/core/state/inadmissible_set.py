@@ -1,108 +1,121 @@
-"""The parked groups of a queue, in queue order, searchable for the next one that freed quota could help.
+"""The inadmissible workloads of a queue, in queue order, searchable for the next one that freed quota could help.
 
-Each group names its *blockers*: amounts of which at least one must be within reach before it can succeed. Blocks of
-groups remember their smallest blockers, so a search passes over thousands that still do not fit in a few steps.
+Each names its needs. Blocks of them remember their smallest needs, so a search passes over thousands that still do not
+fit in a few steps.
 """
 
-from __future__ import annotations
-
 import bisect
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import Any, Generic, Protocol, TypeVar
 
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import workload_state
-
-if TYPE_CHECKING:
-    from sluiceway.core.state import pending_queue
-
-# The most of a pair that a workload of a priority could get, with whatever it may preempt.
-Reach = Callable[[quota_tree.FlavorResource, int], int]
-
-ANYTHING: quota_tree.Usage = {("", ""): 0}  # blockers that are always within reach
-BLOCK_SIZE = 256
+BLOCK_SIZE = 128
 
 by_order = attrgetter("order")
 
 
-class _Block:
-    __slots__ = ("floor", "groups")
+class Needs:
+    """At least one of the amounts must become attainable for work that may run this long, or a try is hopeless."""
 
-    def __init__(self, groups: list[pending_queue.EquivalenceClass]) -> None:
-        self.groups = groups
-        self.floor = _floor(group.blockers for group in groups)
+    __slots__ = ("amounts", "seconds")
+
+    def __init__(self, amounts: dict[Any, Any], seconds: float = 0.0) -> None:
+        self.amounts: dict[Hashable, Any] = amounts
+        self.seconds = seconds
+
+    def lower_to(self, other: "Needs") -> None:
+        amounts = self.amounts
+        for what, amount in other.amounts.items():
+            if what not in amounts or amount < amounts[what]:
+                amounts[what] = amount
+        self.seconds = min(self.seconds, other.seconds)
 
 
-class InadmissibleSet:
-    """A floor may be too low after a removal, never too high. A search that it misleads corrects it."""
+NEVER = Needs({}, math.inf)
+
+# Whether these needs could be met at this place in the order. An earlier place must never be worse off.
+Attainable = Callable[[Needs, Any], bool]
+
+
+class Member(Protocol):
+    @property
+    def order(self) -> Any: ...
+    @property
+    def needs(self) -> Needs: ...
+
+
+Item = TypeVar("Item", bound=Member)
+
+
+class Block(Generic[Item]):
+    __slots__ = ("items", "needs")
+
+    def __init__(self, items: list[Item]) -> None:
+        self.items, self.needs = items, _least(items)
+
+    @property
+    def order(self) -> Any:
+        return self.items[0].order
+
+
+class InadmissibleSet(Generic[Item]):
+    """A block's needs may be too low after a removal, never too high. A search that they mislead corrects them."""
 
     def __init__(self) -> None:
-        self._blocks: list[_Block] = []
-        self._floor: quota_tree.Usage = {}
+        self.blocks: list[Block[Item]] = []
+        self._least = _least(())
 
     def __bool__(self) -> bool:
-        return bool(self._blocks)
+        return bool(self.blocks)
 
-    def __iter__(self) -> Iterator[pending_queue.EquivalenceClass]:
-        return (group for block in self._blocks for group in block.groups)
+    def __iter__(self) -> Iterator[Item]:
+        return (item for block in self.blocks for item in block.items)
 
-    def add(self, group: pending_queue.EquivalenceClass) -> None:
-        _lower(self._floor, group.blockers)
-        if not self._blocks:
-            self._blocks.append(_Block([group]))
+    def add(self, item: Item) -> None:
+        self._least.lower_to(item.needs)
+        if not self.blocks:
+            self.blocks.append(Block([item]))
             return
-        index = min(bisect.bisect_left(self._blocks, group.order, key=_last), len(self._blocks) - 1)
-        block = self._blocks[index]
-        bisect.insort(block.groups, group, key=by_order)
-        _lower(block.floor, group.blockers)
-        if len(block.groups) > BLOCK_SIZE:
+        index = min(bisect.bisect_left(self.blocks, item.order, key=_last), len(self.blocks) - 1)
+        block = self.blocks[index]
+        bisect.insort(block.items, item, key=by_order)
+        block.needs.lower_to(item.needs)
+        if len(block.items) > BLOCK_SIZE:
             half = BLOCK_SIZE // 2
-            self._blocks[index : index + 1] = [_Block(block.groups[:half]), _Block(block.groups[half:])]
+            self.blocks[index : index + 1] = [Block(block.items[:half]), Block(block.items[half:])]
 
-    def remove(self, group: pending_queue.EquivalenceClass) -> None:
-        index = bisect.bisect_left(self._blocks, group.order, key=_last)
-        groups = self._blocks[index].groups
-        del groups[bisect.bisect_left(groups, group.order, key=by_order)]
-        if not groups:
-            del self._blocks[index]
+    def remove(self, item: Item) -> None:
+        index = bisect.bisect_left(self.blocks, item.order, key=_last)
+        items = self.blocks[index].items
+        del items[bisect.bisect_left(items, item.order, key=by_order)]
+        if not items:
+            del self.blocks[index]
 
-    def next_after(
-        self, cursor: workload_state.Order, sweep: int, reach: Reach | None
-    ) -> pending_queue.EquivalenceClass | None:
-        """The first group past the cursor that was parked before this sweep and, if asked, is within reach."""
-        blocks = self._blocks
-        if not blocks or (reach and not _within(self._floor, blocks[0].groups[0], reach)):
-            return None
-        for index in range(bisect.bisect_right(blocks, cursor, key=_last), len(blocks)):
-            block = blocks[index]
-            if reach and not _within(block.floor, block.groups[0], reach):
+    def after(self, cursor: Any, attainable: Attainable | None) -> Iterator[Item]:
+        """Those past the cursor, if any, whose needs could be met; with no test, all of them."""
+        blocks = self.blocks
+        if not blocks or (attainable and not attainable(self._least, blocks[0].order)):
+            return
+        for block in blocks[0 if cursor is None else bisect.bisect_right(blocks, cursor, key=_last) :]:
+            if attainable and len(blocks) > 1 and not attainable(block.needs, block.order):
                 continue
-            for group in block.groups[bisect.bisect_right(block.groups, cursor, key=by_order) :]:
-                if group.sweep != sweep and (reach is None or _within(group.blockers, group, reach)):
-                    return group
-            block.floor = _floor(group.blockers for group in block.groups)
-        self._floor = _floor(block.floor for block in blocks)
-        return None
+            first, misled = 0 if cursor is None else bisect.bisect_right(block.items, cursor, key=by_order), True
+            for item in block.items[first:]:
+                if attainable is None or attainable(item.needs, item.order):
+                    misled = False
+                    yield item
+            if misled:
+                block.needs = _least(block.items)
+        self._least = _least(blocks)
 
 
-def _within(blockers: quota_tree.Usage, foremost: pending_queue.EquivalenceClass, reach: Reach) -> bool:
-    priority = -foremost.order[0]
-    return any(amount <= reach(pair, priority) for pair, amount in blockers.items())
+def _last(block: Block[Item]) -> Any:
+    return block.items[-1].order
 
 
-def _last(block: _Block) -> workload_state.Order:
-    return block.groups[-1].order
-
-
-def _lower(floor: quota_tree.Usage, blockers: quota_tree.Usage) -> None:
-    for pair, amount in blockers.items():
-        if amount < floor.get(pair, amount + 1):
-            floor[pair] = amount
-
-
-def _floor(all_blockers: Iterable[quota_tree.Usage]) -> quota_tree.Usage:
-    floor: quota_tree.Usage = {}
-    for blockers in all_blockers:
-        _lower(floor, blockers)
-    return floor
+def _least(members: Iterable[Member]) -> Needs:
+    least = Needs({}, math.inf)
+    for member in members:
+        least.lower_to(member.needs)
+    return least

@@ -1,7 +1,8 @@
-"""The waiting line of one ClusterQueue: its active and inadmissible (parked) workloads.
+"""The pending workloads of one ClusterQueue: the active ones, and the inadmissible ones that did not fit.
 
-Workloads that ask for the same at one priority form a group, which is tried, parked and woken as one. Groups stand in
-lanes: one for the whole queue, or one per LocalQueue where those are treated differently.
+Workloads that ask for the same at one priority form an equivalence class, which is tried as one. Classes stand in
+sub-queues: one for the whole queue, or one per LocalQueue where those are treated differently. When quota is freed,
+a requeue pass gives each inadmissible class at most one more turn.
 """
 
 from __future__ import annotations
@@ -9,190 +10,187 @@ from __future__ import annotations
 import bisect
 import heapq
 from collections.abc import Hashable, Iterator
+from typing import Generic, Protocol, TypeVar
 
 from sluiceway.core import pending_reasons
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import inadmissible_set, totals, workload_state
+from sluiceway.core.state import inadmissible_set, totals
+from sluiceway.core.state.inadmissible_set import by_order
 
-_START: workload_state.Order = (-(2**63), 0.0, "")
+Order = tuple[int, float, str]  # see pending/queue_order.py
 
-# When quota is freed, Kueue gives every parked group a turn, and the turns that fail decide which queue of a cohort
-# reaches the quota first. This many are replayed in each lane; past them, a group that cannot succeed takes no turn.
-IDLE_TURNS = 16
+_START: Order = (-(2**63), 0.0, "")
 
 
-class EquivalenceClass:
+class Member(Protocol):
+    @property
+    def uid(self) -> str: ...
+    @property
+    def order(self) -> Order: ...
+
+
+Workload = TypeVar("Workload", bound=Member)
+
+
+class EquivalenceClass(Generic[Workload]):
     __slots__ = (
-        "blockers",
-        "by_local",
-        "key",
-        "lane",
-        "members",
-        "order",
-        "parked",
-        "pending_reason",
-        "shown_active",
-        "sweep",
+        *("by_local", "inadmissible", "key", "members", "needs", "order"),
+        *("pending_reason", "shown_active", "sub_queue", "tried_in_pass"),
     )
 
-    def __init__(self, lane: SubQueue, key: Hashable) -> None:
-        self.lane, self.key = lane, key
-        self.members: list[workload_state.WorkloadState] = []
+    def __init__(self, sub_queue: SubQueue[Workload], key: Hashable) -> None:
+        self.sub_queue, self.key = sub_queue, key
+        self.members: list[Workload] = []
         self.by_local: dict[str, int] = {}
         self.order = _START  # its first member's
-        self.parked = False
+        self.inadmissible = False
         self.shown_active = True
-        self.sweep = -1  # the lane's sweep in which it was parked
-        self.blockers = inadmissible_set.ANYTHING
+        self.tried_in_pass = -1
+        self.needs = inadmissible_set.NEVER  # while it is inadmissible
         self.pending_reason: pending_reasons.PendingReason | None = None
 
 
-class SubQueue:
-    def __init__(self, line: PendingQueue, local: str) -> None:
-        self.line, self.local = line, local
-        self.groups: dict[Hashable, EquivalenceClass] = {}
-        self.active: list[EquivalenceClass] = []
-        self.shelf = inadmissible_set.InadmissibleSet()
-        self.sweep = 0
-        self.cursor: workload_state.Order | None = None  # how far the current sweep of the shelf has come
-        self.idle_turns = 0
-        self.woken: tuple[EquivalenceClass, workload_state.Order | None, int] | None = (
-            None  # by the latest turn, and the sweep before
-        )
+class SubQueue(Generic[Workload]):
+    def __init__(self, owner: PendingQueue[Workload], local: str) -> None:
+        self.owner, self.local = owner, local
+        self.classes: dict[Hashable, EquivalenceClass[Workload]] = {}
+        self.active: list[EquivalenceClass[Workload]] = []
+        self.inadmissible = inadmissible_set.InadmissibleSet[EquivalenceClass[Workload]]()
+        self.passes = 0
+        self.cursor: Order | None = None  # how far the current requeue pass has come
+        self.futile_turns = 0  # left in this pass, for classes whose needs cannot be met
+        self.before_turn: tuple[EquivalenceClass[Workload], Order | None, int] | None = None
 
-    def head(self, reach: inadmissible_set.Reach, *, idle_turns: bool) -> EquivalenceClass | None:
+    def head(self, attainable: inadmissible_set.Attainable, *, futile: bool) -> EquivalenceClass[Workload] | None:
         first = self.active[0] if self.active else None
+        requeued = next(self.awaiting_turn(None if futile and self.futile_turns else attainable), None)
+        return requeued if requeued and (first is None or requeued.order < first.order) else first
+
+    def awaiting_turn(self, attainable: inadmissible_set.Attainable | None) -> Iterator[EquivalenceClass[Workload]]:
         if self.cursor is None:
-            return first
-        woken = self.shelf.next_after(self.cursor, self.sweep, None if idle_turns and self.idle_turns else reach)
-        return woken if woken and (first is None or woken.order < first.order) else first
+            return iter(())
+        return (each for each in self.inadmissible.after(self.cursor, attainable) if each.tried_in_pass != self.passes)
+
+    def in_order(self) -> Iterator[EquivalenceClass[Workload]]:
+        return heapq.merge(self.active, self.inadmissible, key=by_order)
 
 
-class PendingQueue:
+class PendingQueue(Generic[Workload]):
     def __init__(self) -> None:
-        self.lanes: dict[str, SubQueue] = {}
+        self.sub_queues: dict[str, SubQueue[Workload]] = {}
         self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
-        self.explained_head: workload_state.WorkloadState | None = None
-        self.unexplained: dict[
-            str, workload_state.WorkloadState
-        ] = {}  # those whose reason for waiting may have changed
+        self.explained_head: Workload | None = None
+        self.unexplained: dict[str, Workload] = {}  # those whose reason for waiting may have changed
 
-    def groups(self) -> Iterator[EquivalenceClass]:
-        """In queue order."""
-        lanes = self.lanes.values()
-        return heapq.merge(
-            *(lane.active for lane in lanes), *(lane.shelf for lane in lanes), key=inadmissible_set.by_order
-        )
+    @property
+    def has_active(self) -> bool:
+        return any(sub_queue.active for sub_queue in self.sub_queues.values())
 
-    def awaiting_turn(self, reach: inadmissible_set.Reach) -> Iterator[EquivalenceClass]:
-        """The parked groups that the current sweep would still wake."""
-        for lane in self.lanes.values():
-            cursor = lane.cursor
-            while cursor and (group := lane.shelf.next_after(cursor, lane.sweep, reach)):
-                yield group
-                cursor = group.order
+    def in_order(self) -> Iterator[EquivalenceClass[Workload]]:
+        return heapq.merge(*(sub_queue.in_order() for sub_queue in self.sub_queues.values()), key=by_order)
 
-    def add(self, workload: workload_state.WorkloadState, local: str, lane_key: str, group_key: Hashable) -> None:
-        lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, SubQueue(self, lane_key))
-        group = lane.groups.get(group_key) or lane.groups.setdefault(group_key, EquivalenceClass(lane, group_key))
-        workload.equivalence_class = group
+    def add(self, workload: Workload, local: str, sub_key: str, key: Hashable) -> EquivalenceClass[Workload]:
+        sub_queue = self.sub_queues.get(sub_key) or self.sub_queues.setdefault(sub_key, SubQueue(self, sub_key))
+        eq_class = sub_queue.classes.get(key) or sub_queue.classes.setdefault(key, EquivalenceClass(sub_queue, key))
         self.unexplained[workload.uid] = workload
-        leads = not group.members or workload.order < group.order
-        if leads and group.members:
-            self.wake(group)  # being older, it may preempt where the others could not
-            self._take_down(group)
-        bisect.insort(group.members, workload, key=inadmissible_set.by_order)
-        totals.bump(group.by_local, local, 1)
-        if group.shown_active:
-            totals.bump(self.active, local, 1)
+        leads = not eq_class.members or workload.order < eq_class.order
+        if leads and eq_class.members:
+            self.activate(eq_class)  # being older, it may preempt where the others could not
+            self._take_out(eq_class)
+        bisect.insort(eq_class.members, workload, key=by_order)
+        self._count(eq_class, local, 1)
         if leads:
-            self._put_up(group)
+            self._put_in(eq_class)
+        return eq_class
 
-    def remove(self, workload: workload_state.WorkloadState, local: str) -> None:
-        group, workload.equivalence_class = workload.equivalence_class, None
-        assert group is not None
+    def remove(self, workload: Workload, eq_class: EquivalenceClass[Workload], local: str) -> None:
         self.unexplained.pop(workload.uid, None)
-        index = bisect.bisect_left(group.members, workload.order, key=inadmissible_set.by_order)
+        index = bisect.bisect_left(eq_class.members, workload.order, key=by_order)
         if index == 0:
-            self._take_down(group)
-        del group.members[index]
-        totals.bump(group.by_local, local, -1)
-        if group.shown_active:
-            totals.bump(self.active, local, -1)
-        if not group.members:
-            del group.lane.groups[group.key]
-            if not group.lane.groups:
-                del self.lanes[group.lane.local]
+            self._take_out(eq_class)
+        del eq_class.members[index]
+        self._count(eq_class, local, -1)
+        if not eq_class.members:
+            del eq_class.sub_queue.classes[eq_class.key]
+            if not eq_class.sub_queue.classes:
+                del self.sub_queues[eq_class.sub_queue.local]
         elif index == 0:
-            self._put_up(group)
+            self._put_in(eq_class)
 
-    def take_turn(self, group: EquivalenceClass) -> workload_state.WorkloadState:
-        lane = group.lane
-        lane.woken = (group, lane.cursor, lane.idle_turns) if group.parked and not group.shown_active else None
-        if group.parked:
-            lane.cursor, lane.idle_turns = group.order, max(0, lane.idle_turns - 1)
-            self.wake(group)
-        return group.members[0]
+    def take_turn(self, eq_class: EquivalenceClass[Workload]) -> Workload:
+        sub_queue = eq_class.sub_queue
+        sub_queue.before_turn = None if eq_class.shown_active else (eq_class, sub_queue.cursor, sub_queue.futile_turns)
+        if eq_class.inadmissible:
+            sub_queue.cursor, sub_queue.futile_turns = eq_class.order, max(0, sub_queue.futile_turns - 1)
+            self.activate(eq_class)
+        return eq_class.members[0]
 
-    def return_turn(self, group: EquivalenceClass) -> None:
-        """A woken group lost to another head. Back on the shelf, it is tried again only if that can matter."""
-        lane, sweep = group.lane, group.sweep
-        if lane.woken and lane.woken[0] is group:
-            self.park(group, group.blockers, shown_active=False)
-            group.sweep, (_, lane.cursor, lane.idle_turns), lane.woken = sweep, lane.woken, None
+    def return_turn(self, eq_class: EquivalenceClass[Workload]) -> None:
+        """A requeued class lost to another head. Inadmissible again, it is tried again only if that can matter."""
+        sub_queue, tried_in_pass = eq_class.sub_queue, eq_class.tried_in_pass
+        if sub_queue.before_turn and sub_queue.before_turn[0] is eq_class:
+            self.set_inadmissible(eq_class, eq_class.needs, shown_active=False)
+            (_, sub_queue.cursor, sub_queue.futile_turns), sub_queue.before_turn = sub_queue.before_turn, None
+            eq_class.tried_in_pass = tried_in_pass
 
-    def park(self, group: EquivalenceClass, blockers: quota_tree.Usage, *, shown_active: bool) -> None:
-        self._take_down(group)
-        group.parked, group.blockers, group.sweep = True, blockers, group.lane.sweep
-        self._show(group, active=shown_active)
-        self._put_up(group)
+    def set_inadmissible(
+        self, eq_class: EquivalenceClass[Workload], needs: inadmissible_set.Needs, *, shown_active: bool
+    ) -> None:
+        self._take_out(eq_class)
+        eq_class.inadmissible, eq_class.needs, eq_class.tried_in_pass = True, needs, eq_class.sub_queue.passes
+        self._show(eq_class, active=shown_active)
+        self._put_in(eq_class)
 
-    def wake(self, group: EquivalenceClass) -> None:
-        if group.parked:
-            self._take_down(group)
-            group.parked = False
-            self._show(group, active=True)
-            self._put_up(group)
+    def activate(self, eq_class: EquivalenceClass[Workload]) -> None:
+        if eq_class.inadmissible:
+            self._take_out(eq_class)
+            eq_class.inadmissible = False
+            self._show(eq_class, active=True)
+            self._put_in(eq_class)
 
-    def wake_all(self) -> None:
-        """The queue's rules changed, so nothing that was learnt about its groups still holds."""
-        for lane in self.lanes.values():
-            lane.active = sorted(lane.groups.values(), key=inadmissible_set.by_order)
-            lane.shelf, lane.cursor = inadmissible_set.InadmissibleSet(), None
-            for group in lane.active:
-                self._show(group, active=True)
-                group.parked, group.pending_reason = False, None
-                self.unexplained.update((workload.uid, workload) for workload in group.members)
+    def activate_all(self) -> None:
+        """The queue's rules changed, so nothing that was learnt about its workloads still holds."""
+        for sub_queue in self.sub_queues.values():
+            sub_queue.active = sorted(sub_queue.classes.values(), key=by_order)
+            sub_queue.inadmissible, sub_queue.cursor = inadmissible_set.InadmissibleSet(), None
+            for eq_class in sub_queue.active:
+                self._show(eq_class, active=True)
+                eq_class.inadmissible, eq_class.pending_reason = False, None
+                self.unexplained.update((workload.uid, workload) for workload in eq_class.members)
 
-    def start_sweep(self) -> None:
-        """Quota was freed, so each parked group may have one more turn."""
-        for lane in self.lanes.values():
-            lane.sweep += 1
-            lane.cursor, lane.idle_turns = _START if lane.shelf else None, IDLE_TURNS
+    def start_pass(self, futile_turns: int) -> None:
+        for sub_queue in self.sub_queues.values():
+            sub_queue.passes += 1
+            sub_queue.cursor, sub_queue.futile_turns = _START if sub_queue.inadmissible else None, futile_turns
 
-    def end_sweep(self) -> None:
-        for lane in self.lanes.values():
-            lane.cursor = None
+    def end_pass(self) -> None:
+        for sub_queue in self.sub_queues.values():
+            sub_queue.cursor = None
 
-    def explain(self, group: EquivalenceClass, wait: pending_reasons.PendingReason) -> None:
-        if group.pending_reason is None or not group.pending_reason.still_true(wait):
-            group.pending_reason = wait
-            self.unexplained.update((workload.uid, workload) for workload in group.members)
+    def set_reason(self, eq_class: EquivalenceClass[Workload], reason: pending_reasons.PendingReason) -> None:
+        if eq_class.pending_reason is None or not eq_class.pending_reason.still_true(reason):
+            eq_class.pending_reason = reason
+            self.unexplained.update((workload.uid, workload) for workload in eq_class.members)
 
-    def _show(self, group: EquivalenceClass, *, active: bool) -> None:
-        if active != group.shown_active:
-            group.shown_active = active
-            totals.bump_all(self.active, group.by_local, 1 if active else -1)
+    def _count(self, eq_class: EquivalenceClass[Workload], local: str, sign: int) -> None:
+        totals.bump(eq_class.by_local, local, sign)
+        if eq_class.shown_active:
+            totals.bump(self.active, local, sign)
 
-    def _take_down(self, group: EquivalenceClass) -> None:
-        if group.parked:
-            group.lane.shelf.remove(group)
+    def _show(self, eq_class: EquivalenceClass[Workload], *, active: bool) -> None:
+        if active != eq_class.shown_active:
+            eq_class.shown_active = active
+            totals.bump_all(self.active, eq_class.by_local, 1 if active else -1)
+
+    def _take_out(self, eq_class: EquivalenceClass[Workload]) -> None:
+        sub_queue = eq_class.sub_queue
+        if eq_class.inadmissible:
+            sub_queue.inadmissible.remove(eq_class)
         else:
-            del group.lane.active[bisect.bisect_left(group.lane.active, group.order, key=inadmissible_set.by_order)]
+            del sub_queue.active[bisect.bisect_left(sub_queue.active, eq_class.order, key=by_order)]
 
-    def _put_up(self, group: EquivalenceClass) -> None:
-        group.order = group.members[0].order
-        if group.parked:
-            group.lane.shelf.add(group)
+    def _put_in(self, eq_class: EquivalenceClass[Workload]) -> None:
+        eq_class.order = eq_class.members[0].order
+        if eq_class.inadmissible:
+            eq_class.sub_queue.inadmissible.add(eq_class)
         else:
-            bisect.insort(group.lane.active, group, key=inadmissible_set.by_order)
+            bisect.insort(eq_class.sub_queue.active, eq_class, key=by_order)

@@ -1,4 +1,4 @@
-"""The live state of ClusterQueues, Cohorts and LocalQueues.
+"""The live state of ClusterQueues, Cohorts and LocalQueues, and of the trees that they form.
 
 Each exists for as long as anything refers to its name, with or without an object, so objects may come in any order.
 """
@@ -6,19 +6,27 @@ Each exists for as long as anything refers to its name, with or without an objec
 from __future__ import annotations
 
 import weakref
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
-from sluiceway.api import models
-from sluiceway.core import pending_reasons
+from sluiceway.api import config, models
 from sluiceway.core.inputs import specs
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import local_queue_usage, pending_queue, totals, workload_state
-
-if TYPE_CHECKING:
-    from sluiceway.core.flavors import usable_flavors
-    from sluiceway.core.state import cohort_trees
+from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.quota import quota_tree, tree_usage
+from sluiceway.core.requests.group_requests import UsableFlavors
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state import (
+    backfill_state,
+    borrowers,
+    cycle_state,
+    effort,
+    local_queue_usage,
+    loop_guard,
+    pending_queue,
+    ranking,
+    totals,
+    wakeup_index,
+)
+from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 
 
 class Inactive(NamedTuple):
@@ -32,7 +40,7 @@ class Member(quota_tree.Node):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.named_cohort: Cohort | None = None
-        self.tree: cohort_trees.CohortTree | None = None  # None between an edit and the next `Forest.settle`
+        self.tree: CohortTree | None = None  # None between an edit and the next `Forest.settle`
 
 
 class Cohort(Member):
@@ -43,17 +51,11 @@ class Cohort(Member):
         self.members: dict[Member, None] = {}
 
 
-@dataclass(slots=True)
-class PriorityLevel:
-    """The workloads of one priority that hold quota in a queue."""
-
-    workloads: dict[str, workload_state.WorkloadState] = field(default_factory=dict)
-    usage: quota_tree.Usage = field(default_factory=dict)
-
-
 class ClusterQueueState(Member):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, settings: config.Configuration) -> None:
         super().__init__(name)
+        self._usage_settings = settings.admission_fair_sharing
+        self.ignores_uncovered = settings.resources.quota_check_strategy == "IgnoreUndeclared"
         self.model: models.ClusterQueue | None = None
         self.spec = models.ClusterQueueSpec()
         self.inactive: Inactive | None = None
@@ -64,46 +66,42 @@ class ClusterQueueState(Member):
         self.policy_problem = ""
         self.orders_by_usage = False
         self.local_queues: dict[str, LocalQueueState] = {}
-        self.pending = pending_queue.PendingQueue()
-        self.held_quota: dict[str, workload_state.HeldQuota] = {}
-        self.resuming: dict[
-            str, workload_state.WorkloadState
-        ] = {}  # preemptors whose hold was lost to a restart or an edit
-        self.by_priority: dict[int, PriorityLevel] = {}
+        self.pending = pending_queue.PendingQueue[WorkloadState]()
+        self.held_quota: dict[str, HeldQuota] = {}
+        self.resuming: dict[str, WorkloadState] = {}  # preemptors whose held quota was lost to a restart or an edit
+        self.reserving: dict[str, WorkloadState] = {}
+        self.held_by_priority: borrowers.ByPriority = {}
         self.totals = totals.Totals()
-        self.usable_flavors: weakref.WeakKeyDictionary[
-            workload_requests.WorkloadRequests, usable_flavors.UsableFlavors
-        ] = weakref.WeakKeyDictionary()
+        self.usable_flavors = weakref.WeakKeyDictionary[WorkloadRequests, UsableFlavors]()
         self.timed = False  # run-time limits tell its workloads apart, since some queue of its tree backfills
-        self.preemption_skips = 0  # in its latest round
+        self.preemption_skips = 0  # in its latest cycle
 
     @property
     def strict(self) -> bool:
-        """Whether a blocked head stops the line. With backfill, its reservation does that job instead."""
+        """Whether a blocked head stops those behind it. With backfill, its slot does that job instead."""
         return self.spec.queueing_strategy == "StrictFIFO" and self.policy.reserve_after is None
 
     @property
-    def has_lanes(self) -> bool:
+    def has_sub_queues(self) -> bool:
         return self.orders_by_usage or self.policy.local_limit is not None
 
     @property
-    def halted(self) -> pending_reasons.PendingReason | None:
+    def halted(self) -> PendingReason | None:
         """Why nothing in this queue can be admitted, if so."""
         if self.model is None:
-            return pending_reasons.PendingReason(
-                pending_reasons.Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist"
-            )
+            return PendingReason(Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist")
         why = self.inactive or (self.tree.fault if self.tree else None)
-        return (
-            pending_reasons.PendingReason(
-                pending_reasons.Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why.message}"
-            )
-            if why
-            else None
-        )
+        return why and PendingReason(Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why.message}")
 
-    def holders(self) -> list[workload_state.WorkloadState]:
-        return [workload for tier in self.by_priority.values() for workload in tier.workloads.values()]
+    def recent_usage(self, local_key: str) -> float:
+        """A LocalQueue's usage under admission fair sharing."""
+        settings, local = self._usage_settings, self.local_queues.get(local_key)
+        return local.history.usage(settings, local.totals, local.weight) if settings and local else 0.0
+
+    def protected_until(self, workload: WorkloadState) -> float:
+        """The end of its minimum run time, before which it is not preempted."""
+        admitted_at = workload.charge.admitted_at if workload.charge and self.policy.min_run else None
+        return 0.0 if admitted_at is None else admitted_at + self.policy.min_run
 
     def active_pending(self, local: str | None = None) -> int:
         """How many pending workloads are active, in all or of one LocalQueue. The rest are inadmissible."""
@@ -111,9 +109,7 @@ class ClusterQueueState(Member):
             return 0
         if local is None:
             return sum(self.pending.active.values()) + len(self.held_quota)
-        holding = sum(
-            1 for held in self.held_quota.values() if held.workload.counted and held.workload.counted.local == local
-        )
+        holding = sum(held.workload.local_key == local for held in self.held_quota.values())
         return self.pending.active.get(local, 0) + holding
 
 
@@ -124,7 +120,7 @@ class LocalQueueState:
         self.problem = ""
         self.queue: ClusterQueueState | None = None
         self.weight = 1.0
-        self.workloads: dict[str, workload_state.WorkloadState] = {}
+        self.workloads: dict[str, WorkloadState] = {}
         self.totals = totals.Totals()
         self.history = local_queue_usage.UsageHistory()
 
@@ -137,3 +133,53 @@ class LocalQueueState:
 
     def active_pending(self) -> int:
         return self.queue.active_pending(self.key) if self.queue else 0
+
+
+class CohortTree:
+    """Trees share no quota, so each is scheduled on its own. An edit to any member replaces the whole tree."""
+
+    def __init__(
+        self, members: list[Member], fault: Inactive | None, fair_sharing: tuple[str, ...] | None, spent: effort.Effort
+    ) -> None:
+        self.members, self.root = members, members[0]  # parents before children
+        self.queues = [member for member in members if isinstance(member, ClusterQueueState)]
+        self.by_name = {queue.name: queue for queue in self.queues}
+        self.ordered_by_usage = [queue for queue in self.queues if queue.orders_by_usage]
+        self.fault = fault  # why its members share nothing and admit nothing
+        self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
+        self.fair_sharing, self.effort = fair_sharing, spent
+        # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
+        # An admission must fit both: that is how freed quota goes to whom it was freed for.
+        self.actual, self.planned = tree_usage.TreeUsage(), tree_usage.TreeUsage()
+        self.held_quota: dict[str, HeldQuota] = {}
+        self.loop_guard = loop_guard.LoopGuard()
+        self.cycle = cycle_state.CycleState[ClusterQueueState]()
+        backfills = any(queue.policy.reserve_after is not None for queue in self.queues)
+        self.backfill = backfill_state.BackfillState() if backfills else None
+        # Indexes. Each is brought up to date only when it is read.
+        self.with_pending = {queue: None for queue in self.queues if queue.pending.sub_queues}
+        self.wakeups = wakeup_index.WakeupIndex()
+        self.victim_rankings: dict[tuple[quota_tree.Node, quota_tree.FlavorResource], ranking.Ranking[Any, Any]] = {}
+        self._borrowers = borrowers.Borrowers()
+        self._moved: dict[ClusterQueueState, None] = {}
+
+    @property
+    def borrowers(self) -> borrowers.Borrowers:
+        if self._moved:
+            for queue in self._moved:
+                self._borrowers.update(self.planned, queue, queue.held_by_priority)
+            self._moved.clear()
+        return self._borrowers
+
+    def plan(self, queue: ClusterQueueState, usage: quota_tree.Usage, sign: int) -> None:
+        """The one way in which the planned usage changes."""
+        self.planned.add(queue, usage, sign)
+        self._moved[queue] = self.wakeups.stale[queue] = None
+
+    def note_changed(self, workload: WorkloadState) -> None:
+        """Its quota came or went, or the time at which it ends has moved."""
+        if self.backfill:
+            self.backfill.changed_workloads[workload] = None
+            # While nothing is blocked no forecast reads these, and workloads that are gone must not pile up.
+            if workload.charge is None and workload not in self.backfill.by_age.keys:
+                del self.backfill.changed_workloads[workload]

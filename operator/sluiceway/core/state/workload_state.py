@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from sluiceway.api import conditions, records
-from sluiceway.core import pending_reasons
+from sluiceway.core import pending_reasons, writes
 from sluiceway.core.inputs import job_report
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import charges, workload_requests
-from sluiceway.core.state import totals
-
-if TYPE_CHECKING:
-    from sluiceway.core import writes
-    from sluiceway.core.state import pending_queue, queues
-
-Order = tuple[int, float, str]  # higher priority, then earlier queue time, then lower UID
+from sluiceway.core.state import pending_queue, totals
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +36,7 @@ class HeldQuota:
     """Quota set aside for a preemptor while its victims stop."""
 
     workload: WorkloadState
-    queue: queues.ClusterQueueState
+    queue: str
     counts: tuple[int, ...]
     flavors: list[dict[str, str]]
     usage: quota_tree.Usage
@@ -53,11 +46,11 @@ class HeldQuota:
 @dataclass(eq=False, slots=True)
 class WorkloadState:
     record: records.Workload
-    order: Order = (0, 0.0, "")
+    order: pending_queue.Order = (0, 0.0, "")
     requests: workload_requests.WorkloadRequests | None = None  # None unless it waits
     counted: totals.Counted | None = None
     charge: charges.Charge | None = None
-    equivalence_class: pending_queue.EquivalenceClass | None = field(default=None, repr=False)
+    equivalence_class: pending_queue.EquivalenceClass[WorkloadState] | None = field(default=None, repr=False)
     pending_reason: pending_reasons.PendingReason | None = None
     assumed: charges.AssumedAdmission | None = None
     held_quota: HeldQuota | None = field(default=None, repr=False)  # as a preemptor
@@ -74,6 +67,10 @@ class WorkloadState:
     @property
     def uid(self) -> str:
         return self.record.uid
+
+    @property
+    def local_key(self) -> str:
+        return f"{self.record.namespace}/{self.record.queue_name}"
 
     @property
     def evicted(self) -> bool:

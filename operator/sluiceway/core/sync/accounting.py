@@ -1,7 +1,7 @@
 """The one place where a workload changes state.
 
-`place` derives everything from what is stored and decided now, never from what an event said, and moves the difference
-into the quota books, the waiting line and the totals. Calling it twice is the same as calling it once.
+`update` derives everything from what is stored and decided now, never from what an event said, and moves the difference
+into the tree's usage, the pending queue and the totals. Calling it twice is the same as calling it once.
 """
 
 from collections.abc import Hashable
@@ -9,184 +9,191 @@ from collections.abc import Hashable
 import msgspec
 
 from sluiceway.api import conditions
-from sluiceway.core import pending_reasons
-from sluiceway.core.pending import eligibility
-from sluiceway.core.preemption import held_quota
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges, workload_requests
-from sluiceway.core.state import cluster_state, phases, queues, totals, workload_state
+from sluiceway.core import pending_reasons, timers
+from sluiceway.core.pending import eligibility, queue_order
+from sluiceway.core.pending_reasons import PendingReason
+from sluiceway.core.preemption import held_quota, victim_order
+from sluiceway.core.requests import charges
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state import phases, totals
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.pending_queue import Order
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 
-def update(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
+def update(state: ClusterState, workload: WorkloadState) -> None:
     record, now = workload.record, state.clock()
     local = state.local_queue(record.namespace, record.queue_name)
     local.workloads[workload.uid] = workload
     finished = record.is_true(conditions.FINISHED) is not None
     charge = None if workload.revoked else charges.of_record(record)
-    requests, wait, pending = None, None, False
+    requests, reason, pending = None, None, False
     if charge is None and not finished and not record.deleting:
-        requests, wait = state.request_cache.of(record), eligibility.outside_queue(workload, local)
-        if wait is None and local.queue:
-            pending, wait = True, eligibility.outside_line(state, workload, requests, local.queue, now)
-    queue = local.queue if pending and wait is None else None  # the one whose line it belongs in
-    order = eligibility.order(state, record)
+        requests, reason = state.request_cache.of(record), eligibility.why_not_pending(workload, local)
+        if reason is None and local.queue:
+            pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)
+            if (until := eligibility.backoff_end(record)) > now:
+                state.timers.set((timers.WORKLOAD, workload.uid), until)
+    queue = local.queue if pending and reason is None else None  # the one in which it takes turns
+    order = queue_order.of(record, state.config.wait_for_pods_ready)
 
     _drop_outdated_decisions(state, workload, queue, requests, order)
     if workload.assumed:
         charge = charges.of_assumed(record, workload.assumed)
     if charge:
-        wait, pending = pending_reasons.CHECKS_PENDING if charge.admitted_at is None else None, False
+        reason, pending = pending_reasons.CHECKS_PENDING if charge.admitted_at is None else None, False
+    elif workload.held_quota:
+        reason = held_quota.reason(workload.held_quota)
     elif queue:
-        wait = (
-            held_quota.reason(workload.held_quota)
-            if workload.held_quota
-            else workload.pending_reason
-            if workload.equivalence_class
-            else pending_reasons.NOT_TRIED
-        )
-    _stand_in_line(state, workload, local, None if charge or workload.held_quota else queue, requests, order)
+        reason = workload.pending_reason if workload.equivalence_class else pending_reasons.NOT_TRIED
+    _enqueue(state, workload, None if charge or workload.held_quota else queue, requests, order)
     workload.requests, workload.order = requests, order
     _charge(state, workload, charge)
 
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
     placed = bool(home) and state.forest.queue(home).model is not None
-    has_requests = pending or (wait is not None and wait.cause is pending_reasons.Cause.NO_QUEUE)
+    has_requests = pending or (reason is not None and reason.cause is pending_reasons.Cause.NO_QUEUE)
     counted = totals.Counted(
         queue=home,
         local=local.key,
         placed=placed,
-        state=phases.of(record, charge, wait, placed=placed),
+        state=phases.of(record, charge, reason, placed=placed),
         finished=finished,
         charge=charge,
         pending=pending,
         asks=requests if has_requests else None,
-        queued_at=eligibility.queued_at(record) if has_requests else 0.0,
-        cause=wait.cause if wait else None,
+        queued_at=queue_order.queued_at(record) if has_requests else 0.0,
+        cause=reason.cause if reason else None,
     )
-    workload.pending_reason = wait
+    workload.pending_reason = reason
     _count(state, workload, counted, now)
     state.due_writes[workload.uid] = None
 
 
-def remove(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
-    assert workload.counted is not None
+def remove(state: ClusterState, workload: WorkloadState) -> None:
     if workload.held_quota:
         held_quota.end(state, workload.held_quota, spare_victims=True)
-    _stand_in_line(state, workload, state.local_queues[workload.counted.local], None, None, workload.order)
+    _enqueue(state, workload, None, None, workload.order)
     _charge(state, workload, None)
     _count(state, workload, None, state.clock())
 
 
-def set_reason(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, wait: pending_reasons.PendingReason
-) -> None:
-    """Record why a workload in line waits."""
-    if wait != workload.pending_reason:
+def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReason) -> None:
+    """Record why a workload that takes turns waits."""
+    if reason != workload.pending_reason:
         assert workload.counted is not None
-        workload.pending_reason, now = wait, state.clock()
-        _count(state, workload, msgspec.structs.replace(workload.counted, cause=wait.cause), now)
+        workload.pending_reason, now = reason, state.clock()
+        _count(state, workload, msgspec.structs.replace(workload.counted, cause=reason.cause), now)
         state.due_reasons.setdefault(workload.uid, now)
 
 
 def _drop_outdated_decisions(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState | None,
-    requests: workload_requests.WorkloadRequests | None,
-    order: workload_state.Order,
+    state: ClusterState,
+    workload: WorkloadState,
+    queue: ClusterQueueState | None,
+    requests: WorkloadRequests | None,
+    order: Order,
 ) -> None:
-    unchanged = queue is not None and requests is workload.requests and order == workload.order
-    if workload.held_quota and not (unchanged and queue is workload.held_quota.queue):
-        held = workload.held_quota
+    unchanged_in = queue.name if queue and requests is workload.requests and order == workload.order else None
+    if (held := workload.held_quota) and held.queue != unchanged_in:
         held_quota.end(state, held, spare_victims=True)
-        state.mark_dirty(held.queue, freed=True)
-    # A claim whose write may still land is never refunded.
+        state.mark_dirty(state.forest.queues[held.queue], freed=True)
+    # An admission whose write may still land is never refunded.
     if (assumed := workload.assumed) and not workload.sending:
-        same_queue = queue is not None and queue.name == assumed.admission.cluster_queue and not queue.halted
-        if not (unchanged and same_queue and assumed.generation == workload.record.generation):
+        same_queue = queue is not None and unchanged_in == assumed.admission.cluster_queue and not queue.halted
+        if not (same_queue and assumed.generation == workload.record.generation):
             workload.assumed = None
 
 
-def _stand_in_line(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    local: queues.LocalQueueState,
-    queue: queues.ClusterQueueState | None,
-    requests: workload_requests.WorkloadRequests | None,
-    order: workload_state.Order,
+def _enqueue(
+    state: ClusterState,
+    workload: WorkloadState,
+    queue: ClusterQueueState | None,
+    requests: WorkloadRequests | None,
+    order: Order,
 ) -> None:
-    lane = local.key if queue and queue.has_lanes else ""
+    """Give it its place among a queue's pending workloads, or with no queue take it out."""
+    if queue is None and workload.equivalence_class is None:
+        return
+    record, local = workload.record, workload.local_key
+    sub_key = local if queue and queue.has_sub_queues else ""
     key: Hashable = (requests, order[0])
     if queue and queue.timed:
-        key = key, workload.record.max_run_seconds, workload.record.status.accumulated_past_execution_time_seconds
-    if (group := workload.equivalence_class) and (before := workload.counted):
-        spot = group.lane.line, group.lane.local, group.key, workload.order, before.local
-        if queue and spot == (queue.pending, lane, key, order, local.key):
+        key = key, record.max_run_seconds, record.status.accumulated_past_execution_time_seconds
+    if (eq_class := workload.equivalence_class) and (before := workload.counted):
+        place = eq_class.sub_queue.owner, eq_class.sub_queue.local, eq_class.key, workload.order, before.local
+        if queue and place == (queue.pending, sub_key, key, order, local):
             return
-        group.lane.line.remove(workload, before.local)
-        left = state.forest.queues[before.queue]
+        left, workload.equivalence_class = state.forest.queues[before.queue], None
+        left.pending.remove(workload, eq_class, before.local)
         left.resuming.pop(workload.uid, None)
+        if left.tree and not left.pending.sub_queues:
+            del left.tree.with_pending[left]
         # One that leaves unserved may have kept others waiting.
         state.mark_dirty(left, freed=workload.assumed is None and workload.held_quota is None)
     if queue:
         workload.order = order
-        queue.pending.add(workload, local.key, lane, key)
-        state.mark_dirty(queue)
-        if queue.tree and queue.tree.backfilling:
-            queue.tree.reservations_stale |= (
-                workload.equivalence_class is not None and workload.equivalence_class.order == order
-            )
+        workload.equivalence_class = queue.pending.add(workload, local, sub_key, key)
+        overtakes = False
+        if tree := queue.tree:
+            tree.with_pending[queue] = None
+            if tree.backfill and workload.equivalence_class.order == order:
+                tree.backfill.stale = True
+                # It may take a backfill slot over, and those that the slot held back may then go.
+                overtakes = any(order < slot.workload.order for slot in tree.backfill.by_queue.get(queue, ()))
+        state.mark_dirty(queue, freed=overtakes)
 
 
-def _charge(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, new: charges.Charge | None
-) -> None:
+def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | None) -> None:
     old = workload.charge
     if new is None:
         workload.preemption = None
     if old and new and (old.queue, old.priority, old.usage) == (new.queue, new.priority, new.usage):
-        workload.charge = new
-        if old.admitted_at != new.admitted_at and (queue := state.forest.queues[new.queue]).timed:
-            state.mark_dirty(queue, freed=True)  # it will end at another time than the reservations assumed
+        workload.charge, queue = new, state.forest.queues[new.queue]
+        _note_changed(queue, workload)
+        if old.admitted_at != new.admitted_at and queue.timed:
+            state.mark_dirty(queue, freed=True)  # it will end at another time than the backfill slots assumed
         return
     if old:
-        queue = _book(state, workload, old, -1)
+        queue = state.forest.queues[old.queue]
+        victim_order.track(queue, workload, gone=True)
+        _add_usage(queue, workload, old, -1)
         if workload.displaced_by and (new is None or new.queue != old.queue):
             del workload.displaced_by.victims[workload.uid]
             workload.displaced_by = None
+        workload.charge = None
+        _note_changed(queue, workload)
         state.mark_dirty(queue, freed=True)
-    workload.charge = new
     if new:
-        queue = _book(state, workload, new, 1)
+        workload.charge, queue = new, state.forest.queue(new.queue)
+        _add_usage(queue, workload, new, 1)
+        _note_changed(queue, workload)
         if queue.timed and not new.assumed:
             state.mark_dirty(queue, freed=True)
 
 
-def _book(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, charge: charges.Charge, sign: int
-) -> queues.ClusterQueueState:
-    queue = state.forest.queue(charge.queue)
-    tier = queue.by_priority.get(charge.priority) or queue.by_priority.setdefault(
-        charge.priority, queues.PriorityLevel()
-    )
-    totals.bump_all(tier.usage, charge.usage, sign)
+def _add_usage(queue: ClusterQueueState, workload: WorkloadState, charge: charges.Charge, sign: int) -> None:
+    totals.bump_all(held := queue.held_by_priority.setdefault(charge.priority, {}), charge.usage, sign)
+    if not held:
+        del queue.held_by_priority[charge.priority]
     if sign > 0:
-        tier.workloads[workload.uid] = workload
+        queue.reserving[workload.uid] = workload
     else:
-        del tier.workloads[workload.uid]
-        if not tier.workloads:
-            del queue.by_priority[charge.priority]
+        del queue.reserving[workload.uid]
     if tree := queue.tree:
-        quota_tree.add(tree.actual, queue, charge.usage, sign)
-        if workload.displaced_by is None:
-            quota_tree.add(tree.planned, queue, charge.usage, sign)
-    return queue
+        tree.actual.add(queue, charge.usage, sign)
+        tree.plan(queue, {} if workload.displaced_by else charge.usage, sign)
 
 
-def _count(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, new: totals.Counted | None, now: float
-) -> None:
+def _note_changed(queue: ClusterQueueState, workload: WorkloadState) -> None:
+    if queue.tree:
+        victim_order.track(queue, workload)
+        queue.tree.note_changed(workload)
+
+
+def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | None, now: float) -> None:
     old, workload.counted = workload.counted, new
     if old == new:
         return

@@ -3,8 +3,7 @@
 from sluiceway.api import conditions, models, names
 from sluiceway.core.inputs import catalog, specs
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.state import cluster_state, cohort_trees, local_queue_usage, queues, workload_state
+from sluiceway.core.state import cluster_state, local_queue_usage, queues, workload_state
 from sluiceway.core.sync import accounting
 
 
@@ -27,14 +26,14 @@ def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
             for queue in [queue for queue in state.forest.queues.values() if name in queue.checks]:
                 _configure(state, queue)
         case "Namespace" if not (old and new and old.metadata.labels == new.metadata.labels):
-            _place_waiting(state, list(state.local_queues_in.get(name, {}).values()))
+            _update_waiting(state, list(state.local_queues_in.get(name, {}).values()))
         case "LimitRange" if not (old and new and old.spec == new.spec):
             namespace = (old or new).metadata.namespace
             state.request_cache.limit_range_changed(namespace, name)
-            _place_waiting(state, list(state.local_queues_in.get(namespace, {}).values()))
+            _update_waiting(state, list(state.local_queues_in.get(namespace, {}).values()))
         case "RuntimeClass" if not (old and new and (old.overhead, old.scheduling) == (new.overhead, new.scheduling)):
             state.request_cache.runtime_class_changed()
-            _place_waiting(state, list(state.local_queues.values()))
+            _update_waiting(state, list(state.local_queues.values()))
         case "WorkloadPriorityClass" if new and not (old and old.value == new.value):
             for workload in state.workloads.values():
                 if workload.record.priority_class_name == name:
@@ -46,11 +45,11 @@ def settle(state: cluster_state.ClusterState) -> None:
     while state.forest.loose:
         for tree in state.forest.settle():
             for queue in tree.queues:
-                if queue.timed != bool(tree.backfilling):
-                    queue.timed = bool(tree.backfilling)
-                    _place_waiting(state, list(queue.local_queues.values()))
+                if queue.timed != bool(tree.backfill):
+                    queue.timed = bool(tree.backfill)
+                    _update_waiting(state, list(queue.local_queues.values()))
                 _refund_unsent(state, queue, tree)
-                queue.pending.wake_all()
+                queue.pending.activate_all()
                 state.mark_dirty(queue, freed=True)
                 state.counts_changed(queue)
             state.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
@@ -93,7 +92,7 @@ def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) ->
 
 
 def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
-    before = _placement_rules(queue)
+    before = _accounting_rules(queue)
     queue.model = state.catalog.cluster_queues.get(queue.name)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
     problem = state.catalog.problems.get(("ClusterQueue", queue.name), "")
@@ -113,20 +112,20 @@ def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueStat
     _relink(state, queue, spec.cohort_name)
     _refund_unsent(state, queue)
     state.due_statuses.update({("LocalQueue", key): None for key in queue.local_queues})
-    if _placement_rules(queue) != before:
-        affected = [
-            workload for local in queue.local_queues.values() for workload in local.workloads.values()
-        ] + queue.holders()
+    if _accounting_rules(queue) != before:
+        affected = [workload for local in queue.local_queues.values() for workload in local.workloads.values()] + list(
+            queue.reserving.values()
+        )
         if queue.totals.finished:  # they stay with the queue that they ran in, whatever became of their LocalQueue
             affected += [e for e in state.workloads.values() if e.counted and e.counted.queue == queue.name]
         for workload in dict.fromkeys(affected):
             accounting.update(state, workload)
 
 
-def _placement_rules(queue: queues.ClusterQueueState) -> tuple[object, ...]:
+def _accounting_rules(queue: queues.ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
-    return *rules, queue.has_lanes, queue.checks, queue.policy
+    return *rules, queue.has_sub_queues, queue.checks, queue.policy
 
 
 def _read_policy(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
@@ -198,7 +197,7 @@ def _relink(state: cluster_state.ClusterState, member: queues.Member, cohort: st
         for held in list(tree.held_quota.values()):
             held_quota.end(state, held, spare_victims=False)
             accounting.update(state, held.workload)
-            held.queue.resuming[held.workload.uid] = held.workload
+            state.forest.queues[held.queue].resuming[held.workload.uid] = held.workload
 
 
 def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> None:
@@ -234,7 +233,7 @@ def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> N
     state.discard_if_unused(local)
 
 
-def _place_waiting(state: cluster_state.ClusterState, locals_: list[queues.LocalQueueState]) -> None:
+def _update_waiting(state: cluster_state.ClusterState, locals_: list[queues.LocalQueueState]) -> None:
     for workload in [workload for local in locals_ for workload in local.workloads.values() if workload.requests]:
         accounting.update(state, workload)
 
@@ -242,12 +241,12 @@ def _place_waiting(state: cluster_state.ClusterState, locals_: list[queues.Local
 def _refund_unsent(
     state: cluster_state.ClusterState,
     queue: queues.ClusterQueueState,
-    only_overdrawn_in: cohort_trees.CohortTree | None = None,
+    only_overdrawn_in: queues.CohortTree | None = None,
 ) -> None:
     """Take back admissions that are decided and not yet sent, so that they are decided again under the new rules."""
-    unsent = [workload for workload in queue.holders() if workload.assumed and not workload.sending]
+    unsent = [workload for workload in queue.reserving.values() if workload.assumed and not workload.sending]
     for workload in sorted(unsent, key=lambda workload: workload.order, reverse=True):
         tree, charge = only_overdrawn_in, workload.charge
-        if tree is None or tree.fault or (charge and quota_tree.overdrawn(tree.actual, queue, charge.usage)):
+        if tree is None or tree.fault or (charge and tree.actual.overdrawn(queue, charge.usage)):
             workload.assumed = None
             accounting.update(state, workload)

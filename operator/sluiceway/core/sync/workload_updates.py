@@ -2,7 +2,6 @@
 
 from sluiceway.api import conditions, names, records
 from sluiceway.core import timers
-from sluiceway.core.quota import quota_tree
 from sluiceway.core.requests import charges
 from sluiceway.core.state import cluster_state, observers, workload_state
 from sluiceway.core.sync import accounting, queue_updates
@@ -71,9 +70,7 @@ def _beyond_quota(
     queue = state.forest.queues[charge.queue]
     if queue.tree is None or not all(pair in queue.quotas for pair in charge.usage):
         return True
-    return quota_tree.overdrawn(queue.tree.actual, queue, charge.usage) or quota_tree.overdrawn(
-        queue.tree.planned, queue, charge.usage
-    )
+    return queue.tree.actual.overdrawn(queue, charge.usage) or queue.tree.planned.overdrawn(queue, charge.usage)
 
 
 def _remember_usage(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:

@@ -1,19 +1,19 @@
-"""The reason that the operator has stored in a Workload, for users who cannot read enough to work it out."""
+"""The reason for waiting that is stored in a Workload."""
 
 import re
 
 from sluiceway.api import conditions, records
 from sluiceway.core import pending_reasons
 
-# Kueue's API has only a few condition reasons, so the cause is read from the sentence.
-_SENTENCES = {
+# Version 1 of the format stored no `pendingCause`. These are its sentences, whatever the present ones say.
+_VERSION_1 = {
     pending_reasons.Cause.NEVER_FITS: r"Can never fit ",
     pending_reasons.Cause.INSUFFICIENT_QUOTA: r"ClusterQueue \S+ has too little unused quota",
     pending_reasons.Cause.BEHIND_BLOCKED_HEAD: r"Behind a blocked workload ",
-    pending_reasons.Cause.PREEMPTING: re.escape(pending_reasons.PREEMPTING_PREFIX),
+    pending_reasons.Cause.PREEMPTING: r"Waiting for preempted workloads to stop: ",
     pending_reasons.Cause.HELD_FOR_ANOTHER: r"The free ",
     pending_reasons.Cause.LIMIT_REACHED: r"\w+Queue \S+ (is at|would go over) its limit |The room under the limits ",
-    pending_reasons.Cause.PODS_NOT_READY: re.escape(pending_reasons.PODS_NOT_READY.message),
+    pending_reasons.Cause.PODS_NOT_READY: r"Waiting until the pods of every admitted workload are ready",
     pending_reasons.Cause.ADMISSION_CHECKS: r"An admission check is in state ",
     pending_reasons.Cause.BACKING_OFF: r"Backing off |Not queued again |The API server refused ",
     pending_reasons.Cause.NO_QUEUE: r"\w+Queue \S+ does not exist|The workload names no LocalQueue",
@@ -27,10 +27,13 @@ _SENTENCES = {
 }
 
 
-def wait(record: records.Workload) -> pending_reasons.PendingReason | None:
-    """Its cause is NOT_TRIED where the sentence is none of ours, or still that of an eviction."""
+def read(record: records.Workload) -> pending_reasons.PendingReason | None:
+    """Its cause is NOT_TRIED after an eviction, and where the reason is not one of ours."""
     stored = record.condition(conditions.QUOTA_RESERVED)
     if stored is None or stored.status == "True" or not stored.message:
         return None
-    causes = (cause for cause, pattern in _SENTENCES.items() if re.match(pattern, stored.message))
+    if named := record.status.pending_cause:
+        causes = (cause for cause in pending_reasons.Cause if cause == named)
+    else:
+        causes = (cause for cause, pattern in _VERSION_1.items() if re.match(pattern, stored.message))
     return pending_reasons.PendingReason(next(causes, pending_reasons.Cause.NOT_TRIED), stored.message)

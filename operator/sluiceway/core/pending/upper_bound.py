@@ -1,0 +1,130 @@
+"""A quick upper bound on what a pending workload could get, so that hopeless ones cost no turn and no search."""
+
+import bisect
+import functools
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sluiceway.core.policy import backfill, limits
+from sluiceway.core.preemption import candidates
+from sluiceway.core.quota import dominant_share
+from sluiceway.core.quota.quota_tree import FlavorResource, Node
+from sluiceway.core.state.backfill_state import BackfillSlot
+from sluiceway.core.state.inadmissible_set import Needs
+from sluiceway.core.state.pending_queue import Order
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+
+
+@dataclass(frozen=True, slots=True)
+class LimitRoom:
+    """In a workload's needs, beside flavor resources: room under a limit of the QueuePolicy."""
+
+    scope: limits.Scope
+    name: str
+
+
+class SpareBySeconds:
+    """The least that is spare beside the backfill slots that a run of some length would outlast."""
+
+    def __init__(self, slots: Iterable[BackfillSlot], spare: Callable[[BackfillSlot], int], now: float) -> None:
+        by_start = sorted((slot.start - now if slot.start < math.inf else -math.inf, spare(slot)) for slot in slots)
+        self._starts = [start for start, _ in by_start]
+        self._least = [math.inf, *itertools.accumulate((amount for _, amount in by_start), min)]
+
+    def __call__(self, seconds: float) -> float:
+        return self._least[bisect.bisect_left(self._starts, seconds)]
+
+
+class UpperBound:
+    """For one queue. It is valid until the tree's usage next changes."""
+
+    def __init__(self, queue: ClusterQueueState, now: float) -> None:
+        assert queue.tree is not None
+        self._tree, self._queue, self._now = queue.tree, queue, now
+        self._known: dict[tuple[FlavorResource, int], int] = {}
+        self._spare: dict[tuple[FlavorResource, int, bool], tuple[SpareBySeconds, int]] = {}
+
+    def attainable(self, needs: Needs, order: Order) -> bool:
+        for what, amount in needs.amounts.items():  # noqa: SIM110 (the hottest loop of a requeue pass)
+            if self.has(what, amount, needs.seconds, order):
+                return True
+        return False
+
+    def has(self, what: Any, amount: int, seconds: float, order: Order) -> bool:
+        if type(what) is LimitRoom:
+            return amount <= max(0, limits.room(self._queue, what.scope).get(what.name, amount))
+        if amount > self.quota(what, -order[0]):
+            return False
+        return self._tree.backfill is None or not amount or amount <= self._beside_slots(what, seconds, order)
+
+    def quota(self, pair: FlavorResource, priority: int) -> int:
+        """The most that a workload of this priority could get, with whatever it may preempt."""
+        found = self._known.get((pair, priority))
+        if found is None:
+            found = self._known[pair, priority] = max(0, self._most(pair, priority))
+        return found
+
+    def _most(self, pair: FlavorResource, priority: int) -> int:
+        tree, queue, policy = self._tree, self._queue, self._queue.spec.preemption
+        free, own = tree.planned.available(queue, pair), in_own_queue(queue, pair, priority)
+        most = free + own
+        if policy.reclaim_within_cohort != "Never" and queue.parent:
+            unlimited = tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"
+            allowed = math.inf if unlimited else reclaimable(tree, queue, pair)
+            if allowed > free:
+                most = own + int(min(allowed, free + self._in_other_queues(pair, priority)))
+        if tree.loop_guard.borrows_in_vain():
+            return max(free, min(most, tree.planned.unused(queue, pair) + own))
+        return most
+
+    def _in_other_queues(self, pair: FlavorResource, priority: int) -> int:
+        policy = self._queue.spec.preemption.reclaim_within_cohort
+        if policy == "Never":
+            return 0
+        borrowers = self._tree.borrowers
+        own = candidates.evictable(borrowers.held_by.get(self._queue, {}), policy, pair, priority)
+        return candidates.evictable(borrowers.held, policy, pair, priority) - own
+
+    def _beside_slots(self, pair: FlavorResource, seconds: float, order: Order) -> float:
+        queue, (all_slots, earlier_slots, last_own) = self._queue, self._slots
+        behind = last_own is None or last_own < order
+        key = pair, order[0], behind
+        if key not in self._spare:
+            spare = SpareBySeconds(all_slots if behind else earlier_slots, lambda s: s.spare(queue, pair), self._now)
+            self._spare[key] = spare, in_own_queue(queue, pair, -order[0]) + self._in_other_queues(pair, -order[0])
+        spare, evictable = self._spare[key]
+        return spare(seconds) + evictable
+
+    @functools.cached_property
+    def _slots(self) -> tuple[list[BackfillSlot], list[BackfillSlot], Order | None]:
+        """Those that bind a workload behind the queue's own slots, and those that bind all of its workloads."""
+        slots = backfill.slots_over(self._queue, self._now)
+        own = [slot.workload.order for slot in slots if slot.queue is self._queue]
+        return (
+            slots,
+            list(itertools.takewhile(lambda slot: slot.queue is not self._queue, slots)),
+            max(own, default=None),
+        )
+
+
+def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:
+    return candidates.evictable(queue.held_by_priority, queue.spec.preemption.within_cluster_queue, pair, priority)
+
+
+def reclaimable(tree: CohortTree, node: Node, pair: FlavorResource) -> float:
+    """The most that may be taken from other queues for this node: up to its own quota, or to the highest share."""
+    return max(_allowances(tree, node, pair), default=-math.inf)
+
+
+def _allowances(tree: CohortTree, node: Node, pair: FlavorResource) -> Iterator[int]:
+    kept_below = 0
+    while node.parent:
+        allowed = kept_below + tree.planned.unused(node, pair)
+        if tree.fair_sharing:
+            allowed += dominant_share.most_borrowed(node, pair[1], tree.borrowers.highest_share(node.parent, node))
+        yield allowed
+        kept_below += tree.planned.unused_kept(node, pair)
+        node = node.parent

@@ -1,0 +1,94 @@
+"""All that `insight`, `metrics` and `simulation` may know of the core: its state, and questions that change nothing.
+
+They import no other module of it, except for `manager` where they run one of their own.
+"""
+
+from sluiceway.core.admission_checks import all_ready as checks_ready
+from sluiceway.core.admission_checks import describe as describe_checks
+from sluiceway.core.flavors.usable_flavors import misfit
+from sluiceway.core.flavors.usable_flavors import of as usable_flavors
+from sluiceway.core.inputs.catalog import Catalog, Change
+from sluiceway.core.inputs.job_report import JobReport
+from sluiceway.core.inputs.specs import Limit, Policy
+from sluiceway.core.pending.queue_order import queued_at, rank
+from sluiceway.core.pending_reasons import CHECKS_PENDING, PODS_NOT_READY, Cause, PendingReason
+from sluiceway.core.policy.backfill import binding as binding_slots
+from sluiceway.core.policy.backfill import slots_over
+from sluiceway.core.policy.limits import LimitInUse, limits_over
+from sluiceway.core.policy.run_time import end as end_of_run
+from sluiceway.core.policy.run_time import limit as run_time_limit
+from sluiceway.core.queue_status import local_inactive, share_of
+from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
+from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.requests.charges import Charge, by_resource
+from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.cohort_trees import Forest
+from sluiceway.core.state.observers import Observer, Transition
+from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, deactivation_cause
+from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
+from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
+from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.stored_reasons import read as stored_reason
+from sluiceway.core.what_if import Start, free_for, preemptible, start_with
+from sluiceway.core.writes import Write
+
+__all__ = [
+    "CHECKS_PENDING",
+    "DEACTIVATED",
+    "DEACTIVATED_DUE_TO",
+    "PODS_NOT_READY",
+    "Catalog",
+    "Cause",
+    "Change",
+    "Charge",
+    "ClusterQueueState",
+    "ClusterState",
+    "Cohort",
+    "CohortTree",
+    "Consumption",
+    "Counted",
+    "FlavorResource",
+    "Forest",
+    "JobReport",
+    "Limit",
+    "LimitInUse",
+    "LocalQueueState",
+    "Member",
+    "Node",
+    "Observer",
+    "PendingReason",
+    "Phase",
+    "PodSetRequests",
+    "Policy",
+    "Quota",
+    "Start",
+    "Totals",
+    "Transition",
+    "TreeUsage",
+    "Usage",
+    "WorkloadRequests",
+    "WorkloadState",
+    "Write",
+    "binding_slots",
+    "bump",
+    "bump_all",
+    "by_resource",
+    "checks_ready",
+    "deactivation_cause",
+    "describe_checks",
+    "end_of_run",
+    "free_for",
+    "limits_over",
+    "local_inactive",
+    "misfit",
+    "preemptible",
+    "queued_at",
+    "rank",
+    "run_time_limit",
+    "share_of",
+    "slots_over",
+    "start_with",
+    "stored_reason",
+    "usable_flavors",
+]
