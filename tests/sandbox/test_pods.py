@@ -4,7 +4,7 @@ import pytest
 
 from sluiceway.sandbox import pods
 
-READY, UNREADY, NEVER = pods.State(ready=True), pods.State(), math.inf
+READY, UNREADY, NEVER = pods.ContainerState(ready=True), pods.ContainerState(), math.inf
 
 
 def pod(annotations):
@@ -16,15 +16,15 @@ def pod(annotations):
     [
         ({}, 1e6, None, READY, NEVER),
         ({pods.RUN_SECONDS: "2.5"}, 1, None, READY, 1.5),
-        ({pods.RUN_SECONDS: "2"}, 2, None, pods.State(exit_code=0), NEVER),
-        ({pods.RUN_SECONDS: "0", pods.EXIT_CODE: "3"}, 0, None, pods.State(exit_code=3), NEVER),
+        ({pods.RUN_SECONDS: "2"}, 2, None, pods.ContainerState(exit_code=0), NEVER),
+        ({pods.RUN_SECONDS: "0", pods.EXIT_CODE: "3"}, 0, None, pods.ContainerState(exit_code=3), NEVER),
         ({pods.READY_SECONDS: "5"}, 1, None, UNREADY, 4),
         ({pods.READY_SECONDS: "never", pods.RUN_SECONDS: "9"}, 1, None, UNREADY, 8),
-        ({}, 5, 0, pods.State(exit_code=143), NEVER),
+        ({}, 5, 0, pods.ContainerState(exit_code=143), NEVER),
         ({pods.STOP_SECONDS: "4"}, 5, 1, READY, 3),
-        ({pods.STOP_SECONDS: "4", pods.RUN_SECONDS: "6"}, 6, 2, pods.State(exit_code=0), NEVER),
+        ({pods.STOP_SECONDS: "4", pods.RUN_SECONDS: "6"}, 6, 2, pods.ContainerState(exit_code=0), NEVER),
         ({pods.STOP_SECONDS: "never"}, 50, 29, READY, 1),
-        ({pods.STOP_SECONDS: "never"}, 50, 30, pods.State(exit_code=137), NEVER),
+        ({pods.STOP_SECONDS: "never"}, 50, 30, pods.ContainerState(exit_code=137), NEVER),
     ],
 )
 def test_a_pod_follows_its_annotations(annotations, running, stopping, state, until_next):

@@ -25,7 +25,7 @@ class _Survey(NamedTuple):
     obstacles: list[str]
 
 
-async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     """The values are written even if something is unsupported, since a kind can be described in them."""
     survey = await _survey(api, wishes)
 
@@ -34,14 +34,14 @@ async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> ste
     async def write() -> None:
         kueue_configuration.write_values(survey.carried, values)
 
-    return steps.Plan(
+    return steps.Procedure(
         [steps.Step(f"Write Kueue's Configuration to {values}, as values for the chart", write)],
         [f"{install} --set standby=true --set image.repository=YOUR_IMAGE", "sluiceway takeover"],
         survey.warnings + [f"the move would stop: {each}" for each in survey.obstacles],
     )
 
 
-async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     crds, deployments, carried, installed, warnings, obstacles = await _survey(api, wishes)
     if (doubt := await standby.doubt(api, wishes.release_namespace)) and not wishes.skip_standby:
         obstacles.append(f"{doubt}. Kueue is not stopped until Sluiceway runs beside it: see --write-values")
@@ -50,7 +50,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
     finish = f"{_helm('upgrade', wishes)} --reset-then-reuse-values --set standby=false"
     if doubt and wishes.skip_standby:
         finish = f"{_helm('upgrade --install', wishes)} --create-namespace --values values.yaml"
-    return steps.Plan(
+    return steps.Procedure(
         [
             backup.step(api, wishes.backup, crds, saved),
             *guards.both(api, installed, [each["metadata"]["namespace"] for each in deployments]),

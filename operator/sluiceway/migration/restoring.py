@@ -14,7 +14,7 @@ from sluiceway.migration import definitions, steps, stopping
 _KEPT = ("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences")
 
 
-async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     saved, ours = _read(wishes.backup), definitions.served()
     crds = [each for each in saved if each["kind"] == resources.CRDS.kind]
     if not crds:
@@ -37,7 +37,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
         if objects:
             text = f"Create whichever of {len(objects)} {resource.plural} are missing, with their status"
             work.append(steps.Step(text, functools.partial(_restore_all, api, resource, objects)))
-    return steps.Plan(work, ["Install Sluiceway, or scale it up again."], obstacles=running)
+    return steps.Procedure(work, ["Install Sluiceway, or scale it up again."], obstacles=running)
 
 
 def _read(path: Path) -> list[client.Object]:

@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Plan:
+class Procedure:
     steps: list[Step]
     afterwards: list[str]
     warnings: list[str] = field(default_factory=list)
@@ -38,10 +38,10 @@ class Plan:
     """Reasons to take no step at all."""
 
 
-Planner = Callable[[client.Client, Wishes], Awaitable[Plan]]
+Planner = Callable[[client.Client, Wishes], Awaitable[Procedure]]
 
 
-async def carry_out(plan: Plan, *, dry_run: bool) -> None:
+async def carry_out(plan: Procedure, *, dry_run: bool) -> None:
     for warning in plan.warnings:
         warn(warning)
     for obstacle in plan.obstacles if dry_run else ():

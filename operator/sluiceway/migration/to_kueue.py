@@ -12,7 +12,7 @@ _LABELS = "app.kubernetes.io/name=sluiceway"
 _WRITES_AT_ONCE = 16
 
 
-async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
+async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     ours = definitions.served()
     every_crd = await definitions.installed(api)
     crds = [crd for crd in every_crd if crd["metadata"]["name"] in ours]
@@ -37,7 +37,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Plan:
         for crd in every_crd:  # Kueue's chart cannot be installed over any that is not marked as its own
             await definitions.give_to_release(api, crd["metadata"]["name"], wishes)
 
-    return steps.Plan(
+    return steps.Procedure(
         [
             backup.step(api, wishes.backup, every_crd, [*deployments, *(body for _, body in doomed)]),
             *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),

@@ -106,7 +106,7 @@ class Kubelet:
         path, identity = f"/api/v1/namespaces/{metadata['namespace']}/pods/{metadata['name']}", {"uid": metadata["uid"]}
         started, start_time = time.monotonic(), _timestamp()
         deleted: float | None = None
-        reported: tuple[pods.State, pods.Resources] | None = None
+        reported: tuple[pods.ContainerState, pods.Resources] | None = None
         sizes = pods.Sizes(pod.latest)
         ended = False
         while True:

@@ -17,7 +17,7 @@ _TERMINATED, _KILLED, _START_ERROR = 143, 137, 128
 
 
 @dataclass(frozen=True)
-class State:
+class ContainerState:
     ready: bool = False
     exit_code: int | None = None
     message: str = ""
@@ -42,7 +42,7 @@ class Sizes:
         return math.inf
 
 
-def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[State, float]:
+def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[ContainerState, float]:
     """A pod's state, so many seconds after its start and its deletion, and the seconds until that state changes."""
     annotations = pod["metadata"].get("annotations", {})
     try:
@@ -52,7 +52,7 @@ def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[
         _seconds(annotations, RESIZE_SECONDS, "0")
         exit_code = _exit_code(annotations)
     except ValueError as error:
-        return State(exit_code=_START_ERROR, message=str(error)), math.inf
+        return ContainerState(exit_code=_START_ERROR, message=str(error)), math.inf
 
     endings = [(run - running, exit_code)]
     if stopping is not None:
@@ -60,13 +60,13 @@ def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[
         endings += [(stop - stopping, _TERMINATED) if stop <= grace else (grace - stopping, _KILLED)]
     remaining, exit_code = min(endings)
     if remaining <= 0:
-        return State(exit_code=exit_code), math.inf
+        return ContainerState(exit_code=exit_code), math.inf
     if running < ready:
-        return State(), min(remaining, ready - running)
-    return State(ready=True), remaining
+        return ContainerState(), min(remaining, ready - running)
+    return ContainerState(ready=True), remaining
 
 
-def status(pod: dict[str, Any], state: State, resources: Resources, started: str, now: str) -> dict[str, Any]:
+def status(pod: dict[str, Any], state: ContainerState, resources: Resources, started: str, now: str) -> dict[str, Any]:
     """The status that a kubelet would report, as a strategic merge patch."""
 
     def ended(code: int, finished: str) -> dict[str, Any]:
