@@ -1,19 +1,8 @@
 """Sluiceway must do what Kueue was recorded doing. The selected cases run together, and report one by one."""
 
-from pathlib import Path
-
 import pytest
-import yaml
 
-from e2e.support import replay
-
-DATA = Path(__file__).parent / "conformance"
-CASES = sorted(DATA.glob("cases/*/*.yaml"))
-DIFFERENCES = yaml.safe_load((DATA / "differences.yaml").read_text()) or {}
-
-
-def name_of(case):
-    return f"{case.parent.name}/{case.stem}"
+from e2e.support import cases, replay
 
 
 def selected(request, test):
@@ -28,29 +17,21 @@ def default_results(request, cluster):
 
 @pytest.fixture(scope="module")
 def fair_results(request, make_module_cluster):
-    cluster = make_module_cluster(DATA / "fair-sharing.yaml", with_nodes=False)
+    cluster = make_module_cluster(cases.DATA / "fair-sharing.yaml", with_nodes=False)
     with replay.started(cluster, selected(request, test_fair_sharing)) as results:
         yield results
 
 
-def judge(case, departure):
-    if departure is None:
-        return
-    known = DIFFERENCES.get(name_of(case))
-    if known and departure.step >= known["step"]:
-        pytest.xfail(f"step {departure.step}: {known['reason']}")
-    pytest.fail(f"step {departure.step}:\n{departure.details}", pytrace=False)
+def judge(departure):
+    if departure:
+        pytest.fail(f"step {departure.step}:\n{departure.details}", pytrace=False)
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case.parent.name != "fair"], ids=name_of)
+@pytest.mark.parametrize("case", [case for case in cases.PATHS if case.parent.name != "fair"], ids=cases.name_of)
 def test_default(case, default_results):
-    judge(case, default_results[case].result())
+    judge(default_results[case].result())
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case.parent.name == "fair"], ids=name_of)
+@pytest.mark.parametrize("case", [case for case in cases.PATHS if case.parent.name == "fair"], ids=cases.name_of)
 def test_fair_sharing(case, fair_results):
-    judge(case, fair_results[case].result())
-
-
-def test_each_listed_difference_names_a_case():
-    assert DIFFERENCES.keys() <= {name_of(case) for case in CASES}
+    judge(fair_results[case].result())

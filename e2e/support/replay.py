@@ -9,9 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-import yaml
-
-from e2e.support import manifests, mirror, states
+from e2e.support import cases, manifests, mirror, states
 from e2e.support.api import Api, ApiError
 
 AT_A_TIME = 24
@@ -29,7 +27,7 @@ class Departure(NamedTuple):
 
 @contextlib.contextmanager
 def started(cluster, paths):
-    """Yield a future for each case. Its result is the first `Departure` from the recording, or None."""
+    """Yield a future for each case. Its result is the first `Departure` from what is expected, or None."""
     with contextlib.closing(mirror.Mirror(cluster.api, states.OF_KIND)) as objects:
         scraper, pool = _SharedScraper(cluster), ThreadPoolExecutor(AT_A_TIME)
         longest_first = sorted(paths, key=lambda path: -path.stat().st_size)
@@ -40,7 +38,7 @@ def started(cluster, paths):
 
 
 def _replay(path, cluster, objects, scraper):
-    case = yaml.load(path.read_text(), yaml.CSafeLoader)
+    case = cases.expected(path)
     with contextlib.closing(_Run(case, cluster, objects, scraper)) as run:
         for index, step in enumerate(run.steps, 1):
             if details := run.take(step):
@@ -80,7 +78,7 @@ class _Run:
         self._api.close()
 
     def take(self, step):
-        """Perform a step, and return how its outcome departs from the recording, if it does."""
+        """Perform a step, and return how its outcome departs from what is expected, if it does."""
         refusals = {}
         for index, action in enumerate(step["do"]):
             try:

@@ -1,20 +1,14 @@
 """The recorded cases that need no API server, replayed on the core in a fraction of a second each."""
 
 import json
-from pathlib import Path
 
 import pytest
-import yaml
 
-from e2e.support import states
+from e2e.support import cases, states
 from tests.core import builders, driver
 
-DATA = Path(__file__).parents[2] / "e2e" / "conformance"
-DIFFERENCES = yaml.safe_load((DATA / "differences.yaml").read_text()) or {}
 NEEDS_SERVER = ("kind: Job", "refused:")
-CASES = [
-    case for case in sorted(DATA.glob("cases/*/*.yaml")) if not any(map(case.read_text().__contains__, NEEDS_SERVER))
-]
+CASES = [case for case in cases.PATHS if not any(map(case.read_text().__contains__, NEEDS_SERVER))]
 
 
 def act(world, action):
@@ -45,20 +39,18 @@ def observe(world, case):
     return seen
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+@pytest.mark.parametrize("path", CASES, ids=cases.name_of)
 def test_case(path):
-    case = yaml.load(path.read_text(), yaml.CSafeLoader)
+    case = cases.expected(path)
     world = driver.World(**(driver.FAIR if path.parent.name == "fair" else {}))
     world.patch("Namespace", builders.NAMESPACE, {"metadata": {"labels": {"team": "research"}}})
     steps = json.loads(json.dumps(case["steps"]).replace("$ns", builders.NAMESPACE).replace("$", "x-"))
-    known, wanted = DIFFERENCES.get(f"{path.parent.name}/{path.stem}"), {}
+    wanted = {}
     for number, step in enumerate(steps, 1):
         world.now += 2
         for action in step["do"]:
             act(world, action)
             world.settle()
-        if known and number >= known["step"]:
-            pytest.xfail(known["reason"])
         if not step.get("settles"):
             compared = ("Workload", "ClusterQueue", "LocalQueue", "kueue_pending_workloads")
             wanted = {
@@ -67,3 +59,11 @@ def test_case(path):
                 if value and key.startswith(compared)
             }
             assert observe(world, case) == wanted, f"step {number}"
+
+
+@pytest.mark.parametrize("name", cases.DIFFERENCES)
+def test_a_listed_difference_replaces_recorded_values_with_others(name):
+    known = cases.DIFFERENCES[name]
+    recorded = cases.recorded(cases.DATA / "cases" / f"{name}.yaml")["steps"][known["step"] - 1]["expect"]
+    assert known["instead"]
+    assert all(recorded[key] != value for key, value in known["instead"].items())
