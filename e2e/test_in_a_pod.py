@@ -93,8 +93,7 @@ def ask(replica, probe):
 
 def complaints(replica):
     lines = replica.process.log.read_text().splitlines(keepends=True)
-    logged = (json.loads(line) for line in lines if "Still waiting" in line and line.endswith("\n"))
-    return [(line["waitingFor"], line["error"]) for line in logged]
+    return [json.loads(line)["why"] for line in lines if "Still not able to admit" in line and line.endswith("\n")]
 
 
 def test_an_upper_case_host_on_port_443(run_a_job, closing, api_server):
@@ -126,11 +125,11 @@ def test_a_kind_that_cannot_be_listed_is_named_and_is_no_reason_to_restart(spoil
     def after_the_first_check(call):
         return call.path.endswith("/localqueues") and next(calls) > 0
 
-    why = "the watch on localqueues", "cannot list localqueues: injected (HTTP 503)"
+    why = "waiting for the watch on localqueues (cannot list localqueues: injected (HTTP 503))"
     with spoiler.spoiling(after_the_first_check, proxy.reply(503)):
         replica = start_behind(spoiler, release)
         wait_for(lambda: complaints(replica).count(why) > 3)  # for longer than it takes to count as stuck
-        assert ask(replica, "readinessProbe") == (503, "waiting for {} ({})".format(*why))
+        assert ask(replica, "readinessProbe") == (503, why)
         assert ask(replica, "livenessProbe") == (200, "ok")
     release.wait_until_ready(replica)
 

@@ -27,6 +27,11 @@ _LOST = (aiohttp.ClientError, OSError)  # TimeoutError is an OSError
 Object = dict[str, Any]
 
 
+class _Page(msgspec.Struct):
+    metadata: Object
+    items: msgspec.Raw
+
+
 class Client:
     """One pool of connections with one rate limit. Close it, or use it with `async with`."""
 
@@ -110,14 +115,30 @@ class Client:
         self, resource: Resource, *, namespace: str = "", label_selector: str = "", metadata_only: bool = False
     ) -> AsyncIterator[list[Object]]:
         """One consistent list, a page at a time. Raises Refused (410) if reading it takes minutes."""
-        params = {"limit": str(PAGE_SIZE), "labelSelector": label_selector}
-        accept = _METADATA_LIST if metadata_only else _JSON
-        while True:
-            page = await self.request("GET", resource.path(namespace), params=params, accept=accept)
-            yield page["items"] or []
-            if not (token := page["metadata"].get("continue")):
-                return
-            params["continue"] = token
+        listing = self.versioned_pages(resource, namespace, {"labelSelector": label_selector}, metadata_only)
+        async for items, _ in listing:
+            yield items
+
+    async def versioned_pages(
+        self, resource: Resource, namespace: str, selectors: Mapping[str, str], metadata_only: bool = False
+    ) -> AsyncIterator[tuple[list[Object], str]]:
+        """Each page with the list's resourceVersion. The API server works on the next page while the caller has one."""
+
+        def ask(token: str) -> asyncio.Task[bytes]:
+            params = {**selectors, "limit": str(PAGE_SIZE)} | ({"continue": token} if token else {})
+            accept = _METADATA_LIST if metadata_only else _JSON
+            return asyncio.create_task(self._send("GET", resource.path(namespace), None, params, _JSON, accept))
+
+        coming: asyncio.Task[bytes] | None = ask("")
+        try:
+            while coming:
+                page = self._decode("GET", await coming, _Page)
+                coming = ask(token) if (token := page.metadata.get("continue")) else None
+                await asyncio.sleep(0)  # so that the request is on its way
+                yield msgspec.json.decode(page.items) or [], page.metadata.get("resourceVersion", "")
+        finally:
+            if coming:
+                coming.cancel()
 
     async def follow(self, resource: Resource, namespace: str, name: str) -> AsyncGenerator[Object | None, None]:
         """One object as it is now (None if absent), then after each change, until the server ends the watch."""
@@ -157,6 +178,18 @@ class Client:
         # It may hold a part that was read as null, and would overwrite the real one.
         if data and nesting.too_deep(data):
             raise errors.Refused(0, f"it is {nesting.TOO_DEEP}")
+        reply = await self._send(method, path, data, params, content_type, accept)
+        return cast(Object, self._decode(method, reply, Object))
+
+    async def _send(
+        self,
+        method: str,
+        path: str,
+        data: bytes | None,
+        params: Mapping[str, str] | None,
+        content_type: str,
+        accept: str,
+    ) -> bytes:
         while True:
             await self._throttle.wait()
             self._check_fence(method)
@@ -172,16 +205,22 @@ class Client:
                     allow_redirects=False,
                 ) as response:
                     reply = await response.read()
-                if response.status < 300:
-                    return cast(Object, nesting.decode(reply, Object))
-            except (*_LOST, msgspec.DecodeError) as error:
+            except _LOST as error:
                 raise self._no_reply(method, error) from error
+            if response.status < 300:
+                return reply
             self.errors[method, str(response.status)] += 1
             if response.status != 429:
                 raise errors.for_status(response.status, _message(reply))
             asked = response.headers.get("Retry-After", "")
             # Only this request waits: the limit that it met may be one for its kind alone, as there is for Events.
             await asyncio.sleep(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
+
+    def _decode(self, method: str, reply: bytes, model: Any) -> Any:
+        try:
+            return nesting.decode(reply, model)
+        except msgspec.DecodeError as error:
+            raise self._no_reply(method, error) from error
 
     def _check_fence(self, method: str) -> None:
         if method != "GET" and not self.fence():

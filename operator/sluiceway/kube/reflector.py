@@ -1,4 +1,4 @@
-"""Listing a kind and then watching it from the list's version, for callers that keep no whole objects."""
+"""Watching a kind from the version of a list, for callers that keep no whole objects."""
 
 from collections.abc import AsyncIterator, Mapping
 
@@ -11,19 +11,6 @@ from sluiceway.kube import client, errors
 
 _WATCH_SECONDS = 600
 _SILENCE_SECONDS = 90  # the API server sends a bookmark every minute
-
-
-async def pages(
-    api: client.Client, resource: Resource, namespace: str, selectors: Mapping[str, str]
-) -> AsyncIterator[client.Object]:
-    """One consistent list, with each page's metadata. Raises ApiError."""
-    params = {**selectors, "limit": str(client.PAGE_SIZE)}
-    while True:
-        page = await api.request("GET", resource.path(namespace), params=params)
-        yield page
-        if not (token := page["metadata"].get("continue")):
-            return
-        params["continue"] = token
 
 
 async def events(

@@ -50,9 +50,9 @@ class PodWatch:
 
     async def _list(self, selectors: dict[str, str]) -> str:
         unlisted, version = set(self._index.by_uid), ""
-        async for page in reflector.pages(self._api, resources.PODS, "", selectors):
-            version = page["metadata"]["resourceVersion"]
-            for body in page["items"] or ():
+        async for page, listed_at in self._api.versioned_pages(resources.PODS, "", selectors):
+            version = listed_at
+            for body in page:
                 unlisted.discard(body["metadata"]["uid"])
                 self._take(body)
         for uid in unlisted:
@@ -74,7 +74,7 @@ async def list_now(api: client.Client, namespace: str, label_selector: str) -> l
     selectors = {"labelSelector": label_selector, "fieldSelector": _NOT_ENDED}
     return [
         pod
-        async for page in reflector.pages(api, resources.PODS, namespace, selectors)
-        for body in page["items"] or ()
+        async for page, _ in api.versioned_pages(resources.PODS, namespace, selectors)
+        for body in page
         if (pod := started_pods.read(body))
     ]

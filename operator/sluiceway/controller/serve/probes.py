@@ -54,15 +54,18 @@ class Probes:
             await asyncio.sleep(LOOK_SECONDS)
             self._error = await self._refusal() if self._awaited() else ""
             now, awaited = time.monotonic(), self._awaited()
-            if not awaited:
-                began = reported = now
             if not awaited or self._error:
                 explained = now
             self._stuck = now - explained >= STUCK_SECONDS
-            if now - reported >= REPORT_SECONDS:
+            if not (why := self._why_waiting() or "; ".join(self._runtime.obstacles.values())):
+                began = reported = now
+            elif now - reported >= REPORT_SECONDS:
                 reported = now
-                fields = {"waitingFor": awaited, "seconds": round(now - began), "error": self._error}
-                log.warning("Still waiting, and admitting nothing meanwhile", extra=fields)
+                log.warning("Still not able to admit", extra={"why": why, "seconds": round(now - began)})
+
+    def _why_waiting(self) -> str:
+        awaited = self._awaited()
+        return awaited and f"waiting for {awaited}" + (f" ({self._error})" if self._error else "")
 
     def _awaited(self) -> str:
         step, kinds = self._census.awaited()
@@ -89,7 +92,7 @@ class Probes:
             return _verdict("stopping")
         if self._runtime.synced_once and self._webhooks.review:
             return _verdict("")
-        return _verdict(f"waiting for {self._awaited()}" + (f" ({self._error})" if self._error else ""))
+        return _verdict(self._why_waiting())
 
 
 def _verdict(problem: str) -> web.Response:
