@@ -9,7 +9,7 @@ COLOURS = {contenders.SLUICEWAY: "#1f77b4", contenders.PEER: "#9aa3ab"}
 
 
 def svg(table):
-    rows = {key: row for key, row in table.items() if row.keys() >= COLOURS.keys()}
+    rows = {key: row for key, row in table.items() if row.keys() >= COLOURS.keys() and any(row.values())}
     height = ROW * len(rows) + 44
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" style="font:13px sans-serif">',

@@ -5,26 +5,35 @@ import os
 import shlex
 import signal
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
+from sluiceway.api import config
 from sluiceway.sandbox import control_plane, installation, local_operator
 
 SLUICEWAY, PEER, LIMIT = "sluiceway", "peer", "limit"
+
+_METERED = {"kube-apiserver": "API server", "operator": "operator"}
+_CONFIGURATION = {"apiVersion": config.API_VERSION, "kind": "Configuration"}
+_FAIR_SHARING = {"fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]}}
 
 
 @dataclass
 class Stage:
     plane: control_plane.ControlPlane
     contender: str
-    peer_command: str
+    scale: float
+    cap: float  # the seconds after which a long scenario ends, and gives its figures so far
     operator: local_operator.LocalOperator | None = None
 
-    def start_operator(self):
-        if self.contender == SLUICEWAY:
-            self.operator.spawn()
-        elif self.contender == PEER:
-            self.plane.spawn("operator", "env", f"KUBECONFIG={self.plane.kubeconfig}", *shlex.split(self.peer_command))
+    def scaled(self, size):
+        return max(1, round(size * self.scale))
+
+    def meter(self):
+        return Meter(self)
 
     def kill_operator(self):
         self.plane.processes.running()["operator"].stop(signal.SIGKILL)
@@ -43,19 +52,42 @@ class Stage:
         return Path(f"/proc/{self.plane.processes.running()[process].pid}/{file}").read_text()
 
 
+class Meter:
+    """Time and CPU from now on."""
+
+    def __init__(self, stage):
+        self.started = time.perf_counter()
+        self._stage, processes = stage, stage.plane.processes.running()
+        self._before = {name: stage.cpu_seconds(name) for name in _METERED if name in processes}
+
+    def seconds(self):
+        return time.perf_counter() - self.started
+
+    def cpu_seconds(self):
+        return {_METERED[name]: self._stage.cpu_seconds(name) - before for name, before in self._before.items()}
+
+    def figures(self):
+        return {"seconds": self.seconds()} | {f"{name} CPU seconds": cpu for name, cpu in self.cpu_seconds().items()}
+
+
 @contextlib.contextmanager
-def staged(contender, peer_command):
+def staged(contender, options, *, fair_sharing=False, lease=False):
     """No controller manager and no nodes: they would cost both contenders the same, and hide the difference."""
     with (
         tempfile.TemporaryDirectory(prefix="sluiceway-bench-") as logs,
         control_plane.running(Path(logs), controllers=False, with_nodes=False) as plane,
     ):
-        stage = Stage(plane, contender, peer_command)
-        if contender != PEER:
+        stage = Stage(plane, contender, options.scale, options.cap)
+        if contender == PEER:
+            command = *shlex.split(options.peer), *["--fair-sharing"] * fair_sharing
+            plane.spawn("operator", "env", f"KUBECONFIG={plane.kubeconfig}", *command)
+        else:
             installation.install(plane)
         if contender == SLUICEWAY:
-            stage.operator = local_operator.LocalOperator(plane)
+            installation.create_default_namespace(plane)
+            file = Path(logs, "config.yaml")
+            file.write_text(yaml.safe_dump(_CONFIGURATION | (_FAIR_SHARING if fair_sharing else {})))
+            flags = ["--leader-elect" if lease else "--no-leader-elect"]
+            stage.operator = local_operator.LocalOperator(plane, file, flags=flags)
             stage.operator.start()
-        else:
-            stage.start_operator()
         yield stage

@@ -25,20 +25,18 @@ def manifest(resource, name, spec, **metadata):
     }
 
 
-def quota(cpu):
-    resources_ = [{"name": "cpu", "nominalQuota": cpu}]
-    return {
-        "resourceGroups": [{"coveredResources": ["cpu"], "flavors": [{"name": "default", "resources": resources_}]}]
-    }
+def quota(amount, resource="cpu"):
+    flavor = {"name": "default", "resources": [{"name": resource, "nominalQuota": amount}]}
+    return {"resourceGroups": [{"coveredResources": [resource], "flavors": [flavor]}]}
 
 
-def template():
-    container = {"name": "main", "image": "busybox", "resources": {"requests": {"cpu": "1"}}}
+def template(requests=None):
+    container = {"name": "main", "image": "busybox", "resources": {"requests": requests or {"cpu": "1"}}}
     return {"spec": {"restartPolicy": "Never", "containers": [container]}}
 
 
-def workload(name, queue):
-    spec = {"queueName": queue, "podSets": [{"name": "main", "count": 1, "template": template()}]}
+def workload(name, queue, requests=None):
+    spec = {"queueName": queue, "podSets": [{"name": "main", "count": 1, "template": template(requests)}]}
     return manifest(resources.WORKLOADS, name, spec)
 
 
@@ -76,22 +74,35 @@ async def create(api, resource, body):
     return await api.request("POST", resource.path(NAMESPACE), body, params={"fieldManager": "bench"})
 
 
+async def patch_status(api, name, patch):
+    await api.patch(resources.WORKLOADS, NAMESPACE, name, patch, subresource="status", field_manager="bench")
+
+
+async def finish(api, name):
+    added = {"op": "add", "path": "/status/conditions/-", "value": condition("Finished", "Succeeded")}
+    await patch_status(api, name, [added])
+
+
+async def make_flavor(api, name="default"):
+    """Succeeds once a peer's webhook answers, so it is the first thing to make."""
+    await until(lambda: create(api, resources.RESOURCE_FLAVORS, manifest(resources.RESOURCE_FLAVORS, name, {})), 180)
+
+
 async def make_queues(api, count, cpu):
-    names = [f"q{number}" for number in range(count)]
-    await until(lambda: create(api, resources.RESOURCE_FLAVORS, manifest(resources.RESOURCE_FLAVORS, "default", {})))
-    for name in names:
-        await create(
-            api,
-            resources.CLUSTER_QUEUES,
-            manifest(resources.CLUSTER_QUEUES, name, {"namespaceSelector": {}} | quota(cpu)),
-        )
-        await create(api, resources.LOCAL_QUEUES, manifest(resources.LOCAL_QUEUES, name, {"clusterQueue": name}))
-    return names
+    await make_flavor(api)
+    return await add_queues(api, [quota(cpu)] * count)
 
 
-async def set_quota(api, queues, cpu):
+async def add_queues(api, specs):
+    named = {f"q{number}": {"namespaceSelector": {}} | spec for number, spec in enumerate(specs)}
+    for kind, spec_of in (resources.CLUSTER_QUEUES, named.get), (resources.LOCAL_QUEUES, lambda q: {"clusterQueue": q}):
+        await submit(api, kind, (manifest(kind, name, spec_of(name)) for name in named))
+    return list(named)
+
+
+async def edit_queues(api, queues, spec):
     await each(
-        queues, lambda name: api.patch(resources.CLUSTER_QUEUES, "", name, {"spec": quota(cpu)}, field_manager="bench")
+        queues, lambda name: api.patch(resources.CLUSTER_QUEUES, "", name, {"spec": spec}, field_manager="bench")
     )
 
 
@@ -99,11 +110,27 @@ async def submit(api, resource, bodies):
     await each(bodies, lambda body: create(api, resource, body))
 
 
-async def pending(api):
-    counted = 0
-    async for page in api.pages(resources.CLUSTER_QUEUES):
-        counted += sum(queue.get("status", {}).get("pendingWorkloads", 0) for queue in page)
-    return counted
+async def conditions(api, resource):
+    """Those of all its objects."""
+    return [
+        each
+        async for page in api.pages(resource)
+        for one in page
+        for each in one.get("status", {}).get("conditions", ())
+    ]
+
+
+async def settled(stage, api, waiting):
+    """Wait until the operator has counted all that wait, and has said why."""
+
+    async def all_counted():
+        counted = 0
+        async for page in api.pages(resources.CLUSTER_QUEUES):
+            counted += sum(queue.get("status", {}).get("pendingWorkloads", 0) for queue in page)
+        return counted == waiting
+
+    await until(all_counted, pause=1)
+    await quiet(stage)
 
 
 async def quiet(stage):
@@ -125,8 +152,9 @@ class _Event(msgspec.Struct):
 class Sightings:
     """When each object was first seen with some text in it. Only those events are decoded."""
 
-    def __init__(self):
+    def __init__(self, text):
         self.times = {}
+        self._text = text
         self._changed = asyncio.Event()
 
     async def count(self, wanted, timeout=900):
@@ -136,18 +164,22 @@ class Sightings:
                 await self._changed.wait()
         return max(self.times.values())
 
-    async def follow(self, session, url, version, text):
-        """A saturated API server drops watches, so each goes on from where the last one ended."""
-        while True:
-            query, line = {"watch": "true", "resourceVersion": version}, b""
-            async with session.get(url, params=query, timeout=aiohttp.ClientTimeout()) as response:
-                async for line in response.content:
-                    if text in line:
-                        self.times.setdefault(bytes(_metadata(line)["name"]), time.perf_counter())
-                        self._changed.set()
-            if not line or "resourceVersion" not in _metadata(line):
-                raise ConnectionError(f"the API server ended the benchmark's watch: {line!r}")
-            version = msgspec.json.decode(_metadata(line)["resourceVersion"])
+    def see(self, line):
+        if self._text in line:
+            self.times.setdefault(bytes(_metadata(line)["name"]), time.perf_counter())
+            self._changed.set()
+
+
+async def _follow(session, url, version, see):
+    """A saturated API server drops watches, so each goes on from where the last one ended."""
+    while True:
+        query, line = {"watch": "true", "resourceVersion": version}, b""
+        async with session.get(url, params=query, timeout=aiohttp.ClientTimeout()) as response:
+            async for line in response.content:
+                see(line)
+        if not line or "resourceVersion" not in _metadata(line):
+            raise ConnectionError(f"the API server ended the benchmark's watch: {line!r}")
+        version = msgspec.json.decode(_metadata(line)["resourceVersion"])
 
 
 def _metadata(line):
@@ -155,10 +187,18 @@ def _metadata(line):
 
 
 @contextlib.asynccontextmanager
-async def watching(api, resource, text):
+async def following(api, resource, see):
+    """`see` gets each event from now on, as its line of JSON."""
     listed = await api.request("GET", resource.path(NAMESPACE), params={"limit": "1"})
-    url, sightings = api.credentials.server + resource.path(NAMESPACE), Sightings()
+    url = api.credentials.server + resource.path(NAMESPACE)
     async with api.credentials.session() as session, asyncio.TaskGroup() as tasks:
-        following = tasks.create_task(sightings.follow(session, url, listed["metadata"]["resourceVersion"], text))
+        follower = tasks.create_task(_follow(session, url, listed["metadata"]["resourceVersion"], see))
+        yield
+        follower.cancel()
+
+
+@contextlib.asynccontextmanager
+async def watching(api, resource, text):
+    sightings = Sightings(text)
+    async with following(api, resource, sightings.see):
         yield sightings
-        following.cancel()
