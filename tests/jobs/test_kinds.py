@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from sluiceway.api import config, resources
+from sluiceway.api import config, merge_patches, resources
 from sluiceway.jobs import objects, registration, settings, templates, workloads
 from tests.jobs.builders import EVERYTHING, JOB, job, merged, template
 
@@ -159,8 +159,8 @@ def test_a_merge_patch_leads_from_one_object_to_the_other():
 
     for _ in range(1000):
         old, new = {"root": value(3)}, {"root": value(3)}
-        assert merged(old, objects.merge_patch(old, new)) == new
-        assert objects.merge_patch(old, old) == {}
+        assert merged(old, merge_patches.between(old, new)) == new
+        assert merge_patches.between(old, old) == {}
 
 
 def test_a_pod_level_limit_is_no_request_where_a_container_has_one():

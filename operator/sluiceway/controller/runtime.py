@@ -11,7 +11,7 @@ import kopf
 
 from sluiceway.api import config, records, resources
 from sluiceway.controller.watch import sources
-from sluiceway.controller.write import dispatch, events, work_queues
+from sluiceway.controller.write import alarms, dispatch, events, work_queues
 from sluiceway.core import manager
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import observers
@@ -42,8 +42,7 @@ class Runtime:
         self.crash: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._on_leading: list[Callable[[], None]] = []
         self._kicked = False
-        self._alarm: asyncio.TimerHandle | None = None
-        self._alarm_at: float | None = None
+        self._alarm = alarms.Alarm(self.kick)
         for resource in resources.DECISION_INPUTS:
             observe = functools.partial(self.manager.observe, resource.kind)
             self.watch(sources.Source(resource, observe, functools.partial(self.manager.forget, resource.kind)))
@@ -114,16 +113,8 @@ class Runtime:
         now, reason_due = time.time(), self.manager.next_reason_due() if self.acting else None
         # A reason that is already due waits for a request to end, which kicks.
         deadlines = [self.manager.timers.next_due(), reason_due if reason_due and reason_due > now - 0.01 else None]
-        due = min(filter(None, deadlines), default=None)
-        if due != self._alarm_at:
-            if self._alarm:
-                self._alarm.cancel()
-            self._alarm_at = due
-            self._alarm = None if due is None else asyncio.get_running_loop().call_later(due - now + 0.002, self._ring)
-
-    def _ring(self) -> None:
-        self._alarm_at = None
-        self.kick()
+        if due := min(filter(None, deadlines), default=None):
+            self._alarm.ring_within(due - now + 0.002)
 
     def _work_ended(self, task: "asyncio.Task[None]") -> None:
         if not task.cancelled() and (error := task.exception()):

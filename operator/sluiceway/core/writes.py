@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import models
+from sluiceway.api import merge_patches, models
 
 
 class Action(enum.Enum):
@@ -34,17 +34,9 @@ class Write:
 
 def status_changes(old: msgspec.Struct, new: msgspec.Struct) -> dict[str, Any]:
     """A merge patch of the fields that differ."""
-    changes = {}
+    was, now = {}, {}
     for name, key in zip(old.__struct_fields__, old.__struct_encode_fields__, strict=True):
         before, after = getattr(old, name), getattr(new, name)
         if before is not after and before != after:
-            changes[key] = _merge_patch(
-                msgspec.to_builtins(before), msgspec.to_builtins(None if after == () else after)
-            )
-    return changes
-
-
-def _merge_patch(before: object, after: object) -> object:
-    if isinstance(before, dict) and isinstance(after, dict):
-        return dict.fromkeys(before) | {key: _merge_patch(before.get(key), value) for key, value in after.items()}
-    return after
+            was[key], now[key] = before, None if after == () else after
+    return merge_patches.between(*msgspec.to_builtins((was, now)))

@@ -64,17 +64,6 @@ def copy(value: _T) -> _T:
     return msgspec.json.decode(msgspec.json.encode(value))  # type: ignore[no-any-return]
 
 
-def merge_patch(old: Object, new: Object) -> Object:
-    """The smallest JSON merge patch from one to the other."""
-    patch: Object = {key: None for key in old if key not in new}
-    for key, value in new.items():
-        before = old.get(key)
-        if value != before:
-            both_maps = isinstance(value, dict) and isinstance(before, dict)
-            patch[key] = merge_patch(old[key], value) if both_maps else value
-    return patch
-
-
 def labels(body: Object) -> dict[str, str]:
     return get(body, ("metadata", "labels")) or {}
 

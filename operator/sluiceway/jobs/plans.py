@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from sluiceway.api import names, pods, records, resources
+from sluiceway.api import merge_patches, names, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -119,7 +119,7 @@ class Plan:
         notice: Notice | None = None,
         starts: records.Workload | None = None,
     ) -> None:
-        if changes := objects.merge_patch(old, new):
+        if changes := merge_patches.between(old, new):
             self._patch(resource, old, changes, "", notice, starts)
 
     def patch_status(self, resource: resources.Resource, body: Object, changes: Object) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import kopf
 import msgspec
 
-from sluiceway.api import nesting, resources
+from sluiceway.api import merge_patches, nesting, resources
 from sluiceway.controller.jobs import ancestry
 from sluiceway.jobs import keys, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
@@ -90,5 +90,5 @@ async def _allow(**_: Any) -> None:
 
 
 def _answer(request: dict[str, Any], review: webhook_rules.Review) -> None:
-    request["patch"].update(objects.merge_patch(dict(request["body"]), review.new))
+    request["patch"].update(merge_patches.between(dict(request["body"]), review.new))
     request["warnings"].extend(review.warnings)

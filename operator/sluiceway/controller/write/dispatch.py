@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
+from sluiceway.controller.write import alarms
+
 Work = Coroutine[Any, Any, None]
 
 # This much urgent work in this time is a burst.
@@ -35,8 +37,7 @@ class Dispatcher:
         self.urgent: list[Lane] = []
         self.background: list[Lane] = []
         self.tasks: dict[asyncio.Task[None], Lane] = {}
-        self._done, self._kick = done, kick
-        self._trickle: asyncio.TimerHandle | None = None
+        self._done, self._trickle = done, alarms.Alarm(kick)
         self._urgent_starts: deque[float] = deque(maxlen=BURST_SIZE)
 
     @property
@@ -73,13 +74,9 @@ class Dispatcher:
 
     def _held_back(self, lane: Lane) -> bool:
         held = lane.trickles_in_burst and self.in_burst and monotonic() < lane.started_at + TRICKLE_SECONDS
-        if held and self._trickle is None:
-            self._trickle = asyncio.get_running_loop().call_later(TRICKLE_SECONDS, self._look_again)
+        if held:
+            self._trickle.ring_within(TRICKLE_SECONDS)
         return held
-
-    def _look_again(self) -> None:
-        self._trickle = None
-        self._kick()
 
     def _start(self, lane: Lane) -> bool:
         work = lane.take() if len(self.tasks) < self.limit else None

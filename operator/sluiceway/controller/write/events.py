@@ -1,6 +1,5 @@
 """Kubernetes Events. They are a courtesy: bounded, written last, and dropped under a burst."""
 
-import asyncio
 import time
 import uuid
 from collections import deque
@@ -8,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from sluiceway.api import resources, times
-from sluiceway.controller.write import dispatch
+from sluiceway.controller.write import alarms, dispatch
 from sluiceway.kube import client, errors
 
 BACKLOG = 200  # for each of Normal and Warning
@@ -39,7 +38,7 @@ class Events:
         self._warnings: deque[_Event] = deque(maxlen=BACKLOG)
         self._normal: deque[_Event] = deque(maxlen=BACKLOG)
         self._tokens, self._refilled_at = BURST, time.monotonic()
-        self._refill: asyncio.TimerHandle | None = None
+        self._refill = alarms.Alarm(kick)
 
     def post(self, subject: Subject, reason: str, message: str, *, warning: bool = False) -> None:
         backlog = self._warnings if warning else self._normal
@@ -53,9 +52,7 @@ class Events:
         now = time.monotonic()
         self._tokens, self._refilled_at = min(BURST, self._tokens + (now - self._refilled_at) * PER_SECOND), now
         if self._tokens < 1:
-            if self._refill:
-                self._refill.cancel()
-            self._refill = asyncio.get_running_loop().call_later(1 / PER_SECOND, self._kick)
+            self._refill.ring_within(1 / PER_SECOND)
             return None
         self._tokens -= 1
         oldest = min(filter(None, (self._warnings, self._normal)), key=lambda backlog: backlog[0].moment)

@@ -1,13 +1,12 @@
 """Writing the status and finalizers of queues and their kin: only on a change, and seldom during a burst."""
 
-import asyncio
 import math
 import time
 
 from sluiceway.api import resources
 from sluiceway.controller import runtime
 from sluiceway.controller.watch import census, sources
-from sluiceway.controller.write import dispatch, work_queues
+from sluiceway.controller.write import alarms, dispatch, work_queues
 from sluiceway.core import writes
 from sluiceway.kube import errors
 
@@ -27,6 +26,7 @@ class StatusWriter:
         self._queue = work_queues.WorkQueue("statuses", self._write, running.kick)
         self._written_at: dict[Key, float] = {}
         self._put_off: dict[Key, None] = {}
+        self._alarm = alarms.Alarm(self._reconsider)
         running.work_queues.append(self._queue)
         running.dispatcher.background.append(dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4))
 
@@ -34,10 +34,9 @@ class StatusWriter:
         for key in self._manager.due_statuses:
             if (wait := self._wait(key)) <= INTERVAL_SECONDS:
                 self._queue.add_after(key, max(GATHER_SECONDS, wait))
-                continue
-            if not self._put_off:
-                asyncio.get_running_loop().call_later(INTERVAL_SECONDS, self._reconsider)
-            self._put_off[key] = None
+            else:
+                self._put_off[key] = None
+                self._alarm.ring_within(INTERVAL_SECONDS)
         self._manager.due_statuses.clear()
         return self._queue.take()
 

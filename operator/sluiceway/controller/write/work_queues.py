@@ -1,12 +1,12 @@
 """A queue of keys to reconcile: each key waits once, runs alone, and is retried with backoff."""
 
-import asyncio
+import functools
 import logging
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
-from sluiceway.controller.write import dispatch
+from sluiceway.controller.write import alarms, dispatch
 from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ class WorkQueue(Generic[Key]):
         self._waiting: OrderedDict[Key, None] = OrderedDict()
         self._running: dict[Key, bool] = {}  # and whether it was added again meanwhile
         self._failures: dict[Key, int] = {}
-        self._later: dict[Key, asyncio.TimerHandle] = {}
+        self._later: dict[Key, alarms.Alarm] = {}
 
     def __len__(self) -> int:
         return len(self._waiting) + len(self._running) + len(self._failures.keys() & self._later.keys())
@@ -46,11 +46,9 @@ class WorkQueue(Generic[Key]):
 
     def add_after(self, key: Key, seconds: float) -> None:
         """Keeps the earlier of two delays."""
-        loop, timer = asyncio.get_running_loop(), self._later.get(key)
-        if timer is None or loop.time() + seconds < timer.when():
-            if timer:
-                timer.cancel()
-            self._later[key] = loop.call_later(seconds, self._come_due, key)
+        if key not in self._later:
+            self._later[key] = alarms.Alarm(functools.partial(self._come_due, key))
+        self._later[key].ring_within(seconds)
 
     def take(self) -> dispatch.Work | None:
         if not self._waiting:
