@@ -5,6 +5,7 @@ import pytest
 from sluiceway.api import times
 from sluiceway.core import writes
 from sluiceway.core.inputs import job_report
+from sluiceway.core.state import observers
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
 
@@ -164,3 +165,21 @@ def test_a_gated_workload_is_not_pending():
     world.patch("Workload", "w", {"metadata": {"annotations": None}})
     world.settle()
     assert world.running() == {"w"}
+
+
+@pytest.mark.parametrize("facts", [{"on_hold": True}, {"finished": ("Succeeded", "")}])
+def test_nothing_may_start_while_a_write_that_gives_the_quota_back_can_still_land(facts):
+    world = driver.World(*queue("q", {"default": {"cpu": 1}}), workload("w", "q"))
+    world.settle()
+    uid, woken = world.workload("w")["metadata"]["uid"], []
+    assert world.manager.may_start(uid)
+    world.manager.report(uid, job_report.JobReport(stopped=True, **facts))
+    write = world.begin_write()
+    world.manager.report(uid, job_report.JobReport())  # the job has Pods to start after all
+    assert not world.manager.may_start(uid)
+
+    observer = observers.Observer()
+    observer.workload_changed = woken.append
+    world.manager.observers.append(observer)
+    world.manager.refused(write, "no")
+    assert woken and world.manager.may_start(uid)

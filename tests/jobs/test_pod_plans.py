@@ -175,3 +175,21 @@ def test_a_stateful_set_stays_on_hold_until_its_workload_has_its_new_priority(po
     assert (result.reports["w"].on_hold, cluster.workload["spec"]["priority"]) == (True, priority)
     result = stateful_set.plan(cluster, parent, [replica(pod_class)])
     assert (result.reports["w"].on_hold, result.writes) == (False, [])
+
+
+@pytest.mark.parametrize("cpu", ["500m", "2"])
+def test_a_pod_that_is_resized_between_its_admission_and_its_start_queues_again_and_is_not_deleted(cpu):
+    cluster, resized = Cluster().create(single_pod.plan(Cluster(), pod())).admit(), pod(cpu=cpu)
+    only(single_pod.plan(cluster, resized), "delete", "Workload")
+    cluster.workload["metadata"] |= DELETED
+    assert only(single_pod.plan(cluster, resized), "patch", "Workload").body["metadata"]["finalizers"] == []
+    only(single_pod.plan(Cluster(), resized), "create", "Workload")
+
+
+@pytest.mark.parametrize(("doubtful", "on_hold"), [(set(), True), ({"uid-web-0"}, False)])
+def test_a_stateful_set_at_zero_keeps_its_quota_while_the_start_of_a_pod_may_still_land(doubtful, on_hold):
+    spec = {"template": template()}
+    parent = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": metadata("web"), "spec": spec}
+    cluster = Cluster(doubtful=doubtful).create(stateful_set.plan(Cluster(), parent, [pod("web-0")])).admit()
+    spec["replicas"] = 0
+    assert stateful_set.plan(cluster, parent, [pod("web-0")]).reports["w"].on_hold == on_hold

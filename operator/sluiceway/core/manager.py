@@ -17,7 +17,7 @@ from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.scheduler import assign_reasons, cycle
-from sluiceway.core.state import cluster_state, workload_state
+from sluiceway.core.state import cluster_state, observers, workload_state
 from sluiceway.core.sync import accounting, queue_updates, workload_updates
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
@@ -90,6 +90,7 @@ class Manager(cluster_state.ClusterState):
             or workload.charge is None
             or workload.charge.assumed
             or workload.charge.admitted_at is None
+            or _gives_up_quota(workload.writing, workload.record)
         ):
             return False
         return workload.record.active and not workload.record.deleting and not workload.evicted
@@ -209,6 +210,8 @@ class Manager(cluster_state.ClusterState):
             workload.refusal, workload.assumed = workload_state.Refusal(message, count, until), None
             accounting.update(self, workload)
             self.timers.set((timers.WORKLOAD, workload.uid), until)
+            for observer in self.observers if _gives_up_quota(write, workload.record) else ():
+                observer.workload_changed(observers.Transition(workload.record, workload.record, workload, None))
 
     def _begin(self, uid: str, *, with_reason: bool) -> writes.Write | None:
         workload = self.workloads.get(uid)
@@ -251,3 +254,10 @@ class Manager(cluster_state.ClusterState):
                 self.due_statuses["LocalQueue", local.key] = None
                 self.mark_dirty(local.queue)
         self.timers.set((timers.SAMPLE, ""), now + settings.usage_sampling_interval)
+
+
+def _gives_up_quota(write: writes.Write | None, record: records.Workload) -> bool:
+    """Whether the write can still land, and would leave the Workload without the quota that it holds."""
+    if not (write and write.status and write.version == record.version and record.status.admission):
+        return False
+    return write.status.admission is None or any(each.type == conditions.FINISHED for each in write.status.conditions)

@@ -21,6 +21,9 @@ def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
                 ownership.acquire(cluster, result, resources.PODS, _request(pod))
         elif workload.is_true(conditions.FINISHED):
             pods.free(result, pod)
+        elif workload.deleting and _resized_while_gated(pod, workload):
+            if pods.stop_all(cluster, result, [pod], workload):  # it then queues again, at its new size
+                result.release_workload(workload)
         elif workload.deleting:
             pods.evict(cluster, result, pod, workload)
         else:
@@ -30,6 +33,10 @@ def plan(cluster: plans.Cluster, pod: Object) -> plans.Plan:
 
 def _request(pod: Object) -> workloads.Request:
     return workloads.Request(pod, [pods.slot(pod, "main", 1)])
+
+
+def _resized_while_gated(pod: Object, workload: records.Workload) -> bool:
+    return pods.gated(pod) and not ownership.prebuilt(pod) and not workloads.covers(workload, _request(pod))
 
 
 def _see_off(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload | None) -> None:

@@ -42,6 +42,7 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
                 result.drop_workload(workload)
         elif replicas == 0:
             stopped = not any([pods.occupying(cluster, result, pod) for pod in members])  # noqa: C419
+            stopped &= not any(pods.alive(pod) and cluster.may_have_started(pod) for pod in members)
             result.reports[workload.uid] = JobReport(stopped=stopped, ready=False, on_hold=stopped)
             result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=False), stateful_set)
         else:
