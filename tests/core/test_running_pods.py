@@ -106,3 +106,21 @@ def test_explain_says_whose_pods_a_workload_waits_for(patch, why):
     explained = scenes.explain(world, "it")
     assert explained.notes == [f"Quota that it needs is held until the Pods of team/w ({why}) have stopped."]
     assert scenes.explain(world, "w").workload.state == "Stopping"
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"deletionTimestamp": "2030-01-01T00:00:00Z", "finalizers": [names.IN_USE_FINALIZER]},
+        {"ownerReferences": None, "labels": {names.JOB_UID: "job-over"}},
+        {"annotations": {names.JOB_ENDED: "true"}},
+    ],
+)
+def test_a_preemptor_takes_the_quota_of_a_job_that_is_over_before_that_of_a_running_one(metadata):
+    world = driver.World(*queue("q", {"cpu": 3}, preemption={"withinClusterQueue": "LowerPriority"}))
+    world.apply(owned(workload("over", "q", priority=5)), *(owned(workload(name, "q")) for name in ("runs", "newest")))
+    world.apply(workload("first", "q", priority=9))  # the victims are ranked from here on
+    world.stubborn.add("over")
+    edit_metadata(world, "over", **metadata)
+    world.apply(workload("second", "q", priority=9))
+    assert set(world.evictions) == {"newest", "over"}

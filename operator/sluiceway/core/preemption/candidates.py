@@ -90,7 +90,7 @@ class Search:
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
         if equal and workload.order[1] <= self.preemptor.order[1]:
             return None
-        if not workload.evicted:
+        if not workload.leaving:
             if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
                 return None
             if (until := queue.protected_until(workload)) > self.now:

@@ -1,6 +1,6 @@
 """Who is preempted first.
 
-1. Workloads that are already being evicted.
+1. Workloads that are already being evicted, or whose job has ended or was deleted.
 2. Those of other ClusterQueues, before the preemptor's own.
 3. Within a ClusterQueue that orders by usage: those of the LocalQueue with the most recent usage.
 4. Lower priority.
@@ -34,17 +34,17 @@ class VictimKey(NamedTuple):
 def key(workload: WorkloadState) -> VictimKey:
     charge = workload.charge
     assert charge is not None
-    return VictimKey(not workload.evicted, charge.priority, -charge.reserved_at, workload.uid)
+    return VictimKey(not workload.leaving, charge.priority, -charge.reserved_at, workload.uid)
 
 
 def between_queues(workload: WorkloadState, *, own_queue: bool) -> tuple[bool, bool, VictimKey]:
-    return not workload.evicted, own_queue, key(workload)
+    return not workload.leaving, own_queue, key(workload)
 
 
 def in_queue(
     queue: ClusterQueueState, pairs: Iterable[FlavorResource], most_priority: float, *, running: bool
 ) -> Iterator[WorkloadState]:
-    """Those that hold any of these and are no other preemptor's victims; either the running or the evicted."""
+    """Those that hold any of these and are no other preemptor's victims; either the running or the leaving."""
     assert queue.tree is not None
     found = _holding(queue.tree, queue, pairs, most_priority, running)
     if not queue.orders_by_usage:

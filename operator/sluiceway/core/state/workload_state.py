@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, names, records
 from sluiceway.core import pending_reasons, writes
 from sluiceway.core.inputs import job_report
 from sluiceway.core.quota import quota_tree
@@ -78,6 +78,13 @@ class WorkloadState:
         return self.preemption is not None or (
             self.assumed is None and self.record.is_true(conditions.EVICTED) is not None
         )
+
+    @property
+    def leaving(self) -> bool:
+        """Whether it is evicted, or only the Pods of a job that has ended or was deleted keep its quota."""
+        record = self.record
+        orphaned = not record.owners and names.JOB_UID in record.labels
+        return self.evicted or record.deleting or orphaned or names.JOB_ENDED in record.annotations
 
     @property
     def sending(self) -> bool:
