@@ -37,6 +37,7 @@ soak: $(VENV)/.dev ## Do 1,000 faults under a load of real Jobs and Pods (SOAK="
 bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)
 	$(BIN)/python -m bench.growth
+	$(BIN)/python -m bench.pod_watch
 
 format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .
