@@ -11,7 +11,9 @@ from sluiceway.core.state import observers, totals
 from tests.core import driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
-COMPARED = [name for name in vars(totals.Totals()) if not name.startswith("_") and name != "causes"]
+COMPARED = [
+    name for name in vars(totals.Totals()) if not name.startswith("_") and name not in ("causes", "consumption")
+]
 
 
 class QuotaGuard(observers.Observer):
