@@ -23,3 +23,14 @@ def expected(path):
     if known := DIFFERENCES.get(name_of(path)):
         case["steps"][known["step"] - 1]["expect"] |= known["instead"]
     return case
+
+
+def departures(wanted, seen):
+    """Each value that is not as wanted, as text. A list allows any of its values; None and 0 mean absent."""
+    lines = []
+    for key in sorted(wanted.keys() | seen.keys()):
+        value = wanted.get(key)
+        allowed = value if isinstance(value, list) else [str(value) if value else None]
+        if seen.get(key) not in allowed:
+            lines.append(f"{key}\n  expected {value}\n  got      {seen.get(key)}")
+    return "\n".join(lines)

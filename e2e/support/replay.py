@@ -91,14 +91,8 @@ class _Run:
             state = self._settle(None, REST, STEP_TIMEOUT)
             restless = state != self._settle(None, REST, REST) or any(s.startswith("evicting") for s in state.values())
             return "evictions go on with no new input" if restless else None
-        self._wanted = wanted = {
-            key: str(value)
-            for key, value in (self._wanted | step["expect"]).items()
-            if value and (self._scraper or not key.startswith("kueue_"))
-        }
-        state = self._settle(wanted, HOLD, STEP_TIMEOUT)
-        differing = sorted(key for key in wanted.keys() | state.keys() if wanted.get(key) != state.get(key))
-        return "\n".join(f"{key}\n  expected {wanted.get(key)}\n  got      {state.get(key)}" for key in differing)
+        self._wanted |= {k: v for k, v in step["expect"].items() if self._scraper or not k.startswith("kueue_")}
+        return cases.departures(self._wanted, self._settle(self._wanted, HOLD, STEP_TIMEOUT))
 
     def _act(self, action):
         match action:
@@ -162,7 +156,9 @@ class _Run:
     def _settle(self, wanted, hold, timeout):
         """The state once it has stood for `hold` seconds (as `wanted`, if given), or at the time-out."""
         state, since, deadline = self._observe(), time.monotonic(), time.monotonic() + timeout
-        while time.monotonic() < deadline and (time.monotonic() - since < hold or wanted not in (None, state)):
+        while time.monotonic() < deadline and (
+            time.monotonic() - since < hold or (wanted is not None and cases.departures(wanted, state))
+        ):
             time.sleep(POLL)
             if (now := self._observe()) != state:
                 state, since = now, time.monotonic()

@@ -53,17 +53,29 @@ def test_case(path):
             world.settle()
         if not step.get("settles"):
             compared = ("Workload", "ClusterQueue", "LocalQueue", "kueue_pending_workloads")
-            wanted = {
-                key: str(value)
-                for key, value in (wanted | step["expect"]).items()
-                if value and key.startswith(compared)
-            }
-            assert observe(world, case) == wanted, f"step {number}"
+            wanted |= {key: value for key, value in step["expect"].items() if key.startswith(compared)}
+            departures = cases.departures(wanted, observe(world, case))
+            assert not departures, f"step {number}:\n{departures}"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "seen", "departs"),
+    [
+        ({"a": 3, "b": None, "c": 0}, {"a": "3"}, False),
+        ({"a": ["x", "y"]}, {"a": "y"}, False),
+        ({"a": ["x", "y"]}, {"a": "z"}, True),
+        ({"a": ["x", "y"]}, {}, True),
+        ({"a": "x"}, {"a": "y"}, True),
+        ({"a": "x"}, {}, True),
+        ({"a": None}, {"a": "x"}, True),
+        ({}, {"a": "x"}, True),
+    ],
+)
+def test_departures(wanted, seen, departs):
+    assert bool(cases.departures(wanted, seen)) == departs
 
 
 @pytest.mark.parametrize("name", cases.DIFFERENCES)
-def test_a_listed_difference_replaces_recorded_values_with_others(name):
-    known = cases.DIFFERENCES[name]
-    recorded = cases.recorded(cases.DATA / "cases" / f"{name}.yaml")["steps"][known["step"] - 1]["expect"]
-    assert known["instead"]
-    assert all(recorded[key] != value for key, value in known["instead"].items())
+def test_a_listed_difference_changes_what_its_case_expects(name):
+    path = cases.DATA / "cases" / f"{name}.yaml"
+    assert cases.expected(path) != cases.recorded(path)
