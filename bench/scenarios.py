@@ -67,7 +67,7 @@ async def jobs(stage, api, count=2000):
 async def backlog(stage, api, workloads=20_000):
     """Memory with many waiting; then the operator is killed, quota is raised, and it is started again."""
     queues = await _park(stage, api, 30, stage.scaled(workloads))
-    memory, command, delays = stage.resident_megabytes(), stage.operator_command(), []
+    memory, command, restarts = stage.resident_megabytes(), stage.operator_command(), []
     # A peer may check edits to queues with a webhook, which will be down.
     for webhooks in resources.VALIDATING_WEBHOOKS, resources.MUTATING_WEBHOOKS:
         await api.request("DELETE", webhooks.path())
@@ -76,10 +76,12 @@ async def backlog(stage, api, workloads=20_000):
             stage.kill_operator()
             await load.quiet(stage)
             await load.edit_queues(api, [queue], load.quota(1))
-            started = time.perf_counter()
+            meter = stage.meter()
             stage.plane.spawn("operator", "env", f"KUBECONFIG={stage.plane.kubeconfig}", *command)
-            delays.append(await admitted.count(len(delays) + 1) - started)
-    return {"resident MB": memory, "seconds from restart to admission": statistics.median(delays)}
+            seconds = await admitted.count(len(restarts) + 1) - meter.started
+            restarts.append((seconds, meter.cpu_seconds()["API server"], stage.cpu_seconds("operator")))
+    names = "seconds from restart to admission", "API server CPU seconds for it", "operator CPU seconds for it"
+    return {"resident MB": memory} | dict(zip(names, statistics.median_low(restarts), strict=True))
 
 
 async def crowd(stage, api, workloads=50_000, burst=3000):

@@ -106,7 +106,7 @@ class Runtime:
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})
         more = self.manager.schedule(STEPS_AT_A_TIME)
         self.dispatcher.pump()
-        if more or self.manager.dirty_trees:
+        if more or self.manager.dirty_trees or (self.manager.due_writes and not self.dispatcher.full):
             self.kick()
 
     def _set_alarm(self) -> None:

@@ -1,5 +1,6 @@
 """Looks at a unit whenever its jobs, Pods or Workload change, and carries out what its planner says."""
 
+import asyncio
 import functools
 from collections.abc import Hashable, Iterable
 
@@ -14,6 +15,7 @@ from sluiceway.jobs.objects import Object
 from sluiceway.kube import errors
 
 _VERIFY_AGAIN_SECONDS = 0.5
+_LOOKS_AT_A_TIME = 2000  # some milliseconds, since webhooks share the event loop
 _CATALOG = "catalog"
 _CATALOG_KINDS = frozenset(("Namespace", "PriorityClass", "WorkloadPriorityClass", "ResourceFlavor"))
 
@@ -80,9 +82,15 @@ class Reconciler:
     def _look_at_everything(self) -> None:
         self._cluster.runs.clear()
         inheritance.doubt_unstarted(self._runtime.manager, self._cluster, self._store)
-        self._wake(self._store.units())
-        for entry in self._runtime.manager.workloads.values():
-            self._workload_changed(entry.record)
+        self._look_at(self._store.units(), list(self._runtime.manager.workloads))
+
+    def _look_at(self, units: list[Unit], workload_uids: list[str], start: int = 0) -> None:
+        end = start + _LOOKS_AT_A_TIME
+        self._wake(units[start:end])
+        for workload in filter(None, map(self._cluster.with_uid, workload_uids[start:end])):
+            self._workload_changed(workload)
+        if end < max(len(units), len(workload_uids)):
+            asyncio.get_running_loop().call_soon(self._look_at, units, workload_uids, end)
 
     def _wake(self, units: Iterable[Unit], *, first: bool = False) -> None:
         if self._runtime.manager.leading:  # a standby would only pile up keys

@@ -5,7 +5,8 @@ versions, drops what has vanished, and waits until the rest has arrived.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import TypeVar
 
 from sluiceway.controller.watch import sources
 from sluiceway.kube import client, errors
@@ -13,6 +14,9 @@ from sluiceway.kube import client, errors
 STALL_SECONDS = 0.1  # how long the watch may bring nothing before the stragglers are read directly
 DIRECT_READS = 8
 RELIST_ABOVE = 200  # for this many stragglers, one list is cheaper than a read each
+AT_A_TIME = 100  # objects, since webhooks share the event loop
+
+Item = TypeVar("Item")
 
 
 async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], None]) -> None:
@@ -22,7 +26,7 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
     loading = not known_before  # everything would be missing, so whole objects are listed at once
     try:
         async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=not loading):
-            for body in page:
+            async for body in _in_turns(page):
                 metadata, version = body["metadata"], sources.version_of(body)
                 known_before.discard(metadata["uid"])
                 if loading:
@@ -32,13 +36,13 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
     except errors.NotFound:
         if not source.optional:
             raise
-    for uid in known_before:
+    async for uid in _in_turns(known_before):
         feed.forget(uid)
     changed()
     missing = await _left_when_watch_stalls(feed, missing)
     if len(missing) > RELIST_ABOVE:
         async for page in api.pages(source.resource, label_selector=source.label_selector):
-            for body in page:
+            async for body in _in_turns(page):
                 feed.observe(source_body(source, body))
     reads = asyncio.Semaphore(DIRECT_READS)
 
@@ -67,6 +71,13 @@ async def reread(api: client.Client, feed: sources.Feed, uid: str, namespace: st
 def source_body(source: sources.Source, item: sources.Body) -> sources.Body:
     """Lists of built-in kinds leave the type out of their items."""
     return {"apiVersion": source.resource.api_version, "kind": source.resource.kind} | item
+
+
+async def _in_turns(items: Iterable[Item]) -> AsyncIterator[Item]:
+    for count, item in enumerate(items, 1):
+        yield item
+        if count % AT_A_TIME == 0:
+            await asyncio.sleep(0)
 
 
 async def _left_when_watch_stalls(

@@ -45,6 +45,10 @@ class Dispatcher:
         return any(lane.in_flight for lane in self.urgent)
 
     @property
+    def full(self) -> bool:
+        return len(self.tasks) >= self.limit
+
+    @property
     def in_burst(self) -> bool:
         starts, now = self._urgent_starts, monotonic()
         return len(starts) == BURST_SIZE and starts[0] > now - BURST_SECONDS and starts[-1] > now - LULL_SECONDS
@@ -79,7 +83,7 @@ class Dispatcher:
         return held
 
     def _start(self, lane: Lane) -> bool:
-        work = lane.take() if len(self.tasks) < self.limit else None
+        work = None if self.full else lane.take()
         if work is None:
             return False
         task = asyncio.create_task(work)
