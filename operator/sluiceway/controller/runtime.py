@@ -43,6 +43,7 @@ class Runtime:
         self._on_leading: list[Callable[[], None]] = []
         self._kicked = False
         self._alarm = alarms.Alarm(self.kick)
+        self.manager.observers.append(_Arrivals(self))
         for resource in resources.DECISION_INPUTS:
             observe = functools.partial(self.manager.observe, resource.kind)
             self.watch(sources.Source(resource, observe, functools.partial(self.manager.forget, resource.kind)))
@@ -126,6 +127,17 @@ class Runtime:
         self.obstacles["crash"] = str(error)
         if not self.crash.done():
             self.crash.set_exception(error)
+
+
+class _Arrivals(observers.Observer):
+    """A flood of new Workloads keeps the API server as busy as one of admissions. Those of jobs are our own writes."""
+
+    def __init__(self, running: Runtime) -> None:
+        self._runtime = running
+
+    def workload_changed(self, transition: observers.Transition) -> None:
+        if transition.old is None and transition.new and not transition.new.owners and self._runtime.acting:
+            self._runtime.dispatcher.count_towards_burst()
 
 
 class _Relay(observers.Observer):

@@ -12,7 +12,7 @@ from sluiceway.controller.write import alarms
 
 Work = Coroutine[Any, Any, None]
 
-# This much urgent work in this time is a burst.
+# This many urgent writes, or new Workloads of others, in this time is a burst.
 BURST_SIZE = 100
 BURST_SECONDS = 4.0
 LULL_SECONDS = 0.5  # a pause that ends it
@@ -38,7 +38,7 @@ class Dispatcher:
         self.background: list[Lane] = []
         self.tasks: dict[asyncio.Task[None], Lane] = {}
         self._done, self._trickle = done, alarms.Alarm(kick)
-        self._urgent_starts: deque[float] = deque(maxlen=BURST_SIZE)
+        self._burst: deque[float] = deque(maxlen=BURST_SIZE)
 
     @property
     def busy(self) -> bool:
@@ -50,8 +50,11 @@ class Dispatcher:
 
     @property
     def in_burst(self) -> bool:
-        starts, now = self._urgent_starts, monotonic()
+        starts, now = self._burst, monotonic()
         return len(starts) == BURST_SIZE and starts[0] > now - BURST_SECONDS and starts[-1] > now - LULL_SECONDS
+
+    def count_towards_burst(self) -> None:
+        self._burst.append(monotonic())
 
     def pump(self) -> None:
         """Start whatever there is room for."""
@@ -62,7 +65,7 @@ class Dispatcher:
         while lanes:
             lane = min(lanes, key=lambda lane: lane.in_flight)
             if self._start(lane):
-                self._urgent_starts.append(monotonic())
+                self.count_towards_burst()
             else:
                 lanes.remove(lane)
         for lane in self.background:

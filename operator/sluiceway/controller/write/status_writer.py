@@ -8,14 +8,18 @@ from sluiceway.controller import runtime
 from sluiceway.controller.watch import census, sources
 from sluiceway.controller.write import alarms, dispatch, work_queues
 from sluiceway.core import writes
+from sluiceway.core.inputs import catalog
 from sluiceway.kube import errors
 
 # The least time between two writes to one object. The first after a quiet spell waits only for its batch to gather.
 GATHER_SECONDS = 0.1
 INTERVAL_SECONDS = 1.0
 INTERVAL_IN_BURST_SECONDS = 10.0
+# And between any two, on average. Among a thousand queues, each admission would otherwise bring two with it.
+APART_IN_BURST_SECONDS = 0.1
 
 _RESOURCES = {resource.kind: resource for resource in resources.DECISION_INPUTS}
+_WRITTEN_KINDS = "ClusterQueue", "LocalQueue", "Cohort", "QueuePolicy", "AdmissionCheck", "ResourceFlavor"
 
 Key = tuple[str, str]
 
@@ -27,8 +31,18 @@ class StatusWriter:
         self._written_at: dict[Key, float] = {}
         self._put_off: dict[Key, None] = {}
         self._alarm = alarms.Alarm(self._reconsider)
+        self._paused_until, self._pause = -math.inf, alarms.Alarm(running.kick)
         running.work_queues.append(self._queue)
         running.dispatcher.background.append(dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4))
+        running.on_catalog(self._catalog_changed)
+
+    def _catalog_changed(self, change: catalog.Change) -> None:
+        """Somebody waits for the answer to an edit, or for a finalizer to go, so a burst must not hold that up."""
+        if change.new and change.kind in _WRITTEN_KINDS and self._runtime.dispatcher.in_burst:
+            before, after = change.old and change.old.metadata, change.new.metadata
+            if not before or before.generation != after.generation:
+                self._written_at.pop((change.kind, change.key), None)
+                self._queue.add((change.kind, change.key), first=True)
 
     def _take(self) -> dispatch.Work | None:
         for key in self._manager.due_statuses:
@@ -38,6 +52,9 @@ class StatusWriter:
                 self._put_off[key] = None
                 self._alarm.ring_within(INTERVAL_SECONDS)
         self._manager.due_statuses.clear()
+        if self._runtime.dispatcher.in_burst and (pause := self._paused_until - time.monotonic()) > 0:
+            self._pause.ring_within(pause)
+            return None
         return self._queue.take()
 
     def _reconsider(self) -> None:
@@ -56,6 +73,8 @@ class StatusWriter:
             return
         self._written_at.pop(key, None)
         while write := self._manager.status_write(*key):
+            if self._runtime.dispatcher.in_burst:
+                self._paused_until = max(self._paused_until, time.monotonic()) + APART_IN_BURST_SECONDS
             await self._send(write)
             if write.action is writes.Action.PATCH_STATUS:
                 self._written_at[key] = time.monotonic()
