@@ -4,6 +4,7 @@ That image never gets ready on port 443, so a cluster has it either stuck, or wo
 """
 
 import concurrent.futures
+import datetime as dt
 import itertools
 import json
 import threading
@@ -13,7 +14,7 @@ import pytest
 from e2e.image import build
 from e2e.support import deployed, manifests, queueing
 from e2e.support.api import ApiError, holds
-from e2e.support.waiting import wait_for
+from e2e.support.waiting import wait_for, wait_for_equal
 
 
 def install_the_release(cluster, *values):
@@ -57,8 +58,7 @@ def test_jobs_that_the_release_admitted_run_on_and_its_queue_keeps_its_order(clu
     api.create(manifests.job("running", "q", count=2))
     queueing.wait_for_running_pods(api, 2)
     for name in ("next", "then"):
-        api.create(manifests.job(name, "q", count=2))
-        queueing.wait_until_it_waits(api, name)
+        join_the_queue(api, name)
     before, leader = what_runs(api), release.leader()
 
     upgraded = threading.Event()
@@ -73,13 +73,20 @@ def test_jobs_that_the_release_admitted_run_on_and_its_queue_keeps_its_order(clu
     assert outcomes.count(True) > 2 and outcomes.count(False) <= 2
     assert release.leader() != leader
 
-    api.create(manifests.job("last", "q", count=2))
-    queueing.wait_until_it_waits(api, "last")  # so the new leader has been through the queue
+    join_the_queue(api, "last")  # so the new leader has been through the queue
     assert what_runs(api) == before
     queue.wait_for_usage(2)
     for leaving, coming in itertools.pairwise(("running", "next", "then", "last")):
         api.delete("Job", leaving)
-        wait_for(lambda coming=coming: [job for job, _ in what_runs(api)[0]] == [coming] * 2)
+        wait_for_equal(lambda: [job for job, _ in what_runs(api)[0]], [coming] * 2)
+
+
+def join_the_queue(api, name):
+    """Kubernetes stamps whole seconds, so this returns only once a later Job would be seen to be later."""
+    api.create(manifests.job(name, "q", count=2))
+    queueing.wait_until_it_waits(api, name)
+    created = dt.datetime.fromisoformat(queueing.workload_of(api, name)["metadata"]["creationTimestamp"])
+    wait_for(lambda: dt.datetime.now(dt.UTC) - created > dt.timedelta(seconds=1))
 
 
 def renewal_of_the_lease(release):
