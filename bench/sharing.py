@@ -12,6 +12,7 @@ from sluiceway.api import resources
 PRIORITIES = 0, 100, 200
 QUEUES_IN_A_COHORT = 20
 GPU = "nvidia.com/gpu"
+AFTERMATH_SECONDS = 20
 PREEMPTOR_SECONDS = 10  # a preemptor that has not started so long after an eviction did not get to run
 
 
@@ -42,12 +43,15 @@ async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500
                     await jobs.until(lambda job=job: not job.running)
                     finished += job.finished
                     await jobs.until(lambda: jobs.in_use > full)
-        return meter.figures() | {
+        figures = meter.figures() | {
             "finishes": finished,
             "finishes a second": finished / meter.seconds(),
             "admissions": sum(len(job.starts) for job in first + later) - admitted,
             "evictions": len(jobs.evictions),
         }
+        # A contender that has not got through its queues yet may still have evictions to make.
+        await asyncio.sleep(AFTERMATH_SECONDS)
+        return figures | {f"evictions in the next {AFTERMATH_SECONDS} s": len(jobs.evictions) - figures["evictions"]}
 
 
 async def churn(stage, api, seconds=90):
@@ -56,6 +60,8 @@ async def churn(stage, api, seconds=90):
     await load.make_flavor(api)
     teams = await _make_tree(api, 12, 16, GPU)
     arrivals = [(moment, job) for moment, job in _gpu_arrivals(rng, teams) if moment < seconds]
+    # At an equal weight, 64 GPUs are never its fair share, and it would not start under any contender.
+    await load.edit_queues(api, teams[-1:], {"fairSharing": {"weight": 3}})
     urgent = running.Job("urgent", teams[-1], 64, priority=1000, seconds=seconds / 3)
     arrivals = sorted([*arrivals, (seconds / 6, urgent)], key=lambda arrival: arrival[0])
     await load.quiet(stage)
@@ -107,7 +113,7 @@ def _full_tree(rng, queues, admitted, waiting):
 
 def _gpu_arrivals(rng, teams):
     """Twenty at once and then 2.5 a second, which is about 130% of the GPUs. The first teams ask the most."""
-    moment, demand = 0.0, [1 / rank for rank in range(1, len(teams) + 1)]
+    moment, demand = 0.0, [1 / rank**2 for rank in range(1, len(teams) + 1)]
     for number in range(300):
         moment += rng.expovariate(2.5) if number >= 20 else 0
         team, size = rng.choices(teams, demand)[0], rng.choice((1, 2, 4, 8, 16))
