@@ -8,6 +8,7 @@ import time
 
 from sluiceway.api import config, pods, records
 from sluiceway.controller import runtime
+from sluiceway.controller.write import workload_writer
 from sluiceway.core import manager
 from sluiceway.core.inputs import job_report
 
@@ -72,8 +73,10 @@ class Cluster:
         self.measured(self.manager.forget, "Workload", uid)
 
     def settle(self):
-        while self.measured(self.manager.schedule, runtime.STEPS_AT_A_TIME) or self.manager.due_writes:
-            while write := self.measured(self.manager.next_write, reasons_too=False):
+        while self.measured(self.manager.schedule, runtime.STEPS_AT_A_TIME) or self.manager.has_writes:
+            while write := self.measured(
+                self.manager.next_write, reasons_too=False, most=workload_writer.LOOKS_AT_A_TIME
+            ):
                 self.measured(self.manager.written, write, next(self._numbers))
                 workload = self.manager.workloads[write.uid]
                 if self.manager.may_start(write.uid) and write.uid not in self.running:

@@ -204,7 +204,7 @@ class World:
                 pass
             if not self.in_flight:
                 self.write_statuses()
-                if not (self.events or self.manager.dirty_trees or self.manager.due_reasons):
+                if not (self.events or self.manager.has_work or self.manager.due_reasons):
                     return
             for write in list(self.in_flight):
                 self.complete(write)

@@ -176,3 +176,39 @@ def test_a_chain_of_evictions_in_a_crowded_cohort_is_short(seed, configuration, 
         world.create(workload(f"w{number}", f"q{number % 8}", requests, priority=priority))
     world.settle()
     assert 0 < world.evictions.total() <= most
+
+
+@pytest.mark.parametrize("sharing", [{}, driver.FAIR], ids=["classic", "fair sharing"])
+def test_reclaiming_from_a_queue_that_orders_by_usage_takes_from_its_heaviest_user(sharing):
+    by_usage = {"cohortName": "c", "admissionScope": {"admissionMode": "UsageBasedAdmissionFairSharing"}}
+    world = driver.World(
+        *queue("owner", {"cpu": 4}, **RECLAIMS),
+        builders.cluster_queue("shared", {"cpu": 0}, **by_usage),
+        builders.local_queue("heavy", "shared"),
+        builders.local_queue("light", "shared"),
+        admissionFairSharing={"usageHalfLifeTime": "10m", "usageSamplingInterval": "1m"},
+        **sharing,
+    )
+    world.apply(*(workload(f"heavy{number}", "heavy", priority=5) for number in range(3)))
+    world.wait(300)
+    world.apply(workload("light", "light"), workload("reclaims", "owner"))
+    assert world.evictions == {"heavy2": 1}
+
+
+@pytest.mark.parametrize("sharing", [{}, driver.FAIR], ids=["classic", "fair sharing"])
+@pytest.mark.parametrize(("memory", "preempts"), [(1, True), (2, False)])
+def test_one_that_may_not_borrow_may_not_borrow_what_is_uncontested_either(sharing, memory, preempts):
+    world = driver.World(
+        *queue("own", {"cpu": 2, "memory": 1}, cohortName="c", **PREEMPTS),
+        *queue("lender", {"cpu": 0, "memory": 9}, cohortName="c"),
+        **sharing,
+    )
+    world.apply(workload("low", "own", 2))
+    world.create(workload("high", "own", {"cpu": 2, "memory": memory}, priority=1))
+    world.deliver()
+    guard = world.manager.forest.queues["own"].tree.loop_guard
+    for preemptor, victim in ("ab", "ba", "ca"):
+        guard.note(preemptor, victim, across_queues=True)
+    assert guard.borrows_in_vain()
+    world.settle()
+    assert world.running() == ({"high"} if preempts else {"low"})

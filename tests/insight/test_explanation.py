@@ -213,3 +213,18 @@ def test_workloads_are_listed_as_they_will_be_tried():
         ("done", None, "Finished"),
     ]
     assert len(rows.in_order(view)) == 5 and rows.in_order(view, "elsewhere") == rows.in_order(view, queue="no") == []
+
+
+def test_a_blocked_strict_head_that_may_not_borrow_keeps_only_its_own_quota_from_another_queue():
+    world = driver.World(
+        *queue("strict", {"cpu": (4, 0)}, cohortName="c", queueingStrategy="StrictFIFO"),
+        *queue("a", {"cpu": (1, 0)}, cohortName="c"),
+        *queue("b", {"cpu": 1}, cohortName="c"),
+        *queue("idle", {"cpu": 1}, cohortName="c"),
+    )
+    world.apply(workload("runs", "strict", 3), workload("head", "strict", 4), workload("full", "a"))
+    world.apply(workload("waits", "a", 1, priority=-1))
+    world.edit("Workload", "waits", podSets=workload("waits", "a", 2)["spec"]["podSets"])
+    assert "In LocalQueue b it would start now." in scenes.advice(scenes.explain(world, "waits"))
+    world.edit("Workload", "waits", queueName="b")
+    assert "waits" in world.running()

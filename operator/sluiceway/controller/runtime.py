@@ -95,6 +95,8 @@ class Runtime:
             self.manager.tick()
             if self.acting:
                 self._act()
+            elif self.manager.backlog:
+                self.kick()
             self._set_alarm()
         except Exception as error:
             self._fail(error)
@@ -105,9 +107,9 @@ class Runtime:
             for callback in self._on_leading:
                 callback()
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})
-        more = self.manager.schedule(STEPS_AT_A_TIME)
+        self.manager.schedule(STEPS_AT_A_TIME)
         self.dispatcher.pump()
-        if more or self.manager.dirty_trees or (self.manager.due_writes and not self.dispatcher.full):
+        if self.manager.has_work or (self.manager.has_writes and not self.dispatcher.full):
             self.kick()
 
     def _set_alarm(self) -> None:

@@ -6,6 +6,7 @@ while manager.schedule(): ...      # decide; quota is charged at once
 write = manager.next_write()       # send it, then say how it ended: `written`, `superseded` or `refused`
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +19,7 @@ from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.scheduler import assign_reasons, cycle
 from sluiceway.core.state import cluster_state, observers, workload_state
-from sluiceway.core.sync import accounting, queue_updates, workload_updates
+from sluiceway.core.sync import accounting, backlog, queue_updates, workload_updates
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
 LONGEST_BACKOFF = 60.0
@@ -105,11 +106,10 @@ class Manager(cluster_state.ClusterState):
         """Start deciding. What is stored by now is taken as it is; later admissions by others are checked."""
         self.leading = True
         self.settle()
+        self.due_writes.clear()
+        self.unchecked = list(self.workloads)[::-1]
         for workload in self.workloads.values():
-            self.due_writes[workload.uid] = None
-            queue_updates.follow_priority_class(self, workload)
-            stored = stored_reasons.read(workload.record) if workload.equivalence_class else None
-            if stored and stored.cause is pending_reasons.Cause.PREEMPTING and workload.counted:
+            if workload.equivalence_class and workload.counted and stored_reasons.is_preempting(workload.record):
                 self.forest.queues[workload.counted.queue].resuming[workload.uid] = workload
         for queue in self.forest.queues.values():
             queue.pending.activate_all()
@@ -123,18 +123,15 @@ class Manager(cluster_state.ClusterState):
         for tree in self.dirty_trees:
             tree.cycle.remainder = None
         for workload in self.workloads.values():
-            if (
-                workload.held_quota
-                or workload.assumed
-                or workload.revoked
-                or workload.preemption
-                or workload.writing
-                or workload.report
-            ):
-                if workload.held_quota:
-                    held_quota.end(self, workload.held_quota, spare_victims=False)
-                workload.assumed = workload.preemption = workload.writing = workload.report = None
-                workload.revoked = workload.stopped = False
+            if workload.held_quota:
+                held_quota.end(self, workload.held_quota, spare_victims=False)
+                accounting.update(self, workload)
+        for workload in self.workloads.values():
+            on_hold = workload.report and workload.report.on_hold
+            decided = workload.assumed or workload.revoked or workload.preemption or on_hold
+            workload.assumed = workload.preemption = workload.writing = workload.report = None
+            workload.revoked = workload.stopped = False
+            if decided:
                 accounting.update(self, workload)
 
     def settle(self) -> None:
@@ -143,39 +140,62 @@ class Manager(cluster_state.ClusterState):
             queue_updates.settle(self)
 
     def tick(self) -> None:
-        """Act on the deadlines that have passed. `timers.next_due` says when to call again."""
-        for kind, key in self.timers.pop_due(self.clock()):
-            if kind == timers.WORKLOAD and key in self.workloads:
-                accounting.update(self, self.workloads[key])
-            elif kind == timers.QUEUE and key in self.forest.queues:
-                self.mark_dirty(self.forest.queues[key], freed=True)
-            elif kind == timers.SAMPLE:
-                self._sample_usage()
+        """Act on the deadlines that have passed. Call again at `timers.next_due`, and at once if a backlog is left."""
+        now = self.clock()
+        if due := self.timers.pop_due(now):
+            backlog.add(
+                self, (self.workloads[key] for kind, key in due if kind == timers.WORKLOAD and key in self.workloads)
+            )
+            for kind, key in due:
+                if kind == timers.QUEUE and key in self.forest.queues:
+                    self.mark_dirty(self.forest.queues[key], freed=True)
+        backlog.work_off(self)
+        if self.timers.next_sample is not None and self.timers.next_sample <= now:
+            self._sample_usage()
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.dirty_trees or self.backlog)
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
+        backlog.work_off(self)
         self.settle()
-        effort = self.forest.effort
+        effort, behind = self.forest.effort, backlog.trees_behind(self) if self.backlog else ()
         until = effort.total + steps
         while self.dirty_trees and effort.total < until:
             tree = next(iter(self.dirty_trees))
             self.dirty_trees.move_to_end(tree)
             effort.queues += 1
-            if not cycle.advance(self, tree) and not assign_reasons.advance(self, tree):
+            if tree not in behind and not cycle.advance(self, tree) and not assign_reasons.advance(self, tree):
                 del self.dirty_trees[tree]
                 tree.cycle.scans.clear()
-        return bool(self.dirty_trees)
+                if not tree.held_quota:
+                    tree.loop_guard.note_rest()
+        return self.has_work
 
     # Writing
 
-    def next_write(self, *, reasons_too: bool = True) -> writes.Write | None:
-        """The most urgent write to a Workload that has none in flight."""
+    @property
+    def has_writes(self) -> bool:
+        """Whether some Workloads may need an urgent write."""
+        return bool(self.due_writes or self.unchecked)
+
+    def next_write(self, *, reasons_too: bool = True, most: int = sys.maxsize) -> writes.Write | None:
+        """The most urgent write to a Workload that has none in flight. It looks at no more than `most` of them."""
         self.settle()
-        while self.due_writes:
-            if write := self._begin(self.due_writes.popitem(last=False)[0], with_reason=False):
-                return write
-        while reasons_too and (due := self.next_reason_due()) is not None and due <= self.clock():
-            if write := self._begin(self.due_reasons.popitem(last=False)[0], with_reason=True):
+        for _ in range(most):
+            with_reason = False
+            if self.due_writes:
+                uid = self.due_writes.popitem(last=False)[0]
+            elif self.unchecked:
+                if workload := self.workloads.get(uid := self.unchecked.pop()):
+                    queue_updates.follow_priority_class(self, workload)
+            elif reasons_too and (due := self.next_reason_due()) is not None and due <= self.clock():
+                uid, with_reason = self.due_reasons.popitem(last=False)[0], True
+            else:
+                break
+            if write := self._begin(uid, with_reason=with_reason):
                 return write
         return None
 
@@ -217,6 +237,8 @@ class Manager(cluster_state.ClusterState):
         workload = self.workloads.get(uid)
         if workload is None or workload.writing:
             return None  # it is looked at again when the write ends
+        if workload.outdated:
+            accounting.update(self, workload)
         if workload.refusal and workload.refusal.until > self.clock():
             self.timers.set((timers.WORKLOAD, uid), workload.refusal.until)
             return None
@@ -235,6 +257,7 @@ class Manager(cluster_state.ClusterState):
             queue_updates.follow(self, change)
             for observer in self.observers:
                 observer.catalog_changed(change)
+            backlog.work_off(self)
 
     def _index(self, record: records.Workload) -> None:
         for owner in {owner.uid for owner in record.owners}:
@@ -247,13 +270,14 @@ class Manager(cluster_state.ClusterState):
 
     def _sample_usage(self) -> None:
         settings, now = self.config.admission_fair_sharing, self.clock()
+        self.timers.next_sample = None
         if settings is None or not self.leading:
             return
         for local in self.local_queues.values():
             if local.queue and local.queue.orders_by_usage and local.history.sample(settings, local.totals, now):
                 self.due_statuses["LocalQueue", local.key] = None
                 self.mark_dirty(local.queue)
-        self.timers.set((timers.SAMPLE, ""), now + settings.usage_sampling_interval)
+        self.timers.next_sample = now + settings.usage_sampling_interval
 
 
 def _gives_up_quota(write: writes.Write | None, record: records.Workload) -> bool:

@@ -8,7 +8,7 @@ from sluiceway.api import conditions, models, names, quantity
 from sluiceway.core import writes
 from sluiceway.core.quota import dominant_share, quota_tree
 from sluiceway.core.state import cluster_state, queues, totals
-from sluiceway.core.sync import queue_updates
+from sluiceway.core.sync import queue_active
 
 
 def next_write(state: cluster_state.ClusterState, kind: str, key: str) -> writes.Write | None:
@@ -32,18 +32,6 @@ def share_of(member: queues.Member) -> dominant_share.Share:
     return dominant_share.share(member.tree.actual, member) if member.tree else dominant_share.NONE
 
 
-def local_inactive(local: queues.LocalQueueState) -> queues.Inactive | None:
-    if local.problem:
-        return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
-    if local.stop_policy != "None":
-        return queues.Inactive("Stopped", "it is stopped")
-    if local.queue is None or local.queue.model is None:
-        return queues.Inactive("ClusterQueueDoesNotExist", "its ClusterQueue does not exist")
-    if local.queue.inactive:
-        return queues.Inactive("ClusterQueueIsInactive", "its ClusterQueue is inactive")
-    return None
-
-
 def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
     present, name, everyone = metadata.finalizers, metadata.name, state.forest.queues
     if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck"):
@@ -53,9 +41,7 @@ def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.O
     if kind == "ClusterQueue":
         in_use = bool(everyone[name].totals.reserving)
     else:
-        referred = (
-            q.checks if kind == "AdmissionCheck" else queue_updates.flavor_names(q.spec) for q in everyone.values()
-        )
+        referred = (q.checks if kind == "AdmissionCheck" else q.flavor_names for q in everyone.values())
         in_use = any(name in each for each in referred)
     return present if in_use else tuple(each for each in present if each != names.IN_USE_FINALIZER)
 
@@ -82,7 +68,7 @@ def _local_queue(state: cluster_state.ClusterState, stored: models.LocalQueue) -
     local = state.local_queue(stored.metadata.namespace, stored.metadata.name)
     history = local.history.stored() if local.queue and local.queue.orders_by_usage else None
     return {
-        "conditions": _active(state, stored, local_inactive(local), "Can submit new workloads"),
+        "conditions": _active(state, stored, queue_active.local_inactive(local), "Can submit new workloads"),
         **_counts(local.totals),
         "flavors_reservation": _usage(local.queue, local.totals.reserved_usage),
         "flavors_usage": _usage(local.queue, local.totals.admitted_usage),

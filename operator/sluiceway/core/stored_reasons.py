@@ -27,6 +27,14 @@ _VERSION_1 = {
 }
 
 
+def is_preempting(record: records.Workload) -> bool:
+    """Quicker than `read`, since a new leader asks it of every pending workload."""
+    if record.status.pending_cause or not record.status.conditions:
+        return record.status.pending_cause == pending_reasons.Cause.PREEMPTING
+    stored = record.condition(conditions.QUOTA_RESERVED)
+    return stored is not None and stored.message.startswith(_VERSION_1[pending_reasons.Cause.PREEMPTING])
+
+
 def read(record: records.Workload) -> pending_reasons.PendingReason | None:
     """Its cause is NOT_TRIED after an eviction, and where the reason is not one of ours."""
     stored = record.condition(conditions.QUOTA_RESERVED)

@@ -4,11 +4,12 @@ import heapq
 
 Key = tuple[str, str]
 
-WORKLOAD, QUEUE, SAMPLE = "workload", "queue", "sample"
+WORKLOAD, QUEUE = "workload", "queue"
 
 
 class Timers:
     def __init__(self) -> None:
+        self.next_sample: float | None = None  # of admission fair sharing, which goes on for ever
         self._due: dict[Key, float] = {}
         self._heap: list[tuple[float, Key]] = []
 
@@ -23,11 +24,11 @@ class Timers:
     def cancel(self, key: Key) -> None:
         self._due.pop(key, None)
 
-    def only_sampling(self) -> bool:
-        """Whether no deadline of another kind is set."""
-        return all(key[0] == SAMPLE for key in self._due)
-
     def next_due(self) -> float | None:
+        keyed = self.next_keyed()
+        return keyed if self.next_sample is None else min(self.next_sample, keyed or self.next_sample)
+
+    def next_keyed(self) -> float | None:
         heap = self._heap
         while heap and self._due.get(heap[0][1]) != heap[0][0]:
             heapq.heappop(heap)
@@ -35,7 +36,7 @@ class Timers:
 
     def pop_due(self, now: float) -> list[Key]:
         keys = []
-        while (moment := self.next_due()) is not None and moment <= now:
+        while (moment := self.next_keyed()) is not None and moment <= now:
             keys.append(heapq.heappop(self._heap)[1])
             del self._due[keys[-1]]
         return keys

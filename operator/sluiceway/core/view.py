@@ -17,7 +17,7 @@ from sluiceway.core.policy.backfill import slots_over
 from sluiceway.core.policy.limits import LimitInUse, limits_over
 from sluiceway.core.policy.run_time import end as end_of_run
 from sluiceway.core.policy.run_time import limit as run_time_limit
-from sluiceway.core.queue_status import local_inactive, share_of
+from sluiceway.core.queue_status import share_of
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.requests.charges import Charge, by_resource
@@ -30,6 +30,7 @@ from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, L
 from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.stored_reasons import read as stored_reason
+from sluiceway.core.sync.queue_active import local_inactive
 from sluiceway.core.what_if import Start, free_for, preemptible, start_with
 from sluiceway.core.writes import Write
 

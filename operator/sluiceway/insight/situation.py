@@ -45,6 +45,8 @@ class Situation:
         self.proposed: set[str] = set()  # UIDs of workloads that are not stored
         for body in self.objects:
             self.world.observe(body["kind"], body)
+        while self.world.backlog:
+            self.world.tick()
         self.world.settle()
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""

@@ -92,15 +92,19 @@ class Engine(view.Observer):
     def _next_moment(self, arrival: float) -> float:
         while self._ends and self._ends[0][3].outcome:
             heapq.heappop(self._ends)
-        moment, deadlines = min(arrival, self._ends[0][0] if self._ends else math.inf), self.manager.timers
-        if moment == math.inf and deadlines.only_sampling():
-            return moment  # sampling goes on for ever
-        due = deadlines.next_due()
-        return moment if due is None else min(moment, due)
+        deadlines, sampling = self.manager.timers, self.manager.config.admission_fair_sharing
+        moment = min(arrival, self._ends[0][0] if self._ends else math.inf, deadlines.next_keyed() or math.inf)
+        if sampling is None or deadlines.next_sample is None or not deadlines.next_sample < moment < math.inf:
+            return moment
+        if any(queue.strict and len(queue.pending.sub_queues) > 1 for queue in self.manager.forest.queues.values()):
+            return deadlines.next_sample  # it can give a strict queue another head
+        # While nothing happens, one late sample leaves the same usage as all those before it.
+        skipped = math.ceil((moment - deadlines.next_sample) / sampling.usage_sampling_interval) - 1
+        return deadlines.next_sample + skipped * sampling.usage_sampling_interval
 
     def _come_to_rest(self) -> None:
         world = self.manager
-        while world.dirty_trees or world.due_writes:
+        while world.has_work or world.has_writes:
             while world.schedule():
                 pass
             while write := world.next_write(reasons_too=False):

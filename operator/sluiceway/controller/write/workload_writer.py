@@ -18,6 +18,8 @@ from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
 
+LOOKS_AT_A_TIME = 200  # after a restart or an edit, tens of thousands of Workloads can turn out to need no write
+
 
 @dataclass(slots=True)
 class _Attempt:
@@ -40,12 +42,18 @@ class WorkloadWriter:
         if self._resends:
             self._runtime.writes_to_resend -= 1
             return self._send(self._resends.popleft())
-        write = self._manager.next_write(reasons_too=False)
-        return self._send(_Attempt(write)) if write else None
+        return self._take(reasons_too=False)
 
     def _take_reason(self) -> dispatch.Work | None:
-        write = self._manager.next_write()
-        return self._send(_Attempt(write)) if write else None
+        return self._take(reasons_too=True)
+
+    def _take(self, *, reasons_too: bool) -> dispatch.Work | None:
+        if write := self._manager.next_write(reasons_too=reasons_too, most=LOOKS_AT_A_TIME):
+            return self._send(_Attempt(write))
+        reason_due = self._manager.next_reason_due() if reasons_too else None
+        if reason_due is not None and reason_due <= self._manager.clock():
+            self._runtime.kick()
+        return None
 
     async def _send(self, attempt: _Attempt) -> None:
         write = attempt.write

@@ -87,9 +87,11 @@ def _group_request(
 
 
 def _over_cap(queue: queues.ClusterQueueState, usage: quota_tree.Usage) -> list[str]:
-    return [
+    objections = [
         f"it needs {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
         f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"
         for (flavor, resource), amount in usage.items()
         if amount > queue.cap[flavor, resource]
     ]
+    queue.retry_all |= bool(objections)  # an edit to another queue can move the cap
+    return objections

@@ -8,6 +8,7 @@ from sluiceway.core.inputs import job_report
 from sluiceway.core.lifecycle import evictions, status_draft
 from sluiceway.core.pending import eligibility
 from sluiceway.core.requests import charges
+from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import cluster_state, phases, queues, workload_state
 
 _REQUEUED_AT_ONCE = ("Preempted", "NodeFailures", evictions.PODS_OUTGREW_QUOTA)
@@ -28,7 +29,11 @@ def next_write(
             if with_reason:
                 _give_reason(state, workload, draft, workload.pending_reason)
                 write = _status_write(draft)
-            elif stored is None or stored.message != workload.pending_reason.message[: conditions.MESSAGE_LIMIT]:
+            elif (
+                stored is None
+                or stored.message != workload.pending_reason.message[: conditions.MESSAGE_LIMIT]
+                or (workload.requests and _requests(workload.requests) != record.status.resource_requests)
+            ):
                 state.due_reasons.setdefault(workload.uid, draft.now)
     if draft.next_look is not None:
         state.timers.set((timers.WORKLOAD, workload.uid), draft.next_look)
@@ -182,14 +187,19 @@ def _give_reason(
     if queue and queue.model and workload.equivalence_class:
         draft.update(admission_checks=admission_checks.synced(draft.status.admission_checks, queue, None, draft.now))
     if workload.requests:
-        requests = tuple(
+        draft.update(resource_requests=_requests(workload.requests))
+
+
+def _requests(requests: WorkloadRequests) -> tuple[models.PodSetRequest, ...]:
+    if requests.as_stored is None:
+        requests.as_stored = tuple(
             models.PodSetRequest(
                 name=each.name,
                 resources={name: quantity.text(name, size * each.count) for name, size in each.per_pod.items()},
             )
-            for each in workload.requests.pod_sets
+            for each in requests.pod_sets
         )
-        draft.update(resource_requests=requests)
+    return requests.as_stored
 
 
 def _spec_write(

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sluiceway.core.policy import backfill, limits
-from sluiceway.core.preemption import candidates
+from sluiceway.core.preemption import candidates, fair_sharing
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node
 from sluiceway.core.state.backfill_state import BackfillSlot
@@ -124,7 +124,9 @@ def _allowances(tree: CohortTree, node: Node, pair: FlavorResource) -> Iterator[
     while node.parent:
         allowed = kept_below + tree.planned.unused(node, pair)
         if tree.fair_sharing:
-            allowed += dominant_share.most_borrowed(node, pair[1], tree.borrowers.highest_share(node.parent, node))
+            allowed += dominant_share.most_borrowed(
+                node, pair[1], fair_sharing.highest_within_reach(tree, node.parent, node)
+            )
         yield allowed
         kept_below += tree.planned.unused_kept(node, pair)
         node = node.parent

@@ -12,6 +12,7 @@ from operator import itemgetter
 from typing import Any
 
 from sluiceway.core.pending import upper_bound
+from sluiceway.core.preemption import fair_sharing
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node
@@ -36,12 +37,21 @@ _WITHIN_NOMINAL = "within nominal"  # so no other queue's backfill slot binds it
 _BORROWING = Share(False, 1.0)  # without fair sharing, the only difference between queues that counts
 
 
+def update_one(tree: CohortTree, now: float) -> bool:
+    """Bring the index up to date for one queue. False if it is for all."""
+    if not tree.wakeups.stale:
+        return False
+    queue = tree.by_name[tree.wakeups.stale.popitem()[0].name]
+    if queue.parent:
+        tree.wakeups.replace(queue, list(_points(tree, queue, now)))
+    return True
+
+
 def foremost(tree: CohortTree, now: float) -> Iterator[ClusterQueueState]:
     """Roughly in the order of a cycle, and with repeats. It may name queues that have no head, but misses none."""
     index = tree.wakeups
-    for node in index.stale if tree.fault is None else ():
-        index.replace(node, list(_points(tree, tree.by_name[node.name], now)))
-    index.stale.clear()
+    while update_one(tree, now):
+        pass
     # For the queues that a backfill slot knows of, the cohort's figures do not tell all.
     for slot in tree.backfill.slots if tree.backfill else ():
         yield from (tree.by_name[name] for name in slot.queues)
@@ -63,8 +73,9 @@ def _within_reach(tree: CohortTree, cohort: Node, now: float) -> Iterator[tuple[
             return dominant_share.NONE if what is _HIGHEST_SHARE else -math.inf
         if what is _HIGHEST_SHARE:
             # Only a lower share gains by preempting, so that equal shares do not wake each other for nothing.
-            highest = tree.borrowers.highest_share(cohort)
-            return Share(highest.infinite, math.nextafter(highest.ratio, 0))
+            highest = tree.borrowers.highest_share(cohort, final=False)
+            below = Share(highest.infinite, math.nextafter(highest.ratio, 0))
+            return min(below, fair_sharing.highest_within_reach(tree, cohort))
         return upper_bound.reclaimable(tree, cohort, what.pair)
 
     def attainable(needs: Needs, _: object) -> bool:
@@ -89,7 +100,7 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
     share = dominant_share.share(tree.planned, queue) if tree.fair_sharing else None
     bound, own = upper_bound.UpperBound(queue, now), dict[tuple[Any, int], int]()
     least: dict[Any, list[tuple[int, float]]] = {}
-    tree.effort.queues += 1
+    tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for each in _inadmissible(queue):
         order: Order = each.order
         wanted: dict[Any, Any] = {}

@@ -22,7 +22,7 @@ def slot_for(queue: ClusterQueueState, workload: WorkloadState, now: float) -> B
     """None for a workload that does not fit even once everything has ended."""
     tree = queue.tree
     assert tree is not None and tree.backfill is not None
-    _catch_up(tree, tree.backfill)
+    catch_up(tree, len(tree.backfill.changed_workloads))
     found = _earliest(tree, queue, workload, _by_end(tree, tree.backfill, now), now)
     if found and found.start == math.inf:
         # With no time to go by, it waits for the oldest work, so that nothing which starts later can delay it.
@@ -97,8 +97,13 @@ def _by_age(tree: CohortTree, known: BackfillState) -> _Endings:
     yield from ((math.inf, held.workload) for held in tree.held_quota.values())
 
 
-def _catch_up(tree: CohortTree, known: BackfillState) -> None:
-    for workload in known.changed_workloads:
+def catch_up(tree: CohortTree, most: int) -> bool:
+    """Put this many of the workloads that have changed in their places. True if others are left."""
+    if (known := tree.backfill) is None:
+        return False
+    for _ in range(min(most, len(known.changed_workloads))):
+        workload = known.changed_workloads.popitem()[0]
+        tree.effort.candidates += 1
         charge, end = workload.charge, None
         known.end_moves.pop(workload, None)
         if charge is None or charge.queue not in tree.by_name:
@@ -109,4 +114,4 @@ def _catch_up(tree: CohortTree, known: BackfillState) -> None:
             end = run_time.end(tree.by_name[charge.queue], workload, charge.admitted_at), workload.uid
         known.by_end.put(workload, end)
         known.by_age.put(workload, (charge.reserved_at, *workload.order) if charge else None)
-    known.changed_workloads.clear()
+    return bool(known.changed_workloads)

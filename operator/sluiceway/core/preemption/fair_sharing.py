@@ -2,18 +2,35 @@
 
 from collections.abc import Iterator
 
-from sluiceway.core.preemption import candidates, highest_share
+from sluiceway.core.preemption import candidates
 from sluiceway.core.preemption.candidates import Search, Victim
+from sluiceway.core.preemption.highest_share import Descent
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Node, Usage
-from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.workload_state import WorkloadState
+
+FINAL_SHARE, INITIAL_SHARE = "LessThanOrEqualToFinalShare", "LessThanInitialShare"
+
+# Among many queues, a workload that has preempted others gets this long before LessThanInitialShare can undo that.
+PREEMPTORS_GRACE_SECONDS = 300
 
 
-def victims(search: Search, strategies: tuple[str, ...]) -> list[Victim]:
+def strategies_now(tree: CohortTree) -> tuple[str, ...]:
+    assert tree.fair_sharing is not None
+    return tree.fair_sharing if tree.loop_guard.may_overshoot() else (FINAL_SHARE,)
+
+
+def highest_within_reach(tree: CohortTree, cohort: Node, besides: Node | None = None) -> dominant_share.Share:
+    """A child of the cohort can take from the others only if it ends with no higher share than this."""
+    return tree.borrowers.highest_share(cohort, besides, final=INITIAL_SHARE not in strategies_now(tree))
+
+
+def victims(search: Search) -> list[Victim]:
     may_borrow = not search.tree.loop_guard.borrows_in_vain()
     reclaims = search.queue.spec.preemption.reclaim_within_cohort != "Never"
     if reclaims and (may_borrow or not search.borrows(search.queue)):
-        in_turn = _Turns(search).by_share(strategies)
+        in_turn = _Turns(search).by_share(strategies_now(search.tree))
     else:
         in_turn = (each._replace(reason=candidates.IN_CLUSTER_QUEUE) for each in search.in_queue(search.queue))
     return search.take_until_it_fits(in_turn, may_borrow=may_borrow)
@@ -23,38 +40,43 @@ class _Turns:
     def __init__(self, search: Search) -> None:
         self._search = search
         self._own_side = {node.parent: node for node in search.queue.lineage()}
+        self._strategy, self._second_round = FINAL_SHARE, False
         self._first: dict[Node, Victim | None] = {}
         self._rest: dict[Node, Iterator[Victim]] = {}
+        self._taken: set[WorkloadState] = set()
         self._changed: set[Node] = set()
 
     def by_share(self, strategies: tuple[str, ...]) -> Iterator[Victim]:
-        search, passed_over = self._search, dict[Node, Victim | None]()
+        search, self._strategy = self._search, strategies[0]
         within_nominal = not search.borrows(search.queue)
-        descent = highest_share.Descent(search, self._first_of, self._changed, above_own=not within_nominal)
+        by_final = not within_nominal and self._strategy == FINAL_SHARE
+        descent = Descent(search, self._first_of, self._changed, above_own=not within_nominal, by_final=by_final)
         while queue := descent.next_queue():
             if queue is search.queue or within_nominal:
                 reason = candidates.IN_CLUSTER_QUEUE if queue is search.queue else candidates.RECLAMATION
-                yield self._taken(self._pop(queue), reason)
-            elif victim := self._first_that_passes(queue, strategies[0], passed_over):
-                yield self._taken(victim, candidates.FAIR_SHARING)
+                yield self._take(self._pop(queue), reason)
+            elif victim := self._first_that_passes(queue):
+                yield self._take(victim, candidates.FAIR_SHARING)
             descent.moved(queue)
         if len(strategies) == 1 or within_nominal:
             return
-        # The second strategy looks at one workload of each queue: the first that was passed over, or not reached.
-        self._first.update(passed_over)
-        descent = highest_share.Descent(search, self._first_of, self._changed, above_own=True)
+        # The second strategy looks at one workload of each queue: the first that the other did not take.
+        self._strategy, self._first, self._second_round = strategies[1], {}, True
+        descent = Descent(search, self._first_of, self._changed, above_own=True)
         while queue := descent.next_queue():
             victim, self._first[queue] = self._pop(queue), None
-            if self._passes(queue, victim.usage, strategies[1]):
-                yield self._taken(victim, candidates.FAIR_SHARING)
+            if self._passes(victim, self._strategy):
+                yield self._take(victim, candidates.FAIR_SHARING)
             descent.moved(queue)
 
     def _first_of(self, queue: ClusterQueueState) -> Victim | None:
         if queue not in self._first:
             search = self._search
             reachable = queue is search.queue or search.borrows(queue, search.tree.planned)
-            self._rest[queue] = search.in_queue(queue) if reachable else iter(())
-            self._first[queue] = next(self._rest[queue], None)
+            found = search.in_queue(queue) if reachable else iter(())
+            if self._second_round:
+                found = (each for each in found if each.workload not in self._taken and not self._in_grace(each))
+            self._rest[queue], self._first[queue] = found, next(found, None)
         return self._first[queue]
 
     def _pop(self, queue: ClusterQueueState) -> Victim:
@@ -62,29 +84,38 @@ class _Turns:
         assert victim is not None
         return victim
 
-    def _taken(self, victim: Victim, reason: str) -> Victim:
+    def _take(self, victim: Victim, reason: str) -> Victim:
+        self._taken.add(victim.workload)
         self._changed.update(victim.queue.lineage())
-        return victim._replace(reason=reason)
+        by_initial_share = reason == candidates.FAIR_SHARING and self._strategy == INITIAL_SHARE
+        return victim._replace(reason=reason, overshoots=by_initial_share and not self._passes(victim, FINAL_SHARE))
 
-    def _first_that_passes(
-        self, queue: ClusterQueueState, strategy: str, passed_over: dict[Node, Victim | None]
-    ) -> Victim | None:
-        refused: Usage | None = None  # the smallest so far; taking more away can only be less fair
+    def _first_that_passes(self, queue: ClusterQueueState) -> Victim | None:
+        search, by_final = self._search, self._strategy == FINAL_SHARE
+        if by_final and queue.parent and (own := self._own_side.get(queue.parent)):
+            best, _ = search.tree.borrowers.by_final_share[queue.parent].keys[queue]
+            if best < dominant_share.share(search.trial, own):
+                self._first[queue] = None
+        refused: Usage | None = None  # taking at least as much away can only be less fair
         while self._first[queue]:
             victim = self._pop(queue)
             if refused is None or any(victim.usage.get(pair, 0) < amount for pair, amount in refused.items()):
-                if self._passes(queue, victim.usage, strategy):
+                if self._passes(victim, FINAL_SHARE if self._in_grace(victim) else self._strategy):
                     return victim
-                refused = victim.usage
-            passed_over.setdefault(queue, victim)
+                refused = victim.usage if by_final else None
         return None
 
-    def _passes(self, queue: ClusterQueueState, usage: Usage, strategy: str) -> bool:
+    def _in_grace(self, victim: Victim) -> bool:
+        search = self._search
+        return search.now < victim.workload.preempted_at + PREEMPTORS_GRACE_SECONDS and search.tree.is_large
+
+    def _passes(self, victim: Victim, strategy: str) -> bool:
         """Shares are those of the two children of the cohort that the queues have in common."""
-        trial, theirs = self._search.trial, next(node for node in queue.lineage() if node.parent in self._own_side)
+        trial, theirs = (
+            self._search.trial,
+            next(each for each in victim.queue.lineage() if each.parent in self._own_side),
+        )
         own_share = dominant_share.share(trial, self._own_side[theirs.parent])
-        if strategy == "LessThanInitialShare":
+        if strategy == INITIAL_SHARE:
             return own_share < dominant_share.share(trial, theirs)
-        after = trial.trial()
-        after.add(queue, usage, -1)
-        return own_share <= dominant_share.share(after, theirs)
+        return own_share <= dominant_share.share(candidates.without(trial, [victim]), theirs)

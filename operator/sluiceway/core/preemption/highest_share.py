@@ -1,5 +1,6 @@
 """Fair sharing's choice of the next queue to take from: always descend into the child with the highest share."""
 
+import bisect
 import heapq
 from collections.abc import Callable
 from typing import Any
@@ -21,7 +22,11 @@ class _Children:
 
 
 class Descent:
-    """`first` gives a queue's next candidate. With `above_own`, shares below the preemptor's side are left alone."""
+    """`first` gives a queue's next candidate.
+
+    With `above_own`, shares below the preemptor's side are left alone. With `by_final`, so are those above it, where
+    none would stay above after losing a workload.
+    """
 
     def __init__(
         self,
@@ -30,8 +35,10 @@ class Descent:
         changed: set[Node],
         *,
         above_own: bool,
+        by_final: bool = False,
     ) -> None:
         self._search, self._first, self._above_own = search, first, above_own
+        self._by_final = by_final
         self._own_side = {node.parent: node for node in search.queue.lineage()}
         self._changed = changed | set(self._own_side.values())  # their shares are no longer those of the ranking
         self._cohorts: dict[Node, _Children] = {}
@@ -68,6 +75,10 @@ class Descent:
 
     def _open(self, cohort: Node) -> _Children:
         children = self._cohorts[cohort] = _Children(self._search.tree.borrowers.by_share[cohort].ascending)
+        if self._by_final and (own := self._own_side.get(cohort)):
+            share = dominant_share.share(self._search.trial, own)
+            if self._search.tree.borrowers.highest_share(cohort, own, final=True) < share:
+                children.unseen = bisect.bisect_right(children.ranked, share, key=lambda each: each[0][0])
         for child in self._changed:
             if child.parent is cohort:
                 self._push(children, child)

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from sluiceway.api import config, names, pods, records
+from sluiceway.api import config, models, names, pods, records
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import limit_ranges, observed_requests, pod_requests
@@ -23,7 +23,7 @@ class PodSetRequests:
 class WorkloadRequests:
     """Demands compare by identity."""
 
-    __slots__ = ("__weakref__", "counts", "fault", "pod_sets", "pods", "refusal", "total")
+    __slots__ = ("__weakref__", "as_stored", "counts", "fault", "pod_sets", "pods", "refusal", "total")
 
     def __init__(
         self,
@@ -35,6 +35,7 @@ class WorkloadRequests:
         self.fault = fault  # it takes its turn in the queue, and fails
         self.refusal = refusal  # it does not take a turn at all
         self.counts = tuple(pod_set.count for pod_set in pod_sets)
+        self.as_stored: tuple[models.PodSetRequest, ...] | None = None  # worked out when first needed
         self.pods = sum(self.counts)
         self.total = self.total_at(self.counts)
 

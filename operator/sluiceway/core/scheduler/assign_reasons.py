@@ -28,7 +28,7 @@ def advance(state: ClusterState, tree: CohortTree) -> bool:
         for workload in (head, pending.explained_head):
             if workload and workload.equivalence_class and workload.equivalence_class.sub_queue.owner is pending:
                 pending.unexplained[workload.uid] = workload
-        pending.explained_head = head
+        pending.explained_head, pending.untouched = head, False
         while pending.unexplained:
             if done >= AT_A_TIME:
                 return True

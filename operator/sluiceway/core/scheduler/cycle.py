@@ -14,10 +14,12 @@ otherwise all choose the same ones.
 
 from collections.abc import Iterator
 
-from sluiceway.core.policy import backfill
+from sluiceway.core.pending import wakeup
+from sluiceway.core.policy import backfill, backfill_forecast
 from sluiceway.core.scheduler import decisions, head_order, heads
 from sluiceway.core.scheduler.kept_quota import KeptQuota
 from sluiceway.core.scheduler.nominations import Nomination
+from sluiceway.core.state import queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
@@ -44,7 +46,12 @@ class _Cycle:
     def run(self) -> Iterator[bool]:
         """Yields True for a pause, and False if there is no head to try."""
         state, tree = self._state, self._tree
+        while backfill_forecast.catch_up(tree, STEPS_BETWEEN_PAUSES):
+            yield from self._pause_if_due()
         yield from self._offer_freed_quota()
+        for _ in range(len(tree.wakeups.stale) if tree.cycle.indexed else 0):
+            wakeup.update_one(tree, self._now)
+            yield from self._pause_if_due()
         backfill.refresh(tree, self._now, state.look_again)
         turns = {} if state.admission_blocked else heads.of_next_cycle(tree, self._now)
         if not turns:
@@ -63,7 +70,7 @@ class _Cycle:
             if still_head(workload):
                 self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
                 nominated.append(
-                    self._nominate(queue, workload, search=len(turns) <= heads.FEW_QUEUES and not self._paused)
+                    self._nominate(queue, workload, search=len(turns) <= queues.FEW_QUEUES and not self._paused)
                 )
                 yield from self._pause_if_due()
         failed, preempted, admitted = [], False, False

@@ -56,6 +56,7 @@ def offer_to_preemptor(state: ClusterState, tree: CohortTree, held: HeldQuota, n
         found = Assignment(held.counts, held.flavors, held.usage)
     if found.mode is Mode.FIT and not state.admission_blocked:
         held_quota.end(state, held, spare_victims=True)
+        held.workload.preempted_at = now
         admit(state, nomination, found)
         if tree.backfill:
             tree.backfill.stale = True  # its slots had counted the held quota already

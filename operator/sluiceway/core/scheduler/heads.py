@@ -6,6 +6,7 @@ When quota is freed, preemptors get it first. Then a requeue pass gives the inad
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending import queue_order, upper_bound, wakeup
+from sluiceway.core.state import queues
 from sluiceway.core.state.pending_queue import EquivalenceClass
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
@@ -13,9 +14,8 @@ from sluiceway.core.state.workload_state import WorkloadState
 Heads = dict[ClusterQueueState, WorkloadState]
 _Classes = dict[ClusterQueueState, EquivalenceClass[WorkloadState]]
 
-# While at most this many queues of a tree have pending workloads, every one of them takes part in a requeue pass.
-# Beyond that, the pass goes to the queues that can gain from it, the foremost first.
-FEW_QUEUES = 8
+# While few queues of a tree have pending workloads, every one of them takes part in a requeue pass. Beyond that, the
+# pass goes to the queues that can gain from it, beginning with this many of the foremost.
 FOREMOST = 2
 # Kueue gives every inadmissible workload a turn, and a queue whose head fails leaves the quota to the other heads of
 # that cycle. Among few queues, this many such turns are played out in each sub-queue.
@@ -24,11 +24,11 @@ FUTILE_TURNS = 16
 
 def quota_was_freed(tree: CohortTree) -> None:
     cycle = tree.cycle
-    cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > FEW_QUEUES
+    cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > queues.FEW_QUEUES
     cycle.scans.clear()
     for queue in cycle.in_pass:
         queue.pending.end_pass()
-    cycle.in_pass, cycle.had_turn, cycle.turns_taken = {}, set(), False
+    cycle.in_pass, cycle.had_turn, cycle.turns_taken = {}, set(), 0
     if not cycle.indexed:
         cycle.dirty_queues.update(tree.with_pending)
         cycle.unexplained.update(tree.with_pending)
@@ -89,36 +89,48 @@ def _of_dirty_queues(tree: CohortTree, now: float) -> _Classes:
 
 
 def _by_index(tree: CohortTree, now: float) -> _Classes:
-    """The queues with active workloads, and as many others as have taken part so far, so that a long pass speeds up."""
-    cycle, found = tree.cycle, _Classes()
-    for queue in list(cycle.dirty_queues):
-        if queue.pending.has_active:
-            _join_pass(tree, queue, 0)
-        if queue.pending.has_active and (head := _head(tree, queue, upper_bound.UpperBound(queue, now))):
-            found[queue] = head
-        else:
-            del cycle.dirty_queues[queue]
-    enough = 2 * len(found) + FOREMOST + len(cycle.had_turn)
+    """Each queue that can gets one turn before any gets another, as in a cycle of them all."""
+    cycle = tree.cycle
     while True:
+        found = _with_active(tree, now)
+        # As many others as have taken part so far, so that a long pass speeds up.
+        enough = len(found) + cycle.turns_taken + FOREMOST
         for queue in wakeup.foremost(tree, now):
-            if queue not in cycle.had_turn and queue not in found:
-                cycle.had_turn.add(queue)
-                _join_pass(tree, queue, 0)
-                head = _head(tree, queue, upper_bound.UpperBound(queue, now))
-                if head and cycle.attempt(head.members[0].uid) not in cycle.tried:
-                    found[queue], cycle.turns_taken = head, True
-                    cycle.dirty_queues[queue] = cycle.unexplained[queue] = None
+            if queue not in cycle.had_turn and (head := _turn_of(tree, queue, now)):
+                found[queue] = head
+                cycle.dirty_queues[queue] = cycle.unexplained[queue] = None
                 if len(found) >= enough:
-                    return found
+                    break
         if not _all_tried(tree, {queue: each.members[0] for queue, each in found.items()}):
-            cycle.turns_taken = True
+            cycle.turns_taken += len(found)
             return found
-        if not cycle.turns_taken:
+        if len(found) < enough and not cycle.turns_taken:
             cycle.indexed = False  # the pass is over
             for queue in cycle.in_pass:
                 queue.pending.end_pass()
             return {}
-        cycle.had_turn, cycle.turns_taken = set(), False
+        if len(found) < enough:
+            cycle.had_turn, cycle.turns_taken = set(), 0
+
+
+def _with_active(tree: CohortTree, now: float) -> _Classes:
+    """A strict head that has failed before takes part in every cycle, to keep its quota from borrowers."""
+    cycle, found = tree.cycle, _Classes()
+    for queue in list(cycle.dirty_queues):
+        first = None if queue.halted else queue_order.active_head(queue)
+        if first is None:
+            del cycle.dirty_queues[queue]
+            continue
+        blocked = queue.strict and first.equivalence_class and first.equivalence_class.pending_reason
+        if (blocked or queue not in cycle.had_turn) and (head := _turn_of(tree, queue, now)):
+            found[queue] = head
+    return found
+
+
+def _turn_of(tree: CohortTree, queue: ClusterQueueState, now: float) -> EquivalenceClass[WorkloadState] | None:
+    tree.cycle.had_turn.add(queue)
+    _join_pass(tree, queue, 0)
+    return _head(tree, queue, upper_bound.UpperBound(queue, now))
 
 
 def _join_pass(tree: CohortTree, queue: ClusterQueueState, futile_turns: int) -> None:

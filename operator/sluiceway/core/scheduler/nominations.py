@@ -201,11 +201,8 @@ class Nomination:
         key = frozenset(usage.items()), frozenset(contested)
         if key not in self._found:
             self.tree.effort.searches += 1
-            search, strategies = (
-                candidates.Search(self.queue, self.workload, usage, contested, self.now),
-                self.tree.fair_sharing,
-            )
-            found = classic.victims(search) if strategies is None else fair_sharing.victims(search, strategies)
+            search = candidates.Search(self.queue, self.workload, usage, contested, self.now)
+            found = fair_sharing.victims(search) if self.tree.fair_sharing else classic.victims(search)
             self.protection_ends = min(self.protection_ends, search.protection_ends)
             self._failed_for_protection |= search.protection_ends < math.inf and not found
             self._found[key] = found if self._beside_slots(usage, found) else []

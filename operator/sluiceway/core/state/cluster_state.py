@@ -1,13 +1,19 @@
 """The manager's data. The other modules of this package are the rules that act on it."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable
+from typing import NamedTuple
 
 from sluiceway.api import config
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import workload_requests
 from sluiceway.core.state import cohort_trees, observers, queues, totals, workload_state
+
+
+class Batch(NamedTuple):
+    queues: set[str]
+    workloads: list[workload_state.WorkloadState]
 
 
 class ClusterState:
@@ -26,8 +32,10 @@ class ClusterState:
         self.timers = timers.Timers()
         self.observers: list[observers.Observer] = []
         # Work to do, each in order of arrival.
+        self.backlog: deque[Batch] = deque()  # workloads to update
         self.dirty_trees: OrderedDict[queues.CohortTree, None] = OrderedDict()
         self.due_writes: OrderedDict[str, None] = OrderedDict()
+        self.unchecked: list[str] = []  # not looked at since this process began to lead
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when
         self.due_statuses: dict[tuple[str, str], None] = {}  # (kind, key)
 

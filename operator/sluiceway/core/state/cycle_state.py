@@ -32,7 +32,7 @@ class CycleState(Generic[Queue]):
     indexed: bool = False
     in_pass: dict[Queue, None] = field(default_factory=dict)  # those that it has reached
     had_turn: set[Queue] = field(default_factory=set)  # they get no other until each queue that can has had one
-    turns_taken: bool = False
+    turns_taken: int = 0
 
     def attempt(self, uid: str) -> Hashable:
         scan = self.scans.get(uid)

@@ -78,6 +78,7 @@ class PendingQueue(Generic[Workload]):
     def __init__(self) -> None:
         self.sub_queues: dict[str, SubQueue[Workload]] = {}
         self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
+        self.untouched = True  # nothing has been learnt about its workloads yet
         self.explained_head: Workload | None = None
         self.unexplained: dict[str, Workload] = {}  # those whose reason for waiting may have changed
 
@@ -136,6 +137,7 @@ class PendingQueue(Generic[Workload]):
         self, eq_class: EquivalenceClass[Workload], needs: inadmissible_set.Needs, *, shown_active: bool
     ) -> None:
         self._take_out(eq_class)
+        self.untouched = False
         eq_class.inadmissible, eq_class.needs, eq_class.tried_in_pass = True, needs, eq_class.sub_queue.passes
         self._show(eq_class, active=shown_active)
         self._put_in(eq_class)
@@ -149,7 +151,8 @@ class PendingQueue(Generic[Workload]):
 
     def activate_all(self) -> None:
         """The queue's rules changed, so nothing that was learnt about its workloads still holds."""
-        for sub_queue in self.sub_queues.values():
+        touched, self.untouched = not self.untouched, True
+        for sub_queue in self.sub_queues.values() if touched else ():
             sub_queue.active = sorted(sub_queue.classes.values(), key=by_order)
             sub_queue.inadmissible, sub_queue.cursor = inadmissible_set.InadmissibleSet(), None
             for eq_class in sub_queue.active:
@@ -168,7 +171,7 @@ class PendingQueue(Generic[Workload]):
 
     def set_reason(self, eq_class: EquivalenceClass[Workload], reason: pending_reasons.PendingReason) -> None:
         if eq_class.pending_reason is None or not eq_class.pending_reason.still_true(reason):
-            eq_class.pending_reason = reason
+            eq_class.pending_reason, self.untouched = reason, False
             self.unexplained.update((workload.uid, workload) for workload in eq_class.members)
 
     def _count(self, eq_class: EquivalenceClass[Workload], local: str, sign: int) -> None:

@@ -5,6 +5,7 @@ Each exists for as long as anything refers to its name, with or without an objec
 
 from __future__ import annotations
 
+import math
 import weakref
 from typing import Any, NamedTuple
 
@@ -27,6 +28,9 @@ from sluiceway.core.state import (
     wakeup_index,
 )
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
+
+# Up to this many queues, a tree is scheduled turn for turn as Kueue would. Larger ones need short cuts.
+FEW_QUEUES = 8
 
 
 class Inactive(NamedTuple):
@@ -74,7 +78,12 @@ class ClusterQueueState(Member):
         self.totals = totals.Totals()
         self.usable_flavors = weakref.WeakKeyDictionary[WorkloadRequests, UsableFlavors]()
         self.timed = False  # run-time limits tell its workloads apart, since some queue of its tree backfills
+        self.retry_all = False  # at the next edit of its tree, since what is known of its workloads may not hold
         self.preemption_skips = 0  # in its latest cycle
+
+    @property
+    def flavor_names(self) -> list[str]:
+        return [flavor.name for group in self.spec.resource_groups for flavor in group.flavors]
 
     @property
     def strict(self) -> bool:
@@ -97,6 +106,13 @@ class ClusterQueueState(Member):
         """A LocalQueue's usage under admission fair sharing."""
         settings, local = self._usage_settings, self.local_queues.get(local_key)
         return local.history.usage(settings, local.totals, local.weight) if settings and local else 0.0
+
+    def smallest_charge(self) -> quota_tree.Usage:
+        """No workload holds less of anything. Among very many it is not worth finding out, and nothing is said."""
+        held = (
+            [each.charge.usage for each in self.reserving.values() if each.charge] if len(self.reserving) < 200 else []
+        )
+        return {pair: min([usage.get(pair, 0) for usage in held]) for pair in held[0]} if held else {}
 
     def protected_until(self, workload: WorkloadState) -> float:
         """The end of its minimum run time, before which it is not preempted."""
@@ -152,7 +168,7 @@ class CohortTree:
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
         self.actual, self.planned = tree_usage.TreeUsage(), tree_usage.TreeUsage()
         self.held_quota: dict[str, HeldQuota] = {}
-        self.loop_guard = loop_guard.LoopGuard()
+        self.loop_guard = loop_guard.LoopGuard(len(self.queues) if self.is_large else math.inf)
         self.cycle = cycle_state.CycleState[ClusterQueueState]()
         backfills = any(queue.policy.reserve_after is not None for queue in self.queues)
         self.backfill = backfill_state.BackfillState() if backfills else None
@@ -164,10 +180,15 @@ class CohortTree:
         self._moved: dict[ClusterQueueState, None] = {}
 
     @property
+    def is_large(self) -> bool:
+        return len(self.queues) > FEW_QUEUES
+
+    @property
     def borrowers(self) -> borrowers.Borrowers:
         if self._moved:
             for queue in self._moved:
-                self._borrowers.update(self.planned, queue, queue.held_by_priority)
+                smallest = queue.smallest_charge() if self.fair_sharing else None
+                self._borrowers.update(self.planned, queue, queue.held_by_priority, smallest)
             self._moved.clear()
         return self._borrowers
 
@@ -180,6 +201,6 @@ class CohortTree:
         """Its quota came or went, or the time at which it ends has moved."""
         if self.backfill:
             self.backfill.changed_workloads[workload] = None
-            # While nothing is blocked no forecast reads these, and workloads that are gone must not pile up.
+            # A standby makes no forecasts, and workloads that are gone must not pile up there.
             if workload.charge is None and workload not in self.backfill.by_age.keys:
                 del self.backfill.changed_workloads[workload]

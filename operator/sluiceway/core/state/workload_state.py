@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 
 from sluiceway.api import conditions, names, records
@@ -56,12 +57,14 @@ class WorkloadState:
     held_quota: HeldQuota | None = field(default=None, repr=False)  # as a preemptor
     displaced_by: HeldQuota | None = field(default=None, repr=False)  # as a victim
     preemption: Preemption | None = None
+    preempted_at: float = -math.inf  # when it last started on quota that it had preempted for
     revoked: bool = False  # somebody else admitted it beyond quota
     new_priority: int | None = None  # its priority class was edited
     report: job_report.JobReport | None = None
     stopped: bool = False  # its job was reported stopped after the eviction
     writing: writes.Write | None = None
     refusal: Refusal | None = None
+    outdated: bool = False  # it is in the backlog of updates
     expired: bool = False  # retention has deleted it, or its job
 
     @property

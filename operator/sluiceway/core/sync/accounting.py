@@ -23,7 +23,7 @@ from sluiceway.core.state.workload_state import WorkloadState
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
-    record, now = workload.record, state.clock()
+    record, now, workload.outdated = workload.record, state.clock(), False
     local = state.local_queue(record.namespace, record.queue_name)
     local.workloads[workload.uid] = workload
     finished = record.is_true(conditions.FINISHED) is not None

@@ -1,10 +1,10 @@
 """Following edits to queues and to everything that they refer to."""
 
-from sluiceway.api import conditions, models, names
+from sluiceway.api import models, names
 from sluiceway.core.inputs import catalog, specs
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.state import cluster_state, local_queue_usage, queues, workload_state
-from sluiceway.core.sync import accounting
+from sluiceway.core.sync import accounting, backlog, queue_active
 
 
 def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
@@ -20,9 +20,9 @@ def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
         case "QueuePolicy" if _edited(change) and name in state.forest.queues:
             _configure(state, state.forest.queues[name])
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
-            for queue in [queue for queue in state.forest.queues.values() if name in flavor_names(queue.spec)]:
+            for queue in [queue for queue in state.forest.queues.values() if name in queue.flavor_names]:
                 _configure(state, queue)
-        case "AdmissionCheck" if _check_active(old) != _check_active(new) or not (old and new):
+        case "AdmissionCheck" if queue_active.check_active(old) != queue_active.check_active(new) or not (old and new):
             for queue in [queue for queue in state.forest.queues.values() if name in queue.checks]:
                 _configure(state, queue)
         case "Namespace" if not (old and new and old.metadata.labels == new.metadata.labels):
@@ -41,7 +41,7 @@ def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
 
 
 def settle(state: cluster_state.ClusterState) -> None:
-    """Rebuild the trees that edits have touched. Everything in them gets a new turn under the new rules."""
+    """Rebuild the trees that edits have touched. What waits in them gets a new turn under the new rules."""
     while state.forest.loose:
         for tree in state.forest.settle():
             for queue in tree.queues:
@@ -49,10 +49,15 @@ def settle(state: cluster_state.ClusterState) -> None:
                     queue.timed = bool(tree.backfill)
                     _update_waiting(state, list(queue.local_queues.values()))
                 _refund_unsent(state, queue, tree)
-                queue.pending.activate_all()
+                queue.pending.end_pass()
+                # Among many queues, an edit to one leaves most of what is known of the others true.
+                if queue.retry_all or tree.fault or not tree.is_large:
+                    queue.pending.activate_all()
+                queue.retry_all = tree.fault is not None
                 state.mark_dirty(queue, freed=True)
                 state.counts_changed(queue)
             state.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
+        backlog.work_off(state)
 
 
 def follow_priority_class(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
@@ -64,10 +69,6 @@ def follow_priority_class(state: cluster_state.ClusterState, workload: workload_
     if priority_class and ("WorkloadPriorityClass", reference.name) not in state.catalog.problems:
         workload.new_priority = None if priority_class.value == record.priority else priority_class.value
         state.due_writes[workload.uid] = None
-
-
-def flavor_names(spec: models.ClusterQueueSpec) -> list[str]:
-    return [flavor.name for group in spec.resource_groups for flavor in group.flavors]
 
 
 def _edited(change: catalog.Change) -> bool:
@@ -84,7 +85,7 @@ def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) ->
         queue.model = change.new
         return
     # The flavors and checks that it no longer names may now lose their finalizers.
-    state.due_statuses.update({("ResourceFlavor", name): None for name in flavor_names(queue.spec)})
+    state.due_statuses.update({("ResourceFlavor", name): None for name in queue.flavor_names})
     state.due_statuses.update({("AdmissionCheck", name): None for name in queue.checks})
     state.due_statuses["QueuePolicy", queue.name] = None
     _configure(state, queue)
@@ -92,7 +93,7 @@ def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) ->
 
 
 def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
-    before = _accounting_rules(queue)
+    before, queue.retry_all = _accounting_rules(queue), True
     queue.model = state.catalog.cluster_queues.get(queue.name)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
     problem = state.catalog.problems.get(("ClusterQueue", queue.name), "")
@@ -102,13 +103,13 @@ def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueStat
     except specs.InvalidSpecError as error:
         queue.groups, queue.quotas, problem = (), {}, str(error)
     known = state.catalog.flavors
-    queue.flavors = {name: known[name].spec for name in flavor_names(spec) if name in known}
+    queue.flavors = {name: known[name].spec for name in queue.flavor_names if name in known}
     rules = spec.admission_checks_strategy.admission_checks if spec.admission_checks_strategy else ()
     queue.checks = {rule.name: frozenset(rule.on_flavors) for rule in rules}
     by_usage = spec.admission_scope and spec.admission_scope.admission_mode == "UsageBasedAdmissionFairSharing"
     queue.orders_by_usage = bool(by_usage and state.config.admission_fair_sharing)
     _read_policy(state, queue)
-    queue.inactive = _why_inactive(state, queue, problem)
+    queue.inactive = queue_active.why_inactive(state.catalog, queue, problem)
     _relink(state, queue, spec.cohort_name)
     _refund_unsent(state, queue)
     state.due_statuses.update({("LocalQueue", key): None for key in queue.local_queues})
@@ -118,8 +119,7 @@ def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueStat
         )
         if queue.totals.finished:  # they stay with the queue that they ran in, whatever became of their LocalQueue
             affected += [e for e in state.workloads.values() if e.counted and e.counted.queue == queue.name]
-        for workload in dict.fromkeys(affected):
-            accounting.update(state, workload)
+        backlog.add(state, dict.fromkeys(affected), queue.name)
 
 
 def _accounting_rules(queue: queues.ClusterQueueState) -> tuple[object, ...]:
@@ -136,44 +136,6 @@ def _read_policy(state: cluster_state.ClusterState, queue: queues.ClusterQueueSt
             queue.policy = specs.policy(policy.spec)
     except specs.InvalidSpecError as error:
         queue.policy_problem = str(error)
-
-
-def _why_inactive(
-    state: cluster_state.ClusterState, queue: queues.ClusterQueueState, problem: str
-) -> queues.Inactive | None:
-    objects, flavors = state.catalog, flavor_names(queue.spec)
-    if queue.model and queue.model.metadata.deletion_timestamp:
-        return queues.Inactive("Terminating", "it is being deleted")
-    if problem:
-        return queues.Inactive("Invalid", f"it is invalid: {problem}")
-    if queue.spec.stop_policy != "None":
-        return queues.Inactive("Stopped", f"it is stopped (stopPolicy {queue.spec.stop_policy})")
-    obstacles = (
-        ("FlavorNotFound", "ResourceFlavor {} does not exist", [n for n in flavors if n not in objects.flavors]),
-        ("Invalid", "ResourceFlavor {} is invalid", [n for n in flavors if ("ResourceFlavor", n) in objects.problems]),
-        (
-            "AdmissionCheckNotFound",
-            "AdmissionCheck {} does not exist",
-            [name for name in queue.checks if name not in objects.admission_checks],
-        ),
-        (
-            "AdmissionCheckInactive",
-            "AdmissionCheck {} is not active",
-            [name for name in queue.checks if not _check_active(objects.admission_checks.get(name))],
-        ),
-        (
-            "Unsupported",
-            "ResourceFlavor {} has a topologyName, and Sluiceway does not support topology-aware placement",
-            [name for name, flavor in queue.flavors.items() if flavor.topology_name],
-        ),
-        ("Invalid", "its QueuePolicy is invalid: {}", [queue.policy_problem] if queue.policy_problem else []),
-    )
-    found = (queues.Inactive(reason, text.format(", ".join(items))) for reason, text, items in obstacles if items)
-    return next(found, None)
-
-
-def _check_active(check: models.AdmissionCheck | None) -> bool:
-    return check is not None and conditions.true(check.status.conditions, conditions.ACTIVE) is not None
 
 
 def _cohort(state: cluster_state.ClusterState, change: catalog.Change) -> None:
@@ -226,16 +188,14 @@ def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> N
     if local.queue:
         local.queue.local_queues[local.key] = local
         state.mark_dirty(local.queue, freed=True)
-    for workload in list(local.workloads.values()):
-        accounting.update(state, workload)
+    backlog.add(state, local.workloads.values(), spec.cluster_queue or "")
     if before:
         state.forest.discard_if_unused(before)
     state.discard_if_unused(local)
 
 
 def _update_waiting(state: cluster_state.ClusterState, locals_: list[queues.LocalQueueState]) -> None:
-    for workload in [workload for local in locals_ for workload in local.workloads.values() if workload.requests]:
-        accounting.update(state, workload)
+    backlog.add(state, (workload for local in locals_ for workload in local.workloads.values() if workload.requests))
 
 
 def _refund_unsent(

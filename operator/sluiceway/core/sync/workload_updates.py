@@ -39,7 +39,8 @@ def store(
 
 
 def drop(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
-    _note_input(state, workload)
+    if not workload.record.is_true(conditions.FINISHED):
+        _note_input(state, workload)
     accounting.remove(state, workload)
     state.timers.cancel((timers.WORKLOAD, workload.uid))
     state.due_writes.pop(workload.uid, None)
@@ -85,4 +86,4 @@ def _remember_usage(state: cluster_state.ClusterState, workload: workload_state.
 def _note_input(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
     queue = state.forest.queues.get(workload.counted.queue) if workload.counted else None
     if queue and queue.tree:
-        queue.tree.loop_guard.clear()
+        queue.tree.loop_guard.note_input()

@@ -1,0 +1,53 @@
+"""Why a ClusterQueue or a LocalQueue is not active. The first cause that applies is the one given."""
+
+from sluiceway.api import conditions, models
+from sluiceway.core.inputs import catalog
+from sluiceway.core.state import queues
+
+
+def why_inactive(objects: catalog.Catalog, queue: queues.ClusterQueueState, problem: str) -> queues.Inactive | None:
+    flavors = queue.flavor_names
+    if queue.model and queue.model.metadata.deletion_timestamp:
+        return queues.Inactive("Terminating", "it is being deleted")
+    if problem:
+        return queues.Inactive("Invalid", f"it is invalid: {problem}")
+    if queue.spec.stop_policy != "None":
+        return queues.Inactive("Stopped", f"it is stopped (stopPolicy {queue.spec.stop_policy})")
+    obstacles = (
+        ("FlavorNotFound", "ResourceFlavor {} does not exist", [n for n in flavors if n not in objects.flavors]),
+        ("Invalid", "ResourceFlavor {} is invalid", [n for n in flavors if ("ResourceFlavor", n) in objects.problems]),
+        (
+            "AdmissionCheckNotFound",
+            "AdmissionCheck {} does not exist",
+            [name for name in queue.checks if name not in objects.admission_checks],
+        ),
+        (
+            "AdmissionCheckInactive",
+            "AdmissionCheck {} is not active",
+            [name for name in queue.checks if not check_active(objects.admission_checks.get(name))],
+        ),
+        (
+            "Unsupported",
+            "ResourceFlavor {} has a topologyName, and Sluiceway does not support topology-aware placement",
+            [name for name, flavor in queue.flavors.items() if flavor.topology_name],
+        ),
+        ("Invalid", "its QueuePolicy is invalid: {}", [queue.policy_problem] if queue.policy_problem else []),
+    )
+    found = (queues.Inactive(reason, text.format(", ".join(items))) for reason, text, items in obstacles if items)
+    return next(found, None)
+
+
+def check_active(check: models.AdmissionCheck | None) -> bool:
+    return check is not None and conditions.true(check.status.conditions, conditions.ACTIVE) is not None
+
+
+def local_inactive(local: queues.LocalQueueState) -> queues.Inactive | None:
+    if local.problem:
+        return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
+    if local.stop_policy != "None":
+        return queues.Inactive("Stopped", "it is stopped")
+    if local.queue is None or local.queue.model is None:
+        return queues.Inactive("ClusterQueueDoesNotExist", "its ClusterQueue does not exist")
+    if local.queue.inactive:
+        return queues.Inactive("ClusterQueueIsInactive", "its ClusterQueue is inactive")
+    return None
