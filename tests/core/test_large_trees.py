@@ -97,3 +97,11 @@ def test_an_edit_that_touches_many_workloads_is_worked_off_while_other_trees_go_
     assert world.manager.backlog and assumed == ["bystander"]
     world.settle()
     assert world.running() == {"bystander", f"w{5 * backlog.AT_A_TIME - 1}"}
+
+
+@pytest.mark.parametrize(("queues", "ahead", "preempts"), [(12, 11, False), (12, 99, True), (4, 3, True)])
+def test_among_many_queues_only_the_first_that_could_ever_fit_preempts_in_order_to_borrow(queues, ahead, preempts):
+    world = crowded(queues, **driver.FAIR)
+    world.apply(*(workload(f"run{n}", "q0") for n in range(queues)), workload("own", "q1"))
+    world.apply(workload("ahead", "q1", ahead), workload("behind", "q1"))
+    assert world.running() >= {"own"} and ("behind" in world.running()) == preempts

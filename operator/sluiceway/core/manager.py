@@ -170,8 +170,6 @@ class Manager(cluster_state.ClusterState):
             if tree not in behind and not cycle.advance(self, tree) and not assign_reasons.advance(self, tree):
                 del self.dirty_trees[tree]
                 tree.cycle.scans.clear()
-                if not tree.held_quota:
-                    tree.loop_guard.note_rest()
         return self.has_work
 
     # Writing

@@ -44,7 +44,8 @@ class UpperBound:
     def __init__(self, queue: ClusterQueueState, now: float) -> None:
         assert queue.tree is not None
         self._tree, self._queue, self._now = queue.tree, queue, now
-        self._known: dict[tuple[FlavorResource, int], int] = {}
+        self._known: dict[tuple[FlavorResource, int, bool], int] = {}
+        self._fair = queue.tree.fair_sharing is not None
         self._spare: dict[tuple[FlavorResource, int, bool], tuple[SpareBySeconds, int]] = {}
 
     def attainable(self, needs: Needs, order: Order) -> bool:
@@ -56,24 +57,29 @@ class UpperBound:
     def has(self, what: Any, amount: int, seconds: float, order: Order) -> bool:
         if type(what) is LimitRoom:
             return amount <= max(0, limits.room(self._queue, what.scope).get(what.name, amount))
-        if amount > self.quota(what, -order[0]):
+        if amount > self.quota(what, order):
             return False
         return self._tree.backfill is None or not amount or amount <= self._beside_slots(what, seconds, order)
 
-    def quota(self, pair: FlavorResource, priority: int) -> int:
-        """The most that a workload of this priority could get, with whatever it may preempt."""
-        found = self._known.get((pair, priority))
+    def quota(self, pair: FlavorResource, order: Order) -> int:
+        """The most that a workload at this place in the queue could get, with whatever it may preempt."""
+        key = pair, -order[0], self._fair and order <= self._last_by_share
+        found = self._known.get(key)
         if found is None:
-            found = self._known[pair, priority] = max(0, self._most(pair, priority))
+            found = self._known[key] = max(0, self._most(*key))
         return found
 
-    def _most(self, pair: FlavorResource, priority: int) -> int:
+    @functools.cached_property
+    def _last_by_share(self) -> Order:
+        return fair_sharing.last_to_preempt_by_share(self._queue)
+
+    def _most(self, pair: FlavorResource, priority: int, by_share: bool) -> int:
         tree, queue, policy = self._tree, self._queue, self._queue.spec.preemption
         free, own = tree.planned.available(queue, pair), in_own_queue(queue, pair, priority)
         most = free + own
         if policy.reclaim_within_cohort != "Never" and queue.parent:
             unlimited = tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"
-            allowed = math.inf if unlimited else reclaimable(tree, queue, pair)
+            allowed = math.inf if unlimited else reclaimable(tree, queue, pair, by_share)
             if allowed > free:
                 most = own + int(min(allowed, free + self._in_other_queues(pair, priority)))
         if tree.loop_guard.borrows_in_vain():
@@ -114,16 +120,16 @@ def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) 
     return candidates.evictable(queue.held_by_priority, queue.spec.preemption.within_cluster_queue, pair, priority)
 
 
-def reclaimable(tree: CohortTree, node: Node, pair: FlavorResource) -> float:
+def reclaimable(tree: CohortTree, node: Node, pair: FlavorResource, by_share: bool) -> float:
     """The most that may be taken from other queues for this node: up to its own quota, or to the highest share."""
-    return max(_allowances(tree, node, pair), default=-math.inf)
+    return max(_allowances(tree, node, pair, by_share), default=-math.inf)
 
 
-def _allowances(tree: CohortTree, node: Node, pair: FlavorResource) -> Iterator[int]:
+def _allowances(tree: CohortTree, node: Node, pair: FlavorResource, by_share: bool) -> Iterator[int]:
     kept_below = 0
     while node.parent:
         allowed = kept_below + tree.planned.unused(node, pair)
-        if tree.fair_sharing:
+        if by_share:
             allowed += dominant_share.most_borrowed(
                 node, pair[1], fair_sharing.highest_within_reach(tree, node.parent, node)
             )

@@ -28,6 +28,7 @@ class _Reclaimable:
     """In a point's needs, beside free flavor resources: what the cohort may take back from those outside it."""
 
     pair: FlavorResource
+    by_share: bool
 
 
 _HIGHEST_SHARE = "highest share"  # some queue or cohort beside it has more than this
@@ -76,7 +77,7 @@ def _within_reach(tree: CohortTree, cohort: Node, now: float) -> Iterator[tuple[
             highest = tree.borrowers.highest_share(cohort, final=False)
             below = Share(highest.infinite, math.nextafter(highest.ratio, 0))
             return min(below, fair_sharing.highest_within_reach(tree, cohort))
-        return upper_bound.reclaimable(tree, cohort, what.pair)
+        return upper_bound.reclaimable(tree, cohort, what.pair, what.by_share)
 
     def attainable(needs: Needs, _: object) -> bool:
         for what, amount in needs.amounts.items():
@@ -99,6 +100,7 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
     """One for each workload that needs less than all before it. No other can be the first of its queue to fit."""
     share = dominant_share.share(tree.planned, queue) if tree.fair_sharing else None
     bound, own = upper_bound.UpperBound(queue, now), dict[tuple[Any, int], int]()
+    last_by_share = fair_sharing.last_to_preempt_by_share(queue) if tree.fair_sharing else None
     least: dict[Any, list[tuple[int, float]]] = {}
     tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for each in _inadmissible(queue):
@@ -117,14 +119,16 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
                     break
             else:
                 least[what].append((amount, seconds))
-                wanted |= _of_cohort(tree, queue, what, amount)
+                wanted |= _of_cohort(tree, queue, what, amount, bool(last_by_share and order <= last_by_share))
         if wanted:
             within = wanted.pop(_WITHIN_NOMINAL, False)
             rank = share or (dominant_share.NONE if within or _NOTHING in wanted else _BORROWING)
             yield WakeupPoint((rank, order), Needs(wanted, -math.inf if within else each.needs.seconds), queue)
 
 
-def _of_cohort(tree: CohortTree, queue: ClusterQueueState, pair: FlavorResource, amount: int) -> dict[Any, Any]:
+def _of_cohort(
+    tree: CohortTree, queue: ClusterQueueState, pair: FlavorResource, amount: int, by_share: bool
+) -> dict[Any, Any]:
     """What the cohort must offer for the queue to get this much more than its own victims hold."""
     unused, limit, policy = tree.planned.unused(queue, pair), queue.borrowing_limits.get(pair), queue.spec.preemption
     if limit is not None and amount > unused + limit:
@@ -136,8 +140,8 @@ def _of_cohort(tree: CohortTree, queue: ClusterQueueState, pair: FlavorResource,
     if amount <= unused or (tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"):
         return wanted | {_NOTHING: 0}
     if queue.parent is not tree.root:
-        wanted[_Reclaimable(pair)] = from_cohort
-    if tree.fair_sharing:
+        wanted[_Reclaimable(pair, by_share)] = from_cohort
+    if by_share:
         wanted[_HIGHEST_SHARE] = dominant_share.of_borrowed(queue, {pair: amount - unused})
     return wanted
 

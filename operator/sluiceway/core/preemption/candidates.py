@@ -23,7 +23,6 @@ class Victim(NamedTuple):
     queue: ClusterQueueState
     usage: Usage
     reason: str = ""
-    overshoots: bool = False  # its side is left with a lower share than the preemptor's
 
 
 class Search:

@@ -7,6 +7,7 @@ from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.preemption.highest_share import Descent
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Node, Usage
+from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 
@@ -15,30 +16,39 @@ FINAL_SHARE, INITIAL_SHARE = "LessThanOrEqualToFinalShare", "LessThanInitialShar
 # Among many queues, a workload that has preempted others gets this long before LessThanInitialShare can undo that.
 PREEMPTORS_GRACE_SECONDS = 300
 
-
-def strategies_now(tree: CohortTree) -> tuple[str, ...]:
-    assert tree.fair_sharing is not None
-    return tree.fair_sharing if tree.loop_guard.may_overshoot() else (FINAL_SHARE,)
+_LAST: Order = (2**63, 0.0, "")
 
 
 def highest_within_reach(tree: CohortTree, cohort: Node, besides: Node | None = None) -> dominant_share.Share:
     """A child of the cohort can take from the others only if it ends with no higher share than this."""
-    return tree.borrowers.highest_share(cohort, besides, final=INITIAL_SHARE not in strategies_now(tree))
+    return tree.borrowers.highest_share(cohort, besides, final=INITIAL_SHARE not in (tree.fair_sharing or ()))
 
 
-def victims(search: Search) -> list[Victim]:
+def last_to_preempt_by_share(queue: ClusterQueueState) -> Order:
+    """Among many queues, only the first workload of each may preempt in order to borrow.
+
+    Otherwise small ones from far back in every queue would even out each difference in share, only to be preempted by
+    those ahead of them.
+    """
+    assert queue.tree is not None
+    return max(queue.pending.fronts(), default=_LAST) if queue.tree.is_large else _LAST
+
+
+def victims(search: Search, strategies: tuple[str, ...]) -> list[Victim]:
     may_borrow = not search.tree.loop_guard.borrows_in_vain()
     reclaims = search.queue.spec.preemption.reclaim_within_cohort != "Never"
-    if reclaims and (may_borrow or not search.borrows(search.queue)):
-        in_turn = _Turns(search).by_share(strategies_now(search.tree))
+    by_share = search.preemptor.order <= last_to_preempt_by_share(search.queue)
+    within_a_quota = any(not search.borrows(node) for node in search.queue.lineage() if node.parent)
+    if reclaims and (may_borrow or not search.borrows(search.queue)) and (by_share or within_a_quota):
+        in_turn = _Turns(search, by_share=by_share).in_turn(strategies)
     else:
         in_turn = (each._replace(reason=candidates.IN_CLUSTER_QUEUE) for each in search.in_queue(search.queue))
     return search.take_until_it_fits(in_turn, may_borrow=may_borrow)
 
 
 class _Turns:
-    def __init__(self, search: Search) -> None:
-        self._search = search
+    def __init__(self, search: Search, *, by_share: bool) -> None:
+        self._search, self._by_share = search, by_share
         self._own_side = {node.parent: node for node in search.queue.lineage()}
         self._strategy, self._second_round = FINAL_SHARE, False
         self._first: dict[Node, Victim | None] = {}
@@ -46,7 +56,7 @@ class _Turns:
         self._taken: set[WorkloadState] = set()
         self._changed: set[Node] = set()
 
-    def by_share(self, strategies: tuple[str, ...]) -> Iterator[Victim]:
+    def in_turn(self, strategies: tuple[str, ...]) -> Iterator[Victim]:
         search, self._strategy = self._search, strategies[0]
         within_nominal = not search.borrows(search.queue)
         by_final = not within_nominal and self._strategy == FINAL_SHARE
@@ -87,8 +97,7 @@ class _Turns:
     def _take(self, victim: Victim, reason: str) -> Victim:
         self._taken.add(victim.workload)
         self._changed.update(victim.queue.lineage())
-        by_initial_share = reason == candidates.FAIR_SHARING and self._strategy == INITIAL_SHARE
-        return victim._replace(reason=reason, overshoots=by_initial_share and not self._passes(victim, FINAL_SHARE))
+        return victim._replace(reason=reason)
 
     def _first_that_passes(self, queue: ClusterQueueState) -> Victim | None:
         search, by_final = self._search, self._strategy == FINAL_SHARE
@@ -115,6 +124,8 @@ class _Turns:
             self._search.trial,
             next(each for each in victim.queue.lineage() if each.parent in self._own_side),
         )
+        if not self._by_share and self._search.borrows(self._own_side[theirs.parent]):
+            return False
         own_share = dominant_share.share(trial, self._own_side[theirs.parent])
         if strategy == INITIAL_SHARE:
             return own_share < dominant_share.share(trial, theirs)

@@ -19,8 +19,6 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
     assert tree is not None
     preemptor.held_quota = tree.held_quota[preemptor.uid] = queue.held_quota[preemptor.uid] = held
     tree.plan(queue, held.usage, 1)
-    if any(victim.overshoots for victim in victims):
-        tree.loop_guard.note_overshoot()
     who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {queue.name})"
     for victim in victims:
         workload = held.victims[victim.workload.uid] = victim.workload

@@ -190,7 +190,7 @@ class Nomination:
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
     def _worth_a_search(self, usage: Usage) -> bool:
-        if any(amount > self._bound.quota(pair, self.workload.record.priority) for pair, amount in usage.items()):
+        if any(amount > self._bound.quota(pair, self.workload.order) for pair, amount in usage.items()):
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
         return not self.tree.planned.fits(self.queue, usage)
@@ -202,7 +202,8 @@ class Nomination:
         if key not in self._found:
             self.tree.effort.searches += 1
             search = candidates.Search(self.queue, self.workload, usage, contested, self.now)
-            found = fair_sharing.victims(search) if self.tree.fair_sharing else classic.victims(search)
+            strategies = self.tree.fair_sharing
+            found = fair_sharing.victims(search, strategies) if strategies else classic.victims(search)
             self.protection_ends = min(self.protection_ends, search.protection_ends)
             self._failed_for_protection |= search.protection_ends < math.inf and not found
             self._found[key] = found if self._beside_slots(usage, found) else []

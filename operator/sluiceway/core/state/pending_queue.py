@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import bisect
 import heapq
+import itertools
 from collections.abc import Hashable, Iterator
 from typing import Generic, Protocol, TypeVar
 
@@ -88,6 +89,12 @@ class PendingQueue(Generic[Workload]):
 
     def in_order(self) -> Iterator[EquivalenceClass[Workload]]:
         return heapq.merge(*(sub_queue.in_order() for sub_queue in self.sub_queues.values()), key=by_order)
+
+    def fronts(self) -> list[Order]:
+        """The first class of each sub-queue, passing over a few that can never fit."""
+        firsts = (itertools.islice(sub_queue.in_order(), 16) for sub_queue in self.sub_queues.values())
+        possible = ((each for each in some if each.needs.amounts or not each.inadmissible) for some in firsts)
+        return [first.order for some in possible if (first := next(some, None))]
 
     def add(self, workload: Workload, local: str, sub_key: str, key: Hashable) -> EquivalenceClass[Workload]:
         sub_queue = self.sub_queues.get(sub_key) or self.sub_queues.setdefault(sub_key, SubQueue(self, sub_key))

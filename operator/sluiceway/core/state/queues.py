@@ -5,7 +5,6 @@ Each exists for as long as anything refers to its name, with or without an objec
 
 from __future__ import annotations
 
-import math
 import weakref
 from typing import Any, NamedTuple
 
@@ -168,7 +167,7 @@ class CohortTree:
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
         self.actual, self.planned = tree_usage.TreeUsage(), tree_usage.TreeUsage()
         self.held_quota: dict[str, HeldQuota] = {}
-        self.loop_guard = loop_guard.LoopGuard(len(self.queues) if self.is_large else math.inf)
+        self.loop_guard = loop_guard.LoopGuard()
         self.cycle = cycle_state.CycleState[ClusterQueueState]()
         backfills = any(queue.policy.reserve_after is not None for queue in self.queues)
         self.backfill = backfill_state.BackfillState() if backfills else None

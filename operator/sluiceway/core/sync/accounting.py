@@ -129,8 +129,10 @@ def _enqueue(
         left, workload.equivalence_class = state.forest.queues[before.queue], None
         left.pending.remove(workload, eq_class, before.local)
         left.resuming.pop(workload.uid, None)
-        if left.tree and not left.pending.sub_queues:
-            del left.tree.with_pending[left]
+        if left.tree:
+            left.tree.wakeups.stale[left] = None
+            if not left.pending.sub_queues:
+                del left.tree.with_pending[left]
         # One that leaves unserved may have kept others waiting.
         state.mark_dirty(left, freed=workload.assumed is None and workload.held_quota is None)
     if queue:

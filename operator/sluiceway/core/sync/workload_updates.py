@@ -39,8 +39,7 @@ def store(
 
 
 def drop(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
-    if not workload.record.is_true(conditions.FINISHED):
-        _note_input(state, workload)
+    _note_input(state, workload)
     accounting.remove(state, workload)
     state.timers.cancel((timers.WORKLOAD, workload.uid))
     state.due_writes.pop(workload.uid, None)
@@ -86,4 +85,4 @@ def _remember_usage(state: cluster_state.ClusterState, workload: workload_state.
 def _note_input(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
     queue = state.forest.queues.get(workload.counted.queue) if workload.counted else None
     if queue and queue.tree:
-        queue.tree.loop_guard.note_input()
+        queue.tree.loop_guard.clear()
