@@ -17,9 +17,8 @@ def kill_leader(rig, pick):
     leader = _mortal_leader(rig)
     _at_a_random_write(rig, pick)
     leader.stop(signal.SIGKILL)
-    leader.spawn()
+    leader.start_again()
     _at_a_random_write(rig, pick)
-    leader.wait_until_ready()
 
 
 def hand_over(rig, pick):
@@ -31,8 +30,7 @@ def hand_over(rig, pick):
     wait_for(lambda: rig.proxy.writes[successor.name] > before, "the successor's first write")
     rig.handovers.append(time.monotonic() - began)
     assert leader.process.popen.wait(60) == 0, leader.process.last_words()
-    leader.spawn()
-    leader.wait_until_ready()
+    leader.start_again()
 
 
 def freeze_leader(rig, pick):

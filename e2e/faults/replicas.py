@@ -7,7 +7,7 @@ from pathlib import Path
 
 from e2e.support import clusters, forwarder
 from e2e.support.waiting import wait_for
-from sluiceway.sandbox import local_operator, loopback
+from sluiceway.sandbox import errors, local_operator, loopback
 
 LEASE = "sluiceway"
 CONFIG = {
@@ -40,6 +40,17 @@ class Replica(local_operator.LocalOperator):
     def wait_until_ready(self):
         self.serving = True
         super().wait_until_ready()
+
+    def start_again(self):
+        """It exits if a fault spoils one of its first requests, and is then restarted as the kubelet would."""
+        while True:
+            self.spawn()
+            try:
+                return self.wait_until_ready()
+            except errors.SandboxError:
+                self.process.stopped = True
+                if "injected" not in self.process.last_words().splitlines()[-1] or self.process.popen.poll() is None:
+                    raise
 
     def stop(self, how=signal.SIGTERM):
         self.serving = False
