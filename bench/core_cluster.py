@@ -158,13 +158,26 @@ def all_reclaim(mode, queues=1000):
 
 def one_huge(mode, victims=2000):
     """One workload needs the quota of thousands."""
-    cluster = Cluster(100, victims, mode)
-    for number in range(100 * 20):
-        cluster.submit(f"q{1 + number % 99}", 1000 * (victims * 98 // 2000))
-    for number in range(2 * victims):
-        cluster.submit(f"q{1 + number % 99}", 1000)
+    cluster = Cluster(10, victims, mode)
+    for number in range(10 * victims):
+        cluster.submit(f"q{1 + number % 9}", 1000)
     cluster.settle()
     cluster.take_cost()
     cluster.submit("q0", 1000, count=victims)
+    cluster.settle()
+    return cluster.take_cost()
+
+
+def mass_edit(mode, waiting=50_000):
+    """An edit concerns every waiting workload, and then another process takes over."""
+    cluster = Cluster(100, 10, mode)
+    for number in range(waiting):
+        cluster.submit(f"q{number % 100}", 1000 + number % 7)
+    cluster.settle()
+    cluster.take_cost()
+    cluster.add("LimitRange", "defaults", {"limits": [{"type": "Container", "max": {"cpu": "64"}}]}, namespace="team")
+    cluster.settle()
+    cluster.measured(cluster.manager.stand_down)
+    cluster.measured(cluster.manager.lead)
     cluster.settle()
     return cluster.take_cost()

@@ -63,7 +63,10 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
 
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""
-        return conditions.true(self.status.conditions, kind)
+        for condition in self.status.conditions:  # spelt out, since this is the most called function of all
+            if condition.type == kind:
+                return condition if condition.status == "True" else None
+        return None
 
     def condition(self, kind: str) -> models.Condition | None:
         return conditions.find(self.status.conditions, kind)

@@ -5,6 +5,7 @@ Times before 1970 count as its first second, and those after 9999 as its last, s
 
 import functools
 import re
+import time
 from datetime import UTC, datetime
 
 LATEST = 253_402_300_799  # 9999-12-31T23:59:59Z
@@ -20,7 +21,9 @@ def seconds(timestamp: str | None) -> float:
     """Raises ValueError for what the API server would not store and is no ISO 8601 date either."""
     if not timestamp or timestamp.startswith("0000-"):
         return 0.0
-    if stored := _STORED.match(timestamp):
+    if len(timestamp) == 20 and timestamp[10::9] == "TZ":  # as nearly all are
+        moment = datetime.fromisoformat(timestamp).timestamp()
+    elif stored := _STORED.match(timestamp):
         clock, fraction, sign, hours, minutes = stored.groups("0")
         zone = (int(hours) * 3600 + int(minutes) * 60) * (-1 if sign == "-" else 1)
         moment = datetime.fromisoformat(f"{clock}.{fraction[:6]}Z").timestamp() - zone
@@ -40,4 +43,4 @@ def _within_range(moment: float) -> float:
 
 @functools.lru_cache(maxsize=64)
 def _stamp(moment: int) -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))

@@ -48,6 +48,10 @@ class Engine(view.Observer):
     ) -> None:
         """`objects` are bodies of any kind but Workload. Without `pass_checks`, admission checks never answer."""
         self.now, self._pass_checks = now, pass_checks
+        if (waiting := settings.wait_for_pods_ready) and not waiting.block_admission:
+            settings = msgspec.structs.replace(
+                settings, wait_for_pods_ready=msgspec.structs.replace(waiting, timeout=math.inf)
+            )
         self.manager = manager.Manager(settings, lambda: self.now)
         self.manager.observers.append(self)
         self.jobs: dict[str, Job] = {}  # those that have arrived and not ended
@@ -157,7 +161,7 @@ class Engine(view.Observer):
         job.runs.append(run)
         if job.run_seconds < math.inf:
             heapq.heappush(self._ends, (moment + job.run_seconds, next(self._serial), job, run))
-        if self.manager.config.wait_for_pods_ready:
+        if (waiting := self.manager.config.wait_for_pods_ready) and waiting.block_admission:
             self._report(record, stopped=False)
 
     def _report(self, record: records.Workload, *, stopped: bool) -> None:

@@ -1,5 +1,7 @@
 """Every reason for which a workload that holds quota must give it back. The first that applies is the one given."""
 
+import math
+
 from sluiceway.api import conditions, config, models, times
 from sluiceway.core import admission_checks
 from sluiceway.core.lifecycle import status_draft
@@ -78,7 +80,7 @@ def _evict_if_unready(draft: status_draft.Draft, admitted: models.Condition, wai
         cause, since, timeout = ready.reason, ready, waiting.recovery_timeout
     else:
         cause, since, timeout = "WaitForStart", admitted, waiting.timeout
-    if not timeout or not draft.passed(conditions.since(since) + timeout):
+    if not timeout or timeout == math.inf or not draft.passed(conditions.since(since) + timeout):
         return
     strategy, requeues = waiting.requeuing_strategy, draft.status.requeue_state
     count = models.one_more(requeues.count if requeues else None)

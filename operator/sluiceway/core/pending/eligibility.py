@@ -1,7 +1,7 @@
 """Whether a workload without quota takes turns in its ClusterQueue, and if not, why."""
 
 from sluiceway.api import conditions, names, records, selectors, times
-from sluiceway.core import admission_checks, pending_reasons
+from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import workload_requests
 from sluiceway.core.state import phases, queues, workload_state
@@ -76,9 +76,7 @@ def why_no_turns(
         return pending_reasons.PendingReason(
             pending_reasons.Cause.BACKING_OFF, f"The API server refused a write: {workload.refusal.message}"
         )
-    if admission_checks.having(status.admission_checks, "Retry") or admission_checks.having(
-        status.admission_checks, "Rejected"
-    ):
+    if status.admission_checks and any(check.state in ("Retry", "Rejected") for check in status.admission_checks):
         return pending_reasons.CHECKS_FAILED
     if (until := backoff_end(record)) > now:
         return pending_reasons.PendingReason(

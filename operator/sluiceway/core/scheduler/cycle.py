@@ -30,6 +30,11 @@ STEPS_BETWEEN_PAUSES = 1500
 
 def advance(state: ClusterState, tree: CohortTree) -> bool:
     """Run one cycle, or a part of a long one. False once nothing more can happen in the tree."""
+    if not (tree.with_pending or tree.held_quota or tree.cycle.remainder):
+        heads.nothing_waits(tree)
+        return False
+    if not (tree.cycle.remainder or tree.backfill or heads.may_have_any(tree)):
+        return False
     remainder = tree.cycle.remainder or _Cycle(state, tree).run()
     outcome = next(remainder, None)
     tree.cycle.remainder = remainder if outcome else None

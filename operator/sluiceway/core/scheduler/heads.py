@@ -34,6 +34,24 @@ def quota_was_freed(tree: CohortTree) -> None:
         cycle.unexplained.update(tree.with_pending)
 
 
+def nothing_waits(tree: CohortTree) -> None:
+    cycle = tree.cycle
+    cycle.freed = cycle.pass_due = cycle.indexed = False
+    cycle.dirty_queues.clear()
+    if tree.backfill:
+        tree.backfill.slots, tree.backfill.by_queue, tree.backfill.stale = [], {}, True
+
+
+def may_have_any(tree: CohortTree) -> bool:
+    cycle = tree.cycle
+    if cycle.freed or cycle.pass_due or cycle.indexed:
+        return True
+    if any(queue.pending.has_turns or queue.resuming for queue in cycle.dirty_queues):
+        return True
+    cycle.dirty_queues.clear()
+    return False
+
+
 def of_next_cycle(tree: CohortTree, now: float) -> Heads:
     """Empty once every head has been tried against things as they stand."""
     cycle = tree.cycle
@@ -78,10 +96,10 @@ def _ahead_of_pass(tree: CohortTree) -> Heads:
 
 def _of_dirty_queues(tree: CohortTree, now: float) -> _Classes:
     dirty = tree.cycle.dirty_queues
-    bounds = {queue: upper_bound.UpperBound(queue, now) for queue in dirty}
-    found = {queue: head for queue in dirty if (head := _head(tree, queue, bounds[queue]))}
+    bounds = {queue: upper_bound.UpperBound(queue, now) for queue in dirty if queue.pending.has_turns}
+    found = {queue: head for queue, bound in bounds.items() if (head := _head(tree, queue, bound))}
     if len(found) > 1 and any(each.futile_turns for queue in dirty for each in queue.pending.sub_queues.values()):
-        found = {queue: head for queue in dirty if (head := _head(tree, queue, bounds[queue], futile=True))}
+        found = {queue: head for queue, bound in bounds.items() if (head := _head(tree, queue, bound, futile=True))}
     for queue in [queue for queue in dirty if queue not in found]:
         queue.pending.end_pass()
         del dirty[queue]

@@ -76,4 +76,6 @@ class ClusterState:
         """Have the status written of everything that reports this queue's numbers."""
         self.due_statuses["ClusterQueue", queue.name] = None
         if self.config.fair_sharing and queue.tree:
-            self.due_statuses.update({("Cohort", node.name): None for node in queue.lineage() if node is not queue})
+            cohort = queue.parent
+            while cohort:
+                self.due_statuses["Cohort", cohort.name], cohort = None, cohort.parent

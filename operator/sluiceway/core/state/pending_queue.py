@@ -63,6 +63,8 @@ class SubQueue(Generic[Workload]):
 
     def head(self, attainable: inadmissible_set.Attainable, *, futile: bool) -> EquivalenceClass[Workload] | None:
         first = self.active[0] if self.active else None
+        if self.cursor is None:
+            return first
         requeued = next(self.awaiting_turn(None if futile and self.futile_turns else attainable), None)
         return requeued if requeued and (first is None or requeued.order < first.order) else first
 
@@ -84,8 +86,9 @@ class PendingQueue(Generic[Workload]):
         self.unexplained: dict[str, Workload] = {}  # those whose reason for waiting may have changed
 
     @property
-    def has_active(self) -> bool:
-        return any(sub_queue.active for sub_queue in self.sub_queues.values())
+    def has_turns(self) -> bool:
+        """Whether any class is active, or may be reached by the current requeue pass."""
+        return any(each.active or each.cursor for each in self.sub_queues.values())
 
     def in_order(self) -> Iterator[EquivalenceClass[Workload]]:
         return heapq.merge(*(sub_queue.in_order() for sub_queue in self.sub_queues.values()), key=by_order)

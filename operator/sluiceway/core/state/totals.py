@@ -1,4 +1,4 @@
-"""Running totals for one queue. They change only by adding or taking away a workload's whole Standing."""
+"""Running totals for one queue. They change only by adding or taking away a workload's whole `Counted`."""
 
 import heapq
 from collections.abc import Hashable, Mapping
@@ -24,9 +24,12 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     finished: bool = False
     charge: charges.Charge | None = None
     pending: bool = False  # counted among its queue's pending workloads
-    asks: workload_requests.WorkloadRequests | None = None  # set while it is pending, or would be if its queues existed
+    requests: workload_requests.WorkloadRequests | None = None  # while it is pending, or would be if its queues existed
     queued_at: float = 0.0
     cause: pending_reasons.Cause | None = None
+
+
+NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # how a workload counts where it is not
 
 
 class Consumption(msgspec.Struct, frozen=True, gc=False):
@@ -37,7 +40,10 @@ class Consumption(msgspec.Struct, frozen=True, gc=False):
 
     def until(self, now: float, held_since: quota_tree.Usage) -> dict[quota_tree.FlavorResource, float]:
         elapsed, before = max(0.0, now - self.at), self.amounts
-        return before | {pair: before.get(pair, 0.0) + size * elapsed for pair, size in held_since.items()}
+        after = before.copy()
+        for pair, size in held_since.items():
+            after[pair] = before.get(pair, 0.0) + size * elapsed
+        return after
 
 
 class Totals:
@@ -64,19 +70,23 @@ class Totals:
         self._arrival_heap: list[float] = []
         self.consumption = Consumption({}, 0.0)
 
-    def count(self, counted: Counted, sign: int, now: float) -> None:
-        self.workloads += sign
-        self.finished += sign * counted.finished
-        self.pending += sign * counted.pending
-        bump(self.states, counted.state, sign)
-        if counted.cause:
-            bump(self.causes, counted.cause, sign)
-        if counted.asks:
-            bump_all(self.pending_requests, counted.asks.total, sign)
-            self.pending_pods += sign * counted.asks.pods
-            self._count_arrival(counted.queued_at, sign)
-        if counted.charge:
-            self._count_charge(counted.charge, sign, now)
+    def move(self, old: Counted, new: Counted, now: float) -> None:
+        """Count a workload as `new` in place of `old`. Only what differs is touched."""
+        self.workloads += (new is not NOTHING) - (old is not NOTHING)
+        self.finished += new.finished - old.finished
+        self.pending += new.pending - old.pending
+        if old.state is not new.state or old is NOTHING or new is NOTHING:
+            _move_one(self.states, None if old is NOTHING else old.state, None if new is NOTHING else new.state)
+        if old.cause is not new.cause:
+            _move_one(self.causes, old.cause, new.cause)
+        if old.requests is not new.requests or old.queued_at != new.queued_at:
+            for counted, sign in ((old, -1), (new, 1)):
+                if counted.requests:
+                    bump_all(self.pending_requests, counted.requests.total, sign)
+                    self.pending_pods += sign * counted.requests.pods
+                    self._count_arrival(counted.queued_at, sign)
+        if old.charge is not new.charge:
+            self._move_charge(old.charge, new.charge, now)
 
     def oldest_waiting(self) -> float | None:
         """When the workload that has waited longest joined the queue."""
@@ -85,22 +95,27 @@ class Totals:
             heapq.heappop(heap)
         return heap[0] if heap else None
 
-    def _count_charge(self, charge: charges.Charge, sign: int, now: float) -> None:
-        self.reserving += sign
-        self.unready += sign * (not charge.ready)
-        self.reserved_pods += sign * charge.pods
-        bump_all(self.reserved_usage, charge.usage, sign)
-        if charge.admitted_at is not None:
-            self.consumption = Consumption(
-                self.consumption.until(now, self.admitted_usage), max(now, self.consumption.at)
-            )
-            self.admitted += sign
-            bump_all(self.admitted_usage, charge.usage, sign)
-        if charge.admitted_at is None or charge.assumed:
-            bump_all(self.unsettled_usage, charge.usage, sign)
-        if charge.preempted:
-            self.preempting_pods += sign * charge.pods
-            bump_all(self.preempting_usage, charge.usage, sign)
+    def _move_charge(self, old: charges.Charge | None, new: charges.Charge | None, now: float) -> None:
+        kept = old and new and (old.usage, old.admitted_at is None) == (new.usage, new.admitted_at is None)
+        for charge, sign in ((old, -1), (new, 1)):
+            if charge is None:
+                continue
+            self.reserving += sign
+            self.reserved_pods += sign * charge.pods
+            if not charge.ready:
+                self.unready += sign
+            if charge.admitted_at is None or charge.assumed:
+                bump_all(self.unsettled_usage, charge.usage, sign)
+            if charge.preempted:
+                self.preempting_pods += sign * charge.pods
+                bump_all(self.preempting_usage, charge.usage, sign)
+            if not kept:
+                bump_all(self.reserved_usage, charge.usage, sign)
+                if charge.admitted_at is not None:
+                    if now > self.consumption.at:
+                        self.consumption = Consumption(self.consumption.until(now, self.admitted_usage), now)
+                    self.admitted += sign
+                    bump_all(self.admitted_usage, charge.usage, sign)
 
     def _count_arrival(self, moment: float, sign: int) -> None:
         if moment not in self._arrivals:
@@ -119,4 +134,14 @@ def bump(counts: dict[Key, int], key: Key, change: int) -> None:
 
 def bump_all(counts: dict[Key, int], changes: Mapping[Key, int], sign: int) -> None:
     for key, change in changes.items():
-        bump(counts, key, change * sign)
+        if total := counts.get(key, 0) + change * sign:
+            counts[key] = total
+        else:
+            counts.pop(key, None)
+
+
+def _move_one(counts: dict[Key, int], old: Key | None, new: Key | None) -> None:
+    if old:
+        bump(counts, old, -1)
+    if new:
+        bump(counts, new, 1)

@@ -47,6 +47,7 @@ class HeldQuota:
 @dataclass(eq=False, slots=True)
 class WorkloadState:
     record: records.Workload
+    uid: str = field(init=False)
     order: pending_queue.Order = (0, 0.0, "")
     requests: workload_requests.WorkloadRequests | None = None  # None unless it waits
     counted: totals.Counted | None = None
@@ -67,9 +68,8 @@ class WorkloadState:
     outdated: bool = False  # it is in the backlog of updates
     expired: bool = False  # retention has deleted it, or its job
 
-    @property
-    def uid(self) -> str:
-        return self.record.uid
+    def __post_init__(self) -> None:
+        self.uid = self.record.uid
 
     @property
     def local_key(self) -> str:

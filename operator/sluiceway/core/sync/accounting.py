@@ -63,7 +63,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         finished=finished,
         charge=charge,
         pending=pending,
-        asks=requests if has_requests else None,
+        requests=requests if has_requests else None,
         queued_at=queue_order.queued_at(record) if has_requests else 0.0,
         cause=reason.cause if reason else None,
     )
@@ -200,19 +200,20 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
     if old == new:
         return
     was_blocked = state.admission_blocked
-    for counted, sign in ((old, -1), (new, 1)):
-        if counted is None:
-            continue
-        state.local_queues[counted.local].totals.count(counted, sign, now)
-        state.due_statuses["LocalQueue", counted.local] = None
-        if counted.queue:
-            queue = state.forest.queues[counted.queue]
-            queue.totals.count(counted, sign, now)
+    before, after = old or totals.NOTHING, new or totals.NOTHING
+    same_queues = before.local == after.local and before.queue == after.queue and before.placed == after.placed
+    for left, entered in ((before, after),) if same_queues else ((before, totals.NOTHING), (totals.NOTHING, after)):
+        home = left if entered is totals.NOTHING else entered
+        if home.local:
+            state.local_queues[home.local].totals.move(left, entered, now)
+            state.due_statuses["LocalQueue", home.local] = None
+        if home.queue:
+            queue = state.forest.queues[home.queue]
+            queue.totals.move(left, entered, now)
             state.counts_changed(queue)
-        if not counted.placed:
-            state.unplaced.count(counted, sign, now)
-        if counted.charge and not counted.charge.ready:
-            state.unready += sign
+        if not home.placed:
+            state.unplaced.move(left, entered, now)
+    state.unready += bool(after.charge and not after.charge.ready) - bool(before.charge and not before.charge.ready)
     for observer in state.observers:
         observer.counted_changed(workload.uid, old, new)
     if was_blocked and not state.admission_blocked:
