@@ -10,7 +10,7 @@ kind: PodDisruptionBudget
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -22,21 +22,21 @@ kind: ServiceAccount
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
   name: sluiceway-certificate
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 data: {config.yaml: "apiVersion: config.kueue.x-k8s.io/v1beta2\nhealth:\n  healthProbeBindAddress: :8081\nintegrations:\n\
     \  frameworks:\n  - batch/job\ninternalCertManagement:\n  enable: true\n  webhookSecretName: sluiceway-certificate\n \
     \ webhookServiceName: sluiceway\nkind: Configuration\nleaderElection:\n  leaderElect: true\n  resourceName: sluiceway\n\
@@ -46,7 +46,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, workloadpriorityclasses, workloads]
@@ -102,7 +102,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-job-kinds
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 rules:
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
@@ -124,7 +124,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-batch-admin
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels: {rbac.kueue.x-k8s.io/batch-admin: 'true'}
@@ -133,7 +133,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-batch-user
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels: {rbac.kueue.x-k8s.io/batch-user: 'true'}
@@ -142,7 +142,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-submit-jobs
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
     rbac.kueue.x-k8s.io/batch-user: 'true'}
 rules:
 - apiGroups: [kueue.x-k8s.io]
@@ -156,7 +156,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-edit-queues
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0, rbac.kueue.x-k8s.io/batch-admin: 'true'}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true'}
 rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, workloadpriorityclasses, workloads]
@@ -182,7 +182,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-metrics-reader
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 rules:
 - nonResourceURLs: [/metrics]
   verbs: [get]
@@ -191,7 +191,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -200,7 +200,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway-job-kinds
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-job-kinds}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -210,7 +210,7 @@ kind: Role
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
@@ -229,7 +229,7 @@ kind: RoleBinding
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluiceway}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -239,7 +239,7 @@ kind: Service
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 spec:
   selector: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator}
   ports:
@@ -251,7 +251,7 @@ kind: Deployment
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 spec:
   replicas: 2
   selector:
@@ -261,7 +261,7 @@ spec:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
     metadata:
-      labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.1.0}
+      labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
       annotations: {sluiceway.dev/config-checksum: 235ce616eb80f4b0083144fafec13d7f3fb28de0ad52998d8afbd57ad3ecef26}
     spec:
       serviceAccountName: sluiceway
@@ -278,7 +278,7 @@ spec:
           matchLabels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator}
       containers:
       - name: operator
-        image: sluiceway:0.1.0
+        image: sluiceway:0.2.0
         imagePullPolicy: IfNotPresent
         command: [sluiceway, run]
         args: [--config=/etc/sluiceway/config.yaml, --cert-dir=/run/sluiceway/certificate, --metrics-secure]
@@ -326,7 +326,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.1.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
   annotations: {admissions.enforcer/disabled: 'true'}
 webhooks:
 - admissionReviewVersions: [v1]

@@ -66,7 +66,7 @@ def _load() -> list[panels.Panel]:
         ),
         panels.chart(
             "How long does a decision take?",
-            "The 99th percentile of a round: one head from each queue of a cohort tree.",
+            "The 99th percentile of a scheduling cycle: one head from each queue of a cohort tree.",
             "s",
             {"p99": queries.quantile(0.99, "", "yunikorn_scheduler_scheduling_cycle_milliseconds")},
         ),

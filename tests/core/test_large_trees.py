@@ -74,14 +74,14 @@ def test_an_edit_to_another_queue_lets_in_what_the_tree_was_too_small_for():
     assert world.running() == {"wide"}
 
 
-@pytest.mark.parametrize(("queues", "seconds", "undone"), [(12, 60, False), (12, 400, True), (4, 60, True)])
+@pytest.mark.parametrize(("queues", "seconds", "undone"), [(12, 60, False), (12, 400, True), (8, 60, True)])
 def test_a_preemptor_among_many_queues_gets_to_run_before_a_smaller_borrower_undoes_it(queues, seconds, undone):
     world = crowded(queues, **driver.FAIR)
-    world.apply(workload("first", "q0", queues), workload("urgent", "q1", queues - 1))
+    world.apply(workload("first", "q0", queues), workload("urgent", "q1", queues * 3 // 4))
     assert world.running() == {"urgent"}
     world.delete("Workload", "first")
     world.wait(seconds)
-    world.apply(workload("small", "q2", 2))
+    world.apply(workload("small", "q2", queues // 4 + 1))
     assert world.running() == ({"small"} if undone else {"urgent"})
 
 
@@ -105,3 +105,14 @@ def test_among_many_queues_only_the_first_that_could_ever_fit_preempts_in_order_
     world.apply(*(workload(f"run{n}", "q0") for n in range(queues)), workload("own", "q1"))
     world.apply(workload("ahead", "q1", ahead), workload("behind", "q1"))
     assert world.running() >= {"own"} and ("behind" in world.running()) == preempts
+
+
+@pytest.mark.parametrize(("queues", "behind_by", "preempts"), [(12, 2, False), (12, 6, True), (4, 2, True)])
+def test_among_many_queues_a_small_difference_in_share_is_not_worth_an_eviction(queues, behind_by, preempts):
+    world = crowded(queues, **driver.FAIR)
+    world.apply(builders.cohort("c", {"cpu": 60 - queues}))
+    world.create(*(workload(f"a{n}", "q0") for n in range(30 + behind_by // 2)))
+    world.create(*(workload(f"b{n}", "q1") for n in range(30 - behind_by // 2)))
+    world.settle()
+    world.apply(workload("next", "q1"))
+    assert ("next" in world.running()) == preempts

@@ -7,7 +7,7 @@ import pytest
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.quota import tree_usage
 from sluiceway.core.scheduler import cycle, nominations
-from sluiceway.core.state import observers, queues, totals
+from sluiceway.core.state import large_trees, observers, totals
 from tests.core import driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
@@ -128,7 +128,7 @@ def assert_nothing_admissible_waits(world):
 @pytest.mark.parametrize(("kind", "seed"), list(itertools.product(KINDS, range(24))))
 def test_any_history(kind, seed, needed_victims, monkeypatch):
     if seed % 3 == 1:  # as in a tree of many queues
-        monkeypatch.setattr(queues, "FEW_QUEUES", 1)
+        monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
     if seed % 4 == 1:  # as when everything takes long
         monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 1)
         monkeypatch.setattr(nominations, "THOROUGH_STEPS", 20)

@@ -3,14 +3,14 @@
 import msgspec
 
 from sluiceway.api import models, times
-from sluiceway.core.state import queues
+from sluiceway.core.state.queues import ClusterQueueState
 
 States = tuple[models.AdmissionCheckState, ...]
 
 _LEAST_PAUSE_SECONDS = 5  # so that a controller which answers Retry at once is not asked in a loop
 
 
-def applicable(queue: queues.ClusterQueueState, admission: models.Admission | None) -> list[str]:
+def applicable(queue: ClusterQueueState, admission: models.Admission | None) -> list[str]:
     """Before a reservation, the checks that cover every flavor. After it, those that cover an assigned one."""
     if admission is None:
         return sorted(name for name, flavors in queue.checks.items() if not flavors or flavors >= queue.flavors.keys())
@@ -18,7 +18,7 @@ def applicable(queue: queues.ClusterQueueState, admission: models.Admission | No
     return sorted(name for name, flavors in queue.checks.items() if not flavors or flavors & assigned)
 
 
-def synced(states: States, queue: queues.ClusterQueueState, admission: models.Admission | None, now: float) -> States:
+def synced(states: States, queue: ClusterQueueState, admission: models.Admission | None, now: float) -> States:
     if not states and not queue.checks:
         return states
     known, names = {state.name: state for state in states}, applicable(queue, admission)

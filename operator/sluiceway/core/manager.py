@@ -18,17 +18,19 @@ from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.scheduler import assign_reasons, cycle
-from sluiceway.core.state import cluster_state, observers, workload_state
+from sluiceway.core.state import observers, workload_state
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import accounting, backlog, queue_updates, workload_updates
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
 LONGEST_BACKOFF = 60.0
 
 
-class Manager(cluster_state.ClusterState):
+class Manager(ClusterState):
     def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
         super().__init__(settings, clock)
-        self._by_name: dict[tuple[str, str], workload_state.WorkloadState] = {}
+        self._by_name: dict[tuple[str, str], WorkloadState] = {}
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
     # What is stored
@@ -45,7 +47,7 @@ class Manager(cluster_state.ClusterState):
         old = workload.record if workload else None
         if old and old.version >= record.version:
             return
-        workload = workload or self.workloads.setdefault(record.uid, workload_state.WorkloadState(record))
+        workload = workload or self.workloads.setdefault(record.uid, WorkloadState(record))
         namesake = self._by_name.get((record.namespace, record.name))
         if namesake is None or namesake.record.version < record.version:
             self._by_name[record.namespace, record.name] = workload
@@ -64,10 +66,10 @@ class Manager(cluster_state.ClusterState):
             self._unindex(workload.record)
             workload_updates.drop(self, workload)
 
-    def named(self, namespace: str, name: str) -> workload_state.WorkloadState | None:
+    def named(self, namespace: str, name: str) -> WorkloadState | None:
         return self._by_name.get((namespace, name))
 
-    def owned_by(self, owner_uid: str) -> list[workload_state.WorkloadState]:
+    def owned_by(self, owner_uid: str) -> list[WorkloadState]:
         return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
 
     # Jobs
@@ -243,7 +245,7 @@ class Manager(cluster_state.ClusterState):
         workload.writing = workload_writes.next_write(self, workload, with_reason=with_reason)
         return workload.writing
 
-    def _end(self, write: writes.Write) -> workload_state.WorkloadState | None:
+    def _end(self, write: writes.Write) -> WorkloadState | None:
         workload = self.workloads.get(write.uid)
         if workload is None or workload.writing is not write:
             return None

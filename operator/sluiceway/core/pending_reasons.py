@@ -3,7 +3,7 @@
 import enum
 from dataclasses import dataclass
 
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota.quota_tree import FlavorResource
 
 
 class Cause(enum.StrEnum):
@@ -41,7 +41,7 @@ _CONDITION_REASONS = {
 class PendingReason:
     cause: Cause
     message: str
-    short: frozenset[quota_tree.FlavorResource] = frozenset()
+    short: frozenset[FlavorResource] = frozenset()
 
     @property
     def condition_reason(self) -> str:
@@ -65,7 +65,7 @@ HELD_IN_COHORT = PendingReason(
 )
 
 
-def short_of(queue: str, pairs: frozenset[quota_tree.FlavorResource], *, reserved: bool = False) -> PendingReason:
+def short_of(queue: str, pairs: frozenset[FlavorResource], *, reserved: bool = False) -> PendingReason:
     by_flavor: dict[str, list[str]] = {}
     for flavor, resource in sorted(pairs):
         by_flavor.setdefault(flavor, []).append(resource)

@@ -6,12 +6,15 @@ import msgspec
 
 from sluiceway.api import conditions, models, names, quantity
 from sluiceway.core import writes
-from sluiceway.core.quota import dominant_share, quota_tree
-from sluiceway.core.state import cluster_state, queues, totals
+from sluiceway.core.quota import dominant_share
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.state import queues, totals
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.sync import queue_active
 
 
-def next_write(state: cluster_state.ClusterState, kind: str, key: str) -> writes.Write | None:
+def next_write(state: ClusterState, kind: str, key: str) -> writes.Write | None:
     stored = state.catalog.by_kind[kind].get(key)
     if stored is None:
         return None
@@ -32,7 +35,7 @@ def share_of(member: queues.Member) -> dominant_share.Share:
     return dominant_share.share(member.tree.actual, member) if member.tree else dominant_share.NONE
 
 
-def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
+def _finalizers(state: ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
     present, name, everyone = metadata.finalizers, metadata.name, state.forest.queues
     if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck"):
         return present
@@ -46,7 +49,7 @@ def _finalizers(state: cluster_state.ClusterState, kind: str, metadata: models.O
     return present if in_use else tuple(each for each in present if each != names.IN_USE_FINALIZER)
 
 
-def _cluster_queue(state: cluster_state.ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
+def _cluster_queue(state: ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
     queue = state.forest.queues[stored.metadata.name]
     remarks = [
         *([f"Nothing is admitted for now: {queue.tree.fault.message}"] if queue.tree and queue.tree.fault else []),
@@ -64,7 +67,7 @@ def _cluster_queue(state: cluster_state.ClusterState, stored: models.ClusterQueu
     }
 
 
-def _local_queue(state: cluster_state.ClusterState, stored: models.LocalQueue) -> dict[str, Any]:
+def _local_queue(state: ClusterState, stored: models.LocalQueue) -> dict[str, Any]:
     local = state.local_queue(stored.metadata.namespace, stored.metadata.name)
     history = local.history.stored() if local.queue and local.queue.orders_by_usage else None
     return {
@@ -76,7 +79,7 @@ def _local_queue(state: cluster_state.ClusterState, stored: models.LocalQueue) -
     }
 
 
-def _cohort(state: cluster_state.ClusterState, stored: models.Cohort) -> dict[str, Any]:
+def _cohort(state: ClusterState, stored: models.Cohort) -> dict[str, Any]:
     cohort = state.forest.cohorts[stored.metadata.name]
     inactive = None
     if cohort.problem:
@@ -89,7 +92,7 @@ def _cohort(state: cluster_state.ClusterState, stored: models.Cohort) -> dict[st
     }
 
 
-def _policy(state: cluster_state.ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
+def _policy(state: ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
     name, inactive = stored.metadata.name, None
     queue = state.forest.queues.get(name)
     if queue is None or queue.model is None:
@@ -107,9 +110,7 @@ _STATUSES: dict[str, Any] = {
 }
 
 
-def _active(
-    state: cluster_state.ClusterState, stored: Any, inactive: queues.Inactive | None, message: str
-) -> conditions.Conditions:
+def _active(state: ClusterState, stored: Any, inactive: queues.Inactive | None, message: str) -> conditions.Conditions:
     reason, message = (inactive.reason, f"Inactive: {inactive.message}") if inactive else ("Ready", message)
     generation = stored.metadata.generation
     after = conditions.put(
@@ -137,11 +138,7 @@ def _counts(counted: totals.Totals) -> dict[str, int]:
 
 
 def _usage(
-    queue: queues.ClusterQueueState | None,
-    usage: quota_tree.Usage,
-    nominal: quota_tree.Usage | None = None,
-    *,
-    with_borrowed: bool = False,
+    queue: ClusterQueueState | None, usage: Usage, nominal: Usage | None = None, *, with_borrowed: bool = False
 ) -> tuple[models.FlavorUsage, ...]:
     def of(flavor: str, resource: str) -> models.ResourceUsage:
         total = usage.get((flavor, resource), 0)
@@ -157,5 +154,5 @@ def _usage(
     )
 
 
-def _fair_sharing(state: cluster_state.ClusterState, member: queues.Member) -> models.FairSharingStatus | None:
+def _fair_sharing(state: ClusterState, member: queues.Member) -> models.FairSharingStatus | None:
     return models.FairSharingStatus(weighted_share=share_of(member).reported) if state.config.fair_sharing else None

@@ -27,10 +27,10 @@ def _twins(name: str, text: str, buckets: Sequence[float] = (), labels: str = ""
 ATTEMPTS = TABLE.counter(
     "kueue_admission_attempts_total",
     "result",
-    "Rounds of one head from each queue of a cohort tree: `success` if any was admitted, else `inadmissible`.",
+    "Cycles of one head from each queue of a cohort tree: `success` if any was admitted, else `inadmissible`.",
 )
 ATTEMPT_TIME = TABLE.histogram(
-    "kueue_admission_attempt_duration_seconds", "result", "Length of a round.", families.SHORT
+    "kueue_admission_attempt_duration_seconds", "result", "Length of a scheduling cycle.", families.SHORT
 )
 RESERVED = _twins("quota_reserved_workloads_total", "Reservations of quota, counted again after an eviction.")
 ADMITTED = _twins("admitted_workloads_total", "Admissions, counted again after an eviction.")

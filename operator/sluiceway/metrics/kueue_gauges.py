@@ -67,7 +67,7 @@ _twins(
 
 @TABLE.reads("kueue_admission_cycle_preemption_skips", "cluster_queue")
 def _skips(seen: Snapshot) -> Rows:
-    """Heads that could have preempted in the queue's latest round, and yielded to another queue's head."""
+    """Heads that could have preempted in the queue's latest cycle, and yielded to another queue's head."""
     return (((queue.name,), queue.preemption_skips) for queue in seen.queues)
 
 

@@ -28,8 +28,8 @@ PODS = TABLE.counter(
 LATENCY, CYCLE, PREEMPTION = (
     TABLE.histogram(f"yunikorn_scheduler_{name}_milliseconds", "", f"{text} In seconds, despite the name.", _BUCKETS)
     for name, text in (
-        ("scheduling_latency", "Length of a round that admitted a workload."),
-        ("scheduling_cycle", "Length of a round."),
+        ("scheduling_latency", "Length of a scheduling cycle that admitted a workload."),
+        ("scheduling_cycle", "Length of a scheduling cycle."),
         ("trypreemption_latency", "Length of a search for victims."),
     )
 )

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sluiceway.api import models, quantity
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import group_requests, workload_requests
-from sluiceway.core.state import cycle_state, queues
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
+from sluiceway.core.requests import group_requests
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state import cycle_state
+from sluiceway.core.state.queues import ClusterQueueState
 
 
 class Mode(enum.IntEnum):
@@ -25,7 +27,7 @@ class FlavorFit(NamedTuple):
 
 
 # How an amount of one pair could be had.
-Judge = Callable[[quota_tree.FlavorResource, int], FlavorFit]
+Judge = Callable[[FlavorResource, int], FlavorFit]
 
 NO_FIT = FlavorFit(Mode.NO_FIT, 0)
 
@@ -34,18 +36,18 @@ NO_FIT = FlavorFit(Mode.NO_FIT, 0)
 class Assignment:
     counts: tuple[int, ...]
     flavors: list[dict[str, str]]  # for each pod set, by resource
-    usage: quota_tree.Usage = field(default_factory=dict)
+    usage: Usage = field(default_factory=dict)
     mode: Mode = Mode.FIT
     borrow_level: int = 0
-    contested: set[quota_tree.FlavorResource] = field(default_factory=set)  # the chosen pairs that need preemption
-    short: set[quota_tree.FlavorResource] = field(
+    contested: set[FlavorResource] = field(default_factory=set)  # the chosen pairs that need preemption
+    short: set[FlavorResource] = field(
         default_factory=set
     )  # in every flavor that was tried for a group request that did not fit
     resume_at: dict[int, int] = field(default_factory=dict)
 
 
 def assign(
-    queue: queues.ClusterQueueState,
+    queue: ClusterQueueState,
     usable: group_requests.UsableFlavors,
     counts: tuple[int, ...],
     judge: Judge,
@@ -94,10 +96,7 @@ def assign(
 
 
 def admission(
-    queue: queues.ClusterQueueState,
-    requests: workload_requests.WorkloadRequests,
-    counts: tuple[int, ...],
-    flavors: list[dict[str, str]],
+    queue: ClusterQueueState, requests: WorkloadRequests, counts: tuple[int, ...], flavors: list[dict[str, str]]
 ) -> models.Admission:
     assignments = tuple(
         models.PodSetAssignment(

@@ -3,13 +3,13 @@
 from sluiceway.api import models, pods, quantity, selectors
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import specs
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import workload_requests
+from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
-from sluiceway.core.state import queues
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state.queues import ClusterQueueState
 
 
-def of(queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests) -> UsableFlavors:
+def of(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFlavors:
     usable = queue.usable_flavors.get(requests)
     if usable is None:
         usable = queue.usable_flavors[requests] = _work_out(queue, requests)
@@ -33,7 +33,7 @@ def misfit(flavor: models.ResourceFlavorSpec, needs: pods.Needs) -> str:
     return ""
 
 
-def _work_out(queue: queues.ClusterQueueState, requests: workload_requests.WorkloadRequests) -> UsableFlavors:
+def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFlavors:
     if requests.fault:
         return UsableFlavors(never=requests.fault)
     covered = {resource for group in queue.groups for resource in group.resources}
@@ -63,9 +63,9 @@ def _work_out(queue: queues.ClusterQueueState, requests: workload_requests.Workl
 
 
 def _group_request(
-    queue: queues.ClusterQueueState,
+    queue: ClusterQueueState,
     group: specs.ResourceGroup,
-    requests: workload_requests.WorkloadRequests,
+    requests: WorkloadRequests,
     indexes: list[int],
     least: tuple[int, ...],
 ) -> tuple[GroupRequest, list[str]]:
@@ -86,7 +86,7 @@ def _group_request(
     return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1), objections
 
 
-def _over_cap(queue: queues.ClusterQueueState, usage: quota_tree.Usage) -> list[str]:
+def _over_cap(queue: ClusterQueueState, usage: Usage) -> list[str]:
     objections = [
         f"it needs {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
         f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"

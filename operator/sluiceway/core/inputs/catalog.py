@@ -107,14 +107,14 @@ class Catalog:
 
     def put(self, kind: str, body: dict[str, Any]) -> Change | None:
         new, problem = _read(kind, body)
-        key, shelf = key_of(new.metadata), self.by_kind[kind]
-        old = shelf.get(key)
+        key, of_kind = key_of(new.metadata), self.by_kind[kind]
+        old = of_kind.get(key)
         if old is not None:
             # A recreated object can be seen before the last events of its namesake.
             if version_of(old.metadata) > version_of(new.metadata):
                 return None
             self._keys.pop(old.metadata.uid, None)
-        shelf[key], self._keys[new.metadata.uid] = new, key
+        of_kind[key], self._keys[new.metadata.uid] = new, key
         self.problems.pop((kind, key), None)
         if problem:
             self.problems[kind, key] = problem

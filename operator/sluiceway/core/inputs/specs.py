@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sluiceway.api import models, quantity
 from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota.quota_tree import FlavorResource
 
 
 class InvalidSpecError(ValueError):
@@ -38,9 +39,9 @@ NO_POLICY = Policy()
 
 def resource_groups(
     groups: tuple[models.ResourceGroup, ...],
-) -> tuple[tuple[ResourceGroup, ...], dict[quota_tree.FlavorResource, quota_tree.Quota]]:
+) -> tuple[tuple[ResourceGroup, ...], dict[FlavorResource, quota_tree.Quota]]:
     read: list[ResourceGroup] = []
-    quotas: dict[quota_tree.FlavorResource, quota_tree.Quota] = {}
+    quotas: dict[FlavorResource, quota_tree.Quota] = {}
     for index, group in enumerate(groups):
         path = f"spec.resourceGroups[{index}]"
         covered, flavors = frozenset(group.covered_resources), tuple(flavor.name for flavor in group.flavors)

@@ -5,20 +5,22 @@ import math
 from sluiceway.api import conditions, config, models, times
 from sluiceway.core import admission_checks
 from sluiceway.core.lifecycle import status_draft
+from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.policy import run_time
 from sluiceway.core.requests import observed_requests
-from sluiceway.core.state import queues, workload_state
+from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
 _LITTLE_TO_LOSE_SECONDS = 300  # a workload that has run for longer is only charged for its larger pods
 
 
 def apply(
-    draft: status_draft.Draft,
-    workload: workload_state.WorkloadState,
-    queue: queues.ClusterQueueState,
-    local: queues.LocalQueueState,
+    draft: Draft,
+    workload: WorkloadState,
+    queue: ClusterQueueState,
+    local: LocalQueueState,
     settings: config.Configuration,
 ) -> None:
     admitted, states = draft.is_true(conditions.ADMITTED), draft.status.admission_checks
@@ -41,9 +43,7 @@ def apply(
         _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
 
 
-def _release_if_stopped(
-    draft: status_draft.Draft, queue: queues.ClusterQueueState, local: queues.LocalQueueState
-) -> None:
+def _release_if_stopped(draft: Draft, queue: ClusterQueueState, local: LocalQueueState) -> None:
     """Nothing has started on a mere reservation, so it needs no hand-shake."""
     if local.stop_policy != "None":
         draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone", Cause.QUEUE_INACTIVE)
@@ -51,7 +51,7 @@ def _release_if_stopped(
         draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone", Cause.QUEUE_INACTIVE)
 
 
-def _outgrown(workload: workload_state.WorkloadState, queue: queues.ClusterQueueState) -> bool:
+def _outgrown(workload: WorkloadState, queue: ClusterQueueState) -> bool:
     observed = observed_requests.of(workload.record)
     if not (observed and workload.charge and queue.tree):
         return False
@@ -62,7 +62,7 @@ def _outgrown(workload: workload_state.WorkloadState, queue: queues.ClusterQueue
     return queue.tree.actual.overdrawn(queue, grown)
 
 
-def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: queues.ClusterQueueState) -> bool:
+def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueState) -> bool:
     limit = run_time.limit(queue, draft.record.max_run_seconds)
     if limit is None or not draft.passed(conditions.since(admitted) + run_time.left(queue, draft.record)):
         return False
@@ -72,7 +72,7 @@ def _out_of_time(draft: status_draft.Draft, admitted: models.Condition, queue: q
     return True
 
 
-def _evict_if_unready(draft: status_draft.Draft, admitted: models.Condition, waiting: config.WaitForPodsReady) -> None:
+def _evict_if_unready(draft: Draft, admitted: models.Condition, waiting: config.WaitForPodsReady) -> None:
     ready = draft.condition(conditions.PODS_READY)
     if ready and ready.status == "True":
         return
@@ -93,5 +93,5 @@ def _evict_if_unready(draft: status_draft.Draft, admitted: models.Condition, wai
     draft.evict("PodsReadyTimeout", message, cause)
 
 
-def _back_off_until(draft: status_draft.Draft, moment: float, count: int | None) -> None:
+def _back_off_until(draft: Draft, moment: float, count: int | None) -> None:
     draft.update(requeue_state=models.RequeueState(count=count, requeue_at=times.stamp(moment)))

@@ -5,20 +5,23 @@ from typing import Any
 from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core import admission_checks, pending_reasons, timers, writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.lifecycle import evictions, status_draft
+from sluiceway.core.lifecycle import evictions
+from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending import eligibility
+from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
-from sluiceway.core.state import cluster_state, phases, queues, workload_state
+from sluiceway.core.state import phases
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 _REQUEUED_AT_ONCE = ("Preempted", "NodeFailures", evictions.PODS_OUTGREW_QUOTA)
 
 
-def next_write(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, *, with_reason: bool
-) -> writes.Write | None:
+def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: bool) -> writes.Write | None:
     """A reason for waiting is worth no urgent write, so it is left to a later call unless asked for."""
-    record, draft = workload.record, status_draft.Draft(workload.record, state.clock())
+    record, draft = workload.record, Draft(workload.record, state.clock())
     if finished := record.is_true(conditions.FINISHED):
         write = _after_finish(state, workload, draft, finished)
     else:
@@ -40,9 +43,7 @@ def next_write(
     return write
 
 
-def _revise(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, draft: status_draft.Draft
-) -> None:
+def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
     record, report = workload.record, workload.report
     local = state.local_queue(record.namespace, record.queue_name)
     if report and report.finished:
@@ -66,7 +67,7 @@ def _revise(
         _while_reserved(state, workload, draft, draft.status.admission, local)
 
 
-def _take_report(state: cluster_state.ClusterState, draft: status_draft.Draft, report: job_report.JobReport) -> None:
+def _take_report(state: ClusterState, draft: Draft, report: job_report.JobReport) -> None:
     stored = {pods.name: pods.count for pods in draft.status.reclaimable_pods}
     counts = {name: count for name, count in report.reclaimable.items() if count}
     if draft.is_true(conditions.QUOTA_RESERVED):  # quota that was given back may have been given away
@@ -88,7 +89,7 @@ def _take_report(state: cluster_state.ClusterState, draft: status_draft.Draft, r
             draft.put(conditions.PODS_READY, True, reason, "All pods are ready or have succeeded")
 
 
-def _requeue(draft: status_draft.Draft, local: queues.LocalQueueState) -> None:
+def _requeue(draft: Draft, local: LocalQueueState) -> None:
     """Say so once the reason for which a released workload was kept out of the queue is over."""
     record, requeued, backoff = draft.record, draft.condition(conditions.REQUEUED), draft.status.requeue_state
     if not record.active or record.is_true(conditions.DEACTIVATION_TARGET) or record.is_true(conditions.QUOTA_RESERVED):
@@ -108,7 +109,7 @@ def _requeue(draft: status_draft.Draft, local: queues.LocalQueueState) -> None:
             draft.put(conditions.REQUEUED, True, reason, "The workload is queued again")
 
 
-def _reserve(draft: status_draft.Draft, assumed: charges.AssumedAdmission, queue: queues.ClusterQueueState) -> None:
+def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueueState) -> None:
     message = f"Quota is reserved in ClusterQueue {queue.name}"
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
@@ -120,12 +121,12 @@ def _reserve(draft: status_draft.Draft, assumed: charges.AssumedAdmission, queue
     _admit_if_checked(draft)
 
 
-def _admit_if_checked(draft: status_draft.Draft) -> None:
+def _admit_if_checked(draft: Draft) -> None:
     if not draft.is_true(conditions.ADMITTED) and admission_checks.all_ready(draft.status.admission_checks):
         draft.put(conditions.ADMITTED, True, "Admitted", "The workload is admitted")
 
 
-def _deactivate(draft: status_draft.Draft) -> None:
+def _deactivate(draft: Draft) -> None:
     target = draft.is_true(conditions.DEACTIVATION_TARGET)
     if draft.record.active:
         rejected = admission_checks.having(draft.status.admission_checks, "Rejected")
@@ -146,11 +147,7 @@ def _deactivate(draft: status_draft.Draft) -> None:
 
 
 def _while_reserved(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    draft: status_draft.Draft,
-    admission: models.Admission,
-    local: queues.LocalQueueState,
+    state: ClusterState, workload: WorkloadState, draft: Draft, admission: models.Admission, local: LocalQueueState
 ) -> None:
     record, report = workload.record, workload.report
     if evicted := draft.is_true(conditions.EVICTED):
@@ -159,9 +156,7 @@ def _while_reserved(
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
     elif report and report.on_hold and report.stopped:
-        draft.release(
-            pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, pending_reasons.Cause.ON_HOLD
-        )
+        draft.release(pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, Cause.ON_HOLD)
     else:
         queue = state.forest.queues[admission.cluster_queue]
         if queue.model and not (queue.inactive and queue.inactive.reason == "Invalid"):
@@ -173,12 +168,7 @@ def _while_reserved(
             _admit_if_checked(draft)
 
 
-def _give_reason(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    draft: status_draft.Draft,
-    reason: pending_reasons.PendingReason,
-) -> None:
+def _give_reason(state: ClusterState, workload: WorkloadState, draft: Draft, reason: PendingReason) -> None:
     before = draft.status
     draft.put(conditions.QUOTA_RESERVED, False, reason.condition_reason, reason.message)
     if draft.status is not before or before.pending_cause:  # a sentence of version 1 is not worth a write to add it
@@ -202,9 +192,7 @@ def _requests(requests: WorkloadRequests) -> tuple[models.PodSetRequest, ...]:
     return requests.as_stored
 
 
-def _spec_write(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, draft: status_draft.Draft
-) -> writes.Write | None:
+def _spec_write(state: ClusterState, workload: WorkloadState, draft: Draft) -> writes.Write | None:
     record, retention = workload.record, state.config.object_retention_policies.workloads.after_deactivated_by_kueue
     if record.active and record.is_true(conditions.DEACTIVATION_TARGET):
         return _write(record, writes.Action.PATCH, {"spec": {"active": False}})
@@ -220,10 +208,7 @@ def _spec_write(
 
 
 def _after_finish(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    draft: status_draft.Draft,
-    finished: models.Condition,
+    state: ClusterState, workload: WorkloadState, draft: Draft, finished: models.Condition
 ) -> writes.Write | None:
     record, retention = workload.record, state.config.object_retention_policies.workloads.after_finished
     if write := _drop_finalizer(record):
@@ -241,7 +226,7 @@ def _drop_finalizer(record: records.Workload) -> writes.Write | None:
     return _write(record, writes.Action.PATCH, {"metadata": {"finalizers": others}})
 
 
-def _status_write(draft: status_draft.Draft) -> writes.Write | None:
+def _status_write(draft: Draft) -> writes.Write | None:
     record = draft.record
     if draft.status is record.status or not (changes := writes.status_changes(record.status, draft.status)):
         return None

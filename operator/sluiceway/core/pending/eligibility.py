@@ -3,8 +3,11 @@
 from sluiceway.api import conditions, names, records, selectors, times
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
-from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import phases, queues, workload_state
+from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.requests.workload_requests import WorkloadRequests
+from sluiceway.core.state import phases
+from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 # A workload released for one of these reasons is queued again once the reason is over, and this is then said.
 REQUEUE_REASONS = {
@@ -15,22 +18,16 @@ REQUEUE_REASONS = {
     phases.DEACTIVATED: "Reactivated",
 }
 
-_REVOKED = pending_reasons.PendingReason(
-    pending_reasons.Cause.INSUFFICIENT_QUOTA, "An admission that did not fit the quota was taken back"
-)
+_REVOKED = PendingReason(Cause.INSUFFICIENT_QUOTA, "An admission that did not fit the quota was taken back")
 
 
-def why_not_pending(
-    workload: workload_state.WorkloadState, local: queues.LocalQueueState
-) -> pending_reasons.PendingReason | None:
+def why_not_pending(workload: WorkloadState, local: LocalQueueState) -> PendingReason | None:
     """Why the workload does not even count as pending."""
     record = workload.record
     if not record.active or record.is_true(conditions.DEACTIVATION_TARGET):
         return pending_reasons.DEACTIVATED
     if gates := record.annotations.get(names.ADMISSION_GATED_BY):
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.GATED, f"Admission is gated by {gates} (annotation {names.ADMISSION_GATED_BY})"
-        )
+        return PendingReason(Cause.GATED, f"Admission is gated by {gates} (annotation {names.ADMISSION_GATED_BY})")
     reserved = record.condition(conditions.QUOTA_RESERVED)
     if (
         workload.report.on_hold
@@ -41,31 +38,19 @@ def why_not_pending(
     if record.is_true(conditions.AWAITING_REPLACEMENTS):
         return pending_reasons.AWAITING_REPLACEMENTS
     if not local.name:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.NO_QUEUE, "The workload names no LocalQueue in spec.queueName"
-        )
+        return PendingReason(Cause.NO_QUEUE, "The workload names no LocalQueue in spec.queueName")
     if local.model is None:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.NO_QUEUE, f"LocalQueue {local.name} does not exist in {local.namespace}"
-        )
+        return PendingReason(Cause.NO_QUEUE, f"LocalQueue {local.name} does not exist in {local.namespace}")
     if local.problem:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is invalid: {local.problem}"
-        )
+        return PendingReason(Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is invalid: {local.problem}")
     if local.stop_policy != "None":
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is stopped"
-        )
+        return PendingReason(Cause.QUEUE_INACTIVE, f"LocalQueue {local.name} is stopped")
     return None
 
 
 def why_no_turns(
-    objects: catalog.Catalog,
-    workload: workload_state.WorkloadState,
-    requests: workload_requests.WorkloadRequests,
-    queue: queues.ClusterQueueState,
-    now: float,
-) -> pending_reasons.PendingReason | None:
+    objects: catalog.Catalog, workload: WorkloadState, requests: WorkloadRequests, queue: ClusterQueueState, now: float
+) -> PendingReason | None:
     """Why a pending workload takes no turns. It counts as inadmissible, and blocks nobody."""
     record, status = workload.record, workload.record.status
     if requests.refusal:
@@ -73,24 +58,18 @@ def why_no_turns(
     if workload.revoked:
         return _REVOKED
     if workload.refusal and workload.refusal.until > now:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.BACKING_OFF, f"The API server refused a write: {workload.refusal.message}"
-        )
+        return PendingReason(Cause.BACKING_OFF, f"The API server refused a write: {workload.refusal.message}")
     if status.admission_checks and any(check.state in ("Retry", "Rejected") for check in status.admission_checks):
         return pending_reasons.CHECKS_FAILED
     if (until := backoff_end(record)) > now:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.BACKING_OFF, f"Backing off after an eviction until {times.stamp(until)}"
-        )
+        return PendingReason(Cause.BACKING_OFF, f"Backing off after an eviction until {times.stamp(until)}")
     requeued = record.condition(conditions.REQUEUED)
     if requeued and requeued.status == "False" and requeue_reason(requeued.reason) is None:
-        return pending_reasons.PendingReason(
-            pending_reasons.Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})"
-        )
+        return PendingReason(Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})")
     if queue.model and not queue.inactive and not _admits_namespace(objects, queue, record.namespace):
         message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {record.namespace}"
         absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
-        return pending_reasons.PendingReason(pending_reasons.Cause.NAMESPACE_MISMATCH, message + absent)
+        return PendingReason(Cause.NAMESPACE_MISMATCH, message + absent)
     return None
 
 
@@ -104,7 +83,7 @@ def requeue_reason(eviction_reason: str) -> str | None:
     )
 
 
-def _admits_namespace(objects: catalog.Catalog, queue: queues.ClusterQueueState, namespace: str) -> bool:
+def _admits_namespace(objects: catalog.Catalog, queue: ClusterQueueState, namespace: str) -> bool:
     selector = queue.spec.namespace_selector
     if selector is not None and not selector.match_labels and not selector.match_expressions:
         return True

@@ -7,14 +7,12 @@ from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.preemption.highest_share import Descent
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Node, Usage
+from sluiceway.core.state import large_trees
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 
 FINAL_SHARE, INITIAL_SHARE = "LessThanOrEqualToFinalShare", "LessThanInitialShare"
-
-# Among many queues, a workload that has preempted others gets this long before LessThanInitialShare can undo that.
-PREEMPTORS_GRACE_SECONDS = 300
 
 _LAST: Order = (2**63, 0.0, "")
 
@@ -59,8 +57,7 @@ class _Turns:
     def in_turn(self, strategies: tuple[str, ...]) -> Iterator[Victim]:
         search, self._strategy = self._search, strategies[0]
         within_nominal = not search.borrows(search.queue)
-        by_final = not within_nominal and self._strategy == FINAL_SHARE
-        descent = Descent(search, self._first_of, self._changed, above_own=not within_nominal, by_final=by_final)
+        descent = self._descent(above_own=not within_nominal)
         while queue := descent.next_queue():
             if queue is search.queue or within_nominal:
                 reason = candidates.IN_CLUSTER_QUEUE if queue is search.queue else candidates.RECLAMATION
@@ -72,12 +69,16 @@ class _Turns:
             return
         # The second strategy looks at one workload of each queue: the first that the other did not take.
         self._strategy, self._first, self._second_round = strategies[1], {}, True
-        descent = Descent(search, self._first_of, self._changed, above_own=True)
+        descent = self._descent(above_own=True)
         while queue := descent.next_queue():
             victim, self._first[queue] = self._pop(queue), None
             if self._passes(victim, self._strategy):
                 yield self._take(victim, candidates.FAIR_SHARING)
             descent.moved(queue)
+
+    def _descent(self, *, above_own: bool) -> Descent:
+        final = self._strategy == FINAL_SHARE
+        return Descent(self._search, self._first_of, self._changed, above_own=above_own, final=final)
 
     def _first_of(self, queue: ClusterQueueState) -> Victim | None:
         if queue not in self._first:
@@ -116,7 +117,7 @@ class _Turns:
 
     def _in_grace(self, victim: Victim) -> bool:
         search = self._search
-        return search.now < victim.workload.preempted_at + PREEMPTORS_GRACE_SECONDS and search.tree.is_large
+        return search.now < victim.workload.preempted_at + large_trees.PREEMPTORS_GRACE_SECONDS and search.tree.is_large
 
     def _passes(self, victim: Victim, strategy: str) -> bool:
         """Shares are those of the two children of the cohort that the queues have in common."""
@@ -127,6 +128,9 @@ class _Turns:
         if not self._by_share and self._search.borrows(self._own_side[theirs.parent]):
             return False
         own_share = dominant_share.share(trial, self._own_side[theirs.parent])
+        tree = self._search.tree
+        if tree.is_large and any(own_share) and own_share >= tree.borrowers.beyond_tolerance(trial, theirs):
+            return False
         if strategy == INITIAL_SHARE:
             return own_share < dominant_share.share(trial, theirs)
         return own_share <= dominant_share.share(candidates.without(trial, [victim]), theirs)

@@ -1,6 +1,7 @@
 """Holding quota for a preemptor while its victims stop. The tree's planned usage has it running and them gone."""
 
 from sluiceway.core import pending_reasons
+from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates, victim_order
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import HeldQuota, Preemption, WorkloadState
@@ -48,7 +49,7 @@ def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
     state.mark_dirty(queue, freed=bool(held.victims))
 
 
-def reason(held: HeldQuota) -> pending_reasons.PendingReason:
+def reason(held: HeldQuota) -> PendingReason:
     if not held.victims:
         return pending_reasons.HELD_IN_COHORT
     return pending_reasons.preempting(sorted(victim.record.key for victim in held.victims.values()))

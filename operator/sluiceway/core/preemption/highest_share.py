@@ -24,8 +24,8 @@ class _Children:
 class Descent:
     """`first` gives a queue's next candidate.
 
-    With `above_own`, shares below the preemptor's side are left alone. With `by_final`, so are those above it, where
-    none would stay above after losing a workload.
+    With `above_own`, shares below the preemptor's side are left alone. So are those above it, where none is within
+    reach of the strategy; `final` says which that is.
     """
 
     def __init__(
@@ -35,10 +35,10 @@ class Descent:
         changed: set[Node],
         *,
         above_own: bool,
-        by_final: bool = False,
+        final: bool,
     ) -> None:
         self._search, self._first, self._above_own = search, first, above_own
-        self._by_final = by_final
+        self._final = final
         self._own_side = {node.parent: node for node in search.queue.lineage()}
         self._changed = changed | set(self._own_side.values())  # their shares are no longer those of the ranking
         self._cohorts: dict[Node, _Children] = {}
@@ -75,9 +75,9 @@ class Descent:
 
     def _open(self, cohort: Node) -> _Children:
         children = self._cohorts[cohort] = _Children(self._search.tree.borrowers.by_share[cohort].ascending)
-        if self._by_final and (own := self._own_side.get(cohort)):
+        if self._above_own and (own := self._own_side.get(cohort)):
             share = dominant_share.share(self._search.trial, own)
-            if self._search.tree.borrowers.highest_share(cohort, own, final=True) < share:
+            if self._search.tree.borrowers.highest_share(cohort, own, final=self._final) < share:
                 children.unseen = bisect.bisect_right(children.ranked, share, key=lambda each: each[0][0])
         for child in self._changed:
             if child.parent is cohort:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from sluiceway.core.quota import quota_tree, tree_usage
+from sluiceway.core.quota.quota_tree import Usage
 
 LARGEST_REPORTED = 2**63 - 1
 
@@ -30,7 +31,7 @@ def share(usage: tree_usage.TreeUsage, node: quota_tree.Node) -> Share:
     return of_borrowed(node, usage.borrowed(node))
 
 
-def of_borrowed(node: quota_tree.Node, borrowed: quota_tree.Usage) -> Share:
+def of_borrowed(node: quota_tree.Node, borrowed: Usage) -> Share:
     if not borrowed or node.parent is None:
         return NONE
     by_resource: dict[str, int] = {}
@@ -43,6 +44,12 @@ def of_borrowed(node: quota_tree.Node, borrowed: quota_tree.Usage) -> Share:
     if not ratio:
         return NONE
     return Share(False, ratio / node.weight) if node.weight else Share(True, ratio)
+
+
+def without(node: quota_tree.Node, borrowed: Usage, less: Usage) -> Share:
+    return of_borrowed(
+        node, {pair: left for pair, amount in borrowed.items() if (left := amount - less.get(pair, 0)) > 0}
+    )
 
 
 def most_borrowed(node: quota_tree.Node, resource: str, limit: Share) -> int:

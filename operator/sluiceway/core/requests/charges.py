@@ -3,7 +3,7 @@
 import msgspec
 
 from sluiceway.api import conditions, models, names, quantity, records
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import observed_requests, workload_requests
 
 
@@ -18,7 +18,7 @@ class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
 
 class Charge(msgspec.Struct, frozen=True, gc=False):
     queue: str
-    usage: quota_tree.Usage
+    usage: Usage
     pods: int
     priority: int
     reserved_at: float
@@ -69,16 +69,16 @@ def has_job_controller(workload: records.Workload) -> bool:
     return bool(workload.owners or (made_for_job and workload.is_true(conditions.ADMITTED)))
 
 
-def by_resource(usage: quota_tree.Usage) -> dict[str, int]:
+def by_resource(usage: Usage) -> dict[str, int]:
     total: dict[str, int] = {}
     for (_, resource), amount in usage.items():
         total[resource] = total.get(resource, 0) + amount
     return total
 
 
-def _held(workload: records.Workload, admission: models.Admission) -> tuple[quota_tree.Usage, int]:
+def _held(workload: records.Workload, admission: models.Admission) -> tuple[Usage, int]:
     wanted, pods = workload_requests.wanted_counts(workload), 0
-    usage: quota_tree.Usage = {}
+    usage: Usage = {}
     observed = observed_requests.of(workload)
     for assignment in admission.pod_set_assignments:
         granted = assignment.count

@@ -1,12 +1,12 @@
-"""What a whole workload asks for. Workloads that ask for the same share one Demand, and are tried as one."""
+"""What a whole workload asks for. Workloads that ask for the same share one of these, and are tried as one."""
 
 import weakref
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from sluiceway.api import config, models, names, pods, records
-from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
+from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import limit_ranges, observed_requests, pod_requests
 
 
@@ -21,15 +21,15 @@ class PodSetRequests:
 
 
 class WorkloadRequests:
-    """Demands compare by identity."""
+    """They compare by identity."""
 
     __slots__ = ("__weakref__", "as_stored", "counts", "fault", "pod_sets", "pods", "refusal", "total")
 
     def __init__(
         self,
         pod_sets: tuple[PodSetRequests, ...] = (),
-        fault: pending_reasons.PendingReason | None = None,
-        refusal: pending_reasons.PendingReason | None = None,
+        fault: PendingReason | None = None,
+        refusal: PendingReason | None = None,
     ) -> None:
         self.pod_sets = pod_sets
         self.fault = fault  # it takes its turn in the queue, and fails
@@ -112,7 +112,7 @@ def wanted_counts(workload: records.Workload) -> dict[str, int]:
     return counts
 
 
-def refusal_of(workload: records.Workload) -> pending_reasons.PendingReason | None:
+def refusal_of(workload: records.Workload) -> PendingReason | None:
     if workload.problem or not workload.pod_sets:
         return _invalid(workload.problem or "it has no pod sets")
     if workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations:
@@ -128,11 +128,9 @@ def refusal_of(workload: records.Workload) -> pending_reasons.PendingReason | No
     return None
 
 
-def _invalid(why: str) -> pending_reasons.PendingReason:
-    return pending_reasons.PendingReason(pending_reasons.Cause.INVALID, f"The workload is invalid: {why}")
+def _invalid(why: str) -> PendingReason:
+    return PendingReason(Cause.INVALID, f"The workload is invalid: {why}")
 
 
-def _unsupported(what: str) -> pending_reasons.PendingReason:
-    return pending_reasons.PendingReason(
-        pending_reasons.Cause.UNSUPPORTED, f"The workload asks for {what}, which Sluiceway does not support"
-    )
+def _unsupported(what: str) -> PendingReason:
+    return PendingReason(Cause.UNSUPPORTED, f"The workload asks for {what}, which Sluiceway does not support")

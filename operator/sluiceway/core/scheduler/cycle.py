@@ -19,7 +19,7 @@ from sluiceway.core.policy import backfill, backfill_forecast
 from sluiceway.core.scheduler import decisions, head_order, heads
 from sluiceway.core.scheduler.kept_quota import KeptQuota
 from sluiceway.core.scheduler.nominations import Nomination
-from sluiceway.core.state import queues
+from sluiceway.core.state import large_trees
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
@@ -75,7 +75,7 @@ class _Cycle:
             if still_head(workload):
                 self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
                 nominated.append(
-                    self._nominate(queue, workload, search=len(turns) <= queues.FEW_QUEUES and not self._paused)
+                    self._nominate(queue, workload, search=len(turns) <= large_trees.FEW_QUEUES and not self._paused)
                 )
                 yield from self._pause_if_due()
         failed, preempted, admitted = [], False, False

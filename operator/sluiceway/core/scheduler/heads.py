@@ -6,7 +6,7 @@ When quota is freed, preemptors get it first. Then a requeue pass gives the inad
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending import queue_order, upper_bound, wakeup
-from sluiceway.core.state import queues
+from sluiceway.core.state import large_trees
 from sluiceway.core.state.pending_queue import EquivalenceClass
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
@@ -24,7 +24,7 @@ FUTILE_TURNS = 16
 
 def quota_was_freed(tree: CohortTree) -> None:
     cycle = tree.cycle
-    cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > queues.FEW_QUEUES
+    cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > large_trees.FEW_QUEUES
     cycle.scans.clear()
     for queue in cycle.in_pass:
         queue.pending.end_pass()

@@ -8,12 +8,14 @@ from sluiceway.api import config
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import cohort_trees, observers, queues, totals, workload_state
+from sluiceway.core.state import cohort_trees, observers, totals
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 
 
 class Batch(NamedTuple):
     queues: set[str]
-    workloads: list[workload_state.WorkloadState]
+    workloads: list[WorkloadState]
 
 
 class ClusterState:
@@ -24,30 +26,30 @@ class ClusterState:
         self.catalog = catalog.Catalog()
         self.request_cache = workload_requests.RequestCache(self.catalog, settings.resources)
         self.forest = cohort_trees.Forest(settings)
-        self.local_queues: dict[str, queues.LocalQueueState] = {}
-        self.local_queues_in: dict[str, dict[str, queues.LocalQueueState]] = {}
-        self.workloads: dict[str, workload_state.WorkloadState] = {}
+        self.local_queues: dict[str, LocalQueueState] = {}
+        self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
+        self.workloads: dict[str, WorkloadState] = {}
         self.unplaced = totals.Totals()  # workloads whose queues do not exist
         self.unready = 0  # workloads that hold quota and lack PodsReady
         self.timers = timers.Timers()
         self.observers: list[observers.Observer] = []
         # Work to do, each in order of arrival.
         self.backlog: deque[Batch] = deque()  # workloads to update
-        self.dirty_trees: OrderedDict[queues.CohortTree, None] = OrderedDict()
+        self.dirty_trees: OrderedDict[CohortTree, None] = OrderedDict()
         self.due_writes: OrderedDict[str, None] = OrderedDict()
         self.unchecked: list[str] = []  # not looked at since this process began to lead
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when
         self.due_statuses: dict[tuple[str, str], None] = {}  # (kind, key)
 
-    def local_queue(self, namespace: str, name: str) -> queues.LocalQueueState:
+    def local_queue(self, namespace: str, name: str) -> LocalQueueState:
         key = f"{namespace}/{name}"
         if key not in self.local_queues:
-            self.local_queues[key] = self.local_queues_in.setdefault(namespace, {})[name] = queues.LocalQueueState(
+            self.local_queues[key] = self.local_queues_in.setdefault(namespace, {})[name] = LocalQueueState(
                 namespace, name
             )
         return self.local_queues[key]
 
-    def discard_if_unused(self, local: queues.LocalQueueState) -> None:
+    def discard_if_unused(self, local: LocalQueueState) -> None:
         if local.model is None and not local.workloads and local.key in self.local_queues:
             del self.local_queues[local.key], self.local_queues_in[local.namespace][local.name]
             if not self.local_queues_in[local.namespace]:
@@ -58,7 +60,7 @@ class ClusterState:
         waiting = self.config.wait_for_pods_ready
         return bool(waiting and waiting.block_admission and self.unready)
 
-    def mark_dirty(self, queue: queues.ClusterQueueState, *, freed: bool = False) -> None:
+    def mark_dirty(self, queue: ClusterQueueState, *, freed: bool = False) -> None:
         """Have the queue's tree scheduled. A tree that is being rebuilt will be anyway."""
         if tree := queue.tree:
             cycle = tree.cycle
@@ -69,10 +71,10 @@ class ClusterState:
                 tree.backfill.stale |= freed
                 tree.backfill.changed_queues[queue] = None
 
-    def look_again(self, queue: queues.ClusterQueueState, moment: float) -> None:
+    def look_again(self, queue: ClusterQueueState, moment: float) -> None:
         self.timers.set((timers.QUEUE, queue.name), moment)
 
-    def counts_changed(self, queue: queues.ClusterQueueState) -> None:
+    def counts_changed(self, queue: ClusterQueueState) -> None:
         """Have the status written of everything that reports this queue's numbers."""
         self.due_statuses["ClusterQueue", queue.name] = None
         if self.config.fair_sharing and queue.tree:

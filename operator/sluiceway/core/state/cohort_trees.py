@@ -3,7 +3,7 @@
 from sluiceway.api import config, limits
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.state import effort, queues
-from sluiceway.core.state.queues import CohortTree
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 
 _TOO_DEEP = queues.Inactive(
     "CohortTooDeep", f"its cohorts are more than {limits.COHORT_LEVELS} levels deep through their parentName"
@@ -14,13 +14,13 @@ class Forest:
     def __init__(self, settings: config.Configuration) -> None:
         self._settings = settings
         self.effort = effort.Effort()
-        self.queues: dict[str, queues.ClusterQueueState] = {}
+        self.queues: dict[str, ClusterQueueState] = {}
         self.cohorts: dict[str, queues.Cohort] = {}
         self.loose: dict[queues.Member, None] = {}
 
-    def queue(self, name: str) -> queues.ClusterQueueState:
+    def queue(self, name: str) -> ClusterQueueState:
         if name not in self.queues:
-            self.queues[name] = queues.ClusterQueueState(name, self._settings)
+            self.queues[name] = ClusterQueueState(name, self._settings)
             self.loose[self.queues[name]] = None
         return self.queues[name]
 
@@ -46,12 +46,10 @@ class Forest:
         for member in loose:
             if isinstance(member, queues.Cohort) and member.model is None and not member.members:
                 del self.cohorts[member.name]
-        kept = (
-            member for member in loose if isinstance(member, queues.ClusterQueueState) or member.name in self.cohorts
-        )
+        kept = (member for member in loose if isinstance(member, ClusterQueueState) or member.name in self.cohorts)
         return [tree for member in kept if member.tree is None for tree in self._grow(member)]
 
-    def discard_if_unused(self, queue: queues.ClusterQueueState) -> None:
+    def discard_if_unused(self, queue: ClusterQueueState) -> None:
         if queue.model is None and not queue.local_queues and not queue.totals.workloads:
             self.queues.pop(queue.name, None)
             self.loose.pop(queue, None)

@@ -3,7 +3,7 @@
 import math
 
 from sluiceway.api import config, models, quantity, times
-from sluiceway.core.quota import quota_tree
+from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.state import totals
 
@@ -50,7 +50,7 @@ class UsageHistory:
         self.updated = now
         return True
 
-    def admit(self, settings: config.AdmissionFairSharing, usage: quota_tree.Usage, now: float) -> None:
+    def admit(self, settings: config.AdmissionFairSharing, usage: Usage, now: float) -> None:
         for name, size in _penalty(settings, usage).items():
             self.consumed[name] = self.consumed.get(name, 0.0) + size
         self.updated = now
@@ -62,7 +62,7 @@ class UsageHistory:
         return sum(settings.resource_weights.get(name, 1.0) * size for name, size in parts) / weight
 
 
-def _penalty(settings: config.AdmissionFairSharing, usage: quota_tree.Usage) -> dict[str, float]:
+def _penalty(settings: config.AdmissionFairSharing, usage: Usage) -> dict[str, float]:
     """An admission counts at once as one sampling interval of use, so that a burst cannot outrun the samples."""
     alpha = _alpha(settings, settings.usage_sampling_interval)
     return {name: alpha * size for name, size in _natural(usage).items() if alpha}
@@ -81,5 +81,5 @@ def _text(size: float) -> str:
     return quantity.text("cpu", billionths // 10**6)
 
 
-def _natural(usage: quota_tree.Usage) -> dict[str, float]:
+def _natural(usage: Usage) -> dict[str, float]:
     return {name: amount / quantity.scale(name) for name, amount in charges.by_resource(usage).items()}

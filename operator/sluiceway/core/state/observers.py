@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sluiceway.api import conditions, models, records
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import totals, workload_state
+from sluiceway.core.state.workload_state import WorkloadState
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +18,7 @@ class Transition:
 
     old: records.Workload | None
     new: records.Workload | None
-    workload: workload_state.WorkloadState
+    workload: WorkloadState
     preemption: workload_state.Preemption | None  # the decision that this transition stores
 
     def became(self, kind: str) -> models.Condition | None:

@@ -13,7 +13,7 @@ import itertools
 from collections.abc import Hashable, Iterator
 from typing import Generic, Protocol, TypeVar
 
-from sluiceway.core import pending_reasons
+from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.state import inadmissible_set, totals
 from sluiceway.core.state.inadmissible_set import by_order
 
@@ -47,7 +47,7 @@ class EquivalenceClass(Generic[Workload]):
         self.shown_active = True
         self.tried_in_pass = -1
         self.needs = inadmissible_set.NEVER  # while it is inadmissible
-        self.pending_reason: pending_reasons.PendingReason | None = None
+        self.pending_reason: PendingReason | None = None
 
 
 class SubQueue(Generic[Workload]):
@@ -179,7 +179,7 @@ class PendingQueue(Generic[Workload]):
         for sub_queue in self.sub_queues.values():
             sub_queue.cursor = None
 
-    def set_reason(self, eq_class: EquivalenceClass[Workload], reason: pending_reasons.PendingReason) -> None:
+    def set_reason(self, eq_class: EquivalenceClass[Workload], reason: PendingReason) -> None:
         if eq_class.pending_reason is None or not eq_class.pending_reason.still_true(reason):
             eq_class.pending_reason, self.untouched = reason, False
             self.unexplained.update((workload.uid, workload) for workload in eq_class.members)

@@ -3,7 +3,7 @@
 import enum
 
 from sluiceway.api import conditions, names, records
-from sluiceway.core import pending_reasons
+from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 
 DEACTIVATED = "Deactivated"
@@ -33,11 +33,7 @@ def deactivation_cause(workload: records.Workload) -> str:
 
 
 def of(
-    workload: records.Workload,
-    charge: charges.Charge | None,
-    wait: pending_reasons.PendingReason | None,
-    *,
-    placed: bool,
+    workload: records.Workload, charge: charges.Charge | None, reason: PendingReason | None, *, placed: bool
 ) -> Phase:
     if finished := workload.is_true(conditions.FINISHED):
         return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound") else Phase.FAILED
@@ -52,7 +48,7 @@ def of(
         if charge.admitted_at is None:
             return Phase.ACCEPTED
         return Phase.RUNNING if charge.pods or not workload.status.reclaimable_pods else Phase.COMPLETING
-    waiting_for = wait.cause if wait else None
-    if not workload.active or not placed or waiting_for is pending_reasons.Cause.GATED:
+    waiting_for = reason.cause if reason else None
+    if not workload.active or not placed or waiting_for is Cause.GATED:
         return Phase.NEW
-    return Phase.RESUMING if evicted and waiting_for is pending_reasons.Cause.BACKING_OFF else Phase.ACCEPTED
+    return Phase.RESUMING if evicted and waiting_for is Cause.BACKING_OFF else Phase.ACCEPTED

@@ -12,6 +12,7 @@ from sluiceway.api import config, models
 from sluiceway.core.inputs import specs
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.quota import quota_tree, tree_usage
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests.group_requests import UsableFlavors
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import (
@@ -19,6 +20,7 @@ from sluiceway.core.state import (
     borrowers,
     cycle_state,
     effort,
+    large_trees,
     local_queue_usage,
     loop_guard,
     pending_queue,
@@ -27,9 +29,6 @@ from sluiceway.core.state import (
     wakeup_index,
 )
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
-
-# Up to this many queues, a tree is scheduled turn for turn as Kueue would. Larger ones need short cuts.
-FEW_QUEUES = 8
 
 
 class Inactive(NamedTuple):
@@ -106,7 +105,7 @@ class ClusterQueueState(Member):
         settings, local = self._usage_settings, self.local_queues.get(local_key)
         return local.history.usage(settings, local.totals, local.weight) if settings and local else 0.0
 
-    def smallest_charge(self) -> quota_tree.Usage:
+    def smallest_charge(self) -> Usage:
         """No workload holds less of anything. Among very many it is not worth finding out, and nothing is said."""
         held = (
             [each.charge.usage for each in self.reserving.values() if each.charge] if len(self.reserving) < 200 else []
@@ -174,13 +173,13 @@ class CohortTree:
         # Indexes. Each is brought up to date only when it is read.
         self.with_pending = {queue: None for queue in self.queues if queue.pending.sub_queues}
         self.wakeups = wakeup_index.WakeupIndex()
-        self.victim_rankings: dict[tuple[quota_tree.Node, quota_tree.FlavorResource], ranking.Ranking[Any, Any]] = {}
-        self._borrowers = borrowers.Borrowers()
+        self.victim_rankings: dict[tuple[quota_tree.Node, FlavorResource], ranking.Ranking[Any, Any]] = {}
+        self._borrowers = borrowers.Borrowers(large_trees.TOLERATED_PERCENT if self.is_large else 0)
         self._moved: dict[ClusterQueueState, None] = {}
 
     @property
     def is_large(self) -> bool:
-        return len(self.queues) > FEW_QUEUES
+        return len(self.queues) > large_trees.FEW_QUEUES
 
     @property
     def borrowers(self) -> borrowers.Borrowers:
@@ -191,7 +190,7 @@ class CohortTree:
             self._moved.clear()
         return self._borrowers
 
-    def plan(self, queue: ClusterQueueState, usage: quota_tree.Usage, sign: int) -> None:
+    def plan(self, queue: ClusterQueueState, usage: Usage, sign: int) -> None:
         """The one way in which the planned usage changes."""
         self.planned.add(queue, usage, sign)
         self._moved[queue] = self.wakeups.stale[queue] = None

@@ -6,9 +6,10 @@ from typing import TypeVar
 
 import msgspec
 
-from sluiceway.core import pending_reasons
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges, workload_requests
+from sluiceway.core.pending_reasons import Cause
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
+from sluiceway.core.requests import charges
+from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import phases
 
 Key = TypeVar("Key", bound=Hashable)
@@ -24,9 +25,9 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     finished: bool = False
     charge: charges.Charge | None = None
     pending: bool = False  # counted among its queue's pending workloads
-    requests: workload_requests.WorkloadRequests | None = None  # while it is pending, or would be if its queues existed
+    requests: WorkloadRequests | None = None  # while it is pending, or would be if its queues existed
     queued_at: float = 0.0
-    cause: pending_reasons.Cause | None = None
+    cause: Cause | None = None
 
 
 NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # how a workload counts where it is not
@@ -35,10 +36,10 @@ NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # ho
 class Consumption(msgspec.Struct, frozen=True, gc=False):
     """Admitted amounts times the seconds for which they were held, from the manager's start until `at`."""
 
-    amounts: dict[quota_tree.FlavorResource, float]
+    amounts: dict[FlavorResource, float]
     at: float
 
-    def until(self, now: float, held_since: quota_tree.Usage) -> dict[quota_tree.FlavorResource, float]:
+    def until(self, now: float, held_since: Usage) -> dict[FlavorResource, float]:
         elapsed, before = max(0.0, now - self.at), self.amounts
         after = before.copy()
         for pair, size in held_since.items():
@@ -57,12 +58,12 @@ class Totals:
         self.unready = 0  # reserving, without PodsReady
         self.finished = 0
         self.states: dict[phases.Phase, int] = {}
-        self.causes: dict[pending_reasons.Cause, int] = {}
+        self.causes: dict[Cause, int] = {}
         self.pending_requests: dict[str, int] = {}
-        self.reserved_usage: quota_tree.Usage = {}
-        self.admitted_usage: quota_tree.Usage = {}
-        self.preempting_usage: quota_tree.Usage = {}
-        self.unsettled_usage: quota_tree.Usage = {}  # reserved, with no stored admission yet
+        self.reserved_usage: Usage = {}
+        self.admitted_usage: Usage = {}
+        self.preempting_usage: Usage = {}
+        self.unsettled_usage: Usage = {}  # reserved, with no stored admission yet
         self.pending_pods = 0
         self.reserved_pods = 0
         self.preempting_pods = 0

@@ -6,10 +6,12 @@ import math
 from dataclasses import dataclass, field
 
 from sluiceway.api import conditions, names, records
-from sluiceway.core import pending_reasons, writes
+from sluiceway.core import writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.quota import quota_tree
-from sluiceway.core.requests import charges, workload_requests
+from sluiceway.core.pending_reasons import PendingReason
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.requests import charges
+from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import pending_queue, totals
 
 
@@ -40,7 +42,7 @@ class HeldQuota:
     queue: str
     counts: tuple[int, ...]
     flavors: list[dict[str, str]]
-    usage: quota_tree.Usage
+    usage: Usage
     victims: dict[str, WorkloadState]
 
 
@@ -49,11 +51,11 @@ class WorkloadState:
     record: records.Workload
     uid: str = field(init=False)
     order: pending_queue.Order = (0, 0.0, "")
-    requests: workload_requests.WorkloadRequests | None = None  # None unless it waits
+    requests: WorkloadRequests | None = None  # None unless it waits
     counted: totals.Counted | None = None
     charge: charges.Charge | None = None
     equivalence_class: pending_queue.EquivalenceClass[WorkloadState] | None = field(default=None, repr=False)
-    pending_reason: pending_reasons.PendingReason | None = None
+    pending_reason: PendingReason | None = None
     assumed: charges.AssumedAdmission | None = None
     held_quota: HeldQuota | None = field(default=None, repr=False)  # as a preemptor
     displaced_by: HeldQuota | None = field(default=None, repr=False)  # as a victim

@@ -11,7 +11,7 @@ import msgspec
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons, timers
 from sluiceway.core.pending import eligibility, queue_order
-from sluiceway.core.pending_reasons import PendingReason
+from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.preemption import held_quota, victim_order
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
@@ -54,7 +54,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
     placed = bool(home) and state.forest.queue(home).model is not None
-    has_requests = pending or (reason is not None and reason.cause is pending_reasons.Cause.NO_QUEUE)
+    has_requests = pending or (reason is not None and reason.cause is Cause.NO_QUEUE)
     counted = totals.Counted(
         queue=home,
         local=local.key,

@@ -3,9 +3,10 @@
 from sluiceway.api import conditions, models
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import queues
+from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 
 
-def why_inactive(objects: catalog.Catalog, queue: queues.ClusterQueueState, problem: str) -> queues.Inactive | None:
+def why_inactive(objects: catalog.Catalog, queue: ClusterQueueState, problem: str) -> queues.Inactive | None:
     flavors = queue.flavor_names
     if queue.model and queue.model.metadata.deletion_timestamp:
         return queues.Inactive("Terminating", "it is being deleted")
@@ -41,7 +42,7 @@ def check_active(check: models.AdmissionCheck | None) -> bool:
     return check is not None and conditions.true(check.status.conditions, conditions.ACTIVE) is not None
 
 
-def local_inactive(local: queues.LocalQueueState) -> queues.Inactive | None:
+def local_inactive(local: LocalQueueState) -> queues.Inactive | None:
     if local.problem:
         return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
     if local.stop_policy != "None":

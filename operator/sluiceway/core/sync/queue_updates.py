@@ -3,11 +3,14 @@
 from sluiceway.api import models, names
 from sluiceway.core.inputs import catalog, specs
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.state import cluster_state, local_queue_usage, queues, workload_state
+from sluiceway.core.state import local_queue_usage, queues
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import accounting, backlog, queue_active
 
 
-def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+def follow(state: ClusterState, change: catalog.Change) -> None:
     old, new, name = change.old, change.new, change.key
     state.due_statuses[change.kind, name] = None
     match change.kind:
@@ -40,7 +43,7 @@ def follow(state: cluster_state.ClusterState, change: catalog.Change) -> None:
                     follow_priority_class(state, workload)
 
 
-def settle(state: cluster_state.ClusterState) -> None:
+def settle(state: ClusterState) -> None:
     """Rebuild the trees that edits have touched. What waits in them gets a new turn under the new rules."""
     while state.forest.loose:
         for tree in state.forest.settle():
@@ -60,7 +63,7 @@ def settle(state: cluster_state.ClusterState) -> None:
         backlog.work_off(state)
 
 
-def follow_priority_class(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
+def follow_priority_class(state: ClusterState, workload: WorkloadState) -> None:
     """Bring a workload to its class's value. This follows edits of the class only, so a priority set by hand stays."""
     record, reference = workload.record, workload.record.priority_class
     if reference is None or reference.group != names.GROUP:
@@ -79,7 +82,7 @@ def _edited(change: catalog.Change) -> bool:
     return old != new or change.old.metadata.generation != change.new.metadata.generation
 
 
-def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+def _cluster_queue(state: ClusterState, change: catalog.Change) -> None:
     queue = state.forest.queue(change.key)
     if not _edited(change):
         queue.model = change.new
@@ -92,7 +95,7 @@ def _cluster_queue(state: cluster_state.ClusterState, change: catalog.Change) ->
     state.forest.discard_if_unused(queue)
 
 
-def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
+def _configure(state: ClusterState, queue: ClusterQueueState) -> None:
     before, queue.retry_all = _accounting_rules(queue), True
     queue.model = state.catalog.cluster_queues.get(queue.name)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
@@ -122,13 +125,13 @@ def _configure(state: cluster_state.ClusterState, queue: queues.ClusterQueueStat
         backlog.add(state, dict.fromkeys(affected), queue.name)
 
 
-def _accounting_rules(queue: queues.ClusterQueueState) -> tuple[object, ...]:
+def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
     return *rules, queue.has_sub_queues, queue.checks, queue.policy
 
 
-def _read_policy(state: cluster_state.ClusterState, queue: queues.ClusterQueueState) -> None:
+def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:
     policy = state.catalog.policies.get(queue.name)
     queue.policy, queue.policy_problem = specs.NO_POLICY, state.catalog.problems.get(("QueuePolicy", queue.name), "")
     try:
@@ -138,7 +141,7 @@ def _read_policy(state: cluster_state.ClusterState, queue: queues.ClusterQueueSt
         queue.policy_problem = str(error)
 
 
-def _cohort(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+def _cohort(state: ClusterState, change: catalog.Change) -> None:
     cohort = state.forest.cohort(change.key)
     cohort.model = change.new
     if not _edited(change):
@@ -153,7 +156,7 @@ def _cohort(state: cluster_state.ClusterState, change: catalog.Change) -> None:
     _relink(state, cohort, None if cohort.problem else spec.parent_name)
 
 
-def _relink(state: cluster_state.ClusterState, member: queues.Member, cohort: str | None) -> None:
+def _relink(state: ClusterState, member: queues.Member, cohort: str | None) -> None:
     for tree in state.forest.relink(member, cohort):
         state.dirty_trees.pop(tree, None)
         for held in list(tree.held_quota.values()):
@@ -162,7 +165,7 @@ def _relink(state: cluster_state.ClusterState, member: queues.Member, cohort: st
             state.forest.queues[held.queue].resuming[held.workload.uid] = held.workload
 
 
-def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> None:
+def _local_queue(state: ClusterState, change: catalog.Change) -> None:
     metadata = (change.new or change.old).metadata
     local = state.local_queue(metadata.namespace, metadata.name)
     local.model = change.new
@@ -194,15 +197,11 @@ def _local_queue(state: cluster_state.ClusterState, change: catalog.Change) -> N
     state.discard_if_unused(local)
 
 
-def _update_waiting(state: cluster_state.ClusterState, locals_: list[queues.LocalQueueState]) -> None:
+def _update_waiting(state: ClusterState, locals_: list[LocalQueueState]) -> None:
     backlog.add(state, (workload for local in locals_ for workload in local.workloads.values() if workload.requests))
 
 
-def _refund_unsent(
-    state: cluster_state.ClusterState,
-    queue: queues.ClusterQueueState,
-    only_overdrawn_in: queues.CohortTree | None = None,
-) -> None:
+def _refund_unsent(state: ClusterState, queue: ClusterQueueState, only_overdrawn_in: CohortTree | None = None) -> None:
     """Take back admissions that are decided and not yet sent, so that they are decided again under the new rules."""
     unsent = [workload for workload in queue.reserving.values() if workload.assumed and not workload.sending]
     for workload in sorted(unsent, key=lambda workload: workload.order, reverse=True):

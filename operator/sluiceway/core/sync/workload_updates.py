@@ -3,16 +3,13 @@
 from sluiceway.api import conditions, names, records
 from sluiceway.core import timers
 from sluiceway.core.requests import charges
-from sluiceway.core.state import cluster_state, observers, workload_state
+from sluiceway.core.state import observers
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import accounting, queue_updates
 
 
-def store(
-    state: cluster_state.ClusterState,
-    workload: workload_state.WorkloadState,
-    old: records.Workload | None,
-    new: records.Workload,
-) -> None:
+def store(state: ClusterState, workload: WorkloadState, old: records.Workload | None, new: records.Workload) -> None:
     held_before, preemption, ours = workload.charge, None, False
     reserved, evicted = new.is_true(conditions.QUOTA_RESERVED), new.is_true(conditions.EVICTED)
     workload.record = new
@@ -38,7 +35,7 @@ def store(
         observer.workload_changed(transition)
 
 
-def drop(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
+def drop(state: ClusterState, workload: WorkloadState) -> None:
     _note_input(state, workload)
     accounting.remove(state, workload)
     state.timers.cancel((timers.WORKLOAD, workload.uid))
@@ -48,17 +45,13 @@ def drop(state: cluster_state.ClusterState, workload: workload_state.WorkloadSta
         observer.workload_changed(observers.Transition(workload.record, None, workload, None))
 
 
-def revoke_if_beyond_quota(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, before: charges.Charge | None
-) -> None:
+def revoke_if_beyond_quota(state: ClusterState, workload: WorkloadState, before: charges.Charge | None) -> None:
     if _beyond_quota(state, workload, before):
         workload.revoked = True
         accounting.update(state, workload)
 
 
-def _beyond_quota(
-    state: cluster_state.ClusterState, workload: workload_state.WorkloadState, before: charges.Charge | None
-) -> bool:
+def _beyond_quota(state: ClusterState, workload: WorkloadState, before: charges.Charge | None) -> bool:
     """Whether somebody else, such as a former leader that was frozen, gave it quota that is not there."""
     charge = workload.charge
     if charge is None or charge.assumed:
@@ -73,7 +66,7 @@ def _beyond_quota(
     return queue.tree.actual.overdrawn(queue, charge.usage) or queue.tree.planned.overdrawn(queue, charge.usage)
 
 
-def _remember_usage(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
+def _remember_usage(state: ClusterState, workload: WorkloadState) -> None:
     settings, charge = state.config.admission_fair_sharing, charges.of_record(workload.record)
     if settings and charge and state.leading:
         local, now = state.local_queue(workload.record.namespace, workload.record.queue_name), state.clock()
@@ -82,7 +75,7 @@ def _remember_usage(state: cluster_state.ClusterState, workload: workload_state.
             local.history.admit(settings, charge.usage, now)
 
 
-def _note_input(state: cluster_state.ClusterState, workload: workload_state.WorkloadState) -> None:
+def _note_input(state: ClusterState, workload: WorkloadState) -> None:
     queue = state.forest.queues.get(workload.counted.queue) if workload.counted else None
     if queue and queue.tree:
         queue.tree.loop_guard.clear()

@@ -1,0 +1,11 @@
+"""Where a cohort tree of many queues is scheduled otherwise than by Kueue's rules, and by how much."""
+
+# Up to this many queues, a tree is scheduled turn for turn as Kueue would.
+FEW_QUEUES = 8
+
+# Hundreds of shares are never exactly level, and evictions that level them set off further ones. So a preemptor that
+# ends up borrowing takes only from a side that would be above it even with this much less usage.
+TOLERATED_PERCENT = 10
+
+# A workload that has preempted others gets this long before LessThanInitialShare can undo that.
+PREEMPTORS_GRACE_SECONDS = 300
