@@ -116,3 +116,24 @@ def test_among_many_queues_a_small_difference_in_share_is_not_worth_an_eviction(
     world.settle()
     world.apply(workload("next", "q1"))
     assert ("next" in world.running()) == preempts
+
+
+def test_an_edit_to_another_queue_can_leave_a_workload_too_large_for_the_tree():
+    world = crowded(10)
+    world.apply(workload("runs", "q1"), workload("wide", "q0", 10))
+    world.edit("ClusterQueue", "q9", resourceGroups=builders.resource_groups({"cpu": 0}))
+    assert world.reason("wide").startswith("Can never fit")
+
+
+@pytest.mark.parametrize("pauses", range(1, 5))
+def test_quota_that_is_freed_while_a_cycle_pauses_is_handed_out(pauses, monkeypatch):
+    world = driver.World(*queue("q", {"cpu": 3}, preemption={"withinClusterQueue": "LowerPriority"}))
+    world.stubborn = {"quick", "slow"}
+    world.apply(workload("quick", "q"), workload("slow", "q", 2), workload("urgent", "q", 3, priority=1))
+    monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 1)
+    world.manager.forget("Workload", world.workload("quick")["metadata"]["uid"])
+    for _ in range(pauses):
+        world.manager.schedule(1)
+    world.manager.forget("Workload", world.workload("slow")["metadata"]["uid"])
+    world.decide()
+    assert world.manager.named(builders.NAMESPACE, "urgent").assumed

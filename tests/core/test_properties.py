@@ -4,11 +4,13 @@ import itertools
 
 import pytest
 
+from sluiceway.core.pending import wakeup
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.quota import tree_usage
 from sluiceway.core.scheduler import cycle, nominations
 from sluiceway.core.state import large_trees, observers, totals
-from tests.core import driver, histories, oracle
+from sluiceway.core.sync import backlog
+from tests.core import builders, driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
 COMPARED = [
@@ -151,3 +153,35 @@ def test_the_histories_preempt(needed_victims):
     for _ in histories.History(1).steps(1500):
         pass
     assert len(needed_victims) > 5
+
+
+POLICIES = (
+    {},
+    {"backfill": {"reserveAfterSeconds": 0}, "runTime": {"defaultSeconds": 5000}},
+    {"backfill": {"reserveAfterSeconds": 3}},
+    {"limits": {"perLocalQueue": {"runningWorkloads": 2}}},
+    {"runTime": {"minSeconds": 5}},
+)
+
+
+@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(["cohorts", "fair sharing"], range(12))))
+def test_the_wakeup_index_names_every_queue_that_could_gain(kind, seed, monkeypatch):
+    foremost, looked_at = wakeup.foremost, []
+
+    def checked(tree, now):
+        named = list(foremost(tree, now))
+        for queue in tree.with_pending:
+            for each in [] if queue in named or queue.halted else queue.pending.in_order():
+                looked_at.append(each)
+                assert not (each.inadmissible and nominations.Nomination(queue, each.members[0], now).make().succeeds)
+        return iter(named)
+
+    monkeypatch.setattr(wakeup, "foremost", checked)
+    monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
+    monkeypatch.setattr(backlog, "AT_A_TIME", 1 + 299 * (seed % 2))
+    history = histories.History(seed, **KINDS[kind])
+    guard = QuotaGuard(history.world.manager)
+    history.world.create(*(builders.policy(name, **history.random.choice(POLICIES)) for name in histories.QUEUES))
+    for _ in history.steps(500):
+        assert_books_add_up(history.world.manager)
+    assert guard.admissions and looked_at

@@ -31,7 +31,7 @@ def refresh(tree: CohortTree, now: float, look_again: LookAgain) -> None:
         return
     for node in known.changed_queues:
         firsts = [next(each, None) for each in _candidates(tree.by_name[node.name], now, look_again)]
-        known.blocked_since.put(node, min((each.order[1:] for each in firsts if each), default=None))
+        known.blocked_since.put(node, min(((*each.order[1:], node.name) for each in firsts if each), default=None))
     known.changed_queues.clear()
     known.stale, known.by_queue = False, {}
     binding = (_own(tree.by_name[node.name], now) for _, node in known.blocked_since.ascending[:BINDING_QUEUES])

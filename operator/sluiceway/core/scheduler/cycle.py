@@ -26,6 +26,7 @@ from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 
 STEPS_BETWEEN_PAUSES = 1500
+STEPS_TO_DECIDE = 4
 
 
 def advance(state: ClusterState, tree: CohortTree) -> bool:
@@ -47,12 +48,13 @@ class _Cycle:
         self._started = self._now = state.clock()
         self._pause_at, self._paused = tree.effort.total + STEPS_BETWEEN_PAUSES, False
         self._scans: dict[WorkloadState, FlavorScan | None] = {}
+        self._classes: dict[WorkloadState, object] = {}
+        self._failed: list[Nomination] = []
+        self._admitted = self._preempted = False
 
     def run(self) -> Iterator[bool]:
         """Yields True for a pause, and False if there is no head to try."""
         state, tree = self._state, self._tree
-        while backfill_forecast.catch_up(tree, STEPS_BETWEEN_PAUSES):
-            yield from self._pause_if_due()
         yield from self._offer_freed_quota()
         for _ in range(len(tree.wakeups.stale) if tree.cycle.indexed else 0):
             wakeup.update_one(tree, self._now)
@@ -60,61 +62,62 @@ class _Cycle:
         backfill.refresh(tree, self._now, state.look_again)
         turns = {} if state.admission_blocked else heads.of_next_cycle(tree, self._now)
         if not turns:
-            yield False
+            yield tree.cycle.freed  # during a pause, which calls for another cycle
+            return
         tree.cycle.tried.update(tree.cycle.attempt(workload.uid) for workload in turns.values())
-        classes = {workload: workload.equivalence_class for workload in turns.values()}
-
-        def still_head(workload: WorkloadState) -> bool:
-            eq_class = classes[workload]
-            return not self._paused or (
-                eq_class is not None and eq_class.members[:1] == [workload] and workload.equivalence_class is eq_class
-            )
-
-        nominated, self._paused = [], False
+        self._classes, self._paused = {workload: workload.equivalence_class for workload in turns.values()}, False
+        nominated = []
         for queue, workload in turns.items():
-            if still_head(workload):
+            if self._still_head(workload):
                 self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
-                nominated.append(
-                    self._nominate(queue, workload, search=len(turns) <= large_trees.FEW_QUEUES and not self._paused)
-                )
+                search = len(turns) <= large_trees.FEW_QUEUES and not self._paused
+                nominated.append(self._nominate(queue, workload, search=search))
                 yield from self._pause_if_due()
-        failed, preempted, admitted = [], False, False
-        for first_try in head_order.of(tree, nominated, self._kept):
-            if not still_head(first_try.workload):
-                continue
-            again = first_try.search_due or (self._paused and first_try.succeeds)
-            nomination = self._nominate(first_try.queue, first_try.workload, search=True) if again else first_try
-            nomination.queue.preemption_skips = 0
-            if not nomination.succeeds:
-                failed.append(nomination)
-                self._kept.keep_for(nomination)
-            elif not nomination.still_fits(self._kept.planned()) or state.admission_blocked:
-                decisions.lose(nomination)
-            elif not nomination.victims:
-                decisions.admit(state, nomination, nomination.assignment)
-                admitted = True
-                self._kept.usage_changed()
-            elif again or not preempted or not nomination.has_needless_victim(self._kept.planned()):
-                decisions.preempt(state, nomination)
-                preempted = True
-                self._kept.usage_changed()
-            tree.effort.queues += 4
-            yield from self._pause_if_due()
-        for nomination in failed:
-            if still_head(nomination.workload):
+        for nomination in head_order.of(tree, nominated, self._kept):
+            if self._still_head(nomination.workload):
+                self._decide(nomination)
+                yield from self._pause_if_due(STEPS_TO_DECIDE)
+        for nomination in self._failed:
+            if self._still_head(nomination.workload):
                 decisions.requeue(state, nomination)
-                tree.effort.queues += 4
-                yield from self._pause_if_due()
+                yield from self._pause_if_due(STEPS_TO_DECIDE)
         for observer in state.observers:
-            observer.cycle_ended(admitted, state.clock() - self._started)
+            observer.cycle_ended(self._admitted, state.clock() - self._started)
+
+    def _decide(self, nomination: Nomination) -> None:
+        afresh = nomination.search_due or (self._paused and nomination.succeeds)
+        if afresh:
+            nomination = self._nominate(nomination.queue, nomination.workload, search=True)
+        nomination.queue.preemption_skips = 0
+        if not nomination.succeeds:
+            self._failed.append(nomination)
+            self._kept.keep_for(nomination)
+        elif not nomination.still_fits(self._kept.planned()) or self._state.admission_blocked:
+            decisions.lose(nomination)
+        elif not nomination.victims:
+            decisions.admit(self._state, nomination, nomination.assignment)
+            self._admitted = True
+            self._kept.usage_changed()
+        elif afresh or not self._preempted or not nomination.has_needless_victim(self._kept.planned()):
+            decisions.preempt(self._state, nomination)
+            self._preempted = True
+            self._kept.usage_changed()
+
+    def _still_head(self, workload: WorkloadState) -> bool:
+        """During a pause it may have been edited, deleted or overtaken."""
+        eq_class = workload.equivalence_class
+        return not self._paused or bool(
+            eq_class and eq_class is self._classes[workload] and eq_class.members[0] is workload
+        )
 
     def _offer_freed_quota(self) -> Iterator[bool]:
         state, tree = self._state, self._tree
+        while backfill_forecast.catch_up(tree, STEPS_BETWEEN_PAUSES):
+            yield from self._pause_if_due()
         while tree.cycle.freed:
             tree.cycle.freed = False
-            for held in (
-                [] if state.admission_blocked else sorted(tree.held_quota.values(), key=lambda held: bool(held.victims))
-            ):
+            preemptors = sorted(tree.held_quota.values(), key=lambda held: bool(held.victims))
+            for held in [] if state.admission_blocked else preemptors:
                 if held.workload.held_quota is held:
                     backfill.refresh(tree, self._now, state.look_again)
                     decisions.offer_to_preemptor(state, tree, held, self._now)
@@ -137,7 +140,8 @@ class _Cycle:
             observer.preemption_tried(state.clock() - started)
         return nomination
 
-    def _pause_if_due(self) -> Iterator[bool]:
+    def _pause_if_due(self, steps: int = 0) -> Iterator[bool]:
+        self._tree.effort.queues += steps
         if self._tree.effort.total >= self._pause_at:
             yield True
             self._pause_at, self._paused = self._tree.effort.total + STEPS_BETWEEN_PAUSES, True

@@ -108,7 +108,7 @@ def _of_dirty_queues(tree: CohortTree, now: float) -> _Classes:
 
 def _by_index(tree: CohortTree, now: float) -> _Classes:
     """Each queue that can gets one turn before any gets another, as in a cycle of them all."""
-    cycle = tree.cycle
+    cycle, losing = tree.cycle, _Classes()
     while True:
         found = _with_active(tree, now)
         # As many others as have taken part so far, so that a long pass speeds up.
@@ -122,13 +122,16 @@ def _by_index(tree: CohortTree, now: float) -> _Classes:
         if not _all_tried(tree, {queue: each.members[0] for queue, each in found.items()}):
             cycle.turns_taken += len(found)
             return found
-        if len(found) < enough and not cycle.turns_taken:
-            cycle.indexed = False  # the pass is over
-            for queue in cycle.in_pass:
+        losing |= found
+        if len(found) >= enough:
+            continue
+        if not cycle.turns_taken:
+            # The pass is over. Those that fit and lose every cycle become active, and are told so.
+            cycle.indexed = False
+            for queue in cycle.in_pass.keys() - losing.keys():
                 queue.pending.end_pass()
-            return {}
-        if len(found) < enough:
-            cycle.had_turn, cycle.turns_taken = set(), 0
+            return losing
+        cycle.had_turn, cycle.turns_taken = set(), 0
 
 
 def _with_active(tree: CohortTree, now: float) -> _Classes:

@@ -38,7 +38,7 @@ class BackfillState:
     by_queue: dict[Node, list[BackfillSlot]] = field(default_factory=dict)  # the others are added on demand
     stale: bool = True
     # Kept up to date so that a forecast costs only as much as it looks at.
-    blocked_since: Ranking[tuple[float, str], Node] = field(default_factory=Ranking)
+    blocked_since: Ranking[tuple[float, str, str], Node] = field(default_factory=Ranking)
     changed_queues: dict[Node, None] = field(default_factory=dict)
     by_end: Ranking[tuple[float, str], WorkloadState] = field(default_factory=Ranking)
     by_age: Ranking[tuple[float, int, float, str], WorkloadState] = field(default_factory=Ranking)

@@ -74,9 +74,11 @@ class Forest:
             member.children = [child for child in below if child in included]
         for member in reversed(members):
             quota_tree.total_up(member)
+        caps = [queue.cap for queue in tree.queues]
         for member in members:
             quota_tree.cap_down(member)
-        for queue in tree.queues:
+        for queue, cap in zip(tree.queues, caps, strict=True):
+            queue.retry_all |= any(queue.cap.get(pair, 0) < amount for pair, amount in cap.items())
             queue.usable_flavors.clear()
             tree.actual.add(queue, queue.totals.reserved_usage)
             tree.plan(queue, queue.totals.reserved_usage, 1)

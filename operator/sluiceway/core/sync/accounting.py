@@ -216,6 +216,11 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
     state.unready += bool(after.charge and not after.charge.ready) - bool(before.charge and not before.charge.ready)
     for observer in state.observers:
         observer.counted_changed(workload.uid, old, new)
+    # Its LocalQueue may have been pointed to another ClusterQueue, where it has counted against a limit.
+    other = state.local_queues[before.local].queue if before.charge else None
+    if other and other.name != before.queue and other.policy.local_limit and other.tree:
+        other.tree.wakeups.stale[other] = None
+        state.mark_dirty(other, freed=True)
     if was_blocked and not state.admission_blocked:
         for queue in state.forest.queues.values():
             state.mark_dirty(queue, freed=True)
