@@ -7,5 +7,6 @@ RESOURCE_NAMES = 256  # different ones in one workload: as many as a ClusterQueu
 POD_ENTRIES = 2048
 FILE_BYTES = 512 * 2**20  # of a file that `simulate` reads, once unpacked
 FILE_LINES = 20_000_000
+DESCRIBED_NODES = 20_000  # in all the Racks of a simulation or a sandbox
 ROW_CHARACTERS = 2**20  # of one job in a CSV or SWF trace
 SERIES_WITHOUT_QUOTA = 32  # for each queue, the requested resources that no quota covers and that get series

@@ -40,6 +40,7 @@ class Kubelet:
         self._session = session
         self._tasks = tasks
         self._pods: dict[str, _Pod] = {}
+        self._nodes: dict[str, dict[str, Any]] = {}  # by UID
         self._added_nodes: set[str] = set()
         self._dead_nodes: set[str] = set()
 
@@ -47,7 +48,7 @@ class Kubelet:
         for name in nodes.FIRST_NODES:
             await self._write("POST", "/api/v1/nodes", nodes.node(name))
         await asyncio.gather(
-            self._follow("/api/v1/nodes", self._see_node, lambda uid: None),
+            self._follow("/api/v1/nodes", self._see_node, self._forget_node),
             self._follow("/api/v1/pods", self._see, self._forget),
         )
 
@@ -78,12 +79,16 @@ class Kubelet:
 
     def _see_node(self, node: dict[str, Any]) -> None:
         name, dead = node["metadata"]["name"], nodes.is_dead(node)
+        self._nodes[node["metadata"]["uid"]] = node
         if dead != (name in self._dead_nodes):
             self._dead_nodes ^= {name}
             status = {"status": {"conditions": [nodes.ready_condition(dead=dead)]}}
             self._tasks.create_task(self._write("PATCH", f"/api/v1/nodes/{name}/status", status))
             for pod in self._pods.values():
                 pod.changed.set()
+
+    def _forget_node(self, uid: str) -> None:
+        self._nodes.pop(uid, None)
 
     def _see(self, pod: dict[str, Any]) -> None:
         if known := self._pods.get(pod["metadata"]["uid"]):
@@ -92,7 +97,7 @@ class Kubelet:
         elif pod["spec"].get("nodeName"):
             known = self._pods[pod["metadata"]["uid"]] = _Pod(pod)
             known.task = self._tasks.create_task(self._live(known))
-        elif (node := nodes.node_for(pod)) and node["metadata"]["name"] not in self._added_nodes:
+        elif (node := nodes.node_for(pod, self._nodes.values())) and node["metadata"]["name"] not in self._added_nodes:
             self._added_nodes.add(node["metadata"]["name"])
             self._tasks.create_task(self._write("POST", "/api/v1/nodes", node))
 

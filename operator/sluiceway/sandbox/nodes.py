@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Any
+
+from sluiceway.api import names
 
 FIRST_NODES = ("sandbox-1", "sandbox-2")
 UNREACHABLE = "node.kubernetes.io/unreachable"
 _HOSTNAME = "kubernetes.io/hostname"
 _CAPACITY = {"cpu": "10k", "memory": "100Ti", "ephemeral-storage": "1Pi", "nvidia.com/gpu": "1k", "pods": "10k"}
 _EXTRA_CAPACITY = "1Pi"
+_PLACED = {f"{names.PREFIX}podset-{mode}-topology" for mode in ("required", "preferred", "unconstrained")}
 
 
 def node(name: str, labels: dict[str, str] | None = None, extra_resources: list[str] | None = None) -> dict[str, Any]:
@@ -35,14 +39,27 @@ def ready_condition(*, dead: bool) -> dict[str, str]:
     return {"type": "Ready", "status": status, "reason": reason}
 
 
-def node_for(pod: dict[str, Any]) -> dict[str, Any] | None:
-    """The Node that an autoscaler would add for this pod's node selector and devices, if the first ones lack them."""
+def node_for(pod: dict[str, Any], existing: Iterable[dict[str, Any]]) -> dict[str, Any] | None:
+    """The Node that an autoscaler would add for this pod's node selector and devices, if no live one has them.
+
+    A pod that is placed by topology gets none: it is meant for the nodes that there are.
+    """
     spec = pod["spec"]
     labels = spec.get("nodeSelector", {})
     containers = [*spec["containers"], *spec.get("initContainers", [])]
     requested = {name for container in containers for name in container.get("resources", {}).get("requests", {})}
     extra = sorted(requested - _CAPACITY.keys())
-    if not labels and not extra:
+    if (not labels and not extra) or not _PLACED.isdisjoint(pod["metadata"].get("annotations", ())):
+        return None
+    if any(_suits(each, labels, extra) for each in existing):
         return None
     digest = hashlib.sha256(json.dumps([labels, extra], sort_keys=True).encode()).hexdigest()
     return node(f"sandbox-{digest[:8]}", labels, extra)
+
+
+def _suits(node: dict[str, Any], labels: dict[str, str], resources: list[str]) -> bool:
+    return (
+        labels.items() <= node["metadata"].get("labels", {}).items()
+        and all(name in node["status"].get("allocatable", ()) for name in resources)
+        and not is_dead(node)
+    )

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -19,6 +19,9 @@ def sandbox(
     folder: Annotated[Path, typer.Option("--dir", file_okay=False, help="Where the kubeconfig and the logs go.")],
     config_file: Annotated[
         Path | None, typer.Option("--config", exists=True, dir_okay=False, help="The operator's Configuration file.")
+    ] = None,
+    racks_file: Annotated[
+        Path | None, typer.Option("--racks", exists=True, dir_okay=False, help="A description of nodes in racks.")
     ] = None,
     metrics_port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="The loopback port for metrics.", show_default="a free one")
@@ -36,11 +39,16 @@ def sandbox(
         elif config_file:
             _check(config_file)
 
+        racked = _racked_nodes(racks_file) if racks_file else []
         folder = folder.absolute()
         starting = cluster.running(
             folder / "logs", config_file, metrics_port=metrics_port, start_operator=operator, report=typer.echo
         )
         with directory.claimed(folder) as kubeconfig, starting as running:
+            if racked:
+                typer.echo(f"Adding {len(racked):,} nodes in racks")
+            for node in racked:
+                running.plane.client.create(node)
             if operator:
                 installation.publish_configuration(running.plane, config_file)
             else:
@@ -72,6 +80,18 @@ def _check(config_file: Path) -> None:
         raise SandboxError(str(error)) from error
     for warning in warnings:
         typer.echo(f"warning: {warning}", err=True)
+
+
+def _racked_nodes(file: Path) -> list[dict[str, Any]]:
+    from sluiceway.api import printable
+    from sluiceway.simulation import racks, setups
+
+    try:
+        if not (found := racks.nodes(racks.read(setups.documents(file.read_bytes())))):
+            raise ValueError("it is empty")
+    except ValueError as error:
+        raise SandboxError(printable.plain(f"{file}: {error}")) from error
+    return found
 
 
 @contextlib.contextmanager
