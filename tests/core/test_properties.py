@@ -127,7 +127,7 @@ def assert_nothing_admissible_waits(world):
                 assert not limits.allow(held, queue.name, usage), f"{entry.record.name} fits in {flavor}"
 
 
-@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(KINDS, range(24))))
+@pytest.mark.parametrize(("kind", "seed"), [*itertools.product(KINDS, range(24)), ("cohorts", 55)])
 def test_any_history(kind, seed, needed_victims, monkeypatch):
     if seed % 3 == 1:  # as in a tree of many queues
         monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)

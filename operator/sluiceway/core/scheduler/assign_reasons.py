@@ -24,6 +24,7 @@ def advance(state: ClusterState, tree: CohortTree) -> bool:
             attainable = upper_bound.UpperBound(queue, state.clock()).attainable
             behind = [each for sub_queue in pending.sub_queues.values() for each in sub_queue.awaiting_turn(attainable)]
             for eq_class in (head.equivalence_class, *behind):
+                pending.activate(eq_class)  # or a later pass could skip it, and leave this reason standing
                 pending.set_reason(eq_class, pending_reasons.HELD_IN_COHORT)
         for workload in (head, pending.explained_head):
             if workload and workload.equivalence_class and workload.equivalence_class.sub_queue.owner is pending:
