@@ -110,7 +110,7 @@ spec:
                       type: integer
                 maxItems: 8
               topologyName:
-                description: Kueue's topology-aware placement, which is not supported.
+                description: A Topology. With one, pods are placed on this flavor's nodes.
                 type: string
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -222,7 +222,7 @@ spec:
                       type: integer
                 maxItems: 8
               topologyName:
-                description: Kueue's topology-aware placement, which is not supported.
+                description: A Topology. With one, pods are placed on this flavor's nodes.
                 type: string
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$

@@ -93,7 +93,7 @@ spec:
                       minimum: 1
                       maximum: 2147483647
                     topologyRequest:
-                      description: Kueue's topology-aware placement, which is not supported.
+                      description: How close together the pods must be placed, and how they are ranked.
                       type: object
                       properties:
                         required:
@@ -329,12 +329,12 @@ spec:
                           minimum: 0
                           maximum: 2147483647
                         topologyAssignment:
-                          description: A placement made by Kueue. Kept as it is.
+                          description: Where the pods go, in the order of their ranks.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                           x-kubernetes-map-type: atomic
                         delayedTopologyRequest:
-                          description: Whether Kueue had yet to make a placement.
+                          description: Pending while placement waits for the admission checks.
                           type: string
                           enum:
                           - Pending
@@ -559,7 +559,7 @@ spec:
                     - underlyingCause
                     maxItems: 256
               unhealthyNodes:
-                description: Written by Kueue's topology-aware placement.
+                description: Failed nodes that are yet to be replaced.
                 type: array
                 items:
                   type: object
@@ -692,7 +692,7 @@ spec:
                       minimum: 1
                       maximum: 2147483647
                     topologyRequest:
-                      description: Kueue's topology-aware placement, which is not supported.
+                      description: How close together the pods must be placed, and how they are ranked.
                       type: object
                       properties:
                         required:
@@ -928,12 +928,12 @@ spec:
                           minimum: 0
                           maximum: 2147483647
                         topologyAssignment:
-                          description: A placement made by Kueue. Kept as it is.
+                          description: Where the pods go, in the order of their ranks.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                           x-kubernetes-map-type: atomic
                         delayedTopologyRequest:
-                          description: Whether Kueue had yet to make a placement.
+                          description: Pending while placement waits for the admission checks.
                           type: string
                           enum:
                           - Pending
@@ -1158,7 +1158,7 @@ spec:
                     - underlyingCause
                     maxItems: 256
               unhealthyNodes:
-                description: Written by Kueue's topology-aware placement.
+                description: Failed nodes that are yet to be replaced.
                 type: array
                 items:
                   type: object

@@ -49,7 +49,8 @@ metadata:
   labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
 rules:
 - apiGroups: [kueue.x-k8s.io]
-  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, workloadpriorityclasses, workloads]
+  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
+    workloads]
   verbs: [get, list, watch]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies]
@@ -70,7 +71,7 @@ rules:
   resources: [workloads]
   verbs: [create, patch, delete]
 - apiGroups: [kueue.x-k8s.io]
-  resources: [admissionchecks, clusterqueues, resourceflavors]
+  resources: [admissionchecks, clusterqueues, resourceflavors, topologies]
   verbs: [patch]
 - apiGroups: [kueue.x-k8s.io]
   resources: [clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
@@ -159,7 +160,8 @@ metadata:
   labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true'}
 rules:
 - apiGroups: [kueue.x-k8s.io]
-  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, workloadpriorityclasses, workloads]
+  resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
+    workloads]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies]

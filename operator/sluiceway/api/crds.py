@@ -73,6 +73,7 @@ SERVED = {
     "Cohort": Served("cohorts", ("co",)),
     "WorkloadPriorityClass": Served("workloadpriorityclasses", ("wpc",), (_column("Value", ".value", "integer"),)),
     "AdmissionCheck": Served("admissionchecks", ("ac",)),
+    "Topology": Served("topologies", ("topo",)),
     "QueuePolicy": Served("queuepolicies", ("qp",), (_column("Active", _condition("Active")), _AGE), group=OWN_GROUP),
 }
 

@@ -5,6 +5,7 @@ COHORT_LEVELS = 32  # Cohorts from a tree's root down to a ClusterQueue
 RESOURCE_NAMES = 256  # different ones in one workload: as many as a ClusterQueue can cover
 # Containers, requests, limits, tolerations, node selector entries and node affinity terms, over all pod sets.
 POD_ENTRIES = 2048
+PLACED_LEAVES = 100_000  # hosts, or other domains of the last level, in one pod set's topologyAssignment
 FILE_BYTES = 512 * 2**20  # of a file that `simulate` reads, once unpacked
 FILE_LINES = 20_000_000
 DESCRIBED_NODES = 20_000  # in all the Racks of a simulation or a sandbox

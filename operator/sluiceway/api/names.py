@@ -14,6 +14,10 @@ ADMISSION_GATED_BY = PREFIX + "admission-gated-by"
 ELASTIC_JOB = PREFIX + "elastic-job"
 SLICE_REPLACEMENT_FOR = PREFIX + "workload-slice-replacement-for"
 IS_GROUP_WORKLOAD = PREFIX + "is-group-workload"
+WORKLOAD = PREFIX + "workload"  # on a Pod
+POD_SET = PREFIX + "podset"
+
+HOSTNAME = "kubernetes.io/hostname"
 
 # Our own, on a Workload. Records keep only the annotations that have Kueue's prefix.
 POD_REQUESTS = PREFIX + "sluiceway-pod-requests"

@@ -38,6 +38,7 @@ class Requirement(_Part, frozen=True):
 
 class NodeSelectorTerm(_Part, frozen=True):
     match_expressions: tuple[Requirement, ...] = ()
+    match_fields: tuple[Requirement, ...] = ()
 
 
 class NodeSelector(_Part, frozen=True):
@@ -78,7 +79,12 @@ class Shape:
         resources = [needs.resources or Resources(), *(each.resources for each in containers)]
         amounts = [needs.overhead, *(each.requests for each in resources), *(each.limits for each in resources)]
         terms = needs.affinity.node_affinity.required.node_selector_terms
-        placement = [needs.node_selector, needs.tolerations, terms, *(term.match_expressions for term in terms)]
+        placement = [
+            needs.node_selector,
+            needs.tolerations,
+            terms,
+            *(t.match_expressions + t.match_fields for t in terms),
+        ]
         self.entries = sum(map(len, (containers, *amounts, *placement)))
         self.resource_names = frozenset[str]().union(*amounts)
 

@@ -25,7 +25,8 @@ class PodSet(msgspec.Struct, frozen=True, gc=False):
     spec: pods.Spec
     metadata: bytes = b""
     group: str = ""
-    wants_topology: bool = False
+    wants_topology: bool = False  # its request is explicit, and not just the labels that give ranks
+    topology: models.TopologyRequest | None = None
 
     def template(self) -> dict[str, Any]:
         template = {"spec": msgspec.json.decode(self.spec.encoded)}
@@ -124,6 +125,7 @@ def _pod_set(pod_set: models.PodSet) -> PodSet:
         metadata=msgspec.json.encode(metadata) if metadata else b"",
         group=(topology and topology.pod_set_group_name) or "",
         wants_topology=topology is not None and any(getattr(topology, field) for field in _PLACEMENT_FIELDS),
+        topology=topology,
     )
 
 

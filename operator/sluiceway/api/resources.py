@@ -36,6 +36,7 @@ WORKLOADS = _kueue("workloads", "Workload", namespaced=True)
 COHORTS = _kueue("cohorts", "Cohort")
 WORKLOAD_PRIORITY_CLASSES = _kueue("workloadpriorityclasses", "WorkloadPriorityClass")
 ADMISSION_CHECKS = _kueue("admissionchecks", "AdmissionCheck")
+TOPOLOGIES = _kueue("topologies", "Topology")
 QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePolicy", namespaced=False)
 
 NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)
@@ -43,6 +44,7 @@ LIMIT_RANGES = Resource("", "v1", "limitranges", "LimitRange", namespaced=True)
 RUNTIME_CLASSES = Resource("node.k8s.io", "v1", "runtimeclasses", "RuntimeClass", namespaced=False)
 PRIORITY_CLASSES = Resource("scheduling.k8s.io", "v1", "priorityclasses", "PriorityClass", namespaced=False)
 
+NODES = Resource("", "v1", "nodes", "Node", namespaced=False)
 PODS = Resource("", "v1", "pods", "Pod", namespaced=True)
 JOBS = Resource("batch", "v1", "jobs", "Job", namespaced=True)
 EVENTS = Resource("", "v1", "events", "Event", namespaced=True)
@@ -64,6 +66,7 @@ DECISION_INPUTS = (
     LIMIT_RANGES,
     RUNTIME_CLASSES,
     PRIORITY_CLASSES,
+    TOPOLOGIES,
     RESOURCE_FLAVORS,
     WORKLOAD_PRIORITY_CLASSES,
     ADMISSION_CHECKS,

@@ -61,7 +61,7 @@ def load(cluster: connection.Connection, namespace: str | None = None, config_fi
                 loaded.hidden[resource.kind] = resource.plural
             elif failure.status != 404:
                 raise
-            elif resource is not resources.QUEUE_POLICIES:  # a cluster that runs Kueue has all the others
+            elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES):  # Kueue and 0.1.0 each lack one
                 missing = f"{resource.plural} in {resource.api_version}"
                 raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
     return loaded

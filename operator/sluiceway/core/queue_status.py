@@ -1,4 +1,4 @@
-"""The status and finalizers that queues, cohorts, policies, flavors and checks should have."""
+"""The status and finalizers that queues, cohorts, policies, flavors, topologies and checks should have."""
 
 from typing import Any
 
@@ -37,12 +37,14 @@ def share_of(member: queues.Member) -> dominant_share.Share:
 
 def _finalizers(state: ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
     present, name, everyone = metadata.finalizers, metadata.name, state.forest.queues
-    if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck"):
+    if kind not in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck", "Topology"):
         return present
     if not metadata.deletion_timestamp:
         return present if names.IN_USE_FINALIZER in present else (*present, names.IN_USE_FINALIZER)
     if kind == "ClusterQueue":
         in_use = bool(everyone[name].totals.reserving)
+    elif kind == "Topology":
+        in_use = any(flavor.spec.topology_name == name for flavor in state.catalog.flavors.values())
     else:
         referred = (q.checks if kind == "AdmissionCheck" else q.flavor_names for q in everyone.values())
         in_use = any(name in each for each in referred)

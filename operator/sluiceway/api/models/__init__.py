@@ -59,6 +59,7 @@ from sluiceway.api.models.reading import KINDS, read
 from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorSpec, ResourceFlavorStatus
 from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
+from sluiceway.api.models.topology import Topology, TopologyLevel, TopologySpec
 from sluiceway.api.models.workload import (
     PodSet,
     PreemptionGate,
@@ -148,7 +149,10 @@ __all__ = [
     "SliceConstraint",
     "Taint",
     "Toleration",
+    "Topology",
+    "TopologyLevel",
     "TopologyRequest",
+    "TopologySpec",
     "UnhealthyNode",
     "Workload",
     "WorkloadPriorityClass",

@@ -13,6 +13,7 @@ from sluiceway.api.models.priority_class import WorkloadPriorityClass
 from sluiceway.api.models.queue_policy import QueuePolicy
 from sluiceway.api.models.resource_flavor import ResourceFlavor
 from sluiceway.api.models.schema import Model
+from sluiceway.api.models.topology import Topology
 from sluiceway.api.models.workload import Workload
 
 KINDS: dict[str, type[Model]] = {
@@ -26,6 +27,7 @@ KINDS: dict[str, type[Model]] = {
         WorkloadPriorityClass,
         AdmissionCheck,
         QueuePolicy,
+        Topology,
     )
 }
 

@@ -25,7 +25,7 @@ class ResourceFlavorSpec(Model, frozen=True, kw_only=True):
         doc("Taints of this flavor's nodes. A workload must tolerate them to be given the flavor.", maxItems=8),
     ] = ()
     tolerations: Annotated[tuple[Toleration, ...], doc("Added to the pods of admitted workloads.", maxItems=8)] = ()
-    topology_name: Annotated[Name | None, doc("Kueue's topology-aware placement, which is not supported.")] = None
+    topology_name: Annotated[Name | None, doc("A Topology. With one, pods are placed on this flavor's nodes.")] = None
 
 
 class ResourceFlavorStatus(Model, frozen=True, kw_only=True):

@@ -40,7 +40,7 @@ class PodSet(Model, frozen=True, kw_only=True):
         Int32 | None, doc("The fewest pods to start with when count does not fit. One pod set at most.", minimum=1)
     ] = None
     topology_request: Annotated[
-        TopologyRequest | None, doc("Kueue's topology-aware placement, which is not supported.")
+        TopologyRequest | None, doc("How close together the pods must be placed, and how they are ranked.")
     ] = None
 
 

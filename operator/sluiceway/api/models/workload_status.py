@@ -13,9 +13,9 @@ class PodSetAssignment(Model, frozen=True, kw_only=True):
     flavors: Annotated[dict[str, Name], doc("The flavor given for each resource.")] = {}
     resource_usage: Annotated[dict[str, ReportedQuantity], doc("The quota charged for the whole pod set.")] = {}
     count: Annotated[Count | None, doc("How many pods were admitted.")] = None
-    topology_assignment: Annotated[Opaque | None, doc("A placement made by Kueue. Kept as it is.")] = None
+    topology_assignment: Annotated[Opaque | None, doc("Where the pods go, in the order of their ranks.")] = None
     delayed_topology_request: Annotated[
-        Literal["Pending", "Ready"] | None, doc("Whether Kueue had yet to make a placement.")
+        Literal["Pending", "Ready"] | None, doc("Pending while placement waits for the admission checks.")
     ] = None
 
 
@@ -107,7 +107,7 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     ] = ()
     scheduling_stats: Annotated[SchedulingStats | None, doc("The workload's history.")] = None
     unhealthy_nodes: Annotated[
-        tuple[UnhealthyNode, ...], keyed("name"), doc("Written by Kueue's topology-aware placement.", maxItems=8)
+        tuple[UnhealthyNode, ...], keyed("name"), doc("Failed nodes that are yet to be replaced.", maxItems=8)
     ] = ()
     preemption_gates: Annotated[
         tuple[PreemptionGateState, ...], keyed("name"), doc("Stored for compatibility. Has no effect.", maxItems=8)

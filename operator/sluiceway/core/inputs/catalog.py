@@ -81,6 +81,7 @@ class Catalog:
         self.limit_ranges: dict[str, LimitRange] = {}
         self.runtime_classes: dict[str, RuntimeClass] = {}
         self.priority_classes: dict[str, PriorityClass] = {}
+        self.topologies: dict[str, models.Topology] = {}
         self.flavors: dict[str, models.ResourceFlavor] = {}
         self.workload_priority_classes: dict[str, models.WorkloadPriorityClass] = {}
         self.admission_checks: dict[str, models.AdmissionCheck] = {}
@@ -93,6 +94,7 @@ class Catalog:
             "LimitRange": self.limit_ranges,
             "RuntimeClass": self.runtime_classes,
             "PriorityClass": self.priority_classes,
+            "Topology": self.topologies,
             "ResourceFlavor": self.flavors,
             "WorkloadPriorityClass": self.workload_priority_classes,
             "AdmissionCheck": self.admission_checks,
@@ -139,7 +141,9 @@ def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
     try:
         return models.read(kind, body), ""
     except msgspec.ValidationError as error:
-        bare = {"metadata": body["metadata"], "value": 0}
+        bare: dict[str, Any] = {"metadata": body["metadata"], "value": 0}
+        if kind == "Topology":
+            bare["spec"] = {"levels": []}
         try:
             return models.read(kind, bare | {"status": body.get("status") or {}}), str(error)
         except msgspec.ValidationError:

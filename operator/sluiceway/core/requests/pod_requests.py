@@ -9,6 +9,8 @@ from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import limit_ranges
 from sluiceway.core.requests.limit_ranges import Nanos
 
+Amounts = tuple[tuple[str, int], ...]  # by resource, in the order of their names
+
 
 class InvalidRequestError(ValueError):
     pass
@@ -57,6 +59,12 @@ def of_pod(needs: pods.Needs, namespace: limit_ranges.NamespaceLimits) -> tuple[
         total, total_limits = total | pod_requests, total_limits | pod_limits
     faults += [f"the pod {fault}" for fault in namespace.pod.broken_by(total, total_limits)]
     return _add(total, _nanos(needs.overhead)), faults
+
+
+def on_node(requests: Nanos) -> Amounts:
+    """What the pod takes from a node. Exclusions and transformations are for quota alone."""
+    amounts = {name: quantity.from_nanos(name, size) for name, size in requests.items() if size}
+    return tuple(sorted((amounts | {"pods": 1}).items()))
 
 
 def charged(requests: Nanos, settings: config.Resources) -> dict[str, int]:

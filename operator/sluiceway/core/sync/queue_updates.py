@@ -23,6 +23,8 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
         case "QueuePolicy" if _edited(change) and name in state.forest.queues:
             _configure(state, state.forest.queues[name])
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
+            if old and old.spec.topology_name:
+                state.due_statuses["Topology", old.spec.topology_name] = None  # it may now lose its finalizer
             for queue in [queue for queue in state.forest.queues.values() if name in queue.flavor_names]:
                 _configure(state, queue)
         case "AdmissionCheck" if queue_active.check_active(old) != queue_active.check_active(new) or not (old and new):
