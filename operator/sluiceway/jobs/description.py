@@ -14,6 +14,7 @@ _STEP = r"[A-Za-z0-9_-]+"
 Field = Annotated[str, msgspec.Meta(pattern=rf"^{_STEP}(\.{_STEP})*$")]
 Pattern = Annotated[str, msgspec.Meta(pattern=rf"^{_STEP}(\.({_STEP}|\*))*$")]
 Name = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$")]
+Label = Annotated[str, msgspec.Meta(pattern=r"^([-a-z0-9.]{1,253}/)?[-A-Za-z0-9_.]{1,63}$")]
 
 
 class _Strict(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -74,6 +75,24 @@ class PodSets(_Strict, frozen=True):
             raise ValueError("`name` is for a single pod set: leave out `nameFrom`, and any `*` in `at`")
 
 
+class FromOne(_Strict, frozen=True):
+    pod_set: Name
+    when: tuple[Test, ...] = ()
+
+
+class Ranks(_Strict, frozen=True):
+    """The labels by which the job's controller numbers the Pods of a pod set. Neighbours are placed side by side."""
+
+    index_label: Label
+    sub_group_label: Label | None = None
+    sub_group_count: Field | None = None
+    from_one: FromOne | None = None
+
+    def __post_init__(self) -> None:
+        if bool(self.sub_group_label) != bool(self.sub_group_count):
+            raise ValueError("`subGroupLabel` and `subGroupCount` go together")
+
+
 class Description(_Strict, frozen=True, kw_only=True):
     name: str = ""
     group: Name
@@ -83,6 +102,7 @@ class Description(_Strict, frozen=True, kw_only=True):
     suspend: Field
     pod_sets: Annotated[tuple[PodSets, ...], msgspec.Meta(min_length=1)]
     order: tuple[str, ...] = ()
+    ranks: Ranks | None = None
     children: tuple[Literal["batch/job", "ray.io/raycluster"], ...] = ()
     priority_class: Field | None = None
     finished: tuple[Test, ...] = ()

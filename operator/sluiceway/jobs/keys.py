@@ -11,7 +11,16 @@ MIN_PARALLELISM = PREFIX + "job-min-parallelism"
 COMPLETIONS_EQUAL_PARALLELISM = PREFIX + "job-completions-equal-parallelism"
 STOPPING = PREFIX + "stopping"
 PROVISIONING_PREFIX = "provreq." + PREFIX
-TOPOLOGY_REQUESTS = tuple(PREFIX + f"podset-{each}-topology" for each in ("required", "preferred", "slice-required"))
+
+# On a pod template, to say where its Pods go.
+REQUIRED_TOPOLOGY = PREFIX + "podset-required-topology"
+PREFERRED_TOPOLOGY = PREFIX + "podset-preferred-topology"
+UNCONSTRAINED_TOPOLOGY = PREFIX + "podset-unconstrained-topology"
+SLICE_TOPOLOGY = PREFIX + "podset-slice-required-topology"
+SLICE_SIZE = PREFIX + "podset-slice-size"
+SLICE_LAYERS = PREFIX + "podset-slice-required-topology-constraints"
+POD_SET_GROUP = PREFIX + "podset-group-name"
+INDEX_OFFSET = PREFIX + "pod-index-offset"
 
 # Put on a pod template when it starts.
 POD_SET = PREFIX + "podset"
@@ -29,6 +38,8 @@ GROUP_NAME = PREFIX + "pod-group-name"
 GROUP_TOTAL = PREFIX + "pod-group-total-count"
 GROUP_FAST_ADMISSION = PREFIX + "pod-group-fast-admission"
 GROUP_SERVING = PREFIX + "pod-group-serving"
+GROUP_INDEX = PREFIX + "pod-group-pod-index"
+GROUP_INDEX_LABEL = PREFIX + "pod-group-pod-index-label"
 RETRIABLE_IN_GROUP = PREFIX + "retriable-in-group"
 OWNER_GVK = PREFIX + "job-owner-gvk"
 OWNER_NAME = PREFIX + "job-owner-name"

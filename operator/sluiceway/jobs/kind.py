@@ -13,6 +13,16 @@ MAX_POD_SETS = 18
 DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
+@dataclass(frozen=True, slots=True)
+class Ranks:
+    """How a pod set's Pods are numbered: from `offset` in each of its equal sub-groups."""
+
+    index_label: str
+    sub_group_label: str = ""
+    sub_group_count: int = 1
+    offset: int = 0
+
+
 @dataclass(slots=True)
 class Slot:
     """A pod set as the job states it: `count` pods like `template`, which the job keeps at `path`."""
@@ -24,6 +34,7 @@ class Slot:
     min_count: int | None = None
     uncapped_count: int | None = None
     """The count without its upper bounds, which is what Kueue and earlier releases may have reserved."""
+    ranks: Ranks | None = None
 
 
 class Kind:
@@ -72,7 +83,16 @@ class Kind:
                 count = 0 if description.any_holds(sets.none_when, item) else count
                 uncapped = math.prod(_factor(job, at, factor, capped=False) for factor in sets.count)
                 named = "" if name is None else str(name).lower()
-                yield Slot(named, count, objects.get(item, template), at + template, uncapped_count=uncapped)
+                ranks = self._ranks(job, at, named)
+                yield Slot(named, count, objects.get(item, template), at + template, None, uncapped, ranks)
+
+    def _ranks(self, job: Object, at: objects.Path, pod_set: str) -> Ranks | None:
+        if (ranks := self.described.ranks) is None:
+            return None
+        late = ranks.from_one
+        from_one = late and late.pod_set == pod_set and (not late.when or description.any_holds(late.when, job))
+        sub_groups = _factor(job, at, ranks.sub_group_count) if ranks.sub_group_count else 1
+        return Ranks(ranks.index_label, ranks.sub_group_label or "", sub_groups, 1 if from_one else 0)
 
     def ignored(self, job: Object) -> bool:
         return description.any_holds(self.described.ignore, job)

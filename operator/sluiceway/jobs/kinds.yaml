@@ -11,6 +11,7 @@
     - name: main
       at: spec
       count: [{path: parallelism, atMost: completions}]
+  ranks: {indexLabel: batch.kubernetes.io/job-completion-index}
   finished: [{condition: Complete}, {condition: Failed}]
   failed: [{condition: Failed}]
   active: [{path: status.active}]
@@ -26,6 +27,10 @@
       nameFrom: name
       template: template.spec.template
       count: [replicas, {path: template.spec.parallelism, atMost: template.spec.completions}]
+  ranks:
+    indexLabel: batch.kubernetes.io/job-completion-index
+    subGroupLabel: jobset.sigs.k8s.io/job-index
+    subGroupCount: replicas
   children: [batch/job]
   finished: [{condition: Completed}, {condition: Failed}]
   failed: [{condition: Failed}]
@@ -81,9 +86,13 @@
   plural: mpijobs
   podSets: [{at: spec.mpiReplicaSpecs.*, count: [replicas]}]
   order: [launcher, worker]
+  ranks:
+    indexLabel: training.kubeflow.org/replica-index
+    fromOne: {podSet: worker, when: [{path: spec.runLauncherAsWorker}]}
   children: [batch/job]
   <<: &kubeflow
     suspend: spec.runPolicy.suspend
+    ranks: {indexLabel: training.kubeflow.org/replica-index}
     priorityClass: spec.runPolicy.schedulingPolicy.priorityClass
     finished: [{condition: Succeeded}, {condition: Failed}]
     failed: [{condition: Failed}]

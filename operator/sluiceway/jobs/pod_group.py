@@ -86,7 +86,10 @@ class _Group:
             roles[objects.annotations(pod).get(keys.ROLE_HASH) or pods.role_hash(pod)].append(pod)
         if len(roles) > kind.MAX_POD_SETS:
             raise Unreadable(f"Group {self.name} has {len(roles)} shapes of Pod, and may have {kind.MAX_POD_SETS}")
-        slots = [pods.slot(each[0], role, total if self.uniform else len(each)) for role, each in sorted(roles.items())]
+        slots = [
+            pods.slot(each[0], role, total if self.uniform else len(each), kind.Ranks(keys.GROUP_INDEX))
+            for role, each in sorted(roles.items())
+        ]
         owners = [workloads.reference(resources.PODS, pod, controller=False) for pod in runnable[:total]]
         request, marks = workloads.Request(self.leader, slots), {names.IS_GROUP_WORKLOAD: "true"}
         self.plan.create_workload(workloads.new(self.cluster, request, self.name, owners, marks), self.leader)

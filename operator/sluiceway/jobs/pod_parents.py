@@ -1,7 +1,7 @@
 """Deployments and StatefulSets cannot be suspended, so their pod template is marked and each Pod is gated."""
 
 from sluiceway.api import names
-from sluiceway.jobs import keys, objects, pods
+from sluiceway.jobs import keys, objects, pods, topology_requests
 from sluiceway.jobs.objects import Object, Unreadable
 
 
@@ -33,5 +33,9 @@ def check_update(old: Object, new: Object) -> None:
         raise Unreadable("spec.replicas of a queued StatefulSet can change only to or from 0")
     if after and not before and objects.get(old, ("status", "replicas")):
         raise Unreadable("spec.replicas cannot rise until the Pods of the last scale-down are gone")
-    if before and after and pods.role_hash(old["spec"]["template"]) != pods.role_hash(new["spec"]["template"]):
+    if before and after and _admitted_as(old["spec"]["template"]) != _admitted_as(new["spec"]["template"]):
         raise Unreadable("the requests, ports and placement of a queued StatefulSet can change only at 0 replicas")
+
+
+def _admitted_as(template: Object) -> object:
+    return pods.role_hash(template), topology_requests.annotations(template)

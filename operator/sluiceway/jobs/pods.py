@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from sluiceway.api import records, resources, times
-from sluiceway.jobs import keys, kind, objects, plans, started_pods, starting, workloads
+from sluiceway.jobs import keys, kind, objects, plans, started_pods, starting, topology_requests, workloads
 from sluiceway.jobs.objects import Object
 
 _GATES, _FINALIZERS = ("spec", "schedulingGates"), ("metadata", "finalizers")
@@ -82,9 +82,10 @@ def role_hash(template: Object) -> str:
     return hashlib.sha256(msgspec.json.encode(shape, order="deterministic")).hexdigest()[:8]
 
 
-def slot(pod: Object, name: str, count: int) -> kind.Slot:
-    spec = {key: value for key, value in pod["spec"].items() if key != "schedulingGates"}
-    return kind.Slot(name, count, {"spec": spec})
+def slot(pod: Object, name: str, count: int, ranks: kind.Ranks | None = None) -> kind.Slot:
+    template = {"spec": {key: value for key, value in pod["spec"].items() if key != "schedulingGates"}}
+    objects.put_or_drop(template, ("metadata", "annotations"), topology_requests.annotations(pod))
+    return kind.Slot(name, count, template, ranks=ranks)
 
 
 def occupying(cluster: plans.Cluster, plan: plans.Plan, pod: Object) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.jobs import gang, keys, objects, plans, pod_parents, pods, settings, workloads
+from sluiceway.jobs import gang, keys, kind, objects, plans, pod_parents, pods, settings, topology_requests, workloads
 from sluiceway.jobs.objects import Object
 
 _MARKS = {names.IS_GROUP_WORKLOAD: "true", keys.OWNER_GVK: "apps/v1, Kind=StatefulSet"}
+_RANKS = kind.Ranks("apps.kubernetes.io/pod-index")
 
 
 def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]) -> plans.Plan:
@@ -19,7 +20,8 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
     workload = cluster.named(metadata["namespace"], name)
     replicas = stateful_set["spec"].get("replicas", 1)
     gated = sorted((pod for pod in members if pods.alive(pod) and pods.gated(pod)), key=pods.age)
-    request = workloads.Request(stateful_set, [pods.slot(gated[-1], "main", replicas)] if gated and replicas else [])
+    slots = [pods.slot(gated[-1], "main", replicas, _RANKS)] if gated and replicas else []
+    request = workloads.Request(stateful_set, slots)
     for pod in members:
         if not pods.alive(pod):
             pods.free(result, pod)
@@ -87,4 +89,5 @@ def _catch_up(
 
 
 def _queueing(template: Object) -> list[object]:
-    return [template["spec"].get(field) for field in ("priorityClassName", "nodeSelector", "affinity", "tolerations")]
+    fields = ("priorityClassName", "nodeSelector", "affinity", "tolerations")
+    return [topology_requests.annotations(template), *map(template["spec"].get, fields)]

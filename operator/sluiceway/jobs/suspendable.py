@@ -11,7 +11,18 @@ import dataclasses
 
 from sluiceway.api import conditions, records
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.jobs import ended_jobs, objects, ownership, plans, starting, stopping, suspension, templates, workloads
+from sluiceway.jobs import (
+    ended_jobs,
+    objects,
+    ownership,
+    plans,
+    starting,
+    stopping,
+    suspension,
+    templates,
+    topology_requests,
+    workloads,
+)
 from sluiceway.jobs.kind import Kind
 from sluiceway.jobs.objects import Object
 
@@ -34,6 +45,10 @@ def plan_child(cluster: plans.Cluster, kind: Kind, job: Object, ancestor_uid: st
         kind.set_suspended(suspended, True)
         result.patch(kind.resource, job, suspended, plans.Notice(job, "Suspended", "Its parent is not admitted"))
     return result
+
+
+def _whereabouts(template: Object) -> object:
+    return templates.node_selector(template), topology_requests.annotations(template)
 
 
 @dataclasses.dataclass(slots=True)
@@ -114,11 +129,11 @@ class _Planner:
         if workload.max_run_seconds != request.max_run_seconds:
             return False
         # An edit can cross with the admission, whose flavors were then chosen for another queue or other nodes.
-        selectors = {each.name: templates.node_selector(each.template()) for each in workload.pod_sets}
+        stored = {each.name: _whereabouts(each.template()) for each in workload.pod_sets}
         unstarted = (slot for slot in request.slots if not templates.started(slot.template))
         return not self.kind.suspended(self.job) or (
             workload.queue_name == request.queue
-            and all(templates.node_selector(slot.template) == selectors[slot.name] for slot in unstarted)
+            and all(_whereabouts(slot.template) == stored[slot.name] for slot in unstarted)
         )
 
     def _outgrown(self, workload: records.Workload, request: workloads.Request) -> bool:

@@ -4,12 +4,21 @@ The operator's own writes never come here, so whatever would start more pods is 
 Each function edits `review.new` in place, and raises Unreadable to refuse the request.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sluiceway.api import names
-from sluiceway.jobs import growth_rules, keys, label_rules, objects, pod_parents, pods, settings, templates
-from sluiceway.jobs.kind import Kind
+from sluiceway.jobs import (
+    growth_rules,
+    keys,
+    label_rules,
+    objects,
+    pod_parents,
+    pods,
+    settings,
+    templates,
+    topology_requests,
+)
+from sluiceway.jobs.kind import Kind, Slot
 from sluiceway.jobs.objects import Object, Unreadable
 
 
@@ -62,7 +71,8 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     slots = kind.slots(new)
     for slot in slots:
         templates.demand(slot.template)
-    _name_the_unsupported(review, (slot.template for slot in slots))
+    topology_requests.check(slots, _readable_slots(kind, old) if old and chosen.selects(old) else ())
+    _name_the_unsupported(review)
 
 
 def pod_parent(chosen: settings.Settings, review: Review) -> None:
@@ -77,7 +87,8 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
     if chosen.selects(new):
         label_rules.check(new)
         pod_parents.stamp(new)
-        _name_the_unsupported(review, [new["spec"]["template"]])
+        topology_requests.check(_parent_slots(new), _parent_slots(old) if old and chosen.selects(old) else ())
+        _name_the_unsupported(review)
 
 
 def pod(chosen: settings.Settings, review: Review) -> None:
@@ -100,7 +111,11 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     pods.add_gate(new)
     if keys.SUSPENDING_PARENT not in objects.annotations(new) and not pods.held(new):
         new["metadata"]["finalizers"] = [*(new["metadata"].get("finalizers") or ()), keys.POD_FINALIZER]
-    _name_the_unsupported(review, [new])
+    if (index := objects.labels(new).get(objects.annotations(new).get(keys.GROUP_INDEX_LABEL, ""))) is not None:
+        objects.set_label(new, keys.GROUP_INDEX, index)
+    if keys.SUSPENDING_PARENT not in objects.annotations(new):  # or its parent was checked
+        topology_requests.check(_pod_slots(new))
+    _name_the_unsupported(review)
 
 
 def _pod_update(review: Review, old: Object) -> None:
@@ -120,6 +135,10 @@ def _pod_update(review: Review, old: Object) -> None:
         raise Unreadable("this Pod waits for a place of its present size in its group, and cannot be resized")
     label_rules.check(new)
     label_rules.check_pod_update(old, new)
+    if topology_requests.annotations(old) != topology_requests.annotations(new):
+        if not gated or pods.group_name(old) or pods.stateful_set_uid(old):
+            raise Unreadable("the topology annotations of a Pod that has started, or is in a group, cannot be changed")
+        topology_requests.check(_pod_slots(new))
     label_rules.check_update(old, new, was_idle=gated, idle=gated, has_default_queue=review.has_default_queue)
 
 
@@ -146,10 +165,24 @@ def _is_child(chosen: settings.Settings, review: Review) -> bool:
 
 def _marked(kind: Kind, body: Object) -> bool:
     """Whether the job's Pods would be taken for those of its Workload."""
+    return any(templates.started(slot.template) for slot in _readable_slots(kind, body))
+
+
+def _readable_slots(kind: Kind, body: Object) -> list[Slot]:
     try:
-        return any(templates.started(slot.template) for slot in kind.slots(body))
+        return kind.slots(body)
     except Unreadable:
-        return False
+        return []
+
+
+def _parent_slots(parent: Object) -> list[Slot]:
+    together = parent["spec"].get("replicas", 1) if parent["kind"] == "StatefulSet" else 1
+    return [Slot("main", together, parent["spec"]["template"], ("spec", "template"))]
+
+
+def _pod_slots(body: Object) -> list[Slot]:
+    total = objects.positive(objects.annotations(body).get(keys.GROUP_TOTAL, "1"), keys.GROUP_TOTAL)
+    return [Slot("main", total, body)]
 
 
 def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
@@ -168,8 +201,6 @@ def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
     )
 
 
-def _name_the_unsupported(review: Review, pod_templates: Iterable[Object]) -> None:
-    asked = {key for each in pod_templates for key in objects.annotations(each) if key in keys.TOPOLOGY_REQUESTS}
+def _name_the_unsupported(review: Review) -> None:
     if objects.annotations(review.new).get(names.ELASTIC_JOB) == "true":
-        asked.add(names.ELASTIC_JOB)
-    review.warnings += [f"{key} is not supported, and has no effect" for key in sorted(asked)]
+        review.warnings.append(f"{names.ELASTIC_JOB} is not supported, and has no effect")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.jobs import keys, kind, objects, plans, priorities, templates
+from sluiceway.jobs import keys, kind, objects, plans, priorities, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
 
@@ -37,6 +37,7 @@ class Request:
         return [
             {"name": slot.name, "count": slot.count, "template": templates.for_workload(slot.template, per_job)}
             | ({"minCount": slot.min_count} if slot.min_count else {})
+            | ({"topologyRequest": request} if (request := topology_requests.of(slot)) else {})
             for slot in self.slots
         ]
 
