@@ -18,6 +18,12 @@ def seen(world, hidden=None, *, estimates=False):
     return situation.Situation(objects, world.config, world.now, hidden, estimate.starts if estimates else None)
 
 
+def own_objects(world):
+    """What the command line has to go by where it may read one namespace's Workloads and LocalQueues, and no more."""
+    own = [body for body in world.objects.values() if body["metadata"].get("namespace") == builders.NAMESPACE]
+    return situation.Situation(own, None, world.now, HIDDEN_FROM_USERS)
+
+
 def explain(world, name, hidden=None, **options):
     view = seen(world, hidden, **options)
     return explanation.of(view, view.world.named(builders.NAMESPACE, name))

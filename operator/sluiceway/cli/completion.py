@@ -24,9 +24,9 @@ def queues(ctx: typer.Context) -> list[str]:
 
 def jobs(ctx: typer.Context) -> list[str]:
     from sluiceway.api import records, resources
-    from sluiceway.insight import rows
+    from sluiceway.insight import naming
 
-    return sorted({rows.target(records.workload(body)) for body in _list(ctx, resources.WORKLOADS)})
+    return sorted({naming.target(records.workload(body)) for body in _list(ctx, resources.WORKLOADS)})
 
 
 def _list(ctx: typer.Context, resource: "resources.Resource") -> list[dict[str, Any]]:

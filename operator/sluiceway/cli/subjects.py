@@ -13,7 +13,7 @@ from sluiceway.api import nesting, strict
 from sluiceway.cluster import connection
 from sluiceway.cluster.connection import Body, Failure
 from sluiceway.core import view
-from sluiceway.insight import explanation, lookup, proposals, remedies, rows, shapes, situation, words
+from sluiceway.insight import explanation, lookup, naming, proposals, remedies, shapes, situation, words
 from sluiceway.jobs import settings
 
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request
@@ -140,7 +140,7 @@ def _explained(seen: situation.Situation, outcomes: Sequence[proposals.Outcome])
 
 def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
     if elsewhere := [other for other in sorted(seen.world.local_queues_in) if lookup.find(seen, other, "", name)]:
-        target = rows.target(lookup.find(seen, elsewhere[0], "", name)[0].record)
+        target = naming.target(lookup.find(seen, elsewhere[0], "", name)[0].record)
         return f" Did you mean {target}{'' if elsewhere[0] == namespace else f' -n {elsewhere[0]}'}?"
     targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}
     close = remedies.closest(name, targets)

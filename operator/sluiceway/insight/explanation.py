@@ -3,7 +3,7 @@
 import itertools
 
 from sluiceway.core import view
-from sluiceway.insight import needs, policies, remedies, rows, shapes, situation, stopping, victims
+from sluiceway.insight import naming, needs, policies, quotes, remedies, rows, shapes, situation, stopping, victims
 from sluiceway.insight.shapes import State
 
 # Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
@@ -36,7 +36,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         preemption=victims.of(seen, entry, queue, short),
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         remedies=remedies.of(seen, entry, cause, options),
-        notes=stopping.notes(() if entry.held_quota else holders) + _doubts(seen, entry),
+        notes=stopping.notes(seen, () if entry.held_quota else holders) + _doubts(seen, entry),
     )
 
 
@@ -59,11 +59,13 @@ def _contradiction(entry: view.WorkloadState) -> view.PendingReason | None:
 def _doubts(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
     notes = []
     if stored := _contradiction(entry):
-        notes.append(f"The operator last wrote another reason: {stored.message}.")
+        notes.append(f"The operator last wrote another reason: {quotes.pending(seen, entry, stored)}.")
     if stored and entry.held_quota:
         notes.append("It may not be tried again until quota is next freed in its cohort.")
     if entry.assumed and entry.uid not in seen.proposed:
         notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
     if entry.preemption:
-        notes.append(f"It is about to be evicted. {entry.preemption.message}.")
+        preemptor = seen.world.workloads.get(entry.preemption.by_uid)
+        who = naming.one(seen, preemptor) if preemptor else "another workload"
+        notes.append(f"It is about to be preempted, to make room for {who}.")
     return notes

@@ -1,7 +1,7 @@
 """Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
 
 from sluiceway.core import view
-from sluiceway.insight import rows, situation
+from sluiceway.insight import naming, situation
 
 _SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
 
@@ -14,6 +14,8 @@ def kind_of(word: str) -> str:
 
 def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[view.WorkloadState]:
     """With no kind, a Workload of that name, or else that of each kind of job that has the name."""
+    if not seen.may_read(namespace):
+        return []
     if kind in ("", "workload") and (entry := seen.world.named(namespace, name)):
         return [entry]
     found: dict[str, view.WorkloadState] = {}
@@ -26,10 +28,9 @@ def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> lis
 
 
 def targets(seen: situation.Situation, namespace: str) -> list[str]:
-    return sorted({rows.target(entry.record) for entry in _within(seen, namespace)})
+    return sorted({naming.target(entry.record) for entry in _within(seen, namespace)})
 
 
 def _within(seen: situation.Situation, namespace: str) -> list[view.WorkloadState]:
-    return [
-        entry for local in seen.world.local_queues_in.get(namespace, {}).values() for entry in local.workloads.values()
-    ]
+    queues = seen.world.local_queues_in.get(namespace, {}) if seen.may_read(namespace) else {}
+    return [entry for local in queues.values() for entry in local.workloads.values()]

@@ -21,7 +21,10 @@ def report(seen: situation.Situation, namespace: str | None, notes: Iterable[str
 
 
 def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Queue]:
-    """Parents come before their children. Only the LocalQueues of `namespace` are listed, or with None all."""
+    """Parents come before their children. Only the LocalQueues of `namespace` are listed, or with None all.
+
+    A reader of some namespaces gets only the trees that their LocalQueues lead to.
+    """
     world, book = seen.world, view.TreeUsage()
     by_local = _stored_by_local(seen)
     members: list[view.Member] = [*world.forest.cohorts.values(), *world.forest.queues.values()]
@@ -40,6 +43,7 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
     def walk(node: view.Node, depth: int) -> Iterator[shapes.Queue]:
         if isinstance(node, view.ClusterQueueState):
             mine = [local for _, local in sorted(node.local_queues.items()) if namespace in (None, local.namespace)]
+            mine = [local for local in mine if seen.may_read(local.namespace)]
             listed = node.model is not None or "ClusterQueue" not in seen.hidden
             if listed:
                 yield _node(seen, node, depth, sums[node], book)
@@ -50,6 +54,10 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
                 yield from walk(child, depth + 1)
 
     roots = sorted((member for member in members if member.parent is None), key=lambda member: member.name)
+    if (readable := seen.reader.namespaces) is not None:
+        own_queues = (local.queue for each in readable for local in world.local_queues_in.get(each, {}).values())
+        reached = {node for queue in own_queues if queue for node in queue.lineage()}
+        roots = [root for root in roots if root in reached]
     return [row for root in roots for row in walk(root, 0)]
 
 

@@ -3,7 +3,7 @@
 import math
 
 from sluiceway.core import view
-from sluiceway.insight import rows, situation, words
+from sluiceway.insight import naming, situation, words
 
 
 def of_queue(policy: view.Policy) -> list[str]:
@@ -54,7 +54,7 @@ def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: v
             return [*found, f"Freed quota is reserved for it, so that it starts {when}."]
         if any(each is reservation for each in binding):
             found.append(
-                f"Quota is reserved for {rows.label(reservation.workload)}, which starts {when}. "
+                f"Quota is reserved for {naming.one(seen, reservation.workload)}, which starts {when}. "
                 "Others may use it only if they end before that."
             )
     patience = queue.policy.reserve_after

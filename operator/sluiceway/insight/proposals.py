@@ -6,7 +6,7 @@ import msgspec
 
 from sluiceway.api import config, models, names, resources, selectors
 from sluiceway.core import view
-from sluiceway.insight import remedies, shapes, situation
+from sluiceway.insight import readers, remedies, shapes, situation
 from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
 from sluiceway.jobs.objects import Object
 
@@ -50,6 +50,8 @@ def is_job(chosen: settings.Settings, manifest: Object) -> bool:
 def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Object, *, stored: bool = False) -> Outcome:
     """Put the job's Workload in line, or explain why it would get none. The manifest has a name and a namespace."""
     job, metadata = objects.copy(manifest), manifest["metadata"]
+    if not seen.may_read(metadata["namespace"]):
+        raise readers.Hidden
 
     def refused(state: shapes.State, reason: str, remedy: str = "") -> shapes.Explanation:
         row = shapes.Workload(
@@ -91,7 +93,7 @@ def _why_not_queued(
         return f"The operator does not queue the kind {job['kind']}", "An admin can add it to integrations.frameworks."
     labels = known.namespace_labels(namespace)
     if labels is None and "Namespace" not in seen.hidden:
-        close = remedies.closest(namespace, known.namespaces)
+        close = remedies.closest(namespace, filter(seen.may_read, known.namespaces))
         raise objects.Unreadable(
             f"namespace {namespace} does not exist" + (f"; did you mean {close}?" if close else "")
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sluiceway.api import names
 from sluiceway.core import view
-from sluiceway.insight import needs, rows, shapes, situation, trials, victims, words
+from sluiceway.insight import naming, needs, rows, shapes, situation, trials, victims, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
@@ -53,10 +53,8 @@ def _by_cause(
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
         case view.Cause.PODS_NOT_READY if seen.complete:
-            unready = [
-                rows.label(each) for each in seen.world.workloads.values() if each.charge and not each.charge.ready
-            ]
-            yield Remedy(Action.WAIT, f"Wait for the pods of {words.listed(sorted(unready), 3)} to be ready.")
+            unready = (each for each in seen.world.workloads.values() if each.charge and not each.charge.ready)
+            yield Remedy(Action.WAIT, f"Wait for the pods of {naming.several(seen, unready, 3)} to be ready.")
         case view.Cause.BEHIND_BLOCKED_HEAD if queue and seen.complete:
             yield _blocked_head(seen, entry, queue)
         case view.Cause.NEVER_FITS if queue and seen.complete:
@@ -79,7 +77,8 @@ def _missing_queue(seen: situation.Situation, entry: view.WorkloadState) -> Iter
     elif present:
         yield Remedy(Action.FIX, f"Name one of the LocalQueues in {namespace}: {words.listed(sorted(present), 10)}.")
     elif seen.hidden.get("LocalQueue") != "localqueues":
-        others = sorted(each.namespace for each in seen.world.local_queues.values() if each.model and each.name == name)
+        namesakes = (each.namespace for each in seen.world.local_queues.values() if each.model and each.name == name)
+        others = sorted(filter(seen.may_read, namesakes))
         hint = f" There is one named {name} in {words.listed(others)}." if others else ""
         yield Remedy(Action.FIX, f"Namespace {namespace} has no LocalQueue: ask an admin for one.{hint}")
 
@@ -100,10 +99,10 @@ def _inactive_queue(
 
 def _blocked_head(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> Remedy:
     if plug := seen.plug(entry):
-        why = rows.verdict(seen, plug)[2]
-        return Remedy(Action.FIX, f"The owner of {rows.label(plug)} must change or delete it. {why}.")
+        why = rows.reason_of_other(seen, plug)
+        return Remedy(Action.FIX, f"The owner of {naming.one(seen, plug)} must change or delete it.{why}")
     head = next(each for each in seen.line(queue.name) if not each.assumed)
-    return Remedy(Action.WAIT, f"Wait for {rows.label(head)} to start. {rows.verdict(seen, head)[2]}.")
+    return Remedy(Action.WAIT, f"Wait for {naming.one(seen, head)} to start.{rows.reason_of_other(seen, head)}")
 
 
 def _never_fits(

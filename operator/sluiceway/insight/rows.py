@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from sluiceway.api import conditions, quantity, records, times
+from sluiceway.api import conditions, quantity, times
 from sluiceway.core import view
-from sluiceway.insight import shapes, situation, stopping, words
+from sluiceway.insight import naming, quotes, readers, shapes, situation, stopping, words
 from sluiceway.insight.shapes import State
 
 SHOWN = 10
@@ -48,19 +48,40 @@ def in_order(
         and (finished or not entry.counted.finished)
         and namespace in (None, entry.record.namespace)
         and queue in (None, entry.counted.queue, entry.record.queue_name)
+        and seen.may_read(entry.record.namespace)
     )
     return sorted(wanted, key=place)
 
 
 def some(seen: situation.Situation, found: Iterable[view.WorkloadState]) -> shapes.Some:
-    found = list(found)
-    return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in found[:SHOWN]])
+    """The first that the reader may read. Those of other namespaces are summed by queue, the largest number first."""
+    readable, by_queue = [], dict[str, list[view.WorkloadState]]()
+    for entry in (found := list(found)):
+        if seen.may_read(entry.record.namespace):
+            readable.append(entry)
+        else:
+            by_queue.setdefault(entry.counted.queue if entry.counted else "", []).append(entry)
+    others = sorted(
+        (_sum(seen, *each) for each in by_queue.items()), key=lambda each: (-each.count, each.cluster_queue)
+    )
+    return shapes.Some(len(found), [of(seen, entry, estimated=False) for entry in readable[:SHOWN]], others)
+
+
+def _sum(seen: situation.Situation, name: str, entries: list[view.WorkloadState]) -> shapes.Others:
+    """Only of the resources that the queue has quota for, since a workload's owner can make up any other name."""
+    total: dict[str, int] = {}
+    for entry in entries:
+        view.bump_all(total, _requests(seen, entry), 1)
+    queue = seen.world.forest.queues.get(name)
+    covered = {resource: total.get(resource, 0) for _, resource in queue.quotas} if queue else {}
+    return shapes.Others(name, len(entries), words.amounts(covered))
 
 
 def of(seen: situation.Situation, entry: view.WorkloadState, *, estimated: bool = True) -> shapes.Workload:
+    """Raises Hidden, as `verdict` does."""
     record, home, proposed = entry.record, entry.counted.queue if entry.counted else "", entry.uid in seen.proposed
     state, cause, reason = verdict(seen, entry)
-    queue, job = seen.queue_of(entry), job_of(record)
+    queue, job = seen.queue_of(entry), naming.job_of(record)
     running = entry.charge and entry.charge.admitted_at is not None and not entry.assumed
     end = view.end_of_run(queue, entry, seen.now) if queue and running else math.inf
     return shapes.Workload(
@@ -81,23 +102,16 @@ def of(seen: situation.Situation, entry: view.WorkloadState, *, estimated: bool 
     )
 
 
-def job_of(record: records.Workload) -> str | None:
-    """A pod group has many owners, and so no one job."""
-    owners = [owner for owner in record.owners if owner.controller] or record.owners
-    return f"{owners[0].kind.lower()}/{owners[0].name}" if len(owners) == 1 else None
-
-
-def target(record: records.Workload) -> str:
-    """What to give `explain`."""
-    return job_of(record) or f"workload/{record.name}"
-
-
-def label(entry: view.WorkloadState) -> str:
-    return f"{target(entry.record)} in {entry.record.namespace}"
+def reason_of_other(seen: situation.Situation, other: view.WorkloadState) -> str:
+    """A sentence to append, or nothing: a reason can quote the workload's spec."""
+    return f" {verdict(seen, other)[2]}." if seen.may_read(other.record.namespace) else ""
 
 
 def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State, view.Cause | None, str]:
+    """Raises Hidden if the reader may not read its namespace."""
     record, world = entry.record, seen.decided
+    if not seen.may_read(record.namespace):
+        raise readers.Hidden
     if finished := record.is_true(conditions.FINISHED):
         return State.FINISHED, None, ": ".join(filter(None, (finished.reason, finished.message)))
     if entry.assumed:
@@ -122,13 +136,13 @@ def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State
         return State.WAITING, None, "The operator has not given a reason yet"
     evicted = record.is_true(conditions.EVICTED)
     if wait.cause is view.Cause.DEACTIVATED and evicted and evicted.reason != "Deactivated":
-        return State.BLOCKED, wait.cause, f"{evicted.message}. {wait.message}"
+        return State.BLOCKED, wait.cause, f"{quotes.eviction(seen, evicted)}. {wait.message}"
     if wait.cause is view.Cause.NOT_TRIED and not wait.message and world.admission_blocked:
         wait = view.PODS_NOT_READY
     if wait.cause is view.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
-        return State.BLOCKED, wait.cause, f"{wait.message}, and {label(plug)} ahead of it can never start"
+        return State.BLOCKED, wait.cause, f"{wait.message}, and {naming.one(seen, plug)} ahead of it can never start"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
-    return state, wait.cause, wait.message or "It has not had its turn yet"
+    return state, wait.cause, quotes.pending(seen, entry, wait) or "It has not had its turn yet"
 
 
 def _holding(
@@ -136,7 +150,7 @@ def _holding(
 ) -> tuple[State, view.Cause | None, str]:
     record = entry.record
     if evicted := record.is_true(conditions.EVICTED):
-        return State.STOPPING, None, f"{evicted.message}. It holds its quota until its pods have stopped"
+        return State.STOPPING, None, f"{quotes.eviction(seen, evicted)}. It holds its quota until its pods have stopped"
     if record.deleting or not record.active:
         what = "being deleted" if record.deleting else "deactivated"
         return State.STOPPING, None, f"It is {what}, and holds its quota until its pods have stopped"

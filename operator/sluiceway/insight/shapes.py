@@ -119,9 +119,18 @@ class Option(Shape, frozen=True, kw_only=True):
     resources: list[Need]
 
 
+class Others(Shape, frozen=True):
+    """The sum of a ClusterQueue's workloads in namespaces that the reader may not read."""
+
+    cluster_queue: str
+    count: int
+    requests: dict[str, Amount]
+
+
 class Some(Shape, frozen=True):
-    count: int = 0
+    count: int = 0  # `others` included
     first: list[Workload] = []
+    others: list[Others] = []
 
 
 class Preemption(Shape, frozen=True):

@@ -1,14 +1,16 @@
 """The stored objects, and what the operator decides next about them. Nothing that is decided here is written."""
 
-import functools
+import copy
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from sluiceway.api import config, times
+from sluiceway.api import config, records, times
 from sluiceway.core import manager, view
-from sluiceway.insight import shapes, words
+from sluiceway.insight import readers, shapes, words
 
 Body = dict[str, Any]
+Stored = Body | records.Workload
 Item = TypeVar("Item")
 
 # A stored Workload carries its priority, so these decide nothing about it.
@@ -23,7 +25,21 @@ class Estimate(Protocol):
     def basis(self) -> str: ...
 
 
-Estimator = Callable[[list[Body], config.Configuration, float, set[str] | None], Mapping[str, Estimate]]
+Estimator = Callable[[list[Stored], config.Configuration, float, set[str] | None], Mapping[str, Estimate]]
+
+
+@dataclass
+class _WorkedOut:
+    """What is kept once somebody has asked for it, for every reader."""
+
+    at_rest: bool = False
+    lines: dict[str, dict[view.WorkloadState, int]] | None = None
+    plugs: dict[str, view.WorkloadState | None] = field(default_factory=dict)
+    estimates: Mapping[str, Estimate] | None = None
+    estimated: set[str] | None = None  # the UIDs that `estimates` was made for, or None for all
+
+    def forget(self) -> None:
+        self.lines, self.plugs, self.estimates = None, {}, None
 
 
 class Situation:
@@ -31,46 +47,63 @@ class Situation:
 
     def __init__(
         self,
-        objects: Iterable[Body],
+        objects: Iterable[Stored],
         settings: config.Configuration | None,
         now: float,
         hidden: Mapping[str, str] | None = None,
         estimator: Estimator | None = None,
     ) -> None:
-        self.objects: list[Body] = list(objects)
+        self.objects: list[Stored] = list(objects)
         self.now, self.hidden, self.estimator = now, dict(hidden or {}), estimator
         self.config_known = settings is not None
         self.world = manager.Manager(settings or config.Configuration(), lambda: now)
         self.wants_estimates: set[str] | None = None  # naming UIDs saves running the queues to their end
         self.proposed: set[str] = set()  # UIDs of workloads that are not stored
         for body in self.objects:
-            self.world.observe(body["kind"], body)
+            if isinstance(body, records.Workload):
+                self.world.observe_workload(body)
+            else:
+                self.world.observe(body["kind"], body)
         while self.world.backlog:
             self.world.tick()
         self.world.settle()
         self.complete = not self.hidden.keys() - self._irrelevant_kinds()
         """Whether enough is known to decide. If not, the reasons are those that the operator has stored."""
-        self._lines: dict[str, dict[view.WorkloadState, int]] | None = None
-        self._plugs: dict[str, view.WorkloadState | None] = {}
-        self._estimates: Mapping[str, Estimate] | None = None
+        self.reader = readers.Reader()
+        self._kept = _WorkedOut()
 
-    @functools.cached_property
+    def read_by(self, reader: readers.Reader) -> "Situation":
+        """The same situation, for answers that name only what this reader may read. The two share their manager."""
+        restricted = copy.copy(self)
+        restricted.reader = reader
+        return restricted
+
+    @property
+    def reads_all(self) -> bool:
+        return self.reader.reads_all and "Workload" not in self.hidden
+
+    def may_read(self, namespace: str) -> bool:
+        """Ask before an answer shows anything that lives in this namespace, or the namespace's name."""
+        return self.reader.may_read(namespace)
+
+    @property
     def decided(self) -> manager.Manager:
         """The manager once it has come to rest. A workload that would start now has a claim, and a preemptor a hold."""
-        if self.complete:
+        if self.complete and not self._kept.at_rest:
+            self._kept.at_rest = True
             self.world.lead()
             self._come_to_rest()
         return self.world
 
     def propose(self, workload: Body) -> view.WorkloadState:
-        """Let a Workload arrive now, after all that are stored."""
+        """Let a Workload arrive now, after all that are stored. Every reader of this situation then sees it."""
         uid = f"~{len(self.proposed):08}"
         born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
         body: Body = workload | {"metadata": workload["metadata"] | born, "status": {}}
         self.decided.observe("Workload", body)
         self.objects.append(body)
         self.proposed.add(uid)
-        self._lines, self._estimates, self._plugs = None, None, {}
+        self._kept.forget()
         if self.complete:
             self._come_to_rest()
         return self.world.workloads[uid]
@@ -82,8 +115,8 @@ class Situation:
 
     def line(self, queue: str) -> dict[view.WorkloadState, int]:
         """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
-        if self._lines is None:
-            world, self._lines = self.decided, {}
+        if self._kept.lines is None:
+            world, self._kept.lines = self.decided, {}
             ranks = {
                 entry: (home.name, view.rank(home, entry))
                 for entry in (world.workloads.values() if self.complete else ())
@@ -92,29 +125,30 @@ class Situation:
                 and (home := self.queue_of(entry))
             }
             for entry in sorted(ranks, key=ranks.__getitem__):
-                line = self._lines.setdefault(ranks[entry][0], {})
+                line = self._kept.lines.setdefault(ranks[entry][0], {})
                 line[entry] = len(line) + 1
-        return self._lines.get(queue, {})
+        return self._kept.lines.get(queue, {})
 
     def plug(self, entry: view.WorkloadState) -> view.WorkloadState | None:
         """The workload ahead of this one in a strict line that can never start, and so stops it for good."""
         queue = self.queue_of(entry)
         if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):
             return None
-        if queue.name not in self._plugs:
-            self._plugs[queue.name] = next(
+        if queue.name not in self._kept.plugs:
+            self._kept.plugs[queue.name] = next(
                 (each for each in line if each.pending_reason and each.pending_reason.cause in _HOPELESS), None
             )
-        found = self._plugs[queue.name]
+        found = self._kept.plugs[queue.name]
         return found if found and line[found] < line[entry] else None
 
     def estimate(self, uid: str) -> Estimate | None:
-        if self._estimates is None:
-            estimator = self.estimator if self.complete else None
-            self._estimates = (
-                estimator(self.objects, self.world.config, self.now, self.wants_estimates) if estimator else {}
-            )
-        return self._estimates.get(uid)
+        kept, wanted = self._kept, self.wants_estimates
+        if self.estimator is None or not self.complete:
+            return None
+        unmade = kept.estimated is not None and uid not in kept.estimated and (wanted is None or uid in wanted)
+        if kept.estimates is None or unmade:
+            kept.estimates, kept.estimated = self.estimator(self.objects, self.world.config, self.now, wanted), wanted
+        return kept.estimates.get(uid)
 
     def report(self, kind: str, items: list[Item], notes: Iterable[str] = ()) -> shapes.Report[Item]:
         hidden, notes = list(self.hidden.values()), list(notes)

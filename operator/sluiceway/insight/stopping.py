@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sluiceway.api import conditions, names, records
 from sluiceway.core import view
-from sluiceway.insight import words
+from sluiceway.insight import naming, situation
 
 
 def why(workload: records.Workload) -> str:
@@ -16,8 +16,7 @@ def why(workload: records.Workload) -> str:
     return "its job has ended" if names.JOB_ENDED in workload.annotations else ""
 
 
-def notes(holders: Iterable[view.WorkloadState]) -> list[str]:
-    stopping = sorted(
-        f"{each.record.key} ({why(each.record)})" for each in holders if not each.assumed and why(each.record)
-    )
-    return [f"Quota that it needs is held until the Pods of {words.listed(stopping)} have stopped."] if stopping else []
+def notes(seen: situation.Situation, holders: Iterable[view.WorkloadState]) -> list[str]:
+    stopping = (each for each in holders if not each.assumed and why(each.record))
+    whose = naming.several(seen, stopping, name=lambda record: f"{record.key} ({why(record)})")
+    return [f"Quota that it needs is held until the Pods of {whose} have stopped."] if whose else []

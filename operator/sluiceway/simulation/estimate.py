@@ -7,7 +7,7 @@ the limit of its QueuePolicy. With neither, it runs for ever, and whatever needs
 import bisect
 import enum
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,11 +39,16 @@ class _Source(enum.Enum):
 
 
 def starts(
-    objects: list[dict[str, Any]], settings: config.Configuration, now: float, only: Collection[str] | None = None
+    objects: Sequence[dict[str, Any] | records.Workload],
+    settings: config.Configuration,
+    now: float,
+    only: Collection[str] | None = None,
 ) -> dict[str, Estimate]:
     """By UID, for each workload that is neither running nor finished. Naming the wanted ones in `only` saves time."""
-    workloads = [records.workload(body) for body in objects if body["kind"] == "Workload"]
-    world = engine.Engine(settings, (body for body in objects if body["kind"] != "Workload"), now, pass_checks=False)
+    bodies = [each for each in objects if isinstance(each, dict)]
+    workloads = [each for each in objects if isinstance(each, records.Workload)]
+    workloads += [records.workload(body) for body in bodies if body["kind"] == "Workload"]
+    world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
     history, sources = run_times.RunTimes(workloads), {}
     jobs = [engine.Job(record, math.inf) for record in workloads if not record.is_true(conditions.FINISHED)]
     for job in jobs:
@@ -113,6 +118,8 @@ class _Evidence:
             return Estimate(None, "It is being stopped, and will not be queued again.")
         if entry.pending_reason.cause is view.Cause.ADMISSION_CHECKS:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
+        if entry.pending_reason.cause is view.Cause.PREEMPTING:  # its message names them, and not everyone may know
+            return Estimate(None, "It waits for the workloads that it has preempted to stop.")
         if entry.pending_reason.cause not in _WAITS_FOR_OTHERS:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
         if self._cut_short:

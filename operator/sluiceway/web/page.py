@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sluiceway.insight import explanation, overview, rows, shapes, situation
+from sluiceway.insight import explanation, naming, overview, rows, shapes, situation
 
 LONGEST_LIST = 200
 
@@ -27,7 +27,7 @@ def of(seen: situation.Situation, namespace: str | None, chosen: Choice, notes: 
         for entry in rows.in_order(seen, namespace, finished=bool(word))
         if entry.counted
         and chosen.queue in (None, entry.counted.queue)
-        and (not word or word in f"{entry.record.key} {rows.target(entry.record)} {entry.record.queue_name}".lower())
+        and (not word or word in f"{entry.record.key} {naming.target(entry.record)} {entry.record.queue_name}".lower())
     ]
     home, _, name = chosen.workload.partition("/")
     entry = seen.world.named(home, name) if namespace in (None, home) else None

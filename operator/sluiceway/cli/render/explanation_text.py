@@ -10,7 +10,7 @@ from rich.text import Text
 from sluiceway.api import times
 from sluiceway.cli import output
 from sluiceway.cli.render import workload_text
-from sluiceway.insight import shapes, words
+from sluiceway.insight import naming, shapes, words
 from sluiceway.insight.shapes import State
 
 _SHOWN = 5
@@ -101,8 +101,11 @@ def _workloads(some: shapes.Some, now: float) -> Iterator[RenderableType]:
     ]
     if cells:
         yield _grid([[output.text(cell) for cell in row] for row in cells])
-    if some.count > _SHOWN:
-        yield Text(f"and {some.count - _SHOWN} more", "dim")
+    for each in some.others[:_SHOWN]:
+        amounts = workload_text.requests(each)
+        yield output.text(naming.unnamed(each.cluster_queue, each.count) + (f": {amounts}" if amounts else ""))
+    if rest := some.count - len(cells) - sum(each.count for each in some.others[:_SHOWN]):
+        yield Text(f"and {rest} more", "dim")
 
 
 def _bullets(sentences: list[str]) -> Table:

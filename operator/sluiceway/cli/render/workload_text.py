@@ -14,7 +14,7 @@ def name(row: shapes.Workload) -> str:
     return row.job or f"workload/{row.name}"
 
 
-def requests(row: shapes.Workload) -> str:
+def requests(row: shapes.Workload | shapes.Others) -> str:
     return ", ".join(f"{amount.text} {resource}" for resource, amount in row.requests.items())
 
 
