@@ -14,6 +14,7 @@ Body = dict[str, Any]
 PAGE_SIZE = 500
 _TIMEOUT = (10, 60)  # seconds to connect, and between bytes
 _WATCH_SECONDS = 50
+_PING_SECONDS = 5
 
 
 class Failure(Exception):
@@ -75,6 +76,15 @@ class Connection:
         except (requests.RequestException, ValueError) as error:
             raise Failure(f"Lost the connection to {self.server}") from error
 
+    def ping(self) -> None:
+        """Raises Failure unless the server answers soon. A refusal is an answer."""
+        try:
+            reply = self._session.get(f"{self.server}/version", timeout=_PING_SECONDS)
+        except OSError as error:
+            raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
+        if reply.status_code >= 500:
+            raise Failure(f"{self.server} answered {reply.status_code} {reply.reason}", reply.status_code)
+
     def close(self) -> None:
         self._session.close()
 
@@ -121,7 +131,7 @@ class Connection:
 
         try:
             reply = self._session.get(self.server + path, params=query, timeout=_TIMEOUT, stream=stream)
-        except requests.RequestException as error:
+        except OSError as error:  # also requests' own errors, and a certificate's file that has gone
             if retry and isinstance(error, requests.exceptions.SSLError):  # the cluster's CA may have been replaced
                 return self._request_with_renewed_credentials(path, query, stream)
             raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
@@ -139,8 +149,13 @@ class Connection:
         return reply
 
     def _request_with_renewed_credentials(self, path: str, query: Body, stream: bool) -> "requests.Response":
+        import pykube
+
         self._credentials.try_to_renew(reread=True)
-        self._log_in()
+        try:
+            self._log_in()
+        except (pykube.PyKubeError, OSError) as error:
+            raise Failure(f"Cannot log in to {self.server} again: {error}") from error
         return self._request(path, query, stream=stream, retry=False)
 
 
