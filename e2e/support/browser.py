@@ -55,6 +55,35 @@ class Page:
         """As soon as it is there."""
         waiting.wait_for(lambda: self.evaluate(f"document.querySelector({json.dumps(selector)}).click() ?? true"))
 
+    def box(self, selector):
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
+
+    def shows(self, selector):
+        """Whether its middle is on the screen, with nothing over it."""
+        return self.evaluate(
+            f"""(element => {{
+                const box = element?.getBoundingClientRect();
+                const top = box && document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+                return !!top && element.contains(top);
+            }})(document.querySelector({json.dumps(selector)}))"""
+        )
+
+    def mouse(self, action, box):
+        """`action` is "Pressed" or "Released"."""
+        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        self.call("Input.dispatchMouseEvent", type=f"mouse{action}", button="left", clickCount=1, **middle)
+
+    def press(self, key):
+        enter = {"text": "\r", "windowsVirtualKeyCode": 13} if key == "Enter" else {}
+        self.call("Input.dispatchKeyEvent", type="keyDown", key=key, **enter)
+        self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
+
+    def type(self, selector, text):
+        """In place of what the field holds, as soon as it is there."""
+        waiting.wait_for(lambda: self.evaluate(f"document.querySelector({json.dumps(selector)}).select() ?? true"))
+        self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
+        self.call("Input.insertText", text=text)
+
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 

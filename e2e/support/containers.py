@@ -51,14 +51,7 @@ class Container:
     def _start(self, environment):
         _, *arguments = self.spec["command"] + self.spec["args"]
         arguments = [argument.replace("=/", f"={self._root}/") for argument in arguments]
-        (config_file,) = (each.removeprefix("--config=") for each in arguments if each.startswith("--config="))
-        settings, _ = config.load(config_file)
-        # A Pod has its network and its file system to itself. Here it has one address and one directory.
-        arguments += [
-            f"--webhook-address={self.ip}:{settings.webhook.port}",
-            f"--metrics-address={self.ip}{settings.metrics.bind_address}",
-            f"--health-address={self.ip}{settings.health.health_probe_bind_address}",
-        ]
+        arguments += self._addresses(arguments)
         program = (
             "import pathlib; from sluiceway.kube import credentials; from sluiceway.cli import main\n"
             f"credentials.SERVICE_ACCOUNT = pathlib.Path('{self._root}{logins.SERVICE_ACCOUNT}')\n"
@@ -67,6 +60,16 @@ class Container:
         command = [sys.executable, "-c", program, *arguments]
         environment = environment | {"TMPDIR": str(self._root / "tmp")}
         return self._plane.processes.spawn(f"{self.name}-{self.ip}", command, cwd=self._root, env=environment)
+
+    def _addresses(self, arguments):
+        """A Pod has its network and its file system to itself. Here it has one address and one directory."""
+        (config_file,) = (each.removeprefix("--config=") for each in arguments if each.startswith("--config="))
+        settings, _ = config.load(config_file)
+        return [
+            f"--webhook-address={self.ip}:{settings.webhook.port}",
+            f"--metrics-address={self.ip}{settings.metrics.bind_address}",
+            f"--health-address={self.ip}{settings.health.health_probe_bind_address}",
+        ]
 
     def _files(self, source):
         namespace = self._pod["metadata"]["namespace"]
@@ -86,3 +89,8 @@ class Container:
             case {"emptyDir": _}:
                 return {}
         raise NotImplementedError(source)
+
+
+class PageContainer(Container):
+    def _addresses(self, arguments):
+        return [f"--address={self.ip}:{self.ports['page']}"]

@@ -10,6 +10,11 @@ app.kubernetes.io/component: operator
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- end }}
 
+{{- define "sluiceway.image" -}}
+{{- $image := .Values.image -}}
+{{ $image.repository }}{{ with $image.digest }}@{{ . }}{{ else }}:{{ $image.tag | default $.Chart.AppVersion }}{{ end }}
+{{- end }}
+
 {{/* The operator's Configuration: the user's over the chart's. Every other template reads its settings from here. */}}
 {{- define "sluiceway.config" -}}
 {{- $config := include "sluiceway.configDefaults" . | fromYaml }}

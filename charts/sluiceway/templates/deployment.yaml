@@ -1,5 +1,4 @@
 {{- $config := include "sluiceway.config" . | fromYaml }}
-{{- $image := .Values.image }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -41,8 +40,8 @@ spec:
       {{- end }}
       containers:
         - name: operator
-          image: "{{ $image.repository }}{{ with $image.digest }}@{{ . }}{{ else }}:{{ $image.tag | default $.Chart.AppVersion }}{{ end }}"
-          imagePullPolicy: {{ $image.pullPolicy }}
+          image: {{ include "sluiceway.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           command: [sluiceway, run]
           args:
             - --config=/etc/sluiceway/config.yaml

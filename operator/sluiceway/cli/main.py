@@ -66,6 +66,7 @@ for _command in (
     simulate.simulate,
     snapshot.snapshot,
     run.run,
+    ui.serve_page,
     demo.demo,
     sandbox.sandbox,
     check_config.check_config,

@@ -1,76 +1,144 @@
-"""Keep what was loaded up to date with watches, for the commands that go on running."""
+"""Keep what was loaded up to date with watches, for the commands that go on running, and know when that fails."""
 
 import dataclasses
 import threading
 import time
+from collections.abc import Callable
+from typing import NamedTuple
 
 from sluiceway.cluster import connection, loading
 from sluiceway.insight import situation
 
+OUTDATED_SECONDS = 10  # time alone changes reservations and estimates
+_PING_SECONDS = 2
+_SILENCE_SECONDS = 6
 _RETRY_SECONDS = 2
 _RELIST_SECONDS = 20  # for kinds that the user may list and not watch
-_STALE_SECONDS = 10  # time alone changes reservations and estimates
 _REST_FACTOR = 4  # a large cluster is worked through at most a fifth of the time
 
 
+class Contact(NamedTuple):
+    time: float  # when all was last known to be followed
+    problem: str  # empty while it is
+
+
 class Follower:
-    def __init__(self, cluster: connection.Connection, loaded: loading.Loaded, *, estimates: bool) -> None:
+    def __init__(
+        self,
+        cluster: connection.Connection,
+        loaded: loading.Loaded,
+        *,
+        estimates: bool = False,
+        report: Callable[[str], None] = lambda problem: None,
+    ) -> None:
+        """`report` is called with the problem when contact is lost, and with "" when it is back."""
+        self.revision = 0
+        """Grows with each change."""
         self._cluster, self._loaded, self._estimates = cluster, loaded, estimates
         self._by_kind: dict[str, dict[str, connection.Body]] = {each.resource.kind: {} for each in loaded.listings}
         for body in loaded.objects:
             self._by_kind[body["kind"]][body["metadata"]["uid"]] = body
         loaded.objects = []
-        self._failures: dict[str, str] = {}
-        self._changed = threading.Event()
-        self._situation: situation.Situation | None = None
+        self._versions = {each.resource.kind: each.version for each in loaded.listings}  # empty where a list is due
+        self._failures: dict[str, str] = {}  # by kind, and under "" that of the ping
+        self._heard = time.time()  # the monotonic clock stands still while a laptop sleeps
+        self._lock = threading.Lock()
+        self._watchers: dict[str, threading.Thread] = {}
+        self._situation: tuple[situation.Situation, int] | None = None
         self._not_before = 0.0
-        for listing in loaded.listings:
-            threading.Thread(target=self._follow, args=(listing,), daemon=True).start()
+        self._start_watchers()
+        threading.Thread(target=self._keep_pinging, args=(report,), daemon=True).start()
+
+    @property
+    def contact(self) -> Contact:
+        silence = f"{self._cluster.server} does not answer" if time.time() - self._heard > _SILENCE_SECONDS else ""
+        return Contact(self._heard, next(iter(self._failures.copy().values()), silence))
 
     @property
     def notes(self) -> list[str]:
-        return [f"This may be out of date. {failure}" for failure in list(self._failures.values())[:1]]
+        return [f"This may be out of date. {problem}"] if (problem := self.contact.problem) else []
+
+    def fresh(self) -> situation.Situation:
+        with self._lock:
+            objects = [body for bodies in self._by_kind.values() for body in bodies.values()]
+        return dataclasses.replace(self._loaded, objects=objects).situation(estimates=self._estimates)
 
     def situation(self) -> situation.Situation:
         """The latest, or the one before if that is recent enough. For one thread at a time."""
-        seen, started = self._situation, time.monotonic()
-        outdated = seen is None or self._changed.is_set() or time.time() - seen.now > _STALE_SECONDS
-        if seen is None or (outdated and started >= self._not_before):
-            self._changed.clear()
-            objects = [body for bodies in self._by_kind.values() for body in bodies.copy().values()]
-            seen = self._situation = dataclasses.replace(self._loaded, objects=objects).situation(
-                estimates=self._estimates
-            )
-            if self._estimates:
-                seen.estimate("")  # here, so that its cost counts towards the rest
-            self._not_before = time.monotonic() + (time.monotonic() - started) * _REST_FACTOR
-        return seen
+        revision, started = self.revision, time.monotonic()
+        if self._situation:
+            seen, made_at = self._situation
+            if started < self._not_before or (made_at == revision and time.time() - seen.now <= OUTDATED_SECONDS):
+                return seen
+        self._situation = self.fresh(), revision
+        self._not_before = time.monotonic() + (time.monotonic() - started) * _REST_FACTOR
+        return self._situation[0]
+
+    def _keep_pinging(self, report: Callable[[str], None]) -> None:
+        """A watch on which nothing changes is as silent as one whose connection hangs."""
+        answered, reported = time.time(), ""
+        while True:
+            time.sleep(_PING_SECONDS)
+            try:
+                self._cluster.ping()
+            except connection.Failure as failure:
+                self._failures[""] = str(failure)
+            else:
+                if self._failures.pop("", None) or time.time() - answered > _SILENCE_SECONDS:
+                    self._start_watchers()  # those before may hang for another minute
+                answered = time.time()
+                if not self._failures:
+                    self._heard = answered
+            if bool(problem := self.contact.problem) != bool(reported):
+                report(reported := problem)
+
+    def _start_watchers(self) -> None:
+        with self._lock:
+            for listing in self._loaded.listings:
+                watcher = threading.Thread(target=self._follow, args=(listing,), daemon=True)
+                self._watchers[listing.resource.kind] = watcher
+                watcher.start()
+
+    def _replaced(self, kind: str) -> bool:
+        return self._watchers[kind] is not threading.current_thread()
 
     def _follow(self, listing: loading.Listing) -> None:
-        kind, version = listing.resource.kind, listing.version
-        while True:
+        kind = listing.resource.kind
+        while not self._replaced(kind):
             try:
-                if not version:
-                    bodies, version = self._cluster.list(listing.resource, listing.namespace)
-                    self._by_kind[kind] = {body["metadata"]["uid"]: body for body in bodies}
-                    self._failures.pop(kind, None)
-                    self._changed.set()
-                version = self._watch(listing, version)
+                if self._versions[kind]:
+                    self._watch(listing)
+                else:
+                    self._list(listing)
             except connection.Failure as failure:
-                if failure.status != 410 and not (failure.status == 403 and version):
-                    self._failures[kind] = str(failure)
-                version = ""
+                with self._lock:
+                    if self._replaced(kind):
+                        return
+                    if failure.status != 410 and not (failure.status == 403 and self._versions[kind]):
+                        self._failures[kind] = str(failure)
+                    self._versions[kind] = ""
                 time.sleep(_RELIST_SECONDS if failure.status == 403 else _RETRY_SECONDS)
 
-    def _watch(self, listing: loading.Listing, version: str) -> str:
-        bodies = self._by_kind[listing.resource.kind]
-        for event, body in self._cluster.watch(listing.resource, listing.namespace, version):
-            version = body["metadata"]["resourceVersion"]
-            if event == "BOOKMARK":
-                continue
-            if event == "DELETED":
-                bodies.pop(body["metadata"]["uid"], None)
-            else:
-                bodies[body["metadata"]["uid"]] = body
-            self._changed.set()
-        return version
+    def _list(self, listing: loading.Listing) -> None:
+        kind = listing.resource.kind
+        bodies, version = self._cluster.list(listing.resource, listing.namespace)
+        with self._lock:
+            if not self._replaced(kind):
+                self._by_kind[kind], self._versions[kind] = {body["metadata"]["uid"]: body for body in bodies}, version
+                self._failures.pop(kind, None)
+                self.revision += 1
+
+    def _watch(self, listing: loading.Listing) -> None:
+        kind = listing.resource.kind
+        for event, body in self._cluster.watch(listing.resource, listing.namespace, self._versions[kind]):
+            with self._lock:
+                if self._replaced(kind):
+                    return
+                self._versions[kind] = body["metadata"]["resourceVersion"]
+                if event == "BOOKMARK":
+                    continue
+                if event == "DELETED":
+                    self._by_kind[kind].pop(body["metadata"]["uid"], None)
+                else:
+                    self._by_kind[kind][body["metadata"]["uid"]] = body
+                self.revision += 1

@@ -1,1 +1,1 @@
-"""The live page: its server, its files, and what it shows."""
+"""The live page: what it shows, who may see it, its server and its files."""

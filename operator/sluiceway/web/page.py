@@ -1,38 +1,92 @@
-"""All that the live page shows at one moment."""
+"""All that the live page shows one viewer at one moment."""
 
-from typing import NamedTuple
+import time
+from typing import Literal, NamedTuple
 
-from sluiceway.insight import explanation, naming, overview, rows, shapes, situation
+from sluiceway.api import times
+from sluiceway.insight import explanation, overview, readers, shapes, situation
+from sluiceway.web import lists, snapshots
 
-LONGEST_LIST = 200
-
-
-class Choice(NamedTuple):
-    queue: str | None = None  # a ClusterQueue
-    search: str = ""
-    workload: str = ""  # namespace/name
+_BEHIND_SECONDS = 15
 
 
-class Page(shapes.Shape, frozen=True):
-    queues: shapes.Report[shapes.Queue]
-    workloads: shapes.Some
+class Viewer(NamedTuple):
+    name: str | None = None  # of one who has signed in
+    namespaces: frozenset[str] | None = None  # whose workloads are listed; None for all
+
+    @property
+    def reader(self) -> readers.Reader:
+        """One who has not signed in started the page, and is told all that their own credentials can read."""
+        return readers.Reader(None if self.name is None else self.namespaces)
+
+
+class Contact(shapes.Shape, frozen=True):
+    time: str
+    problem: str | None
+
+
+class Who(shapes.Shape, frozen=True):
+    name: str | None
+    namespaces: list[str] | None
+
+
+class Page(shapes.Shape, frozen=True, kw_only=True):
+    time: str
+    behind: bool  # a newer one is long in coming
+    contact: Contact
+    viewer: Who
+    notes: list[str]
+    queues: list[shapes.Queue]
+    sections: list[lists.Section]
     explanation: shapes.Explanation | None
+    missing: Literal["Gone", "Hidden"] | None  # why the chosen workload has no explanation
+    estimating: str | None  # the basis of those estimates here that are still to come, if there are any
+    estimated_at: str
 
 
-def of(seen: situation.Situation, namespace: str | None, chosen: Choice, notes: list[str]) -> Page:
-    """A search also finds workloads that have finished."""
-    word = chosen.search.strip().lower()
-    found = [
-        entry
-        for entry in rows.in_order(seen, namespace, finished=bool(word))
-        if entry.counted
-        and chosen.queue in (None, entry.counted.queue)
-        and (not word or word in f"{entry.record.key} {naming.target(entry.record)} {entry.record.queue_name}".lower())
-    ]
-    home, _, name = chosen.workload.partition("/")
-    entry = seen.world.named(home, name) if namespace in (None, home) else None
+def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
+    snapshot = kept.current()
+    seen = snapshot.seen.read_by(viewer.reader)
+    queues = _queues(snapshot, seen)
+    unknown_queue = chosen.queue and not chosen.search and not seen.reader.reads_all and not _has(queues, chosen.queue)
+    sections = [] if unknown_queue else lists.sections(seen, snapshot.listed, viewer.namespaces, chosen)
+
+    namespace, _, name = chosen.workload.partition("/")
+    readable = viewer.namespaces is None or namespace in viewer.namespaces
+    entry = seen.world.named(namespace, name) if readable else None
+    explained = explanation.of(seen, entry) if entry else None
+
+    shown = [row for section in sections for row in section.first] + ([explained.workload] if explained else [])
+    bases = {row.estimated_start.basis for row in shown if row.estimated_start}
     return Page(
-        overview.report(seen, namespace, [*notes, *explanation.config_notes(seen)]),
-        shapes.Some(len(found), [rows.of(seen, each) for each in found[:LONGEST_LIST]]),
-        explanation.of(seen, entry) if entry else None,
+        time=times.stamp(seen.now),
+        behind=time.time() - seen.now > _BEHIND_SECONDS and kept.outdated,
+        contact=_contact(kept.source, viewer),
+        viewer=Who(viewer.name, None if viewer.namespaces is None else sorted(viewer.namespaces)),
+        notes=snapshot.notes,
+        queues=queues,
+        sections=sections,
+        explanation=explained,
+        missing=None if entry or not chosen.workload else "Gone" if readable else "Hidden",
+        estimating=snapshots.ESTIMATING.basis if snapshots.ESTIMATING.basis in bases else None,
+        estimated_at=times.stamp(kept.estimates.time),
     )
+
+
+def _queues(snapshot: snapshots.Snapshot, seen: situation.Situation) -> list[shapes.Queue]:
+    """LocalQueues only stand in for ClusterQueues that may not be read."""
+    if (key := seen.reader.namespaces) not in snapshot.queues:
+        snapshot.queues[key] = [each for each in overview.of(seen) if each.kind != "LocalQueue" or each.depth == 0]
+    return snapshot.queues[key]
+
+
+def _has(queues: list[shapes.Queue], name: str) -> bool:
+    return any(each.kind == "ClusterQueue" and each.name == name for each in queues)
+
+
+def _contact(source: snapshots.Source, viewer: Viewer) -> Contact:
+    """The API server's own words are only for the one whose credentials they answer."""
+    moment, problem = source.contact
+    if problem and viewer.name is not None:
+        problem = "The page's server cannot read the cluster"
+    return Contact(times.stamp(moment), f"{problem.rstrip('.')}." if problem else None)

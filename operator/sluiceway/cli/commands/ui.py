@@ -1,12 +1,22 @@
-"""`sluiceway ui`."""
+"""`sluiceway ui` and `sluiceway serve-page`."""
 
 import contextlib
-from typing import Annotated
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sluiceway.api import printable
 from sluiceway.cli import options, output
 from sluiceway.cluster import connection
+
+if TYPE_CHECKING:
+    from sluiceway.cluster import loading
+    from sluiceway.web import snapshots
+
+_PROXY = "Authenticating proxy"
 
 
 def ui(
@@ -22,17 +32,87 @@ def ui(
     config_file: options.ConfigFile = None,
 ) -> None:
     """Serve a read-only live page of the queues, their waiting lines and each job's explanation, on loopback."""
-    from sluiceway.cluster import following, loading
-    from sluiceway.web import ui_server
+    import asyncio
+    import logging
 
+    from sluiceway.cluster import loading
+    from sluiceway.web import private
+
+    def report(problem: str) -> None:
+        message = f"warning: the page is stale: {problem}" if problem else "The page is live again."
+        typer.echo(printable.plain(message), err=True)
+
+    async def serve() -> None:
+        async with contextlib.AsyncExitStack() as stack:
+            try:
+                url = await stack.enter_async_context(private.serving(kept, namespace or only, port))
+            except OSError as error:
+                raise connection.Failure(f"Cannot listen on port {port}: {error.strerror}") from error
+            typer.echo(url)
+            typer.echo("Open this address in a browser. Whoever has it sees what you can. Ctrl-C stops it.", err=True)
+            await asyncio.Event().wait()
+
+    logging.getLogger("sluiceway.kube").setLevel(logging.ERROR)  # each retry would warn of what `report` says once
+    with options.reporting_failures(), contextlib.suppress(KeyboardInterrupt):
+        cluster = connection.Connection(kubeconfig, context)
+        loaded = loading.load(cluster, namespace, config_file)
+        only = next((each.namespace for each in loaded.listings if each.resource.kind == "Workload"), None)
+        kept = _follow(cluster, loaded, report, estimates=estimates)
+        asyncio.run(serve())
+
+
+def serve_page(
+    *,
+    address: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where to listen.")] = ":8080",
+    cert_dir: Annotated[Path | None, typer.Option(help="Serve TLS, with tls.crt and tls.key from here.")] = None,
+    estimates: output.Estimates = True,
+    proxy_user: Annotated[
+        str, typer.Option(help="The Kubernetes user whose token the proxy sends.", rich_help_panel=_PROXY)
+    ] = "",
+    user_header: Annotated[str, typer.Option(help="Names the viewer.", rich_help_panel=_PROXY)] = "X-Forwarded-User",
+    groups_header: Annotated[
+        str, typer.Option(help="Names their groups.", rich_help_panel=_PROXY)
+    ] = "X-Forwarded-Groups",
+    user_prefix: Annotated[str, typer.Option(help="Goes before the viewer's name.", rich_help_panel=_PROXY)] = "",
+    groups_prefix: Annotated[str, typer.Option(help="Goes before each group's.", rich_help_panel=_PROXY)] = "",
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Serve that page to everyone who signs in, each seeing what their RBAC allows. The chart runs this."""
+    import logging
+
+    import uvloop
+
+    from sluiceway.cluster import loading
+    from sluiceway.controller import logs
+    from sluiceway.kube import credentials, errors
+    from sluiceway.web import shared, sign_in
+
+    def report(problem: str) -> None:
+        if problem:
+            logging.getLogger(__name__).warning("The page is stale", extra={"error": problem})
+        else:
+            logging.getLogger(__name__).info("The page is live again")
+
+    logs.configure("info")
+    proxy = sign_in.Proxy(proxy_user, user_header, groups_header, user_prefix, groups_prefix) if proxy_user else None
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
-        follower = following.Follower(cluster, loading.load(cluster, namespace, config_file), estimates=estimates)
+        kept = _follow(cluster, loading.load(cluster, None, config_file), report, estimates=estimates)
         try:
-            server = ui_server.Server(port, follower, namespace)
-        except OSError as error:
-            raise connection.Failure(f"Cannot listen on port {port}: {error.strerror}") from error
-    with server, contextlib.suppress(KeyboardInterrupt):
-        typer.echo(server.url)
-        typer.echo("Open this address in a browser. Whoever has it sees what you can. Ctrl-C stops it.", err=True)
-        server.serve_forever()
+            uvloop.run(shared.serve(kept, credentials.load(kubeconfig, context), address, cert_dir, proxy))
+        except errors.SetupError as error:
+            raise connection.Failure(str(error)) from error
+
+
+def _follow(
+    cluster: connection.Connection, loaded: "loading.Loaded", report: Callable[[str], None], *, estimates: bool
+) -> "snapshots.Snapshots":
+    from sluiceway.cluster import following
+    from sluiceway.controller import gc_tuning
+    from sluiceway.web import snapshots
+
+    gc_tuning.collect_seldom()
+    sys.setswitchinterval(0.001)  # a request waits this long for each busy thread, at every system call
+    return snapshots.Snapshots(following.Follower(cluster, loaded, report=report), estimates=estimates)

@@ -1,0 +1,82 @@
+"""The workloads that a viewer has asked for, in sections, so that a long line hides nothing that runs."""
+
+import collections
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, Self
+
+from sluiceway.insight import rows, shapes, situation
+from sluiceway.insight.shapes import State
+from sluiceway.web import snapshots
+
+MOST_ROWS = 500
+
+_FIRST_ROWS = {"Running": 10, "Blocked": 10, "Waiting": 50, "Finished": 10}  # in the order of the page
+_SECTIONS = {
+    State.RUNNING: "Running",
+    State.STARTING: "Running",
+    State.STOPPING: "Running",
+    State.BLOCKED: "Blocked",
+    State.FINISHED: "Finished",
+}
+_ORDERS: dict[str, Callable[[snapshots.Listed], Any]] = {
+    "oldest": lambda each: each.entry.record.created,
+    "newest": lambda each: -each.entry.record.created,
+    "priority": lambda each: -each.entry.record.priority,
+    "name": lambda each: each.name,
+}
+
+
+class Choice(NamedTuple):
+    queue: str  # a ClusterQueue
+    search: str
+    workload: str  # namespace/name
+    topology: str  # a flavor
+    order: str
+    limits: Mapping[str, int]  # by section
+
+    @classmethod
+    def of(cls, query: Mapping[str, str]) -> Self:
+        """What makes no sense is left at its default, since people edit addresses."""
+        asked = {name: query.get(name, "")[:9] for name in _FIRST_ROWS}
+        limits = {name: min(int(text), MOST_ROWS) for name, text in asked.items() if text.isdecimal()}
+        queue, search, *others = (query.get(key, "") for key in ("queue", "search", "workload", "topology", "order"))
+        return cls._make((queue, search.strip().lower(), *others, _FIRST_ROWS | limits))
+
+
+class Section(shapes.Shape, frozen=True):
+    name: str
+    count: int
+    first: list[shapes.Workload]
+    limit: int
+    full: bool  # no more rows can be asked for
+    hidden: int  # the chosen queue's workloads in other namespaces
+
+
+def sections(
+    seen: situation.Situation, listed: list[snapshots.Listed], namespaces: frozenset[str] | None, chosen: Choice
+) -> list[Section]:
+    """A search looks through all queues, and also finds workloads that have finished."""
+    if chosen.search:
+        found = [each for each in listed if chosen.search in each.text]
+    else:
+        found = [each for each in listed if each.state is not State.FINISHED and chosen.queue in ("", each.queue)]
+    by_section: dict[str, list[snapshots.Listed]] = {name: [] for name in _FIRST_ROWS}
+    hidden = collections.Counter[str]()
+    for each in found:
+        name = _SECTIONS.get(each.state, "Waiting")
+        if namespaces is None or each.namespace in namespaces:
+            by_section[name].append(each)
+        elif chosen.queue and not chosen.search:  # a count of matches would give names away, letter by letter
+            hidden[name] += 1
+    return [_section(seen, name, own, hidden[name], chosen) for name, own in by_section.items() if own or hidden[name]]
+
+
+def _section(seen: situation.Situation, name: str, own: list[snapshots.Listed], hidden: int, chosen: Choice) -> Section:
+    """The chosen workload is listed, however far down it is."""
+    if order := _ORDERS.get(chosen.order):
+        own.sort(key=order)
+    limit = chosen.limits[name]
+    namespace, _, workload = chosen.workload.partition("/")
+    target = seen.world.named(namespace, workload)
+    shown = own[:limit] + [each for each in own[limit:] if each.entry is target]
+    return Section(name, len(own), [rows.of(seen, each.entry) for each in shown], limit, limit >= MOST_ROWS, hidden)

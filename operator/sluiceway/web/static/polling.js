@@ -1,0 +1,54 @@
+// Asking the server, again and again. A token is kept for this tab only, and sent to nobody else.
+
+import { chosen } from "./address.js";
+import { state, update } from "./state.js";
+
+const PAUSE_MS = 2000;
+const SHORT_PAUSE_MS = 700; // while the server says that more is coming
+export const PATIENCE_MS = 5000;
+
+let timer;
+let latest = 0;
+
+async function ask(asked) {
+  const token = sessionStorage.getItem("token");
+  const query = new URLSearchParams({ ...Object.fromEntries(asked), ...state.limits });
+  try {
+    const headers = token ? { Authorization: `Bearer ${token}` } : {};
+    const reply = await fetch(`view?${query}`, { headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (reply.ok) return { view: { ...(await reply.json()), asked }, answeredAt: Date.now(), failure: "", signIn: null };
+    if (reply.type === "opaqueredirect") return { failure: "Your session has ended: reload the page." };
+    const message = reply.headers.get("Content-Type")?.startsWith("text/plain") ? await reply.text() : "";
+    if (reply.status === 401) return { view: null, failure: "", signIn: token ? message : "" };
+    return { failure: message || `The page's server answers with status ${reply.status}.` };
+  } catch {
+    return { failure: "The page's server does not answer." };
+  }
+}
+
+export async function refresh() {
+  clearTimeout(timer);
+  const turn = ++latest;
+  const outcome = await ask(chosen());
+  if (turn !== latest) return;
+  update(outcome);
+  const pause = outcome.view?.estimating || outcome.view?.behind ? SHORT_PAUSE_MS : PAUSE_MS;
+  if (state.signIn === null) timer = setTimeout(() => document.hidden || refresh(), pause);
+  else sessionStorage.removeItem("token");
+}
+
+export const hasToken = () => sessionStorage.getItem("token") !== null;
+
+export function signIn(text) {
+  // A terminal wraps a long token, and people copy the header's first word with it.
+  const token = text.trim().replace(/^Bearer\s+/i, "").replace(/\s/g, "");
+  if (!/^[!-~]+$/.test(token)) return update({ signIn: "That is not a token." });
+  sessionStorage.setItem("token", token);
+  refresh();
+}
+
+export function signOut() {
+  sessionStorage.removeItem("token");
+  update({ view: null });
+  refresh();
+}
