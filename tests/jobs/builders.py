@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from sluiceway.api import config, quantity, records, times
+from sluiceway.api import config, placements, quantity, records, times
 from sluiceway.controller.jobs import pod_index
-from sluiceway.jobs import objects, plans, settings, started_pods
+from sluiceway.jobs import objects, plans, settings, started_pods, starting
 
 PREFIX = "kueue.x-k8s.io/"
 NOW = 1_800_000_000.0
@@ -75,6 +75,7 @@ class Cluster:
     default_class: str = ""
     pods: pod_index.PodIndex = field(default_factory=pod_index.PodIndex)
     run: plans.Run = field(default_factory=plans.Run)
+    failed: set = field(default_factory=set)
 
     def show_pod(self, name, *, owner=("batch/v1", "Job", "uid-a"), cpu="1", pod_set="main", **fields):
         """A Pod that was made from a started template, as the watch brings it."""
@@ -127,6 +128,12 @@ class Cluster:
 
     def run_of(self, workload):
         return self.run
+
+    def failed_hosts(self, workload):
+        return self.failed
+
+    def held_leaves(self, workload, pod_set):
+        return placements.read(starting.assignment(workload, pod_set))
 
     def may_have_started(self, body):
         return body["metadata"]["uid"] in self.doubtful

@@ -21,6 +21,9 @@ rules:
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
+  # Placement in a topology: the room on each node, sending Pods there, and failing those whose node is lost.
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, pods/status], verbs: [patch]}
   # Decisions, status and finalizers.
   - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create, patch, delete]}
   - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors, topologies], verbs: [patch]}

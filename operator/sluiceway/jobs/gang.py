@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from sluiceway.api import records
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.jobs import keys, objects, plans, pods, starting, templates, workloads
+from sluiceway.jobs import keys, objects, plans, pods, starting, templates, ungating, workloads
 from sluiceway.jobs.objects import Object
 
 
@@ -63,8 +63,7 @@ def run(
     elif cluster.may_start(workload.uid):
         admitted = starting.admitted_counts(workload)
         for name, count in wanted.items():
-            taken = sum(pods.occupying(cluster, plan, pod) for pod in roles.get(name, ()))
-            _start(cluster, plan, workload, name, alive[name], min(count, admitted.get(name, count)) - taken)
+            _start(cluster, plan, workload, name, roles.get(name, ()), min(count, admitted.get(name, count)))
     for stranger in roles.get("", ()):
         if pods.alive(stranger) and pods.gated(stranger):
             message = f"The Pod stays gated: it is like none of those that Workload {workload.name} has quota for"
@@ -72,12 +71,26 @@ def run(
 
 
 def _start(
-    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload, role: str, alive: list[Object], room: int
+    cluster: plans.Cluster,
+    plan: plans.Plan,
+    workload: records.Workload,
+    role: str,
+    members: Sequence[Object],
+    most: int,
 ) -> None:
+    occupying = [pod for pod in members if pods.occupying(cluster, plan, pod)]
     # A Pod whose start may have landed has its place already.
-    waiting = sorted(filter(pods.gated, alive), key=lambda pod: not cluster.may_have_started(pod))
-    for pod in waiting[: max(0, room)]:
+    waiting = sorted(filter(pods.gated, filter(pods.alive, members)), key=lambda pod: not cluster.may_have_started(pod))
+    waiting = [*filter(pods.half_started, filter(pods.alive, occupying)), *waiting[: max(0, most - len(occupying))]]
+    if not waiting:
+        return
+    sent = [pod for pod in occupying if not pods.half_started(pod)]
+    destinations = ungating.of_queued_pods(cluster, workload, role, waiting, sent, cluster.failed_hosts(workload))
+    for pod in waiting:
+        if (destination := destinations.get(pod["metadata"]["uid"])) is None:
+            plan.wake(cluster.now + ungating.LOOK_AGAIN_SECONDS)
+            continue
         try:
-            pods.start(cluster, plan, pod, workload, role)
+            pods.start(cluster, plan, pod, workload, role, destination)
         except templates.Clash as clash:
             plan.warn(pod, "ErrWorkloadCompose", f"The Pod stays gated: its {clash}")

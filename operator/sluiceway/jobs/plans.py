@@ -5,11 +5,11 @@ looked at, and the change it makes leads to the next look, so an interrupted sta
 """
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from sluiceway.api import merge_patches, names, pods, records, resources
+from sluiceway.api import merge_patches, names, placements, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -23,6 +23,14 @@ class Run:
     was_active: bool = False
     stopping_since: float = 0.0
     newest_pod: float = 0.0
+    promised_leaves: dict[str, dict[str, placements.Values]] = field(default_factory=dict)
+    """By pod set and UID, where each Pod that is still seen gated was sent."""
+    written: dict[str, str] = field(default_factory=dict)
+    """By UID, the version of a Pod that the ungater has patched, since the watch may still show it."""
+    warned: str = ""
+
+    def is_written(self, pod: Object) -> bool:
+        return bool(self.written.get(pod["metadata"]["uid"]) == pod["metadata"]["resourceVersion"])
 
 
 class Cluster(Protocol):
@@ -36,6 +44,10 @@ class Cluster(Protocol):
     def may_start(self, workload_uid: str) -> bool: ...
     def pods_of(self, workload: records.Workload) -> Sequence[started_pods.Pod]: ...
     def run_of(self, workload: records.Workload) -> Run: ...
+
+    def failed_hosts(self, workload: records.Workload) -> Collection[str]: ...
+    def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
+        """Its topology assignment, less the room that was given back for Pods that are done."""
 
     def may_have_started(self, body: Object) -> bool:
         """Whether a start was sent for this very version of the object, and could have landed or still land."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import msgspec
 
 from sluiceway.api import records, resources, times
-from sluiceway.jobs import keys, kind, objects, plans, started_pods, starting, topology_requests, workloads
+from sluiceway.jobs import keys, kind, objects, plans, started_pods, starting, templates, topology_requests, workloads
 from sluiceway.jobs.objects import Object
 
-_GATES, _FINALIZERS = ("spec", "schedulingGates"), ("metadata", "finalizers")
+_FINALIZERS = ("metadata", "finalizers")
 _TERMINATION_TARGET = "TerminationTarget"
 _PLACEMENT = (
     "nodeSelector",
@@ -25,12 +25,16 @@ _PLACEMENT = (
 
 
 def gated(pod: Object) -> bool:
-    return any(gate["name"] == keys.ADMISSION_GATE for gate in objects.get(pod, _GATES) or ())
+    return templates.has_gate(pod, keys.ADMISSION_GATE)
+
+
+def half_started(pod: Object) -> bool:
+    """Kueue takes off the admission gate first, and the topology gate in a second write."""
+    return not gated(pod) and templates.has_gate(pod, keys.TOPOLOGY_GATE)
 
 
 def add_gate(pod: Object) -> None:
-    if not gated(pod):
-        objects.put(pod, _GATES, [*(objects.get(pod, _GATES) or ()), {"name": keys.ADMISSION_GATE}])
+    templates.add_gate(pod, keys.ADMISSION_GATE)
 
 
 def phase(pod: Object) -> str:
@@ -84,7 +88,8 @@ def role_hash(template: Object) -> str:
 
 def slot(pod: Object, name: str, count: int, ranks: kind.Ranks | None = None) -> kind.Slot:
     template = {"spec": {key: value for key, value in pod["spec"].items() if key != "schedulingGates"}}
-    objects.put_or_drop(template, ("metadata", "annotations"), topology_requests.annotations(pod))
+    annotations = topology_requests.annotations(pod) | topology_requests.implied_offset(pod, ranks)
+    objects.put_or_drop(template, ("metadata", "annotations"), annotations)
     return kind.Slot(name, count, template, ranks=ranks)
 
 
@@ -96,12 +101,20 @@ def occupying(cluster: plans.Cluster, plan: plans.Plan, pod: Object) -> bool:
     return deadline is None or not plan.passed(cluster, deadline)
 
 
-def start(cluster: plans.Cluster, plan: plans.Plan, pod: Object, workload: records.Workload, pod_set: str) -> None:
-    """Raises Missing, or Clash."""
+def start(
+    cluster: plans.Cluster,
+    plan: plans.Plan,
+    pod: Object,
+    workload: records.Workload,
+    pod_set: str,
+    destination: dict[str, str],
+) -> None:
+    """`destination` is the node selector of the Pod's leaf, if it is placed. Raises Missing, or Clash."""
     started = objects.copy(pod)
     starting.apply(cluster, workload, pod_set, started)
-    ours = (keys.ADMISSION_GATE, keys.TOPOLOGY_GATE)  # the second is on Pods that Kueue gated
-    objects.put_or_drop(started, _GATES, [gate for gate in objects.get(pod, _GATES) if gate["name"] not in ours])
+    templates.add(started, templates.Addition(node_selector=destination))
+    for gate in (keys.ADMISSION_GATE, keys.TOPOLOGY_GATE):
+        templates.drop_gate(started, gate)
     plan.patch(resources.PODS, pod, started, starting.notice(pod, workload), workload)
 
 

@@ -4,7 +4,7 @@ import functools
 
 from sluiceway.api import conditions, records, resources
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.jobs import objects, ownership, plans, pods, templates, workloads
+from sluiceway.jobs import objects, ownership, plans, pods, templates, ungating, workloads
 from sluiceway.jobs.objects import Object
 
 _report = functools.partial(JobReport, ready=False)
@@ -70,9 +70,11 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
         result.discard_workload(workload, pod, "it no longer matches the Pod")
         return
 
-    if gated and fits and cluster.may_start(workload.uid):
+    if (gated or pods.half_started(pod)) and fits and cluster.may_start(workload.uid):
+        # Even to a node that has failed: a single Pod gets no other, and is failed once it is seen stranded.
+        destinations = ungating.of_queued_pods(cluster, workload, name := request.slots[0].name, [pod])
         try:
-            pods.start(cluster, result, pod, workload, request.slots[0].name)
+            pods.start(cluster, result, pod, workload, name, destinations.get(pod["metadata"]["uid"], {}))
         except templates.Clash as clash:
             result.reports[workload.uid] = _report(finished=("FailedToStart", f"The Pod's {clash}"), stopped=True)
             return

@@ -9,7 +9,7 @@ import sys
 import msgspec
 
 from sluiceway.api import pods, times
-from sluiceway.jobs import keys, objects
+from sluiceway.jobs import keys, objects, ranks, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
 EXIT_SLACK_SECONDS = 30
@@ -36,6 +36,10 @@ class Pod(msgspec.Struct, frozen=True, gc=False):
     """For a Pod that is being deleted, when it stops counting even if it is still there."""
     resources: pods.Spec
     """Only the fields that decide its requests. Equal Pods share one."""
+    marks: ranks.Marks | None = None
+    """Only of a Pod that may have been placed."""
+    unbound: Object | None = None
+    """What the ungater patches, of such a Pod that has no node yet and is not being deleted."""
 
     @property
     def deleting(self) -> bool:
@@ -48,8 +52,9 @@ class Pod(msgspec.Struct, frozen=True, gc=False):
 def read(body: Object) -> Pod | None:
     """None for a Pod that awaits its own admission. The body may be just metadata."""
     metadata, spec = body["metadata"], body.get("spec") or {}
-    if any(gate["name"] == keys.ADMISSION_GATE for gate in spec.get("schedulingGates") or ()):
+    if templates.has_gate(body, keys.ADMISSION_GATE):
         return None
+    placed = topology_requests.has_mode(body) or templates.has_gate(body, keys.TOPOLOGY_GATE)
     return Pod(
         uid=metadata["uid"],
         namespace=sys.intern(metadata["namespace"]),
@@ -60,6 +65,8 @@ def read(body: Object) -> Pod | None:
         created=times.seconds(metadata["creationTimestamp"]),
         overdue_at=overdue_at(body),
         resources=pods.read(_resources(spec)),
+        marks=ranks.marks(body) if placed else None,
+        unbound=_patched_parts(body) if placed and not (spec.get("nodeName") or objects.deleting(body)) else None,
     )
 
 
@@ -77,6 +84,15 @@ def overdue_at(body: Object) -> float | None:
     if metadata.get("deletionGracePeriodSeconds") == 0:
         return 0.0
     return times.seconds(metadata["deletionTimestamp"]) + EXIT_SLACK_SECONDS  # the timestamp ends the grace period
+
+
+def _patched_parts(body: Object) -> Object:
+    metadata = {key: body["metadata"][key] for key in ("namespace", "name", "uid", "resourceVersion")}
+    return {
+        "metadata": metadata | {"labels": objects.labels(body), "annotations": topology_requests.annotations(body)},
+        "spec": {key: value for key, value in body["spec"].items() if key in ("schedulingGates", "nodeSelector")},
+        "status": {"conditions": objects.get(body, ("status", "conditions")) or []},
+    }
 
 
 def _resources(spec: Object) -> Object:

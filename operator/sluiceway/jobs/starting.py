@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from sluiceway.api import records
-from sluiceway.jobs import keys, kind, objects, plans, templates
+from sluiceway.jobs import keys, kind, objects, plans, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
 
@@ -14,10 +14,35 @@ def admitted_counts(workload: records.Workload) -> dict[str, int]:
     return {each.name: each.count for each in assignments if each.count is not None}
 
 
-def apply(cluster: plans.Cluster, workload: records.Workload, pod_set: str, template: Object) -> None:
+def assignment(workload: records.Workload, pod_set: str) -> Object | None:
+    """The pod set's `topologyAssignment`, as it is stored."""
+    assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
+    return next((each.topology_assignment for each in assignments if each.name == pod_set), None)
+
+
+def is_placed(workload: records.Workload) -> bool:
+    admission = workload.status.admission
+    return admission is not None and any(each.topology_assignment for each in admission.pod_set_assignments)
+
+
+def apply(
+    cluster: plans.Cluster, workload: records.Workload, pod_set: str, template: Object, ranks: kind.Ranks | None = None
+) -> None:
     """Raises Missing, or Clash."""
     for addition in _additions(cluster, workload, pod_set):
         templates.add(template, addition)
+    if assignment(workload, pod_set):
+        templates.add(template, placed(template, {}))
+        templates.add(template, templates.Addition(annotations=topology_requests.implied_offset(template, ranks)))
+        templates.add_gate(template, keys.TOPOLOGY_GATE)
+    else:
+        templates.drop_gate(template, keys.TOPOLOGY_GATE)
+
+
+def placed(template: Object, node_selector: dict[str, str]) -> templates.Addition:
+    """A placed Pod is known by one of three annotations, to us and to Kueue."""
+    annotations = {} if topology_requests.has_mode(template) else {keys.UNCONSTRAINED_TOPOLOGY: "true"}
+    return templates.Addition(annotations=annotations, node_selector=node_selector)
 
 
 def notice(about: Object, workload: records.Workload) -> plans.Notice:

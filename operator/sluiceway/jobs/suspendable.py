@@ -163,7 +163,7 @@ class _Planner:
         try:
             for slot in self.kind.slots(started):
                 template = objects.get(started, slot.path) or slot.template
-                starting.apply(self.cluster, workload, slot.name, template)
+                starting.apply(self.cluster, workload, slot.name, template, slot.ranks)
                 objects.put(started, slot.path, template)
         except templates.Clash as clash:
             ended_jobs.finish(self.plan, workload, ("FailedToStart", f"In pod set {slot.name}, {clash}"))

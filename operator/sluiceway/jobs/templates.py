@@ -52,6 +52,22 @@ def _tolerated(toleration: Object) -> tuple[str, ...]:
     return (toleration.get("operator") or "Equal", *(toleration.get(key) or "" for key in ("key", "value", "effect")))
 
 
+def has_gate(template: Object, name: str) -> bool:
+    return any(objects.get(gate, ("name",)) == name for gate in objects.get(template, _GATES) or ())
+
+
+def add_gate(template: Object, name: str) -> None:
+    if not has_gate(template, name):
+        objects.put(template, _GATES, [*(objects.get(template, _GATES) or ()), {"name": name}])
+
+
+def drop_gate(template: Object, name: str) -> None:
+    if has_gate(template, name):
+        objects.put_or_drop(
+            template, _GATES, [gate for gate in objects.get(template, _GATES) if gate != {"name": name}]
+        )
+
+
 def started(template: Object) -> bool:
     """Whether the template still carries what an admission added."""
     return not (_START_KEYS.isdisjoint(objects.labels(template)) and keys.WORKLOAD not in objects.annotations(template))
@@ -73,6 +89,7 @@ def for_workload(template: Object, dropped_labels: Collection[str] = ()) -> Obje
         "annotations": _without(objects.annotations(template), _START_KEYS),
     }
     spec = dict(template["spec"])
+    drop_gate({"spec": spec}, keys.TOPOLOGY_GATE)  # a copy of a started job has it
     for section in ("containers", "initContainers"):
         if spec.get(section):
             spec[section] = [_last_env_wins(container) for container in spec[section]]

@@ -27,6 +27,16 @@ def annotations(template: Object) -> dict[str, str]:
     return {key: value for key, value in objects.annotations(template).items() if key in _ANNOTATIONS}
 
 
+def has_mode(template: Object) -> bool:
+    return not objects.annotations(template).keys().isdisjoint(MODES)
+
+
+def implied_offset(template: Object, ranks: kind.Ranks | None) -> dict[str, str]:
+    """The annotation for Pods that do not count from 0. The workers of a group are known to follow their leader."""
+    stated = not objects.annotations(template).keys().isdisjoint((keys.INDEX_OFFSET, keys.POD_SET_GROUP))
+    return {keys.INDEX_OFFSET: str(ranks.offset)} if ranks and ranks.offset and not stated else {}
+
+
 def of(slot: kind.Slot) -> Object:
     """Empty if there is nothing to say. Raises Unreadable."""
     request = _asked(slot)

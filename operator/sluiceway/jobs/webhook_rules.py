@@ -197,6 +197,7 @@ def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
         or slot.count > was.count
         or templates.demand(slot.template) != templates.demand(was.template)
         or templates.node_selector(slot.template) != templates.node_selector(was.template)
+        or templates.has_gate(slot.template, keys.TOPOLOGY_GATE) != templates.has_gate(was.template, keys.TOPOLOGY_GATE)
         for slot in kind.slots(new)
     )
 

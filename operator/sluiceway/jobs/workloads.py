@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from sluiceway.api import conditions, names, records, resources
+from sluiceway.api import conditions, models, names, records, resources
 from sluiceway.jobs import keys, kind, objects, plans, priorities, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
@@ -133,7 +133,14 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
 def _same_pod_sets(present: Sequence[records.PodSet], wanted: Sequence[Object]) -> bool:
     return [(each.name, each.count, each.min_count, each.template()) for each in present] == [
         (each["name"], each["count"], each.get("minCount"), each["template"]) for each in wanted
-    ]
+    ] and all(map(_same_topology, present, wanted))
+
+
+def _same_topology(present: records.PodSet, wanted: Object) -> bool:
+    request = wanted.get("topologyRequest", {})
+    if present.topology is None:  # earlier releases wrote none, and an index label alone is not worth a write
+        return request.keys() <= {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
+    return bool(present.topology == msgspec.convert(request, models.TopologyRequest))
 
 
 def with_owners(workload: records.Workload, more: list[Object]) -> Object:

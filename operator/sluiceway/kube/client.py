@@ -120,12 +120,17 @@ class Client:
             yield items
 
     async def versioned_pages(
-        self, resource: Resource, namespace: str, selectors: Mapping[str, str], metadata_only: bool = False
+        self,
+        resource: Resource,
+        namespace: str,
+        selectors: Mapping[str, str],
+        metadata_only: bool = False,
+        size: int = PAGE_SIZE,
     ) -> AsyncIterator[tuple[list[Object], str]]:
         """Each page with the list's resourceVersion. The API server works on the next page while the caller has one."""
 
         def ask(token: str) -> asyncio.Task[bytes]:
-            params = {**selectors, "limit": str(PAGE_SIZE)} | ({"continue": token} if token else {})
+            params = {**selectors, "limit": str(size)} | ({"continue": token} if token else {})
             accept = _METADATA_LIST if metadata_only else _JSON
             return asyncio.create_task(self._send("GET", resource.path(namespace), None, params, _JSON, accept))
 

@@ -25,15 +25,25 @@ async def events(
                 api.credentials.server + resource.path(),
                 params={**selectors, **params, "resourceVersion": version},
                 timeout=aiohttp.ClientTimeout(total=None, connect=30, sock_read=_SILENCE_SECONDS),
-                read_bufsize=2**21,  # an event is one line, and an object can reach 1.5 MiB
             ) as response,
         ):
             if response.status != 200:
                 raise errors.for_status(response.status, f"cannot watch {resource.plural}")
-            async for line in response.content:
+            async for line in _lines(response.content):
                 event = nesting.decode(line)
                 if event["type"] == "ERROR":
                     raise errors.for_status(event["object"]["code"], event["object"]["message"])
                 yield event["type"], event["object"]
     except (aiohttp.ClientError, OSError, msgspec.DecodeError) as error:
         raise errors.Unknown(0, f"the watch on {resource.plural} broke: {error!r}") from error
+
+
+async def _lines(stream: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    """aiohttp limits a line to its buffer, and JSON's escapes can make an object of 1.5 MiB six times as long."""
+    parts: list[bytes] = []
+    async for chunk in stream.iter_any():
+        *ends, rest = chunk.split(b"\n")
+        for end in ends:
+            yield b"".join((*parts, end))
+            parts.clear()
+        parts.append(rest)

@@ -3,7 +3,7 @@
 import logging
 
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, growth_webhooks, pod_watch, reconciler, store, view, webhooks
+from sluiceway.controller.jobs import ancestry, growth_webhooks, pod_watch, reconciler, store, ungater, view, webhooks
 from sluiceway.jobs import settings
 from sluiceway.kube import client, errors
 
@@ -23,4 +23,6 @@ def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodW
     jobs = reconciler.Reconciler(running, cluster, known, family)
     webhooks.Webhooks(chosen, family, cluster.has_default_queue).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
-    return pod_watch.PodWatch(running, unfenced, cluster.pods, jobs.pods_changed)
+    return pod_watch.PodWatch(
+        running, unfenced, cluster.pods, jobs.pods_changed, ungater.Ungater(running, cluster).pods_changed
+    )

@@ -36,6 +36,13 @@ class PodIndex:
                 self._parents.pop(key, None)
         return {key_of(each) for each in (old, pod) if each}
 
+    def all_keys(self) -> Iterable[Key]:
+        return self._by_key.keys()
+
+    def any_of(self, workload: records.Workload) -> bool:
+        """Whether some Pod names it."""
+        return (workload.namespace, workload.name) in self._by_key
+
     def of(self, workload: records.Workload) -> list[started_pods.Pod]:
         keys = (workload.namespace, workload.name), plans.job_uid(workload)
         return self.among((pod for key in keys for pod in self._by_key.get(key, {}).values()), workload)

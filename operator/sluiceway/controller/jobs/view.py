@@ -2,13 +2,13 @@
 
 import functools
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from sluiceway.api import conditions, models, pods, records, selectors
+from sluiceway.api import conditions, models, placements, pods, records, selectors
 from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
 from sluiceway.core.requests import limit_ranges, pod_requests
-from sluiceway.jobs import keys, plans, settings, started_pods
+from sluiceway.jobs import keys, plans, settings, started_pods, starting
 from sluiceway.jobs.objects import Object
 
 
@@ -51,6 +51,12 @@ class View:
         entry = self._manager.workloads.get(workload.uid)
         if not (entry and entry.charge and workload.is_true(conditions.ADMITTED)):
             self.runs.pop(workload.uid, None)
+
+    def failed_hosts(self, workload: records.Workload) -> Collection[str]:
+        return {each.name for each in workload.status.unhealthy_nodes}
+
+    def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
+        return placements.read(starting.assignment(workload, pod_set))
 
     def may_have_started(self, body: Object) -> bool:
         return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from sluiceway.api import conditions, resources, times
 from sluiceway.controller import runtime
@@ -12,6 +13,18 @@ from sluiceway.kube import errors
 WRITES_AT_ONCE = 16  # for one unit: a large pod group starts with a write to each Pod
 
 
+async def in_batches(send: Callable[[plans.Write], Awaitable[None]], writes: list[plans.Write]) -> None:
+    """Tries them all, and then raises the first failure."""
+    if len(writes) == 1:
+        await send(writes[0])
+        return
+    results: list[BaseException | None] = []
+    for start in range(0, len(writes), WRITES_AT_ONCE):
+        results += await asyncio.gather(*map(send, writes[start : start + WRITES_AT_ONCE]), return_exceptions=True)
+    if failure := next(filter(None, results), None):
+        raise failure
+
+
 class Writer:
     def __init__(self, running: runtime.Runtime, starts_sent: dict[str, str]) -> None:
         self._runtime = running
@@ -19,16 +32,7 @@ class Writer:
         self._resources = {(each.group, each.kind): each for each in running.feeds}
 
     async def send(self, writes: list[plans.Write]) -> None:
-        """Tries them all, and then raises the first failure."""
-        if len(writes) == 1:
-            await self._send(writes[0])
-            return
-        results: list[BaseException | None] = []
-        for start in range(0, len(writes), WRITES_AT_ONCE):
-            batch = writes[start : start + WRITES_AT_ONCE]
-            results += await asyncio.gather(*map(self._send, batch), return_exceptions=True)
-        if failure := next(filter(None, results), None):
-            raise failure
+        await in_batches(self._send, writes)
 
     def post(self, notice: plans.Notice) -> None:
         metadata, resource = notice.about["metadata"], self._resources[settings.group_kind(notice.about)]
