@@ -457,6 +457,25 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 maxItems: 8
+              outOfStockFlavors:
+                description: Flavors in which its nodes could not be had. It takes others if it can. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The ResourceFlavor.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    until:
+                      description: When the workload may be given it again.
+                      type: string
+                      format: date-time
+                  required:
+                  - name
+                  - until
+                maxItems: 64
               requeueState:
                 description: The back-off after an eviction.
                 type: object
@@ -1056,6 +1075,25 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 maxItems: 8
+              outOfStockFlavors:
+                description: Flavors in which its nodes could not be had. It takes others if it can. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The ResourceFlavor.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    until:
+                      description: When the workload may be given it again.
+                      type: string
+                      format: date-time
+                  required:
+                  - name
+                  - until
+                maxItems: 64
               requeueState:
                 description: The back-off after an eviction.
                 type: object

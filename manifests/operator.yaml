@@ -80,7 +80,7 @@ rules:
   resources: [admissionchecks, clusterqueues, resourceflavors, topologies]
   verbs: [patch]
 - apiGroups: [kueue.x-k8s.io]
-  resources: [clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
+  resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
   verbs: [patch]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies/status]
@@ -168,6 +168,9 @@ rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
     workloads]
+  verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [provisioningrequestconfigs]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies]

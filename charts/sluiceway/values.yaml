@@ -26,6 +26,10 @@ webhookAnnotations: {}
 crds:
   install: true
 
+# Lets the operator create ProvisioningRequests and PodTemplates. See docs/provisioning.md.
+provisioning:
+  enabled: false
+
 certManager:
   enabled: false
   issuerRef: {}  # without one, the chart makes a CA of its own

@@ -28,7 +28,7 @@ rules:
   - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create, patch, delete]}
   - {apiGroups: [kueue.x-k8s.io], resources: [admissionchecks, clusterqueues, resourceflavors, topologies], verbs: [patch]}
   - apiGroups: [kueue.x-k8s.io]
-    resources: [clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
+    resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
     verbs: [patch]
   - {apiGroups: [sluiceway.dev], resources: [queuepolicies/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}

@@ -74,6 +74,7 @@ SERVED = {
     "WorkloadPriorityClass": Served("workloadpriorityclasses", ("wpc",), (_column("Value", ".value", "integer"),)),
     "AdmissionCheck": Served("admissionchecks", ("ac",)),
     "Topology": Served("topologies", ("topo",)),
+    "ProvisioningRequestConfig": Served("provisioningrequestconfigs", ("prc",)),
     "QueuePolicy": Served("queuepolicies", ("qp",), (_column("Active", _condition("Active")), _AGE), group=OWN_GROUP),
 }
 

@@ -6,6 +6,7 @@ RESOURCE_NAMES = 256  # different ones in one workload: as many as a ClusterQueu
 # Containers, requests, limits, tolerations, node selector entries and node affinity terms, over all pod sets.
 POD_ENTRIES = 2048
 PLACED_LEAVES = 100_000  # hosts, or other domains of the last level, in one pod set's topologyAssignment
+OUT_OF_STOCK_FLAVORS = 64  # that a workload remembers: as many as a resource group can have
 FILE_BYTES = 512 * 2**20  # of a file that `simulate` reads, once unpacked
 FILE_LINES = 20_000_000
 DESCRIBED_NODES = 20_000  # in all the Racks of a simulation or a sandbox

@@ -17,6 +17,9 @@ IS_GROUP_WORKLOAD = PREFIX + "is-group-workload"
 WORKLOAD = PREFIX + "workload"  # on a Pod
 POD_SET = PREFIX + "podset"
 
+PROVISIONING_CONTROLLER = PREFIX + "provisioning-request"
+PROVISIONING_PARAMETER_PREFIX = "provreq." + PREFIX
+
 HOSTNAME = "kubernetes.io/hostname"
 
 # Our own, on a Workload. Records keep only the annotations that have Kueue's prefix.

@@ -8,6 +8,7 @@ import msgspec
 from sluiceway.api import conditions, models, names, pods, times
 
 _NOTHING: dict[str, str] = {}
+_KEPT_PREFIXES = names.PREFIX, names.PROVISIONING_PARAMETER_PREFIX
 _NO_STATUS = models.WorkloadStatus()
 _PLACEMENT_FIELDS = (
     "required",
@@ -82,7 +83,7 @@ def workload(body: dict[str, Any]) -> Workload:
         model, problem = _salvage(body), f"it does not follow the schema: {error}"
     assert isinstance(model, models.Workload)
     metadata, spec = model.metadata, model.spec
-    annotations = {key: value for key, value in metadata.annotations.items() if key.startswith(names.PREFIX)}
+    annotations = {key: value for key, value in metadata.annotations.items() if key.startswith(_KEPT_PREFIXES)}
     return Workload(
         uid=metadata.uid,
         namespace=sys.intern(metadata.namespace),

@@ -12,6 +12,7 @@ from typing import Any
 
 from sluiceway.api import config
 from sluiceway.controller import jobs, kueue_detector, preflight, runtime
+from sluiceway.controller.checks import provisioning
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
 from sluiceway.controller.watch import synchroniser, watches
 from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
@@ -60,6 +61,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
         services.append(start(pod_watch.run()))
+        services.append(start(provisioning.service(running, unfenced)))
         services.append(start(kueue_detector.KueueDetector(running).run()))
 
         elector = _elector(settings, await stack.enter_async_context(client.Client(login)), census)

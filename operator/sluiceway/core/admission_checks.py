@@ -22,6 +22,8 @@ def synced(states: States, queue: ClusterQueueState, admission: models.Admission
     if not states and not queue.checks:
         return states
     known, names = {state.name: state for state in states}, applicable(queue, admission)
+    if admission is None:  # a check on only some flavors must not lose count of its retries between reservations
+        names = sorted({*names, *(each.name for each in states if each.retry_count and each.name in queue.checks)})
     if known.keys() == set(names):
         return states
     return tuple(
@@ -70,7 +72,7 @@ def reset(states: States, now: float) -> States:
             last_transition_time=times.stamp(now),
             message=f"Pending again for the next reservation; it was {state.state}",
             requeue_after_seconds=None,
-            retry_count=models.one_more(state.retry_count) if state.state == "Retry" else state.retry_count,
+            retry_count=models.one_more(state.retry_count) if state.state == "Retry" else None,
             pod_set_updates=(),
         )
         for state in states

@@ -31,7 +31,7 @@ from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.stored_reasons import read as stored_reason
 from sluiceway.core.sync.queue_active import local_inactive
-from sluiceway.core.what_if import Start, free_for, preemptible, start_with
+from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_with
 from sluiceway.core.writes import Write
 
 __all__ = [
@@ -79,6 +79,7 @@ __all__ = [
     "deactivation_cause",
     "describe_checks",
     "end_of_run",
+    "flavor_choices",
     "free_for",
     "limits_over",
     "local_inactive",

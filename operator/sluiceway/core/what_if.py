@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from sluiceway.api import records
+from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending import eligibility, queue_order
 from sluiceway.core.policy import backfill
 from sluiceway.core.preemption import candidates
@@ -81,6 +83,16 @@ def free_for(queue: ClusterQueueState, workload: WorkloadState, pair: FlavorReso
     free += workload.charge.usage.get(pair, 0) if workload.charge else 0
     slots = backfill.binding(queue, workload, now) if workload.equivalence_class else []
     return free, min([free, *(slot.spare(queue, pair) for slot in slots)])
+
+
+def flavor_choices(state: ClusterState, record: records.Workload) -> list[list[str]]:
+    """For each choice of flavor that a reserved workload makes, all that it could take if none were out of stock."""
+    queue = state.forest.queues.get(record.status.admission.cluster_queue) if record.status.admission else None
+    if queue is None or queue.halted:
+        return []
+    unhindered = msgspec.structs.replace(record, status=msgspec.structs.replace(record.status, out_of_stock_flavors=()))
+    usable = usable_flavors.of(queue, state.request_cache.of(unhindered))
+    return [[flavor for _, flavor in group.flavors] for group in usable.groups]
 
 
 def _blocked_head(queue: ClusterQueueState, besides: WorkloadState) -> WorkloadState | None:

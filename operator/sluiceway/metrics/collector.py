@@ -16,6 +16,7 @@ from sluiceway.metrics import (
     kueue_counters,
     kueue_gauges,
     ledger,
+    provisioning_stats,
     queue_insights,
     snapshots,
     yunikorn_counters,
@@ -29,6 +30,7 @@ TABLES = (
     kueue_gauges.TABLE,
     kueue_counters.TABLE,
     job_stats.TABLE,
+    provisioning_stats.TABLE,
     yunikorn_gauges.TABLE,
     yunikorn_counters.TABLE,
 )

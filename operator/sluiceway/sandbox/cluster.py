@@ -1,11 +1,12 @@
 """The whole sandbox: a control plane with Sluiceway installed and running."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sluiceway.sandbox import control_plane, installation, local_operator
+from sluiceway.sandbox import autoscaler, control_plane, credentials, installation, local_operator
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ def running(
     start_operator: bool = True,
     controllers: bool = True,
     with_nodes: bool = True,
+    with_autoscaler: bool = False,
     api_server_flags: Sequence[str] = (),
     report: Callable[[str], object] = lambda step: None,
 ) -> Iterator[Sandbox]:
@@ -33,6 +35,9 @@ def running(
         plane.start_api_server()
         report("Installing the CRDs and admission policies")
         installation.install(plane)
+        if with_autoscaler:
+            report("Starting the simulated autoscaler")
+            _start_autoscaler(plane)
         operator = local_operator.LocalOperator(plane, config_file, metrics_port=metrics_port)
         if start_operator:
             report("Starting the operator")
@@ -47,3 +52,8 @@ def running(
         if start_operator:
             operator.wait_until_ready()
         yield Sandbox(plane, operator)
+
+
+def _start_autoscaler(plane: control_plane.ControlPlane) -> None:
+    installation.install_crds(plane, [autoscaler.definition()])
+    plane.spawn("autoscaler", sys.executable, "-m", autoscaler.__name__, plane.kubeconfig_for(credentials.KUBELET))

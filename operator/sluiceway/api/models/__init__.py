@@ -36,6 +36,7 @@ from sluiceway.api.models.priority_class import (
     WorkloadPriorityClassSpec,
     WorkloadPriorityClassStatus,
 )
+from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig, ProvisioningRequestConfigSpec
 from sluiceway.api.models.queue_policy import (
     Backfill,
     Limit,
@@ -73,6 +74,7 @@ from sluiceway.api.models.workload_status import (
     Admission,
     AdmissionCheckState,
     EvictionCount,
+    OutOfStockFlavor,
     PodSetAssignment,
     PodSetRequest,
     PodSetUpdate,
@@ -123,6 +125,7 @@ __all__ = [
     "MigrationConstraints",
     "Model",
     "ObjectMeta",
+    "OutOfStockFlavor",
     "OwnerReference",
     "PodSet",
     "PodSetAssignment",
@@ -132,6 +135,8 @@ __all__ = [
     "PreemptionGate",
     "PreemptionGateState",
     "PriorityClassRef",
+    "ProvisioningRequestConfig",
+    "ProvisioningRequestConfigSpec",
     "Quantity",
     "QueuePolicy",
     "QueuePolicySpec",

@@ -10,6 +10,7 @@ from sluiceway.api.models.cluster_queue import ClusterQueue
 from sluiceway.api.models.cohort import Cohort
 from sluiceway.api.models.local_queue import LocalQueue
 from sluiceway.api.models.priority_class import WorkloadPriorityClass
+from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig
 from sluiceway.api.models.queue_policy import QueuePolicy
 from sluiceway.api.models.resource_flavor import ResourceFlavor
 from sluiceway.api.models.schema import Model
@@ -26,6 +27,7 @@ KINDS: dict[str, type[Model]] = {
         Cohort,
         WorkloadPriorityClass,
         AdmissionCheck,
+        ProvisioningRequestConfig,
         QueuePolicy,
         Topology,
     )

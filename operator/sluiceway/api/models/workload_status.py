@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+from sluiceway.api import limits
 from sluiceway.api.models.common import Conditions, Toleration
 from sluiceway.api.models.schema import Count, Int32, Model, Name, Opaque, ReportedQuantity, ShortName, Time, doc, keyed
 
@@ -47,6 +48,11 @@ class AdmissionCheckState(Model, frozen=True, kw_only=True):
     pod_set_updates: Annotated[
         tuple[PodSetUpdate, ...], doc("What the check wants added to the pods when they start.", maxItems=18)
     ] = ()
+
+
+class OutOfStockFlavor(Model, frozen=True, kw_only=True):
+    name: Annotated[Name, doc("The ResourceFlavor.")]
+    until: Annotated[Time, doc("When the workload may be given it again.")]
 
 
 class RequeueState(Model, frozen=True, kw_only=True):
@@ -96,6 +102,13 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     ] = None
     admission_checks: Annotated[
         tuple[AdmissionCheckState, ...], keyed("name"), doc("The answer of each admission check.", maxItems=8)
+    ] = ()
+    out_of_stock_flavors: Annotated[
+        tuple[OutOfStockFlavor, ...],
+        doc(
+            "Flavors in which its nodes could not be had. It takes others if it can. Kueue has no such field.",
+            maxItems=limits.OUT_OF_STOCK_FLAVORS,
+        ),
     ] = ()
     requeue_state: Annotated[RequeueState | None, doc("The back-off after an eviction.")] = None
     accumulated_past_execution_time_seconds: Annotated[Int32 | None, doc("Run time in earlier admissions.")] = None

@@ -26,6 +26,9 @@ def sandbox(
     metrics_port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="The loopback port for metrics.", show_default="a free one")
     ] = None,
+    autoscaler: Annotated[
+        bool, typer.Option("--autoscaler", help="Answer ProvisioningRequests by adding nodes.")
+    ] = False,
     operator: Annotated[bool, typer.Option(help="Run the operator and register its webhooks.")] = True,
 ) -> None:
     """Run a local Kubernetes cluster with Sluiceway and simulated nodes, until interrupted."""
@@ -42,7 +45,12 @@ def sandbox(
         racked = _racked_nodes(racks_file) if racks_file else []
         folder = folder.absolute()
         starting = cluster.running(
-            folder / "logs", config_file, metrics_port=metrics_port, start_operator=operator, report=typer.echo
+            folder / "logs",
+            config_file,
+            metrics_port=metrics_port,
+            start_operator=operator,
+            with_autoscaler=autoscaler,
+            report=typer.echo,
         )
         with directory.claimed(folder) as kubeconfig, starting as running:
             if racked:

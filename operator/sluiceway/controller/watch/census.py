@@ -26,7 +26,7 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
     loading = not known_before  # everything would be missing, so whole objects are listed at once
     try:
         async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=not loading):
-            async for body in _in_turns(page):
+            async for body in in_turns(page):
                 metadata, version = body["metadata"], sources.version_of(body)
                 known_before.discard(metadata["uid"])
                 if loading:
@@ -36,13 +36,13 @@ async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], Non
     except errors.NotFound:
         if not source.optional:
             raise
-    async for uid in _in_turns(known_before):
+    async for uid in in_turns(known_before):
         feed.forget(uid)
     changed()
     missing = await _left_when_watch_stalls(feed, missing)
     if len(missing) > RELIST_ABOVE:
         async for page in api.pages(source.resource, label_selector=source.label_selector):
-            async for body in _in_turns(page):
+            async for body in in_turns(page):
                 feed.observe(source_body(source, body))
     reads = asyncio.Semaphore(DIRECT_READS)
 
@@ -73,7 +73,7 @@ def source_body(source: sources.Source, item: sources.Body) -> sources.Body:
     return {"apiVersion": source.resource.api_version, "kind": source.resource.kind} | item
 
 
-async def _in_turns(items: Iterable[Item]) -> AsyncIterator[Item]:
+async def in_turns(items: Iterable[Item]) -> AsyncIterator[Item]:
     for count, item in enumerate(items, 1):
         yield item
         if count % AT_A_TIME == 0:

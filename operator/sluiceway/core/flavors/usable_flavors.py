@@ -83,6 +83,7 @@ def _group_request(
         objections += against
         if not against:
             usable.append((place, flavor))
+    usable = [each for each in usable if each[1] not in requests.out_of_stock] or usable
     return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1), objections
 
 

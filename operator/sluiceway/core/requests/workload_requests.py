@@ -23,7 +23,7 @@ class PodSetRequests:
 class WorkloadRequests:
     """They compare by identity."""
 
-    __slots__ = ("__weakref__", "as_stored", "counts", "fault", "pod_sets", "pods", "refusal", "total")
+    __slots__ = ("__weakref__", "as_stored", "counts", "fault", "out_of_stock", "pod_sets", "pods", "refusal", "total")
 
     def __init__(
         self,
@@ -34,6 +34,7 @@ class WorkloadRequests:
         self.pod_sets = pod_sets
         self.fault = fault  # it takes its turn in the queue, and fails
         self.refusal = refusal  # it does not take a turn at all
+        self.out_of_stock = frozenset[str]()  # it takes these only if it has no other
         self.counts = tuple(pod_set.count for pod_set in pod_sets)
         self.as_stored: tuple[models.PodSetRequest, ...] | None = None  # worked out when first needed
         self.pods = sum(self.counts)
@@ -64,10 +65,12 @@ class RequestCache:
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
         shapes = [(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets]
-        key = (limits, workload.annotations.get(names.POD_REQUESTS), *shapes)
+        out_of_stock = tuple(each.name for each in workload.status.out_of_stock_flavors)
+        key = (limits, workload.annotations.get(names.POD_REQUESTS), out_of_stock, *shapes)
         requests = self._known.get(key)
         if requests is None:
             requests = self._known[key] = self._compute(workload, counts, limits)
+            requests.out_of_stock = frozenset(out_of_stock)
         return requests
 
     def limit_range_changed(self, namespace: str, key: str) -> None:
