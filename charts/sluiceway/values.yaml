@@ -50,6 +50,29 @@ metrics:
     labels:
       grafana_dashboard: "1"
 
+# The page of `sluiceway ui`, for everyone who signs in. See docs/page.md.
+page:
+  enabled: false
+  replicas: 1
+  estimates: true
+  tlsSecret: ""  # without one, the Pod serves plain HTTP
+  ingress:
+    enabled: false
+    host: ""
+    className: ""
+    tlsSecret: ""
+    annotations: {}
+  proxy:
+    user: ""  # whose token the proxy sends, such as system:serviceaccount:auth:page-proxy
+    userHeader: X-Forwarded-User
+    groupsHeader: X-Forwarded-Groups
+    userPrefix: ""
+    groupsPrefix: ""
+  resources:
+    requests:
+      cpu: 100m
+      memory: 256Mi
+
 # No limits: memory grows with the number of Workloads, and a throttled webhook holds up every queued Job.
 resources:
   requests:

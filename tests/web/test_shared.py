@@ -1,16 +1,20 @@
 """Who the shared page takes a viewer for, and that it tells them no name from a namespace that they may not read."""
 
+import asyncio
 import contextlib
 import itertools
 import json
+import ssl
 
+import aiohttp
 import pytest
 from aiohttp import test_utils
 
 from e2e.support.waiting import wait_for
 from sluiceway.insight import readers
 from sluiceway.kube import errors, reviews
-from sluiceway.web import page, server, sign_in, snapshots
+from sluiceway.sandbox import credentials, loopback
+from sluiceway.web import page, server, shared, sign_in, snapshots
 from tests.core import builders
 from tests.web import serving
 
@@ -168,3 +172,21 @@ def test_the_proxy_cannot_name_a_system_group():
 def test_a_namespace_that_was_refused_is_not_asked_about_at_every_refresh(url, reviewer):
     ask(url, "ada"), ask(url, "ada")
     assert [namespaces for _, namespaces in reviewer.asked] == [["secret-ns", "team"], ["team"]]
+
+
+def test_with_a_certificate_it_serves_tls(kept, tmp_path):
+    logins, port = credentials.Credentials(tmp_path), loopback.claim_port()
+    trust = ssl.create_default_context(cafile=logins.ca_file)
+
+    async def status():
+        folder = logins.write_serving_certificate(tmp_path)
+        task = asyncio.create_task(shared.serve(kept, None, f"127.0.0.1:{port}", folder, None))
+        async with aiohttp.ClientSession() as session:
+            while not task.done():
+                with contextlib.suppress(aiohttp.ClientConnectorError):
+                    async with session.get(f"https://127.0.0.1:{port}/view", ssl=trust) as reply:
+                        task.cancel()
+                        return reply.status
+        return task.result()
+
+    assert asyncio.run(asyncio.wait_for(status(), 60)) == 401

@@ -1,0 +1,140 @@
+"""The shared page, run from the chart's Deployment with nothing but the chart's RBAC, and seen by several people."""
+
+import contextlib
+import json
+import secrets
+import types
+
+import pytest
+
+from charts import generate
+from e2e.support import browser, containers, forwarder, manifests, queueing
+from e2e.support.api import Api
+from e2e.support.waiting import wait_for
+from sluiceway.sandbox import loopback
+from tests.web import serving
+
+RBAC = "rbac.authorization.k8s.io"
+
+pytestmark = pytest.mark.sandbox
+
+
+def bind(api, namespace, role, kind, name, /, **more):
+    """With no namespace, in all of them."""
+    binding = manifests.manifest(
+        f"{RBAC}/v1",
+        "RoleBinding" if namespace else "ClusterRoleBinding",
+        f"{role}-{secrets.token_hex(4)}",
+        roleRef={"apiGroup": RBAC, "kind": "ClusterRole", "name": role},
+        subjects=[{"kind": kind, "name": name, **more}],
+    )
+    (api.within(namespace) if namespace else api).create(binding)
+
+
+@pytest.fixture(scope="module")
+def site(cluster):
+    """Two teams share a queue. Everything in the second's namespace has "secret" in its name."""
+    own = f"t{secrets.token_hex(4)}"
+    home, open_, closed = (f"{own}-{name}" for name in ("system", "open", "secret"))
+    proxy = {"user": f"system:serviceaccount:{home}:proxy", "groupsPrefix": "sso:"}
+    rendered = generate.render({"page": {"enabled": True, "proxy": proxy}, "crds": {"install": False}})
+    # The cluster is shared, and has its operator already.
+    names = {"sluiceway-page", "sluiceway-submit-jobs"}
+    objects = [each for each in rendered if each["metadata"]["name"] in names or each["kind"] == "ConfigMap"]
+    text = json.dumps(objects).replace(generate.NAMESPACE, home)
+    for name in names:
+        text = text.replace(name, f"{own}-{name}")
+    submitter = f"{own}-sluiceway-submit-jobs"
+
+    with contextlib.ExitStack() as stack:
+        api = stack.enter_context(contextlib.closing(Api(cluster.kubeconfig, open_)))
+        stack.callback(api.delete_what_was_made)
+        api.create(manifests.namespace(home, {"pod-security.kubernetes.io/enforce": "restricted"}))
+        api.create_all(manifests.namespace(open_), manifests.namespace(closed), *json.loads(text))
+        system, others = api.within(home), api.within(closed)
+        for account, namespace in {"ada": open_, "bob": closed, "admin": None}.items():
+            bind(api, namespace, submitter, "ServiceAccount", account, namespace=home)
+        bind(api, open_, submitter, "Group", "sso:staff")
+        accounts = ("ada", "bob", "admin", "nobody", "proxy")
+        system.create_all(*(manifests.manifest("v1", "ServiceAccount", name) for name in accounts))
+
+        queue = queueing.Queue(api, lambda name: f"{own}-{name}", cpu=4)
+        api.create(manifests.job("victim", "q", {"cpu": 2}))
+        queue.wait_for_usage(2)
+        others.create(manifests.local_queue("secret-queue", queue.name))
+        urgent = {f"{queueing.PREFIX}priority-class": queue.urgent}
+        others.create(manifests.job("secret-holder", "secret-queue", {"cpu": 3}, labels=urgent))
+        queue.wait_for_usage(3)
+        others.create(manifests.job("secret-ahead", "secret-queue", {"cpu": 2}, labels=urgent))
+        queueing.wait_until_it_waits(others, "secret-ahead")
+
+        (pod,) = wait_for(lambda: system.list("Pod"))
+        container = containers.PageContainer(cluster.plane, pod, str(next(loopback.claim_range().hosts())))
+        stack.callback(container.process.kill)
+        cluster.plane.processes.wait_until(lambda: container.passes("startupProbe"), "the page")
+        service = system.get("Service", f"{own}-sluiceway-page")["spec"]
+        (port,) = service["ports"]
+        assert service["selector"].items() <= container.labels.items()
+        address, backend = (service["clusterIP"], port["port"]), (container.ip, container.ports[port["targetPort"]])
+        stack.callback(forwarder.Forwarder(address, lambda: [backend]).close)
+
+        yield types.SimpleNamespace(
+            url="http://{}:{}/".format(*address),
+            tokens={name: cluster.plane.service_account_token(home, name) for name in accounts},
+            queue=queue.name,
+            open=open_,
+            victim=f"{open_}/{queueing.workload_of(api, 'victim')['metadata']['name']}",
+            holder=f"{closed}/{queueing.workload_of(others, 'secret-holder')['metadata']['name']}",
+        )
+        assert container.stop() == 0
+        assert container.process.log.read_text() == ""
+
+
+def ask(site, account, *headers, **query):
+    reply, text = serving.fetch(
+        f"{site.url}view", headers=[("Authorization", f"Bearer {site.tokens[account]}"), *headers], **query
+    )
+    assert reply.status == 200, text
+    return json.loads(text)
+
+
+def test_two_people_sign_in_and_each_sees_their_own(site, tmp_path):
+    def sign_in(token):
+        page.type("#token", token)
+        page.press("Enter")
+
+    with browser.page(tmp_path) as page:
+        page.open(f"{site.url}#queue={site.queue}&workload={site.victim}")
+        sign_in("not-a-token")
+        wait_for(lambda: "does not accept this token" in page.text("#sign-in"))
+
+        sign_in(f" Bearer {site.tokens['ada']} ")
+        wait_for(lambda: page.text("#explanation h2") == "job/victim" and page.text("#status") == "Live")
+        assert "position 2" in page.text("#explanation") and "1 in other namespaces" in page.text("#explanation")
+        assert "secret" not in page.evaluate("document.documentElement.outerHTML")
+
+        page.click("#viewer button")
+        sign_in(site.tokens["bob"])
+        wait_for(lambda: "job/secret-holder" in page.text("#workloads"))
+        assert "hidden here" in page.text("#explanation") and "victim" not in page.text("body")
+        assert page.heard("Runtime.exceptionThrown") == []
+
+
+def test_no_route_names_anything_of_another_namespace(site):
+    questions = [{}, {"queue": site.queue}, {"search": "secret"}, {"workload": site.victim}, {"workload": site.holder}]
+    for question in questions:
+        assert "secret" in json.dumps(ask(site, "admin", **{"queue": site.queue} | question))
+        for account in ("ada", "nobody"):
+            assert "secret" not in json.dumps(ask(site, account, **question)), (account, question)
+    assert ask(site, "nobody")["queues"] == []
+    for path, status in {"view": 401, "healthz": 200, "": 200, "metrics": 404}.items():
+        reply, text = serving.fetch(site.url + path)
+        assert reply.status == status and "secret" not in text
+    assert serving.fetch(f"{site.url}view", "POST")[0].status == 405
+
+
+def test_only_the_proxy_says_who_is_looking(site):
+    claims = ("X-Forwarded-User", "grace"), ("X-Forwarded-Groups", "staff")
+    assert ask(site, "proxy", *claims)["viewer"] == {"name": "grace", "namespaces": [site.open]}
+    assert ask(site, "nobody", *claims)["viewer"]["namespaces"] == []
+    assert serving.fetch(f"{site.url}view", headers=claims)[0].status == 401
