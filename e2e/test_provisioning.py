@@ -1,0 +1,225 @@
+"""Provisioning checks, with the sandbox's autoscaler, and an operator that has only the rights that the chart gives."""
+
+import contextlib
+import signal
+
+import pytest
+
+from charts import generate
+from e2e.support import deployed, manifests, queueing
+from e2e.support.api import Api, ApiError, condition, holds
+from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import names
+from sluiceway.checks.provisioning import answers
+from sluiceway.sandbox import autoscaler, installation
+
+GPU = "nvidia.com/gpu"
+REQUEST = "ProvisioningRequest"
+NEVER = {autoscaler.DELAY: "86400"}
+TO_ITS_NODES = {
+    "nodeSelector": [{"key": autoscaler.REQUEST_LABEL, "valueFromProvisioningClassDetail": autoscaler.REQUEST_DETAIL}]
+}
+
+
+@pytest.fixture(scope="module")
+def chart():
+    return generate.render({"provisioning": {"enabled": True}, "crds": {"install": False}})
+
+
+@pytest.fixture(scope="module")
+def cluster(make_module_cluster, chart):
+    flags = ["--enable-admission-plugins=OwnerReferencesPermissionEnforcement"]
+    made = make_module_cluster(start_operator=False, with_autoscaler=True, api_server_flags=flags)
+    made.api.apply(manifests.namespace(deployed.NAMESPACE))
+    for each in chart:
+        if each["kind"] == "ServiceAccount" or each["apiVersion"].startswith("rbac."):
+            made.api.apply(each)
+    installation.install_policies(
+        made.plane, [e for e in chart if e["metadata"]["name"] == "provisioning.sluiceway.dev"]
+    )
+    path = made.plane.state / "chart.kubeconfig"
+    made.operator.kubeconfig = deployed.service_account_kubeconfig(made.plane, deployed.NAMESPACE, "sluiceway", path)
+    made.operator.start()
+    return made
+
+
+def admission_check(name):
+    parameters = {"apiGroup": names.GROUP, "kind": "ProvisioningRequestConfig", "name": name}
+    spec = {"controllerName": names.PROVISIONING_CONTROLLER, "parameters": parameters}
+    return manifests.manifest(manifests.KUEUE, "AdmissionCheck", name, spec=spec)
+
+
+def config(name, parameters=None, **spec):
+    spec = {"provisioningClassName": "atomic", "parameters": {autoscaler.DELAY: "0"} | (parameters or {})} | spec
+    return manifests.manifest(manifests.KUEUE, "ProvisioningRequestConfig", name, spec=spec)
+
+
+@pytest.fixture
+def queue(api, unique):
+    """LocalQueue `q`, with 4 GPUs in each of the pools `first` and `second`."""
+
+    def make(parameters=None, flavor=None, **spec):
+        pools = unique("first"), unique("second")
+        api.create_all(
+            *(manifests.flavor(name, nodeLabels={"pool": name}, **flavor or {}) for name in pools),
+            config(unique("check"), parameters, **spec),
+            admission_check(unique("check")),
+            manifests.cluster_queue(
+                unique("cq"),
+                {name: {GPU: 4} for name in pools},
+                admissionChecksStrategy={"admissionChecks": [{"name": unique("check")}]},
+            ),
+            manifests.local_queue("q", unique("cq")),
+        )
+
+    return make
+
+
+def job(name="job", count=1, **more):
+    return manifests.job(name, "q", {GPU: 1}, count=count, **more)
+
+
+def check_of(api, owner="job"):
+    return queueing.workload_of(api, owner)["status"]["admissionChecks"][0]
+
+
+def request_of(api, attempt=1):
+    def found():
+        return [each for each in api.list(REQUEST) if each["metadata"]["name"].endswith(f"-{attempt}")]
+
+    return wait_for(found, f"attempt {attempt}")[0]
+
+
+def answer(api, request, kind):
+    said = {"type": kind, "status": "True", "reason": "Test", "message": f"<{kind}>"}
+    api.patch_status(REQUEST, request["metadata"]["name"], {"conditions": [said]})
+
+
+def test_a_job_starts_on_the_nodes_that_were_made_for_it_and_leaves_nothing_behind(api, cluster, unique, queue):
+    queue(podSetUpdates=TO_ITS_NODES, managedResources=[GPU])
+    made = job(count=2)
+    made["metadata"]["annotations"] = {"provreq.kueue.x-k8s.io/maxRunDurationSeconds": "600"}
+    api.create(made)
+    queueing.wait_for_running_pods(api, 2)
+
+    request = request_of(api)
+    selector = {"labelSelector": f"{autoscaler.REQUEST_LABEL}={request['metadata']['uid']}"}
+    assert request["spec"]["parameters"] == {autoscaler.DELAY: "0", "maxRunDurationSeconds": "600"}
+    pods, nodes = api.list("Pod"), api.list("Node", **selector)
+    assert {pod["spec"]["nodeName"] for pod in pods} == {node["metadata"]["name"] for node in nodes}
+    assert {pod["metadata"]["annotations"][answers.CONSUMES] for pod in pods} == {request["metadata"]["name"]}
+    wait_for_equal(
+        lambda: [each["metadata"]["ownerReferences"][0]["kind"] for each in api.list("PodTemplate")], [REQUEST]
+    )
+    scrape, labels = cluster.metrics(), {"cluster_queue": unique("cq"), "admission_check": unique("check")}
+    assert scrape.value("sluiceway_provisioning_requests_created_total", **labels) == 1
+    assert scrape.value("sluiceway_provisioning_outcomes_total", outcome="Provisioned", **labels) == 1
+
+    answer(api, request, "CapacityRevoked")
+    wait_for(lambda: queueing.workload_of(api, "job")["spec"].get("active") is False)
+    wait_for(lambda: not (api.list(REQUEST) or api.list("PodTemplate") or api.list("Node", **selector)))
+    wait_for(lambda: "nodeSelector" not in api.get("Job", "job")["spec"]["template"]["spec"])
+
+
+def test_a_flavor_that_is_out_of_stock_gives_way_to_the_next(api, unique, queue):
+    queue({autoscaler.OUT_OF_STOCK: f"pool={unique('first')}"}, flavorFallback={})
+    api.create(job(run_seconds=0))
+    wait_for(lambda: holds(api.get("Job", "job"), "Complete"))
+    assert check_of(api)["retryCount"] == 1
+    assert api.get("Job", "job")["spec"]["template"]["spec"]["nodeSelector"] == {"pool": unique("second")}
+    wait_for(lambda: not api.list(REQUEST))
+
+
+def test_a_request_that_is_never_served_times_out_until_no_retry_is_left(api, queue):
+    queue(NEVER, timeoutSeconds=1, retryStrategy={"backoffLimitCount": 1, "backoffBaseSeconds": 0})
+    api.create(job())
+    wait_for(lambda: queueing.workload_of(api, "job")["spec"].get("active") is False)
+    evicted = condition(queueing.workload_of(api, "job"), "Evicted")
+    assert "-2 was not served within 1 s" in evicted["message"]
+    wait_for(lambda: not api.list(REQUEST))
+    assert not api.list("Pod")
+
+
+def test_answers_and_evictions_that_a_killed_operator_missed_are_acted_on(api, cluster, queue):
+    queue(NEVER)
+    api.create_all(job("served"), job("dropped"))
+    wait_for(lambda: all("expected at" in check_of(api, name)["message"] for name in ("served", "dropped")))
+    cluster.operator.stop(signal.SIGKILL)
+    (served,) = (each for each in api.list(REQUEST) if "served" in each["metadata"]["name"])
+    answer(api, served, "Provisioned")
+    api.patch("Workload", queueing.workload_of(api, "dropped")["metadata"]["name"], {"spec": {"active": False}})
+    cluster.operator.start()
+    queueing.wait_for_running_pods(api, 1)
+    wait_for_equal(lambda: [each["metadata"]["uid"] for each in api.list(REQUEST)], [served["metadata"]["uid"]])
+
+
+def test_a_refused_request_says_why_and_is_made_once_it_can_be(api, queue):
+    queue()
+    hard = {"count/podtemplates": "0"}
+    api.create(manifests.manifest("v1", "ResourceQuota", "none", spec={"hard": hard}))
+    wait_for(lambda: api.get("ResourceQuota", "none")["status"]["hard"])
+    api.create(job())
+    wait_for(lambda: "cannot be created" in check_of(api)["message"] and "exceeded quota" in check_of(api)["message"])
+    api.delete("ResourceQuota", "none")
+    queueing.wait_for_running_pods(api, 1)
+
+
+def test_a_tenant_who_may_write_requests_and_templates_can_neither_forge_nor_edit_ours(api, cluster, queue, tmp_path):
+    rules = [{"apiGroups": ["", "autoscaling.x-k8s.io"], "resources": ["podtemplates", "provisioningrequests"]}]
+    rbac, role = "rbac.authorization.k8s.io", {"kind": "Role", "name": "tenant"}
+    subjects = [{"kind": "ServiceAccount", "name": "tenant"}]
+    api.create_all(
+        manifests.manifest("v1", "ServiceAccount", "tenant"),
+        manifests.manifest(f"{rbac}/v1", "Role", "tenant", rules=[rules[0] | {"verbs": ["*"]}]),
+        manifests.manifest(f"{rbac}/v1", "RoleBinding", "tenant", roleRef=role | {"apiGroup": rbac}, subjects=subjects),
+    )
+    queue(NEVER)
+    api.create(job())
+    request = request_of(api)
+    name, template = request["metadata"]["name"], request["spec"]["podSets"][0]["podTemplateRef"]["name"]
+    managed = request["metadata"]["labels"]
+    kubeconfig = deployed.service_account_kubeconfig(cluster.plane, api.namespace, "tenant", tmp_path / "kubeconfig")
+    with contextlib.closing(Api(kubeconfig, api.namespace)) as tenant:
+        tenant.create(manifests.manifest("v1", "PodTemplate", "own", template=manifests.pod_template()))
+        tenant.patch(REQUEST, name, {"metadata": {"annotations": {"note": "mine"}}})
+        for attempt in (
+            lambda: tenant.create(manifests.manifest(request["apiVersion"], REQUEST, "forged", managed, spec={})),
+            lambda: tenant.create(manifests.manifest("v1", "PodTemplate", "ppt-a", template=manifests.pod_template())),
+            lambda: tenant.patch("PodTemplate", template, {"template": manifests.pod_template({GPU: 64})}),
+            lambda: tenant.patch("PodTemplate", "own", {"metadata": {"labels": managed}}),
+            lambda: tenant.patch(REQUEST, name, {"spec": {"provisioningClassName": "other"}}),
+            lambda: tenant.patch(REQUEST, name, {"metadata": {"labels": None}}),
+            lambda: tenant.patch(REQUEST, name, {"metadata": {"ownerReferences": None}}),
+        ):
+            with pytest.raises(ApiError, match="takes the right to patch workloads/status"):
+                attempt()
+        tenant.delete(REQUEST, name)
+    wait_for(lambda: request_of(api)["metadata"]["uid"] != request["metadata"]["uid"])
+    wait_for(lambda: api.list("PodTemplate", fieldSelector=f"metadata.name={template}"))
+
+
+def test_a_check_says_what_it_lacks(api, cluster, unique, chart):
+    def wait_for_reason(reason, words):
+        def active():
+            return condition(api.get("AdmissionCheck", unique("check")), "Active")
+
+        wait_for(lambda: active()["reason"] == reason and words in active()["message"], reason)
+
+    (binding,) = (
+        e for e in chart if (e["kind"], e["metadata"]["name"]) == ("ClusterRoleBinding", "sluiceway-provisioning")
+    )
+    definition = autoscaler.definition()
+    api.create(admission_check(unique("check")))
+    wait_for_reason("BadParametersRef", f"ProvisioningRequestConfig {unique('check')} does not exist")
+    stored = api.create(config(unique("check")))["spec"]["retryStrategy"]
+    assert stored == {"backoffLimitCount": 3, "backoffBaseSeconds": 60, "backoffMaxSeconds": 1800}
+    wait_for_reason("Active", "")
+
+    cluster.api.delete(binding["kind"], binding["metadata"]["name"])
+    cluster.api.delete(definition["kind"], definition["metadata"]["name"])
+    wait_for_reason("NotInstalled", "no CRD for provisioningrequests")
+    wait_for(lambda: not cluster.api.find(definition["kind"], definition["metadata"]["name"]))
+    installation.install_crds(cluster.plane, [definition])
+    wait_for_reason("MissingPermission", "provisioning.enabled=true")
+    cluster.api.apply(binding)
+    wait_for_reason("Active", "")
