@@ -24,7 +24,7 @@ def queue(api, unique):
     """Of its 4 CPUs, Job `runs` holds 3 for up to an hour, and Job `waits` wants 2."""
     made = queueing.Queue(api, unique, cpu=4)
     api.create(manifests.job("runs", "q", {"cpu": 3}, labels={"kueue.x-k8s.io/max-exec-time-seconds": "3600"}))
-    wait_for(lambda: holds(queueing.workload_of(api, "runs"), "Admitted"))
+    wait_for(lambda: holds(queueing.workload_of(api, "runs"), "PodsReady"))
     api.create(manifests.job("waits", "q", count=2))
     queueing.wait_until_it_waits(api, "waits")
     return made

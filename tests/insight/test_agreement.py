@@ -79,7 +79,7 @@ def test_at_rest_it_gives_the_operators_cause_and_numbers(kind):
         view = scenes.seen(world)
         for name, explained in explain_all(view).items():
             row, wait = explained.workload, world.manager.named(builders.NAMESPACE, name).pending_reason
-            assert (row.state is State.RUNNING) == (name in world.running()), (seed, name)
+            assert (row.state in (State.RUNNING, State.PODS_NOT_READY)) == (name in world.running()), (seed, name)
             both = {row.cause, wait and wait.cause}
             agreed[seed, name] = row.state is not State.STARTING and (len(both) == 1 or both <= explanation.SHORTAGES)
             assert agreed[seed, name] or explained.notes, "it must pass on the operator's word where that differs"

@@ -90,8 +90,7 @@ def test_no_answer_names_anything_from_another_namespace(kind):
 @pytest.mark.parametrize(
     "sentence",
     [
-        f"Preempted to make room for workload {OTHER}/",
-        f"Waiting for preempted workloads to stop: {OTHER}/",
+        f"Z, by job/{SECRET}",
         f"Quota is reserved for job/{SECRET}",
         f"Wait for the pods of job/{SECRET}",
         f"Wait for job/{SECRET}",
@@ -127,6 +126,48 @@ def test_the_others_are_summed_by_queue(shared):
         ("LocalQueue", "a", 1),
     ]
     assert reader.withheld == {OTHER}
+
+
+@pytest.fixture
+def preempted():
+    """Each namespace has preempted a workload of the other's, which has not stopped yet."""
+    policy = {"preemption": {"withinClusterQueue": "LowerPriority"}}
+    world = driver.World(
+        *(each for name in "ab" for each in builders.queue(name, {"cpu": 1}, **policy)),
+        *(in_other_namespace(builders.local_queue(name), name) for name in "ab"),
+        builders.workload("victim", "a"),
+        in_other_namespace(builders.workload("", f"{SECRET}-b"), "victim"),
+    )
+    world.stubborn = {"victim", f"{SECRET}-victim"}
+    theirs = in_other_namespace(builders.workload("", f"{SECRET}-a", priority=1), "preemptor")
+    world.apply(theirs, builders.workload("preemptor", "b", priority=1))
+    assert world.evictions.keys() == world.stubborn
+    return world
+
+
+def test_a_workloads_own_status_names_nothing_from_another_namespace(preempted):
+    assert preempted.reason("preemptor") == "Waiting for preempted workloads to stop: 1 in other namespaces"
+    assert SECRET not in str([preempted.workload("victim"), preempted.workload("preemptor")])
+
+
+@pytest.mark.parametrize("stage", ["stopping", "queued again", "deactivated"])
+def test_names_in_the_messages_of_version_0_1_are_not_passed_on(preempted, stage):
+    if stage != "stopping":
+        preempted.let_stop("victim")
+    if stage == "deactivated":
+        preempted.edit("Workload", "victim", active=False)
+    evicted = f"Preempted to make room for workload {OTHER}/{SECRET}-preemptor (priority 1, ClusterQueue a)"
+    for name, message, cause in (
+        ("victim", evicted, "NotTried"),
+        ("preemptor", f"Waiting for preempted workloads to stop: {OTHER}/{SECRET}-victim", "Preempting"),
+    ):
+        stored = [each | {"message": message} for each in preempted.status("Workload", name)["conditions"]]
+        preempted.patch(
+            "Workload", name, {"status": {"conditions": stored, "pendingCause": cause, "preemptions": None}}
+        )
+    assert SECRET in answers(scenes.seen(preempted))
+    assert SECRET not in answers(scenes.seen(preempted).read_by(readers.Reader({builders.NAMESPACE})))
+    assert SECRET not in answers(scenes.own_objects(preempted))
 
 
 def test_nothing_can_be_asked_about_another_namespace(shared):

@@ -91,9 +91,10 @@ def behind_head(queue: str) -> PendingReason:
     return PendingReason(Cause.BEHIND_BLOCKED_HEAD, message)
 
 
-def preempting(victims: list[str]) -> PendingReason:
+def preempting(victims: list[str], elsewhere: int = 0) -> PendingReason:
+    """Those in other namespaces are only counted, since the workload's owner may have no right to know their names."""
     shown = 5
-    more = f" and {len(victims) - shown} more" if len(victims) > shown else ""
-    return PendingReason(
-        Cause.PREEMPTING, f"Waiting for preempted workloads to stop: {', '.join(victims[:shown])}{more}"
-    )
+    more = f"{len(victims) - shown} more" if len(victims) > shown else ""
+    others = f"{elsewhere} in other namespaces" if elsewhere else ""
+    who = " and ".join(filter(None, (", ".join(victims[:shown]), more, others)))
+    return PendingReason(Cause.PREEMPTING, f"Waiting for preempted workloads to stop: {who}")

@@ -18,6 +18,7 @@ from sluiceway.core.policy.limits import LimitInUse, limits_over
 from sluiceway.core.policy.run_time import end as end_of_run
 from sluiceway.core.policy.run_time import limit as run_time_limit
 from sluiceway.core.queue_status import share_of
+from sluiceway.core.quota.dominant_share import share as share_in
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.requests.charges import Charge, by_resource
@@ -88,6 +89,7 @@ __all__ = [
     "queued_at",
     "rank",
     "run_time_limit",
+    "share_in",
     "share_of",
     "slots_over",
     "start_with",

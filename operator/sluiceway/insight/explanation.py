@@ -2,8 +2,23 @@
 
 import itertools
 
+import msgspec
+
 from sluiceway.core import view
-from sluiceway.insight import naming, needs, policies, quotes, remedies, rows, shapes, situation, stopping, victims
+from sluiceway.insight import (
+    history,
+    naming,
+    needs,
+    policies,
+    quotes,
+    reclaiming,
+    remedies,
+    rows,
+    shapes,
+    situation,
+    stopping,
+    victims,
+)
 from sluiceway.insight.shapes import State
 
 # Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
@@ -21,21 +36,26 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
     _, cause, _ = rows.verdict(seen, entry)
     if not seen.complete or queue is None or row.state is State.FINISHED:
         source = "Computed" if seen.complete else "Operator"
-        return shapes.Explanation(workload=row, source=source, remedies=remedies.of(seen, entry, cause, []))
+        return shapes.Explanation(
+            workload=row, source=source, history=history.of(seen, entry), remedies=remedies.of(seen, entry, cause, [])
+        )
     options = needs.options(seen, entry, queue)
     takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
     short = needs.short_pairs(options) if takes_turns else set()
     ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and takes_turns else 0)
     holders = needs.holders(queue, short) if short else []
+    if borrows := reclaiming.obstacle(seen, entry, queue, options) if short else None:
+        row = msgspec.structs.replace(row, reason=f"{row.reason}. {borrows.sentence}")
     return shapes.Explanation(
         workload=row,
         source="Computed",
         flavors=options,
         holders=rows.some(seen, holders),
         ahead=rows.some(seen, ahead),
-        preemption=victims.of(seen, entry, queue, short),
+        preemption=victims.of(seen, entry, queue, short, borrows=borrows is not None),
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
-        remedies=remedies.of(seen, entry, cause, options),
+        history=history.of(seen, entry),
+        remedies=remedies.of(seen, entry, cause, options, borrows.remedies if borrows else ()),
         notes=stopping.notes(seen, () if entry.held_quota else holders) + _doubts(seen, entry),
     )
 

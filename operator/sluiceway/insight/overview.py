@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+import msgspec
+
 from sluiceway.api import conditions, models, quantity
 from sluiceway.core import view
 from sluiceway.insight import policies, shapes, situation, words
@@ -44,6 +46,8 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
         if isinstance(node, view.ClusterQueueState):
             mine = [local for _, local in sorted(node.local_queues.items()) if namespace in (None, local.namespace)]
             mine = [local for local in mine if seen.may_read(local.namespace)]
+            if node.model is None and not (node.local_queues or sums[node].running or sums[node].waiting):
+                return  # it was deleted, and only finished Workloads still name it
             listed = node.model is not None or "ClusterQueue" not in seen.hidden
             if listed:
                 yield _node(seen, node, depth, sums[node], book)
@@ -59,6 +63,26 @@ def of(seen: situation.Situation, namespace: str | None = None) -> list[shapes.Q
         reached = {node for queue in own_queues if queue for node in queue.lineage()}
         roots = [root for root in roots if root in reached]
     return [row for root in roots for row in walk(root, 0)]
+
+
+def narrowed(
+    report: shapes.Report[shapes.Queue], resource: str | None, flavor: str | None
+) -> shapes.Report[shapes.Queue]:
+    """Only the quota of this resource and flavor, and the queues that have or use any. `gpu` finds nvidia.com/gpu."""
+
+    def wanted(use: shapes.Use) -> bool:
+        return flavor in (None, use.flavor) and resource in (None, use.resource, use.resource.rpartition("/")[2])
+
+    if resource is None and flavor is None:
+        return report
+    items, dropped = [], set[str | None]()
+    for queue in report.items:
+        uses = [use for use in queue.resources if wanted(use)]
+        if queue.parent not in dropped if queue.namespace and queue.depth else uses:
+            items.append(msgspec.structs.replace(queue, resources=uses))
+        elif queue.kind == "ClusterQueue":
+            dropped.add(queue.name)
+    return msgspec.structs.replace(report, items=items)
 
 
 def _node(seen: situation.Situation, node: view.Node, depth: int, sums: _Sums, book: view.TreeUsage) -> shapes.Queue:
@@ -86,6 +110,7 @@ def _node(seen: situation.Situation, node: view.Node, depth: int, sums: _Sums, b
         policy=policies.of_queue(queue.policy) if queue else [],
         running=sums.running,
         waiting=sums.waiting,
+        share=view.share_in(book, node).reported if node.parent and seen.world.config.fair_sharing else None,
         resources=uses,
     )
 

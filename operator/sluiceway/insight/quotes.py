@@ -1,4 +1,7 @@
-"""The operator's messages that name other workloads. Whoever may not read those gets the facts without the names."""
+"""Stored messages that can name other workloads, for readers who may not know every name.
+
+The operator names only those of the same namespace, but version 0.1 named any, and its messages are still stored.
+"""
 
 from sluiceway.api import conditions, models
 from sluiceway.core import view
@@ -6,7 +9,11 @@ from sluiceway.insight import naming, situation
 
 
 def eviction(seen: situation.Situation, evicted: models.Condition) -> str:
-    return evicted.message if evicted.reason != conditions.PREEMPTED or seen.reads_all else "It was preempted"
+    return preemption(seen, evicted) if evicted.reason == conditions.PREEMPTED else evicted.message
+
+
+def preemption(seen: situation.Situation, condition: models.Condition) -> str:
+    return condition.message if seen.reads_all else "It was preempted"
 
 
 def pending(seen: situation.Situation, entry: view.WorkloadState, reason: view.PendingReason) -> str:

@@ -14,8 +14,9 @@ def of(
     entry: view.WorkloadState,
     cause: view.Cause | None,
     options: list[shapes.Option],
+    more: Iterable[Remedy] = (),
 ) -> list[Remedy]:
-    found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *trials.remedies(seen, entry)]
+    found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *more, *trials.remedies(seen, entry)]
     unique: dict[object, Remedy] = {}
     for remedy in found:
         unique.setdefault((remedy.action, remedy.value or remedy.text), remedy)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sluiceway.api import conditions, quantity, times
 from sluiceway.core import view
-from sluiceway.insight import naming, quotes, readers, shapes, situation, stopping, words
+from sluiceway.insight import history, naming, quotes, readers, readiness, shapes, situation, stopping, words
 from sluiceway.insight.shapes import State
 
 SHOWN = 10
@@ -99,6 +99,8 @@ def of(seen: situation.Situation, entry: view.WorkloadState, *, estimated: bool 
         requests=words.amounts(_requests(seen, entry)),
         ends_by=times.stamp(end) if end < math.inf else None,
         estimated_start=_start(seen, entry) if estimated and state is State.WAITING else None,
+        ready_by=readiness.deadline(seen, entry) if state is State.PODS_NOT_READY else None,
+        preempted=history.count(entry),
     )
 
 
@@ -162,7 +164,10 @@ def _holding(
         return State.WAITING, view.Cause.ADMISSION_CHECKS, view.CHECKS_PENDING.message + which
     flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))
     admitted = f"Admitted {words.duration(seen.now - charge.admitted_at)} ago"
-    return State.RUNNING, None, f"{admitted} in flavor {flavors}" if flavors else admitted
+    admitted += f" in flavor {flavors}" if flavors else ""
+    if readiness.awaited(seen, entry):
+        return State.PODS_NOT_READY, None, readiness.reason(admitted)
+    return State.RUNNING, None, admitted
 
 
 def _without_deciding(seen: situation.Situation, entry: view.WorkloadState) -> view.PendingReason | None:

@@ -52,6 +52,7 @@ class Queue(Shape, frozen=True, kw_only=True):
     policy: list[str] = []
     running: int  # workloads that hold quota
     waiting: int
+    share: int | None = None  # with fair sharing, as status.fairSharing.weightedShare
     resources: list[Use]
 
 
@@ -63,6 +64,7 @@ class State(enum.StrEnum):
     WAITING = "Waiting"  # for its turn, which comes by itself
     BLOCKED = "Blocked"  # until somebody changes something
     UNKNOWN = "Unknown"
+    PODS_NOT_READY = "PodsNotReady"  # it is admitted, and holds its quota
     RUNNING = "Running"
     STOPPING = "Stopping"
     FINISHED = "Finished"
@@ -89,6 +91,8 @@ class Workload(Shape, frozen=True, kw_only=True):
     requests: dict[str, Amount] = {}
     ends_by: str | None = None
     estimated_start: Start | None = None
+    ready_by: str | None = None  # it is evicted unless its Pods are ready by then
+    preempted: int = 0  # how often
 
 
 # Explanations
@@ -164,5 +168,7 @@ class Explanation(Shape, frozen=True, kw_only=True):
     ahead: Some = Some()
     preemption: Preemption | None = None
     policy: list[str] = []
+    pods: list[str] = []  # why they are not ready
+    history: list[str] = []  # of its preemptions
     remedies: list[Remedy] = []
     notes: list[str] = []

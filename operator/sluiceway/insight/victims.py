@@ -9,6 +9,8 @@ def of(
     entry: view.WorkloadState,
     queue: view.ClusterQueueState,
     short: set[view.FlavorResource],
+    *,
+    borrows: bool = False,
 ) -> shapes.Preemption | None:
     if entry.held_quota and entry.held_quota.victims:
         victims = sorted(entry.held_quota.victims.values(), key=lambda victim: victim.record.key)
@@ -25,6 +27,7 @@ def of(
     if exposed:
         first = next(iter(seen.line(queue.name))) is entry
         why = "but cannot get enough from that" if first or not queue.strict else "but only at the head of the line"
+        why = "but not while it would borrow" if borrows else why
         summary = f"Its priority lets it preempt {words.counted(len(exposed), 'workload')}, {why}."
     elif protected:
         summary = "It can preempt nobody yet."

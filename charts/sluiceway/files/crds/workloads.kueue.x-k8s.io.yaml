@@ -577,6 +577,45 @@ spec:
                     - reason
                     - underlyingCause
                     maxItems: 256
+              preemptions:
+                description: Its latest preemptions, in order. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    time:
+                      description: When it was preempted.
+                      type: string
+                      format: date-time
+                    reason:
+                      description: The reason of the Preempted condition.
+                      type: string
+                      maxLength: 316
+                    uid:
+                      description: The UID of the Workload that preempted it.
+                      type: string
+                      maxLength: 128
+                    name:
+                      description: That Workload's name, if it is in this namespace.
+                      type: string
+                      maxLength: 253
+                    clusterQueue:
+                      description: That Workload's ClusterQueue.
+                      type: string
+                      maxLength: 253
+                    priority:
+                      description: That Workload's priority.
+                      type: integer
+                      format: int32
+                      minimum: -2147483648
+                      maximum: 2147483647
+                  required:
+                  - time
+                  - reason
+                  - uid
+                  - clusterQueue
+                  - priority
+                maxItems: 5
               unhealthyNodes:
                 description: Failed nodes that are yet to be replaced.
                 type: array
@@ -1195,6 +1234,45 @@ spec:
                     - reason
                     - underlyingCause
                     maxItems: 256
+              preemptions:
+                description: Its latest preemptions, in order. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    time:
+                      description: When it was preempted.
+                      type: string
+                      format: date-time
+                    reason:
+                      description: The reason of the Preempted condition.
+                      type: string
+                      maxLength: 316
+                    uid:
+                      description: The UID of the Workload that preempted it.
+                      type: string
+                      maxLength: 128
+                    name:
+                      description: That Workload's name, if it is in this namespace.
+                      type: string
+                      maxLength: 253
+                    clusterQueue:
+                      description: That Workload's ClusterQueue.
+                      type: string
+                      maxLength: 253
+                    priority:
+                      description: That Workload's priority.
+                      type: integer
+                      format: int32
+                      minimum: -2147483648
+                      maximum: 2147483647
+                  required:
+                  - time
+                  - reason
+                  - uid
+                  - clusterQueue
+                  - priority
+                maxItems: 5
               unhealthyNodes:
                 description: Failed nodes that are yet to be replaced.
                 type: array

@@ -82,6 +82,15 @@ class SchedulingStats(Model, frozen=True, kw_only=True):
     ] = ()
 
 
+class PastPreemption(Model, frozen=True, kw_only=True):
+    time: Annotated[Time, doc("When it was preempted.")]
+    reason: Annotated[str, doc("The reason of the Preempted condition.", maxLength=316)]
+    uid: Annotated[str, doc("The UID of the Workload that preempted it.", maxLength=128)]
+    name: Annotated[str | None, doc("That Workload's name, if it is in this namespace.", maxLength=253)] = None
+    cluster_queue: Annotated[str, doc("That Workload's ClusterQueue.", maxLength=253)]
+    priority: Annotated[Int32, doc("That Workload's priority.")]
+
+
 class UnhealthyNode(Model, frozen=True, kw_only=True):
     name: Annotated[str, doc("The node.", maxLength=63)]
 
@@ -119,6 +128,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
         tuple[PodSetRequest, ...], keyed("name"), doc("What a waiting workload needs, as counted.", maxItems=18)
     ] = ()
     scheduling_stats: Annotated[SchedulingStats | None, doc("The workload's history.")] = None
+    preemptions: Annotated[
+        tuple[PastPreemption, ...], doc("Its latest preemptions, in order. Kueue has no such field.", maxItems=5)
+    ] = ()
     unhealthy_nodes: Annotated[
         tuple[UnhealthyNode, ...], keyed("name"), doc("Failed nodes that are yet to be replaced.", maxItems=8)
     ] = ()

@@ -19,6 +19,7 @@ _VERDICTS = {
     State.WAITING: ("waits its turn", "would wait its turn"),
     State.BLOCKED: ("cannot start until something is changed", "could not start until something is changed"),
     State.UNKNOWN: ("may or may not start",) * 2,
+    State.PODS_NOT_READY: ("is admitted, but its Pods are not ready",) * 2,
     State.RUNNING: ("is running",) * 2,
     State.STOPPING: ("is stopping",) * 2,
     State.FINISHED: ("has finished",) * 2,
@@ -39,6 +40,10 @@ def page(explanation: shapes.Explanation, now: float, *, proposed: bool) -> Grou
         parts.extend([Text(), Text(title, "bold"), Padding(Group(*content), (0, 0, 0, 2), expand=False)])
 
     parts += [Text(), _grid([(Text(label, "dim"), output.text(value)) for label, value in _facts(row, now)])]
+    if explanation.pods:
+        section("Pods that are not ready", _bullets(explanation.pods))
+    if explanation.history:
+        section("History", _bullets(explanation.history))
     if explanation.remedies:
         section("What would let it start", _bullets([remedy.text for remedy in explanation.remedies]))
     if explanation.flavors:
@@ -59,6 +64,8 @@ def _facts(row: shapes.Workload, now: float) -> Iterator[tuple[str, str]]:
     if start := row.estimated_start:
         when = f"{workload_text.from_now(start.time, now)}, at {start.time}" if start.time else "unknown"
         yield "Starts", f"{when}. {start.basis}"
+    if row.ready_by:
+        yield "Evicted", f"{workload_text.from_now(row.ready_by, now)}, at {row.ready_by}, unless its Pods are ready"
     if row.ends_by:
         yield "Ends", f"{workload_text.from_now(row.ends_by, now)} at the latest"
     if row.local_queue:

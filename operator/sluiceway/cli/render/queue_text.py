@@ -10,6 +10,7 @@ from sluiceway.cli import output
 from sluiceway.insight import shapes
 
 _BAR_WIDTH = 10
+_LARGEST_SHARE = 2**63 - 1  # of a borrower whose weight is 0
 _STYLES = {"Cohort": "bold blue", "ClusterQueue": "bold", "LocalQueue": "dim"}
 
 
@@ -17,20 +18,24 @@ def tree(items: list[shapes.Queue]) -> Group:
     """A table, and below it each queue's problem and policy."""
     table, footnotes = Table(box=None, pad_edge=False), []
     short = _short_names({use.resource for queue in items for use in queue.resources})
-    for heading in ("QUEUE", "RUN", "WAIT", "FLAVOR", "RESOURCE", "", "USED/QUOTA", "BORROWED"):
-        numeric = heading in ("RUN", "WAIT", "USED/QUOTA", "BORROWED")
+    shares = any(queue.share is not None for queue in items)
+    for heading in ("QUEUE", "RUN", "WAIT", *["SHARE"] * shares, "FLAVOR", "RESOURCE", "", "USED/QUOTA", "BORROWED"):
+        numeric = heading in ("RUN", "WAIT", "SHARE", "USED/QUOTA", "BORROWED")
         table.add_column(
             heading, justify="right" if numeric else "left", overflow="fold", no_wrap=numeric or not heading
         )
     for queue, (branch, trunk) in zip(items, _branches(items), strict=True):
         name = f"{queue.namespace}/{queue.name}" if queue.namespace else queue.name
         marked = output.text(f"{name} !", "red") if queue.problem else output.text(name, _STYLES[queue.kind])
-        counts = Text(str(queue.running)), Text(str(queue.waiting), "yellow" if queue.waiting else "")
+        counts = [Text(str(queue.running)), Text(str(queue.waiting), "yellow" if queue.waiting else "")]
+        counts += [Text(_share(queue.share))] * shares
         # A LocalQueue's use is shown only where it stands in for a ClusterQueue that is hidden.
-        uses = [] if queue.namespace and queue.depth else [_use(use, short[use.resource]) for use in queue.resources]
+        uses = (
+            [] if queue.namespace and queue.depth else [_use(use, short[use.resource]) for use in _worth_a_line(queue)]
+        )
         table.add_row(Text(branch).append(marked), *counts, *(uses[0] if uses else ()))
         for use in uses[1:]:
-            table.add_row(Text(trunk), "", "", *use)
+            table.add_row(Text(trunk), *[""] * len(counts), *use)
         footnotes += [output.text(f"{name}: {queue.problem}", "red")] if queue.problem else []
         footnotes += [output.text(f"{name}: QueuePolicy: {'; '.join(queue.policy)}", "dim")] if queue.policy else []
     return Group(table, *[""] * bool(footnotes), *footnotes)
@@ -47,6 +52,15 @@ def bar(used: float, quota: float) -> Text:
     return Text.assemble(
         ("█" * (filled - borrowed), "green"), ("▒" * borrowed, "magenta"), ("·" * (_BAR_WIDTH - filled), "dim")
     )
+
+
+def _worth_a_line(queue: shapes.Queue) -> list[shapes.Use]:
+    """A queue lists every flavor that it may borrow, and most of those would read 0/0."""
+    return [use for use in queue.resources if use.used.value or (use.quota and use.quota.value)]
+
+
+def _share(share: int | None) -> str:
+    return "" if share is None else "max" if share == _LARGEST_SHARE else str(share)
 
 
 def _use(use: shapes.Use, resource: str) -> list[Text]:

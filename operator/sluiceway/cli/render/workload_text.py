@@ -7,7 +7,13 @@ from sluiceway.cli import output
 from sluiceway.insight import shapes, words
 from sluiceway.insight.shapes import State
 
-COLOURS = {State.STARTING: "green", State.RUNNING: "green", State.WAITING: "yellow", State.BLOCKED: "red"}
+COLOURS = {
+    State.STARTING: "green",
+    State.RUNNING: "green",
+    State.WAITING: "yellow",
+    State.PODS_NOT_READY: "yellow",
+    State.BLOCKED: "red",
+}
 
 
 def name(row: shapes.Workload) -> str:
@@ -44,4 +50,5 @@ def _cells(row: shapes.Workload, now: float) -> list[str]:
         start = from_now(row.estimated_start.time, now) if row.estimated_start.time else "unknown"
     age = words.duration(now - times.seconds(row.created))
     cells = row.namespace, name(row), row.cluster_queue or "-", row.position or "-", row.priority, row.state, age, start
-    return [printable.plain(str(cell)) for cell in (*cells, row.reason)]
+    preempted = f" (preempted {words.counted(row.preempted, 'time')})" if row.preempted else ""
+    return [printable.plain(str(cell)) for cell in (*cells, row.reason + preempted)]

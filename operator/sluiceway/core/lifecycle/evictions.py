@@ -10,9 +10,10 @@ from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.policy import run_time
 from sluiceway.core.requests import observed_requests
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
-from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.state.workload_state import Preemption, WorkloadState
 
 PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
+_PREEMPTIONS_KEPT = 5
 _LITTLE_TO_LOSE_SECONDS = 300  # a workload that has run for longer is only charged for its larger pods
 
 
@@ -27,6 +28,7 @@ def apply(
     if workload.preemption:
         draft.evict("Preempted", workload.preemption.message)
         draft.put(conditions.PREEMPTED, True, workload.preemption.reason, workload.preemption.message)
+        _remember(draft, workload.preemption)
     elif retrying := admission_checks.having(states, "Retry"):
         if retry_at := admission_checks.retry_at(states):
             _back_off_until(draft, retry_at, draft.status.requeue_state.count if draft.status.requeue_state else None)
@@ -41,6 +43,19 @@ def apply(
         draft.evict(PODS_OUTGREW_QUOTA, "Its pods request more than their templates did, and more than it can be given")
     elif not _out_of_time(draft, admitted, queue) and settings.wait_for_pods_ready:
         _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
+
+
+def _remember(draft: Draft, preemption: Preemption) -> None:
+    """In the eviction's own write. The conditions tell only of the latest, and lose its time at the next admission."""
+    latest = models.PastPreemption(
+        time=times.stamp(draft.now),
+        reason=preemption.reason,
+        uid=preemption.by_uid,
+        name=preemption.by_name,
+        cluster_queue=preemption.by_queue,
+        priority=preemption.by_priority,
+    )
+    draft.update(preemptions=(*draft.status.preemptions, latest)[-_PREEMPTIONS_KEPT:])
 
 
 def _release_if_stopped(draft: Draft, queue: ClusterQueueState, local: LocalQueueState) -> None:

@@ -20,12 +20,16 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
     assert tree is not None
     preemptor.held_quota = tree.held_quota[preemptor.uid] = queue.held_quota[preemptor.uid] = held
     tree.plan(queue, held.usage, 1)
-    who = f"workload {preemptor.record.key} (priority {preemptor.record.priority}, ClusterQueue {queue.name})"
+    by = preemptor.record
     for victim in victims:
         workload = held.victims[victim.workload.uid] = victim.workload
         if not workload.evicted:
-            message = f"Preempted to make room for {who}, {_WHY[victim.reason]}"
-            workload.preemption = Preemption(victim.reason, message, queue.name, preemptor.uid)
+            # The victim's owner reads this, and may have no right to know names from another namespace.
+            name = by.name if by.namespace == workload.record.namespace else None
+            who = f"workload {by.key} (" if name else f"a workload in another namespace (UID {by.uid}, "
+            facts = f"priority {by.priority}, ClusterQueue {queue.name})"
+            message = f"Preempted to make room for {who}{facts}, {_WHY[victim.reason]}"
+            workload.preemption = Preemption(victim.reason, message, queue.name, by.uid, by.priority, name)
             tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not queue)
             state.due_writes[workload.uid] = None
         _displace(state, workload, held)
@@ -52,7 +56,9 @@ def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
 def reason(held: HeldQuota) -> PendingReason:
     if not held.victims:
         return pending_reasons.HELD_IN_COHORT
-    return pending_reasons.preempting(sorted(victim.record.key for victim in held.victims.values()))
+    victims, namespace = (each.record for each in held.victims.values()), held.workload.record.namespace
+    named = sorted(victim.key for victim in victims if victim.namespace == namespace)
+    return pending_reasons.preempting(named, len(held.victims) - len(named))
 
 
 def _displace(state: ClusterState, victim: WorkloadState, held: HeldQuota | None) -> None:

@@ -23,6 +23,8 @@ class Preemption:
     message: str
     by_queue: str
     by_uid: str
+    by_priority: int
+    by_name: str | None  # only within one namespace
 
 
 @dataclass(frozen=True, slots=True)
