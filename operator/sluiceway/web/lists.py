@@ -13,6 +13,7 @@ MOST_ROWS = 500
 _FIRST_ROWS = {"Running": 10, "Blocked": 10, "Waiting": 50, "Finished": 10}  # in the order of the page
 _SECTIONS = {
     State.RUNNING: "Running",
+    State.PODS_NOT_READY: "Running",
     State.STARTING: "Running",
     State.STOPPING: "Running",
     State.BLOCKED: "Blocked",
