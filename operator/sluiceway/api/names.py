@@ -12,6 +12,7 @@ MAX_EXEC_TIME = PREFIX + "max-exec-time-seconds"
 JOB_UID = PREFIX + "job-uid"
 ADMISSION_GATED_BY = PREFIX + "admission-gated-by"
 ELASTIC_JOB = PREFIX + "elastic-job"
+SLICE_NAME = PREFIX + "workload-slice-name"
 SLICE_REPLACEMENT_FOR = PREFIX + "workload-slice-replacement-for"
 IS_GROUP_WORKLOAD = PREFIX + "is-group-workload"
 WORKLOAD = PREFIX + "workload"  # on a Pod
@@ -25,3 +26,4 @@ HOSTNAME = "kubernetes.io/hostname"
 # Our own, on a Workload. Records keep only the annotations that have Kueue's prefix.
 POD_REQUESTS = PREFIX + "sluiceway-pod-requests"
 JOB_ENDED = PREFIX + "sluiceway-job-ended"
+PARTIAL_GROWTH = PREFIX + "sluiceway-partial-growth"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sluiceway.api import conditions, models, records
+from sluiceway.api import conditions, models, records, slices
 from sluiceway.core import view
 from sluiceway.metrics import families, ledger, lineage
 
@@ -57,6 +57,9 @@ PREEMPTED = TABLE.counter(
     "preempting_cluster_queue reason",
     "Victims of preemption, counted under the queue that displaced them.",
 )
+REPLACED_SLICES = TABLE.counter(
+    "kueue_replaced_workload_slices_total", "cluster_queue", "Times that an elastic job was given quota to grow."
+)
 READY_TO_EVICTED = TABLE.histogram(
     "kueue_pods_ready_to_evicted_time_seconds",
     "cluster_queue reason underlying_cause",
@@ -92,6 +95,8 @@ class Counters(view.Observer):
             self._count(FINISHED, new, queue)
         if admission is None:
             return
+        if (finished := became.get(conditions.FINISHED)) and finished.reason == slices.REPLACED:
+            self._record(REPLACED_SLICES, (queue,))
         if reserved := became.get(conditions.QUOTA_RESERVED):
             self._count(RESERVED, new, queue)
             self._count(RESERVED_WAIT, new, queue, conditions.since(reserved) - view.queued_at(new))

@@ -1,6 +1,6 @@
 """The Events that tell a Workload's story, derived from the transitions that were stored."""
 
-from sluiceway.api import conditions, names, records, resources
+from sluiceway.api import conditions, names, records, resources, slices
 from sluiceway.controller import runtime
 from sluiceway.controller.write import events
 from sluiceway.core.pending import queue_order
@@ -36,6 +36,8 @@ class WorkloadEvents(observers.Observer):
             self._post(new, "Preempted", preempted.message)
             if preemptor := self._runtime.manager.workloads.get(transition.preemption.by_uid):
                 self._post(preemptor.record, "PreemptedWorkload", f"Preempted workload {new.key}")
+        if (finished := transition.became(conditions.FINISHED)) and finished.reason == slices.REPLACED:
+            self._post(new, slices.REPLACED, finished.message)
         if old.annotations.get(names.ADMISSION_GATED_BY) and not new.annotations.get(names.ADMISSION_GATED_BY):
             self._post(new, "AdmissionGateCleared", "No admission gate is left")
 

@@ -107,7 +107,7 @@ def admission(
             },
             count=count,
         )
-        for pod_set, count, chosen in zip(requests.pod_sets, counts, flavors, strict=True)
+        for pod_set, count, chosen in zip(requests.pod_sets, requests.with_running(counts), flavors, strict=True)
     )
     return models.Admission(cluster_queue=queue.name, pod_set_assignments=assignments)
 

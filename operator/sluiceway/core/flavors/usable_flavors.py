@@ -54,7 +54,7 @@ def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFla
                 return UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
             if request.per_pod:
                 group_requests.append(request)
-    objections = _over_cap(queue, UsableFlavors(tuple(group_requests), least).forced_usage())
+    objections = _over_cap(queue, UsableFlavors(tuple(group_requests), requests.with_running(least)).forced_usage())
     return (
         UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
         if objections
@@ -74,11 +74,13 @@ def _group_request(
         wanted = requests.pod_sets[index].per_pod | {"pods": 1}
         if from_group := {name: amount for name, amount in wanted.items() if name in group.resources}:
             per_pod[index] = from_group
-    amounts = GroupRequest(per_pod, (), 0).amounts(least)
+    amounts = GroupRequest(per_pod, (), 0).amounts(requests.with_running(least))
     usable, objections = [], []
     for place, flavor in enumerate(group.flavors):
         misfits = (misfit(queue.flavors[flavor], requests.pod_sets[index].needs) for index in indexes)
         against = [f"flavor {flavor} {why}" for why in misfits if why][:1]
+        if any(flavor not in (requests.pod_sets[index].flavors or (flavor,)) for index in indexes):
+            against = [f"flavor {flavor} is not the one that the job runs on"]
         against = against or _over_cap(queue, {(flavor, name): amount for name, amount in amounts.items()})
         objections += against
         if not against:

@@ -5,7 +5,7 @@ from typing import Any
 from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core import admission_checks, pending_reasons, timers, writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.lifecycle import evictions, provisioning
+from sluiceway.core.lifecycle import evictions, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending import eligibility
 from sluiceway.core.pending_reasons import Cause, PendingReason
@@ -27,6 +27,7 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
     else:
         _revise(state, workload, draft)
         provisioning.revise(draft, state.catalog)
+        slice_handover.revise(state, workload, draft)
         write = _status_write(draft) or _spec_write(state, workload, draft)
         if write is None and workload.charge is None and workload.pending_reason and workload.pending_reason.message:
             stored = record.condition(conditions.QUOTA_RESERVED)

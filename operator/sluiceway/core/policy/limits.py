@@ -32,7 +32,7 @@ class LimitInUse(NamedTuple):
 
 
 def wanted(requests: WorkloadRequests, counts: tuple[int, ...]) -> Amounts:
-    return requests.total_at(counts) | {"pods": sum(counts), WORKLOADS: 1}
+    return requests.total_at(counts) | {"pods": sum(counts), WORKLOADS: 0 if requests.grows else 1}
 
 
 def of_usage(usage: Usage, pods: int, workloads: int = 1) -> Amounts:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sluiceway.api import slices
 from sluiceway.core.preemption import victim_order
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
@@ -85,7 +86,7 @@ class Search:
         """For a workload whose priority the policy allows."""
         self.tree.effort.candidates += 1
         assert workload.charge is not None
-        if queue.inactive or queue.model is None:
+        if queue.inactive or queue.model is None or slices.replaces(self.preemptor.record, workload.record):
             return None
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
         if equal and workload.order[1] <= self.preemptor.order[1]:

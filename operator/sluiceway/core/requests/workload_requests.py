@@ -18,6 +18,9 @@ class PodSetRequests:
     group: str
     needs: pods.Needs
     per_pod: dict[str, int]
+    # Where an elastic job grows: the pods that it has besides `count`, and the flavors that it must keep.
+    running: int = 0
+    flavors: frozenset[str] | None = None
 
 
 class WorkloadRequests:
@@ -39,6 +42,14 @@ class WorkloadRequests:
         self.as_stored: tuple[models.PodSetRequest, ...] | None = None  # worked out when first needed
         self.pods = sum(self.counts)
         self.total = self.total_at(self.counts)
+
+    @property
+    def grows(self) -> bool:
+        """Whether these are the pods that a running elastic job wants to add."""
+        return any(pod_set.flavors is not None for pod_set in self.pod_sets)
+
+    def with_running(self, counts: tuple[int, ...]) -> tuple[int, ...]:
+        return tuple(count + pod_set.running for pod_set, count in zip(self.pod_sets, counts, strict=True))
 
     def total_at(self, counts: tuple[int, ...]) -> dict[str, int]:
         total: dict[str, int] = {}
@@ -118,8 +129,6 @@ def wanted_counts(workload: records.Workload) -> dict[str, int]:
 def refusal_of(workload: records.Workload) -> PendingReason | None:
     if workload.problem or not workload.pod_sets:
         return _invalid(workload.problem or "it has no pod sets")
-    if workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations:
-        return _unsupported(f"elastic resizing (annotation {names.ELASTIC_JOB})")
     for pod_set in workload.pod_sets:
         shape = pod_set.spec.shape
         if shape.problem or pod_set.count < 0:

@@ -8,7 +8,7 @@ from sluiceway.api import config
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import cohort_trees, observers, totals
+from sluiceway.core.state import cohort_trees, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 
@@ -29,6 +29,7 @@ class ClusterState:
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}
+        self.slices = live_slices.LiveSlices()
         self.unplaced = totals.Totals()  # workloads whose queues do not exist
         self.unready = 0  # workloads that hold quota and lack PodsReady
         self.timers = timers.Timers()

@@ -2,7 +2,7 @@
 
 import enum
 
-from sluiceway.api import conditions, names, records
+from sluiceway.api import conditions, names, records, slices
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 
@@ -36,7 +36,7 @@ def of(
     workload: records.Workload, charge: charges.Charge | None, reason: PendingReason | None, *, placed: bool
 ) -> Phase:
     if finished := workload.is_true(conditions.FINISHED):
-        return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound") else Phase.FAILED
+        return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound", slices.REPLACED) else Phase.FAILED
     if cause := deactivation_cause(workload):
         return Phase.REJECTED if cause == "AdmissionCheck" else Phase.FAILING if charge else Phase.FAILED
     if workload.deleting or names.JOB_ENDED in workload.annotations:

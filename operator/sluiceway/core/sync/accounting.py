@@ -30,7 +30,8 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     charge = None if workload.revoked else charges.of_record(record)
     requests, reason, pending = None, None, False
     if charge is None and not finished and not record.deleting:
-        requests, reason = state.request_cache.of(record), eligibility.why_not_pending(workload, local)
+        requests = state.slices.requests(workload, state.request_cache.of(record), local)
+        reason = eligibility.why_not_pending(workload, local)
         if reason is None and local.queue:
             pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)
             if (until := eligibility.backoff_end(record)) > now:
@@ -42,6 +43,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     if workload.assumed:
         charge = charges.of_assumed(record, workload.assumed)
     if charge:
+        charge = state.slices.charge(workload, charge)
         reason, pending = pending_reasons.CHECKS_PENDING if charge.admitted_at is None else None, False
     elif workload.held_quota:
         reason = held_quota.reason(workload.held_quota)
@@ -70,6 +72,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     workload.pending_reason = reason
     _count(state, workload, counted, now)
     state.due_writes[workload.uid] = None
+    _update_slices(state, workload)
 
 
 def remove(state: ClusterState, workload: WorkloadState) -> None:
@@ -78,6 +81,7 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
     _enqueue(state, workload, None, None, workload.order)
     _charge(state, workload, None)
     _count(state, workload, None, state.clock())
+    _update_slices(state, workload, gone=True)
 
 
 def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReason) -> None:
@@ -87,6 +91,14 @@ def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReas
         workload.pending_reason, now = reason, state.clock()
         _count(state, workload, msgspec.structs.replace(workload.counted, cause=reason.cause), now)
         state.due_reasons.setdefault(workload.uid, now)
+
+
+def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool = False) -> None:
+    """A replacement takes on the quota that its predecessor gives up, before anybody else can."""
+    for replacement in state.slices.note(workload, gone=gone):
+        update(state, replacement)
+    if replaced := state.slices.replaced_by(workload.record):
+        state.due_writes[replaced.uid] = None
 
 
 def _drop_outdated_decisions(

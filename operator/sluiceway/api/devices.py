@@ -1,0 +1,103 @@
+"""The parts of Kubernetes' objects for dynamic resource allocation (DRA) that decide what a claim is charged."""
+
+import msgspec
+
+from sluiceway.api import models
+
+
+class _Part(msgspec.Struct, frozen=True, rename="camel", kw_only=True, omit_defaults=True):
+    pass
+
+
+class Cel(_Part, frozen=True):
+    expression: str = ""
+
+
+class Selector(_Part, frozen=True):
+    cel: Cel = Cel()
+
+
+class DeviceClassSpec(_Part, frozen=True):
+    selectors: tuple[Selector, ...] = ()
+    extended_resource_name: str = ""
+
+
+class DeviceClass(_Part, frozen=True):
+    metadata: models.ObjectMeta
+    spec: DeviceClassSpec = DeviceClassSpec()
+
+
+class Ask(_Part, frozen=True):
+    """Some devices of one class."""
+
+    device_class_name: str = ""
+    selectors: tuple[Selector, ...] = ()
+    allocation_mode: str = "ExactCount"
+    count: int = 1
+    admin_access: bool = False
+
+
+class Request(_Part, frozen=True):
+    name: str = ""
+    exactly: Ask | None = None
+    first_available: tuple[Ask, ...] = ()
+
+
+class DeviceClaim(_Part, frozen=True):
+    requests: tuple[Request, ...] | None = None
+
+
+class ClaimSpec(_Part, frozen=True):
+    devices: DeviceClaim = DeviceClaim()
+
+
+class TemplateSpec(_Part, frozen=True):
+    spec: ClaimSpec = ClaimSpec()
+
+
+class ResourceClaimTemplate(_Part, frozen=True):
+    metadata: models.ObjectMeta
+    spec: TemplateSpec = TemplateSpec()
+
+
+class Amount(_Part, frozen=True):
+    value: int | float | str = 0
+
+
+class Attribute(_Part, frozen=True):
+    number: int | None = msgspec.field(default=None, name="int")
+    flag: bool | None = msgspec.field(default=None, name="bool")
+    string: str | None = None
+    version: str | None = None
+
+
+class Consumption(_Part, frozen=True):
+    counters: dict[str, Amount] = {}
+
+
+class Device(_Part, frozen=True):
+    attributes: dict[str, Attribute] = {}
+    capacity: dict[str, Amount] = {}
+    consumes_counters: tuple[Consumption, ...] = ()
+
+
+class Pool(_Part, frozen=True):
+    name: str = ""
+    generation: int = 0
+    resource_slice_count: int = 1
+
+
+class SliceSpec(_Part, frozen=True):
+    driver: str = ""
+    pool: Pool = Pool()
+    devices: tuple[Device, ...] | None = None
+
+
+class ResourceSlice(_Part, frozen=True):
+    metadata: models.ObjectMeta
+    spec: SliceSpec = SliceSpec()
+
+
+KINDS: dict[str, type[DeviceClass | ResourceClaimTemplate | ResourceSlice]] = {
+    kind.__name__: kind for kind in (DeviceClass, ResourceClaimTemplate, ResourceSlice)
+}

@@ -1,0 +1,29 @@
+"""An elastic job's Pods pass from one slice to the next in two writes: the new is admitted, then the old finishes.
+
+Between the two the new slice is charged only for what it adds, so the job is never charged twice or not at all.
+"""
+
+from sluiceway.api import conditions, slices
+from sluiceway.core.lifecycle.status_draft import Draft
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import WorkloadState
+
+
+def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
+    """This has the last word on the draft."""
+    record = workload.record
+    for successor in state.slices.replacements(record):
+        if successor.charge and successor.record.is_true(conditions.ADMITTED):
+            draft.status = record.status
+            draft.put(conditions.FINISHED, True, slices.REPLACED, f"Replaced by Workload {successor.record.name}")
+            return
+    running = state.slices.replaced_by(record)
+    if running is None or record.is_true(conditions.ADMITTED) or not draft.is_true(conditions.ADMITTED):
+        return
+    if record.deleting:
+        draft.status = record.status  # the job no longer wants to grow, and would be stopped with this slice
+    elif admitted := running.record.is_true(conditions.ADMITTED):
+        # A resize does not restart the clock of a run-time limit.
+        before = running.record.status.accumulated_past_execution_time_seconds or 0
+        ran = before + max(0, int(draft.now - conditions.since(admitted)))
+        draft.update(accumulated_past_execution_time_seconds=min(ran, 2**31 - 1))
