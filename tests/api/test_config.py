@@ -97,7 +97,6 @@ def test_v1beta1_blocks_are_off_until_enabled(load):
         ("pprofBindAddress: ':1'", "pprofBindAddress"),
         ("tls: {minVersion: VersionTLS13}", "tls"),
         ("controller: {groupKindConcurrency: {Pod: 5}}", "controller"),
-        ("resources: {deviceClassMappings: [{name: a}]}", "resources.deviceClassMappings"),
         ("metrics: {customLabels: [{name: a}]}", "metrics.customLabels"),
         ("integrations: {frameworks: [batch/job, ray.io/rayservice]}", "ray.io/rayservice"),
         ("featureGates: {PartialAdmission: false}", "featureGates.PartialAdmission"),

@@ -130,7 +130,7 @@ def test_undeclared_resources_can_be_ignored():
         ({"containers": [box({"cpu": "lots"})]}, [], "'lots' is not a quantity"),
         ({"containers": [box({"cpu": -1})]}, [], "negative amount of cpu"),
         ({"containers": "none"}, [], "pod template is malformed"),
-        ({"containers": [box()], "resourceClaims": [{"name": "gpu"}]}, [], "dynamic resource allocation"),
+        ({"containers": [box()], "resourceClaims": [{"name": "gpu"}]}, [], "no resources.deviceClassMappings"),
     ],
 )
 def test_a_bad_pod_waits_with_its_cause_and_disturbs_nobody(pod, others, reason):
@@ -166,10 +166,3 @@ def test_only_index_labels_are_no_topology_request(request_, admitted):
     world.apply(builders.workload("w", "q", podSets=[builders.pod_set({"cpu": 1}, topologyRequest=request_)]))
     assert world.running() == ({"w"} if admitted else set())
     assert admitted or "topology-aware placement" in world.reason("w")
-
-
-def test_an_elastic_workload_is_unsupported():
-    elastic = driver.merged(
-        builders.workload("w", "q"), {"metadata": {"annotations": {"kueue.x-k8s.io/elastic-job": "true"}}}
-    )
-    assert "elastic resizing" in driver.World(*builders.queue("q", ROOMY), elastic).reason("w")

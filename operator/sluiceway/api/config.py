@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sluiceway.api import feature_gates, models, quantity, settings, strict
+from sluiceway.api import device_mappings, feature_gates, models, quantity, settings, strict
 from sluiceway.api.models import schema
 from sluiceway.api.settings import (
     AdmissionFairSharing,
@@ -115,6 +115,8 @@ def parse(content: bytes) -> tuple[Configuration, list[str]]:
     warnings: list[str] = []
     decoded = strict.decode(fields, Configuration, warnings)
     _check(decoded)
+    counters = decoded.feature_gates.get("KueueDRAIntegrationPartitionableDevices", True)
+    device_mappings.check(decoded.resources.device_class_mappings, warnings, counters=counters)
     for gate, wanted in decoded.feature_gates.items():
         if gate not in feature_gates.DEFAULTS:
             raise strict.unknown("featureGates", f"gate {gate!r}", gate, feature_gates.DEFAULTS)

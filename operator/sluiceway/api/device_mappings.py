@@ -34,28 +34,23 @@ class Source(Model, frozen=True, kw_only=True):
 class DeviceClassMapping(Model, frozen=True, kw_only=True):
     name: _Key
     device_class_names: Annotated[tuple[_Key, ...], msgspec.Meta(min_length=1)]
-    sources: Annotated[tuple[Source, ...], msgspec.Meta(max_length=1)] = ()
-
-    @property
-    def counter(self) -> CounterSource | None:
-        """Without one, the quota is a number of devices."""
-        return self.sources[0].counter if self.sources else None
+    sources: tuple[Source, ...] = ()  # without any, the quota is a number of devices
 
 
 def check(mappings: Sequence[DeviceClassMapping], warnings: list[str], *, counters: bool) -> None:
     """Raises Mistake."""
     taken: dict[str, list[str]] = {}
     for index, mapping in enumerate(mappings):
-        where, counter = f"{_PATH}[{index}]", mapping.counter
+        where, sources = f"{_PATH}[{index}]", [each.counter for each in mapping.sources]
         if any(each.name == mapping.name for each in mappings[:index]):
             raise strict.Mistake(_PATH, f"{mapping.name!r} is listed twice")
-        if counter and not counters:
+        if sources and not counters:
             raise strict.Mistake(f"{where}.sources", "needs the gate KueueDRAIntegrationPartitionableDevices")
-        if counter and device_selectors.read(counter.device_selector.cel.expression).tree is None:
-            warnings.append(f"{where}: its deviceSelector cannot be read, so every device of the driver passes it")
+        if any(device_selectors.read(each.device_selector.cel.expression).tree is None for each in sources):
+            warnings.append(f"{where}: a deviceSelector cannot be read, so every device of the driver passes it")
         for name in mapping.device_class_names:
             earlier = taken.setdefault(name, [])
-            if earlier and (counter is None or "" in earlier or counter.name in earlier):
+            if earlier and (not sources or "" in earlier or sources[0].name in earlier):
                 cause = f"{name!r} is mapped twice, which it can be only to different counters"
                 raise strict.Mistake(f"{where}.deviceClassNames", cause)
-            earlier.append(counter.name if counter else "")
+            earlier.append(sources[0].name if sources else "")

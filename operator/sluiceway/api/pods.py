@@ -5,7 +5,6 @@ Equal specs share one object, so ten thousand copies of a job cost the memory an
 
 import weakref
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import msgspec
 
@@ -55,6 +54,10 @@ class Affinity(_Part, frozen=True):
     node_affinity: NodeAffinity = NodeAffinity()
 
 
+class ResourceClaim(_Part, frozen=True):
+    resource_claim_template_name: str = ""  # empty where the pod names a ResourceClaim
+
+
 class Needs(_Part, frozen=True):
     containers: tuple[Container, ...] = ()
     init_containers: tuple[Container, ...] = ()
@@ -64,7 +67,7 @@ class Needs(_Part, frozen=True):
     node_selector: dict[str, str] = {}
     affinity: Affinity = Affinity()
     tolerations: tuple[models.Toleration, ...] = ()
-    resource_claims: tuple[Any, ...] = ()
+    resource_claims: tuple[ResourceClaim, ...] = ()
 
 
 class Shape:
@@ -85,7 +88,7 @@ class Shape:
             terms,
             *(t.match_expressions + t.match_fields for t in terms),
         ]
-        self.entries = sum(map(len, (containers, *amounts, *placement)))
+        self.entries = sum(map(len, (containers, needs.resource_claims, *amounts, *placement)))
         self.resource_names = frozenset[str]().union(*amounts)
 
 

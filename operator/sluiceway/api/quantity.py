@@ -59,7 +59,7 @@ def text(resource: str, size: int) -> str:
     size, fraction = divmod(size, scale(resource))
     if fraction:
         return f"{size * 1000 + fraction}m"
-    in_bytes = resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
+    in_bytes = resource.rpartition(".")[2] in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
     base, suffixes = (1024, _BINARY) if in_bytes and size % 1024 == 0 else (1000, _DECIMAL)
     suffix = ""
     for larger in suffixes:

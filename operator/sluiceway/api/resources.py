@@ -65,6 +65,12 @@ VALIDATING_WEBHOOKS = Resource(
     _ADMISSION, "v1", "validatingwebhookconfigurations", "ValidatingWebhookConfiguration", namespaced=False
 )
 
+DEVICE_CLASSES = Resource("resource.k8s.io", "v1", "deviceclasses", "DeviceClass", namespaced=False)
+RESOURCE_SLICES = Resource("resource.k8s.io", "v1", "resourceslices", "ResourceSlice", namespaced=False)
+CLAIM_TEMPLATES = Resource("resource.k8s.io", "v1", "resourceclaimtemplates", "ResourceClaimTemplate", namespaced=True)
+# Decisions depend on these only where `resources.deviceClassMappings` is set.
+DEVICE_INPUTS = (DEVICE_CLASSES, RESOURCE_SLICES, CLAIM_TEMPLATES)
+
 # Everything that a decision depends on. Workloads come last, so that a reader in this order places each one once.
 DECISION_INPUTS = (
     NAMESPACES,

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from sluiceway.api.device_mappings import DeviceClassMapping
 from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity
 
 NAMESPACE_LABEL = "kubernetes.io/metadata.name"
@@ -81,7 +82,7 @@ class Resources(Model, frozen=True, kw_only=True):
     exclude_resource_prefixes: tuple[str, ...] = ()
     transformations: tuple[ResourceTransformation, ...] = ()
     quota_check_strategy: Literal["BlockUndeclared", "IgnoreUndeclared"] = "BlockUndeclared"
-    device_class_mappings: Annotated[Any, _no_effect("dynamic resource allocation is not supported")] = None
+    device_class_mappings: tuple[DeviceClassMapping, ...] = ()
 
 
 class WorkloadRetention(Model, frozen=True, kw_only=True):
@@ -208,6 +209,11 @@ class Configuration(Model, frozen=True, kw_only=True):
             msgspec.structs.force_setattr(self, "managed_jobs_namespace_selector", selector)
         if self.feature_gates.get("DisableWaitForPodsReady"):
             msgspec.structs.force_setattr(self, "wait_for_pods_ready", None)
+
+    @property
+    def device_mappings(self) -> tuple[DeviceClassMapping, ...]:
+        """Without any, no object of DRA is read."""
+        return self.resources.device_class_mappings if self.feature_gates.get("KueueDRAIntegration", True) else ()
 
     @property
     def system_namespaces(self) -> tuple[str, ...]:

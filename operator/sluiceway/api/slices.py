@@ -40,5 +40,7 @@ def held_counts(workload: records.Workload) -> dict[str, int]:
     held = {}
     for pod_set in workload.pod_sets:
         most = granted.get(pod_set.name, 0)
-        held[pod_set.name] = max(0, min(pod_set.count - done.get(pod_set.name, 0), pod_set.count if most is None else most))
+        held[pod_set.name] = max(
+            0, min(pod_set.count - done.get(pod_set.name, 0), pod_set.count if most is None else most)
+        )
     return held

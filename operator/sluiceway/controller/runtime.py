@@ -44,9 +44,11 @@ class Runtime:
         self._kicked = False
         self._alarm = alarms.Alarm(self.kick)
         self.manager.observers.append(_Arrivals(self))
-        for resource in resources.DECISION_INPUTS:
+        of_devices = resources.DEVICE_INPUTS if settings.device_mappings else ()  # an older Kubernetes lacks them
+        for resource in (*of_devices, *resources.DECISION_INPUTS):
             observe = functools.partial(self.manager.observe, resource.kind)
-            self.watch(sources.Source(resource, observe, functools.partial(self.manager.forget, resource.kind)))
+            forget = functools.partial(self.manager.forget, resource.kind)
+            self.watch(sources.Source(resource, observe, forget, optional=resource in of_devices))
 
     @property
     def acting(self) -> bool:

@@ -93,6 +93,7 @@ class Manager(ClusterState):
             or workload.charge is None
             or workload.charge.assumed
             or workload.charge.admitted_at is None
+            or workload.outgrown_template
             or _gives_up_quota(workload.writing, workload.record)
         ):
             return False

@@ -22,6 +22,7 @@ class Cause(enum.StrEnum):
     NAMESPACE_MISMATCH = "NamespaceMismatch"
     INVALID = "Invalid"
     UNSUPPORTED = "Unsupported"
+    DEVICES = "Devices"
     GATED = "Gated"
     ON_HOLD = "OnHold"
     DEACTIVATED = "Deactivated"
@@ -31,6 +32,7 @@ _CONDITION_REASONS = {
     Cause.NO_QUEUE: "Inadmissible",
     Cause.QUEUE_INACTIVE: "Inadmissible",
     Cause.UNSUPPORTED: "Inadmissible",
+    Cause.DEVICES: "Inadmissible",
     Cause.GATED: "AdmissionGated",
     Cause.PODS_NOT_READY: "Waiting",
     Cause.ON_HOLD: "OnHold",

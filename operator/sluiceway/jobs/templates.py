@@ -118,7 +118,7 @@ def demand(template: Object) -> object:
             _pod_level_requests(spec),
             _amounts(spec.get("overhead")),
             spec.get("runtimeClassName") or "",
-            len(spec.get("resourceClaims") or ()),
+            [each.get("resourceClaimTemplateName") or "" for each in spec.get("resourceClaims") or ()],
         )
     except quantity.QuantityError as error:
         raise Unreadable(str(error)) from error

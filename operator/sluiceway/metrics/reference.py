@@ -94,6 +94,7 @@ REASONS = {
     "NamespaceMismatch": "The ClusterQueue does not select its namespace",
     "Invalid": "It is invalid",
     "Unsupported": "It asks for something that Sluiceway does not do",
+    "Devices": "Its DRA claims cannot be counted, or the cluster has no such devices",
     "Gated": "An admission gate holds it",
     "OnHold": "Its owner wants no pods for now, or some of its pods are missing",
     "Deactivated": "`spec.active` is false",

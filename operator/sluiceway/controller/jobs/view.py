@@ -2,12 +2,12 @@
 
 import functools
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, placements, pods, records, selectors
 from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
-from sluiceway.core.requests import limit_ranges, pod_requests
+from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods, starting
 from sluiceway.jobs.objects import Object
 
@@ -64,14 +64,15 @@ class View:
     def charge_for(self, shape: pods.Shape, cluster_queue: str) -> Mapping[str, int]:
         queue = self._manager.forest.queues.get(cluster_queue)
         covered = {resource for _, resource in queue.quotas} if queue else set()
-        return {name: amount for name, amount in self._charged(shape).items() if name in covered}
+        charged = self._charged(shape, frozenset(self._manager.request_cache.devices.extended.items()))
+        return {name: amount for name, amount in charged.items() if name in covered}
 
-    def _work_out_charge(self, shape: pods.Shape) -> Mapping[str, int]:
+    def _work_out_charge(self, shape: pods.Shape, _extended_resources: Hashable) -> Mapping[str, int]:
         try:
             requests, _ = pod_requests.of_pod(shape.needs, limit_ranges.NamespaceLimits())
-        except pod_requests.InvalidRequestError:
+            return self._manager.request_cache.charged(requests)
+        except (pod_requests.InvalidRequestError, device_claims.Uncountable):
             return {}
-        return pod_requests.charged(requests, self._manager.config.resources)
 
     def manages(self, namespace: str) -> bool:
         labels = self._catalog.namespace_labels(namespace)

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import models, pods
+from sluiceway.api import devices, models, pods
 
 
 class _Core(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
@@ -89,7 +89,12 @@ class Catalog:
         self.policies: dict[str, models.QueuePolicy] = {}
         self.cluster_queues: dict[str, models.ClusterQueue] = {}
         self.local_queues: dict[str, models.LocalQueue] = {}
+        self.device_classes: dict[str, devices.DeviceClass] = {}
+        self.claim_templates: dict[str, devices.ResourceClaimTemplate] = {}
         self.by_kind: dict[str, dict[str, Any]] = {
+            "DeviceClass": self.device_classes,
+            "ResourceSlice": {},
+            "ResourceClaimTemplate": self.claim_templates,
             "Namespace": self.namespaces,
             "LimitRange": self.limit_ranges,
             "RuntimeClass": self.runtime_classes,
@@ -136,6 +141,8 @@ class Catalog:
 
 def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
     body = body | {"metadata": body["metadata"] | {"annotations": {}}}  # can be large, and nothing here reads them
+    if kind in devices.KINDS:
+        return msgspec.convert(body, devices.KINDS[kind]), ""
     if kind in _CORE_KINDS:
         return msgspec.convert(body, _CORE_KINDS[kind]), ""
     try:

@@ -33,6 +33,8 @@ def apply(
         if retry_at := admission_checks.retry_at(states):
             _back_off_until(draft, retry_at, draft.status.requeue_state.count if draft.status.requeue_state else None)
         draft.evict("AdmissionCheck", f"An admission check asked for a retry: {admission_checks.describe(retrying)}")
+    elif template := workload.outgrown_template:
+        draft.evict(PODS_OUTGREW_QUOTA, f"ResourceClaimTemplate {template} was replaced by one that claims more")
     elif not admitted:
         _release_if_stopped(draft, queue, local)
     elif local.model and local.model.spec.stop_policy == "HoldAndDrain":

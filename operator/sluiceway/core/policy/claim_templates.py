@@ -26,7 +26,9 @@ def _beyond_admission(state: ClusterState, workload: WorkloadState, template: de
         return True
     covered = {resource for _, resource in queue.quotas}
     per_pod = {
-        pod_set.name: {name: pod_set.per_pod[name] for name, _ in claims if name in covered or not queue.ignores_uncovered}
+        pod_set.name: {
+            name: pod_set.per_pod[name] for name, _ in claims if name in covered or not queue.ignores_uncovered
+        }
         for pod_set, claims in zip(cache.with_claims(record, claimed).pod_sets, claimed, strict=False)
     }
     admission = workload.assumed.admission if workload.assumed else None

@@ -86,7 +86,9 @@ class Search:
         """For a workload whose priority the policy allows."""
         self.tree.effort.candidates += 1
         assert workload.charge is not None
-        if queue.inactive or queue.model is None or slices.replaces(self.preemptor.record, workload.record):
+        if queue.inactive or queue.model is None:
+            return None
+        if workload.handing_over or slices.replaces(self.preemptor.record, workload.record):
             return None
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
         if equal and workload.order[1] <= self.preemptor.order[1]:

@@ -57,27 +57,31 @@ class Counting:
             raise Uncountable("has adminAccess, which no quota covers")
         if not (mappings := self._mappings.get(ask.device_class_name)):
             raise Uncountable(f"names DeviceClass {ask.device_class_name}, which resources.deviceClassMappings lacks")
-        if not (ask.selectors or mappings[0].counter):
+        if not (ask.selectors or mappings[0].sources):
             return {mappings[0].name: max(0, ask.count) * quantity.NANO}, True
         if not (device_class := self._classes.get(ask.device_class_name)):
             raise Uncountable(f"names DeviceClass {ask.device_class_name}, which does not exist")
         selected = self._passing(self._inventory.stock(), [*device_class.spec.selectors, *ask.selectors])
-        nanos = {each.name: max(0, ask.count) * self._per_device(each.counter, selected) for each in mappings}
+        nanos = {each.name: max(0, ask.count) * self._per_device(each, selected) for each in mappings}
         return nanos, sum(each.number for each in selected) >= ask.count
 
-    def _per_device(self, source: device_mappings.CounterSource | None, selected: list[Stock]) -> int:
-        if source is None:
+    def _per_device(self, mapping: device_mappings.DeviceClassMapping, selected: list[Stock]) -> int:
+        if not mapping.sources:
             return quantity.NANO
-        counted = self._passing([each for each in selected if each.model.driver == source.driver], [source.device_selector])
-        try:
-            return max(
-                max(0, quantity.nanos(used.value))
-                for each in counted
-                for name, used in each.model.counters
-                if name == source.name
+        largest = []
+        for source in (each.counter for each in mapping.sources):
+            of_driver = [each for each in selected if each.model.driver == source.driver]
+            counters = (
+                item for each in self._passing(of_driver, [source.device_selector]) for item in each.model.counters
             )
-        except ValueError as error:
-            raise Uncountable(f"selects no device of {source.driver} that consumes counter {source.name}") from error
+            try:
+                sizes = [max(0, quantity.nanos(used.value)) for name, used in counters if name == source.name]
+            except quantity.QuantityError as error:
+                raise Uncountable(f"selects a device whose counter {source.name} cannot be read: {error}") from error
+            largest += [max(sizes)] if sizes else []
+        if not largest:
+            raise Uncountable(f"selects no device that consumes the counter behind {mapping.name}")
+        return sum(largest)
 
     def _passing(
         self, stock: list[Stock], selectors: Sequence[devices.Selector | device_mappings.DeviceSelector]

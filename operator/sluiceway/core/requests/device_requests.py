@@ -69,7 +69,7 @@ class DeviceRequests:
             mappings, size = self._mappings.get(self.extended[resource], ()), requests[resource]
             if size % quantity.NANO:
                 raise Uncountable(f"it asks for a fraction of {resource}")
-            if size and any(each.counter for each in mappings):
+            if size and any(each.sources for each in mappings):
                 raise Uncountable(f"{resource} is charged by a counter, so it must be claimed through a template")
             name = mappings[0].name if mappings else resource
             taken[name] = taken.get(name, 0) + size

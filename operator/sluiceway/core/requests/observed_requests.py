@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import msgspec
 
-from sluiceway.api import names, quantity, records
+from sluiceway.api import models, names, quantity, records
 
 PerPod = Mapping[str, Mapping[str, int]]
 """Quota amounts, by pod set and resource."""
@@ -31,9 +31,12 @@ def larger(first: Mapping[str, int], second: Mapping[str, int]) -> dict[str, int
     return {name: max(first.get(name, 0), second.get(name, 0)) for name in sorted({*first, *second})}
 
 
-def beyond_admission(workload: records.Workload, observed: PerPod) -> list[tuple[str | None, str]]:
+def beyond_admission(
+    workload: records.Workload, observed: PerPod, admission: models.Admission | None = None
+) -> list[tuple[str | None, str]]:
     """The flavors and resources of which the admission grants too little. The flavor is None if it grants none."""
-    assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
+    admission = admission or workload.status.admission
+    assignments = admission.pod_set_assignments if admission else ()
     counts = {each.name: each.count for each in workload.pod_sets}
     return [
         (each.flavors.get(resource), resource)

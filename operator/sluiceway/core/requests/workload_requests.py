@@ -1,13 +1,13 @@
 """What a whole workload asks for. Workloads that ask for the same share one of these, and are tried as one."""
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from sluiceway.api import config, models, names, pods, records
+from sluiceway.api import config, models, names, pods, quantity, records
 from sluiceway.core.inputs import catalog
 from sluiceway.core.pending_reasons import Cause, PendingReason
-from sluiceway.core.requests import limit_ranges, observed_requests, pod_requests
+from sluiceway.core.requests import device_claims, device_requests, limit_ranges, observed_requests, pod_requests
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +64,9 @@ _NO_LIMITS = limit_ranges.NamespaceLimits()
 
 
 class RequestCache:
-    def __init__(self, objects: catalog.Catalog, settings: config.Resources) -> None:
-        self._catalog, self._settings = objects, settings
+    def __init__(self, objects: catalog.Catalog, settings: config.Configuration) -> None:
+        self._catalog, self._settings = objects, settings.resources
+        self.devices = device_requests.DeviceRequests(objects, settings)
         self._ranges: dict[str, dict[str, catalog.LimitRange]] = {}
         self._limits: dict[str, limit_ranges.NamespaceLimits] = {}
         self._known: weakref.WeakValueDictionary[Hashable, WorkloadRequests] = weakref.WeakValueDictionary()
@@ -73,14 +74,20 @@ class RequestCache:
     def of(self, workload: records.Workload) -> WorkloadRequests:
         if refusal := refusal_of(workload):
             return WorkloadRequests(refusal=refusal)
+        try:
+            return self.with_claims(workload, self.devices.claimed(workload))
+        except device_claims.Uncountable as error:
+            return WorkloadRequests(refusal=_uncountable(error))
+
+    def with_claims(self, workload: records.Workload, claimed: device_requests.Claimed) -> WorkloadRequests:
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
         shapes = [(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets]
         out_of_stock = tuple(each.name for each in workload.status.out_of_stock_flavors)
-        key = (limits, workload.annotations.get(names.POD_REQUESTS), out_of_stock, *shapes)
+        key = (limits, claimed, workload.annotations.get(names.POD_REQUESTS), out_of_stock, *shapes)
         requests = self._known.get(key)
         if requests is None:
-            requests = self._known[key] = self._compute(workload, counts, limits)
+            requests = self._known[key] = self._compute(workload, counts, limits, claimed)
             requests.out_of_stock = frozenset(out_of_stock)
         return requests
 
@@ -93,25 +100,39 @@ class RequestCache:
         if not ranges:
             del self._ranges[namespace], self._limits[namespace]
 
-    def runtime_class_changed(self) -> None:
+    def clear(self) -> None:
         self._known.clear()
 
+    def charged(self, requests: limit_ranges.Nanos, claimed: Iterable[tuple[str, int]] = ()) -> dict[str, int]:
+        """Devices are added after the exclusions and transformations. Raises Uncountable."""
+        ordinary, extended = self.devices.split(requests)
+        total = pod_requests.charged(ordinary, self._settings)
+        for name, size in (*extended.items(), *claimed):
+            total[name] = total.get(name, 0) + quantity.from_nanos(name, size)
+        return total
+
     def _compute(
-        self, workload: records.Workload, counts: dict[str, int], limits: limit_ranges.NamespaceLimits
+        self,
+        workload: records.Workload,
+        counts: dict[str, int],
+        limits: limit_ranges.NamespaceLimits,
+        claimed: device_requests.Claimed,
     ) -> WorkloadRequests:
         if too_large := pods.beyond_limits([each.spec.shape for each in workload.pod_sets], limits.resource_names):
             return WorkloadRequests(refusal=_invalid(too_large))
         pod_sets, faults = [], []
-        for pod_set in workload.pod_sets:
+        for index, pod_set in enumerate(workload.pod_sets):
             needs, of_class = pod_requests.with_runtime_class(pod_set.spec.shape.needs, self._catalog.runtime_classes)
             count = counts[pod_set.name]
             try:
                 per_pod, found = pod_requests.of_pod(needs, limits)
+                charged = self.charged(per_pod, claimed[index] if claimed else ())
+            except device_claims.Uncountable as error:
+                return WorkloadRequests(refusal=_uncountable(error))
             except pod_requests.InvalidRequestError as error:
                 return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
             least = min(count, max(1, pod_set.min_count or count))
-            charged = pod_requests.charged(per_pod, self._settings)
             charged = observed_requests.larger(charged, observed_requests.of(workload).get(pod_set.name, {}))
             pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
         return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)
@@ -135,9 +156,11 @@ def refusal_of(workload: records.Workload) -> PendingReason | None:
             return _invalid(f"in pod set {pod_set.name}, {shape.problem or 'the count is negative'}")
         if pod_set.wants_topology:
             return _unsupported(f"topology-aware placement (topologyRequest of pod set {pod_set.name})")
-        if shape.needs.resource_claims:
-            return _unsupported(f"dynamic resource allocation (resourceClaims of pod set {pod_set.name})")
     return None
+
+
+def _uncountable(error: device_claims.Uncountable) -> PendingReason:
+    return PendingReason(Cause.DEVICES, f"Its devices cannot be given quota: {error}")
 
 
 def _invalid(why: str) -> PendingReason:

@@ -24,7 +24,7 @@ class ClusterState:
         self.clock = clock
         self.leading = False
         self.catalog = catalog.Catalog()
-        self.request_cache = workload_requests.RequestCache(self.catalog, settings.resources)
+        self.request_cache = workload_requests.RequestCache(self.catalog, settings)
         self.forest = cohort_trees.Forest(settings)
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}

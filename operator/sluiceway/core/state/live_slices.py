@@ -37,8 +37,9 @@ class LiveSlices:
         running = self.replaced_by(workload.record)
         if running is None or whole.refusal:
             return whole
-        held = running.charge
-        if held is None or held.assumed or held.admitted_at is None or running.leaving or not running.record.active:
+        held, record = running.charge, running.record
+        stopping = record.is_true(conditions.EVICTED) or record.deleting or not record.active
+        if held is None or held.assumed or held.admitted_at is None or stopping:
             return WorkloadRequests(refusal=_NOT_RUNNING)
         if local.queue and local.queue.name != held.queue:
             why = f"The job runs in ClusterQueue {held.queue}, and cannot grow while its LocalQueue leads to another"

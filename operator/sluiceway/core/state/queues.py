@@ -8,7 +8,7 @@ from __future__ import annotations
 import weakref
 from typing import Any, NamedTuple
 
-from sluiceway.api import slices, config, models
+from sluiceway.api import config, models, slices
 from sluiceway.core.inputs import specs
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.quota import quota_tree, tree_usage
@@ -115,7 +115,11 @@ class ClusterQueueState(Member):
     def protected_until(self, workload: WorkloadState) -> float:
         """The end of its minimum run time, before which it is not preempted."""
         admitted_at = workload.charge.admitted_at if workload.charge and self.policy.min_run else None
-        return 0.0 if admitted_at is None else admitted_at - slices.inherited_seconds(workload.record) + self.policy.min_run
+        return (
+            0.0
+            if admitted_at is None
+            else admitted_at - slices.inherited_seconds(workload.record) + self.policy.min_run
+        )
 
     def active_pending(self, local: str | None = None) -> int:
         """How many pending workloads are active, in all or of one LocalQueue. The rest are inadmissible."""

@@ -64,6 +64,8 @@ class WorkloadState:
     preemption: Preemption | None = None
     preempted_at: float = -math.inf  # when it last started on quota that it had preempted for
     revoked: bool = False  # somebody else admitted it beyond quota
+    handing_over: bool = False  # a slice whose replacement is admitted, so that evicting it would free nothing
+    outgrown_template: str = ""  # a ResourceClaimTemplate that now claims more than its admission pays for
     new_priority: int | None = None  # its priority class was edited
     report: job_report.JobReport | None = None
     stopped: bool = False  # its job was reported stopped after the eviction

@@ -98,6 +98,8 @@ def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool =
     for replacement in state.slices.note(workload, gone=gone):
         update(state, replacement)
     if replaced := state.slices.replaced_by(workload.record):
+        charged = (each.charge for each in state.slices.replacements(replaced.record))
+        replaced.handing_over = any(charge and charge.admitted_at is not None for charge in charged)
         state.due_writes[replaced.uid] = None
 
 
@@ -163,7 +165,7 @@ def _enqueue(
 def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | None) -> None:
     old = workload.charge
     if new is None:
-        workload.preemption = None
+        workload.preemption, workload.outgrown_template = None, ""
     if old and new and (old.queue, old.priority, old.usage) == (new.queue, new.priority, new.usage):
         workload.charge, queue = new, state.forest.queues[new.queue]
         _note_changed(queue, workload)

@@ -7,7 +7,7 @@ from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, queue_active
+from sluiceway.core.sync import accounting, backlog, device_updates, queue_active
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:
@@ -37,8 +37,10 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
             state.request_cache.limit_range_changed(namespace, name)
             _update_waiting(state, list(state.local_queues_in.get(namespace, {}).values()))
         case "RuntimeClass" if not (old and new and (old.overhead, old.scheduling) == (new.overhead, new.scheduling)):
-            state.request_cache.runtime_class_changed()
+            state.request_cache.clear()
             _update_waiting(state, list(state.local_queues.values()))
+        case "DeviceClass" | "ResourceSlice" | "ResourceClaimTemplate":
+            device_updates.follow(state, change)
         case "WorkloadPriorityClass" if new and not (old and old.value == new.value):
             for workload in state.workloads.values():
                 if workload.record.priority_class_name == name:
