@@ -79,7 +79,7 @@ class Selector:
 @functools.lru_cache(maxsize=1024)
 def read(expression: str) -> Selector:
     """Its `tree` is None if the expression cannot be read."""
-    tokens = []
+    tokens: list[str] = []
     for token in _TOKEN.finditer(expression):
         if token[1] or len(tokens) == limits.SELECTOR_TOKENS:
             return Selector(None)
