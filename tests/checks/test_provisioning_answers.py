@@ -157,6 +157,8 @@ def test_when_every_flavor_is_out_of_stock_it_backs_off_and_starts_from_the_firs
     assert scene.flavor() is None
     scene.wait(1)
     assert scene.flavor() == "first"
+    reply(scene, "Failed")
+    assert scene.flavor() == "second"
 
 
 def test_a_flavor_that_the_pods_cannot_use_is_no_fallback():

@@ -10,6 +10,7 @@ from sluiceway.insight import (
     naming,
     needs,
     policies,
+    provisioning,
     quotes,
     reclaiming,
     remedies,
@@ -37,7 +38,11 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
     if not seen.complete or queue is None or row.state is State.FINISHED:
         source = "Computed" if seen.complete else "Operator"
         return shapes.Explanation(
-            workload=row, source=source, history=history.of(seen, entry), remedies=remedies.of(seen, entry, cause, [])
+            workload=row,
+            source=source,
+            history=history.of(seen, entry),
+            remedies=remedies.of(seen, entry, cause, []),
+            notes=provisioning.notes(entry),
         )
     options = needs.options(seen, entry, queue)
     takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
@@ -56,7 +61,9 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         history=history.of(seen, entry),
         remedies=remedies.of(seen, entry, cause, options, borrows.remedies if borrows else ()),
-        notes=stopping.notes(seen, () if entry.held_quota else holders) + _doubts(seen, entry),
+        notes=stopping.notes(seen, () if entry.held_quota else holders)
+        + provisioning.notes(entry)
+        + _doubts(seen, entry),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sluiceway.core import view
-from sluiceway.insight import shapes, situation, words
+from sluiceway.insight import provisioning, shapes, situation, words
 
 
 def options(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[shapes.Option]:
@@ -15,7 +15,7 @@ def options(seen: situation.Situation, entry: view.WorkloadState, queue: view.Cl
         for flavor in flavors:
             spec = queue.flavors.get(flavor)
             objections = (view.misfit(spec, each.needs) for each in pod_sets) if spec else ["does not exist"]
-            objection = next(filter(None, objections), None)
+            objection = next(filter(None, objections), provisioning.objection(seen, entry, queue, flavor) or None)
             needs = [_need(seen, entry, queue, (flavor, name), size, taken) for name, size in amounts.items()]
             fits = objection is None and not any(need.short.value for need in needs)
             names = [each.name for each in pod_sets]

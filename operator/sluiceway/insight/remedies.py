@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sluiceway.api import names
 from sluiceway.core import view
-from sluiceway.insight import naming, needs, rows, shapes, situation, trials, victims, words
+from sluiceway.insight import naming, needs, provisioning, rows, shapes, situation, trials, victims, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
@@ -44,6 +44,8 @@ def _by_cause(
             yield Remedy(
                 Action.FIX, f"""Run: kubectl patch {workload} --type=merge -p '{{"spec":{{"active":true}}}}'"""
             )
+        case view.Cause.ADMISSION_CHECKS:
+            yield from provisioning.remedies(seen, entry)
         case view.Cause.GATED:
             yield Remedy(Action.WAIT, f"Whoever set the annotation {names.ADMISSION_GATED_BY} must remove it.")
         case view.Cause.NAMESPACE_MISMATCH:

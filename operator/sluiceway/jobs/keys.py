@@ -10,7 +10,6 @@ PREBUILT_WORKLOAD = PREFIX + "prebuilt-workload-name"
 MIN_PARALLELISM = PREFIX + "job-min-parallelism"
 COMPLETIONS_EQUAL_PARALLELISM = PREFIX + "job-completions-equal-parallelism"
 STOPPING = PREFIX + "stopping"
-PROVISIONING_PREFIX = "provreq." + PREFIX
 
 # On a pod template, to say where its Pods go.
 REQUIRED_TOPOLOGY = PREFIX + "podset-required-topology"

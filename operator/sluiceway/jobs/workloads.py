@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import msgspec
 
 from sluiceway.api import conditions, models, names, records, resources
-from sluiceway.jobs import keys, kind, objects, plans, priorities, templates, topology_requests
+from sluiceway.jobs import kind, objects, plans, priorities, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
 
@@ -70,7 +70,7 @@ def new(
     annotations = {
         key: value
         for key, value in objects.annotations(job).items()
-        if key.startswith(keys.PROVISIONING_PREFIX) or key == names.ADMISSION_GATED_BY
+        if key.startswith(names.PROVISIONING_PARAMETER_PREFIX) or key == names.ADMISSION_GATED_BY
     }
     spec = {"podSets": request.pod_sets(), **priorities.spec(cluster, request.priority_class)}
     objects.put_or_drop(spec, ("queueName",), request.queue)
@@ -137,7 +137,7 @@ def _same_pod_sets(present: Sequence[records.PodSet], wanted: Sequence[Object]) 
 
 
 def _same_topology(present: records.PodSet, wanted: Object) -> bool:
-    request = wanted.get("topologyRequest", {})
+    request: Object = wanted.get("topologyRequest", {})
     if present.topology is None:  # earlier releases wrote none, and an index label alone is not worth a write
         return request.keys() <= {"podIndexLabel", "subGroupIndexLabel", "subGroupCount"}
     return bool(present.topology == msgspec.convert(request, models.TopologyRequest))

@@ -7,7 +7,7 @@ before others arrive, and both happen before anything is decided.
 import heapq
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -57,6 +57,8 @@ class Engine(view.Observer):
         self.jobs: dict[str, Job] = {}  # those that have arrived and not ended
         self._changed: dict[str, None] = {}
         self._ends: list[tuple[float, int, Job, Run]] = []
+        self.checks_pass_at: Callable[[records.Workload], float] = lambda record: 0.0
+        self._answers: list[tuple[float, str]] = []  # when whose checks pass
         self._serial = itertools.count()
         for body in sorted(objects, key=lambda body: _LOAD_ORDER[body["kind"]]):
             self.manager.observe(body["kind"], body)
@@ -78,6 +80,9 @@ class Engine(view.Observer):
                 _, _, job, run = heapq.heappop(self._ends)
                 if not run.outcome:
                     self._end(job, "finished")
+            while self._answers and self._answers[0][0] <= self.now:
+                self._changed[heapq.heappop(self._answers)[1]] = None
+                self._follow_jobs()
             while upcoming and upcoming.record.created <= self.now:
                 self.add(upcoming)
                 upcoming = next(coming, None)
@@ -98,6 +103,7 @@ class Engine(view.Observer):
             heapq.heappop(self._ends)
         deadlines, sampling = self.manager.timers, self.manager.config.admission_fair_sharing
         moment = min(arrival, self._ends[0][0] if self._ends else math.inf, deadlines.next_keyed() or math.inf)
+        moment = min(moment, self._answers[0][0]) if self._answers else moment
         if sampling is None or deadlines.next_sample is None or not deadlines.next_sample < moment < math.inf:
             return moment
         if any(queue.strict and len(queue.pending.sub_queues) > 1 for queue in self.manager.forest.queues.values()):
@@ -153,6 +159,9 @@ class Engine(view.Observer):
             if not job.runs or job.runs[-1].outcome:
                 self._start(job, record, charge, charge.admitted_at)
         elif self._pass_checks and not view.checks_ready(record.status.admission_checks):
+            if (moment := self.checks_pass_at(record)) > self.now:
+                heapq.heappush(self._answers, (moment, record.uid))
+                return
             ready = tuple(msgspec.structs.replace(each, state="Ready") for each in record.status.admission_checks)
             self._edit(record, status=msgspec.structs.replace(record.status, admission_checks=ready))
 

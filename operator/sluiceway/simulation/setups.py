@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, models, names, nesting, resources, strict, times
-from sluiceway.simulation import engine, traces
+from sluiceway.simulation import engine, provisioning, traces
 
 Body = dict[str, Any]
 
-_KINDS = {resource.kind: resource for resource in resources.DECISION_INPUTS}
+_KINDS = {resource.kind: resource for resource in (*resources.DECISION_INPUTS, resources.PROVISIONING_CONFIGS)}
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
-_UNSUPPORTED = ("Topology", "ProvisioningRequestConfig", "MultiKueueConfig", "MultiKueueCluster")
+_UNSUPPORTED = ("Topology", "MultiKueueConfig", "MultiKueueCluster")
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
 
 
@@ -24,6 +24,7 @@ class Setup:
     settings: config.Configuration = config.Configuration()  # noqa: RUF009 (it is frozen)
     objects: dict[tuple[str, str, str], Body] = dataclasses.field(default_factory=dict)  # by kind, namespace and name
     warnings: tuple[str, ...] = ()
+    provisioning_seconds: int = 0
 
     def of_kind(self, kind: str) -> list[Body]:
         return [body for key, body in self.objects.items() if key[0] == kind]
@@ -56,16 +57,19 @@ class Setup:
                 raise strict.unknown(kind[:40], "kind", kind, models.KINDS)
             else:
                 warnings.append(f"objects of kind {kind[:40]} in the manifests are ignored")
-        return Setup(self.name, settings, objects, tuple(dict.fromkeys(warnings)))
+        return dataclasses.replace(self, settings=settings, objects=objects, warnings=tuple(dict.fromkeys(warnings)))
 
     def start(self, now: float, namespaces: Iterable[str] = ()) -> engine.Engine:
         """Namespaces that have no manifest exist all the same."""
         implied = (_stored({"kind": "Namespace", "metadata": {"name": name}}) for name in namespaces)
         objects = {("Namespace", "", body["metadata"]["name"]): body for body in implied} | self.objects
         try:
-            world = engine.Engine(self.settings, objects.values(), now)
+            world = engine.Engine(self.settings, (e for e in objects.values() if e["kind"] != provisioning.KIND), now)
         except ValueError as error:
             raise traces.InputError(f"{self.name}: {error}") from error
+        if self.provisioning_seconds:
+            given = self.of_kind("AdmissionCheck"), self.of_kind(provisioning.KIND)
+            world.checks_pass_at = provisioning.Autoscaler(*given, self.provisioning_seconds).served_at
         world.manager.settle()
         return world
 

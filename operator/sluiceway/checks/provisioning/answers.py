@@ -24,6 +24,7 @@ CONSUMES = "autoscaling.x-k8s.io/consume-provisioning-request"
 CLASS_NAME = "autoscaling.x-k8s.io/provisioning-class-name"
 
 State = models.AdmissionCheckState
+Marks = tuple[models.OutOfStockFlavor, ...]
 Choices = Sequence[Sequence[str]]
 """For each resource group that the workload draws on, the flavors that it could be given."""
 
@@ -42,7 +43,7 @@ class Outcome(enum.Enum):
 class Answer:
     state: State
     outcome: Outcome | None = None  # if this answer is the news of one
-    out_of_stock: tuple[models.OutOfStockFlavor, ...] = ()
+    out_of_stock: Marks | None = None  # the Workload's new list
     look_again_at: float | None = None
 
 
@@ -78,10 +79,10 @@ def changed(state: State, to: str, message: str, now: float, **more: Any) -> Sta
     return msgspec.structs.replace(state, message=message[: conditions.MESSAGE_LIMIT], **more)
 
 
-def out_of_stock(workload: records.Workload, given: Sequence[Answer]) -> tuple[models.OutOfStockFlavor, ...]:
+def out_of_stock(workload: records.Workload, given: Sequence[Answer]) -> Marks:
     """The Workload's list once these answers are stored."""
-    marks = (*workload.status.out_of_stock_flavors, *(mark for answer in given for mark in answer.out_of_stock))
-    return tuple({mark.name: mark for mark in marks}.values())[-limits.OUT_OF_STOCK_FLAVORS :]
+    lists = (answer.out_of_stock for answer in given if answer.out_of_stock is not None)
+    return next(lists, workload.status.out_of_stock_flavors)
 
 
 def _waiting(wanted: Wanted, state: State, since: float, choices: Choices, now: float, obstacle: str = "") -> Answer:
@@ -118,23 +119,20 @@ def _failure(wanted: Wanted, state: State, outcome: Outcome, why: str, choices: 
     message = f"ProvisioningRequest {wanted.name} {why}"
     if wanted.attempt > strategy.backoff_limit_count:
         return Answer(changed(state, "Rejected", f"No retry is left. {message}", now), outcome)
-    delay = max(0, min(strategy.backoff_base_seconds * 2 ** min(wanted.attempt - 1, 32), strategy.backoff_max_seconds))
-    then, marks = f"in {delay} s", tuple[models.OutOfStockFlavor, ...]()
-    if fallback and choices:
-        failed = _flavors_asked_for(wanted)
-        marks = tuple(
-            models.OutOfStockFlavor(name=name, until=times.stamp(now + fallback.avoid_seconds))
-            for name in sorted(failed)
-        )
-        tried = failed | {each.name for each in wanted.workload.status.out_of_stock_flavors}
-        if any(failed.intersection(group) and not tried.issuperset(group) for group in choices):
-            then, delay = "in another flavor", 0
+    marks = _passed_over(wanted, choices, now + fallback.avoid_seconds) if fallback and choices else None
+    backoff = min(strategy.backoff_base_seconds * 2 ** min(wanted.attempt - 1, 32), strategy.backoff_max_seconds)
+    delay = 0 if marks else max(0, backoff)
+    then = "in another flavor" if marks else f"in {delay} s"
     retry = changed(state, "Retry", f"Retrying {then}. {message}", now, requeue_after_seconds=delay)
     return Answer(retry, outcome, marks)
 
 
-def _flavors_asked_for(wanted: Wanted) -> set[str]:
-    """A shortage of GPUs is not held against the flavor of the CPUs."""
-    managed = wanted.config.managed_resources
+def _passed_over(wanted: Wanted, choices: Choices, until: float) -> Marks:
+    """The flavors that have failed in this round. Empty once no other is left, so that the next round tries all."""
+    managed = wanted.config.managed_resources  # a shortage of GPUs is not held against the flavor of the CPUs
     assigned = (pair for need in wanted.needs for pair in need.flavors.items())
-    return {flavor for resource, flavor in assigned if not managed or resource in managed}
+    failed = {flavor for resource, flavor in assigned if not managed or resource in managed}
+    marks = {each.name: each for each in wanted.workload.status.out_of_stock_flavors}
+    marks |= {name: models.OutOfStockFlavor(name=name, until=times.stamp(until)) for name in sorted(failed)}
+    another = any(failed.intersection(group) and not marks.keys() >= set(group) for group in choices)
+    return tuple(marks.values())[-limits.OUT_OF_STOCK_FLAVORS :] if another else ()

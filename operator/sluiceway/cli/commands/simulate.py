@@ -1,5 +1,6 @@
 """`sluiceway simulate`."""
 
+import dataclasses
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -28,6 +29,9 @@ def simulate(
     size_by: Annotated[
         str | None, typer.Option(help="The resource that gives a job's size. Default: the busiest.")
     ] = None,
+    provisioning_seconds: Annotated[
+        int, typer.Option(min=0, max=10**7, help="How long an autoscaler takes to serve a provisioning check.")
+    ] = 0,
     form: output.Output = None,
     each_job: Annotated[bool, typer.Option("--each-job", help="With -o, add every job's start and end.")] = False,
     queue: Annotated[
@@ -63,6 +67,7 @@ def simulate(
         spelling = cells.Reader(date_format, decimal_mark)
         jobs, setups = simulate_files.read(trace, filename or [], what_if or [], against or [], spelling, processor)
         _warn([*jobs.warnings, *(f"{count:,} of the trace's jobs: {why}" for why, count in jobs.remarks.items())])
+        setups = [dataclasses.replace(setup, provisioning_seconds=provisioning_seconds) for setup in setups]
         results, errors = [], console.Console(stderr=True)
         bars = progress.Progress(console=errors, transient=True, disable=not errors.is_terminal)
         with simulate_files.blaming(trace), bars:
