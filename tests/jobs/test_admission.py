@@ -106,7 +106,7 @@ def test_a_pod_keeps_its_gate_and_its_label():
     assert reviewed(stripped, pod()).new == pod()
 
 
-def test_what_is_not_supported_is_named():
-    assert reviewed(job(annotations={"elastic-job": "true"})).warnings == [
-        f"{PREFIX}elastic-job is not supported, and has no effect"
+def test_what_has_no_effect_is_named():
+    assert reviewed(pod(annotations={"elastic-job": "true"})).warnings == [
+        f"{PREFIX}elastic-job has no effect on a Pod"
     ]

@@ -108,9 +108,11 @@ labelledJobs:
   matchConditions:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
-      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+      || object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') != oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -242,9 +244,11 @@ everyJob:
   matchConditions:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
-      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+      || object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') != oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]

@@ -54,9 +54,15 @@ class Job(kind.Kind):
         return times.seconds(suspension.get("lastTransitionTime")) + grace + started_pods.EXIT_SLACK_SECONDS
 
     def ready(self, job: Object) -> bool:
+        return self.ready_with(job, {})
+
+    def ready_with(self, job: Object, counts: Mapping[str, int]) -> bool:
+        (slot,) = self.slots(job)
         status = job.get("status") or {}
         uncounted = objects.get(status, ("uncountedTerminatedPods", "succeeded")) or ()
-        return bool(status.get("ready", 0) + _done(job) + len(uncounted) >= self.slots(job)[0].count)
+        return bool(
+            status.get("ready", 0) + _done(job) + len(uncounted) >= min(slot.count, counts.get(slot.name, slot.count))
+        )
 
     def still_needed(self, job: Object) -> dict[str, int]:
         spec, done = job["spec"], _done(job)

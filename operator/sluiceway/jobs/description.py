@@ -49,6 +49,7 @@ class Test(_Strict, frozen=True):
 class Refusal(_Strict, frozen=True):
     when: Test
     because: str
+    unless_elastic: bool = False
 
 
 class Factor(_Strict, frozen=True):
@@ -112,6 +113,7 @@ class Description(_Strict, frozen=True, kw_only=True):
     ready: tuple[Test, ...] = ()
     ignore: tuple[Test, ...] = ()
     refuse: tuple[Refusal, ...] = ()
+    elastic: bool = False
 
 
 def any_holds(tests: Iterable[Test], body: objects.Object) -> bool:

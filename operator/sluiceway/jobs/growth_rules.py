@@ -4,7 +4,7 @@ Each function raises Unreadable to refuse the request.
 """
 
 from sluiceway.jobs import keys, objects, templates
-from sluiceway.jobs.kind import Kind
+from sluiceway.jobs.kind import Kind, Slot
 from sluiceway.jobs.objects import Object, Unreadable
 
 
@@ -13,6 +13,8 @@ def check_started_pod(old: Object, new: Object) -> None:
         return
     if marks(old) != marks(new):
         raise Unreadable(f"{keys.POD_SET} and {keys.WORKLOAD} say whose quota this Pod uses, and cannot be changed")
+    if templates.has_gate(old, keys.ELASTIC_GATE) and not templates.has_gate(new, keys.ELASTIC_GATE):
+        raise Unreadable(f"the gate {keys.ELASTIC_GATE} is taken off once the job has quota for this Pod")
     if raised := templates.raised_requests(old, new):
         raise Unreadable(
             f"this Pod was admitted for its present size, so its request for {', '.join(raised)} cannot be raised: "
@@ -22,10 +24,15 @@ def check_started_pod(old: Object, new: Object) -> None:
 
 def check_scale_up(kind: Kind, job: Object) -> None:
     """For a job that is queued. The `scale` subresource cannot suspend it in the same request, as an edit does."""
-    if not kind.suspended(job) and not kind.outcome(job):
+    if not (kind.suspended(job) or kind.outcome(job) or all(map(waits_at_the_gate, kind.slots(job)))):
         raise Unreadable(
             f"this {job['kind']} runs on quota for its present size: edit its replicas instead, which queues it again"
         )
+
+
+def waits_at_the_gate(slot: Slot) -> bool:
+    """Whether each new Pod of the pod set waits for quota by itself, as an elastic job's do."""
+    return templates.has_gate(slot.template, keys.ELASTIC_GATE)
 
 
 def marks(template: Object) -> tuple[str | None, str | None]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from sluiceway.api.names import ELASTIC_JOB
 from sluiceway.api.resources import Resource
 from sluiceway.jobs import description, objects
 from sluiceway.jobs.objects import Object, Unreadable
@@ -100,8 +101,16 @@ class Kind:
     def check(self, job: Object) -> None:
         """Raises Unreadable if the job cannot be queued as it is."""
         for refusal in self.described.refuse:
-            if refusal.when.holds(job):
+            if refusal.when.holds(job) and not (refusal.unless_elastic and self.asks_to_be_elastic(job)):
                 raise Unreadable(refusal.because)
+
+    @staticmethod
+    def asks_to_be_elastic(job: Object) -> bool:
+        return objects.annotations(job).get(ELASTIC_JOB) == "true"
+
+    def live_clusters(self, job: Object) -> list[str]:
+        """The RayClusters whose counts stand for those of the running job."""
+        return []
 
     def check_update(self, old: Object, new: Object) -> None:
         """Raises Unreadable for a change that only this kind forbids."""
@@ -144,6 +153,10 @@ class Kind:
     def ready(self, job: Object) -> bool:
         # With nothing to go by, a started job must not be evicted for pods that never became ready.
         return description.any_holds(self.described.ready, job) or not self.described.ready
+
+    def ready_with(self, job: Object, counts: Mapping[str, int]) -> bool:
+        """For an elastic job, which must not be evicted for Pods beyond these that wait for quota."""
+        return self.ready(job)
 
     def still_needed(self, job: Object) -> dict[str, int]:
         """For each pod set that has done part of its work, the most pods it will ever run again."""

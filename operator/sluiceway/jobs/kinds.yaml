@@ -15,6 +15,7 @@
   finished: [{condition: Complete}, {condition: Failed}]
   failed: [{condition: Failed}]
   active: [{path: status.active}]
+  elastic: true
 
 - name: jobset.x-k8s.io/jobset
   group: jobset.x-k8s.io
@@ -50,9 +51,13 @@
       noneWhen: [{path: suspend}]
   active: [{path: status.state, in: [ready]}, {path: status.availableWorkerReplicas}, {condition: RayClusterSuspending}]
   ready: [{path: status.state, in: [ready]}]
+  elastic: true
   refuse:
     - when: {path: spec.enableInTreeAutoscaling}
-      because: spec.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+      because: &only-elastic >-
+        enableInTreeAutoscaling would grow the cluster beyond the quota it was given, unless the job has the annotation
+        kueue.x-k8s.io/elastic-job: "true"
+      unlessElastic: true
 
 - name: ray.io/rayjob
   group: ray.io
@@ -73,11 +78,13 @@
   active: [{path: status.jobDeploymentStatus, notIn: ["", Suspended]}]
   ready: [{path: status.rayClusterStatus.state, in: [ready]}]
   ignore: [{path: spec.clusterSelector}]
+  elastic: true
   refuse:
     - when: {path: spec.shutdownAfterJobFinishes, notIn: [true]}
       because: spec.shutdownAfterJobFinishes must be true, or the cluster would outlive its quota
     - when: {path: spec.rayClusterSpec.enableInTreeAutoscaling}
-      because: spec.rayClusterSpec.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+      because: *only-elastic
+      unlessElastic: true
 
 - name: kubeflow.org/mpijob
   group: kubeflow.org

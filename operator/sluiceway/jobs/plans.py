@@ -23,6 +23,8 @@ class Run:
     was_active: bool = False
     stopping_since: float = 0.0
     newest_pod: float = 0.0
+    shrunk_version: int = 0
+    """Of an elastic job's slice, the version for which lower counts may have been sent."""
     promised_leaves: dict[str, dict[str, placements.Values]] = field(default_factory=dict)
     """By pod set and UID, where each Pod that is still seen gated was sent."""
     written: dict[str, str] = field(default_factory=dict)
@@ -91,6 +93,10 @@ class Write:
     """The Workload on whose quota this write starts pods."""
     notice: Notice | None = None
     """Posted if the write succeeds."""
+    operations: tuple[Object, ...] = ()
+    """A JSON patch, in place of `body`."""
+    version: str | None = None
+    """That on which a deletion depends."""
 
 
 class Absence(NamedTuple):

@@ -1,4 +1,4 @@
-"""What a RayJob needs beyond its description: the submitter that it need not spell out, and a way out of `Waiting`."""
+"""What Ray's kinds need beyond their descriptions: the containers that KubeRay adds, and a way out of `Waiting`."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,26 @@ from sluiceway.jobs.objects import Object
 _SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
 
 
-class RayJob(kind.Kind):
+class WithAutoscaler(kind.Kind):
+    """A kind that holds a RayCluster's spec."""
+
+    def _slots(self, job: Object) -> Iterator[kind.Slot]:
+        for slot in super()._slots(job):
+            cluster, containers = objects.get(job, slot.path[:-2]), objects.get(slot.template, ("spec", "containers"))
+            if slot.name == "head" and objects.get(cluster, ("enableInTreeAutoscaling",)) and containers:
+                resources = objects.get(cluster, ("autoscalerOptions", "resources"))
+                if resources is None:
+                    resources = {each: {"cpu": "500m", "memory": "512Mi"} for each in ("limits", "requests")}
+                containers = [*containers, {"name": "autoscaler", "resources": resources}]
+                slot.template = slot.template | {"spec": slot.template["spec"] | {"containers": containers}}
+            yield slot
+
+
+class RayJob(WithAutoscaler):
     patches_status = True
+
+    def live_clusters(self, job: Object) -> list[str]:
+        return list(filter(None, [objects.get(job, ("status", "rayClusterName"))]))
 
     def unblock_stop(self, job: Object) -> Object | None:
         # KubeRay looks at `suspend` only in Initializing and Running, and then moves to Suspending just like this.

@@ -17,6 +17,7 @@ DEFAULT_PATH = "/default-queue"
 PROBE_PATH, PROBED = "/probe", resources.WORKLOAD_PRIORITY_CLASSES
 STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
+CLAIM_TEMPLATE_PATH = "/claim-template"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
 _NOT_THE_OPERATOR = (
@@ -60,6 +61,10 @@ _STARTED_POD_CHANGES = " || ".join(
     [
         f"object.metadata.?labels[?'{keys.POD_SET}'] != oldObject.metadata.?labels[?'{keys.POD_SET}']",
         f"object.metadata.?annotations[?'{keys.WORKLOAD}'] != oldObject.metadata.?annotations[?'{keys.WORKLOAD}']",
+        " != ".join(
+            f"{one}.spec.?schedulingGates.orValue([]).exists(gate, gate.name == '{keys.ELASTIC_GATE}')"
+            for one in ("object", "oldObject")
+        ),
         *_RESIZES,
     ]
 )
@@ -135,6 +140,13 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             parts=("", "/resize"),
         ),
         entry("scale", scalable(chosen), ["UPDATE"], [], _SCALES_UP, path=SCALE_PATH, parts=("/scale",)),
+        entry(
+            "claim-templates",
+            [resources.CLAIM_TEMPLATES] if config.device_mappings else [],
+            create,
+            [],
+            path=CLAIM_TEMPLATE_PATH,
+        ),
         # Last, so that the label it adds does not send the same request to an entry that fails closed.
         entry(
             "default-queue",
@@ -165,6 +177,8 @@ def rbac_rules(config: Configuration) -> list[Object]:
     rules = [_rule("authorization.k8s.io", "subjectaccessreviews", ["create"])]
     # Quota is held until a job's Pods are gone, and those that nobody else would stop are deleted.
     rules.append(_rule("", "pods", ["list", "watch", "delete"]))
+    if config.device_mappings:
+        rules += [_rule(each.group, each.plural, ["get", "list", "watch"]) for each in resources.DEVICE_INPUTS]
     children = kind.children_of(chosen.kinds.values()).values()
     rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
     owners = [each.resource for each in chosen.kinds.values()]

@@ -16,6 +16,7 @@ STATEFUL_SETS = resources.Resource("apps", "v1", "statefulsets", "StatefulSet", 
 _WITH_CODE: dict[str, type[kind.Kind]] = {
     "batch/job": batch.Job,
     "jobset.x-k8s.io/jobset": jobset.JobSet,
+    "ray.io/raycluster": ray.WithAutoscaler,
     "ray.io/rayjob": ray.RayJob,
 }
 _BY_THEIR_PODS = {"deployment": DEPLOYMENTS, "statefulset": STATEFUL_SETS}
@@ -38,6 +39,8 @@ class Settings:
     without_queue_name: bool = False
     namespaces: models.LabelSelector = field(default_factory=models.LabelSelector)
     labels_to_copy: tuple[str, ...] = ()
+    elastic: bool = True
+    """Whether a new job may be elastic."""
 
     def selects(self, body: objects.Object) -> bool:
         """An empty label, as a Helm template leaves it, names no queue."""
@@ -67,6 +70,7 @@ def read(config: Configuration) -> Settings:
         external={(group, name): version for name, version, group in external},
         without_queue_name=config.manage_jobs_without_queue_name,
         namespaces=config.managed_jobs_namespace_selector,
+        elastic=config.feature_gates.get("ElasticJobsViaWorkloadSlices", True),
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),
     )
 

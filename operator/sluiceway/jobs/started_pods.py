@@ -8,7 +8,7 @@ import sys
 
 import msgspec
 
-from sluiceway.api import pods, times
+from sluiceway.api import names, pods, times
 from sluiceway.jobs import keys, objects, ranks, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
@@ -40,6 +40,10 @@ class Pod(msgspec.Struct, frozen=True, gc=False):
     """Only of a Pod that may have been placed."""
     unbound: Object | None = None
     """What the ungater patches, of such a Pod that has no node yet and is not being deleted."""
+    gated: Object | None = None
+    """What is patched to let it pass, of a Pod behind an elastic job's gate."""
+    first_slice: str = ""
+    """Kueue may have started an elastic job on a later slice, which `workload` then names."""
 
     @property
     def deleting(self) -> bool:
@@ -65,6 +69,8 @@ def read(body: Object) -> Pod | None:
         created=times.seconds(metadata["creationTimestamp"]),
         overdue_at=overdue_at(body),
         resources=pods.read(_resources(spec)),
+        gated=_patched_parts(body) if templates.has_gate(body, keys.ELASTIC_GATE) else None,
+        first_slice=sys.intern(objects.annotations(body).get(names.SLICE_NAME, "")),
         marks=ranks.marks(body) if placed else None,
         unbound=_patched_parts(body) if placed and not (spec.get("nodeName") or objects.deleting(body)) else None,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sluiceway.api import records
+from sluiceway.api import names, records, slices
 from sluiceway.jobs import keys, kind, objects, plans, templates, topology_requests
 from sluiceway.jobs.objects import Object
 
@@ -31,6 +31,8 @@ def apply(
     """Raises Missing, or Clash."""
     for addition in _additions(cluster, workload, pod_set):
         templates.add(template, addition)
+    if slices.is_slice(workload):
+        templates.add_gate(template, keys.ELASTIC_GATE)
     if assignment(workload, pod_set):
         templates.add(template, placed(template, {}))
         templates.add(template, templates.Addition(annotations=topology_requests.implied_offset(template, ranks)))
@@ -58,7 +60,8 @@ def _additions(cluster: plans.Cluster, workload: records.Workload, pod_set: str)
         labels[keys.LOCAL_QUEUE] = workload.queue_name
     if kind.DNS_LABEL.fullmatch(admission.cluster_queue):
         labels[keys.CLUSTER_QUEUE] = admission.cluster_queue
-    yield templates.Addition(labels, {keys.WORKLOAD: workload.name})
+    marked = (keys.WORKLOAD, names.SLICE_NAME) if slices.is_slice(workload) else (keys.WORKLOAD,)
+    yield templates.Addition(labels, dict.fromkeys(marked, slices.first_name(workload)))
 
     assigned = (each.flavors.values() for each in admission.pod_set_assignments if each.name == pod_set)
     for name in sorted(set(next(assigned, ()))):

@@ -85,7 +85,7 @@ def gone(
         if not plan.passed(cluster, max(run.stopping_since, run.newest_pod) + quiet):
             return False
     if not vouched_for:
-        plan.absent[workload.uid] = plans.Absence(workload, _selector(workload))
+        plan.absent[workload.uid] = plans.Absence(workload, selector(workload))
     return True
 
 
@@ -117,7 +117,7 @@ def _see_off(
     plan.writes += [plans.Write("delete", resources.PODS, pod.namespace, pod.name, pod.uid) for pod in doomed]
 
 
-def _selector(workload: records.Workload) -> str:
+def selector(workload: records.Workload) -> str:
     terms = [f"{keys.POD_SET} in ({','.join(each.name for each in workload.pod_sets)})"]
     if workload.name.startswith("job-") and len(workload.pod_sets) == 1:
         name = objects.labels(workload.pod_sets[0].template()).get(_JOB_NAME)

@@ -28,7 +28,7 @@ from sluiceway.jobs.objects import Object
 
 
 def plan(cluster: plans.Cluster, kind: Kind, job: Object) -> plans.Plan:
-    planner = _Planner(cluster, kind, job)
+    planner = Planner(cluster, kind, job)
     with planner.plan.explaining(job):
         planner.run()
     return planner.plan
@@ -52,7 +52,7 @@ def _whereabouts(template: Object) -> object:
 
 
 @dataclasses.dataclass(slots=True)
-class _Planner:
+class Planner:
     cluster: plans.Cluster
     kind: Kind
     job: Object
@@ -63,7 +63,9 @@ class _Planner:
         return suspension.Suspension(self.cluster, self.kind, self.job, self.plan)
 
     def run(self) -> None:
-        workload = ownership.own_workload(self.cluster, self.plan, self.job)
+        self.act(ownership.own_workload(self.cluster, self.plan, self.job))
+
+    def act(self, workload: records.Workload | None) -> None:
         if self.kind.outcome(self.job) or objects.deleting(self.job):
             if workload:
                 ended_jobs.wind_up(self.cluster, self.plan, self.kind, self.job, workload)

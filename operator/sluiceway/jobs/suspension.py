@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, records, slices
 from sluiceway.jobs import keys, objects, ownership, plans, stopping, templates, workloads
 from sluiceway.jobs.kind import Kind
 from sluiceway.jobs.objects import Object
@@ -57,7 +57,8 @@ class Suspension:
             return False
         try:
             return all(
-                objects.annotations(s.template).get(keys.WORKLOAD) != workload.name for s in self.kind.slots(self.job)
+                objects.annotations(s.template).get(keys.WORKLOAD) != slices.first_name(workload)
+                for s in self.kind.slots(self.job)
             )
         except objects.Unreadable:
             return False

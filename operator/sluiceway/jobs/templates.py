@@ -6,11 +6,11 @@ A Pod has the same `metadata` and `spec` as a template, so all of this applies t
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from sluiceway.api import quantity
+from sluiceway.api import names, quantity
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object, Unreadable
 
-_START_KEYS = frozenset((keys.POD_SET, keys.LOCAL_QUEUE, keys.CLUSTER_QUEUE, keys.WORKLOAD))
+_START_KEYS = frozenset((keys.POD_SET, keys.LOCAL_QUEUE, keys.CLUSTER_QUEUE, keys.WORKLOAD, names.SLICE_NAME))
 _LABELS, _ANNOTATIONS = ("metadata", "labels"), ("metadata", "annotations")
 _NODE_SELECTOR, _TOLERATIONS = ("spec", "nodeSelector"), ("spec", "tolerations")
 _GATES = ("spec", "schedulingGates")

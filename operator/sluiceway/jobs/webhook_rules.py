@@ -18,6 +18,7 @@ from sluiceway.jobs import (
     templates,
     topology_requests,
 )
+from sluiceway.jobs.elastic import webhook_rules as elastic_rules
 from sluiceway.jobs.kind import Kind, Slot
 from sluiceway.jobs.objects import Object, Unreadable
 
@@ -44,6 +45,8 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
             raise Unreadable(f"this {new['kind']} runs on its parent's quota, so only its parent can start or grow it")
         if old and not review.by_owners_controller and not chosen.selects(new):
             raise Unreadable(f"this {new['kind']} runs on its parent's quota, so {names.QUEUE_NAME} cannot be removed")
+        if old and not review.by_owners_controller and not kind.suspended(new) and elastic_rules.is_gated(kind, old):
+            growth_rules.keep_marks(kind, old, new)
         return
     if kind.ignored(new) and (old is None or kind.ignored(old)):
         return
@@ -59,7 +62,9 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     if not chosen.selects(new):
         if old and not kind.outcome(old) and _marked(kind, old):
             raise Unreadable(f"{names.QUEUE_NAME} can be removed only while the {new['kind']} waits for admission")
+        elastic_rules.release(kind, new)
         return
+    review.warnings += elastic_rules.review(chosen, kind, old, new)
     if old is None or kind.ignored(old) or _starts_more(kind, old, new):
         if old and not kind.suspended(new):
             review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")
@@ -72,7 +77,6 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     for slot in slots:
         templates.demand(slot.template)
     topology_requests.check(slots, _readable_slots(kind, old) if old and chosen.selects(old) else ())
-    _name_the_unsupported(review)
 
 
 def pod_parent(chosen: settings.Settings, review: Review) -> None:
@@ -88,7 +92,7 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
         label_rules.check(new)
         pod_parents.stamp(new)
         topology_requests.check(_parent_slots(new), _parent_slots(old) if old and chosen.selects(old) else ())
-        _name_the_unsupported(review)
+        review.warnings += elastic_rules.no_effect(new)
 
 
 def pod(chosen: settings.Settings, review: Review) -> None:
@@ -115,7 +119,7 @@ def pod(chosen: settings.Settings, review: Review) -> None:
         objects.set_label(new, keys.GROUP_INDEX, index)
     if keys.SUSPENDING_PARENT not in objects.annotations(new):  # or its parent was checked
         topology_requests.check(_pod_slots(new))
-    _name_the_unsupported(review)
+    review.warnings += elastic_rules.no_effect(new)
 
 
 def _pod_update(review: Review, old: Object) -> None:
@@ -194,14 +198,10 @@ def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
     before = {slot.name: slot for slot in kind.slots(old)}
     return any(
         (was := before.get(slot.name)) is None
-        or slot.count > was.count
+        or (slot.count > was.count and not growth_rules.waits_at_the_gate(slot))
+        or growth_rules.waits_at_the_gate(slot) != growth_rules.waits_at_the_gate(was)
         or templates.demand(slot.template) != templates.demand(was.template)
         or templates.node_selector(slot.template) != templates.node_selector(was.template)
         or templates.has_gate(slot.template, keys.TOPOLOGY_GATE) != templates.has_gate(was.template, keys.TOPOLOGY_GATE)
         for slot in kind.slots(new)
     )
-
-
-def _name_the_unsupported(review: Review) -> None:
-    if objects.annotations(review.new).get(names.ELASTIC_JOB) == "true":
-        review.warnings.append(f"{names.ELASTIC_JOB} is not supported, and has no effect")

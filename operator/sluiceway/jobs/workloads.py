@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -18,6 +18,8 @@ class Request:
     job: Object
     slots: Sequence[kind.Slot]
     outranking_class: str = ""
+    marks: Object = field(default_factory=dict)
+    """Annotations for its Workload."""
 
     @property
     def queue(self) -> str:
@@ -84,7 +86,7 @@ def new(
             "ownerReferences": owners,
             "finalizers": [names.IN_USE_FINALIZER],
             "labels": labels,
-            "annotations": annotations | (marks or {}),
+            "annotations": annotations | request.marks | (marks or {}),
         },
         "spec": spec,
     }

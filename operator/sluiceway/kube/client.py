@@ -102,10 +102,20 @@ class Client:
         )
 
     async def delete(
-        self, resource: Resource, namespace: str, name: str, *, uid: str | None = None, propagation: str = "Background"
+        self,
+        resource: Resource,
+        namespace: str,
+        name: str,
+        *,
+        uid: str | None = None,
+        version: str | None = None,
+        propagation: str = "Background",
     ) -> None:
-        """Delete the object if it exists. With `uid`, a namesake is spared and Conflict is raised."""
-        options = {"propagationPolicy": propagation, "preconditions": {"uid": uid} if uid else None}
+        """Delete the object if it exists. One with another `uid` or `version` is spared, and Conflict is raised."""
+        options = {
+            "propagationPolicy": propagation,
+            "preconditions": {"uid": uid, "resourceVersion": version} if uid else None,
+        }
         try:
             await self.request("DELETE", resource.path(namespace, name), options)
         except errors.NotFound:

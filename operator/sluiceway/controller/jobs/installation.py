@@ -3,7 +3,17 @@
 import logging
 
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, growth_webhooks, pod_watch, reconciler, store, ungater, view, webhooks
+from sluiceway.controller.jobs import (
+    ancestry,
+    growth_webhooks,
+    pod_watch,
+    reconciler,
+    store,
+    template_webhook,
+    ungater,
+    view,
+    webhooks,
+)
 from sluiceway.jobs import settings
 from sluiceway.kube import client, errors
 
@@ -23,6 +33,8 @@ def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodW
     jobs = reconciler.Reconciler(running, cluster, known, family)
     webhooks.Webhooks(chosen, family, cluster.has_default_queue).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
+    if running.config.device_mappings:
+        template_webhook.register(running.manager, running.registry)
     return pod_watch.PodWatch(
         running, unfenced, cluster.pods, jobs.pods_changed, ungater.Ungater(running, cluster).pods_changed
     )

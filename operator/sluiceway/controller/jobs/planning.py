@@ -2,9 +2,10 @@
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import pod_watch, store, view
+from sluiceway.controller.jobs import elastic_reads, pod_watch, store, view
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.jobs import ownership, plans, pod_group, settings, single_pod, started_pods, stateful_set, suspendable
+from sluiceway.jobs.elastic import planner as elastic
 from sluiceway.jobs.objects import Object
 
 
@@ -14,13 +15,23 @@ class Planning:
 
     async def verified(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
         """None if the watches are behind, so that another look is due."""
-        first = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        api, counts = self._runtime.client, {}
+        if unit.identity in self._cluster.inherited and not await elastic_reads.caught_up(
+            api, self._cluster, unit.identity
+        ):
+            return None
+        kind = self._settings.kinds.get(settings.group_kind(body)) if body else None
+        if body and kind and not ancestor and elastic.applies(self._cluster, kind, body):
+            counts = await elastic_reads.live_counts(api, kind, body)
+            if body != self._store.get(unit.identity):
+                return plans.Plan()  # the change has called for another look
+        first = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
         if not (first.absent or self._unknown_children(first)):
             return first
         await self._look_up_children(first)
         if not await self._pods_are_absent(first):
             return None
-        plan = self._plan(unit, body, ancestor) or await self._plan_ownerless(unit)
+        plan = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
         checked = plan.absent.keys() <= first.absent.keys() and not self._unknown_children(plan)
         return plan if checked and body == self._store.get(unit.identity) else None
 
@@ -40,7 +51,7 @@ class Planning:
             parent = started_pods.controller_of(body) if body and body["metadata"]["uid"] == owner.uid else None
             self._cluster.pods.note_parent(workload, owner.uid, parent)
 
-    def _plan(self, unit: Unit, body: Object | None, ancestor: str) -> plans.Plan | None:
+    def _plan(self, unit: Unit, body: Object | None, ancestor: str, live_counts: dict[str, int]) -> plans.Plan | None:
         if unit.sort == "orphan":
             workload = self._cluster.named(*unit.identity.split("/"))
             orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
@@ -57,6 +68,8 @@ class Planning:
         kind = self._settings.kinds[settings.group_kind(body)]
         if ancestor:
             return suspendable.plan_child(self._cluster, kind, body, ancestor)
+        if elastic.applies(self._cluster, kind, body):
+            return elastic.plan(self._cluster, kind, body, live_counts)
         return suspendable.plan(self._cluster, kind, body)
 
     async def _plan_ownerless(self, unit: Unit) -> plans.Plan:

@@ -2,19 +2,29 @@
 
 from collections.abc import Iterable
 
-from sluiceway.api import records
+import msgspec
+
+from sluiceway.api import records, slices
 from sluiceway.jobs import plans, started_pods
 
 Key = tuple[str, str] | str
 """A Workload's namespace and name or, for a Pod that names none, its controller's UID."""
 
 
-def key_of(pod: started_pods.Pod) -> Key:
-    return (pod.namespace, pod.workload) if pod.workload or not pod.owner else pod.owner.uid
+def keys_of(pod: started_pods.Pod | None) -> set[Key]:
+    if pod is None:
+        return set()
+    key: Key = (pod.namespace, pod.workload) if pod.workload or not pod.owner else pod.owner.uid
+    return {key, (pod.namespace, pod.first_slice)} if pod.first_slice else {key}
+
+
+def _key(workload: records.Workload) -> Key:
+    return workload.namespace, slices.first_name(workload)
 
 
 class PodIndex:
-    def __init__(self) -> None:
+    def __init__(self, starts_sent: dict[str, str] | None = None) -> None:
+        self._starts_sent = {} if starts_sent is None else starts_sent
         self.by_uid: dict[str, started_pods.Pod] = {}
         self._by_key: dict[Key, dict[str, started_pods.Pod]] = {}
         self._parents: dict[Key, dict[str, started_pods.Owner | None]] = {}
@@ -24,17 +34,25 @@ class PodIndex:
         old = self.by_uid.get(uid)
         if old == pod:
             return set()
+        if old and old.gated:
+            self._starts_sent.pop(uid, None)  # that was for the version before
+        before, after = keys_of(old), keys_of(pod)
         if pod:
-            self.by_uid[uid] = self._by_key.setdefault(key_of(pod), {})[uid] = pod
+            for key in after:
+                self.by_uid[uid] = self._by_key.setdefault(key, {})[uid] = pod
         else:
             del self.by_uid[uid]
-        if old and (pod is None or key_of(pod) != key_of(old)):
-            key = key_of(old)
+        for key in before - after:
             del self._by_key[key][uid]
             if not self._by_key[key]:
                 del self._by_key[key]
                 self._parents.pop(key, None)
-        return {key_of(each) for each in (old, pod) if each}
+        return before | after
+
+    def note_passed(self, uid: str) -> None:
+        """Its gate was taken off at the version that the watch had brought, so no later event shows it gated."""
+        if (pod := self.by_uid.get(uid)) and pod.gated:
+            self.put(uid, msgspec.structs.replace(pod, gated=None))
 
     def all_keys(self) -> Iterable[Key]:
         return self._by_key.keys()
@@ -44,12 +62,12 @@ class PodIndex:
         return (workload.namespace, workload.name) in self._by_key
 
     def of(self, workload: records.Workload) -> list[started_pods.Pod]:
-        keys = (workload.namespace, workload.name), plans.job_uid(workload)
-        return self.among((pod for key in keys for pod in self._by_key.get(key, {}).values()), workload)
+        found = self._by_key.get(_key(workload), {}) | self._by_key.get(plans.job_uid(workload), {})
+        return self.among(found.values(), workload)
 
     def among(self, pods: Iterable[started_pods.Pod], workload: records.Workload) -> list[started_pods.Pod]:
         """A copy of a started job carries the marks of the original, and its Pods are not the original's."""
-        key, job = (workload.namespace, workload.name), plans.job_uid(workload)
+        key, job = _key(workload), plans.job_uid(workload)
         parents = self._parents.get(key, {})
         kinds = {owner.kind.lower() for owner in workload.owners} or {workload.name.partition("-")[0]}
 
@@ -59,14 +77,14 @@ class PodIndex:
         return [
             pod
             for pod in pods
-            if key_of(pod) in (key, job)
+            if not keys_of(pod).isdisjoint((key, job))
             and not (pod.owner and (of_a_copy(pod.owner) or of_a_copy(parents.get(pod.owner.uid))))
         ]
 
     def knows_parent(self, workload: records.Workload, child_uid: str) -> bool:
-        return child_uid in self._parents.get((workload.namespace, workload.name), ())
+        return child_uid in self._parents.get(_key(workload), ())
 
     def note_parent(self, workload: records.Workload, child_uid: str, parent: started_pods.Owner | None) -> None:
         """The controller of a Job or a RayCluster whose Pods name this Workload."""
-        if (key := (workload.namespace, workload.name)) in self._by_key:
+        if (key := _key(workload)) in self._by_key:
             self._parents.setdefault(key, {})[child_uid] = parent

@@ -31,7 +31,7 @@ class Reconciler:
         self._warned: dict[Unit, str] = {}
         self._queue = running.work_queue("jobs", self._reconcile)
         self._watch()
-        self._writer = writer.Writer(running, cluster.starts_sent)
+        self._writer = writer.Writer(running, cluster.starts_sent, cluster.pods)
         running.on_workload(self._workload_changed)
         running.on_catalog(self._catalog_changed)
         running.on_leading(self._look_at_everything)
@@ -72,7 +72,7 @@ class Reconciler:
 
     def pods_changed(self, changed: Iterable[pod_index.Key]) -> None:
         for key in changed if self._runtime.manager.leading else ():
-            found = self._cluster.owned_by(key) if isinstance(key, str) else [self._cluster.named(*key)]
+            found = self._cluster.owned_by(key) if isinstance(key, str) else self._cluster.known_to_pods_as(*key)
             self._wake(filter(None, (store.unit_of_workload(self._settings, each) for each in found if each)))
 
     def _catalog_changed(self, change: catalog.Change) -> None:

@@ -4,7 +4,7 @@ import functools
 import time
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from sluiceway.api import conditions, models, placements, pods, records, selectors
+from sluiceway.api import conditions, models, placements, pods, records, selectors, slices
 from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
@@ -17,7 +17,10 @@ class View:
         self.settings = chosen
         self.starts_sent: dict[str, str] = {}
         """By UID, the version for which a start was sent, until a newer one is seen."""
-        self.pods = pod_index.PodIndex()
+        self.pods = pod_index.PodIndex(self.starts_sent)
+        self.inherited: dict[str, set[str] | None] = {}
+        """By UID, the elastic jobs of a former leader, each with the Pods that a list had and the watch has not."""
+        self._slices: dict[tuple[str, str], set[str]] = {}
         self.runs: dict[str, plans.Run] = {}
         self._manager = queues
         self._catalog = queues.catalog
@@ -30,6 +33,10 @@ class View:
     def named(self, namespace: str, name: str) -> records.Workload | None:
         entry = self._manager.named(namespace, name)
         return entry.record if entry else None
+
+    def known_to_pods_as(self, namespace: str, name: str) -> list[records.Workload | None]:
+        """An elastic job's first slice may be long gone."""
+        return [self.named(namespace, name), *map(self.with_uid, self._slices.get((namespace, name), ()))]
 
     def with_uid(self, uid: str) -> records.Workload | None:
         entry = self._manager.workloads.get(uid)
@@ -51,6 +58,11 @@ class View:
         entry = self._manager.workloads.get(workload.uid)
         if not (entry and entry.charge and workload.is_true(conditions.ADMITTED)):
             self.runs.pop(workload.uid, None)
+        if slices.is_slice(workload):
+            key = workload.namespace, slices.first_name(workload)
+            live = {workload.uid} if entry and not workload.is_true(conditions.FINISHED) else set()
+            if known := self._slices.pop(key, set()) - {workload.uid} | live:
+                self._slices[key] = known
 
     def failed_hosts(self, workload: records.Workload) -> Collection[str]:
         return {each.name for each in workload.status.unhealthy_nodes}

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from sluiceway.api import conditions, resources, times
 from sluiceway.controller import runtime
+from sluiceway.controller.jobs import pod_index
 from sluiceway.controller.write import events
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.kube import errors
@@ -26,9 +27,9 @@ async def in_batches(send: Callable[[plans.Write], Awaitable[None]], writes: lis
 
 
 class Writer:
-    def __init__(self, running: runtime.Runtime, starts_sent: dict[str, str]) -> None:
+    def __init__(self, running: runtime.Runtime, starts_sent: dict[str, str], pods: pod_index.PodIndex) -> None:
         self._runtime = running
-        self._starts_sent = starts_sent
+        self._starts_sent, self._pods = starts_sent, pods
         self._resources = {(each.group, each.kind): each for each in running.feeds}
 
     async def send(self, writes: list[plans.Write]) -> None:
@@ -50,11 +51,14 @@ class Writer:
         except errors.NotFound:
             if write.verb == "create":
                 raise
+            self._starts_sent.pop(write.uid, None)
             return
         except (errors.Refused, errors.Fenced):
             if first_start:
                 self._starts_sent.pop(write.uid, None)
             raise
+        if write.starts:
+            self._pods.note_passed(write.uid)
         if write.notice:
             self.post(write.notice)
             self._measure(write, write.notice.about)
@@ -62,12 +66,13 @@ class Writer:
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)
         if write.verb == "delete":
-            await api.delete(*address, uid=write.uid)
+            await api.delete(*address, uid=write.uid, version=write.version)
             return
         if write.verb == "create":
             reply = await api.create(write.resource, write.namespace, write.body)
         else:
-            reply = await api.patch(*address, write.body, subresource=write.subresource, metadata_only=False)
+            changes = list(write.operations) or write.body
+            reply = await api.patch(*address, changes, subresource=write.subresource, metadata_only=False)
         if write.resource in self._runtime.feeds:  # the kind of a job's child need not be watched
             self._runtime.observe(write.resource, reply)
 
