@@ -124,6 +124,12 @@ def test_someone_who_reads_only_their_namespace(cluster, api, queue, tmp_path):
     assert "may not list workloads" in commands.run(kubeconfig, "explain", "-n", "default", "x", status=1).stderr
 
 
+def test_the_visibility_api_gives_the_position(api, queue):
+    path = f"/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/{queue.name}/pendingworkloads"
+    (item,) = wait_for(lambda: json.loads(api.kubectl("get", "--raw", path).stdout)["items"])
+    assert (item["metadata"]["ownerReferences"][0]["name"], item["positionInClusterQueue"]) == ("waits", 0)
+
+
 @pytest.mark.sandbox
 def test_as_a_kubectl_plugin_with_merged_kubeconfigs_and_an_exec_plugin(cluster, api, queue, tmp_path):
     version, calls = "client.authentication.k8s.io/v1", tmp_path / "calls"

@@ -23,6 +23,10 @@ standby: false
 # Added to the MutatingWebhookConfiguration.
 webhookAnnotations: {}
 
+# Kueue's visibility API, and `explain` for people with rights in one namespace. See docs/visibility.md.
+visibility:
+  enabled: true
+
 crds:
   install: true
 

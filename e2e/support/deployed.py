@@ -59,7 +59,7 @@ class Deployed(contextlib.ExitStack):
         self.api = self.enter_context(contextlib.closing(api.Api(cluster.kubeconfig, NAMESPACE)))
         self._plane = cluster.plane
         self._addresses = (addresses or loopback.claim_range()).hosts()
-        self._service_ips = set()
+        self._served = set()
         self.callback(self._stop_all_but, [])
 
     def follow(self, **options):
@@ -69,6 +69,7 @@ class Deployed(contextlib.ExitStack):
         pods = self._pods()
         self._stop_all_but(pods)
         if pods:
+            self._publish_endpoints()
             probe = manifests.job("probe", "q")
             self._plane.processes.wait_until(lambda: self._plane.client.create(probe, dryRun="All"), "the webhook")
 
@@ -114,17 +115,26 @@ class Deployed(contextlib.ExitStack):
         assert status["updatedReplicas"] == status["replicas"] == wanted, status
         return len(self._pods()) == wanted
 
+    def _publish_endpoints(self):
+        """The API server dials the cluster IP, but counts an APIService as down if its Service has no endpoint."""
+        service = self.api.get("Service", "sluiceway")
+        labels = {"kubernetes.io/service-name": "sluiceway"}
+        endpoints = [{"addresses": [f"{name}.localhost"], "conditions": {"ready": True}} for name in self.replicas]
+        ports = [{"name": each["name"], "port": each["port"]} for each in service["spec"]["ports"]]
+        fields = {"addressType": "FQDN", "endpoints": endpoints, "ports": ports}  # no loopback IP is accepted
+        self.api.apply(manifests.manifest("discovery.k8s.io/v1", "EndpointSlice", "sluiceway", labels, **fields))
+
     def _serve(self, service):
-        if service["clusterIP"] in self._service_ips:
-            return
-        self._service_ips.add(service["clusterIP"])
         for port in service["ports"]:
+            if (address := (service["clusterIP"], port["port"])) in self._served:
+                continue
+            self._served.add(address)
 
             def endpoints(target=port["targetPort"]):
                 chosen = (r for r in list(self.replicas.values()) if service["selector"].items() <= r.labels.items())
-                return [(replica.ip, replica.ports[target]) for replica in chosen]
+                return [(replica.ip, replica.ports[target]) for replica in chosen if target in replica.ports]
 
-            self.callback(forwarder.Forwarder((service["clusterIP"], port["port"]), endpoints).close)
+            self.callback(forwarder.Forwarder(address, endpoints).close)
 
     def _stop_all_but(self, names):
         for name in self.replicas.keys() - set(names):

@@ -93,7 +93,6 @@ def test_v1beta1_blocks_are_off_until_enabled(load):
     ("text", "named"),
     [
         ("multiKueue: {gcInterval: 1m}", "multiKueue"),
-        ("visibilityServer: {bindPort: 1}", "visibilityServer"),
         ("pprofBindAddress: ':1'", "pprofBindAddress"),
         ("tls: {minVersion: VersionTLS13}", "tls"),
         ("controller: {groupKindConcurrency: {Pod: 5}}", "controller"),

@@ -7,7 +7,7 @@ import yaml
 
 import sluiceway
 from charts import generate
-from sluiceway.api import config, crds
+from sluiceway.api import aggregated, config, crds
 from sluiceway.jobs import registration
 from sluiceway.sandbox import programs
 
@@ -182,6 +182,26 @@ def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_
     assert webhook["objectSelector"] == {"matchLabels": {"sluiceway.dev/probe": "true"}}
 
 
+@pytest.mark.parametrize(
+    ("values", "port", "registered"),
+    [
+        ({}, 8082, 3),
+        ({"standby": True}, 8082, 0),
+        ({"config": {"visibilityServer": {"bindAddress": "127.0.0.1", "bindPort": 10250}}}, 10250, 3),
+        ({"config": {"metrics": {"bindAddress": ":8082"}}}, 8083, 3),
+        ({"config": {"featureGates": {"VisibilityOnDemand": False}}}, None, 0),
+        ({"visibility": {"enabled": False}, "config": {"visibilityServer": {"bindPort": 1}}}, None, 0),
+    ],
+)
+def test_the_aggregated_api_is_registered_only_where_it_is_served(values, port, registered):
+    objects = generate.render(values | {"crds": {"install": False}})
+    ports = {each["name"]: each["containerPort"] for each in pod(objects)["spec"]["containers"][0]["ports"]}
+    assert ports.get("visibility") == port
+    assert configuration(objects).visibility_server == (port and config.VisibilityServer(bind_port=port))
+    names = [each["metadata"]["name"] for each in every(objects, "APIService")]
+    assert names == list(aggregated.API_SERVICE_NAMES[:registered])
+
+
 def test_the_links_between_dashboards_are_above_the_panels():
     for path in generate.CHART.glob("files/dashboards/*.json"):
         (link,) = json.loads(path.read_text())["links"]
@@ -210,6 +230,7 @@ def test_kueues_own_configuration_can_be_pasted_in_and_the_ports_follow_it():
     objects = generate.render({"config": pasted})
     (container,) = pod(objects)["spec"]["containers"]
     assert {port["name"]: port["containerPort"] for port in container["ports"]} == {
+        "visibility": 8082,
         "health": 7001,
         "metrics": 7002,
         "webhook": 7003,

@@ -8,7 +8,7 @@ import yaml
 
 from sluiceway.cli import subjects
 from sluiceway.cluster import connection
-from sluiceway.insight import situation
+from sluiceway.insight import questions, situation
 from tests.core import builders, driver
 from tests.insight import scenes
 
@@ -31,7 +31,8 @@ def ask(tmp_path):
         )
         file = tmp_path / "job.yaml"
         file.write_bytes(content if isinstance(content, bytes) else yaml.safe_dump_all(content).encode())
-        return subjects.proposed(view, subjects.read(file), namespace, builders.NAMESPACE)
+        report = questions.answer(view, None, subjects.proposal(subjects.read(file), namespace, builders.NAMESPACE))
+        return report.items, report.notes
 
     return run
 
@@ -129,7 +130,7 @@ def test_files_as_people_save_them(ask, content):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_bad_files_are_refused_with_the_cause(ask, content, words):
-    with pytest.raises(connection.Failure, match=words):
+    with pytest.raises((connection.Failure, questions.Unanswerable), match=words):
         ask(content, namespace="team")
 
 
@@ -161,6 +162,6 @@ def test_a_value_of_the_wrong_type_anywhere_gets_an_answer(ask, kind):
             holder[last] = wrong
             try:
                 (explained,), _ = ask(json.dumps(manifest).encode(), config_known=False)
-            except connection.Failure:
+            except (connection.Failure, questions.Unanswerable):
                 continue
             assert explained.workload.reason, (path, last, wrong)

@@ -11,7 +11,7 @@ from e2e.support import manifests
 from sluiceway.cli import output, subjects
 from sluiceway.cli.render import explanation_text
 from sluiceway.cluster import connection
-from sluiceway.insight import situation
+from sluiceway.insight import questions, situation
 from sluiceway.simulation import estimate
 from tests.core import builders, driver
 from tests.extremes import generator
@@ -40,8 +40,10 @@ def test_every_job_gets_an_answer(tmp_path, sound):
             job = generator.distorted_job(chance, job)
         file.write_bytes(generator.encoded(job))
         seen = situation.Situation(list(world.objects.values()), None, world.now, {}, estimate.starts)
-        with contextlib.suppress(connection.Failure):
-            (answer,), _ = subjects.proposed(seen, subjects.read(file), None, builders.NAMESPACE)
+        with contextlib.suppress(connection.Failure, questions.Unanswerable):
+            (answer,) = questions.answer(
+                seen, None, subjects.proposal(subjects.read(file), None, builders.NAMESPACE)
+            ).items
             output.show(explanation_text.page(answer, seen.now, proposed=True))
             answers.append(answer)
     assert len(answers) > generator.SEEDS / 4

@@ -41,6 +41,15 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- if hasKey (dig "sluiceway" "metrics" dict $config) "secure" }}
   {{- fail "config.sluiceway.metrics.secure would not reach the ServiceMonitor: set metrics.secure instead" }}
 {{- end }}
+{{- $visibilityPort := (($config.visibilityServer).bindPort) }}
+{{- $_ := unset $config "visibilityServer" }}
+{{- if and (.Values.visibility).enabled (ne (toJson ($config.featureGates).VisibilityOnDemand) "false") }}
+  {{- $taken := list (toString $config.webhook.port) (splitList ":" $config.metrics.bindAddress | last) (splitList ":" $config.health.healthProbeBindAddress | last) }}
+  {{- range list "8082" "8083" "8084" "8085" }}
+    {{- if not (or $visibilityPort (has . $taken)) }}{{ $visibilityPort = . }}{{ end }}
+  {{- end }}
+  {{- $_ := set $config "visibilityServer" (dict "bindPort" (int $visibilityPort)) }}
+{{- end }}
 {{- toYaml $config }}
 {{- end }}
 

@@ -54,6 +54,9 @@ spec:
             - {name: webhook, containerPort: {{ $config.webhook.port }}}
             - {name: metrics, containerPort: {{ splitList ":" $config.metrics.bindAddress | last }}}
             - {name: health, containerPort: {{ splitList ":" $config.health.healthProbeBindAddress | last }}}
+            {{- with $config.visibilityServer }}
+            - {name: visibility, containerPort: {{ .bindPort }}}
+            {{- end }}
           {{- $alive := printf "/%s" ($config.health.livenessEndpointName | default "healthz" | trimPrefix "/") }}
           {{- $ready := printf "/%s" ($config.health.readinessEndpointName | default "readyz" | trimPrefix "/") }}
           startupProbe:

@@ -9,3 +9,6 @@ spec:
   ports:
     - {name: webhook, port: 9443, targetPort: webhook}
     - {name: metrics, port: 8443, targetPort: metrics}
+    {{- if (include "sluiceway.config" . | fromYaml).visibilityServer }}
+    - {name: visibility, port: 8082, targetPort: visibility}
+    {{- end }}

@@ -1,4 +1,4 @@
-"""Kueue's feature gates. Sluiceway has none of its own, and follows the default of each but DisableWaitForPodsReady."""
+"""Kueue's feature gates. Sluiceway has none of its own, and follows the default of most."""
 
 _ON = """
     AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods CleanupProvisioningRequestsOnEviction
@@ -45,14 +45,13 @@ _UNSUPPORTED = (
     "TAS",
     "TLSOptions",
     "TopologyAwareScheduling",
-    "VisibilityOnDemand",
 )
 
 
 def warning(gate: str, wanted: bool) -> str | None:
     """What to say when Sluiceway will not behave as the gate asks."""
     actual = DEFAULTS[gate] and not gate.startswith(_UNSUPPORTED)
-    if wanted == actual or gate == "DisableWaitForPodsReady":
+    if wanted == actual or gate in ("DisableWaitForPodsReady", "VisibilityOnDemand"):
         return None
     return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"
 

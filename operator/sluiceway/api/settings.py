@@ -126,6 +126,11 @@ class Health(Model, frozen=True, kw_only=True):
     liveness_endpoint_name: str = "healthz"
 
 
+class VisibilityServer(Model, frozen=True, kw_only=True):
+    bind_address: str = ""  # the webhook's host
+    bind_port: Annotated[int, msgspec.Meta(ge=1, le=65535)] = 8082
+
+
 class LeaderElection(Model, frozen=True, kw_only=True):
     leader_elect: bool = True
     lease_duration: Duration = 15.0
@@ -175,6 +180,7 @@ class Configuration(Model, frozen=True, kw_only=True):
     client_connection: ClientConnection = ClientConnection()
     webhook: Webhook = Webhook()
     health: Health = Health()
+    visibility_server: VisibilityServer | None = None
     leader_election: LeaderElection = LeaderElection()
     internal_cert_management: InternalCertManagement = InternalCertManagement()
     feature_gates: dict[str, bool] = {}
@@ -187,7 +193,6 @@ class Configuration(Model, frozen=True, kw_only=True):
     tls: Annotated[Any, _no_effect("Python's TLS defaults apply", "minVersion", "cipherSuites", "curvePreferences")] = (
         None
     )
-    visibility_server: Annotated[Any, _no_effect("the visibility API is not served", "bindAddress", "bindPort")] = None
     queue_visibility: Annotated[
         Any, _no_effect("Kueue has dropped it too", "clusterQueues", "updateIntervalSeconds")
     ] = None
@@ -209,6 +214,8 @@ class Configuration(Model, frozen=True, kw_only=True):
             msgspec.structs.force_setattr(self, "managed_jobs_namespace_selector", selector)
         if self.feature_gates.get("DisableWaitForPodsReady"):
             msgspec.structs.force_setattr(self, "wait_for_pods_ready", None)
+        if self.feature_gates.get("VisibilityOnDemand") is False:
+            msgspec.structs.force_setattr(self, "visibility_server", None)
 
     @property
     def device_mappings(self) -> tuple[DeviceClassMapping, ...]:

@@ -1,81 +1,96 @@
-"""What `explain` is asked about: a job in the cluster by its name, or the jobs in files."""
+"""What `explain` and `workloads` are asked about: a job in the cluster by its name, or the jobs in files."""
 
 import contextlib
 import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
-from sluiceway.api import nesting, strict
-from sluiceway.cluster import connection
+from sluiceway.api import names, nesting, resources, strict
+from sluiceway.cluster import asking
 from sluiceway.cluster.connection import Body, Failure
-from sluiceway.core import view
-from sluiceway.insight import explanation, lookup, naming, proposals, remedies, shapes, situation, words
-from sluiceway.jobs import settings
+from sluiceway.insight import lookup, questions, shapes, words
+from sluiceway.insight.questions import Document, Explanations
+from sluiceway.jobs import objects
 
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request
 
-Answer = tuple[list[shapes.Explanation], list[str]]  # and notes
+_MOST_WITHOUT_WORKLOAD = 50
 
 
-class Document(NamedTuple):
-    where: str
-    manifest: Body
-
-
-def named(seen: situation.Situation, cluster: connection.Connection, namespace: str, word: str, name: str) -> Answer:
-    kind = lookup.kind_of(word)
-    if found := lookup.find(seen, namespace, kind, name):
-        return _explained(seen, found), []
-    if seen.hidden.get("Workload") == "workloads":
-        raise Failure(f"You may not list workloads in namespace {namespace}.")
-    chosen = _job_settings(seen)
-    by_kind = {lookup.kind_of(resource.kind): resource for resource in proposals.job_resources(chosen)}
-    if kind not in ("", "workload", *by_kind):
-        raise Failure(f"The operator queues no {word}. The kinds are {words.listed(['workload', *by_kind], 20)}.")
-    job = None
+def named(source: asking.Source, word: str, name: str) -> Explanations:
+    """A job that has no Workload is read with the user's own rights."""
+    namespace, kind = source.namespace, lookup.kind_of(word)
     try:
-        job = cluster.get(resource, namespace, name) if (resource := by_kind.get(kind or "job")) else None
-    except Failure as failure:
-        if failure.status not in (403, 404):
+        return source.answer(namespace, questions.Named(word, name))
+    except Failure as missing:
+        resource = questions.job_resources(source.seen).get(kind or "job") if missing.status == 404 else None
+        if resource is None:
             raise
-    if job is None:
-        raise Failure(
-            f"Found no {kind or 'job or workload'} {name} in namespace {namespace}.{_hint(seen, namespace, name)}"
-        )
+        try:
+            job = source.cluster.get(resource, namespace, name)
+        except Failure as failure:
+            raise (missing if failure.status in (403, 404) else failure) from None
     if kind == "deployment":
         raise Failure(f"A Deployment's Pods are queued one by one: explain one of them, as pod/{name}-...")
-    outcome = proposals.submit(seen, chosen, job, stored=True)
-    late = "It has no Workload yet, so this is what happens once it has. If that lasts, check that the operator runs."
-    return _explained(seen, [outcome]), [late] if isinstance(outcome, view.WorkloadState) else []
+    return source.answer(namespace, questions.Proposed([Document(name, job)], namespace, stored=True))
 
 
-def proposed(seen: situation.Situation, documents: list[Document], namespace: str | None, default: str) -> Answer:
-    """The jobs arrive one after another, as they would with `kubectl create`."""
-    chosen, outcomes, notes = _job_settings(seen), [], []
-    ignored = (each.manifest for each in documents if not proposals.is_job(chosen, each.manifest))
-    others = sorted({f"{manifest['apiVersion']} {manifest['kind']}" for manifest in ignored})
-    for where, manifest in (each for each in documents if proposals.is_job(chosen, each.manifest)):
-        metadata = manifest["metadata"]
-        own = metadata.get("namespace") or namespace or default
-        if namespace and own != namespace:
-            raise Failure(f"{where}: its namespace is {own}, and -n says {namespace}")
-        name = metadata.get("name") or metadata.get("generateName")
-        if not isinstance(name, str) or not isinstance(own, str):
-            raise Failure(
-                f"{where}: metadata.{'namespace' if isinstance(name, str) else 'name'} is missing, or not a string"
-            )
-        if "name" in metadata and lookup.find(seen, own, lookup.kind_of(manifest["kind"]), name):
-            notes.append(f"{manifest['kind']} {name} exists already. This is about one more like it.")
-        plain = {"name": name, "namespace": own} | {key: metadata.get(key) or {} for key in ("labels", "annotations")}
-        outcomes.append(proposals.submit(seen, chosen, manifest | {"metadata": plain}))
-    if not outcomes:
-        raise Failure(f"Found no kind that can be queued, such as batch/v1 Job, but only: {words.listed(others)}")
-    notes += [f"Only jobs are read from the file, so its {words.listed(others)} had no effect."] if others else []
-    return _explained(seen, outcomes), notes
+def proposed(source: asking.Source, documents: list[Document], namespace: str | None) -> Explanations:
+    question = proposal(documents, namespace, source.namespace)
+    homes = (each.manifest["metadata"].get("namespace") for each in documents)
+    return source.answer(
+        namespace or next((each for each in homes if isinstance(each, str) and each), source.namespace), question
+    )
+
+
+def proposal(documents: list[Document], namespace: str | None, default: str) -> questions.Proposed:
+    """A Secret or a ConfigMap in the file is no job, and its content must not be sent anywhere."""
+    sent = [
+        Document(each.where, {"apiVersion": "v1", "kind": each.manifest["kind"], "metadata": {}})
+        if each.manifest["apiVersion"] == "v1" and each.manifest["kind"] != "Pod"
+        else each
+        for each in documents
+    ]
+    return questions.Proposed(sent, namespace or default, only_there=bool(namespace))
+
+
+def with_jobs_that_lack_a_workload(
+    source: asking.Source, namespace: str | None, queue: str | None, report: shapes.Report[shapes.Workload]
+) -> shapes.Report[shapes.Workload]:
+    """Such as one with a mistyped priority class. It waits for good, and no list of Workloads shows it."""
+    scope = namespace or (source.namespace if "Workload" in source.seen.hidden else "")
+    try:
+        jobs, _ = source.cluster.list(
+            resources.JOBS, scope, labelSelector=names.QUEUE_NAME + (f"={queue}" if queue else "")
+        )
+    except Failure as failure:
+        if failure.status not in (400, 403):
+            raise
+        return report
+    owners = {owner.uid for each in source.seen.world.workloads.values() for owner in each.record.owners}
+    lacking = sorted((job for job in jobs if _waits(job) and job["metadata"]["uid"] not in owners), key=_created)
+    if not (oldest := lacking[:_MOST_WITHOUT_WORKLOAD]):
+        return report
+    question = questions.Proposed([Document("", job) for job in oldest], source.namespace, stored=True)
+    rows = [
+        msgspec.structs.replace(each.workload, created=_created(job), local_queue=objects.labels(job)[names.QUEUE_NAME])
+        for job, each in zip(oldest, source.answer(scope or None, question, estimates=False).items, strict=True)
+        if each.workload.state in (shapes.State.BLOCKED, shapes.State.UNKNOWN)
+    ]
+    more = [f"{words.counted(len(lacking) - len(oldest), 'more Job')} with no Workload went unchecked."]
+    notes = report.notes + more * (len(lacking) > len(oldest))
+    return msgspec.structs.replace(report, items=report.items + rows, notes=notes)
+
+
+def _waits(job: Body) -> bool:
+    ended = any(each["type"] in ("Complete", "Failed") for each in job.get("status", {}).get("conditions") or ())
+    return bool(job["spec"].get("suspend")) and not ended and not objects.deleting(job) and not objects.controller(job)
+
+
+def _created(job: Body) -> str:
+    return str(job["metadata"]["creationTimestamp"])
 
 
 def read(file: Path) -> list[Document]:
@@ -120,28 +135,8 @@ def _items(document: object) -> list[object]:
 def _document(where: str, manifest: object) -> Document:
     if not isinstance(manifest, dict):
         raise Failure(f"{where}: not a Kubernetes object")
-    for key, expected in (("apiVersion", str), ("kind", str), ("metadata", dict)):
-        if not isinstance(manifest.get(key), expected):
-            raise Failure(f"{where}: it has no {key}")
-    return Document(where, manifest)
-
-
-def _job_settings(seen: situation.Situation) -> settings.Settings:
     try:
-        return proposals.job_settings(seen)
-    except settings.InvalidKind as error:
-        raise Failure(f"The operator's Configuration is invalid: {error}") from error
-
-
-def _explained(seen: situation.Situation, outcomes: Sequence[proposals.Outcome]) -> list[shapes.Explanation]:
-    seen.wants_estimates = {each.uid for each in outcomes if isinstance(each, view.WorkloadState)}
-    return [explanation.of(seen, each) if isinstance(each, view.WorkloadState) else each for each in outcomes]
-
-
-def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
-    if elsewhere := [other for other in sorted(seen.world.local_queues_in) if lookup.find(seen, other, "", name)]:
-        target = naming.target(lookup.find(seen, elsewhere[0], "", name)[0].record)
-        return f" Did you mean {target}{'' if elsewhere[0] == namespace else f' -n {elsewhere[0]}'}?"
-    targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}
-    close = remedies.closest(name, targets)
-    return f" Did you mean {targets[close]}?" if close else ""
+        questions.check(document := Document(where, manifest))
+    except questions.Unanswerable as error:
+        raise Failure(str(error)) from error
+    return document

@@ -43,9 +43,15 @@ class Connection:
         return self.read(resource.path(namespace, name))
 
     def read(self, path: str, **query: str | int) -> Body:
+        return self._decoded(self._request(path, query))
+
+    def review(self, path: str, body: bytes, **query: str) -> Body:
+        """A POST that asks something, and stores nothing."""
+        return self._decoded(self._request(path, query, body=body))
+
+    def _decoded(self, reply: "requests.Response") -> Body:
         from sluiceway.api import nesting
 
-        reply = self._request(path, query)
         try:
             return dict(nesting.decode(reply.content))
         except (ValueError, TypeError) as error:
@@ -126,18 +132,24 @@ class Connection:
             request.headers.add(name, value.encode().decode("latin-1"))  # so that it goes out as UTF-8
         return request
 
-    def _request(self, path: str, query: Body, *, stream: bool = False, retry: bool = True) -> "requests.Response":
+    def _request(
+        self, path: str, query: Body, *, stream: bool = False, body: bytes | None = None, retry: bool = True
+    ) -> "requests.Response":
         import requests
 
         try:
-            reply = self._session.get(self.server + path, params=query, timeout=_TIMEOUT, stream=stream)
+            sent: Body = {"data": body, "headers": {"Content-Type": "application/json"}} if body else {}
+            method = "POST" if body else "GET"
+            reply = self._session.request(
+                method, self.server + path, params=query, timeout=_TIMEOUT, stream=stream, **sent
+            )
         except OSError as error:  # also requests' own errors, and a certificate's file that has gone
             if retry and isinstance(error, requests.exceptions.SSLError):  # the cluster's CA may have been replaced
-                return self._request_with_renewed_credentials(path, query, stream)
+                return self._request_with_renewed_credentials(path, query, stream, body)
             raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
         if reply.status_code == 401 and retry:  # a token can expire under a command that keeps running
             reply.close()
-            return self._request_with_renewed_credentials(path, query, stream)
+            return self._request_with_renewed_credentials(path, query, stream, body)
         if reply.status_code == 401:
             raise Failure(f"{self.server} does not accept your credentials: log in again", 401)
         if not reply.ok:
@@ -148,7 +160,9 @@ class Connection:
             raise Failure(message, reply.status_code)
         return reply
 
-    def _request_with_renewed_credentials(self, path: str, query: Body, stream: bool) -> "requests.Response":
+    def _request_with_renewed_credentials(
+        self, path: str, query: Body, stream: bool, body: bytes | None
+    ) -> "requests.Response":
         import pykube
 
         self._credentials.try_to_renew(reread=True)
@@ -156,7 +170,7 @@ class Connection:
             self._log_in()
         except (pykube.PyKubeError, OSError) as error:
             raise Failure(f"Cannot log in to {self.server} again: {error}") from error
-        return self._request(path, query, stream=stream, retry=False)
+        return self._request(path, query, stream=stream, body=body, retry=False)
 
 
 def _slim(body: Body) -> Body:

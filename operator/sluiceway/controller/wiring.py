@@ -10,10 +10,11 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
-from sluiceway.api import config
+from sluiceway.api import aggregated, config
 from sluiceway.controller import jobs, kueue_detector, preflight, runtime
 from sluiceway.controller.checks import provisioning
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
+from sluiceway.controller.visibility import server as visibility_server
 from sluiceway.controller.watch import synchroniser, watches
 from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
 from sluiceway.kube import client, credentials, errors, lease
@@ -60,6 +61,9 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
+        if visibility := settings.visibility_server:
+            address = f"{visibility.bind_address or settings.webhook.host}:{visibility.bind_port}"
+            services.append(start(visibility_server.Server(running, unfenced, address).run()))
         services.append(start(pod_watch.run()))
         services.append(start(provisioning.service(running, unfenced)))
         services.append(start(kueue_detector.KueueDetector(running).run()))
@@ -98,7 +102,8 @@ async def _certificate_services(settings: config.Configuration, api: client.Clie
     managed, folder = settings.internal_cert_management, Path(settings.webhook.cert_dir)
     if not managed.enable or webhook_certificates.provided(folder):
         return []
-    where = api, settings.namespace, managed.webhook_secret_name, managed.webhook_service_name, folder
+    api_services = aggregated.API_SERVICE_NAMES if settings.visibility_server else ()
+    where = api, settings.namespace, managed.webhook_secret_name, managed.webhook_service_name, folder, api_services
     try:
         await webhook_certificates.ensure(*where)
     except errors.ApiError as error:

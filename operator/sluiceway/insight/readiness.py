@@ -15,8 +15,7 @@ from sluiceway.insight import shapes, situation, words
 from sluiceway.insight.shapes import State
 from sluiceway.jobs import keys, objects
 
-MOST_PODS = 250  # for one list
-
+_MOST_PODS = 200
 _MOST_CAUSES = 5
 _LONGEST_CAUSE = 600
 _NOT_READY = "its Pods are not all ready"
@@ -51,7 +50,8 @@ def selectors(row: shapes.Workload) -> list[dict[str, str]]:
         return []
     kind, _, name = (row.job or "").partition("/")
     labels = f"batch.kubernetes.io/job-name={name}" if kind == "job" and len(name) <= 63 else keys.POD_SET
-    return [{"labelSelector": labels, "fieldSelector": f"status.phase={phase}"} for phase in ("Pending", "Running")]
+    some = {"labelSelector": labels, "limit": str(_MOST_PODS)}
+    return [some | {"fieldSelector": f"status.phase={phase}"} for phase in ("Pending", "Running")]
 
 
 def with_pods(explained: shapes.Explanation, pods: Iterable[objects.Object]) -> shapes.Explanation:

@@ -152,6 +152,8 @@ class Situation:
 
     def report(self, kind: str, items: list[Item], notes: Iterable[str] = ()) -> shapes.Report[Item]:
         hidden, notes = list(self.hidden.values()), list(notes)
+        if not self.reader.reads_all:
+            hidden.append("workloads of other namespaces")
         if not self.complete:
             notes.append(
                 f"You may not read {words.listed(hidden, most=len(hidden))}, "

@@ -19,7 +19,14 @@ POD_ADDRESS = (
 POD_HOSTS = ("", "0.0.0.0", "::")
 
 # These describe Kueue's own Pod, Lease and certificate. The chart chooses Sluiceway's.
-_OF_KUEUES_INSTALLATION = ("namespace", "leaderElection", "internalCertManagement", "health", "webhook")
+_OF_KUEUES_INSTALLATION = (
+    "namespace",
+    "leaderElection",
+    "internalCertManagement",
+    "health",
+    "webhook",
+    "visibilityServer",
+)
 
 
 def objections(written: Object, loaded: config.Configuration) -> list[str]:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sluiceway.api import config, names, resources
+from sluiceway.api import aggregated, config, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
 from sluiceway.migration import backup, definitions, guards, kueue_configuration, standby, steps, stopping, unsupported
 
-_API_SERVICES = resources.Resource("apiregistration.k8s.io", "v1", "apiservices", "APIService", namespaced=False)
 _DEPLOYMENT_LABELS = "app.kubernetes.io/name=kueue,control-plane=controller-manager"
 
 
@@ -58,7 +57,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             *filter(None, [await _crd_step(api, crd, ours.get(crd["metadata"]["name"]), wishes) for crd in crds]),
             *(steps.removal(api, resource, body) for resource, body in doomed),
         ],
-        [finish, f"{guards.LIFT} {guards.HOLD_JOBS}  # once that has succeeded", *_uninstalling(deployments)],
+        [finish, f"{guards.LIFT} {guards.HOLD_JOBS}  # once that has succeeded", *_uninstalling(deployments, finish)],
         warnings,
         obstacles,
     )
@@ -82,13 +81,14 @@ async def _survey(api: client.Client, wishes: steps.Wishes) -> _Survey:
     return _Survey(crds, deployments, carried, installed, warnings, obstacles)
 
 
-def _uninstalling(deployments: list[client.Object]) -> Iterator[str]:
+def _uninstalling(deployments: list[client.Object], upgrade: str) -> Iterator[str]:
     """Helm's record of the release lists the CRDs. While it is there, a later uninstall could still delete them."""
     for metadata in (each["metadata"] for each in deployments):
         if release := metadata.get("annotations", {}).get("meta.helm.sh/release-name"):
             release, where = shlex.quote(release), f"--namespace {metadata['namespace']}"
             yield f"helm uninstall {release} {where}  # when you like. It ends in an error, as the CRDs are protected"
             yield f"kubectl delete secret {where} --selector owner=helm,name={release}  # then, so that Helm forgets it"
+            yield f"{upgrade}  # and this again, since the uninstall deletes the APIServices that both define"
 
 
 def _helm(verb: str, wishes: steps.Wishes) -> str:
@@ -97,8 +97,8 @@ def _helm(verb: str, wishes: steps.Wishes) -> str:
 
 async def _webhooks_and_api_services(api: client.Client) -> list[tuple[resources.Resource, client.Object]]:
     """The mutating webhooks come last: once they are gone, the Sluiceway on standby begins to admit."""
-    services = await steps.listed(api, _API_SERVICES)
-    found = [(_API_SERVICES, each) for each in services if each["spec"].get("group") == f"visibility.{names.GROUP}"]
+    services = await steps.listed(api, aggregated.API_SERVICES, "app.kubernetes.io/name!=sluiceway")
+    found = [(aggregated.API_SERVICES, each) for each in services if each["spec"].get("group") == aggregated.VISIBILITY]
     return found + [
         (resource, {"apiVersion": resource.api_version, "kind": resource.kind} | body)
         for resource in (resources.VALIDATING_WEBHOOKS, resources.MUTATING_WEBHOOKS)

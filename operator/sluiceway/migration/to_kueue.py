@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 
-from sluiceway.api import config, models, names, resources
+from sluiceway.api import aggregated, config, models, names, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
 from sluiceway.migration import backup, definitions, field_owners, guards, standby, steps, stopping
@@ -30,6 +30,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
         warnings.append("Sluiceway's Configuration was not read, so only batch/v1 Jobs are held during the move")
     webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
     doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
+    # They go before their server does, or they would hold up discovery and the deletion of namespaces.
+    services = await steps.listed(api, aggregated.API_SERVICES, _LABELS)
     for resource in (guards.BINDINGS, guards.POLICIES):
         doomed += [(resource, each) for each in await steps.listed(api, resource, _LABELS)]
 
@@ -39,8 +41,9 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
 
     return steps.Procedure(
         [
-            backup.step(api, wishes.backup, every_crd, [*deployments, *(body for _, body in doomed)]),
+            backup.step(api, wishes.backup, every_crd, [*deployments, *services, *(body for _, body in doomed)]),
             *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),
+            *(steps.removal(api, aggregated.API_SERVICES, body) for body in services),
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],

@@ -38,7 +38,7 @@ def running(
         if with_autoscaler:
             report("Starting the simulated autoscaler")
             _start_autoscaler(plane)
-        operator = local_operator.LocalOperator(plane, config_file, metrics_port=metrics_port)
+        operator = local_operator.LocalOperator(plane, config_file, metrics_port=metrics_port, visibility=True)
         if start_operator:
             report("Starting the operator")
             operator.register_webhooks()

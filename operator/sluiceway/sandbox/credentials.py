@@ -13,6 +13,9 @@ from sluiceway.sandbox import loopback
 CONTEXT = "sluiceway-sandbox"
 KUBECONFIG_HEADER = b"# Written by a Sluiceway sandbox, and valid until it stops.\n"
 
+OPERATOR_SERVICE = "sluiceway.kube-system.svc"  # the name under which the API server reaches the aggregated API
+FRONT_PROXY = "front-proxy-client"
+
 ADMIN = "admin"
 OPERATOR = "sluiceway"
 KUBELET = "sandbox-kubelet"
@@ -34,6 +37,10 @@ class Credentials:
         self.tokens = {user: secrets.token_hex(24) for user in _GROUPS}
         self.ca_file = write_private(directory / "ca.crt", self.authority.cert)
         self.signing_key_file = write_private(directory / "signing.key", certificates.authority("tokens").key)
+        self.front_proxy_authority = certificates.authority("front-proxy")
+        front_proxy = certificates.client(self.front_proxy_authority, FRONT_PROXY)
+        self.front_proxy_ca_file = write_private(directory / "front-proxy-ca.crt", self.front_proxy_authority.cert)
+        self.front_proxy_file = write_private(directory / "front-proxy.pem", front_proxy.cert + front_proxy.key)
         rows = [f"{token},{user},{user},{_GROUPS[user]}\n" for user, token in self.tokens.items()]
         self.token_file = write_private(directory / "tokens.csv", "".join(rows).encode())
 
@@ -43,7 +50,7 @@ class Credentials:
 
     def write_serving_certificate(self, directory: Path) -> Path:
         """Put a tls.crt and tls.key for loopback in `directory`."""
-        pair = certificates.server(self.authority, [loopback.HOST, "localhost"])
+        pair = certificates.server(self.authority, [loopback.HOST, "localhost", OPERATOR_SERVICE])
         write_private(directory / "tls.crt", pair.cert)
         write_private(directory / "tls.key", pair.key)
         return directory

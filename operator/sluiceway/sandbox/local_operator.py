@@ -1,5 +1,6 @@
 """Runs the operator as a child process of a control plane, with its webhooks registered."""
 
+import contextlib
 import signal
 import sys
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ import requests
 
 from sluiceway.api import config
 from sluiceway.jobs import registration
-from sluiceway.sandbox import client, control_plane, credentials, loopback, processes
+from sluiceway.sandbox import api_services, client, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {
     "apiVersion": "batch/v1",
@@ -30,6 +31,7 @@ class LocalOperator:
         name: str = "operator",
         metrics_port: int | None = None,
         flags: Sequence[str] = ("--no-leader-elect",),
+        visibility: bool = False,
     ) -> None:
         self.name = name
         self.config_file = config_file
@@ -38,6 +40,7 @@ class LocalOperator:
         self.metrics_address = f"{loopback.HOST}:{metrics_port or loopback.claim_port()}"
         self.health_address = f"{loopback.HOST}:{loopback.claim_port()}"
         self.webhook_address = f"{loopback.HOST}:{loopback.claim_port()}"
+        self.visibility_port = loopback.claim_port() if visibility else None
         self.metrics_url = f"http://{self.metrics_address}/metrics"
         self.process: processes.Process | None = None
         self._plane = plane
@@ -51,6 +54,9 @@ class LocalOperator:
 
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int | None:
         """Return the exit status. The webhooks stay registered, as they do on a real cluster."""
+        if self.visibility_port:
+            with contextlib.suppress(OSError):  # the API server may be down too
+                api_services.unregister(self._plane)
         return self.process.stop(how) if self.process else None
 
     def register_webhooks(self) -> None:
@@ -74,6 +80,7 @@ class LocalOperator:
             "--no-metrics-secure",
             f"--health-address={self.health_address}",
             f"--webhook-address={self.webhook_address}",
+            *([f"--visibility-address={loopback.HOST}:{self.visibility_port}"] if self.visibility_port else []),
             f"--cert-dir={self._cert_dir}",
             *self.flags,
         )
@@ -82,6 +89,8 @@ class LocalOperator:
         self._plane.processes.wait_until(lambda: fetch(f"http://{self.health_address}/readyz") is not None, self.name)
         # The webhook fails closed for a Job with a queue, so this succeeds only once the API server can call it.
         self._plane.processes.wait_until(lambda: self._plane.client.create(_PROBE_JOB, dryRun="All"), "the webhook")
+        if self.visibility_port:
+            api_services.register(self._plane, self.visibility_port)
 
     def _client_config(self, path: str) -> client.Object:
         return {"url": f"https://{self.webhook_address}{path}", "caBundle": self._plane.credentials.ca_bundle}

@@ -37,26 +37,25 @@ def explain(
     if bool(words) == bool(files) or len(words) > 2 or not all(words):
         raise typer.BadParameter("name one job, as in job/NAME, or give a file with -f")
 
+    from sluiceway.api import times
     from sluiceway.cli import subjects
     from sluiceway.cli.render import explanation_text
-    from sluiceway.cluster import loading
-    from sluiceway.insight import explanation, shapes
+    from sluiceway.cluster import asking
+    from sluiceway.insight import shapes
 
     with options.reporting_failures():
         documents = [document for file in files or () for document in subjects.read(file)]
         cluster = connection.Connection(kubeconfig, context)
-        seen = loading.load(cluster, namespace, config_file).situation(estimates=estimates)
-        if files:
-            found, notes = subjects.proposed(seen, documents, namespace, cluster.namespace)
-        else:
-            kind, name = ["", *words][-2:]
-            found, notes = subjects.named(seen, cluster, namespace or cluster.namespace, kind, name)
-    report = seen.report("ExplanationList", found, [*notes, *explanation.config_notes(seen)])
+        source = asking.Source(cluster, namespace, config_file, estimates=estimates)
+        report = (
+            subjects.proposed(source, documents, namespace) if files else subjects.named(source, *["", *words][-2:])
+        )
+    found, now = report.items, times.seconds(report.time)
     if form:
         output.dump(report, form)
     else:
         for index, each in enumerate(found):
-            output.show(*["\n"] * bool(index), explanation_text.page(each, seen.now, proposed=bool(files)))
+            output.show(*["\n"] * bool(index), explanation_text.page(each, now, proposed=bool(files)))
         output.notes(report.notes)
     if any(each.workload.state is shapes.State.BLOCKED for each in found):
         raise typer.Exit(BLOCKED_STATUS)

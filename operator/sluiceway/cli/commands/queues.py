@@ -1,6 +1,7 @@
 """`sluiceway queues`."""
 
 import contextlib
+import itertools
 import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -11,16 +12,19 @@ from sluiceway.cli import options, output
 from sluiceway.cluster import connection
 
 if TYPE_CHECKING:
-    from sluiceway.cluster import following
+    from sluiceway.cluster import asking, following
     from sluiceway.insight import shapes
 
 _REFRESH_SECONDS = 0.5
+_POLL_SECONDS = 5
 
 
 def queues(
     *,
     namespace: options.Namespace = None,
     all_namespaces: options.AllNamespaces = False,
+    resource: Annotated[str | None, typer.Option(help="Only this resource, such as cpu or gpu.")] = None,
+    flavor: Annotated[str | None, typer.Option(help="Only this ResourceFlavor.")] = None,
     watch: Annotated[bool, typer.Option("--watch", "-w", help="Keep it up to date until interrupted.")] = False,
     form: output.Output = None,
     kubeconfig: options.Kubeconfig = None,
@@ -28,18 +32,22 @@ def queues(
     config_file: options.ConfigFile = None,
 ) -> None:
     """Show the cohort tree with quota, use, borrowing and waiting workloads, and the namespace's LocalQueues."""
-    from sluiceway.cluster import following, loading
-    from sluiceway.insight import overview
+    from sluiceway.cluster import asking, following
+    from sluiceway.insight import overview, questions
 
     with options.reporting_failures():
-        cluster = connection.Connection(kubeconfig, context)
-        loaded = loading.load(cluster, namespace, config_file)
-    scope = None if all_namespaces else namespace or cluster.namespace
-    if watch:
-        with contextlib.suppress(KeyboardInterrupt):
-            _show_live(_changes(following.Follower(cluster, loaded, estimates=False), scope), form)
+        source = asking.Source(connection.Connection(kubeconfig, context), namespace, config_file, estimates=False)
+        scope = None if all_namespaces else source.namespace
+        report = source.answer(scope, questions.Queues())
+    if not watch:
+        _show(overview.narrowed(report, resource, flavor), form)
+        return
+    if source.needs_operator(scope, questions.Queues()):
+        reports = _polled(source, scope, report)
     else:
-        _show(overview.report(loaded.situation(), scope), form)
+        reports = _followed(following.Follower(source.cluster, source.loaded, estimates=False), scope)
+    with contextlib.suppress(KeyboardInterrupt):
+        _show_live(_changes(overview.narrowed(each, resource, flavor) for each in reports), form)
 
 
 def _show(report: "shapes.Report[shapes.Queue]", form: output.Format | None) -> None:
@@ -55,16 +63,34 @@ def _show(report: "shapes.Report[shapes.Queue]", form: output.Format | None) -> 
     output.notes(report.notes)
 
 
-def _changes(follower: "following.Follower", scope: str | None) -> Iterator["shapes.Report[shapes.Queue]"]:
+def _changes(reports: Iterator["shapes.Report[shapes.Queue]"]) -> Iterator["shapes.Report[shapes.Queue]"]:
+    return (next(same) for _, same in itertools.groupby(reports, lambda report: (report.items, report.notes)))
+
+
+def _polled(
+    source: "asking.Source", scope: str | None, report: "shapes.Report[shapes.Queue]"
+) -> Iterator["shapes.Report[shapes.Queue]"]:
+    import msgspec
+
+    from sluiceway.insight import questions
+
+    while True:
+        yield report
+        time.sleep(_POLL_SECONDS)
+        try:
+            report = source.ask_operator(scope or source.namespace, questions.Queues())
+        except connection.Failure as failure:
+            report = msgspec.structs.replace(report, notes=[f"This may be out of date. {failure}"])
+
+
+def _followed(follower: "following.Follower", scope: str | None) -> Iterator["shapes.Report[shapes.Queue]"]:
     from sluiceway.insight import overview
 
-    shown, before = None, None
+    before = None
     while True:
         if (state := (follower.situation(), follower.notes)) != before:
-            report, before = overview.report(state[0], scope, state[1]), state
-            if (report.items, report.notes) != shown:
-                shown = report.items, report.notes
-                yield report
+            before = state
+            yield overview.report(state[0], scope, state[1])
         time.sleep(_REFRESH_SECONDS)
 
 

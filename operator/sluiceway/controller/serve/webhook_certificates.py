@@ -11,9 +11,10 @@ import contextlib
 import datetime as dt
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
-from sluiceway.api import resources
+from sluiceway.api import aggregated, resources
 from sluiceway.kube import certificates, errors
 from sluiceway.kube.client import Client, Object
 
@@ -34,31 +35,50 @@ def provided(cert_dir: Path) -> bool:
     return (cert_dir / "tls.crt").exists() and not (cert_dir / _MARKER).exists()
 
 
-async def ensure(client: Client, namespace: str, secret_name: str, service_name: str, cert_dir: Path) -> None:
+async def ensure(
+    client: Client,
+    namespace: str,
+    secret_name: str,
+    service_name: str,
+    cert_dir: Path,
+    api_services: Sequence[str] = (),
+) -> None:
     """Leave a trusted tls.crt, tls.key and ca.crt in `cert_dir`. Every replica does this: use an unfenced client."""
     while True:
         with contextlib.suppress(errors.Conflict):  # another replica was quicker: go on from what it wrote
             # Read before the Secret, so that a replica with an older Secret loses the race to patch it.
             configuration = await client.get(resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME)
+            registered = await _own_api_services(client, api_services, namespace, service_name)
             files = await _shared_files(client, namespace, secret_name, service_name, cert_dir)
             if configuration and (patch := _trust(configuration, namespace, service_name, files["ca.crt"])):
                 await client.patch(
                     resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME, patch, field_manager=_FIELD_MANAGER
                 )
+            for each in registered:
+                await _trust_in_api_service(client, each, files["ca.crt"])
             _save(files, cert_dir)
             return
 
 
-async def keep_fresh(client: Client, namespace: str, secret_name: str, service_name: str, cert_dir: Path) -> None:
-    """Until cancelled, call `ensure` when the Secret or the webhook configuration changes, and every few minutes."""
+async def keep_fresh(
+    client: Client,
+    namespace: str,
+    secret_name: str,
+    service_name: str,
+    cert_dir: Path,
+    api_services: Sequence[str] = (),
+) -> None:
+    """Until cancelled, call `ensure` when the Secret or whatever trusts it changes, and every few minutes."""
     changed = asyncio.Event()
     async with asyncio.TaskGroup() as watches:
         watches.create_task(_watch(client, resources.SECRETS, namespace, secret_name, changed))
         watches.create_task(_watch(client, resources.MUTATING_WEBHOOKS, "", CONFIGURATION_NAME, changed))
+        for name in api_services:
+            watches.create_task(_watch(client, aggregated.API_SERVICES, "", name, changed))
         while await changed.wait():
             changed.clear()
             try:
-                await ensure(client, namespace, secret_name, service_name, cert_dir)
+                await ensure(client, namespace, secret_name, service_name, cert_dir, api_services)
             except (errors.ApiError, OSError) as error:
                 logger.warning("Could not refresh the webhook certificate", extra={"error": str(error)})
                 changed.set()
@@ -138,6 +158,25 @@ def _trust(configuration: Object, namespace: str, service_name: str, bundle: byt
     ]
     version = configuration["metadata"]["resourceVersion"]
     return [{"op": "replace", "path": "/metadata/resourceVersion", "value": version}, *patch] if patch else []
+
+
+async def _own_api_services(client: Client, names: Sequence[str], namespace: str, service_name: str) -> list[Object]:
+    """Kueue's have the same names. Without the right to read them, the webhook must still get its certificate."""
+    found = []
+    for name in names:
+        with contextlib.suppress(errors.Refused):  # the watch on it logs that
+            if body := await client.get(aggregated.API_SERVICES, "", name):
+                service = body["spec"].get("service") or {}
+                found += [body] if (service.get("namespace"), service.get("name")) == (namespace, service_name) else []
+    return found
+
+
+async def _trust_in_api_service(client: Client, body: Object, bundle: bytes) -> None:
+    metadata, encoded = body["metadata"], base64.b64encode(bundle).decode()
+    if body["spec"].get("caBundle") != encoded and not body["spec"].get("insecureSkipTLSVerify"):
+        patch = {"metadata": {"resourceVersion": metadata["resourceVersion"]}, "spec": {"caBundle": encoded}}
+        with contextlib.suppress(errors.NotFound):
+            await client.patch(aggregated.API_SERVICES, "", metadata["name"], patch, field_manager=_FIELD_MANAGER)
 
 
 def _save(files: Files, cert_dir: Path) -> None:

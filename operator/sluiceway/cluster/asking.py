@@ -1,0 +1,104 @@
+"""Who answers a command: the command itself if its user may read the cluster, and otherwise the operator."""
+
+import itertools
+import time
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from sluiceway.api import aggregated, resources
+from sluiceway.cluster import connection, loading
+from sluiceway.cluster.connection import Failure
+from sluiceway.insight import questions, readiness, shapes
+
+_TRIES_WHILE_BUSY = 10
+_STATUSES = {questions.NotFound: 404, questions.Unanswerable: 400}
+
+
+class Source:
+    def __init__(
+        self, cluster: connection.Connection, namespace: str | None, config_file: Path | None, *, estimates: bool
+    ) -> None:
+        self.cluster = cluster
+        self.namespace = namespace or cluster.namespace
+        self.loaded = loading.load(cluster, namespace, config_file)
+        self.seen = self.loaded.situation(estimates=estimates)
+        self._estimator, self._refusal = self.seen.estimator, ""
+
+    def answer(
+        self, namespace: str | None, question: questions.Question, *, estimates: bool = True
+    ) -> shapes.Report[Any]:
+        """No namespace means all that the user may read. Raises Failure, with 404 for a job that is not found."""
+        self.seen.estimator = self._estimator if estimates else None
+        if self.needs_operator(namespace, question) and (report := self._ask(namespace or self.namespace, question)):
+            return report
+        try:
+            report = questions.answer(self.seen, namespace, question)
+        except questions.Unanswerable as error:
+            raise Failure(str(error), _STATUSES[type(error)]) from error
+        if isinstance(question, questions.Named):
+            try:
+                report = msgspec.structs.replace(report, items=[self._with_pods(each) for each in report.items])
+            except Failure as failure:
+                if failure.status != 403:
+                    raise
+                report = (not self._refusal and self._ask(namespace or self.namespace, question)) or report
+        return msgspec.structs.replace(report, notes=[*report.notes, *filter(None, [self._refusal])])
+
+    def needs_operator(self, namespace: str | None, question: questions.Question) -> bool:
+        hidden = self.seen.hidden
+        if self._refusal or (namespace is None and "Workload" not in hidden):  # it answers for one namespace
+            return False
+        if isinstance(question, questions.Queues):
+            return "ClusterQueue" in hidden
+        return bool(hidden) if isinstance(question, questions.Proposed) else not self.seen.complete
+
+    def ask_operator(self, namespace: str, question: questions.Question) -> shapes.Report[Any]:
+        reply = self._send(f"{aggregated.ANSWERS_PATH}/namespaces/{quote(namespace, safe='')}", question)
+        try:
+            report: shapes.Report[Any] = msgspec.convert(reply, questions.REPORTS[type(question)])
+        except msgspec.ValidationError as error:
+            raise Failure(f"its answer is not one that this version can read ({error})") from error
+        return report
+
+    def _with_pods(self, explained: shapes.Explanation) -> shapes.Explanation:
+        path = resources.PODS.path(explained.workload.namespace)
+        lists = [self.cluster.read(path, **each)["items"] for each in readiness.selectors(explained.workload)]
+        return readiness.with_pods(explained, itertools.chain(*lists)) if lists else explained
+
+    def _ask(self, namespace: str, question: questions.Question) -> shapes.Report[Any] | None:
+        served = False
+        try:
+            served = bool(self.cluster.read(aggregated.ANSWERS_PATH))
+            return self.ask_operator(namespace, question)
+        except Failure as failure:
+            if served and failure.status in _STATUSES.values():
+                raise
+            why = "this cluster does not serve its answers" if failure.status == 404 else str(failure).rstrip(".")
+            self._refusal = f"The operator could not be asked for the rest: {why}."
+            return None
+
+    def _send(self, base: str, question: questions.Question) -> connection.Body:
+        for _ in range(_TRIES_WHILE_BUSY - 1):
+            try:
+                return self._send_once(base, question)
+            except Failure as failure:
+                if failure.status != 429:
+                    raise
+            time.sleep(1)
+        return self._send_once(base, question)
+
+    def _send_once(self, base: str, question: questions.Question) -> connection.Body:
+        query = {"estimate": str(self.seen.estimator is not None).lower()}
+        match question:
+            case questions.Named(kind, name):
+                return self.cluster.read(f"{base}/explanations/{quote(name, safe='')}", kind=kind, **query)
+            case questions.Proposed():
+                return self.cluster.review(f"{base}/explanations", msgspec.json.encode(question), **query)
+            case questions.Workloads(queue, finished):
+                query |= {"queue": queue or "", "finished": str(finished).lower()}
+                return self.cluster.read(f"{base}/reports/workloads", **query)
+            case questions.Queues():
+                return self.cluster.read(f"{base}/reports/queues")

@@ -1,0 +1,72 @@
+"""The answers of `explain`, `workloads` and `queues`, for a caller who may list the Workloads of one namespace."""
+
+import msgspec
+from aiohttp import web
+
+from sluiceway.api import aggregated, resources
+from sluiceway.controller.visibility import callers, limits, messages, replies, worker_process
+from sluiceway.insight import questions, readiness, shapes
+from sluiceway.kube import client, reviews
+
+
+class Answers:
+    def __init__(self, worker: worker_process.WorkerProcess, reviewer: reviews.Reviewer, api: client.Client) -> None:
+        self._worker, self._reviewer, self._api = worker, reviewer, api
+        self._limiter = limits.Limiter(per_second=2, burst=20, each_at_once=2, all_at_once=32)
+
+    def routes(self) -> list[web.RouteDef]:
+        base = f"{aggregated.ANSWERS_PATH}/namespaces/{{namespace}}"
+        return [
+            web.get(f"{base}/{{resource:explanations}}/{{name}}", self._serve),
+            web.post(f"{base}/{{resource:explanations}}", self._serve),
+            web.get(f"{base}/{{resource:reports}}/{{name:workloads|queues}}", self._serve),
+        ]
+
+    async def _serve(self, request: web.Request) -> web.StreamResponse:
+        namespace, resource, name = (request.match_info.get(key, "") for key in ("namespace", "resource", "name"))
+        user = await callers.identify(self._reviewer, request)
+        with self._limiter.letting_in(user.name):
+            for access in (
+                reviews.Access("get" if name else "create", aggregated.ANSWERS, resource, "", namespace, name),
+                reviews.Access("list", resources.WORKLOADS.group, resources.WORKLOADS.plural, "", namespace),
+            ):
+                await callers.authorise(self._reviewer, user, access)
+            question = msgspec.json.encode(_question(request, resource, name)) if name else await request.read()
+            report = await self._ask(user, messages.Ask(namespace, question, None, _flag(request, "estimate", True)))
+            if name and resource == "explanations":
+                report = await self._with_pods(report)
+            return await replies.streamed(request, [report])
+
+    async def _ask(self, user: reviews.User, ask: messages.Ask) -> bytes:
+        """Rights cannot be listed. So it is answered for one namespace, and again if one left out is allowed."""
+        own = await self._reviewer.reader(user, [ask.namespace])
+        reply = await self._worker.ask(ask._replace(readable=own.namespaces))
+        wider = await self._reviewer.reader(user, [ask.namespace, *reply.withheld])
+        if wider.namespaces != own.namespaces:
+            reply = await self._worker.ask(ask._replace(readable=wider.namespaces))
+        if reply.status != 200:
+            raise replies.Refusal(reply.status, reply.body.decode())
+        return reply.body
+
+    async def _with_pods(self, encoded: bytes) -> bytes:
+        report, items = msgspec.json.decode(encoded, type=shapes.Report[shapes.Explanation]), []
+        for explained in report.items:
+            path, pods = resources.PODS.path(explained.workload.namespace), []
+            for selectors in (wanted := readiness.selectors(explained.workload)):
+                pods += (await self._api.request("GET", path, params=selectors))["items"]
+            items.append(readiness.with_pods(explained, pods) if wanted else explained)
+        return msgspec.json.encode(msgspec.structs.replace(report, items=items))
+
+
+def _question(request: web.Request, resource: str, name: str) -> questions.Question:
+    if resource == "explanations":
+        return questions.Named(request.query.get("kind", ""), name)
+    if name == "queues":
+        return questions.Queues()
+    return questions.Workloads(request.query.get("queue") or None, _flag(request, "finished", False))
+
+
+def _flag(request: web.Request, key: str, default: bool) -> bool:
+    if (text := request.query.get(key)) not in (None, "true", "false"):
+        raise replies.Refusal(400, f"{key} must be true or false")
+    return default if text is None else text == "true"
