@@ -10,7 +10,7 @@ import yaml
 
 from charts import config_schema
 from sluiceway.api import admission_policies, config, crds
-from sluiceway.jobs import registration, settings
+from sluiceway.jobs import leader_worker_set, registration, settings, unqueued_kinds
 from sluiceway.migration import standby
 from sluiceway.sandbox import programs
 
@@ -29,8 +29,11 @@ _SUBMIT = ["get", "list", "watch", "create", "update", "patch", "delete", "delet
 def chart_files() -> dict[Path, str]:
     job_kinds = {
         "builtIn": {name: _needs(_enabling(name)) for name in config.FRAMEWORKS},
-        "kueueOnly": list(config.KUEUE_ONLY_FRAMEWORKS),
+        "replaceable": list(config.REPLACEABLE_FRAMEWORKS),
         "own": _needs(_enabling(own_kind=True)),
+        "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
+        "known": [{"kind": each.kind, "rule": unqueued_kinds.rule(each)} for each in unqueued_kinds.known()],
+        "warning": _warning(),
     }
     webhooks: Object = {"labelledJobs": _entries(every_job=False), "everyJob": _entries(every_job=True)}
     webhooks["standby"] = standby.PROBE_WEBHOOK
@@ -48,7 +51,8 @@ def manifest() -> str:
     """The chart with its default values, less what crds/ and manifests/policies.yaml hold."""
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}}
-    objects = [each for each in render({"crds": {"install": False}}) if "AdmissionPolicy" not in each["kind"]]
+    in_policies = {each["metadata"]["name"] for each in admission_policies.objects()}
+    objects = [each for each in render({"crds": {"install": False}}) if each["metadata"]["name"] not in in_policies]
     return _as_yaml("charts/sluiceway", namespace, *objects)
 
 
@@ -70,12 +74,14 @@ def render(values: Object, helm: tuple[str, ...] = programs.HELM_4) -> list[Obje
     return [each for each in yaml.load_all(result.stdout, yaml.CSafeLoader) if each]
 
 
-def _enabling(*frameworks: str, own_kind: bool = False, every_job: bool = False) -> config.Configuration:
+def _enabling(
+    *frameworks: str, own_kind: bool = False, every_job: bool = False, unlabelled_pods: bool = False
+) -> config.Configuration:
     described = _OWN_KIND | {"kind": "Own", "suspend": "spec.suspend", "podSets": [{"at": "spec"}]}
     return config.Configuration(
         manage_jobs_without_queue_name=every_job,
         integrations=config.Integrations(frameworks=frameworks),
-        sluiceway=config.Sluiceway(job_kinds=(described,) if own_kind else ()),
+        sluiceway=config.Sluiceway(job_kinds=(described,) if own_kind else (), queue_unlabelled_pods=unlabelled_pods),
     )
 
 
@@ -86,10 +92,15 @@ def _webhooks(configuration: config.Configuration) -> list[Object]:
 
 def _needs(configuration: config.Configuration) -> Object:
     """One kind's lists of rules: for the operator's role, for submitters' role, and for each webhook entry."""
-    submitted = [kind.resource for kind in settings.read(configuration).kinds.values()]
+    chosen = settings.read(configuration)
+    submitted = [kind.resource for kind in chosen.kinds.values()]
+    submitted += [each for each in chosen.pod_parents if each == leader_worker_set.RESOURCE]
+    verbs = dict.fromkeys(submitted, _SUBMIT)
+    verbs |= {each: ["get", "list"] for kind in chosen.kinds.values() for each in kind.refers_to}
     return {
         "operator": registration.rbac_rules(configuration),
-        "submitter": [{"apiGroups": [each.group], "resources": [each.plural], "verbs": _SUBMIT} for each in submitted],
+        "submitter": [{"apiGroups": [each.group], "resources": [each.plural], "verbs": verbs[each]} for each in verbs],
+        "queued": [unqueued_kinds.rule(each) for each in chosen.queued],
         **{entry["name"]: entry["rules"] for entry in _webhooks(configuration)},
     }
 
@@ -98,8 +109,16 @@ def _entries(*, every_job: bool) -> list[Object]:
     """Every webhook entry there can be, less what the chart fills in."""
     return [
         {key: value for key, value in entry.items() if key not in ("rules", "namespaceSelector")}
-        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job))
+        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job, unlabelled_pods=True))
     ]
+
+
+def _warning() -> list[Object]:
+    """Less what the chart fills in."""
+    policy, binding = unqueued_kinds.objects(_enabling())
+    for key in ("namespaceSelector", "resourceRules"):
+        del policy["spec"]["matchConstraints"][key]
+    return [policy, binding]
 
 
 class _Dumper(yaml.SafeDumper):

@@ -155,10 +155,20 @@ def test_a_feature_in_use_that_is_not_supported_stops_the_move(api, kueue, tmp_p
     with left_behind.webhooks_answering(api):
         for each in extra:
             once_accepted(api.create, each)
-    gates = {"apiVersion": config.API_VERSION, "kind": "Configuration", "featureGates": {"PartialAdmission": False}}
+    gates = {
+        "apiVersion": config.API_VERSION,
+        "kind": "Configuration",
+        "featureGates": {"LWSImmutableGroupSize": False},
+    }
     (folder / "gates.yaml").write_text(yaml.safe_dump(gates))
     flags = ["--skip-standby", f"--kueue-config={folder / 'gates.yaml'}"]
-    causes = ("AppWrapper", "default/placed", "ResourceFlavor racks", "AdmissionCheck provisioning", "PartialAdmission")
+    causes = (
+        "AppWrapper",
+        "default/placed",
+        "ResourceFlavor racks",
+        "AdmissionCheck provisioning",
+        "LWSImmutableGroupSize",
+    )
     assert_stops_with_nothing_changed(api, tmp_path, *causes, flags=flags)
     overruled = sluiceway(api.kubeconfig, "takeover", *flags, "--ignore-unsupported", "--dry-run")
     assert "AppWrapper" in overruled.stderr and "would stop" not in overruled.stderr

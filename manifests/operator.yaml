@@ -561,3 +561,103 @@ webhooks:
     scope: Namespaced
   sideEffects: None
   timeoutSeconds: 2
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
+  name: unqueued-kinds.sluiceway.dev
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values: [kube-system, sluiceway-system]
+    objectSelector:
+      matchExpressions:
+      - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+    resourceRules:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [jobsets]
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [rayclusters]
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [rayjobs]
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [rayservices]
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [trainjobs]
+    - apiGroups: [workload.codeflare.dev]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [appwrappers]
+    - apiGroups: [sparkoperator.k8s.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [sparkapplications]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [mpijobs]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [pytorchjobs]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [tfjobs]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [xgboostjobs]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [paddlejobs]
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [jaxjobs]
+    - apiGroups: ['']
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [pods]
+    - apiGroups: [apps]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [deployments]
+    - apiGroups: [apps]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [statefulsets]
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      apiVersions: ['*']
+      operations: [CREATE, UPDATE]
+      resources: [leaderworkersets]
+  validations:
+  - {expression: '!(object.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue('''') != '''' && (request.operation ==
+      ''CREATE'' || object.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue('''') != oldObject.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue(''''))
+      && !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)))', messageExpression: '''kueue.x-k8s.io/queue-name
+      has no effect, and this '' + request.kind.kind + '' runs without quota: its kind is not in integrations.frameworks'''}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
+  name: unqueued-kinds.sluiceway.dev
+spec:
+  policyName: unqueued-kinds.sluiceway.dev
+  validationActions: [Warn]

@@ -83,6 +83,7 @@ class Ledger:
 
     def _judge_workload(self, job, before, workload):
         siblings = [each for each in self._of("Workload", job) if _owners(each) & _owners(workload)]
+        siblings = [each for each in siblings if _replica(each) == _replica(workload)]
         if before is None and sum(not reading.holds(each, "Finished") for each in siblings) > 1:
             self._find(DOUBLED, "another with the same owner is not finished")
         if _became(before, workload, "Evicted"):
@@ -131,6 +132,11 @@ def _newly_deleted(before, body, deleted):
 
 def _owners(body):
     return {owner["uid"] for owner in body["metadata"].get("ownerReferences", [])}
+
+
+def _replica(workload):
+    """A LeaderWorkerSet has a Workload for each."""
+    return workload["metadata"].get("annotations", {}).get("kueue.x-k8s.io/component-workload-index")
 
 
 def _quota(spec):

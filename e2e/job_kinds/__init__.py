@@ -1,10 +1,12 @@
 """A sample job of each kind that is described as data, and a minimal CRD for it."""
 
+import contextlib
 from pathlib import Path
 
 import yaml
 
 from e2e.support import manifests
+from e2e.support.api import Api
 from e2e.support.waiting import wait_for
 
 SAMPLES = {each["job"]["kind"]: each for each in yaml.safe_load(Path(__file__).with_name("samples.yaml").read_text())}
@@ -16,13 +18,18 @@ _SCALE = {
 
 
 def crd(kind):
-    group, version = SAMPLES[kind]["job"]["apiVersion"].split("/")
-    plural = SAMPLES[kind]["plural"]
+    return definition(SAMPLES[kind]["job"]["apiVersion"], kind, SAMPLES[kind]["plural"])
+
+
+def definition(api_version, kind, plural, scope="Namespaced"):
+    group, version = api_version.split("/")
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     subresources = {"status": {}} | ({"scale": _SCALE} if kind == "PyTorchJob" else {})
     served = {"name": version, "served": True, "storage": True, "schema": schema, "subresources": subresources}
-    spec = {"group": group, "scope": "Namespaced", "names": {"kind": kind, "plural": plural}, "versions": [served]}
-    return manifests.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
+    spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": [served]}
+    made = manifests.manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec=spec)
+    made["metadata"]["annotations"] = {"api-approved.kubernetes.io": "unapproved"}  # for a group under k8s.io
+    return made
 
 
 def job(kind, name="a", **metadata):
@@ -50,3 +57,15 @@ def child_of(parent):
     metadata = parent["metadata"]
     owner = {"apiVersion": parent["apiVersion"], "kind": parent["kind"], "name": metadata["name"]}
     return [owner | {"uid": metadata["uid"], "controller": True}]
+
+
+@contextlib.contextmanager
+def acting_as(api, token):
+    """A client in the same namespace, with other credentials."""
+    config = yaml.safe_load(api.kubeconfig.read_text())
+    for user in config["users"]:
+        user["user"] = {"token": token}
+    path = api.kubeconfig.with_name(f"{api.namespace}.kubeconfig")
+    path.write_text(yaml.safe_dump(config))
+    with contextlib.closing(Api(path, api.namespace)) as client:
+        yield client

@@ -48,6 +48,8 @@ VALID = [
     "integrations: {frameworks: [batch/job, ray.io/rayservice], externalFrameworks: [Foo.v1.example.com]}",
     "featureGates: {DisableWaitForPodsReady: true, TopologyAwareScheduling: true}\ncontroller: {cacheSyncTimeout: 1}",
     "sluiceway: {censusInterval: 0.5s, metrics: {disabledFamilies: [process, kueue_pending_workloads]}}",
+    "integrations: {frameworks: [ray.io/rayservice]}\n" + own().replace("a.io", "ray.io").replace("Run", "RayService"),
+    "integrations: {frameworks: [pod]}\nsluiceway: {queueUnlabelledPods: true}\nmanageJobsWithoutQueueName: true",
     "integrations: {frameworks: [a.io/run]}\n" + own("podSets: [{at: spec, count: [n, {path: m, atMost: 2}]}]"),
 ]
 # Fine for `sluiceway run`, but not in the chart's Pods.
@@ -60,7 +62,6 @@ NOT_IN_THE_CHART = [
     "health: {healthProbeBindAddress: '127.0.0.1:8081'}",
     "webhook: {host: localhost}",
     "sluiceway: {metrics: {secure: false}}",
-    "integrations: {frameworks: [ray.io/rayservice]}",
     "manageJobsWithoutQueueName: 'false'",
 ]
 INVALID = [

@@ -8,7 +8,7 @@ import yaml
 import sluiceway
 from charts import generate
 from sluiceway.api import aggregated, config, crds
-from sluiceway.jobs import registration
+from sluiceway.jobs import registration, unqueued_kinds
 from sluiceway.sandbox import programs
 
 WIDGETS = {
@@ -96,6 +96,9 @@ def test_both_helms_lint_it_and_render_the_same(helm, everything):
         {"integrations": {"frameworks": ["pod", "statefulset", "ray.io/rayjob", "ray.io/rayservice"]}},
         {"sluiceway": {"jobKinds": [WIDGETS, WIDGETS | {"kind": "Gadget", "plural": "gadgets"}]}},
         {"manageJobsWithoutQueueName": True, "managedJobsNamespaceSelector": {"matchLabels": {"batch": "yes"}}},
+        {"integrations": {"frameworks": ["trainer.kubeflow.org/trainjob"], "externalFrameworks": ["RayJob.v1.ray.io"]}},
+        {"integrations": {"frameworks": ["pod"]}, "sluiceway": {"queueUnlabelledPods": True}},
+        {"integrations": {"frameworks": ["deployment"]}, "sluiceway": {"queueUnlabelledPods": True}},
         EVERYTHING["config"],
         EVERYTHING["config"] | {"manageJobsWithoutQueueName": True},
     ],
@@ -122,6 +125,11 @@ def test_the_webhook_and_the_rbac_rules_are_those_that_the_operator_needs(fields
     assert grants(one(objects, "ClusterRole", "sluiceway-job-kinds")["rules"]) == grants(
         registration.rbac_rules(loaded)
     )
+    warning = [each["spec"] for each in objects if each["metadata"]["name"] == unqueued_kinds.NAME]
+    expected = [each["spec"] for each in unqueued_kinds.objects(loaded)]
+    for policy in (*warning[:1], *expected[:1]):
+        del policy["matchConstraints"]["namespaceSelector"]
+    assert warning == expected
 
 
 def test_submitters_write_jobs_of_the_enabled_kinds_and_no_status(everything):

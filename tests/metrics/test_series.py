@@ -267,6 +267,12 @@ def test_each_family_has_a_switch():
     assert scrape(driver.World(*manifests)).keys() - scrape(world).keys() == {"kueue_admitted_workloads_total"}
 
 
+def test_a_feature_gate_turns_its_families_off():
+    manifests = queue("q", {"cpu": 1})
+    world = driver.World(*manifests, featureGates={"MetricsForCohorts": False})
+    assert scrape(driver.World(*manifests)).keys() - scrape(world).keys() == {"kueue_cluster_queue_info"}
+
+
 def test_an_unknown_family_is_refused():
     with pytest.raises(config.ConfigError, match=r"'kueue_pending_workload'; did you mean kueue_pending_workloads\?"):
         driver.World(sluiceway={"metrics": {"disabledFamilies": ["kueue_pending_workload"]}})

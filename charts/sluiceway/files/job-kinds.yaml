@@ -21,6 +21,11 @@ builtIn:
     - apiGroups: [batch]
       resources: [jobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [batch]
+      apiVersions: ['*']
+      resources: [jobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -66,6 +71,11 @@ builtIn:
       resources: [statefulsets]
       verbs: [get]
     submitter: []
+    queued:
+    - apiGroups: ['']
+      apiVersions: ['*']
+      resources: [pods]
+      operations: [CREATE, UPDATE]
     managed-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -117,6 +127,15 @@ builtIn:
       resources: [statefulsets]
       verbs: [get]
     submitter: []
+    queued:
+    - apiGroups: ['']
+      apiVersions: ['*']
+      resources: [pods]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [apps]
+      apiVersions: ['*']
+      resources: [deployments]
+      operations: [CREATE, UPDATE]
     pod-parents.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -183,6 +202,15 @@ builtIn:
       resources: [replicasets]
       verbs: [get]
     submitter: []
+    queued:
+    - apiGroups: ['']
+      apiVersions: ['*']
+      resources: [pods]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [apps]
+      apiVersions: ['*']
+      resources: [statefulsets]
+      operations: [CREATE, UPDATE]
     pod-parents.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -246,6 +274,11 @@ builtIn:
     - apiGroups: [jobset.x-k8s.io]
       resources: [jobsets]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: ['*']
+      resources: [jobsets]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: [v1alpha2]
@@ -297,6 +330,11 @@ builtIn:
     - apiGroups: [ray.io]
       resources: [rayjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      resources: [rayjobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -339,6 +377,11 @@ builtIn:
     - apiGroups: [ray.io]
       resources: [rayclusters]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      resources: [rayclusters]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -384,6 +427,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [mpijobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [mpijobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v2beta1]
@@ -426,6 +474,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [pytorchjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [pytorchjobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -468,6 +521,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [tfjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [tfjobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -510,6 +568,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [xgboostjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [xgboostjobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -552,6 +615,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [paddlejobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [paddlejobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -594,6 +662,11 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [jaxjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [kubeflow.org]
+      apiVersions: ['*']
+      resources: [jaxjobs]
+      operations: [CREATE, UPDATE]
     jobs.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -618,7 +691,322 @@ builtIn:
       resources: [jaxjobs]
       operations: [CREATE]
       scope: Namespaced
-kueueOnly: [leaderworkerset.x-k8s.io/leaderworkerset, ray.io/rayservice, sparkoperator.k8s.io/sparkapplication, trainer.kubeflow.org/trainjob,
+  leaderworkerset.x-k8s.io/leaderworkerset:
+    operator:
+    - apiGroups: [authorization.k8s.io]
+      resources: [subjectaccessreviews]
+      verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      resources: [leaderworkersets]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      resources: [leaderworkersets/finalizers]
+      verbs: [update]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: ['']
+      resources: [pods/finalizers]
+      verbs: [update]
+    - apiGroups: ['']
+      resources: [pods/status]
+      verbs: [patch]
+    - apiGroups: [apps]
+      resources: [deployments]
+      verbs: [get]
+    - apiGroups: [apps]
+      resources: [replicasets]
+      verbs: [get]
+    - apiGroups: [apps]
+      resources: [statefulsets]
+      verbs: [get]
+    submitter:
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      resources: [leaderworkersets]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: ['']
+      apiVersions: ['*']
+      resources: [pods]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      apiVersions: ['*']
+      resources: [leaderworkersets]
+      operations: [CREATE, UPDATE]
+    pod-parents.sluiceway.dev:
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      apiVersions: [v1]
+      resources: [leaderworkersets]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    managed-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
+    pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
+    pod-updates.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    default-queue.sluiceway.dev:
+    - apiGroups: [leaderworkerset.x-k8s.io]
+      apiVersions: [v1]
+      resources: [leaderworkersets]
+      operations: [CREATE]
+      scope: Namespaced
+  ray.io/rayservice:
+    operator:
+    - apiGroups: [authorization.k8s.io]
+      resources: [subjectaccessreviews]
+      verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [ray.io]
+      resources: [rayclusters]
+      verbs: [get, patch]
+    - apiGroups: [ray.io]
+      resources: [rayservices]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [ray.io]
+      resources: [rayservices/finalizers]
+      verbs: [update]
+    submitter:
+    - apiGroups: [ray.io]
+      resources: [rayservices]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [ray.io]
+      apiVersions: ['*']
+      resources: [rayservices]
+      operations: [CREATE, UPDATE]
+    jobs.sluiceway.dev:
+    - apiGroups: [ray.io]
+      apiVersions: [v1]
+      resources: [rayservices]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [ray.io]
+      apiVersions: [v1]
+      resources: [rayservices/scale]
+      operations: [UPDATE]
+      scope: Namespaced
+    default-queue.sluiceway.dev:
+    - apiGroups: [ray.io]
+      apiVersions: [v1]
+      resources: [rayservices]
+      operations: [CREATE]
+      scope: Namespaced
+  sparkoperator.k8s.io/sparkapplication:
+    operator:
+    - apiGroups: [authorization.k8s.io]
+      resources: [subjectaccessreviews]
+      verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [sparkoperator.k8s.io]
+      resources: [sparkapplications]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [sparkoperator.k8s.io]
+      resources: [sparkapplications/finalizers]
+      verbs: [update]
+    submitter:
+    - apiGroups: [sparkoperator.k8s.io]
+      resources: [sparkapplications]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [sparkoperator.k8s.io]
+      apiVersions: ['*']
+      resources: [sparkapplications]
+      operations: [CREATE, UPDATE]
+    jobs.sluiceway.dev:
+    - apiGroups: [sparkoperator.k8s.io]
+      apiVersions: [v1beta2]
+      resources: [sparkapplications]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [sparkoperator.k8s.io]
+      apiVersions: [v1beta2]
+      resources: [sparkapplications/scale]
+      operations: [UPDATE]
+      scope: Namespaced
+    default-queue.sluiceway.dev:
+    - apiGroups: [sparkoperator.k8s.io]
+      apiVersions: [v1beta2]
+      resources: [sparkapplications]
+      operations: [CREATE]
+      scope: Namespaced
+  trainer.kubeflow.org/trainjob:
+    operator:
+    - apiGroups: [authorization.k8s.io]
+      resources: [subjectaccessreviews]
+      verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [batch]
+      resources: [jobs]
+      verbs: [get, patch]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [clustertrainingruntimes]
+      verbs: [get, list, watch]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [trainingruntimes]
+      verbs: [get, list, watch]
+    - apiGroups: [jobset.x-k8s.io]
+      resources: [jobsets]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [jobset.x-k8s.io]
+      resources: [jobsets/finalizers]
+      verbs: [update]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [trainjobs]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [trainjobs/finalizers]
+      verbs: [update]
+    submitter:
+    - apiGroups: [jobset.x-k8s.io]
+      resources: [jobsets]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [trainjobs]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [clustertrainingruntimes]
+      verbs: [get, list]
+    - apiGroups: [trainer.kubeflow.org]
+      resources: [trainingruntimes]
+      verbs: [get, list]
+    queued:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: ['*']
+      resources: [jobsets]
+      operations: [CREATE, UPDATE]
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: ['*']
+      resources: [trainjobs]
+      operations: [CREATE, UPDATE]
+    jobs.sluiceway.dev:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: [v1alpha2]
+      resources: [jobsets]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: [v1alpha1]
+      resources: [trainjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: [v1alpha2]
+      resources: [jobsets/scale]
+      operations: [UPDATE]
+      scope: Namespaced
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: [v1alpha1]
+      resources: [trainjobs/scale]
+      operations: [UPDATE]
+      scope: Namespaced
+    default-queue.sluiceway.dev:
+    - apiGroups: [jobset.x-k8s.io]
+      apiVersions: [v1alpha2]
+      resources: [jobsets]
+      operations: [CREATE]
+      scope: Namespaced
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: [v1alpha1]
+      resources: [trainjobs]
+      operations: [CREATE]
+      scope: Namespaced
+  workload.codeflare.dev/appwrapper:
+    operator:
+    - apiGroups: [authorization.k8s.io]
+      resources: [subjectaccessreviews]
+      verbs: [create]
+    - apiGroups: ['']
+      resources: [pods]
+      verbs: [list, watch, delete]
+    - apiGroups: [workload.codeflare.dev]
+      resources: [appwrappers]
+      verbs: [get, list, watch, patch, delete]
+    - apiGroups: [workload.codeflare.dev]
+      resources: [appwrappers/finalizers]
+      verbs: [update]
+    submitter:
+    - apiGroups: [workload.codeflare.dev]
+      resources: [appwrappers]
+      verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    queued:
+    - apiGroups: [workload.codeflare.dev]
+      apiVersions: ['*']
+      resources: [appwrappers]
+      operations: [CREATE, UPDATE]
+    jobs.sluiceway.dev:
+    - apiGroups: [workload.codeflare.dev]
+      apiVersions: [v1beta2]
+      resources: [appwrappers]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
+    started-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    scale.sluiceway.dev:
+    - apiGroups: [workload.codeflare.dev]
+      apiVersions: [v1beta2]
+      resources: [appwrappers/scale]
+      operations: [UPDATE]
+      scope: Namespaced
+    default-queue.sluiceway.dev:
+    - apiGroups: [workload.codeflare.dev]
+      apiVersions: [v1beta2]
+      resources: [appwrappers]
+      operations: [CREATE]
+      scope: Namespaced
+replaceable: [leaderworkerset.x-k8s.io/leaderworkerset, ray.io/rayservice, sparkoperator.k8s.io/sparkapplication, trainer.kubeflow.org/trainjob,
   workload.codeflare.dev/appwrapper]
 own:
   operator:
@@ -638,6 +1026,11 @@ own:
   - apiGroups: [own-group]
     resources: [own-plural]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  queued:
+  - apiGroups: [own-group]
+    apiVersions: ['*']
+    resources: [own-plural]
+    operations: [CREATE, UPDATE]
   jobs.sluiceway.dev:
   - apiGroups: [own-group]
     apiVersions: [own-version]
@@ -662,3 +1055,195 @@ own:
     resources: [own-plural]
     operations: [CREATE]
     scope: Namespaced
+unlabelledPods:
+  operator:
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch, delete]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: ['']
+    resources: [pods/finalizers]
+    verbs: [update]
+  - apiGroups: ['']
+    resources: [pods/status]
+    verbs: [patch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [statefulsets]
+    verbs: [get]
+  submitter: []
+  queued:
+  - apiGroups: ['']
+    apiVersions: ['*']
+    resources: [pods]
+    operations: [CREATE, UPDATE]
+  managed-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
+    scope: Namespaced
+  pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
+    scope: Namespaced
+  pod-updates.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  unlabelled-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
+    scope: Namespaced
+known:
+- kind: Job
+  rule:
+    apiGroups: [batch]
+    apiVersions: ['*']
+    resources: [jobs]
+    operations: [CREATE, UPDATE]
+- kind: JobSet
+  rule:
+    apiGroups: [jobset.x-k8s.io]
+    apiVersions: ['*']
+    resources: [jobsets]
+    operations: [CREATE, UPDATE]
+- kind: RayCluster
+  rule:
+    apiGroups: [ray.io]
+    apiVersions: ['*']
+    resources: [rayclusters]
+    operations: [CREATE, UPDATE]
+- kind: RayJob
+  rule:
+    apiGroups: [ray.io]
+    apiVersions: ['*']
+    resources: [rayjobs]
+    operations: [CREATE, UPDATE]
+- kind: RayService
+  rule:
+    apiGroups: [ray.io]
+    apiVersions: ['*']
+    resources: [rayservices]
+    operations: [CREATE, UPDATE]
+- kind: TrainJob
+  rule:
+    apiGroups: [trainer.kubeflow.org]
+    apiVersions: ['*']
+    resources: [trainjobs]
+    operations: [CREATE, UPDATE]
+- kind: AppWrapper
+  rule:
+    apiGroups: [workload.codeflare.dev]
+    apiVersions: ['*']
+    resources: [appwrappers]
+    operations: [CREATE, UPDATE]
+- kind: SparkApplication
+  rule:
+    apiGroups: [sparkoperator.k8s.io]
+    apiVersions: ['*']
+    resources: [sparkapplications]
+    operations: [CREATE, UPDATE]
+- kind: MPIJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [mpijobs]
+    operations: [CREATE, UPDATE]
+- kind: PyTorchJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [pytorchjobs]
+    operations: [CREATE, UPDATE]
+- kind: TFJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [tfjobs]
+    operations: [CREATE, UPDATE]
+- kind: XGBoostJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [xgboostjobs]
+    operations: [CREATE, UPDATE]
+- kind: PaddleJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [paddlejobs]
+    operations: [CREATE, UPDATE]
+- kind: JAXJob
+  rule:
+    apiGroups: [kubeflow.org]
+    apiVersions: ['*']
+    resources: [jaxjobs]
+    operations: [CREATE, UPDATE]
+- kind: Pod
+  rule:
+    apiGroups: ['']
+    apiVersions: ['*']
+    resources: [pods]
+    operations: [CREATE, UPDATE]
+- kind: Deployment
+  rule:
+    apiGroups: [apps]
+    apiVersions: ['*']
+    resources: [deployments]
+    operations: [CREATE, UPDATE]
+- kind: StatefulSet
+  rule:
+    apiGroups: [apps]
+    apiVersions: ['*']
+    resources: [statefulsets]
+    operations: [CREATE, UPDATE]
+- kind: LeaderWorkerSet
+  rule:
+    apiGroups: [leaderworkerset.x-k8s.io]
+    apiVersions: ['*']
+    resources: [leaderworkersets]
+    operations: [CREATE, UPDATE]
+warning:
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata: {name: unqueued-kinds.sluiceway.dev}
+  spec:
+    failurePolicy: Ignore
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: Exists}
+    validations:
+    - {expression: '!(object.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue('''') != '''' && (request.operation
+        == ''CREATE'' || object.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue('''') != oldObject.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue(''''))
+        && !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)))', messageExpression: '''kueue.x-k8s.io/queue-name
+        has no effect, and this '' + request.kind.kind + '' runs without quota: its kind is not in integrations.frameworks'''}
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata: {name: unqueued-kinds.sluiceway.dev}
+  spec:
+    policyName: unqueued-kinds.sluiceway.dev
+    validationActions: [Warn]

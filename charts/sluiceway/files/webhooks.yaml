@@ -126,6 +126,22 @@ labelledJobs:
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: unlabelled-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /default-queue}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: NotIn
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions:
+  - {name: matters, expression: '!(''system:nodes'' in request.userInfo.?groups.orValue([]))'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: default-queue.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -261,6 +277,22 @@ everyJob:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: unlabelled-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /queue}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: kueue.x-k8s.io/managed
+      operator: NotIn
+      values: ['true']
+    - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+  matchConditions:
+  - {name: matters, expression: '!(''system:nodes'' in request.userInfo.?groups.orValue([]))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 standby:
   name: probe.sluiceway.dev

@@ -70,10 +70,10 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   {{- $inputs = append $inputs .input }}
 {{- end }}
 {{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
-{{- $names := concat (keys $known.builtIn) $known.kueueOnly }}
+{{- $names := keys $known.builtIn }}
 {{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
 {{- $enabled := list }}
-{{- range $frameworks }}{{ if hasKey $known.builtIn . }}{{ $enabled = append $enabled . }}{{ end }}{{ end }}
+{{- range $frameworks }}{{ if and (hasKey $known.builtIn .) (not (has . $known.replaceable)) }}{{ $enabled = append $enabled . }}{{ end }}{{ end }}
 {{- range dig "sluiceway" "jobKinds" nil $config }}
   {{- $name := printf "%s/%s" .group .kind | lower }}
   {{- if has $name $enabled }}{{ fail (printf "config.sluiceway.jobKinds: %s.%s is enabled already" .kind .group) }}{{ end }}
@@ -129,15 +129,19 @@ internalCertManagement:
 {{- $config := include "sluiceway.config" . | fromYaml }}
 {{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
 {{- $kinds := list }}
-{{- range dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
+{{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
+{{- range dig "sluiceway" "jobKinds" nil $config }}
+  {{- $frameworks = without $frameworks (printf "%s/%s" .group .kind | lower) }}
+{{- end }}
+{{- range $frameworks }}
   {{- with get $known.builtIn . }}{{ $kinds = append $kinds . }}{{ end }}
+{{- end }}
+{{- if and (has "pod" $frameworks) (dig "sluiceway" "queueUnlabelledPods" false $config) }}
+  {{- $kinds = append $kinds $known.unlabelledPods }}
 {{- end }}
 {{- range dig "sluiceway" "jobKinds" nil $config }}
   {{- $text := toJson $known.own | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
   {{- $kinds = append $kinds (fromJson $text) }}
-{{- end }}
-{{- if not $kinds }}
-  {{- fail (printf "config.integrations.frameworks names no kind that is built in: use any of %s" (keys $known.builtIn | sortAlpha | join ", ")) }}
 {{- end }}
 {{- toYaml $kinds }}
 {{- end }}

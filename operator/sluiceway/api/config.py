@@ -35,6 +35,7 @@ from sluiceway.api.settings import (
 __all__ = [
     "API_VERSION",
     "FRAMEWORKS",
+    "REPLACEABLE_FRAMEWORKS",
     "AdmissionFairSharing",
     "ClientConnection",
     "ConfigError",
@@ -68,16 +69,18 @@ API_VERSION = "config.kueue.x-k8s.io/v1beta2"
 V1BETA1 = "config.kueue.x-k8s.io/v1beta1"
 _MAX_BYTES = 2**20  # what a ConfigMap holds
 
-FRAMEWORKS = (
-    *("batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset", "ray.io/rayjob", "ray.io/raycluster"),
-    *(f"kubeflow.org/{kind}job" for kind in ("mpi", "pytorch", "tf", "xgboost", "paddle", "jax")),
-)
-KUEUE_ONLY_FRAMEWORKS = (
+# An admin's description of one of these takes its place, since configurations of earlier releases hold such.
+REPLACEABLE_FRAMEWORKS = (
     "leaderworkerset.x-k8s.io/leaderworkerset",
     "ray.io/rayservice",
     "sparkoperator.k8s.io/sparkapplication",
     "trainer.kubeflow.org/trainjob",
     "workload.codeflare.dev/appwrapper",
+)
+FRAMEWORKS = (
+    *("batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset", "ray.io/rayjob", "ray.io/raycluster"),
+    *(f"kubeflow.org/{kind}job" for kind in ("mpi", "pytorch", "tf", "xgboost", "paddle", "jax")),
+    *REPLACEABLE_FRAMEWORKS,
 )
 _BOTH_STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
 PREEMPTION_STRATEGIES = (_BOTH_STRATEGIES, _BOTH_STRATEGIES[:1], _BOTH_STRATEGIES[1:])
@@ -230,13 +233,10 @@ def _supported_integrations(decoded: Configuration, warnings: list[str]) -> sett
         str(kind.get("name") or f"{kind.get('group')}/{kind.get('kind')}".lower())
         for kind in decoded.sluiceway.job_kinds
     ]
-    supported = []
-    for name in integrations.frameworks or ("batch/job",):
-        if name in FRAMEWORKS or name in described:
-            supported.append(name)
-        elif name in KUEUE_ONLY_FRAMEWORKS:
-            warnings.append(f"integrations.frameworks: {name} is not built in, so it is not queued")
-        else:
-            known = (*FRAMEWORKS, *KUEUE_ONLY_FRAMEWORKS, *described)
+    frameworks, known = integrations.frameworks or ("batch/job",), (*FRAMEWORKS, *described)
+    for name in frameworks:
+        if name not in known:
             raise strict.unknown("integrations.frameworks", f"framework {name!r}", name, known)
-    return msgspec.structs.replace(integrations, frameworks=tuple(supported))
+    if decoded.sluiceway.queue_unlabelled_pods and "pod" not in frameworks:
+        warnings.append("sluiceway.queueUnlabelledPods has no effect without pod in integrations.frameworks")
+    return msgspec.structs.replace(integrations, frameworks=frameworks)

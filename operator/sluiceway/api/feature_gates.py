@@ -34,13 +34,23 @@ _OFF = """
 """
 DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 
+# Those that are honoured whether on or off. Read them with `Configuration.allows`.
+_EITHER_WAY = """
+    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady LocalQueueMetrics
+    MetricForWorkloadCreationLatency MetricsForCohorts PartialAdmission QuotaCheckStrategy ReclaimablePods
+    VisibilityOnDemand
+"""
+# Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
+_MOOT = """
+    RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing SkipAncestorCheckForDeletedWorkloads
+    SparkApplicationIntegration VectorizedResourceRequests
+"""
+
 # The gates of features that Sluiceway lacks start with these.
 _UNSUPPORTED = (
     "CleanupProvisioningRequests",
-    "DeferRayService",
     "ElasticJobs",
     "KueueDRA",
-    "LWS",
     "MultiKueue",
     "TAS",
     "TLSOptions",
@@ -51,7 +61,7 @@ _UNSUPPORTED = (
 def warning(gate: str, wanted: bool) -> str | None:
     """What to say when Sluiceway will not behave as the gate asks."""
     actual = DEFAULTS[gate] and not gate.startswith(_UNSUPPORTED)
-    if wanted == actual or gate in ("DisableWaitForPodsReady", "VisibilityOnDemand"):
+    if wanted == actual or gate in (_EITHER_WAY + _MOOT).split():
         return None
     return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"
 

@@ -15,6 +15,7 @@ ELASTIC_JOB = PREFIX + "elastic-job"
 SLICE_NAME = PREFIX + "workload-slice-name"
 SLICE_REPLACEMENT_FOR = PREFIX + "workload-slice-replacement-for"
 IS_GROUP_WORKLOAD = PREFIX + "is-group-workload"
+COMPONENT_INDEX = PREFIX + "component-workload-index"
 WORKLOAD = PREFIX + "workload"  # on a Pod
 POD_SET = PREFIX + "podset"
 

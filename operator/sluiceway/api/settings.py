@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from sluiceway.api import feature_gates
 from sluiceway.api.device_mappings import DeviceClassMapping
 from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity
 
@@ -164,6 +165,7 @@ class Sluiceway(Model, frozen=True, kw_only=True):
     census_interval: Interval = 300.0
     metrics: SluicewayMetrics = SluicewayMetrics()
     job_kinds: tuple[dict[str, Any], ...] = ()
+    queue_unlabelled_pods: bool = False
 
 
 class Configuration(Model, frozen=True, kw_only=True):
@@ -214,8 +216,19 @@ class Configuration(Model, frozen=True, kw_only=True):
             msgspec.structs.force_setattr(self, "managed_jobs_namespace_selector", selector)
         if self.feature_gates.get("DisableWaitForPodsReady"):
             msgspec.structs.force_setattr(self, "wait_for_pods_ready", None)
-        if self.feature_gates.get("VisibilityOnDemand") is False:
+        if not self.allows("VisibilityOnDemand"):
             msgspec.structs.force_setattr(self, "visibility_server", None)
+        if not self.allows("AdmissionFairSharing"):
+            msgspec.structs.force_setattr(self, "admission_fair_sharing", None)
+        if not self.allows("LocalQueueMetrics"):
+            metrics = msgspec.structs.replace(self.metrics, local_queue_metrics=LocalQueueMetrics())
+            msgspec.structs.force_setattr(self, "metrics", metrics)
+        if not self.allows("QuotaCheckStrategy"):
+            strict = msgspec.structs.replace(self.resources, quota_check_strategy="BlockUndeclared")
+            msgspec.structs.force_setattr(self, "resources", strict)
+
+    def allows(self, gate: str) -> bool:
+        return self.feature_gates.get(gate, feature_gates.DEFAULTS[gate])
 
     @property
     def device_mappings(self) -> tuple[DeviceClassMapping, ...]:

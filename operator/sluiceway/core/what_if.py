@@ -38,7 +38,7 @@ def start_with(
     queue = local.queue
     if queue is None or queue.tree is None or queue.halted or state.admission_blocked:
         return None
-    if eligibility.why_not_pending(changed, local) or eligibility.why_no_turns(
+    if eligibility.why_not_pending(changed, local, state.config) or eligibility.why_no_turns(
         state.catalog, changed, requests, queue, now
     ):
         return None

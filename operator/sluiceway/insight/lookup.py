@@ -1,9 +1,11 @@
 """Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
 
+from sluiceway.api import names
 from sluiceway.core import view
 from sluiceway.insight import naming, situation
 
 _SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
+_SHORT_NAMES |= {"lws": "leaderworkerset", "aw": "appwrapper", "sparkapp": "sparkapplication"}
 
 
 def kind_of(word: str) -> str:
@@ -13,18 +15,19 @@ def kind_of(word: str) -> str:
 
 
 def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[view.WorkloadState]:
-    """With no kind, a Workload of that name, or else that of each kind of job that has the name."""
+    """With no kind, a Workload of that name, or else that of each kind of job that has the name, or of its replicas."""
     if not seen.may_read(namespace):
         return []
     if kind in ("", "workload") and (entry := seen.world.named(namespace, name)):
         return [entry]
-    found: dict[str, view.WorkloadState] = {}
+    found: dict[tuple[str, int, str], view.WorkloadState] = {}
     # A job that was deleted and made again can leave its earlier Workload behind for a moment.
     for entry in sorted(_within(seen, namespace), key=lambda each: (not each.record.deleting, each.record.created)):
         for owner in entry.record.owners:
             if owner.name == name and kind in ("", kind_of(owner.kind)):
-                found[owner.kind] = entry
-    return list(dict.fromkeys(found.values()))
+                replica = entry.record.annotations.get(names.COMPONENT_INDEX, "")
+                found[owner.kind, len(replica), replica] = entry
+    return list(dict.fromkeys(found[key] for key in sorted(found)))
 
 
 def targets(seen: situation.Situation, namespace: str) -> list[str]:

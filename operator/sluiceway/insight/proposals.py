@@ -7,7 +7,18 @@ import msgspec
 from sluiceway.api import config, models, names, resources, selectors
 from sluiceway.core import view
 from sluiceway.insight import readers, remedies, shapes, situation
-from sluiceway.jobs import keys, kind, objects, plans, pods, settings, webhook_rules, workloads
+from sluiceway.jobs import (
+    keys,
+    kind,
+    leader_worker_set,
+    objects,
+    plans,
+    pods,
+    settings,
+    unqueued_kinds,
+    webhook_rules,
+    workloads,
+)
 from sluiceway.jobs.objects import Object
 
 Outcome = view.WorkloadState | shapes.Explanation
@@ -37,13 +48,8 @@ def job_settings(seen: situation.Situation) -> settings.Settings:
     return settings.read(known if seen.config_known else msgspec.structs.replace(known, integrations=everything))
 
 
-def job_resources(chosen: settings.Settings) -> list[resources.Resource]:
-    return [*(each.resource for each in chosen.kinds.values()), *[resources.PODS] * chosen.pods, *chosen.pod_parents]
-
-
 def is_job(chosen: settings.Settings, manifest: Object) -> bool:
-    built_in = settings.read(config.Configuration(integrations=config.Integrations(frameworks=config.FRAMEWORKS)))
-    known = (resources.WORKLOADS, *job_resources(chosen), *job_resources(built_in))
+    known = (resources.WORKLOADS, *chosen.queued, *unqueued_kinds.known())
     return settings.group_kind(manifest) in {(each.group, each.kind) for each in known}
 
 
@@ -76,6 +82,8 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
             return refused(shapes.State.UNKNOWN, "You may not read its priority class")
         close = remedies.closest(name.strip("'"), seen.world.catalog.by_kind[class_kind])
         return refused(shapes.State.BLOCKED, str(error), f"Did you mean {close}?" if close else "")
+    except objects.Absent as error:
+        return refused(shapes.State.BLOCKED, str(error))
     except (objects.Unreadable, msgspec.ValidationError) as error:
         return refused(shapes.State.BLOCKED, f"It cannot be queued as it is written: {error}")
     except (TypeError, AttributeError, KeyError):
@@ -89,7 +97,7 @@ def _why_not_queued(
     seen: situation.Situation, chosen: settings.Settings, job: Object, *, stored: bool
 ) -> tuple[str, str] | None:
     namespace, known = job["metadata"]["namespace"], seen.world.catalog
-    if settings.group_kind(job) not in {(each.group, each.kind) for each in job_resources(chosen)}:
+    if settings.group_kind(job) not in {(each.group, each.kind) for each in chosen.queued}:
         return f"The operator does not queue the kind {job['kind']}", "An admin can add it to integrations.frameworks."
     labels = known.namespace_labels(namespace)
     if labels is None and "Namespace" not in seen.hidden:
@@ -106,9 +114,10 @@ def _why_not_queued(
             f"Run: sluiceway explain -n {namespace} {parent}",
         )
     default = known.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
-    if default and not stored and job["kind"] != "Pod" and names.QUEUE_NAME not in objects.labels(job):
+    covered = job["kind"] != "Pod" or chosen.unlabelled_pods
+    if default and not stored and covered and names.QUEUE_NAME not in objects.labels(job):
         objects.set_label(job, names.QUEUE_NAME, keys.DEFAULT_QUEUE)
-    if chosen.selects(job):
+    if chosen.selects(job) and (covered or names.QUEUE_NAME in objects.labels(job)):
         return None
     misplaced = (job, objects.get(job, ("spec", "template")))
     if any(names.QUEUE_NAME in objects.annotations(each) | objects.labels(each) for each in misplaced if each):
@@ -123,6 +132,9 @@ def _workload(seen: situation.Situation, chosen: settings.Settings, job: Object)
     if described := chosen.kinds.get(settings.group_kind(job)):
         webhook_rules.job(chosen, described, webhook_rules.Review(job))
         request = workloads.Request(job, described.slots(job), described.priority_class(job))
+    elif job["kind"] == leader_worker_set.RESOURCE.kind:
+        leader_worker_set.stamp(job)
+        request = workloads.Request(job, leader_worker_set.slots(job))
     else:
         request = workloads.Request(job, [_pods_of(job)])
     name = job["metadata"]["name"]

@@ -78,7 +78,7 @@ def answer(seen: situation.Situation, namespace: str | None, question: Question)
 
 def job_resources(seen: situation.Situation) -> dict[str, resources.Resource]:
     """By `lookup.kind_of`."""
-    return {lookup.kind_of(resource.kind): resource for resource in proposals.job_resources(_job_settings(seen))}
+    return {lookup.kind_of(resource.kind): resource for resource in _job_settings(seen).queued}
 
 
 def check(document: Document) -> None:

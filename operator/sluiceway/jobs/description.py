@@ -94,6 +94,25 @@ class Ranks(_Strict, frozen=True):
             raise ValueError("`subGroupLabel` and `subGroupCount` go together")
 
 
+class RestartOn(_Strict, frozen=True):
+    """The edits of a running job after which its controller would make new Pods beside the old."""
+
+    fields: tuple[Field, ...]
+    but: tuple[Pattern, ...] = msgspec.field(default=(), name="except")
+    unless: tuple[Test, ...] = ()
+
+    def holds(self, old: objects.Object, new: objects.Object) -> bool:
+        return not any_holds(self.unless, new) and self._watched(old) != self._watched(new)
+
+    def _watched(self, job: objects.Object) -> list[object]:
+        job = objects.copy(job)
+        for pattern in self.but:
+            for at, _ in list(objects.expand(job, objects.path(pattern))):
+                if isinstance(holder := objects.get(job, at[:-1]), dict):
+                    del holder[at[-1]]
+        return [objects.get(job, objects.path(field)) for field in self.fields]
+
+
 class Description(_Strict, frozen=True, kw_only=True):
     name: str = ""
     group: Name
@@ -114,6 +133,7 @@ class Description(_Strict, frozen=True, kw_only=True):
     ignore: tuple[Test, ...] = ()
     refuse: tuple[Refusal, ...] = ()
     elastic: bool = False
+    restart_on: RestartOn | None = None
 
 
 def any_holds(tests: Iterable[Test], body: objects.Object) -> bool:

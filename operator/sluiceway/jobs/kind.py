@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sluiceway.api.names import ELASTIC_JOB
 from sluiceway.api.resources import Resource
@@ -38,16 +39,29 @@ class Slot:
     ranks: Ranks | None = None
 
 
+class Reference(NamedTuple):
+    resource: Resource
+    namespace: str
+    name: str
+
+
 class Kind:
     controller_labels: tuple[str, ...] = ()
     """Template labels that belong to the job's own controller."""
     restores_while_running = True
     """Whether the write that suspends the job may also edit its templates."""
     patches_status = False
+    derived = False
+    """Whether its templates are worked out rather than read. Any edit stops such a job, so it runs as it started."""
+    leaves_children = False
+    """Whether its controller may leave a child running after the job is suspended."""
+    refers_to: tuple[Resource, ...] = ()
+    """The kinds of object that it takes its templates from. Whoever reads the cluster puts them in `known`."""
 
     def __init__(self, described: description.Description) -> None:
         self.described = described
         self.resource = Resource(described.group, described.version, described.plural, described.kind, namespaced=True)
+        self.known: dict[Reference, Object] = {}
         self._suspend = objects.path(described.suspend)
 
     def suspended(self, job: Object) -> bool:
@@ -80,9 +94,9 @@ class Kind:
             template = objects.path(sets.template)
             for at, item in objects.expand(job, objects.path(sets.at)):
                 name = sets.name or (objects.get(item, objects.path(sets.name_from)) if sets.name_from else at[-1])
-                count = math.prod(_factor(job, at, factor) for factor in sets.count)
+                count = math.prod(factor(job, at, each) for each in sets.count)
                 count = 0 if description.any_holds(sets.none_when, item) else count
-                uncapped = math.prod(_factor(job, at, factor, capped=False) for factor in sets.count)
+                uncapped = math.prod(factor(job, at, each, capped=False) for each in sets.count)
                 named = "" if name is None else str(name).lower()
                 ranks = self._ranks(job, at, named)
                 yield Slot(named, count, objects.get(item, template), at + template, None, uncapped, ranks)
@@ -92,8 +106,33 @@ class Kind:
             return None
         late = ranks.from_one
         from_one = late and late.pod_set == pod_set and (not late.when or description.any_holds(late.when, job))
-        sub_groups = _factor(job, at, ranks.sub_group_count) if ranks.sub_group_count else 1
+        sub_groups = factor(job, at, ranks.sub_group_count) if ranks.sub_group_count else 1
         return Ranks(ranks.index_label, ranks.sub_group_label or "", sub_groups, 1 if from_one else 0)
+
+    def stored(self, job: Object, slot: Slot) -> Object | None:
+        """The template to edit and hand to `store`. None if the job leaves it to its controller."""
+        template: Object | None = objects.get(job, slot.path)
+        return template
+
+    def store(self, job: Object, slot: Slot, template: Object) -> None:
+        objects.put(job, slot.path, template)
+
+    def reference(self, job: Object) -> Reference | None:
+        return None
+
+    def referred(self, job: Object) -> Object:
+        """Raises Absent."""
+        reference = self.reference(job)
+        assert reference
+        if reference not in self.known:
+            raise objects.Absent(f"{reference.resource.kind} {reference.name[:253]!r} was not found")
+        return self.known[reference]
+
+    def carry_over(self, old: Object, new: Object) -> None:
+        """Put back what the admission added to a running job. `kubectl apply` drops whatever is inside a list."""
+
+    def restarts(self, old: Object, new: Object) -> bool:
+        return self.described.restart_on is not None and self.described.restart_on.holds(old, new)
 
     def ignored(self, job: Object) -> bool:
         return description.any_holds(self.described.ignore, job)
@@ -176,7 +215,9 @@ def children_of(kinds: Iterable[Kind]) -> dict[tuple[str, str], Kind]:
     return {(each.group, each.kind): Kind(each) for each in described}
 
 
-def _factor(job: Object, at: objects.Path, factor: str | description.Factor, *, capped: bool = True) -> int:
+def factor(job: Object, at: objects.Path, given: str | description.Factor, *, capped: bool = True) -> int:
+    """A count at a place in the job. Raises Unreadable."""
+
     def number(field: int | str | None) -> int | None:
         if not isinstance(field, str):
             return field
@@ -186,10 +227,10 @@ def _factor(job: Object, at: objects.Path, factor: str | description.Factor, *, 
             return value
         raise Unreadable(f"{_dotted(place)} must be a whole number that is not negative")
 
-    factor = description.Factor(factor) if isinstance(factor, str) else factor
-    value, most = number(factor.path), number(factor.at_most) if capped else None
-    count = factor.default if value is None else value
-    return max(count if most is None else min(count, most), number(factor.at_least) or 0)
+    bounded = description.Factor(given) if isinstance(given, str) else given
+    value, most = number(bounded.path), number(bounded.at_most) if capped else None
+    count = bounded.default if value is None else value
+    return max(count if most is None else min(count, most), number(bounded.at_least) or 0)
 
 
 def _dotted(at: objects.Path) -> str:

@@ -86,6 +86,82 @@
       because: *only-elastic
       unlessElastic: true
 
+- name: ray.io/rayservice
+  group: ray.io
+  version: v1
+  kind: RayService
+  plural: rayservices
+  suspend: spec.rayClusterConfig.suspend
+  podSets:
+    - {name: head, at: spec.rayClusterConfig.headGroupSpec}
+    - at: spec.rayClusterConfig.workerGroupSpecs.*
+      nameFrom: groupName
+      count: [{path: replicas, atLeast: minReplicas, atMost: maxReplicas}, {path: numOfHosts, atLeast: 1}]
+      noneWhen: [{path: suspend}]
+  children: [ray.io/raycluster]
+  active: [{condition: Ready}]
+  ready: [{condition: Ready}]
+  refuse:
+    - when: {path: spec.rayClusterConfig.enableInTreeAutoscaling}
+      because: spec.rayClusterConfig.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+  # KubeRay would start a second cluster. If `suspend` changes too, it edits the one that it has.
+  restartOn:
+    fields: [spec.rayClusterConfig, spec.upgradeStrategy.type]
+    except:
+      - spec.rayClusterConfig.suspend
+      - spec.rayClusterConfig.workerGroupSpecs.*.replicas
+      - spec.rayClusterConfig.workerGroupSpecs.*.minReplicas
+      - spec.rayClusterConfig.workerGroupSpecs.*.maxReplicas
+      - spec.rayClusterConfig.workerGroupSpecs.*.scaleStrategy
+    unless: [{path: spec.upgradeStrategy.type, in: [None]}]
+
+# The next three keep no whole pod templates, so their modules work out the pod sets.
+- name: trainer.kubeflow.org/trainjob
+  group: trainer.kubeflow.org
+  version: v1alpha1
+  kind: TrainJob
+  plural: trainjobs
+  suspend: spec.suspend
+  podSets: [{at: spec.runtimeRef}]
+  children: [batch/job]
+  finished: [{condition: Complete}, {condition: Failed}]
+  failed: [{condition: Failed}]
+  active: [{path: status.jobsStatus.*.active}]
+  restartOn: {fields: [spec.runtimeRef, spec.trainer, spec.runtimePatches]}
+
+- name: workload.codeflare.dev/appwrapper
+  group: workload.codeflare.dev
+  version: v1beta2
+  kind: AppWrapper
+  plural: appwrappers
+  suspend: spec.suspend
+  podSets: [{at: spec.components.*.podSets}]
+  finished: [{path: status.phase, in: [Succeeded, Failed]}]
+  failed: [{path: status.phase, in: [Failed]}]
+  active: [{condition: QuotaReserved}]
+  ready: [{condition: PodsReady}]
+  restartOn: {fields: [spec.components]}
+
+- name: sparkoperator.k8s.io/sparkapplication
+  group: sparkoperator.k8s.io
+  version: v1beta2
+  kind: SparkApplication
+  plural: sparkapplications
+  suspend: spec.suspend
+  podSets: [{at: spec.driver}, {at: spec.executor}]
+  # SUBMISSION_FAILED is not the end: the operator tries again, or moves on to FAILED.
+  finished: [{path: status.applicationState.state, in: [COMPLETED, FAILED]}]
+  failed: [{path: status.applicationState.state, in: [FAILED]}]
+  message: status.applicationState.errorMessage
+  active: [{path: status.applicationState.state, notIn: ["", SUSPENDED]}]
+  ready: [{path: status.applicationState.state, in: [RUNNING]}]
+  refuse:
+    - when: {path: spec.mode, notIn: ["", cluster]}
+      because: spec.mode must be cluster, or the driver would not be a Pod that can be charged
+    - when: {path: spec.dynamicAllocation.enabled}
+      because: spec.dynamicAllocation would add executors beyond the quota that the application was given
+  restartOn: {fields: [spec], except: [spec.suspend, spec.timeToLiveSeconds]}
+
 - name: kubeflow.org/mpijob
   group: kubeflow.org
   version: v2beta1

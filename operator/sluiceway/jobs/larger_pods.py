@@ -1,18 +1,22 @@
 """Charging for Pods that request more than their template did: a sidecar was injected, or a default has changed."""
 
-from sluiceway.api import names, records, resources
+from collections.abc import Iterable
+
+from sluiceway.api import names, pods, records, resources
 from sluiceway.core.requests import observed_requests
 from sluiceway.jobs import plans, workloads
 
 
-def charge(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> None:
-    """Note their requests on the Workload, unless the plan writes to it already."""
+def charge(
+    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload, gated: Iterable[tuple[str, pods.Shape]] = ()
+) -> bool:
+    """Note their requests on the Workload, unless the plan writes to it already, and say whether that was needed."""
     if not workloads.entitled(workload) or any(write.uid == workload.uid for write in plan.writes):
-        return
+        return False
     assert workload.status.admission
     before, queue = observed_requests.of(workload), workload.status.admission.cluster_queue
     observed, templates = dict(before), {each.name: each.spec.shape for each in workload.pod_sets}
-    for pod_set, shape in {(pod.pod_set, pod.resources.shape) for pod in cluster.pods_of(workload)}:
+    for pod_set, shape in {(pod.pod_set, pod.resources.shape) for pod in cluster.pods_of(workload)}.union(gated):
         if pod_set not in templates:
             continue
         # An edit of the queue or the configuration changes the charge of both alike, and touches no running job.
@@ -26,3 +30,4 @@ def charge(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload)
         about = {"apiVersion": resources.WORKLOADS.api_version, "kind": "Workload", "metadata": metadata}
         plan.patch_workload(workload, {"metadata": {"annotations": {names.POD_REQUESTS: text}}})
         plan.warn(about, "PodsLargerThanCharged", f"Its Pods request more than their templates, and are charged {text}")
+    return observed != before

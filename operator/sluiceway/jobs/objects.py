@@ -15,6 +15,10 @@ class Unreadable(ValueError):
     """The object cannot be queued as written. The message is for its author."""
 
 
+class Absent(Unreadable):
+    """An object that the job takes its templates from has not been seen, or not yet."""
+
+
 def path(dotted: str) -> Path:
     return tuple(dotted.split(".")) if dotted else ()
 
@@ -62,6 +66,11 @@ def put_or_drop(body: Object, at: Path, value: Any) -> None:
 
 def copy(value: _T) -> _T:
     return msgspec.json.decode(msgspec.json.encode(value))  # type: ignore[no-any-return]
+
+
+def canonical(value: object) -> bytes:
+    """Equal for equal values, and fit to be a key."""
+    return msgspec.json.encode(value, order="deterministic")
 
 
 def labels(body: Object) -> dict[str, str]:

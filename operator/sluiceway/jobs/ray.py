@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sluiceway.jobs import kind, objects
+from sluiceway.jobs import kind, objects, overlays, templates
 from sluiceway.jobs.objects import Object
 
 _SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
@@ -21,6 +21,23 @@ class WithAutoscaler(kind.Kind):
                 containers = [*containers, {"name": "autoscaler", "resources": resources}]
                 slot.template = slot.template | {"spec": slot.template["spec"] | {"containers": containers}}
             yield slot
+
+
+class RayService(WithAutoscaler):
+    leaves_children = True  # during an upgrade KubeRay passes `suspend` on to the new cluster only
+
+    def acknowledges_stop(self, job: Object) -> bool:
+        return False  # a service that is not ready can have all its Pods
+
+    def carry_over(self, old: Object, new: Object) -> None:
+        # To KubeRay a template without our marks is a new one, and `kubectl apply` is how an application is updated.
+        before = {slot.name: self.stored(old, slot) for slot in self.slots(old)}
+        for slot in self.slots(new):
+            was, now = before.get(slot.name), self.stored(new, slot)
+            if was and now and templates.started(was) and not templates.started(now):
+                same_otherwise = overlays.without_fields(was) == overlays.without_fields(now)
+                if same_otherwise and not overlays.between(was, now):
+                    self.store(new, slot, was)
 
 
 class RayJob(WithAutoscaler):

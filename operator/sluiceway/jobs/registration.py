@@ -9,7 +9,7 @@ import msgspec
 
 from sluiceway.api import names, resources
 from sluiceway.api.config import Configuration
-from sluiceway.jobs import keys, kind, settings
+from sluiceway.jobs import keys, kind, leader_worker_set, settings
 from sluiceway.jobs.objects import Object
 
 QUEUE_PATH = "/queue"
@@ -72,6 +72,9 @@ _STARTED_POD_CHANGES = " || ".join(
 _SCALES_UP = "object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)"
 _OF_QUEUED_STATEFUL_SET = f"object.metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].orValue('') == 'statefulset'"
 
+# A kubelet's mirror Pod stands for one that runs already.
+_NOT_BY_A_NODE = "!('system:nodes' in request.userInfo.?groups.orValue([]))"
+
 _STARTED = {"key": keys.POD_SET, "operator": "Exists"}
 _OF_STATEFUL_SET = {"key": "statefulset.kubernetes.io/pod-name", "operator": "Exists"}
 _NOT_MANAGED = {"key": keys.MANAGED, "operator": "NotIn", "values": ["true"]}
@@ -87,6 +90,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     pods = [resources.PODS] if chosen.pods else []
     adopted = pods if settings.STATEFUL_SETS in parents else []
     queued = [] if chosen.without_queue_name else [_QUEUED]
+    unlabelled = pods if chosen.unlabelled_pods else []
     create, both = ["CREATE"], ["CREATE", "UPDATE"]
 
     def entry(
@@ -147,6 +151,14 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             [],
             path=CLAIM_TEMPLATE_PATH,
         ),
+        entry(
+            "unlabelled-pods",
+            unlabelled,
+            create,
+            [_NOT_MANAGED, _NOT_QUEUED],
+            _NOT_BY_A_NODE,
+            path=QUEUE_PATH if chosen.without_queue_name else DEFAULT_PATH,
+        ),
         # Last, so that the label it adds does not send the same request to an entry that fails closed.
         entry(
             "default-queue",
@@ -183,7 +195,9 @@ def rbac_rules(config: Configuration) -> list[Object]:
     rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
     owners = [each.resource for each in chosen.kinds.values()]
     with_status = [resources.PODS, *(each.resource for each in chosen.kinds.values() if each.patches_status)]
-    owners += [settings.STATEFUL_SETS] if settings.STATEFUL_SETS in chosen.pod_parents else []
+    referred = (resource for each in chosen.kinds.values() for resource in each.refers_to)
+    rules += [_rule(each.group, each.plural, ["get", "list", "watch"]) for each in referred]
+    owners += [each for each in (settings.STATEFUL_SETS, leader_worker_set.RESOURCE) if each in chosen.pod_parents]
     owners += [resources.PODS] if chosen.pods else []
     for owner in owners:
         # Eviction deletes Pods, and a retention policy deletes jobs that stayed deactivated.

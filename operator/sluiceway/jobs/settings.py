@@ -6,8 +6,19 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import models, names, resources
-from sluiceway.api.config import Configuration
-from sluiceway.jobs import batch, description, jobset, kind, objects, ray
+from sluiceway.api.config import REPLACEABLE_FRAMEWORKS, Configuration
+from sluiceway.jobs import (
+    app_wrapper,
+    batch,
+    description,
+    jobset,
+    kind,
+    leader_worker_set,
+    objects,
+    ray,
+    spark,
+    train_job,
+)
 
 DEPLOYMENTS = resources.Resource("apps", "v1", "deployments", "Deployment", namespaced=True)
 REPLICA_SETS = resources.Resource("apps", "v1", "replicasets", "ReplicaSet", namespaced=True)
@@ -18,8 +29,16 @@ _WITH_CODE: dict[str, type[kind.Kind]] = {
     "jobset.x-k8s.io/jobset": jobset.JobSet,
     "ray.io/raycluster": ray.WithAutoscaler,
     "ray.io/rayjob": ray.RayJob,
+    "ray.io/rayservice": ray.RayService,
+    "sparkoperator.k8s.io/sparkapplication": spark.SparkApplication,
+    "trainer.kubeflow.org/trainjob": train_job.TrainJob,
+    "workload.codeflare.dev/appwrapper": app_wrapper.AppWrapper,
 }
-_BY_THEIR_PODS = {"deployment": DEPLOYMENTS, "statefulset": STATEFUL_SETS}
+_BY_THEIR_PODS = {
+    "deployment": DEPLOYMENTS,
+    "statefulset": STATEFUL_SETS,
+    leader_worker_set.FRAMEWORK: leader_worker_set.RESOURCE,
+}
 
 GroupKind = tuple[str, str]
 
@@ -37,10 +56,17 @@ class Settings:
     external: dict[GroupKind, str] = field(default_factory=dict)
     """Kinds for which someone else's controller makes the Workloads, each with its version."""
     without_queue_name: bool = False
+    unlabelled_pods: bool = False
+    """Whether the default LocalQueue and `without_queue_name` apply to Pods."""
+    queue_labels_on_pods: bool = True
     namespaces: models.LabelSelector = field(default_factory=models.LabelSelector)
     labels_to_copy: tuple[str, ...] = ()
     elastic: bool = True
     """Whether a new job may be elastic."""
+
+    @property
+    def queued(self) -> list[resources.Resource]:
+        return [*(each.resource for each in self.kinds.values()), *[resources.PODS] * self.pods, *self.pod_parents]
 
     def selects(self, body: objects.Object) -> bool:
         """An empty label, as a Helm template leaves it, names no queue."""
@@ -57,7 +83,11 @@ def group_kind(reference: objects.Object) -> GroupKind:
 
 def read(config: Configuration) -> Settings:
     """Raises InvalidKind."""
-    frameworks, built_in = config.integrations.frameworks, description.built_in()
+    own = {f"{each.get('group')}/{each.get('kind')}".lower() for each in config.sluiceway.job_kinds}
+    frameworks = set(config.integrations.frameworks) - own.intersection(REPLACEABLE_FRAMEWORKS)
+    if "trainer.kubeflow.org/trainjob" in frameworks:  # its Jobs are known for its own only through their JobSet
+        frameworks |= {"jobset.x-k8s.io/jobset"} - own
+    built_in = description.built_in()
     kinds = [_WITH_CODE.get(name, kind.Kind)(each) for name, each in built_in.items() if name in frameworks]
     for index, data in enumerate(config.sluiceway.job_kinds):
         kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", kinds))
@@ -69,6 +99,8 @@ def read(config: Configuration) -> Settings:
         pod_parents=pod_parents,
         external={(group, name): version for name, version, group in external},
         without_queue_name=config.manage_jobs_without_queue_name,
+        unlabelled_pods=config.sluiceway.queue_unlabelled_pods and "pod" in frameworks,
+        queue_labels_on_pods=config.allows("AssignQueueLabelsForPods"),
         namespaces=config.managed_jobs_namespace_selector,
         elastic=config.feature_gates.get("ElasticJobsViaWorkloadSlices", True),
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),

@@ -76,6 +76,10 @@ def read(body: Object) -> Pod | None:
     )
 
 
+def shape_of(body: Object) -> pods.Shape:
+    return pods.read(_resources(body["spec"])).shape
+
+
 def controller_of(body: Object) -> Owner | None:
     if (owner := objects.controller(body)) is None:
         return None

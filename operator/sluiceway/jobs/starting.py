@@ -56,9 +56,9 @@ def _additions(cluster: plans.Cluster, workload: records.Workload, pod_set: str)
     admission = workload.status.admission
     assert admission
     labels = {keys.POD_SET: pod_set}
-    if len(workload.queue_name) <= 63:
+    if cluster.settings.queue_labels_on_pods and len(workload.queue_name) <= 63:
         labels[keys.LOCAL_QUEUE] = workload.queue_name
-    if kind.DNS_LABEL.fullmatch(admission.cluster_queue):
+    if cluster.settings.queue_labels_on_pods and kind.DNS_LABEL.fullmatch(admission.cluster_queue):
         labels[keys.CLUSTER_QUEUE] = admission.cluster_queue
     marked = (keys.WORKLOAD, names.SLICE_NAME) if slices.is_slice(workload) else (keys.WORKLOAD,)
     yield templates.Addition(labels, dict.fromkeys(marked, slices.first_name(workload)))

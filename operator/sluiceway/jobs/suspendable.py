@@ -78,6 +78,10 @@ class Planner:
             self._follow(workload)
         elif not self.kind.suspended(self.job):  # its controller has taken it up again
             self.plan.drop_workload(workload)
+        elif self.kind.described.restart_on and workloads.ran_to_its_end(workload):  # an edit has it run again
+            self.plan.patch(self.kind.resource, self.job, self.suspension.restored(workload))
+            if not self.plan.writes:
+                self.plan.drop_workload(workload)
 
     def _enqueue(self) -> None:
         if self.kind.ignored(self.job):
@@ -97,7 +101,11 @@ class Planner:
             request = self._request()
             fits = self._fits(workload, request)
         except objects.Unreadable:
-            self.plan.discard_workload(workload, self.job, "the job can no longer be queued")
+            if self._runs_as_started() and workloads.entitled(workload):
+                stopping.note_running(self.cluster, workload, active=self.kind.active(self.job))
+                self.plan.reports[workload.uid] = JobReport()
+            else:
+                self.plan.discard_workload(workload, self.job, "the job can no longer be queued")
             raise
         prebuilt, suspended = ownership.prebuilt(self.job), self.kind.suspended(self.job)
         editable = suspended and not prebuilt and not any(templates.started(s.template) for s in request.slots)
@@ -123,8 +131,12 @@ class Planner:
             workload, workloads.edits(self.cluster, workload, request, pod_sets=editable), self.job
         )
 
+    def _runs_as_started(self) -> bool:
+        """Its runtime may have changed since, and Kueue may have charged it less. Neither is a reason to stop it."""
+        return self.kind.derived and not self.kind.suspended(self.job)
+
     def _fits(self, workload: records.Workload, request: workloads.Request) -> bool:
-        if not workloads.covers(workload, request) or self.kind.ignored(self.job):
+        if not (self._runs_as_started() or workloads.covers(workload, request)) or self.kind.ignored(self.job):
             return False
         if prebuilt := ownership.prebuilt(self.job):
             return prebuilt == workload.name
@@ -164,9 +176,9 @@ class Planner:
         self.kind.resize(started, {name: self._granted(workload, name, admitted) for name in admitted})
         try:
             for slot in self.kind.slots(started):
-                template = objects.get(started, slot.path) or slot.template
+                template = self.kind.stored(started, slot) or slot.template
                 starting.apply(self.cluster, workload, slot.name, template, slot.ranks)
-                objects.put(started, slot.path, template)
+                self.kind.store(started, slot, template)
         except templates.Clash as clash:
             ended_jobs.finish(self.plan, workload, ("FailedToStart", f"In pod set {slot.name}, {clash}"))
             return

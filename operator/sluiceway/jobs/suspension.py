@@ -42,6 +42,8 @@ class Suspension:
             if workload:
                 self.cluster.run_of(workload).was_active = True
                 stopping.remaining(self.cluster, self.plan, workload)  # to be woken if they become overdue
+                if self.kind.leaves_children:
+                    stopping.gone(self.cluster, self.plan, workload, abandoned=True)
             return False
         if not self.plan.passed(self.cluster, self.kind.exiting_until(self.job)):
             return False
@@ -50,7 +52,8 @@ class Suspension:
         run = self.cluster.run_of(workload)
         run.started = not self.never_ran(workload)
         acknowledged = run.was_active and self.kind.acknowledges_stop(self.job)
-        return stopping.gone(self.cluster, self.plan, workload, acknowledged=acknowledged)
+        abandoned = self.kind.leaves_children
+        return stopping.gone(self.cluster, self.plan, workload, acknowledged=acknowledged, abandoned=abandoned)
 
     def never_ran(self, workload: records.Workload) -> bool:
         if self.cluster.run_of(workload).started or self.cluster.pods_of(workload):
@@ -83,12 +86,13 @@ class Suspension:
             return job  # an edit that breaks a job must not keep it from being stopped
         slots = [slot for slot in slots if interrupted or templates.started(slot.template)]
         for slot in slots:
-            if (template := objects.get(job, slot.path)) is None:
+            if (template := self.kind.stored(job, slot)) is None:
                 continue
             original = originals[slot.name].template()
             if ownership.prebuilt(job):  # its author had no reason to repeat the template's labels
                 original["metadata"] = template.get("metadata")
             templates.restore(template, original, self.kind.controller_labels)
+            self.kind.store(job, slot, template)
         if slots:
             self.kind.resize(job, {slot.name: originals[slot.name].count for slot in slots})
         return job

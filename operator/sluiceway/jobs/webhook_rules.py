@@ -11,9 +11,11 @@ from sluiceway.jobs import (
     growth_rules,
     keys,
     label_rules,
+    leader_worker_set,
     objects,
     pod_parents,
     pods,
+    replica_rules,
     settings,
     templates,
     topology_requests,
@@ -32,6 +34,10 @@ class Review:
     """Its owner references lead to a job that is queued."""
     by_owners_controller: bool = False
     """The request comes from someone who may write the status of the object's owner, as only its controller does."""
+    by_own_controller: bool = False
+    """The job's controller adds or removes a finalizer, and may spell the rest of the job differently as it does."""
+    parent: Object | None = None
+    """The LeaderWorkerSet that a Pod names, if a StatefulSet's controller made the Pod."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -65,15 +71,24 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
         elastic_rules.release(kind, new)
         return
     review.warnings += elastic_rules.review(chosen, kind, old, new)
-    if old is None or kind.ignored(old) or _starts_more(kind, old, new):
+    if old and not kind.suspended(old) and not kind.suspended(new):
+        kind.carry_over(old, new)
+    restarts = old and not kind.suspended(old) and not review.by_own_controller and kind.restarts(old, new)
+    if old is None or kind.ignored(old) or restarts or _starts_more(kind, old, new):
         if old and not kind.suspended(new):
             review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")
         kind.set_suspended(new, True)
+    label_rules.check(new)
+    if kind.derived and not kind.suspended(new):
+        return
     if old and not kind.suspended(new) and not kind.outcome(old):
         growth_rules.keep_marks(kind, old, new)
-    label_rules.check(new)
     kind.check(new)
-    slots = kind.slots(new)
+    try:
+        slots = kind.slots(new)
+    except objects.Absent as error:
+        review.warnings.append(f"{error}, so the {new['kind']} waits for it")
+        return
     for slot in slots:
         templates.demand(slot.template)
     topology_requests.check(slots, _readable_slots(kind, old) if old and chosen.selects(old) else ())
@@ -81,16 +96,22 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
 
 def pod_parent(chosen: settings.Settings, review: Review) -> None:
     new, old = review.new, review.old
-    _default_queue(chosen, review)
     if review.queued_ancestor and review.by_owners_controller:
         return
+    in_replicas = leader_worker_set.RESOURCE in chosen.pod_parents
+    if in_replicas and leader_worker_set.is_stamped(objects.get(new, ("spec", "template"))):
+        return  # its Pods are queued as a LeaderWorkerSet's
+    _default_queue(chosen, review)
     if old:
         idle = pod_parents.idle(old)
         pod_parents.check_update(old, new)
         label_rules.check_update(old, new, was_idle=idle, idle=idle, has_default_queue=review.has_default_queue)
     if chosen.selects(new):
         label_rules.check(new)
-        pod_parents.stamp(new)
+        if new["kind"] == leader_worker_set.RESOURCE.kind:
+            replica_rules.admit(old, new)
+        else:
+            pod_parents.stamp(new)
         topology_requests.check(_parent_slots(new), _parent_slots(old) if old and chosen.selects(old) else ())
         review.warnings += elastic_rules.no_effect(new)
 
@@ -103,6 +124,10 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     if review.queued_ancestor and review.by_owners_controller:
         objects.set_label(new, keys.MANAGED, None)
         return
+    if chosen.unlabelled_pods and keys.MANAGED not in objects.labels(new) and not new["spec"].get("nodeName"):
+        _default_queue(chosen, review)
+    if leader_worker_set.RESOURCE in chosen.pod_parents and leader_worker_set.is_stamped(new):
+        replica_rules.join(new, review.parent)
     # Kueue marks a StatefulSet's template with the annotation alone.
     if not (chosen.selects(new) or objects.labels(new).get(keys.MANAGED) == "true" or pods.stateful_set_uid(new)):
         return
@@ -180,6 +205,8 @@ def _readable_slots(kind: Kind, body: Object) -> list[Slot]:
 
 
 def _parent_slots(parent: Object) -> list[Slot]:
+    if parent["kind"] == leader_worker_set.RESOURCE.kind:
+        return leader_worker_set.slots(parent)
     together = parent["spec"].get("replicas", 1) if parent["kind"] == "StatefulSet" else 1
     return [Slot("main", together, parent["spec"]["template"], ("spec", "template"))]
 
@@ -195,6 +222,8 @@ def _starts_more(kind: Kind, old: Object, new: Object) -> bool:
         return False
     if kind.suspended(old):
         return True
+    if kind.derived:
+        return False  # `restartOn` covers whatever its templates depend on
     before = {slot.name: slot for slot in kind.slots(old)}
     return any(
         (was := before.get(slot.name)) is None

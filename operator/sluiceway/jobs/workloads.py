@@ -164,6 +164,11 @@ def entitled(workload: records.Workload) -> bool:
     )
 
 
+def ran_to_its_end(workload: records.Workload) -> bool:
+    finished = workload.is_true(conditions.FINISHED)
+    return finished is not None and finished.reason in ("Succeeded", "Failed")
+
+
 def why_stopped(workload: records.Workload | None) -> tuple[str, str]:
     if workload is None:
         return "NoMatchingWorkload", "It has no Workload"

@@ -37,6 +37,10 @@ TABLES = (
 FAMILIES = {family.name: family for table in TABLES for family in table.families}
 PROCESS = "process"  # one switch for prometheus-client's process_* families
 _QUEUE_RESOURCES = re.compile(r"kueue_cluster_queue_(nominal_quota|.*_limit|resource_.*|weighted_share)")
+_BEHIND_GATES = {
+    "MetricForWorkloadCreationLatency": {"kueue_workload_creation_latency_seconds"},
+    "MetricsForCohorts": {"kueue_cluster_queue_info", "kueue_cohort_info"},
+}
 
 
 def check(settings: config.Configuration) -> None:
@@ -72,6 +76,7 @@ class Collector:
 
     def _render(self, seen: snapshots.Snapshot) -> Iterator[str]:
         disabled = set(self._settings.disabled_families)
+        disabled.update(*(each for gate, each in _BEHIND_GATES.items() if not self._world.config.allows(gate)))
         if not self._world.config.metrics.enable_cluster_queue_resources:
             disabled |= {name for name in FAMILIES if _QUEUE_RESOURCES.fullmatch(name)}
         for table in TABLES:

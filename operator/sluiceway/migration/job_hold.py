@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from sluiceway.api import config, names, resources
-from sluiceway.jobs import keys, settings
+from sluiceway.jobs import keys, leader_worker_set, settings
 from sluiceway.kube import client
 
 _BY_AN_OPERATOR = (
@@ -40,7 +40,8 @@ def policy(
         suspended = f"{{0}}{_select(field.split('.'))}.orValue(false) == true"
         rules[kind.resource] = _validation(kind.resource, on_its_own, suspended, f"{_RETRY}, or set {field}: true")
     for resource in chosen.pod_parents:
-        marked = f"{{0}}.spec.template.?metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].hasValue()"
+        template = ".".join(leader_worker_set.WORKER) if resource == leader_worker_set.RESOURCE else "spec.template"
+        marked = f"{{0}}.{template}.?metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].hasValue()"
         rules[resource] = _validation(resource, on_its_own, marked, _RETRY)
     if chosen.pods:
         asks = (

@@ -1,12 +1,13 @@
 """Whether an object is the child of a queued job, and whether its owner reference can be believed."""
 
 import collections
+import re
 import time
 from typing import Any, NamedTuple
 
 from sluiceway.api import resources
 from sluiceway.controller.jobs import store
-from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs import keys, leader_worker_set, objects, settings
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import client
 
@@ -14,8 +15,11 @@ MAX_DEPTH = 10
 _REMEMBER_SECONDS = 30
 _REMEMBER_ENTRIES = 4096
 _BETWEEN_POD_AND_JOB = {
-    (each.group, each.kind): each for each in (settings.REPLICA_SETS, settings.DEPLOYMENTS, settings.STATEFUL_SETS)
+    (each.group, each.kind): each
+    for each in (settings.REPLICA_SETS, settings.DEPLOYMENTS, settings.STATEFUL_SETS, resources.PODS)
 }
+_THROUGH_APPS = ("Pod", "StatefulSet")
+_NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")  # a mutating webhook sees labels before they are validated
 _ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
 
 
@@ -29,13 +33,14 @@ class Ancestry:
         self._settings = chosen
         self._store = known
         self._client = reader
+        self._between = _BETWEEN_POD_AND_JOB | {(each.group, each.kind): each for each in chosen.pod_parents}
         self._external: dict[settings.GroupKind, resources.Resource] = {}
         self._memory: collections.OrderedDict[object, tuple[float, Any]] = collections.OrderedDict()
 
     async def queued_ancestor(self, body: Object) -> str:
         """The UID of the topmost queued job among the object's controllers, or ""."""
         topmost, owner = "", objects.controller(body)
-        through_apps = body["kind"] == "Pod"
+        through_apps = body["kind"] in _THROUGH_APPS
         for _ in range(MAX_DEPTH):
             if owner is None or not (resource := await self._resource(owner, through_apps)):
                 break
@@ -46,8 +51,29 @@ class Ancestry:
     async def is_owners_controller(self, user: Object, body: Object) -> bool:
         """Controllers write the status of what they control, and those who submit jobs may not."""
         owner, namespace = objects.controller(body), body["metadata"]["namespace"]
-        if owner is None or not (resource := await self._resource(owner, body["kind"] == "Pod")):
+        if owner is None or not (resource := await self._resource(owner, body["kind"] in _THROUGH_APPS)):
             return False
+        if resource == resources.PODS and body["kind"] == "StatefulSet":  # a leader's workers
+            resource = leader_worker_set.RESOURCE
+        elif resource == resources.PODS:
+            return await self._is_spark_driver(user, body)
+        return await self.writes_status(user, resource, namespace)
+
+    async def _is_spark_driver(self, user: Object, executor: Object) -> bool:
+        """A driver makes its executors itself, with a token that is bound to its Pod."""
+        owner, job = objects.controller(executor), self._store.get(await self.queued_ancestor(executor))
+        bound_to = objects.get(user, ("extra", "authentication.kubernetes.io/pod-uid"))
+        return bool(owner and job and job["kind"] == "SparkApplication" and bound_to == [owner["uid"]])
+
+    async def leader_worker_set_of(self, user: Object, pod: Object) -> Object | None:
+        """The set that the Pod names, unless somebody other than a controller made the Pod."""
+        namespace, name = pod["metadata"]["namespace"], objects.labels(pod).get(leader_worker_set.SET_NAME, "")
+        if not (_NAME.fullmatch(name) and await self.is_owners_controller(user, pod)):
+            return None
+        known = self._store.leader_worker_set(namespace, name)
+        return known or await self._client.get(leader_worker_set.RESOURCE, namespace, name)
+
+    async def writes_status(self, user: Object, resource: resources.Resource, namespace: str) -> bool:
         question = user.get("username"), tuple(user.get("groups") or ()), namespace, resource
         if (allowed := self._recall(question)) is None:
             allowed = await self._may(user, "update", namespace, resource)
@@ -83,7 +109,7 @@ class Ancestry:
         if kind := self._settings.kinds.get(group_kind):
             return kind.resource
         if group_kind not in self._settings.external:
-            return _BETWEEN_POD_AND_JOB.get(group_kind) if through_apps else None
+            return self._between.get(group_kind) if through_apps else None
         if group_kind not in self._external:
             group, version = group_kind[0], self._settings.external[group_kind]
             for served in (await self._client.request("GET", f"/apis/{group}/{version}"))["resources"]:

@@ -26,8 +26,8 @@ def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodW
         chosen = settings.read(running.config)
     except settings.InvalidKind as error:
         raise errors.SetupError(f"the configuration is invalid: {error}") from error
-    if chosen.pods and chosen.without_queue_name:
-        log.warning("manageJobsWithoutQueueName does not apply to bare Pods: only those with a queue label are queued")
+    if chosen.pods and chosen.without_queue_name and not chosen.unlabelled_pods:
+        log.warning("manageJobsWithoutQueueName applies to bare Pods only with pod and sluiceway.queueUnlabelledPods")
     known, cluster = store.Store(), view.View(chosen, running.manager)
     family = ancestry.Ancestry(chosen, known, unfenced)
     jobs = reconciler.Reconciler(running, cluster, known, family)

@@ -4,7 +4,19 @@ from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import elastic_reads, pod_watch, store, view
 from sluiceway.controller.jobs.store import Unit
-from sluiceway.jobs import ownership, plans, pod_group, settings, single_pod, started_pods, stateful_set, suspendable
+from sluiceway.jobs import (
+    leader_worker_set,
+    objects,
+    ownership,
+    plans,
+    pod_group,
+    replica_groups,
+    settings,
+    single_pod,
+    started_pods,
+    stateful_set,
+    suspendable,
+)
 from sluiceway.jobs.elastic import planner as elastic
 from sluiceway.jobs.objects import Object
 
@@ -56,6 +68,10 @@ class Planning:
             workload = self._cluster.named(*unit.identity.split("/"))
             orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
             return ownership.plan_orphan(self._cluster, workload) if workload and orphaned else plans.Plan()
+        if unit.sort == "replica":
+            return self._plan_replica(unit)
+        if unit.sort == "leader worker set":
+            return replica_groups.plan_set(self._cluster, body) if body else plans.Plan()
         if unit.sort == "group":
             members = self._store.members(unit)
             return pod_group.plan(self._cluster, members) if members else None
@@ -71,6 +87,22 @@ class Planning:
         if elastic.applies(self._cluster, kind, body):
             return elastic.plan(self._cluster, kind, body, live_counts)
         return suspendable.plan(self._cluster, kind, body)
+
+    def _plan_replica(self, unit: Unit) -> plans.Plan:
+        namespace, name = unit.identity.split("/")
+        workload, members = self._cluster.named(namespace, name), self._store.members(unit)
+        if leader_worker_set.RESOURCE not in self._settings.pod_parents or not (workload or members):
+            return plans.Plan()
+        if workload and store.unit_of_workload(self._settings, workload) != unit:
+            return plans.Plan(awaits_workload=unit.identity)  # the name is taken
+        if workload:
+            parent = self._store.get(plans.job_uid(workload))
+        else:
+            set_name = objects.labels(members[0]).get(leader_worker_set.SET_NAME, "")
+            parent, index = self._store.leader_worker_set(namespace, set_name), leader_worker_set.index_of(members[0])
+            if parent and (index is None or replica_groups.workload_name(parent, index) != name):
+                parent = None  # the Pod is of an earlier set of that name
+        return replica_groups.plan_replica(self._cluster, parent, workload, members)
 
     async def _plan_ownerless(self, unit: Unit) -> plans.Plan:
         """A Workload can be seen before its owner, so the API server is asked before it is taken for an orphan."""

@@ -6,11 +6,21 @@ from collections.abc import Hashable, Iterable
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import ancestry, inheritance, planning, pod_index, store, view, wakeups, writer
+from sluiceway.controller.jobs import (
+    ancestry,
+    inheritance,
+    planning,
+    pod_index,
+    references,
+    store,
+    view,
+    wakeups,
+    writer,
+)
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
 from sluiceway.core.inputs import catalog
-from sluiceway.jobs import keys, larger_pods, objects, plans, settings
+from sluiceway.jobs import keys, larger_pods, leader_worker_set, objects, plans, settings
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import errors
 
@@ -39,8 +49,9 @@ class Reconciler:
     def _watch(self) -> None:
         queued = "" if self._settings.without_queue_name else names.QUEUE_NAME
         selectors = {kind.resource: queued for kind in self._settings.kinds.values()}
-        if settings.STATEFUL_SETS in self._settings.pod_parents:
-            selectors[settings.STATEFUL_SETS] = queued
+        selectors |= {each: queued for each in self._settings.pod_parents if each != settings.DEPLOYMENTS}
+        for kind in self._settings.kinds.values():
+            references.References(self._runtime, kind, lambda changed: self._wake(self._wakeups.waiting_for(changed)))
         if self._settings.pods:
             selectors[resources.PODS] = f"{keys.MANAGED}=true"
         for resource, selector in selectors.items():
@@ -54,11 +65,20 @@ class Reconciler:
             self._forget(body["metadata"]["uid"])
             return
         self._cluster.starts_sent.pop(body["metadata"]["uid"], None)
+        if resource == leader_worker_set.RESOURCE and _wishes(body) != _wishes(
+            self._store.get(body["metadata"]["uid"])
+        ):
+            self._wake_replicas(body["metadata"]["uid"])
         self._wake(self._store.put(resource, body))
 
     def _forget(self, uid: str) -> None:
         self._cluster.starts_sent.pop(uid, None)
+        if Unit("leader worker set", uid) in self._store.units_of(uid):
+            self._wake_replicas(uid)
         self._wake(self._store.drop(uid))
+
+    def _wake_replicas(self, set_uid: str) -> None:
+        self._wake(Unit("replica", each.key) for each in self._cluster.owned_by(set_uid))
 
     def _workload_changed(self, workload: records.Workload) -> None:
         self._cluster.note_change(workload)
@@ -66,7 +86,8 @@ class Reconciler:
             # A preemptor is waiting for this job to stop.
             urgent = workload.is_true(conditions.EVICTED) and workload.is_true(conditions.QUOTA_RESERVED)
             self._wake([unit], first=bool(urgent))
-        if not workload.owners:  # it may just have been cut loose from its job
+        # It may just have been cut loose from its job, or be a replica's that must be made again.
+        if not workload.owners or (unit and unit.sort == "replica" and workload.deleting):
             self._wake(self._store.units_of(workload.labels.get(names.JOB_UID, "")))
         self._wake(self._wakeups.waiting_for(workload.key, *(owner.uid for owner in workload.owners)))
 
@@ -115,6 +136,8 @@ class Reconciler:
             if workload := self._cluster.with_uid(uid):
                 larger_pods.charge(self._cluster, plan, workload)
         topics: list[Hashable] = [ancestor, plan.awaits_workload, _CATALOG if plan.awaits_catalog else ""]
+        if body and unit.sort == "job":
+            topics.append(self._settings.kinds[settings.group_kind(body)].reference(body))
         self._wakeups.replace(unit, [topic for topic in topics if topic])
         if plan.wake_at:
             self._queue.add_after(unit, plan.wake_at - self._cluster.now)
@@ -136,3 +159,9 @@ class Reconciler:
             self._warned[unit] = warning.message
             if warning.message != said:
                 self._writer.post(warning)
+
+
+def _wishes(body: Object | None) -> list[object]:
+    """Everything but its status, which changes with each of its Pods."""
+    fields = ("generation", "labels", "annotations", "deletionTimestamp")
+    return [objects.get(body, ("metadata", field)) for field in fields]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from sluiceway.api import names, records, resources
-from sluiceway.jobs import objects, pods, settings
+from sluiceway.jobs import keys, leader_worker_set, objects, pods, settings
 from sluiceway.jobs.objects import Object
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -15,15 +15,16 @@ _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 class Unit(NamedTuple):
     """Whatever shares one Workload."""
 
-    sort: Literal["job", "pod", "group", "stateful set", "orphan"]
+    sort: Literal["job", "pod", "group", "stateful set", "leader worker set", "replica", "orphan"]
     identity: str
-    """A UID, or the namespace/name of a group or of an orphaned Workload."""
+    """A UID, or the namespace/name of the Workload of a group, a replica or an orphan."""
 
 
 class Store:
     def __init__(self) -> None:
         self._bodies: dict[str, tuple[Unit, bytes]] = {}
         self._pods: dict[Unit, set[str]] = collections.defaultdict(set)
+        self._sets: dict[tuple[str, str], set[str]] = collections.defaultdict(set)
 
     def put(self, resource: resources.Resource, body: Object) -> list[Unit]:
         """Returns the units that changed."""
@@ -36,12 +37,19 @@ class Store:
         self._bodies[uid] = unit, msgspec.json.encode(slim)
         if resource == resources.PODS and unit.sort != "pod":
             self._pods[unit].add(uid)
+        if unit.sort == "leader worker set":
+            self._sets[metadata["namespace"], metadata["name"]].add(uid)
         return [*changed, unit]
 
     def drop(self, uid: str) -> list[Unit]:
         if uid not in self._bodies:
             return []
-        unit, _ = self._bodies.pop(uid)
+        unit, encoded = self._bodies.pop(uid)
+        if unit.sort == "leader worker set":
+            metadata = msgspec.json.decode(encoded)["metadata"]
+            self._sets[key := (metadata["namespace"], metadata["name"])].discard(uid)
+            if not self._sets[key]:
+                del self._sets[key]
         if members := self._pods.get(unit):
             members.discard(uid)
             if not members:
@@ -51,6 +59,11 @@ class Store:
     def get(self, uid: str) -> Object | None:
         entry = self._bodies.get(uid)
         return msgspec.json.decode(entry[1], type=Object) if entry else None
+
+    def leader_worker_set(self, namespace: str, name: str) -> Object | None:
+        """The newest, since one that was made again can be seen before its namesake's deletion."""
+        found = filter(None, map(self.get, self._sets.get((namespace, name), ())))
+        return max(found, key=lambda body: int(body["metadata"]["resourceVersion"]), default=None)
 
     def units_of(self, uid: str) -> list[Unit]:
         return [self._bodies[uid][0]] if uid in self._bodies else []
@@ -64,17 +77,21 @@ class Store:
 
 def _unit_of(resource: resources.Resource, body: Object) -> Unit:
     metadata = body["metadata"]
+    if resource == leader_worker_set.RESOURCE:
+        return Unit("leader worker set", metadata["uid"])
     if resource != resources.PODS:
         return Unit("stateful set" if resource == settings.STATEFUL_SETS else "job", metadata["uid"])
     if owner := pods.stateful_set_uid(body):
         return Unit("stateful set", owner)
     if group := pods.group_name(body):
-        return Unit("group", f"{metadata['namespace']}/{group}")
+        return Unit("replica" if leader_worker_set.is_stamped(body) else "group", f"{metadata['namespace']}/{group}")
     return Unit("pod", metadata["uid"])
 
 
 def unit_of_workload(chosen: settings.Settings, workload: records.Workload) -> Unit | None:
     """None for a Workload that somebody else looks after."""
+    if workload.annotations.get(keys.OWNER_GVK) == leader_worker_set.GVK:
+        return Unit("replica", workload.key) if leader_worker_set.RESOURCE in chosen.pod_parents else None
     for owner in workload.owners:
         group_kind = owner.api_version.rpartition("/")[0], owner.kind
         if owner.controller and group_kind in chosen.kinds:

@@ -7,9 +7,9 @@ from typing import Any
 import kopf
 import msgspec
 
-from sluiceway.api import merge_patches, nesting, resources
+from sluiceway.api import merge_patches, nesting
 from sluiceway.controller.jobs import ancestry
-from sluiceway.jobs import keys, objects, registration, settings, webhook_rules
+from sluiceway.jobs import keys, leader_worker_set, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
 
 log = logging.getLogger(__name__)
@@ -24,13 +24,8 @@ class Webhooks:
         self._has_default_queue = has_default_queue
 
     def register(self, registry: kopf.OperatorRegistry) -> None:
-        with_default = [each.resource for each in self._settings.kinds.values()] + list(self._settings.pod_parents)
-        everything = with_default + ([resources.PODS] if self._settings.pods else [])
-        for path, handler, kinds in (
-            (registration.QUEUE_PATH, self._queue, everything),
-            (registration.DEFAULT_PATH, self._default_queue, with_default),
-        ):
-            for each in kinds:
+        for path, handler in ((registration.QUEUE_PATH, self._queue), (registration.DEFAULT_PATH, self._default_queue)):
+            for each in self._settings.queued:
                 address = each.group, each.version, each.plural
                 kopf.on.mutate(*address, id=path.lstrip("/"), subresource="*", registry=registry)(handler)
         probed = registration.PROBED
@@ -54,6 +49,8 @@ class Webhooks:
                 await self._decide(review, request["userinfo"])
             except Unreadable as error:
                 review.warnings.append(f"the default LocalQueue cannot take this {review.new['kind']}: {error}")
+                if review.new["kind"] == "Pod":  # it has a label by now, and perhaps no gate
+                    review.new = dict(request["body"])
             _answer(request, review)
         except Exception:
             log.exception("Could not apply the default LocalQueue")
@@ -72,8 +69,14 @@ class Webhooks:
             if review.queued_ancestor or not is_pod:
                 review.by_owners_controller = await self._ancestry.is_owners_controller(user, new)
         if is_pod:
+            in_replicas = leader_worker_set.RESOURCE in self._settings.pod_parents
+            if in_replicas and review.old is None and leader_worker_set.is_stamped(new):
+                review.parent = await self._ancestry.leader_worker_set_of(user, new)
             webhook_rules.pod(self._settings, review)
         elif kind := self._settings.kinds.get(settings.group_kind(new)):
+            if review.old and kind.described.restart_on and _finalizers(review.old) != _finalizers(new):
+                namespace = new["metadata"]["namespace"]
+                review.by_own_controller = await self._ancestry.writes_status(user, kind.resource, namespace)
             webhook_rules.job(self._settings, kind, review)
         else:
             webhook_rules.pod_parent(self._settings, review)
@@ -83,6 +86,10 @@ class Webhooks:
 
     def _queued_and_too_deep(self, body: Object) -> bool:
         return self._settings.selects(body) and nesting.too_deep(msgspec.json.encode(body))
+
+
+def _finalizers(body: Object) -> list[str]:
+    return body["metadata"].get("finalizers") or []
 
 
 async def _allow(**_: Any) -> None:

@@ -71,7 +71,9 @@ def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
 
 def _take_report(state: ClusterState, draft: Draft, report: job_report.JobReport) -> None:
     stored = {pods.name: pods.count for pods in draft.status.reclaimable_pods}
-    counts = {name: count for name, count in report.reclaimable.items() if count}
+    counts = {
+        name: count for name, count in report.reclaimable.items() if count and state.config.allows("ReclaimablePods")
+    }
     if draft.is_true(conditions.QUOTA_RESERVED):  # quota that was given back may have been given away
         counts = stored | {name: max(count, stored.get(name, 0)) for name, count in counts.items()}
     if counts != stored:

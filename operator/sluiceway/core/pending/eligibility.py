@@ -1,6 +1,6 @@
 """Whether a workload without quota takes turns in its ClusterQueue, and if not, why."""
 
-from sluiceway.api import conditions, names, records, selectors, times
+from sluiceway.api import conditions, config, names, records, selectors, times
 from sluiceway.core import pending_reasons
 from sluiceway.core.inputs import catalog
 from sluiceway.core.pending_reasons import Cause, PendingReason
@@ -21,12 +21,14 @@ REQUEUE_REASONS = {
 _REVOKED = PendingReason(Cause.INSUFFICIENT_QUOTA, "An admission that did not fit the quota was taken back")
 
 
-def why_not_pending(workload: WorkloadState, local: LocalQueueState) -> PendingReason | None:
+def why_not_pending(
+    workload: WorkloadState, local: LocalQueueState, settings: config.Configuration
+) -> PendingReason | None:
     """Why the workload does not even count as pending."""
     record = workload.record
     if not record.active or record.is_true(conditions.DEACTIVATION_TARGET):
         return pending_reasons.DEACTIVATED
-    if gates := record.annotations.get(names.ADMISSION_GATED_BY):
+    if (gates := record.annotations.get(names.ADMISSION_GATED_BY)) and settings.allows("AdmissionGatedBy"):
         return PendingReason(Cause.GATED, f"Admission is gated by {gates} (annotation {names.ADMISSION_GATED_BY})")
     reserved = record.condition(conditions.QUOTA_RESERVED)
     if (

@@ -66,6 +66,7 @@ _NO_LIMITS = limit_ranges.NamespaceLimits()
 class RequestCache:
     def __init__(self, objects: catalog.Catalog, settings: config.Configuration) -> None:
         self._catalog, self._settings = objects, settings.resources
+        self._admits_in_part = settings.allows("PartialAdmission")
         self.devices = device_requests.DeviceRequests(objects, settings)
         self._ranges: dict[str, dict[str, catalog.LimitRange]] = {}
         self._limits: dict[str, limit_ranges.NamespaceLimits] = {}
@@ -132,7 +133,7 @@ class RequestCache:
             except pod_requests.InvalidRequestError as error:
                 return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
-            least = min(count, max(1, pod_set.min_count or count))
+            least = min(count, max(1, pod_set.min_count or count)) if self._admits_in_part else count
             charged = observed_requests.larger(charged, observed_requests.of(workload).get(pod_set.name, {}))
             pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
         return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)

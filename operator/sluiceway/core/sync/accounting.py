@@ -31,7 +31,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     requests, reason, pending = None, None, False
     if charge is None and not finished and not record.deleting:
         requests = state.slices.requests(workload, state.request_cache.of(record), local)
-        reason = eligibility.why_not_pending(workload, local)
+        reason = eligibility.why_not_pending(workload, local, state.config)
         if reason is None and local.queue:
             pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)
             if (until := eligibility.backoff_end(record)) > now:
