@@ -32,7 +32,7 @@ spec:
       status: {}
     schema:
       openAPIV3Schema:
-        description: Backfill, run times and limits for the ClusterQueue of the same name.
+        description: Backfill, run times, limits and placement for the ClusterQueue of the same name.
         type: object
         properties:
           apiVersion:
@@ -126,6 +126,49 @@ spec:
                           maxLength: 64
                           x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
+              placement:
+                description: How nodes are chosen in flavors that have a topology.
+                type: object
+                properties:
+                  packing:
+                    description: BestFit is Kueue's choice of nodes. Compact keeps more nodes and racks whole.
+                    type: string
+                    enum:
+                    - BestFit
+                    - Compact
+                    default: BestFit
+              nodeShares:
+                description: Quota that follows the nodes, in place of nominalQuota.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    flavor:
+                      description: One of the ClusterQueue's flavors.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    percent:
+                      description: Of what the flavor's ready, schedulable nodes offer.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      maximum: 100
+                    resources:
+                      description: The resources that this applies to. Empty means all.
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                      maxItems: 64
+                  required:
+                  - flavor
+                  - percent
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - flavor
+                maxItems: 64
           status:
             description: Whether the policy applies.
             type: object

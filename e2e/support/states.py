@@ -3,6 +3,7 @@
 Nothing here comes from Sluiceway's own code, so that a mistake there cannot cancel itself out.
 """
 
+import collections
 from decimal import Decimal
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -31,6 +32,29 @@ def job_of(obj):
     return next((o["name"] for o in obj["metadata"].get("ownerReferences", []) if o["kind"] == "Job"), None)
 
 
+def domains(assignment):
+    """A topology assignment as {"value,value": pods}, sorted, however it was packed."""
+    found = collections.Counter()
+    for part in assignment["slices"]:
+        for index in range(part["domainCount"]):
+            values = ",".join(_value(level, index) for level in part["valuesPerLevel"])
+            found[values] += part["podCounts"].get("universal") or part["podCounts"]["individual"][index]
+    return dict(sorted(found.items()))
+
+
+def _value(level, index):
+    own = level.get("individual")
+    return own.get("prefix", "") + own["roots"][index] + own.get("suffix", "") if own else level["universal"]
+
+
+def _placement(pod_set):
+    words = [f"delayed={state}"] if (state := pod_set.get("delayedTopologyRequest")) else []
+    if assignment := pod_set.get("topologyAssignment"):
+        counts = " ".join(f"{domain}={count}" for domain, count in domains(assignment).items())
+        words.append(f"on {','.join(assignment['levels'])} {{{counts}}}")
+    return words
+
+
 def of_workload(workload):
     true = holding(workload)
     if "Finished" in true:
@@ -43,7 +67,7 @@ def of_workload(workload):
     for pod_set in admission.get("podSetAssignments", []):
         flavors, usage = pod_set.get("flavors", {}), pod_set.get("resourceUsage", {})
         shares = [f"{resource}={number(usage.get(resource, 0))}@{flavors[resource]}" for resource in sorted(flavors)]
-        pod_sets.append(" ".join([f"{pod_set['name']} x{pod_set.get('count')}", *shares]))
+        pod_sets.append(" ".join([f"{pod_set['name']} x{pod_set.get('count')}", *shares, *_placement(pod_set)]))
     state = "evicting" if "Evicted" in true else "admitted" if "Admitted" in true else "reserved"
     return f"{state} in {admission.get('clusterQueue')} ({'; '.join(pod_sets)})"
 
@@ -67,6 +91,19 @@ def of_job(job):
     return " ".join(
         ["suspended" if spec.get("suspend") else "running", f"x{spec['parallelism']}", *selector, *tolerated]
     )
+
+
+def of_pods(pods):
+    """For each Job, the host that each live Pod is sent to, after its completion index if it has one."""
+    jobs = collections.defaultdict(list)
+    for pod in pods:
+        metadata, spec = pod["metadata"], pod["spec"]
+        if job_of(pod) and "deletionTimestamp" not in metadata and pod["status"]["phase"] in ("Pending", "Running"):
+            index = metadata["labels"].get("batch.kubernetes.io/job-completion-index")
+            host = spec.get("nodeSelector", {}).get("kubernetes.io/hostname", "anywhere")
+            host = "gated" if spec.get("schedulingGates") else host
+            jobs[f"Pods/{job_of(pod)}"].append(f"{index}@{host}" if index else host)
+    return {job: " ".join(sorted(hosts)) for job, hosts in jobs.items()}
 
 
 def of_gauges(text, prefix):

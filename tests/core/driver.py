@@ -121,6 +121,7 @@ class World:
         fresh = manager.Manager(self.config, lambda: self.now)
         for body in self.objects.values():
             fresh.observe(body["kind"], body)
+        fresh.nodes_listed()
         fresh.settle()
         return fresh
 

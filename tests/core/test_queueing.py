@@ -83,10 +83,10 @@ def test_an_invalid_queue_is_marked_and_disturbs_no_other(broken, cause):
     assert world.running() == {"fine"}
 
 
-def test_a_flavor_with_a_topology_stops_its_queue():
+def test_a_flavor_whose_topology_is_missing_stops_its_queue():
     world = driver.World(builders.flavor("racked", topologyName="racks"), *queue("q", {"racked": {"cpu": 1}}))
     world.apply(workload("w", "q"))
-    assert "has a topologyName" in world.reason("w")
+    assert "Topology racks does not exist" in world.reason("w")
 
 
 def test_a_cohort_cycle_is_reported_on_everything_under_it():

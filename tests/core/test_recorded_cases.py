@@ -13,10 +13,12 @@ CASES = [case for case in cases.PATHS if not any(map(case.read_text().__contains
 
 def act(world, action):
     if manifest := action.get("create"):
-        namespaced = manifest["kind"] in ("Workload", "LocalQueue", "LimitRange")
+        namespaced = manifest["kind"] in ("Workload", "LocalQueue", "LimitRange", "Pod")
         world.create(driver.merged(manifest, {"metadata": {"namespace": builders.NAMESPACE} if namespaced else {}}))
     elif "patch" in action:
-        world.patch(*action["patch"].split("/"), action["merge"])
+        kind, name, *_ = action["patch"].split("/")
+        ends = "run-seconds" in json.dumps(action["merge"])  # as the sandbox's kubelet would have it
+        world.patch(kind, name, action["merge"] | ({"status": {"phase": "Succeeded"}} if ends else {}))
     elif "delete" in action:
         world.delete(*action["delete"].split("/"))
     else:

@@ -165,4 +165,4 @@ def test_only_index_labels_are_no_topology_request(request_, admitted):
     world = driver.World(*builders.queue("q", ROOMY))
     world.apply(builders.workload("w", "q", podSets=[builders.pod_set({"cpu": 1}, topologyRequest=request_)]))
     assert world.running() == ({"w"} if admitted else set())
-    assert admitted or "topology-aware placement" in world.reason("w")
+    assert admitted or "none of its flavors has a topology" in world.reason("w")

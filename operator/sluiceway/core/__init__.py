@@ -24,5 +24,6 @@ equivalence class  The pending workloads of a queue that ask for the same, and a
 inadmissible       Tried, did not fit, and set aside until something changes. The other pending ones are *active*.
 requeue pass       Giving inadmissible workloads another turn, after quota was freed.
 backfill slot      The time at which a blocked workload is to start, and the quota that it will need then.
+claim              The capacity on nodes that a workload's place takes. `topology` has the other words about nodes.
 report             What a job's controller says of the job: ready, stopped, finished.
 """

@@ -12,16 +12,17 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, records
+from sluiceway.api import conditions, config, nodes, records
 from sluiceway.core import pending_reasons, queue_status, stored_reasons, timers, writes
 from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.scheduler import assign_reasons, cycle
+from sluiceway.core.requests import bound_pods
+from sluiceway.core.scheduler import assign_reasons, cycle, second_pass
 from sluiceway.core.state import observers, workload_state
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, queue_updates, workload_updates
+from sluiceway.core.sync import accounting, backlog, node_updates, queue_updates, workload_updates
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
 LONGEST_BACKOFF = 60.0
@@ -38,6 +39,13 @@ class Manager(ClusterState):
     def observe(self, kind: str, body: dict[str, Any]) -> None:
         if kind == "Workload":
             self.observe_workload(records.workload(body))
+        elif kind == "Node":
+            self.set_node(nodes.read(body))
+        elif kind == "Pod":
+            metadata = body["metadata"]
+            self.set_bound_pod(
+                metadata.get("uid") or f"{metadata.get('namespace')}/{metadata['name']}", bound_pods.read(body)
+            )
         else:
             self._follow(self.catalog.put(kind, body))
 
@@ -58,7 +66,11 @@ class Manager(ClusterState):
         workload_updates.store(self, workload, old, record)
 
     def forget(self, kind: str, uid: str) -> None:
-        if kind != "Workload":
+        if kind == "Node":
+            self.remove_node(uid)
+        elif kind == "Pod":
+            self.set_bound_pod(uid, None)
+        elif kind != "Workload":
             self._follow(self.catalog.remove(kind, uid))
         elif workload := self.workloads.pop(uid, None):
             if self._by_name.get((workload.record.namespace, workload.record.name)) is workload:
@@ -71,6 +83,36 @@ class Manager(ClusterState):
 
     def owned_by(self, owner_uid: str) -> list[WorkloadState]:
         return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
+
+    # Nodes
+
+    @property
+    def uses_topology(self) -> bool:
+        """Whether it needs to be told of Nodes and bound Pods."""
+        return bool(self.nodes.layouts or self.node_share_queues)
+
+    def set_node(self, node: nodes.Node) -> None:
+        if self.nodes.names.get(node.uid, node.name) != node.name:
+            self.remove_node(node.uid)
+        node_updates.set_node(self, node.name, node)
+
+    def remove_node(self, uid: str) -> None:
+        if name := self.nodes.names.get(uid):
+            node_updates.set_node(self, name, None)
+
+    def set_bound_pod(self, uid: str, pod: bound_pods.BoundPod | None) -> None:
+        node_updates.set_bound_pod(self, uid, pod)
+
+    def nodes_listed(self) -> None:
+        """It has been told of them all. Until then nothing is placed, and no node counts as failed."""
+        node_updates.set_listed(self, listed=True)
+
+    def drop_nodes(self) -> None:
+        """Forget every Node and Pod, since they are no longer followed."""
+        node_updates.set_listed(self, listed=False)
+        for uid in list(self.nodes.names):
+            self.remove_node(uid)
+        self.nodes.forget_pods()
 
     # Jobs
 
@@ -110,6 +152,7 @@ class Manager(ClusterState):
         self.leading = True
         self.settle()
         self.due_writes.clear()
+        node_updates.recheck_all(self)
         self.unchecked = list(self.workloads)[::-1]
         for workload in self.workloads.values():
             if workload.equivalence_class and workload.counted and stored_reasons.is_preempting(workload.record):
@@ -131,14 +174,16 @@ class Manager(ClusterState):
                 accounting.update(self, workload)
         for workload in self.workloads.values():
             on_hold = workload.report and workload.report.on_hold
-            decided = workload.assumed or workload.revoked or workload.preemption or on_hold
-            workload.assumed = workload.preemption = workload.writing = workload.report = None
+            decided = workload.assumed or workload.revoked or workload.preemption or workload.second_pass or on_hold
+            workload.assumed = workload.preemption = workload.second_pass = workload.writing = workload.report = None
             workload.revoked = workload.stopped = False
             if decided:
                 accounting.update(self, workload)
 
     def settle(self) -> None:
         """Call before reading quota or trees."""
+        if self.node_shares_stale:
+            queue_updates.follow_node_shares(self)
         if self.forest.loose:
             queue_updates.settle(self)
 
@@ -158,7 +203,7 @@ class Manager(ClusterState):
 
     @property
     def has_work(self) -> bool:
-        return bool(self.dirty_trees or self.backlog)
+        return bool(self.dirty_trees or self.backlog) or node_updates.has_work(self)
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
@@ -166,7 +211,15 @@ class Manager(ClusterState):
         self.settle()
         effort, behind = self.forest.effort, backlog.trees_behind(self) if self.backlog else ()
         until = effort.total + steps
-        while self.dirty_trees and effort.total < until:
+        node_updates.refresh_claims(self)
+        while not self.claims.stale and effort.total < until:
+            if self.nodes.gained:
+                node_updates.offer_room(self)
+            if node_updates.may_run_second_pass(self):
+                second_pass.run_next(self)
+                continue
+            if not self.dirty_trees:
+                break
             tree = next(iter(self.dirty_trees))
             self.dirty_trees.move_to_end(tree)
             effort.queues += 1

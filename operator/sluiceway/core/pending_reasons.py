@@ -9,6 +9,7 @@ from sluiceway.core.quota.quota_tree import FlavorResource
 class Cause(enum.StrEnum):
     NOT_TRIED = "NotTried"
     INSUFFICIENT_QUOTA = "InsufficientQuota"
+    NO_PLACEMENT = "NoPlacement"
     NEVER_FITS = "NeverFits"
     BEHIND_BLOCKED_HEAD = "BehindBlockedHead"
     PREEMPTING = "Preempting"
@@ -62,6 +63,7 @@ DEACTIVATED = PendingReason(Cause.DEACTIVATED, "The workload is deactivated. Set
 ON_HOLD = PendingReason(Cause.ON_HOLD, "The workload's owner wants no pods for now")
 AWAITING_REPLACEMENTS = PendingReason(Cause.ON_HOLD, "Waiting for the missing pods of its group to be created again")
 PODS_NOT_READY = PendingReason(Cause.PODS_NOT_READY, "Waiting until the pods of every admitted workload are ready")
+NODES_UNKNOWN = PendingReason(Cause.NO_PLACEMENT, "Waiting until the operator has read the Nodes and their Pods")
 HELD_IN_COHORT = PendingReason(
     Cause.HELD_FOR_ANOTHER, "The free quota is held for a workload that is ahead in the cohort"
 )
@@ -76,6 +78,15 @@ def short_of(queue: str, pairs: frozenset[FlavorResource], *, reserved: bool = F
         message = f"The free {what} is reserved for an earlier workload, and this one may not end before that starts"
         return PendingReason(Cause.HELD_FOR_ANOTHER, message, pairs)
     return PendingReason(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
+
+
+def no_room(where: str, levels: list[str], shortage: PendingReason, *, reserved: bool) -> PendingReason:
+    if reserved:
+        message = f"The free nodes of {where} are reserved for an earlier workload"
+        return PendingReason(Cause.HELD_FOR_ANOTHER, f"{message}, and this one may not end before that starts")
+    within = f" within one {' and one '.join(levels)}" if levels else ""
+    message = f"The nodes of {where} have too little room for its pods{within}"
+    return PendingReason(Cause.NO_PLACEMENT, f"{message}. {shortage.message}" if shortage.short else message)
 
 
 def protected(shortage: PendingReason) -> PendingReason:

@@ -10,6 +10,18 @@ from sluiceway.core.flavors.usable_flavors import of as usable_flavors
 from sluiceway.core.inputs.catalog import Catalog, Change
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.core.inputs.specs import Limit, Policy
+from sluiceway.core.node_view import (
+    DomainUse,
+    Holders,
+    Unplaced,
+    domains,
+    failed_hosts,
+    held_leaves,
+    holders,
+    largest_fit,
+    placed_flavors,
+    why_unplaced,
+)
 from sluiceway.core.pending.queue_order import queued_at, rank
 from sluiceway.core.pending_reasons import CHECKS_PENDING, PODS_NOT_READY, Cause, PendingReason
 from sluiceway.core.policy.backfill import binding as binding_slots
@@ -21,6 +33,8 @@ from sluiceway.core.queue_status import share_of
 from sluiceway.core.quota.dominant_share import share as share_in
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.requests.bound_pods import BoundPod
+from sluiceway.core.requests.bound_pods import read as bound_pod
 from sluiceway.core.requests.charges import Charge, by_resource
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
 from sluiceway.core.state.cluster_state import ClusterState
@@ -40,6 +54,7 @@ __all__ = [
     "DEACTIVATED",
     "DEACTIVATED_DUE_TO",
     "PODS_NOT_READY",
+    "BoundPod",
     "Catalog",
     "Cause",
     "Change",
@@ -50,8 +65,10 @@ __all__ = [
     "CohortTree",
     "Consumption",
     "Counted",
+    "DomainUse",
     "FlavorResource",
     "Forest",
+    "Holders",
     "JobReport",
     "Limit",
     "LimitInUse",
@@ -68,23 +85,31 @@ __all__ = [
     "Totals",
     "Transition",
     "TreeUsage",
+    "Unplaced",
     "Usage",
     "WorkloadRequests",
     "WorkloadState",
     "Write",
     "binding_slots",
+    "bound_pod",
     "bump",
     "bump_all",
     "by_resource",
     "checks_ready",
     "deactivation_cause",
     "describe_checks",
+    "domains",
     "end_of_run",
+    "failed_hosts",
     "flavor_choices",
     "free_for",
+    "held_leaves",
+    "holders",
+    "largest_fit",
     "limits_over",
     "local_inactive",
     "misfit",
+    "placed_flavors",
     "preemptible",
     "queued_at",
     "rank",
@@ -95,4 +120,5 @@ __all__ = [
     "start_with",
     "stored_reason",
     "usable_flavors",
+    "why_unplaced",
 ]

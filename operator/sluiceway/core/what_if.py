@@ -58,7 +58,9 @@ def start_with(
         if nomination is own:
             break
         kept.keep_for(nomination)
-    return Start(queue, own.assignment.counts, len(own.victims)) if own.still_fits(kept.planned()) else None
+    return (
+        Start(queue, own.assignment.counts, len(own.victims)) if own.still_fits(kept.planned(), kept.places()) else None
+    )
 
 
 def preemptible(

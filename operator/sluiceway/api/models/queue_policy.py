@@ -1,9 +1,9 @@
 """QueuePolicy, the one kind that Kueue does not have."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from sluiceway.api.models.common import Conditions, ObjectMeta
-from sluiceway.api.models.schema import Count, Int32, Model, Quantity, doc, rule
+from sluiceway.api.models.schema import Count, Int32, Model, Name, QualifiedName, Quantity, doc, keyed, rule
 
 
 def _at_most_max(field: str) -> object:
@@ -40,6 +40,21 @@ class Limits(Model, frozen=True, kw_only=True):
     per_local_queue: Annotated[Limit | None, doc("For each of its LocalQueues.")] = None
 
 
+class Placement(Model, frozen=True, kw_only=True):
+    packing: Annotated[
+        Literal["BestFit", "Compact"],
+        doc("BestFit is Kueue's choice of nodes. Compact keeps more nodes and racks whole."),
+    ] = "BestFit"
+
+
+class NodeShare(Model, frozen=True, kw_only=True):
+    flavor: Annotated[Name, doc("One of the ClusterQueue's flavors.")]
+    percent: Annotated[Int32, doc("Of what the flavor's ready, schedulable nodes offer.", minimum=0, maximum=100)]
+    resources: Annotated[
+        tuple[QualifiedName, ...], doc("The resources that this applies to. Empty means all.", maxItems=64)
+    ] = ()
+
+
 class QueuePolicySpec(Model, frozen=True, kw_only=True):
     backfill: Annotated[
         Backfill | None, doc("Holds quota for a blocked workload, and lets others pass that do not delay it.")
@@ -48,6 +63,12 @@ class QueuePolicySpec(Model, frozen=True, kw_only=True):
         RunTime | None, doc("How long workloads run."), _at_most_max("defaultSeconds"), _at_most_max("minSeconds")
     ] = None
     limits: Annotated[Limits | None, doc("Caps that apply on top of quota.")] = None
+    placement: Annotated[Placement | None, doc("How nodes are chosen in flavors that have a topology.")] = None
+    node_shares: Annotated[
+        tuple[NodeShare, ...],
+        keyed("flavor"),
+        doc("Quota that follows the nodes, in place of nominalQuota.", maxItems=64),
+    ] = ()
 
 
 class QueuePolicyStatus(Model, frozen=True, kw_only=True):
@@ -55,7 +76,7 @@ class QueuePolicyStatus(Model, frozen=True, kw_only=True):
 
 
 class QueuePolicy(Model, frozen=True, kw_only=True):
-    """Backfill, run times and limits for the ClusterQueue of the same name."""
+    """Backfill, run times, limits and placement for the ClusterQueue of the same name."""
 
     metadata: ObjectMeta
     spec: Annotated[QueuePolicySpec, doc("The rules. Each part is optional.")] = QueuePolicySpec()

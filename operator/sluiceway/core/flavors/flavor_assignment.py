@@ -11,6 +11,7 @@ from sluiceway.core.requests import group_requests
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import cycle_state
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.topology.placing import Placed, Problem
 
 
 class Mode(enum.IntEnum):
@@ -44,6 +45,12 @@ class Assignment:
         default_factory=set
     )  # in every flavor that was tried for a group request that did not fit
     resume_at: dict[int, int] = field(default_factory=dict)
+    problem: Problem | None = None  # what must be placed on nodes
+    placed: Placed | None = None
+
+
+# How the pods of an assignment, which may be unfinished, could get a place on nodes.
+NodeJudge = Callable[[Assignment], Mode]
 
 
 def assign(
@@ -52,6 +59,7 @@ def assign(
     counts: tuple[int, ...],
     judge: Judge,
     scan: cycle_state.FlavorScan | None = None,
+    on_nodes: NodeJudge | None = None,
 ) -> Assignment:
     result = Assignment(counts, [{} for _ in counts])
     policy = queue.spec.flavor_fungibility
@@ -69,6 +77,10 @@ def assign(
             worst = min(tried.values(), key=rank)
             if worst.mode is not Mode.FIT:
                 short += [(flavor, name) for name, fit in tried.items() if fit.mode is not Mode.FIT]
+            if on_nodes and request.placed and worst.mode is not Mode.NO_FIT:
+                so_far = _to_build_on(result)
+                _take(so_far, request, flavor, amounts, tried)
+                worst = worst._replace(mode=min(worst.mode, on_nodes(so_far)))
             stop = _stops_search(worst, policy)
             if stop or rank(worst) > rank(best):
                 best, chosen, fits = worst, flavor, tried
@@ -84,14 +96,7 @@ def assign(
             result.resume_at = {n: at for n, at in earlier if usable.groups[n].per_pod.keys() != request.per_pod.keys()}
             result.mode = Mode.NO_FIT
             return result
-        for name, fit in fits.items():
-            result.usage[chosen, name] = result.usage.get((chosen, name), 0) + amounts[name]
-            result.borrow_level = max(result.borrow_level, fit.borrow_level)
-            result.mode = min(result.mode, fit.mode)
-            if fit.mode is not Mode.FIT:
-                result.contested.add((chosen, name))
-        for index, per_pod in request.per_pod.items():
-            result.flavors[index].update(dict.fromkeys(per_pod, chosen))
+        _take(result, request, chosen, amounts, fits)
     return result
 
 
@@ -103,13 +108,38 @@ def admission(
             name=pod_set.name,
             flavors=chosen,
             resource_usage={
-                name: quantity.text(name, count * (1 if name == "pods" else pod_set.per_pod[name])) for name in chosen
+                name: quantity.text(name, count * (1 if name == "pods" else pod_set.per_pod.get(name, 0)))
+                for name in chosen
             },
             count=count,
         )
         for pod_set, count, chosen in zip(requests.pod_sets, requests.with_running(counts), flavors, strict=True)
     )
     return models.Admission(cluster_queue=queue.name, pod_set_assignments=assignments)
+
+
+def _to_build_on(result: Assignment) -> Assignment:
+    """Earlier pod sets that need victims would hide how the flavors of a later one differ."""
+    if result.mode is not Mode.FIT:
+        return Assignment(result.counts, [{} for _ in result.counts])
+    return Assignment(result.counts, [dict(each) for each in result.flavors], dict(result.usage))
+
+
+def _take(
+    result: Assignment,
+    request: group_requests.GroupRequest,
+    flavor: str,
+    amounts: dict[str, int],
+    fits: dict[str, FlavorFit],
+) -> None:
+    for name, fit in fits.items():
+        result.usage[flavor, name] = result.usage.get((flavor, name), 0) + amounts[name]
+        result.borrow_level = max(result.borrow_level, fit.borrow_level)
+        result.mode = min(result.mode, fit.mode)
+        if fit.mode is not Mode.FIT:
+            result.contested.add((flavor, name))
+    for index, per_pod in request.per_pod.items():
+        result.flavors[index].update(dict.fromkeys(per_pod, flavor))
 
 
 def _stops_search(fit: FlavorFit, policy: models.FlavorFungibility) -> bool:

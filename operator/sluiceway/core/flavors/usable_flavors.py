@@ -2,8 +2,10 @@
 
 from sluiceway.api import models, pods, quantity, selectors
 from sluiceway.core import pending_reasons
+from sluiceway.core.flavors import placed_flavors
 from sluiceway.core.inputs import specs
 from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.requests import demands
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state.queues import ClusterQueueState
@@ -46,10 +48,18 @@ def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFla
     for index, pod_set in enumerate(requests.pod_sets):
         together.setdefault(pod_set.group or index, []).append(index)
     least = tuple(pod_set.min_count for pod_set in requests.pod_sets)
-    group_requests = []
+    group_requests, placed = [], dict[int, demands.Demand]()
     for indexes in together.values():
+        members, home = [requests.pod_sets[index] for index in indexes], None
+        if placed_flavors.is_placed(queue, members):
+            home = placed_flavors.home(queue, members)
+            if why := demands.fault(members) or (
+                "" if home else "none of its flavors has a topology, and the pods ask for one"
+            ):
+                return UsableFlavors(never=pending_reasons.never_fits(queue.name, why))
+            placed |= {index: demands.of(requests.pod_sets[index]) for index in indexes}
         for group in queue.groups:
-            request, objections = _group_request(queue, group, requests, indexes, least)
+            request, objections = _group_request(queue, group, requests, indexes, least, home)
             if request.per_pod and not request.flavors:
                 return UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
             if request.per_pod:
@@ -58,7 +68,7 @@ def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFla
     return (
         UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
         if objections
-        else UsableFlavors(tuple(group_requests), least)
+        else UsableFlavors(tuple(group_requests), least, demands=dict(sorted(placed.items())))
     )
 
 
@@ -68,16 +78,22 @@ def _group_request(
     requests: WorkloadRequests,
     indexes: list[int],
     least: tuple[int, ...],
+    placed_in: specs.ResourceGroup | None,
 ) -> tuple[GroupRequest, list[str]]:
     per_pod = {}
     for index in indexes:
         wanted = requests.pod_sets[index].per_pod | {"pods": 1}
         if from_group := {name: amount for name, amount in wanted.items() if name in group.resources}:
             per_pod[index] = from_group
+    if group is placed_in:  # one that asks for nothing still needs the flavor
+        nothing = dict.fromkeys([name for each in per_pod.values() for name in each] or [min(group.resources)], 0)
+        per_pod = {index: per_pod.get(index, nothing) for index in indexes}
+    members = [requests.pod_sets[index] for index in indexes]
     amounts = GroupRequest(per_pod, (), 0).amounts(requests.with_running(least))
     usable, objections = [], []
     for place, flavor in enumerate(group.flavors):
-        misfits = (misfit(queue.flavors[flavor], requests.pod_sets[index].needs) for index in indexes)
+        misfits = [misfit(queue.flavors[flavor], each.needs) for each in members]
+        misfits.append(placed_flavors.misfit(queue, flavor, members, group, placed_in))
         against = [f"flavor {flavor} {why}" for why in misfits if why][:1]
         if any(flavor not in (requests.pod_sets[index].flavors or (flavor,)) for index in indexes):
             against = [f"flavor {flavor} is not the one that the job runs on"]
@@ -86,7 +102,7 @@ def _group_request(
         if not against:
             usable.append((place, flavor))
     usable = [each for each in usable if each[1] not in requests.out_of_stock] or usable
-    return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1), objections
+    return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1, group is placed_in), objections
 
 
 def _over_cap(queue: ClusterQueueState, usage: Usage) -> list[str]:

@@ -32,6 +32,8 @@ class Policy:
     min_run: int = 0
     queue_limit: Limit | None = None
     local_limit: Limit | None = None
+    compact: bool = False
+    node_shares: tuple[models.NodeShare, ...] = ()
 
 
 NO_POLICY = Policy()
@@ -71,6 +73,8 @@ def policy(spec: models.QueuePolicySpec) -> Policy:
         min_run=run.min_seconds or 0,
         queue_limit=_limit("spec.limits.queue", limits.queue),
         local_limit=_limit("spec.limits.perLocalQueue", limits.per_local_queue),
+        compact=spec.placement is not None and spec.placement.packing == "Compact",
+        node_shares=spec.node_shares,
     )
 
 

@@ -14,6 +14,7 @@ from sluiceway.core.state.workload_state import Preemption, WorkloadState
 
 PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
 _PREEMPTIONS_KEPT = 5
+NODE_FAILURES = "NodeFailures"
 _LITTLE_TO_LOSE_SECONDS = 300  # a workload that has run for longer is only charged for its larger pods
 
 
@@ -41,6 +42,8 @@ def apply(
         draft.evict("LocalQueueStopped", f"LocalQueue {local.name} is stopped and drained")
     elif queue.spec.stop_policy == "HoldAndDrain":
         draft.evict("ClusterQueueStopped", f"ClusterQueue {queue.name} is stopped and drained")
+    elif workload.second_pass and workload.second_pass.eviction:
+        draft.evict(NODE_FAILURES, workload.second_pass.eviction)
     elif draft.now < conditions.since(admitted) + _LITTLE_TO_LOSE_SECONDS and _outgrown(workload, queue):
         draft.evict(PODS_OUTGREW_QUOTA, "Its pods request more than their templates did, and more than it can be given")
     elif not _out_of_time(draft, admitted, queue) and settings.wait_for_pods_ready:

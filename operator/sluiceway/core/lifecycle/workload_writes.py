@@ -15,8 +15,9 @@ from sluiceway.core.state import phases
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import node_claims
 
-_REQUEUED_AT_ONCE = ("Preempted", "NodeFailures", evictions.PODS_OUTGREW_QUOTA)
+_REQUEUED_AT_ONCE = ("Preempted", evictions.NODE_FAILURES, evictions.PODS_OUTGREW_QUOTA)
 
 
 def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: bool) -> writes.Write | None:
@@ -126,7 +127,8 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
 
 
 def _admit_if_checked(draft: Draft) -> None:
-    if not draft.is_true(conditions.ADMITTED) and admission_checks.all_ready(draft.status.admission_checks):
+    ready = admission_checks.all_ready(draft.status.admission_checks)
+    if ready and not draft.is_true(conditions.ADMITTED) and not node_claims.is_delayed(draft.status.admission):
         draft.put(conditions.ADMITTED, True, "Admitted", "The workload is admitted")
 
 
@@ -169,7 +171,16 @@ def _while_reserved(
             )
         evictions.apply(draft, workload, queue, local, state.config)
         if draft.is_true(conditions.QUOTA_RESERVED) and not draft.is_true(conditions.EVICTED):
+            _take_second_pass(state, workload, draft)
             _admit_if_checked(draft)
+
+
+def _take_second_pass(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
+    """Failed nodes are replaced in the write that would have named them, so `unhealthyNodes` is only ever cleared."""
+    if workload.second_pass:
+        draft.update(admission=workload.second_pass.admission, unhealthy_nodes=())
+    elif draft.status.unhealthy_nodes and state.nodes.listed and workload.uid not in state.second_passes:
+        draft.update(unhealthy_nodes=())
 
 
 def _give_reason(state: ClusterState, workload: WorkloadState, draft: Draft, reason: PendingReason) -> None:

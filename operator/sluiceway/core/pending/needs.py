@@ -1,12 +1,14 @@
 """What must become attainable before a workload that did not fit is worth another try."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
-from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.flavors import placed_flavors, usable_flavors
 from sluiceway.core.pending import upper_bound
 from sluiceway.core.policy import limits, run_time
+from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
-from sluiceway.core.requests.group_requests import UsableFlavors
+from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
 from sluiceway.core.state.inadmissible_set import Needs
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
@@ -22,7 +24,14 @@ def under_limits(queue: ClusterQueueState, workload: WorkloadState) -> Needs:
     return Needs({upper_bound.LimitRoom(scope, name): amounts[name]})
 
 
-def of_quota(queue: ClusterQueueState, workload: WorkloadState, short: Collection[FlavorResource], now: float) -> Needs:
+def of_quota(
+    queue: ClusterQueueState,
+    workload: WorkloadState,
+    short: Collection[FlavorResource],
+    now: float,
+    *,
+    room_too: bool = False,
+) -> Needs:
     """Any one of its requirements would do. The best is one that is out of reach, or else was short."""
     assert workload.requests is not None
     usable, bound = usable_flavors.of(queue, workload.requests), upper_bound.UpperBound(queue, now)
@@ -39,7 +48,37 @@ def of_quota(queue: ClusterQueueState, workload: WorkloadState, short: Collectio
             best, best_tightness = dict(need for _, need in tightest), least
         if least == 2:
             break
+    if room_too and best_tightness < 2:
+        for request in usable.groups:
+            if request.placed and (wanted := _of_room(queue, workload, request, bound, seconds)):
+                return Needs(wanted, seconds)
     return Needs(best, seconds)
+
+
+def _of_room(
+    queue: ClusterQueueState,
+    workload: WorkloadState,
+    request: GroupRequest,
+    bound: upper_bound.UpperBound,
+    seconds: float,
+) -> dict[Any, int]:
+    """For each flavor, the quota or the room that is out of reach. Empty if some flavor may have both."""
+    assert workload.requests is not None
+    usable, found = usable_flavors.of(queue, workload.requests), dict[Any, int]()
+    without = candidates.most_evictable(queue, workload.record.priority)
+    for _, flavor in request.flavors:
+        quota = (((flavor, name), amount) for name, amount in request.amounts(usable.least).items())
+        lacking: list[tuple[Any, int]] = [need for need in quota if not bound.has(*need, seconds, workload.order)]
+        flavors = [dict.fromkeys(request.per_pod.get(index, ()), flavor) for index in range(len(usable.least))]
+        problem = None if lacking else placed_flavors.problem(queue, usable, usable.least, flavors)
+        for step in problem.steps if problem else ():
+            room = upper_bound.NodeRoom(step.tree, step.shape, step.bound_depth, without)
+            if room.most(queue.nodes) < step.slices:
+                lacking.append((room, step.slices))
+        if not lacking:
+            return {}
+        found.update(lacking[:1])
+    return found
 
 
 def _requirements(usable: UsableFlavors) -> Iterator[list[Usage]]:

@@ -16,6 +16,10 @@ from sluiceway.core.state.backfill_state import BackfillSlot
 from sluiceway.core.state.inadmissible_set import Needs
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.topology.domains import DomainTree
+from sluiceway.core.topology.inventory import Inventory
+from sluiceway.core.topology.node_trial import NodeTrial
+from sluiceway.core.topology.room import Shape
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,19 @@ class LimitRoom:
 
     scope: limits.Scope
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class NodeRoom:
+    """In a workload's needs: room for slices of some pods in one domain, without the claims that it may evict."""
+
+    tree: DomainTree
+    shape: Shape
+    depth: int
+    without: float
+
+    def most(self, nodes: Inventory) -> int:
+        return nodes.room(self.tree, self.shape, NodeTrial(without=self.without)).most(self.depth)
 
 
 class SpareBySeconds:
@@ -57,6 +74,9 @@ class UpperBound:
     def has(self, what: Any, amount: int, seconds: float, order: Order) -> bool:
         if type(what) is LimitRoom:
             return amount <= max(0, limits.room(self._queue, what.scope).get(what.name, amount))
+        if type(what) is NodeRoom:  # counting afresh is left to a nomination, after which a cycle can pause
+            nodes = self._queue.nodes
+            return not nodes.has_counted(what.tree, what.shape, what.without) or amount <= what.most(nodes)
         if amount > self.quota(what, order):
             return False
         return self._tree.backfill is None or not amount or amount <= self._beside_slots(what, seconds, order)

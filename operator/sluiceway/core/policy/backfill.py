@@ -17,6 +17,7 @@ from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state.backfill_state import BackfillSlot
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.topology import hosts
 
 # The slots of this many queues, those blocked longest, bind the whole tree. The others bind only their own queues.
 BINDING_QUEUES = 8
@@ -82,7 +83,9 @@ def limit_kept(
     return None
 
 
-def count_start(queue: ClusterQueueState, workload: WorkloadState, usage: Usage, pods: int, now: float) -> bool:
+def count_start(
+    queue: ClusterQueueState, workload: WorkloadState, usage: Usage, pods: int, now: float, on_hosts: hosts.Footprint
+) -> bool:
     """Count an admission that is about to be made against the slots. True if they must be worked out again."""
     assert queue.tree is not None and queue.tree.backfill is not None
     outdated, end, slots = False, now + run_time.promised(queue, workload.record), slots_over(queue, now)
@@ -93,6 +96,9 @@ def count_start(queue: ClusterQueueState, workload: WorkloadState, usage: Usage,
         elif slot.outlasted_by(end):
             slot.then.add(queue, usage)
             outdated |= slot.then.overdrawn(slot.queue, slot.usage)
+            for host in on_hosts.keys() & slot.spare_on_hosts.keys():
+                outdated |= not hosts.covers(slot.spare_on_hosts[host], on_hosts[host])
+                hosts.added(slot.spare_on_hosts[host], on_hosts[host].items(), -1)
             for scope, room in slot.rooms.items() if slot.queue is queue else ():
                 if limits.covers(scope, workload):
                     limits.take(room, limits.of_usage(usage, pods))

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from sluiceway.core.flavors import flavor_assignment, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import FlavorFit, Mode
-from sluiceway.core.policy import limits, run_time
+from sluiceway.core.policy import limits, node_forecast, run_time
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.state.backfill_state import BackfillSlot, BackfillState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
@@ -39,6 +39,8 @@ def _earliest(
     wanted = limits.wanted(workload.requests, usable.least) if rooms else {}
     short: Usage = {}  # nothing changes until one of these amounts has been given back
     start, gone = now, set[WorkloadState]()
+    nodes = node_forecast.NodeForecast(queue, usable) if usable.demands else None
+    on_nodes = nodes.judge if nodes else None
 
     def judge(pair: FlavorResource, amount: int) -> FlavorFit:
         tree.effort.flavors += 1
@@ -54,21 +56,24 @@ def _earliest(
         assert holding is not None
         if not holder.displaced_by:  # a victim is gone from the planned usage already
             then.add(tree.by_name[holding.queue], holding.usage, -1)
+            if nodes:
+                nodes.give_back(holder)
             for pair in short:
                 short[pair] -= holding.usage.get(pair, 0)
         for scope, room in rooms.items() if holding.queue == queue.name else ():
             if limits.covers(scope, holder):
                 limits.take(room, limits.held_by(holder), -1)
 
-    assignment = flavor_assignment.assign(queue, usable, usable.least, judge)
+    assignment = flavor_assignment.assign(queue, usable, usable.least, judge, None, on_nodes)
     while assignment.mode is not Mode.FIT or any(limits.lacking(room, wanted) is not None for room in rooms.values()):
-        if (ending := next(endings, None)) is None:
+        hopeless = assignment.mode is not Mode.FIT and not short and not (nodes and nodes.lacks_room)
+        if hopeless or (ending := next(endings, None)) is None:
             return None
         start = max(start, ending[0])
         give_back(ending[1])
-        if assignment.mode is not Mode.FIT and min(short.values()) <= 0:
+        if assignment.mode is not Mode.FIT and (min(short.values(), default=1) <= 0 or (nodes and nodes.may_have_room)):
             short.clear()
-            assignment = flavor_assignment.assign(queue, usable, usable.least, judge)
+            assignment = flavor_assignment.assign(queue, usable, usable.least, judge, None, on_nodes)
     for end, holder in endings if gone and start < math.inf else ():
         if end > start:
             break
@@ -81,7 +86,8 @@ def _earliest(
         for node in then
         if not node.children and any(then.unused(node, p) > max(0, tree.planned.unused(node, p)) for p in then[node])
     ]
-    return BackfillSlot(workload, queue, start, assignment.usage, then, rooms, gone, [queue.name, *lenders])
+    spare = nodes.spare_beside(assignment) if nodes else {}
+    return BackfillSlot(workload, queue, start, assignment.usage, then, rooms, gone, [queue.name, *lenders], spare)
 
 
 def _by_end(tree: CohortTree, known: BackfillState, now: float) -> _Endings:

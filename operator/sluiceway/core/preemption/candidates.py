@@ -12,6 +12,8 @@ from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.borrowers import ByPriority
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.topology.clearing import Clearing
+from sluiceway.core.topology.placing import Placed
 
 IN_CLUSTER_QUEUE = "InClusterQueue"
 RECLAMATION = "InCohortReclamation"
@@ -36,14 +38,25 @@ class Search:
         usage: Usage,
         contested: set[FlavorResource],
         now: float,
+        clearing: Clearing | None = None,
     ) -> None:
         assert queue.tree is not None
         self.tree, self.queue, self.preemptor, self.now = queue.tree, queue, preemptor, now
         self.usage, self.contested = usage, contested
         self.protection_ends = math.inf  # for the first of those that were passed over for their minimum run time
-        self.start_over()
+        self.clearing = clearing  # if the preemptor needs a place on nodes too
+        self.placed: Placed | None = None
+        self.first: set[str] = set()  # workloads that take their turns before all others
+        self.in_first = False
+        self._reset_quota()
 
     def start_over(self) -> None:
+        self._reset_quota()
+        if self.clearing:
+            self.clearing.start_over()
+
+    def _reset_quota(self) -> None:
+        self.taken_from: set[ClusterQueueState] = set()
         self.trial = self.tree.planned.trial()
         self.trial.add(self.queue, self.usage)
 
@@ -51,29 +64,44 @@ class Search:
         usage = self.trial if usage is None else usage
         return any(usage.unused(node, pair) < 0 for pair in self.contested)
 
-    def fits(self, *, may_borrow: bool = True) -> bool:
+    def fits(self, *, may_borrow: bool = True, insist: bool = False) -> bool:
         """One that may not borrow must stay within its queue's own quota for everything, contested or not."""
         if not may_borrow and any(self.trial.unused(self.queue, pair) < 0 for pair in self.usage):
             return False
-        return not self.trial.overdrawn(self.queue, self.usage)
+        if self.trial.overdrawn(self.queue, self.usage):
+            return False
+        return self.clearing is None or self.clearing.fits(insist=insist)
 
     def take_until_it_fits(self, in_turn: Iterable[Victim], *, may_borrow: bool) -> list[Victim]:
         """Returns those that the preemptor cannot do without, or none if all of them are not enough."""
         removed: list[Victim] = []
         for victim in in_turn:
-            self.trial.add(victim.queue, victim.usage, -1)
+            self._remove(victim, 1)
             if self.fits(may_borrow=may_borrow):
-                return [*reversed([each for each in reversed(removed) if self.needs(each, may_borrow)]), victim]
+                # Beside a search for nodes, which may have been put off, even the last one can be needless.
+                last, removed = ([], [*removed, victim]) if self.clearing else ([victim], removed)
+                return self._needed(removed, may_borrow) + last
             removed.append(victim)
+        if removed and self.clearing and self.fits(may_borrow=may_borrow, insist=True):
+            return self._needed(removed, may_borrow)
         return []
+
+    def _needed(self, removed: list[Victim], may_borrow: bool) -> list[Victim]:
+        return [each for each in reversed(removed) if self.needs(each, may_borrow)][::-1]
+
+    def _remove(self, victim: Victim, sign: int) -> None:
+        self.trial.add(victim.queue, victim.usage, -sign)
+        if self.clearing:
+            self.taken_from.add(victim.queue)
+            self.clearing.remove(victim.workload.claim, sign)
 
     def needs(self, victim: Victim, may_borrow: bool) -> bool:
         """Puts a removed victim back, unless the preemptor then no longer fits."""
         self.tree.effort.candidates += 1
-        self.trial.add(victim.queue, victim.usage)
+        self._remove(victim, -1)
         if self.fits(may_borrow=may_borrow):
             return False
-        self.trial.add(victim.queue, victim.usage, -1)
+        self._remove(victim, 1)
         return True
 
     def in_queue(self, queue: ClusterQueueState, sections: Iterable[bool] = (False, True)) -> Iterator[Victim]:
@@ -86,7 +114,7 @@ class Search:
         """For a workload whose priority the policy allows."""
         self.tree.effort.candidates += 1
         assert workload.charge is not None
-        if queue.inactive or queue.model is None:
+        if queue.inactive or queue.model is None or (workload.uid in self.first) != self.in_first:
             return None
         if workload.handing_over or slices.replaces(self.preemptor.record, workload.record):
             return None
@@ -118,6 +146,13 @@ def most_priority(policy: str, preemptor: int) -> float:
     if policy == "LowerPriority":
         return preemptor - 1
     return preemptor if policy == "LowerOrNewerEqualPriority" else math.inf if policy == "Any" else -math.inf
+
+
+def most_evictable(queue: ClusterQueueState, preemptor: int) -> float:
+    """The highest priority that a workload of this queue may evict anywhere."""
+    policies = queue.spec.preemption
+    elsewhere = policies.reclaim_within_cohort if queue.parent else "Never"
+    return max(most_priority(policies.within_cluster_queue, preemptor), most_priority(elsewhere, preemptor))
 
 
 def evictable(held: ByPriority, policy: str, pair: FlavorResource, priority: int) -> int:

@@ -1,9 +1,10 @@
 """Preemption without fair sharing: take back what others borrow, then go by priority within the queue."""
 
+import functools
 import math
 from collections.abc import Iterator
 
-from sluiceway.core.preemption import candidates, victim_order
+from sluiceway.core.preemption import by_place, candidates, victim_order
 from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.quota.quota_tree import Node
 
@@ -14,7 +15,9 @@ _Entitled = dict[Node, bool]
 def victims(search: Search) -> list[Victim]:
     entitled = _entitlements(search)
     for may_borrow in _runs(search, entitled):
-        if found := search.take_until_it_fits(_in_turn(search, entitled, may_borrow), may_borrow=may_borrow):
+        if found := by_place.take(
+            search, functools.partial(_in_turn, search, entitled, may_borrow), may_borrow=may_borrow
+        ):
             return found
         search.start_over()
     return []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sluiceway.core.preemption import candidates
+from sluiceway.core.preemption import by_place, candidates
 from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.preemption.highest_share import Descent
 from sluiceway.core.quota import dominant_share
@@ -37,11 +37,14 @@ def victims(search: Search, strategies: tuple[str, ...]) -> list[Victim]:
     reclaims = search.queue.spec.preemption.reclaim_within_cohort != "Never"
     by_share = search.preemptor.order <= last_to_preempt_by_share(search.queue)
     within_a_quota = any(not search.borrows(node) for node in search.queue.lineage() if node.parent)
-    if reclaims and (may_borrow or not search.borrows(search.queue)) and (by_share or within_a_quota):
-        in_turn = _Turns(search, by_share=by_share).in_turn(strategies)
-    else:
-        in_turn = (each._replace(reason=candidates.IN_CLUSTER_QUEUE) for each in search.in_queue(search.queue))
-    return search.take_until_it_fits(in_turn, may_borrow=may_borrow)
+    elsewhere_too = reclaims and (may_borrow or not search.borrows(search.queue)) and (by_share or within_a_quota)
+
+    def turns() -> Iterator[Victim]:
+        if elsewhere_too:
+            return _Turns(search, by_share=by_share).in_turn(strategies)
+        return (each._replace(reason=candidates.IN_CLUSTER_QUEUE) for each in search.in_queue(search.queue))
+
+    return by_place.take(search, turns, may_borrow=may_borrow)
 
 
 class _Turns:
@@ -52,7 +55,7 @@ class _Turns:
         self._first: dict[Node, Victim | None] = {}
         self._rest: dict[Node, Iterator[Victim]] = {}
         self._taken: set[WorkloadState] = set()
-        self._changed: set[Node] = set()
+        self._changed = {node for queue in search.taken_from for node in queue.lineage()}
 
     def in_turn(self, strategies: tuple[str, ...]) -> Iterator[Victim]:
         search, self._strategy = self._search, strategies[0]

@@ -1,4 +1,4 @@
-"""Holding quota for a preemptor while its victims stop. The tree's planned usage has it running and them gone."""
+"""Holding quota and nodes for a preemptor while its victims stop. The planned usage has it running and them gone."""
 
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending_reasons import PendingReason
@@ -20,6 +20,9 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
     assert tree is not None
     preemptor.held_quota = tree.held_quota[preemptor.uid] = queue.held_quota[preemptor.uid] = held
     tree.plan(queue, held.usage, 1)
+    if held.placed:
+        state.nodes.shift(held.placed.footprint, -1)
+        state.room_waiters[queue], held.victim_keys = None, {each.workload.record.key for each in victims}
     by = preemptor.record
     for victim in victims:
         workload = held.victims[victim.workload.uid] = victim.workload
@@ -40,6 +43,8 @@ def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
     preemptor, queue = held.workload, state.forest.queues[held.queue]
     preemptor.held_quota = None
     del queue.held_quota[preemptor.uid]
+    if held.placed:
+        state.nodes.shift(held.placed.footprint, 1)
     if tree := queue.tree:
         del tree.held_quota[preemptor.uid]
         tree.plan(queue, held.usage, -1)
@@ -65,6 +70,8 @@ def _displace(state: ClusterState, victim: WorkloadState, held: HeldQuota | None
     assert victim.charge is not None
     victim.displaced_by, queue = held, state.forest.queues[victim.charge.queue]
     victim_order.track(queue, victim)
+    if victim.claim:
+        state.claims.set_leaving(victim.claim, leaving=held is not None)
     if queue.tree:
         queue.tree.plan(queue, victim.charge.usage, -1 if held else 1)
         queue.tree.note_changed(victim)

@@ -14,6 +14,7 @@ class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
     admitted: bool  # no admission check is outstanding
     decided_at: float
     generation: int
+    spreads: dict[str, dict[str, int]] = {}  # pods by pod set and Node, where the admission names only wider domains
 
 
 class Charge(msgspec.Struct, frozen=True, gc=False):

@@ -1,9 +1,10 @@
 """What a workload asks of one ClusterQueue's resource groups, and the flavors from which it may get that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.requests.demands import Demand
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +14,7 @@ class GroupRequest:
     per_pod: dict[int, dict[str, int]]  # by the index of the pod set
     flavors: tuple[tuple[int, str], ...]  # those that the pods can run on, with their places in the group
     last_place: int
+    placed: bool = False  # its flavors have a topology
 
     def amounts(self, counts: tuple[int, ...]) -> dict[str, int]:
         total: dict[str, int] = {}
@@ -27,6 +29,7 @@ class UsableFlavors:
     groups: tuple[GroupRequest, ...] = ()
     least: tuple[int, ...] = ()  # the smallest counts that it accepts
     never: PendingReason | None = None
+    demands: dict[int, Demand] = field(default_factory=dict)  # of the pod sets that are placed, by their index
 
     def forced_usage(self) -> Usage:
         """What the group requests that have no choice of flavor need together, at the smallest counts."""

@@ -18,6 +18,9 @@ class PodSetRequests:
     group: str
     needs: pods.Needs
     per_pod: dict[str, int]
+    on_node: pod_requests.Amounts = ()
+    topology: models.TopologyRequest | None = None  # if it is explicit
+    elastic: bool = False
     # Where an elastic job grows: the pods that it has besides `count`, and the flavors that it must keep.
     running: int = 0
     flavors: frozenset[str] | None = None
@@ -83,9 +86,19 @@ class RequestCache:
     def with_claims(self, workload: records.Workload, claimed: device_requests.Claimed) -> WorkloadRequests:
         limits = self._limits.get(workload.namespace, _NO_LIMITS)
         counts = wanted_counts(workload)
-        shapes = [(s.name, s.spec.shape, counts[s.name], s.min_count, s.group) for s in workload.pod_sets]
+        shapes = [
+            (s.name, s.spec.shape, counts[s.name], s.min_count, s.group, s.wants_topology and s.topology)
+            for s in workload.pod_sets
+        ]
         out_of_stock = tuple(each.name for each in workload.status.out_of_stock_flavors)
-        key = (limits, claimed, workload.annotations.get(names.POD_REQUESTS), out_of_stock, *shapes)
+        key = (
+            limits,
+            claimed,
+            workload.annotations.get(names.POD_REQUESTS),
+            out_of_stock,
+            _is_elastic(workload),
+            *shapes,
+        )
         requests = self._known.get(key)
         if requests is None:
             requests = self._known[key] = self._compute(workload, counts, limits, claimed)
@@ -135,7 +148,19 @@ class RequestCache:
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
             least = min(count, max(1, pod_set.min_count or count)) if self._admits_in_part else count
             charged = observed_requests.larger(charged, observed_requests.of(workload).get(pod_set.name, {}))
-            pod_sets.append(PodSetRequests(pod_set.name, count, least, pod_set.group, needs, charged))
+            pod_sets.append(
+                PodSetRequests(
+                    pod_set.name,
+                    count,
+                    least,
+                    pod_set.group,
+                    needs,
+                    charged,
+                    pod_requests.on_node(per_pod),
+                    pod_set.topology if pod_set.wants_topology else None,
+                    _is_elastic(workload),
+                )
+            )
         return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)
 
 
@@ -155,9 +180,11 @@ def refusal_of(workload: records.Workload) -> PendingReason | None:
         shape = pod_set.spec.shape
         if shape.problem or pod_set.count < 0:
             return _invalid(f"in pod set {pod_set.name}, {shape.problem or 'the count is negative'}")
-        if pod_set.wants_topology:
-            return _unsupported(f"topology-aware placement (topologyRequest of pod set {pod_set.name})")
     return None
+
+
+def _is_elastic(workload: records.Workload) -> bool:
+    return workload.annotations.get(names.ELASTIC_JOB) == "true" or names.SLICE_REPLACEMENT_FOR in workload.annotations
 
 
 def _uncountable(error: device_claims.Uncountable) -> PendingReason:

@@ -92,8 +92,8 @@ class _Cycle:
         if not nomination.succeeds:
             self._failed.append(nomination)
             self._kept.keep_for(nomination)
-        elif not nomination.still_fits(self._kept.planned()) or self._state.admission_blocked:
-            decisions.lose(nomination)
+        elif not nomination.still_fits(self._kept.planned(), self._kept.places()) or self._state.admission_blocked:
+            decisions.lose(self._state, nomination)
         elif not nomination.victims:
             decisions.admit(self._state, nomination, nomination.assignment)
             self._admitted = True

@@ -1,16 +1,24 @@
 """What heads that cannot preempt keep from the later heads of a cycle, as they might not get it back."""
 
+import math
+from collections.abc import Iterator
+
 from sluiceway.core.flavors.flavor_assignment import Mode
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.topology.hosts import Footprint
+from sluiceway.core.topology.node_trial import NodeTrial
+from sluiceway.core.topology.placing import Problem
 
 
 class KeptQuota:
     def __init__(self, tree: CohortTree) -> None:
         self._tree = tree
         self._kept: list[tuple[ClusterQueueState, Usage]] = []
+        self._problems: list[Problem] = []
+        self._places: list[Footprint] = []
         self._trial: TreeUsage | None = None
 
     def planned(self) -> TreeUsage:
@@ -21,6 +29,15 @@ class KeptQuota:
                 self._trial.add(queue, usage)
         return self._trial
 
+    def places(self) -> Iterator[Footprint]:
+        """Those that blocked strict heads would get on empty nodes."""
+        while self._problems:
+            problem = self._problems.pop()
+            current = all(problem.inventory.is_current(step.tree) for step in problem.steps)
+            if current and (placed := problem.place(NodeTrial(without=math.inf))):
+                self._places.append(placed.footprint)
+        yield from self._places
+
     def usage_changed(self) -> None:
         self._trial = None
 
@@ -28,6 +45,8 @@ class KeptQuota:
         queue, assignment = failed.queue, failed.assignment
         if assignment.mode is Mode.NO_FIT or queue.spec.preemption.reclaim_within_cohort == "Any":
             return
+        if assignment.problem and queue.strict:
+            self._problems.append(assignment.problem)
         planned, kept = self.planned(), {}
         for pair, amount in assignment.usage.items():
             limit = queue.borrowing_limits.get(pair) if assignment.borrow_level else 0

@@ -3,6 +3,7 @@
 import bisect
 import functools
 import math
+from collections.abc import Iterable
 
 from sluiceway.core import pending_reasons
 from sluiceway.core.flavors import flavor_assignment, usable_flavors
@@ -14,9 +15,12 @@ from sluiceway.core.preemption import candidates, classic, fair_sharing
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.scheduler.node_fit import NodeFit
 from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
+from sluiceway.core.topology.hosts import Footprint
+from sluiceway.core.topology.placing import Placed, Problem
 
 # Past this many steps, a nomination stops comparing flavors and sizes by their victims, and takes one that may do.
 THOROUGH_STEPS = 2500
@@ -34,6 +38,7 @@ class Nomination:
         )
         self.usable = usable_flavors.of(queue, self.requests)
         self.slots = backfill.binding(queue, workload, now) if self.tree.backfill else []
+        self.nodes = NodeFit(queue, workload, self.usable, self.slots) if self.usable.demands else None
         self.assignment = Assignment(self.requests.counts, [], mode=Mode.NO_FIT)
         self.victims: list[Victim] = []
         self.obstacle: PendingReason | None = None  # something other than quota that stops it
@@ -41,9 +46,9 @@ class Nomination:
         self.search_due = False  # it may be able to preempt, and no search has been made
         self.protection_ends = math.inf  # of a workload that its minimum run time kept from being a victim
         self._bound = upper_bound.UpperBound(queue, now)
-        self._found: dict[object, list[Victim]] = {}
+        self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
         self._short_without_slots = self._failed_for_protection = False
-        self._thorough_until = self.tree.effort.total + THOROUGH_STEPS
+        self._thorough_until = self.tree.effort.on_quota + THOROUGH_STEPS
         self.tree.effort.nominations += 1
 
     @property
@@ -55,6 +60,8 @@ class Nomination:
         """Why it does not succeed."""
         short, reserved = frozenset(self.assignment.short), bool(self.slots) and not self._short_without_slots
         reason = self.obstacle or pending_reasons.short_of(self.queue.name, short, reserved=reserved)
+        if self.nodes and not self.obstacle:
+            reason = self.nodes.reason(reason)
         return pending_reasons.protected(reason) if self._failed_for_protection else reason
 
     def make(self, scan: FlavorScan | None = None, *, search: bool = True) -> "Nomination":
@@ -63,6 +70,8 @@ class Nomination:
         self.obstacle = (
             self.usable.never or limits.never_allowed(self.queue, self.requests, least) or self._limit(least)
         )
+        if self.nodes and not self.queue.nodes.listed:
+            self.obstacle = self.obstacle or pending_reasons.NODES_UNKNOWN
         if not self.obstacle:
             self.assignment, self.victims = self._attempt(self.requests.counts, scan, search)
             if least != self.requests.counts and not self.succeeds and self.assignment.mode < self._promising(search):
@@ -70,20 +79,27 @@ class Nomination:
             self.search_due = not search and Mode.NO_VICTIMS < self.assignment.mode < Mode.FIT
         return self
 
-    def without_preempting(self, counts: tuple[int, ...], planned: TreeUsage) -> Assignment:
+    def without_preempting(self, held: HeldQuota, planned: TreeUsage) -> Assignment:
         def judge(pair: FlavorResource, amount: int) -> FlavorFit:
             if amount > self._free(planned, pair) or not self._beside_slots({pair: amount}):
                 return flavor_assignment.NO_FIT
             return FlavorFit(Mode.FIT, planned.borrow_level(self.queue, pair, amount)[0])
 
-        return flavor_assignment.assign(self.queue, self.usable, counts, judge)
+        on_nodes = functools.partial(self.nodes.place_preemptor, held) if self.nodes else None
+        choosing = on_nodes if self.nodes and self.nodes.has_choice else None
+        found = flavor_assignment.assign(self.queue, self.usable, held.counts, judge, None, choosing)
+        if on_nodes and found.mode is Mode.FIT:
+            found.mode = on_nodes(found)
+        return found
 
-    def still_fits(self, planned: TreeUsage) -> bool:
+    def still_fits(self, planned: TreeUsage, kept_places: Iterable[Footprint] = ()) -> bool:
         """Whether it succeeds after what earlier heads of the cycle have taken."""
         usage = self.assignment.usage
         if any(victim.workload.displaced_by or victim.workload.charge is None for victim in self.victims):
             return False
         if not self._beside_slots(usage, self.victims):
+            return False
+        if self.nodes and not self.nodes.still_fits(self.assignment, self.victims, kept_places):
             return False
         if not self.victims:
             return all(amount <= self._free(planned, pair) for pair, amount in usage.items())
@@ -130,7 +146,7 @@ class Nomination:
 
     @property
     def _thorough(self) -> bool:
-        return self.tree.effort.total < self._thorough_until
+        return self.tree.effort.on_quota < self._thorough_until
 
     def _limit(self, counts: tuple[int, ...]) -> PendingReason | None:
         queue = self.queue
@@ -148,12 +164,23 @@ class Nomination:
     ) -> tuple[Assignment, list[Victim]]:
         if counts != self.usable.least and self._limit(counts):
             return Assignment(counts, [], mode=Mode.NO_FIT), []
+        on_nodes = functools.partial(self._judge_nodes, search) if self.nodes and self.nodes.has_choice else None
         assignment = flavor_assignment.assign(
-            self.queue, self.usable, counts, functools.partial(self._judge, search), scan
+            self.queue, self.usable, counts, functools.partial(self._judge, search), scan, on_nodes
         )
+        if self.nodes and assignment.mode is not Mode.NO_FIT:
+            self.nodes.judge(assignment)
         if not search or assignment.mode in (Mode.FIT, Mode.NO_FIT):
             return assignment, []
-        return assignment, self._victims(assignment.usage, assignment.contested)
+        victims, assignment.placed = self._search(assignment.usage, assignment.contested, assignment.problem)
+        return assignment, victims
+
+    def _judge_nodes(self, search: bool, so_far: Assignment) -> Mode:
+        assert self.nodes is not None
+        self.nodes.judge(so_far)
+        if so_far.problem is None or not (Mode.NO_VICTIMS < so_far.mode < Mode.FIT and search and self._thorough):
+            return so_far.mode
+        return so_far.mode if self._search(so_far.usage, so_far.contested, so_far.problem)[0] else Mode.NO_VICTIMS
 
     def _free(self, planned: TreeUsage, pair: FlavorResource) -> int:
         free = planned.available(self.queue, pair)
@@ -183,28 +210,38 @@ class Nomination:
             return flavor_assignment.NO_FIT
         if not (search and self._thorough) and self._worth_a_search({pair: amount}):
             return FlavorFit(Mode.PREEMPT, level)
-        victims = self._victims({pair: amount}, {pair})
+        victims, _ = self._search({pair: amount}, {pair})
         if not victims:
             return flavor_assignment.NO_FIT if reserved else FlavorFit(Mode.NO_VICTIMS, level)
         level, _ = candidates.without(planned, victims).borrow_level(queue, pair, amount)
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
-    def _worth_a_search(self, usage: Usage) -> bool:
+    def _worth_a_search(self, usage: Usage, problem: Problem | None = None) -> bool:
+        if problem and problem.is_hopeless:
+            return False
         if any(amount > self._bound.quota(pair, self.workload.order) for pair, amount in usage.items()):
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
-        return not self.tree.planned.fits(self.queue, usage)
+        fits_later = self.tree.planned.fits(self.queue, usage)
+        return not (fits_later and (problem is None or problem.fits(self.queue.nodes.planned())))
 
-    def _victims(self, usage: Usage, contested: set[FlavorResource]) -> list[Victim]:
-        if not self._worth_a_search(usage):
-            return []
-        key = frozenset(usage.items()), frozenset(contested)
+    def _search(
+        self, usage: Usage, contested: set[FlavorResource], problem: Problem | None = None
+    ) -> tuple[list[Victim], Placed | None]:
+        """The victims, and the place on nodes that they would leave."""
+        if not self._worth_a_search(usage, problem):
+            return [], None
+        key = frozenset(usage.items()), frozenset(contested), problem
         if key not in self._found:
             self.tree.effort.searches += 1
-            search = candidates.Search(self.queue, self.workload, usage, contested, self.now)
+            clearing = self.nodes.clearing(problem) if self.nodes and problem else None
+            search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing)
             strategies = self.tree.fair_sharing
             found = fair_sharing.victims(search, strategies) if strategies else classic.victims(search)
             self.protection_ends = min(self.protection_ends, search.protection_ends)
             self._failed_for_protection |= search.protection_ends < math.inf and not found
-            self._found[key] = found if self._beside_slots(usage, found) else []
+            if self.nodes and problem:
+                found = found if search.placed and not self.nodes.delays_a_slot(search.placed, found) else []
+                self.nodes.wants_room |= not found
+            self._found[key] = (found, search.placed) if found and self._beside_slots(usage, found) else ([], None)
         return self._found[key]

@@ -7,6 +7,7 @@ from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.ranking import Ranking
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.topology.hosts import Footprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class BackfillSlot:
     rooms: dict[str, dict[str, int]]  # under the limits of a LocalQueue, or with "" of the ClusterQueue
     gone: set[WorkloadState]  # those that hold quota now, and will not then
     queues: list[str]  # its own, and those that will be below their nominal quota only then
+    spare_on_hosts: Footprint = field(default_factory=dict)  # what it will leave free on the nodes that it takes
 
     def spare(self, queue: Node, pair: FlavorResource, then: TreeUsage | None = None) -> int:
         """What a queue can take without delaying it. Another queue may always use its own quota."""

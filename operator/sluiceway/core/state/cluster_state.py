@@ -11,6 +11,7 @@ from sluiceway.core.requests import workload_requests
 from sluiceway.core.state import cohort_trees, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.topology import claims
 
 
 class Batch(NamedTuple):
@@ -26,6 +27,12 @@ class ClusterState:
         self.catalog = catalog.Catalog()
         self.request_cache = workload_requests.RequestCache(self.catalog, settings)
         self.forest = cohort_trees.Forest(settings)
+        self.nodes = self.forest.nodes
+        self.claims = claims.Claims(self.nodes)
+        self.room_waiters: dict[ClusterQueueState, None] = {}  # queues that more room on nodes could help
+        self.awaiting_room: dict[str, str] = {}  # workloads whose delayed placement has failed, and why
+        self.node_share_queues: dict[str, None] = {}  # those whose quota follows the nodes
+        self.node_shares_stale = False
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}
@@ -37,6 +44,7 @@ class ClusterState:
         # Work to do, each in order of arrival.
         self.backlog: deque[Batch] = deque()  # workloads to update
         self.dirty_trees: OrderedDict[CohortTree, None] = OrderedDict()
+        self.second_passes: OrderedDict[str, None] = OrderedDict()  # workloads whose place needs a look
         self.due_writes: OrderedDict[str, None] = OrderedDict()
         self.unchecked: list[str] = []  # not looked at since this process began to lead
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when

@@ -4,6 +4,7 @@ from sluiceway.api import config, limits
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.state import effort, queues
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.topology import inventory
 
 _TOO_DEEP = queues.Inactive(
     "CohortTooDeep", f"its cohorts are more than {limits.COHORT_LEVELS} levels deep through their parentName"
@@ -14,13 +15,14 @@ class Forest:
     def __init__(self, settings: config.Configuration) -> None:
         self._settings = settings
         self.effort = effort.Effort()
+        self.nodes = inventory.Inventory(self.effort.spend_on_hosts)
         self.queues: dict[str, ClusterQueueState] = {}
         self.cohorts: dict[str, queues.Cohort] = {}
         self.loose: dict[queues.Member, None] = {}
 
     def queue(self, name: str) -> ClusterQueueState:
         if name not in self.queues:
-            self.queues[name] = ClusterQueueState(name, self._settings)
+            self.queues[name] = ClusterQueueState(name, self._settings, self.nodes)
             self.loose[self.queues[name]] = None
         return self.queues[name]
 

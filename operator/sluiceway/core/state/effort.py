@@ -13,7 +13,15 @@ class Effort:
     candidates: int = 0  # running workloads that a search or a forecast looked at
     queues: int = 0  # asked for a head or a candidate
     flavors: int = 0  # tried for one resource
+    hosts: int = 0  # counted or filled by a placement
 
     @property
     def total(self) -> int:
+        return self.on_quota + self.hosts
+
+    @property
+    def on_quota(self) -> int:
         return NOMINATION * (self.nominations + self.searches) + self.candidates + self.queues + self.flavors
+
+    def spend_on_hosts(self, steps: int) -> None:
+        self.hosts += steps

@@ -45,6 +45,9 @@ class Observer:
     def catalog_changed(self, change: catalog.Change) -> None:
         pass
 
+    def second_pass_failed(self, workload: WorkloadState, message: str) -> None:
+        """Its checks are Ready, and it has no place yet. This is said again only if the message changes."""
+
     def cycle_ended(self, admitted: bool, seconds: float) -> None:
         pass
 

@@ -29,6 +29,8 @@ from sluiceway.core.state import (
     wakeup_index,
 )
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
+from sluiceway.core.topology.domains import Layout
+from sluiceway.core.topology.inventory import Inventory
 
 
 class Inactive(NamedTuple):
@@ -54,8 +56,9 @@ class Cohort(Member):
 
 
 class ClusterQueueState(Member):
-    def __init__(self, name: str, settings: config.Configuration) -> None:
+    def __init__(self, name: str, settings: config.Configuration, nodes: Inventory) -> None:
         super().__init__(name)
+        self.nodes = nodes
         self._usage_settings = settings.admission_fair_sharing
         self.ignores_uncovered = settings.resources.quota_check_strategy == "IgnoreUndeclared"
         self.model: models.ClusterQueue | None = None
@@ -63,6 +66,8 @@ class ClusterQueueState(Member):
         self.inactive: Inactive | None = None
         self.groups: tuple[specs.ResourceGroup, ...] = ()
         self.flavors: dict[str, models.ResourceFlavorSpec] = {}
+        self.layouts: dict[str, Layout] = {}  # of the flavors that have a Topology
+        self.delayed_flavors: set[str] = set()  # those of them on which pods are placed only after the checks
         self.checks: dict[str, frozenset[str]] = {}  # each admission check, and the flavors that it applies to
         self.policy = specs.NO_POLICY
         self.policy_problem = ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, field
 
-from sluiceway.api import conditions, names, records
+from sluiceway.api import conditions, models, names, records
 from sluiceway.core import writes
 from sluiceway.core.inputs import job_report
 from sluiceway.core.pending_reasons import PendingReason
@@ -13,6 +13,8 @@ from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import pending_queue, totals
+from sluiceway.core.topology.claims import Claim
+from sluiceway.core.topology.placing import Placed
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,19 @@ class HeldQuota:
     flavors: list[dict[str, str]]
     usage: Usage
     victims: dict[str, WorkloadState]
+    placed: Placed | None = None  # the place on nodes that is held with it
+    victim_keys: set[str] = field(default_factory=set)  # of those that have stopped, too
+
+
+@dataclass(frozen=True, slots=True)
+class SecondPass:
+    """A change to the place of a workload that holds quota, decided and not yet known to be stored."""
+
+    of: models.Admission
+    admission: models.Admission
+    spreads: dict[str, dict[str, int]] = field(default_factory=dict)
+    failed: list[str] = field(default_factory=list)  # hostnames
+    eviction: str = ""  # why it must go instead
 
 
 @dataclass(eq=False, slots=True)
@@ -61,6 +76,8 @@ class WorkloadState:
     assumed: charges.AssumedAdmission | None = None
     held_quota: HeldQuota | None = field(default=None, repr=False)  # as a preemptor
     displaced_by: HeldQuota | None = field(default=None, repr=False)  # as a victim
+    claim: Claim | None = field(default=None, repr=False)  # on nodes
+    second_pass: SecondPass | None = None
     preemption: Preemption | None = None
     preempted_at: float = -math.inf  # when it last started on quota that it had preempted for
     revoked: bool = False  # somebody else admitted it beyond quota

@@ -20,6 +20,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import node_claims
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
@@ -52,6 +53,8 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     _enqueue(state, workload, None if charge or workload.held_quota else queue, requests, order)
     workload.requests, workload.order = requests, order
     _charge(state, workload, charge)
+    if charge or workload.claim:
+        node_claims.follow(state, workload)
 
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
@@ -80,6 +83,7 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
         held_quota.end(state, workload.held_quota, spare_victims=True)
     _enqueue(state, workload, None, None, workload.order)
     _charge(state, workload, None)
+    node_claims.follow(state, workload)
     _count(state, workload, None, state.clock())
     _update_slices(state, workload, gone=True)
 

@@ -28,9 +28,11 @@ def why_inactive(objects: catalog.Catalog, queue: ClusterQueueState, problem: st
             [name for name in queue.checks if not check_active(objects.admission_checks.get(name))],
         ),
         (
-            "Unsupported",
-            "ResourceFlavor {} has a topologyName, and Sluiceway does not support topology-aware placement",
-            [name for name, flavor in queue.flavors.items() if flavor.topology_name],
+            "TopologyNotFound",
+            "Topology {} does not exist",
+            sorted(
+                {f.topology_name for name, f in queue.flavors.items() if f.topology_name and name not in queue.layouts}
+            ),
         ),
         ("Invalid", "its QueuePolicy is invalid: {}", [queue.policy_problem] if queue.policy_problem else []),
     )

@@ -2,12 +2,13 @@
 
 from sluiceway.api import models, names
 from sluiceway.core.inputs import catalog, specs
+from sluiceway.core.policy import node_shares
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, device_updates, queue_active
+from sluiceway.core.sync import accounting, backlog, device_updates, node_updates, queue_active
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:
@@ -25,8 +26,11 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
             if old and old.spec.topology_name:
                 state.due_statuses["Topology", old.spec.topology_name] = None  # it may now lose its finalizer
-            for queue in [queue for queue in state.forest.queues.values() if name in queue.flavor_names]:
-                _configure(state, queue)
+            _flavor(state, name)
+        case "Topology" if not (old and new and old.spec == new.spec):
+            for flavor in state.catalog.flavors.values():
+                if flavor.spec.topology_name == name:
+                    _flavor(state, flavor.metadata.name)
         case "AdmissionCheck" if queue_active.check_active(old) != queue_active.check_active(new) or not (old and new):
             for queue in [queue for queue in state.forest.queues.values() if name in queue.checks]:
                 _configure(state, queue)
@@ -67,6 +71,13 @@ def settle(state: ClusterState) -> None:
         backlog.work_off(state)
 
 
+def follow_node_shares(state: ClusterState) -> None:
+    state.node_shares_stale, offers = False, node_shares.Offers()
+    for queue in [state.forest.queues[name] for name in state.node_share_queues]:
+        if not (state.nodes.listed and node_shares.quotas(queue, offers).items() <= queue.quotas.items()):
+            _configure(state, queue, offers)
+
+
 def follow_priority_class(state: ClusterState, workload: WorkloadState) -> None:
     """Bring a workload to its class's value. This follows edits of the class only, so a priority set by hand stays."""
     record, reference = workload.record, workload.record.priority_class
@@ -86,6 +97,12 @@ def _edited(change: catalog.Change) -> bool:
     return old != new or change.old.metadata.generation != change.new.metadata.generation
 
 
+def _flavor(state: ClusterState, name: str) -> None:
+    node_updates.follow_flavor(state, name)
+    for queue in [queue for queue in state.forest.queues.values() if name in queue.flavor_names]:
+        _configure(state, queue)
+
+
 def _cluster_queue(state: ClusterState, change: catalog.Change) -> None:
     queue = state.forest.queue(change.key)
     if not _edited(change):
@@ -99,7 +116,7 @@ def _cluster_queue(state: ClusterState, change: catalog.Change) -> None:
     state.forest.discard_if_unused(queue)
 
 
-def _configure(state: ClusterState, queue: ClusterQueueState) -> None:
+def _configure(state: ClusterState, queue: ClusterQueueState, offers: node_shares.Offers | None = None) -> None:
     before, queue.retry_all = _accounting_rules(queue), True
     queue.model = state.catalog.cluster_queues.get(queue.name)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
@@ -116,6 +133,7 @@ def _configure(state: ClusterState, queue: ClusterQueueState) -> None:
     by_usage = spec.admission_scope and spec.admission_scope.admission_mode == "UsageBasedAdmissionFairSharing"
     queue.orders_by_usage = bool(by_usage and state.config.admission_fair_sharing)
     _read_policy(state, queue)
+    _configure_nodes(state, queue, {} if offers is None else offers)
     queue.inactive = queue_active.why_inactive(state.catalog, queue, problem)
     _relink(state, queue, spec.cohort_name)
     _refund_unsent(state, queue)
@@ -127,6 +145,20 @@ def _configure(state: ClusterState, queue: ClusterQueueState) -> None:
         if queue.totals.finished:  # they stay with the queue that they ran in, whatever became of their LocalQueue
             affected += [e for e in state.workloads.values() if e.counted and e.counted.queue == queue.name]
         backlog.add(state, dict.fromkeys(affected), queue.name)
+
+
+def _configure_nodes(state: ClusterState, queue: ClusterQueueState, offers: node_shares.Offers) -> None:
+    queue.layouts = {name: state.nodes.layouts[name] for name in queue.flavors if name in state.nodes.layouts}
+    queue.delayed_flavors = set()
+    for name, flavors in queue.checks.items():
+        check = state.catalog.admission_checks.get(name)
+        if check and check.spec.controller_name == names.PROVISIONING_CONTROLLER:
+            queue.delayed_flavors |= queue.layouts.keys() & (flavors or queue.layouts.keys())
+    state.node_share_queues.pop(queue.name, None)
+    if queue.model and queue.policy.node_shares:
+        state.node_share_queues[queue.name] = None
+        queue.policy_problem = queue.policy_problem or node_shares.problem(queue)
+        queue.quotas |= node_shares.quotas(queue, offers)
 
 
 def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:

@@ -52,7 +52,7 @@ def revoke_if_beyond_quota(state: ClusterState, workload: WorkloadState, before:
 
 
 def _beyond_quota(state: ClusterState, workload: WorkloadState, before: charges.Charge | None) -> bool:
-    """Whether somebody else, such as a former leader that was frozen, gave it quota that is not there."""
+    """Whether somebody else, such as a former leader that was frozen, gave it quota or nodes that are not there."""
     charge = workload.charge
     if charge is None or charge.assumed:
         return False
@@ -61,6 +61,8 @@ def _beyond_quota(state: ClusterState, workload: WorkloadState, before: charges.
         return False
     queue_updates.settle(state)
     queue = state.forest.queues[charge.queue]
+    if state.nodes.listed and workload.claim and not state.claims.stale and workload.claim.overbooks():
+        return True
     if queue.tree is None or not all(pair in queue.quotas for pair in charge.usage):
         return True
     return queue.tree.actual.overdrawn(queue, charge.usage) or queue.tree.planned.overdrawn(queue, charge.usage)

@@ -1,0 +1,198 @@
+"""Questions about nodes, for those that only read."""
+
+import math
+from typing import NamedTuple
+
+from sluiceway.api import pods
+from sluiceway.api.placements import Placement
+from sluiceway.core.flavors import placed_flavors as flavors_
+from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.requests import demands
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import node_claims, node_updates
+from sluiceway.core.topology import hosts, placing, replacing
+from sluiceway.core.topology.domains import DomainTree, Path
+from sluiceway.core.topology.hosts import Amounts, Host
+from sluiceway.core.topology.node_trial import NodeTrial
+
+
+class DomainUse(NamedTuple):
+    level: str
+    path: Path
+    nodes: int
+    allocatable: Amounts
+    free: Amounts
+
+
+class Holders(NamedTuple):
+    workloads: dict[WorkloadState, Amounts]
+    foreign: Amounts
+
+
+class Unplaced(NamedTuple):
+    flavor: str
+    topology: str
+    pod_set: str
+    level: str  # of which one domain must hold it all; empty where the whole flavor will do
+    pods: int
+    fitting: int  # in the best domain, in whole slices, after the pod sets before it
+    best: Path
+    per_pod: Amounts
+    lacking: Amounts  # the least that would have to be freed on the best domain's nodes
+    ruled_out: dict[str, int]  # nodes, by the rule or the resource that keeps every pod off them
+    fits_when_empty: bool  # with all placed workloads gone, and other Pods still there
+
+
+def placed_flavors(state: ClusterState) -> dict[str, tuple[str, ...]]:
+    """The levels of each flavor that has a Topology."""
+    return {flavor: layout.levels for flavor, layout in sorted(state.nodes.layouts.items())}
+
+
+def domains(state: ClusterState, flavor: str) -> list[DomainUse]:
+    """In path order, each before those inside it. Only usable nodes count."""
+    tree = _tree(state, flavor)
+
+    def below(depth: int, domain: int) -> list[DomainUse]:
+        found = []
+        for child in tree.children(depth, domain):
+            inside, allocatable, free = tree.hosts_in(depth + 1, child), Amounts(), Amounts()
+            for host in tree.hosts[inside.start : inside.stop]:
+                for name, size in host.node.allocatable.items() if host.node else ():
+                    allocatable[name] = allocatable.get(name, 0) + size
+                    free[name] = free.get(name, 0) + max(0, host.available.get(name, 0))
+            found.append(
+                DomainUse(tree.layout.levels[depth], tree.path(depth + 1, child), len(inside), allocatable, free)
+            )
+            found += below(depth + 1, child) if depth + 1 < len(tree.layout.levels) else ()
+        return found
+
+    return below(0, 0)
+
+
+def largest_fit(state: ClusterState, flavor: str, per_pod: Amounts) -> dict[str, int]:
+    """The most such pods in one domain of each level, and under "" in the whole flavor. Taints play no part."""
+    tree, amounts = _tree(state, flavor), {name: size for name, size in per_pod.items() if size} | {"pods": 1}
+    step = placing.Step(tree, demands.Demand("", tuple(sorted(amounts.items())), pods.Needs()), 1)
+    anywhere = step.shape._replace(workers=step.shape.workers._replace(allowed=tree.filter.everything))
+    room = state.nodes.room(tree, anywhere, NodeTrial())
+    return {level: max(room.pods[depth], default=0) for depth, level in enumerate(("", *tree.layout.levels))}
+
+
+def holders(state: ClusterState, flavor: str, path: Path) -> Holders:
+    tree, found = _tree(state, flavor), Holders({}, {})
+    for host in (host for host, own in zip(tree.hosts, tree.host_paths, strict=True) if own[: len(path)] == path):
+        hosts.added(found.foreign, host.foreign.items())
+        for key, share in host.shares.items():
+            claim = state.claims.by_key.get(key) if share.claimed else None
+            total = found.workloads.setdefault(state.workloads[claim.uid], {}) if claim else found.foreign
+            hosts.added(total, share.total().items())
+    return found
+
+
+def why_unplaced(state: ClusterState, workload: WorkloadState) -> list[Unplaced]:
+    """One for each flavor with a topology that the workload could take, and on which it has no place now."""
+    node_updates.refresh_claims(state, wholly=True)
+    found = []
+    for problem in _problems(state, workload) if state.nodes.listed else ():
+        trial = NodeTrial()
+        placed, stuck = problem.attempt(trial)
+        if stuck:
+            trial.take(placed.footprint)
+            found.append(_unplaced(state, stuck, trial, problem.fits(NodeTrial(without=math.inf))))
+    return found
+
+
+def failed_hosts(state: ClusterState, workload: WorkloadState) -> set[str]:
+    """By their hostname label. Those that it is being moved off are among them."""
+    claim, second = workload.claim, workload.second_pass
+    if claim is None or not state.nodes.listed:
+        return set()
+    if claim in state.claims.stale:
+        state.claims.refresh(claim)
+        state.second_passes[claim.uid] = None
+    failed = {values[-1] for part in claim.parts for values in replacing.failed(state.nodes, claim, part)}
+    return failed.union(second.failed if second else ())
+
+
+def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
+    """Its assignment, less what was given back for reclaimable pods."""
+    parts = (part for part in workload.claim.parts if part.demand.name == pod_set) if workload.claim else ()
+    return next((Placement(part.placement.levels, tuple(part.held.items())) for part in parts), None)
+
+
+def _tree(state: ClusterState, flavor: str) -> DomainTree:
+    node_updates.refresh_claims(state, wholly=True)
+    return state.nodes.tree(flavor)
+
+
+def _problems(state: ClusterState, workload: WorkloadState) -> list[placing.Problem]:
+    record, queue = workload.record, state.local_queues[workload.local_key].queue
+    if workload.charge and node_claims.is_delayed(admission := record.status.admission) and admission:
+        wanted = node_claims.delayed(state, record, admission)
+        return list(filter(None, [None if isinstance(wanted, str) else placing.problem(state.nodes, wanted)]))
+    if workload.requests is None or workload.requests.refusal or queue is None or queue.halted or not queue.layouts:
+        return []
+    usable = usable_flavors.of(queue, workload.requests)
+    by_flavor: dict[str, list[dict[str, str]]] = {}
+    for group in usable.groups:
+        for _, flavor in group.flavors if group.placed else ():
+            flavors = by_flavor.setdefault(flavor, [{} for _ in usable.least])
+            for index, per_pod in group.per_pod.items():
+                flavors[index] = dict.fromkeys(per_pod, flavor)
+    return list(filter(None, (flavors_.problem(queue, usable, usable.least, each) for each in by_flavor.values())))
+
+
+def _unplaced(state: ClusterState, step: placing.Step, trial: NodeTrial, fits_when_empty: bool) -> Unplaced:
+    tree, depth, demand = step.tree, step.bound_depth, step.workers
+    room, allowed = state.nodes.room(tree, step.shape, trial), step.shape.workers.allowed
+    able = [tree.hosts[number] for number in range(len(tree.hosts)) if allowed >> number & 1]
+
+    def merit(domain: int) -> tuple[float, int, int]:
+        loss = room.loss(depth, domain) if step.leader else 0
+        slices = max(0, room.slices[depth][domain] - loss)
+        return slices, room.pods[depth][domain], -domain
+
+    # A domain that is too small even when empty is no candidate, unless all are.
+    sizes = state.nodes.room(tree, step.shape, NodeTrial(without=math.inf)).slices[depth]
+    large_enough = [domain for domain, size in enumerate(sizes) if size >= step.slices]
+    best = max(large_enough or range(len(sizes)), key=merit, default=None)
+    inside = [] if best is None else [tree.hosts[n] for n in tree.hosts_in(depth, best) if allowed >> n & 1]
+    ruled_out: dict[str, int] = {}
+    seen = 0
+    for rule, mask in tree.filter.objections(demand.needs):
+        hosts.added(ruled_out, [(rule, (mask & ~seen).bit_count())])
+        seen |= mask
+    for host in able:
+        short = (name for name, size in demand.per_pod if trial.free(host).get(name, 0) < size)
+        hosts.added(ruled_out, [(name, 1)] if (name := next(short, None)) else [])
+    fitting = 0 if best is None else int(merit(best)[0]) * room.slice_size
+    return Unplaced(
+        flavor=tree.layout.flavor,
+        topology=tree.layout.topology,
+        pod_set=demand.name,
+        level=demand.level if depth else "",
+        pods=step.count,
+        fitting=fitting,
+        best=() if best is None else tree.path(depth, best),
+        per_pod=dict(demand.per_pod),
+        lacking=_lacking(inside, trial, demand, step.count - fitting),
+        ruled_out=ruled_out,
+        fits_when_empty=fits_when_empty,
+    )
+
+
+def _lacking(among: list[Host], trial: NodeTrial, demand: demands.Demand, missing: int) -> Amounts:
+    """The hosts that are nearest to taking one more pod do so first. Beyond those, each pod lacks all that it needs."""
+    gaps = []
+    for host in among:
+        free, whole = trial.free(host), host.node.allocatable if host.node else {}
+        fitting = hosts.pods_in(free, demand.per_pod)
+        for more in range(fitting + 1, min(hosts.pods_in(whole, demand.per_pod), fitting + missing) + 1):
+            gap = {name: min(size, more * size - free.get(name, 0)) for name, size in demand.per_pod}
+            gaps.append((sum(max(0, gap[name]) / size for name, size in demand.per_pod), gap))
+    lacking = Amounts()
+    for _, gap in sorted(gaps, key=lambda each: each[0])[: max(0, missing)]:
+        hosts.added(lacking, ((name, size) for name, size in gap.items() if size > 0))
+    beyond = ((name, size) for name, size in demand.per_pod if name != "pods")
+    return hosts.added(lacking, beyond, max(0, missing - len(gaps)))

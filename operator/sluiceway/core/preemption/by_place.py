@@ -1,0 +1,82 @@
+"""Among victims of equal rank, clear the domain that costs least.
+
+The usual search finds the rank up to which victims must be taken. If others of those ranks would free a place more
+cheaply, it is run again with them first, so every rule about who may be preempted still holds.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator
+
+from sluiceway.core.preemption.candidates import Search, Victim
+from sluiceway.core.topology import cheapest_place
+
+MOST_CANDIDATES = 2000
+
+Turns = Callable[[], Iterator[Victim]]
+_Rank = tuple[bool, bool, float, int]
+
+
+def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
+    """`turns` gives the candidates in their usual order, as things stand in the search."""
+    clearing = search.clearing
+    lacks_room = clearing is not None and not clearing.fits()
+    found = search.take_until_it_fits(turns(), may_borrow=may_borrow)
+    if not (found and clearing):
+        return found
+    search.placed = clearing.placed()
+    if not lacks_room:
+        return found
+    search.start_over()
+    search.first = _cheapest(search, turns, found)
+    if search.first:
+        other = search.take_until_it_fits(_chosen_first(search, turns), may_borrow=may_borrow)
+        if other and _cost(search, other) < _cost(search, found):
+            search.placed = clearing.placed()
+            return other
+    return found
+
+
+def _cheapest(search: Search, turns: Turns, found: list[Victim]) -> set[str]:
+    assert search.clearing is not None
+    top, queues = max(_rank(search, each) for each in found), {each.queue for each in found}
+    ranked = [
+        (rank, each)
+        for each in itertools.islice(turns(), MOST_CANDIDATES)
+        # With fair sharing, the shares choose the queues.
+        if (rank := _rank(search, each)) <= top and (each.queue in queues or not search.tree.fair_sharing)
+    ]
+    ranks = sorted({rank for rank, _ in ranked}, reverse=True)
+    if len(ranks) == len(ranked):
+        return set()
+    weights = {rank: 0.001**place for place, rank in enumerate(ranks)}
+    claims = {each.workload.claim: (rank, each) for rank, each in ranked if each.workload.claim}
+    costs = {claim: weights[rank] * _price(search, each) for claim, (rank, each) in claims.items()}
+    chosen = [claims[each][1] for each in cheapest_place.victims(search.clearing.problem, search.clearing.trial, costs)]
+    return {each.workload.uid for each in chosen} if _cost(search, chosen) < _cost(search, found) else set()
+
+
+def _chosen_first(search: Search, turns: Turns) -> Iterator[Victim]:
+    for search.in_first in (True, False):
+        yield from turns()
+
+
+def _rank(search: Search, victim: Victim) -> _Rank:
+    workload, queue = victim.workload, victim.queue
+    usage = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
+    return not workload.leaving, queue is search.queue, -usage, workload.record.priority
+
+
+def _price(search: Search, victim: Victim) -> float:
+    """One for the workload, and one for each time that it is as large as the preemptor."""
+    assert search.clearing is not None
+    claim = victim.workload.claim
+    return 1 + (cheapest_place.size(search.clearing.measure, claim) if claim else 0)
+
+
+def _cost(search: Search, victims: list[Victim]) -> list[tuple[_Rank, float]]:
+    """The highest rank comes first, so no saving in a lower one makes up for it."""
+    by_rank: dict[_Rank, float] = {}
+    for victim in victims:
+        rank = _rank(search, victim)
+        by_rank[rank] = by_rank.get(rank, 0) + _price(search, victim)
+    return sorted(((rank, round(price, 6)) for rank, price in by_rank.items()), reverse=True)

@@ -1,0 +1,153 @@
+"""The side of a nomination that concerns nodes: whether its pods have a place now, or could get one."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from sluiceway.core import pending_reasons
+from sluiceway.core.flavors import placed_flavors
+from sluiceway.core.flavors.flavor_assignment import Assignment, Mode
+from sluiceway.core.pending_reasons import PendingReason
+from sluiceway.core.preemption import candidates
+from sluiceway.core.preemption.candidates import Victim
+from sluiceway.core.requests.group_requests import UsableFlavors
+from sluiceway.core.state.backfill_state import BackfillSlot
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
+from sluiceway.core.topology import hosts
+from sluiceway.core.topology.clearing import Clearing
+from sluiceway.core.topology.hosts import Footprint
+from sluiceway.core.topology.node_trial import NodeTrial
+from sluiceway.core.topology.placing import Placed, Problem
+
+
+class NodeFit:
+    def __init__(
+        self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors, slots: list[BackfillSlot]
+    ) -> None:
+        self._queue, self._workload, self._usable, self._nodes = queue, workload, usable, queue.nodes
+        self._slots = [slot for slot in slots if slot.spare_on_hosts]
+        self._problems: dict[object, Problem | None] = {}
+        self._placed: dict[Problem, Placed | None] = {}
+        self.has_choice = any(group.placed and len(group.flavors) > 1 for group in usable.groups)
+        self.wants_room = False  # more room on nodes could change the outcome
+        self._lacking: dict[str, None] = {}  # flavors
+        self._reserved = False
+
+    def judge(self, assignment: Assignment) -> None:
+        """Give the assignment its place, or lower its mode."""
+        problem = assignment.problem = self._problem(assignment)
+        if problem is None:
+            return
+        if quota_fits := assignment.mode is Mode.FIT:
+            if problem not in self._placed:
+                self._placed[problem] = problem.place(self._now())
+            if placed := self._placed[problem]:
+                assignment.placed = placed
+                return
+            self._reserved |= bool(self._slots) and problem.fits(NodeTrial())
+        most = candidates.most_evictable(self._queue, self._workload.record.priority)
+        if not problem.fits(NodeTrial(without=math.inf)):
+            assignment.mode = Mode.NO_FIT
+        elif most > -math.inf and problem.may_fit(NodeTrial(without=most)):
+            assignment.mode = min(assignment.mode, Mode.PREEMPT)
+        else:
+            assignment.mode = Mode.NO_VICTIMS
+            self.wants_room |= most > -math.inf
+            problem.is_hopeless = True
+        if quota_fits or assignment.mode is Mode.NO_FIT:
+            self._lacking |= dict.fromkeys(step.tree.layout.flavor for step in problem.steps)
+            self.wants_room = True
+        for index in self._usable.demands:
+            assignment.contested.update((flavor, name) for name, flavor in assignment.flavors[index].items())
+
+    def clearing(self, problem: Problem) -> Clearing:
+        return Clearing(problem, lambda: self._beside_slots(self._nodes.planned()))
+
+    def delays_a_slot(self, placed: Placed, victims: Sequence[Victim]) -> bool:
+        for slot in self._slots:
+            then = NodeTrial(dict(slot.spare_on_hosts))
+            _give_back(then, (each for each in victims if each.workload not in slot.gone))
+            if not then.holds({host: size for host, size in placed.footprint.items() if host in slot.spare_on_hosts}):
+                return True
+        return False
+
+    def still_fits(self, assignment: Assignment, victims: Sequence[Victim], kept: Iterable[Footprint]) -> bool:
+        """If an earlier head has taken its place, it is placed again on the same flavors."""
+        if assignment.problem is None or assignment.placed is None:
+            return True
+        trial = self._beside_slots(self._nodes.planned()) if victims else self._now()
+        _give_back(trial, victims)
+        for footprint in kept:
+            trial.take(footprint)
+        if trial.holds(assignment.placed.footprint):
+            return True
+        self.wants_room = True
+        assignment.placed = None if victims else assignment.problem.place(trial)
+        return assignment.placed is not None
+
+    def place_preemptor(self, held: HeldQuota, assignment: Assignment) -> Mode:
+        """On what is free now, its own held place included."""
+        problem = self._problem(assignment)
+        assignment.placed = problem.place(self._beside_slots(_unheld(held))) if problem else None
+        return Mode.FIT if problem is None or assignment.placed else Mode.NO_FIT
+
+    def held_place_is_free(self, held: HeldQuota) -> bool:
+        return held.placed is None or (self._stands(held.placed) and _unheld(held).holds(held.placed.footprint))
+
+    def has_place_later(self, held: HeldQuota) -> bool:
+        """Once the victims have gone, and so have any Pods that outlive their quota."""
+        problem = self._problem(Assignment(held.counts, held.flavors))
+        if held.placed is None or problem is None:
+            return True
+        then, footprint = self._nodes.planned(), held.placed.footprint
+        then.give(footprint)
+        for host in footprint:
+            for key in host.shares.keys() & held.victim_keys:
+                then.give({} if host.shares[key].claimed else {host: host.shares[key].bound})
+        return (self._stands(held.placed) and then.holds(footprint)) or problem.fits(then)
+
+    def reason(self, shortage: PendingReason) -> PendingReason:
+        """`shortage` is what it lacks in quota, which may be nothing."""
+        if not self._lacking:
+            return shortage
+        layouts = [self._queue.layouts[flavor] for flavor in sorted(self._lacking)]
+        where = ", ".join(f"flavor {each.flavor} (Topology {each.topology})" for each in layouts)
+        levels = sorted({demand.level for demand in self._usable.demands.values() if demand.required})
+        return pending_reasons.no_room(where, levels, shortage, reserved=self._reserved)
+
+    def _problem(self, assignment: Assignment) -> Problem | None:
+        key = assignment.counts, *(placed_flavors.flavor_of(self._queue, each) for each in assignment.flavors)
+        if key not in self._problems:
+            self._problems[key] = placed_flavors.problem(
+                self._queue, self._usable, assignment.counts, assignment.flavors
+            )
+        return self._problems[key]
+
+    def _now(self) -> NodeTrial:
+        return self._beside_slots(NodeTrial())
+
+    def _beside_slots(self, trial: NodeTrial) -> NodeTrial:
+        for slot in self._slots:
+            trial.cap(slot.spare_on_hosts)
+        return trial
+
+    def _stands(self, placed: Placed) -> bool:
+        """Whether no Node has changed since it was found."""
+        return all(self._nodes.is_current(tree) for tree, _ in placed.spreads.values())
+
+
+def _give_back(trial: NodeTrial, victims: Iterable[Victim]) -> None:
+    for victim in victims:
+        if victim.workload.claim:
+            trial.give(victim.workload.claim.taken())
+
+
+def _unheld(held: HeldQuota) -> NodeTrial:
+    """What would be available if this preemption had never begun."""
+    own = held.placed.footprint if held.placed else {}
+    promised = [victim.claim.promised for victim in held.victims.values() if victim.claim]
+    then = {host: host.planned() for footprint in (own, *promised) for host in footprint}
+    for sign, footprint in ((1, own), *((-1, each) for each in promised)):
+        for host, amounts in footprint.items():
+            hosts.added(then[host], amounts.items(), sign)
+    return NodeTrial({host: hosts.least(host.free, amounts) for host, amounts in then.items()})

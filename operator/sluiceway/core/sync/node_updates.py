@@ -1,0 +1,107 @@
+"""Taking in Nodes and bound Pods, and waking those that a change in capacity can help."""
+
+from sluiceway.api import nodes
+from sluiceway.core.requests.bound_pods import BoundPod
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.topology.domains import Layout
+
+_STEPS_AT_A_TIME = 3000
+
+
+def set_node(state: ClusterState, name: str, node: nodes.Node | None) -> None:
+    host = state.nodes.hosts.get(name)
+    old = host.node if host else None
+    if old == node:
+        return
+    state.nodes.set_node(name, node)
+    for each in filter(None, (old, node)):
+        state.claims.node_changed(each)
+    state.node_shares_stale = bool(state.node_share_queues)
+    for queue in state.room_waiters:
+        if queue.tree:
+            queue.tree.loop_guard.clear()
+
+
+def set_bound_pod(state: ClusterState, uid: str, pod: BoundPod | None) -> None:
+    inventory = state.nodes
+    old = inventory.pods.get(uid)
+    if old == pod:
+        return
+    if pod:
+        inventory.pods[uid] = pod
+    else:
+        del inventory.pods[uid]
+    for each, sign in ((pod, 1), (old, -1)):
+        if each:
+            node = inventory.count_pod(each, sign).node
+            if claim := state.claims.by_key.get(each.workload):
+                if claim.follows_pods:
+                    state.claims.stale[claim] = None
+                elif sign < 0 and node and (node.taints or not node.ready):
+                    state.second_passes[claim.uid] = None
+
+
+def set_listed(state: ClusterState, *, listed: bool) -> None:
+    if listed != state.nodes.listed:
+        state.nodes.listed, state.node_shares_stale = listed, bool(state.node_share_queues)
+        recheck_all(state)
+        for queue in state.forest.queues.values():
+            if queue.layouts:
+                queue.pending.activate_all()
+                _wake(state, queue)
+
+
+def recheck_all(state: ClusterState) -> None:
+    state.second_passes.update((claim.uid, None) for claim in state.claims.by_key.values())
+
+
+def follow_flavor(state: ClusterState, name: str) -> None:
+    """After a change to the flavor or its Topology."""
+    flavor = state.catalog.flavors.get(name)
+    topology = state.catalog.topologies.get(flavor.spec.topology_name or "") if flavor else None
+    layout = None
+    if flavor and topology and topology.spec.levels:
+        levels = tuple(level.node_label for level in topology.spec.levels)
+        layout = Layout(name, topology.metadata.name, levels, flavor.spec.node_labels, flavor.spec.tolerations)
+    if layout != state.nodes.layouts.get(name):
+        state.nodes.set_layout(name, layout)
+        claims = state.claims.by_key.values()
+        state.claims.stale.update((each, None) for each in claims if any(name in part.flavors for part in each.parts))
+        state.nodes.gained.add(name)
+
+
+def has_work(state: ClusterState) -> bool:
+    gained = state.nodes.gained and (state.room_waiters or state.awaiting_room)
+    return bool(state.claims.stale or gained or state.node_shares_stale or may_run_second_pass(state))
+
+
+def may_run_second_pass(state: ClusterState) -> bool:
+    return bool(state.second_passes) and state.leading and state.nodes.listed
+
+
+def refresh_claims(state: ClusterState, *, wholly: bool = False) -> None:
+    """Some thousands of hosts' worth at a time. Nothing may be placed while any are stale."""
+    effort = state.forest.effort
+    until = effort.hosts + _STEPS_AT_A_TIME
+    while state.claims.stale and (wholly or effort.hosts < until):
+        claim = state.claims.stale.popitem()[0]
+        state.claims.refresh(claim)
+        state.second_passes[claim.uid] = None
+
+
+def offer_room(state: ClusterState) -> None:
+    """Nodes are shared by all trees, so room that one gives back can help a queue of another."""
+    gained, state.nodes.gained = state.nodes.gained, set()
+    state.second_passes.update(dict.fromkeys(state.awaiting_room))
+    for queue in list(state.room_waiters):
+        if not (queue.pending.sub_queues or queue.held_quota):
+            del state.room_waiters[queue]
+        elif not gained.isdisjoint(queue.layouts):
+            _wake(state, queue)
+
+
+def _wake(state: ClusterState, queue: ClusterQueueState) -> None:
+    if queue.tree:
+        queue.tree.wakeups.stale[queue] = None
+    state.mark_dirty(queue, freed=True)

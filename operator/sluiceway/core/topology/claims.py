@@ -1,0 +1,170 @@
+"""From a stored topologyAssignment, which names label values, to the capacity that it takes from hosts."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from sluiceway.api import names, nodes
+from sluiceway.api.placements import Placement, Values
+from sluiceway.core.requests.demands import Demand
+from sluiceway.core.topology import hosts
+from sluiceway.core.topology.hosts import Footprint, Host
+from sluiceway.core.topology.inventory import Inventory
+
+
+@dataclass(slots=True)
+class Part:
+    """One pod set's."""
+
+    demand: Demand
+    flavors: tuple[str, ...]
+    placement: Placement
+    left: int  # its pods that are not reclaimable
+    spread: dict[str, int]  # by the name of the Node
+    held: dict[Values, int]  # the leaves, less what has been given back
+    at: dict[Values, list[Host]] = field(default_factory=dict)
+
+    @property
+    def per_host(self) -> bool:
+        return self.placement.levels[-1] == names.HOSTNAME
+
+
+@dataclass(eq=False, slots=True)
+class Claim:
+    uid: str
+    key: str
+    source: object  # all that it was derived from
+    parts: list[Part]
+    priority: int
+    leaving: bool = False  # it is a victim, so its capacity is planned for a preemptor
+    follows_pods: bool = False  # where its Pods are bound can change what it takes
+    footprint: Footprint = field(default_factory=dict)
+    promised: Footprint = field(default_factory=dict)  # while it is leaving
+
+    def overbooks(self) -> bool:
+        """Whether the claims alone, on a host that it names, exceed what the Node has."""
+        for part in self.parts:
+            for host in (each[0] for each in part.at.values() if part.per_host and len(each) == 1):
+                claimed: hosts.Amounts = {}
+                for share in host.shares.values():
+                    hosts.added(claimed, ((name, share.claimed.get(name, 0)) for name, _ in part.demand.per_pod))
+                if host.node and len(host.shares) > 1 and not hosts.covers(host.node.allocatable, claimed):
+                    return True
+        return False
+
+    def taken(self) -> Footprint:
+        """What would be free without it. Its Pods may be larger than it was told."""
+        return {host: host.shares[self.key].total() for host in self.footprint}
+
+
+class Claims:
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self.by_key: dict[str, Claim] = {}
+        self.stale: dict[Claim, None] = {}  # the Nodes that they name have changed
+        self._by_leaf: dict[str, dict[str, dict[Claim, None]]] = {}  # by the last level and its value
+
+    def replace(self, old: Claim | None, new: Claim | None) -> None:
+        """Only the difference reaches the hosts."""
+        if old:
+            self._unlist(old)
+        if new:
+            new.footprint, new.promised = (old.footprint, old.promised) if old else ({}, {})
+            self.by_key[new.key] = new
+            for level, value in _leaves(new):
+                self._by_leaf.setdefault(level, {}).setdefault(value, {})[new] = None
+            self.refresh(new)
+        elif old:
+            old.leaving = False
+            self._charge(old, {})
+
+    def _unlist(self, claim: Claim) -> None:
+        if self.by_key.get(claim.key) is claim:
+            del self.by_key[claim.key]
+        for level, value in set(_leaves(claim)):
+            del self._by_leaf[level][value][claim]
+            if not self._by_leaf[level][value]:
+                del self._by_leaf[level][value]
+        self.stale.pop(claim, None)
+
+    def set_leaving(self, claim: Claim, *, leaving: bool) -> None:
+        claim.leaving = leaving
+        self._charge(claim, claim.footprint)
+
+    def node_changed(self, node: nodes.Node) -> None:
+        for level, by_value in self._by_leaf.items():
+            self.stale |= by_value.get(node.labels.get(level, ""), {})
+        self.stale |= self._by_leaf.get(names.HOSTNAME, {}).get(node.name, {})
+
+    def refresh(self, claim: Claim) -> None:
+        self.stale.pop(claim, None)
+        footprint: Footprint = {}
+        claim.follows_pods = False
+        for part in claim.parts:
+            part.at = {values: self._hosts_of(part, values) for values, _ in part.placement.leaves}
+            _give_back(claim, part)
+            spread: dict[str, int] = {}
+            for values, count in part.held.items():
+                claim.follows_pods |= len(part.at[values]) > 1
+                for host, pods in _spread(claim, part, part.at[values], count):
+                    spread[host.name] = pods
+                    hosts.added(footprint.setdefault(host, {}), part.demand.per_pod, pods)
+            part.spread = spread
+            self._inventory.spend(1 + len(part.at))
+        self._charge(claim, footprint)
+
+    def _charge(self, claim: Claim, footprint: Footprint) -> None:
+        inventory = self._inventory
+        inventory.shift(claim.promised, -1)
+        inventory.claim(claim.key, claim.footprint, footprint, -math.inf if claim.leaving else claim.priority)
+        claim.footprint = footprint
+        claim.promised = {host: dict(amounts) for host, amounts in claim.taken().items()} if claim.leaving else {}
+        inventory.shift(claim.promised, 1)
+
+    def _hosts_of(self, part: Part, values: Values) -> list[Host]:
+        levels, inventory = part.placement.levels, self._inventory
+        found = inventory.labelled(levels[-1], values[-1])
+        if len(found) == 1 and part.per_host:
+            return list(found)
+        if not found and part.per_host:  # only its hostname label may have changed
+            known = [*part.at.get(values, ()), inventory.hosts.get(values[-1])]
+            return [host for host in known if host and host.node][:1]
+        layout = inventory.layout_among(part.flavors)
+        labels: Mapping[str, str] = {**(layout.node_labels if layout else {}), **dict(zip(levels, values, strict=True))}
+        return [host for host in found if host.node and labels.items() <= host.node.labels.items()]
+
+
+def live_pods(claim: Claim, part: Part, host: Host) -> int:
+    share = host.shares.get(claim.key)
+    return share.live.get(part.demand.name, 0) if share else 0
+
+
+def _leaves(claim: Claim) -> Iterator[tuple[str, str]]:
+    return ((part.placement.levels[-1], values[-1]) for part in claim.parts for values, _ in part.placement.leaves)
+
+
+def _give_back(claim: Claim, part: Part) -> None:
+    """Which pods are the reclaimable ones is known only once all the others are seen on their nodes."""
+    held = part.held
+    if part.left < sum(held.values()):
+        claim.follows_pods = True
+        live = {values: min(n, sum(live_pods(claim, part, h) for h in part.at[values])) for values, n in held.items()}
+        kept = live if sum(live.values()) >= part.left else held
+        part.held = {values: min(count, part.left) for values, count in kept.items() if count and part.left}
+
+
+def _spread(claim: Claim, part: Part, among: list[Host], count: int) -> list[tuple[Host, int]]:
+    """In a leaf of several nodes, kube-scheduler chooses. Until it has, the pods stay where they were first counted."""
+    if len(among) <= 1:
+        return [(host, count) for host in among]
+    per_pod, spread = part.demand.per_pod, dict.fromkeys(among, 0)
+
+    def with_own(host: Host) -> int:
+        return part.spread.get(host.name, 0) + (hosts.pods_in(host.free, per_pod) if host.usable else 0)
+
+    for most in (lambda host: live_pods(claim, part, host), lambda host: part.spread.get(host.name, 0), with_own):
+        for host in among if count else ():
+            more = min(count, max(0, most(host) - spread[host]))
+            spread[host], count = spread[host] + more, count - more
+    spread[among[0]] += count
+    return [(host, pods) for host, pods in spread.items() if pods]

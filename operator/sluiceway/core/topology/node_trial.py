@@ -1,0 +1,38 @@
+"""Free capacity on which something is tried out. It copies only the hosts that it changes."""
+
+from sluiceway.core.topology import hosts
+from sluiceway.core.topology.hosts import Amounts, Footprint, Host
+
+
+class NodeTrial:
+    """It starts from what is available, or with `without` from what would be free without claims up to that priority.
+
+    It is valid until the hosts next change.
+    """
+
+    __slots__ = ("changed", "log", "without")
+
+    def __init__(self, changed: Footprint | None = None, *, without: float | None = None) -> None:
+        self.changed, self.without = changed or {}, without
+        self.log: list[Host] = []  # of later changes
+
+    def free(self, host: Host) -> Amounts:
+        if (found := self.changed.get(host)) is not None:
+            return found
+        return host.available if self.without is None else host.free_without(self.without)
+
+    def give(self, footprint: Footprint, sign: int = 1) -> None:
+        for host, amounts in footprint.items():
+            self.changed[host] = hosts.added(dict(self.free(host)), amounts.items(), sign)
+        self.log += footprint
+
+    def take(self, footprint: Footprint) -> None:
+        self.give(footprint, -1)
+
+    def cap(self, most: Footprint) -> None:
+        for host, amounts in most.items():
+            self.changed[host] = hosts.least(self.free(host), amounts)
+        self.log += most
+
+    def holds(self, footprint: Footprint) -> bool:
+        return all(host.usable and hosts.covers(self.free(host), amounts) for host, amounts in footprint.items())
