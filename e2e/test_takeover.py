@@ -139,7 +139,7 @@ def test_a_dry_run_names_the_steps_in_order_and_changes_nothing(plane, api, kueu
     assert result.returncode == 0, result.stderr
     order = ("Back up", "Protect the CRDs", "Scale Deployment", "Adopt CRD", "Delete APIService", "Delete Mutating")
     assert sorted(order, key=result.stdout.index) == list(order)
-    assert "AdmissionCheck provisioning is answered by Kueue itself" in result.stderr
+    assert "AdmissionCheck provisioning" not in result.stderr
     assert "a real run would stop: Sluiceway is not installed on standby" in result.stderr
     assert changeable(api) == before and not list(tmp_path.iterdir())
 
@@ -162,13 +162,7 @@ def test_a_feature_in_use_that_is_not_supported_stops_the_move(api, kueue, tmp_p
     }
     (folder / "gates.yaml").write_text(yaml.safe_dump(gates))
     flags = ["--skip-standby", f"--kueue-config={folder / 'gates.yaml'}"]
-    causes = (
-        "AppWrapper",
-        "default/placed",
-        "ResourceFlavor racks",
-        "AdmissionCheck provisioning",
-        "LWSImmutableGroupSize",
-    )
+    causes = ("AppWrapper", "default/placed", "ResourceFlavor racks", "LWSImmutableGroupSize")
     assert_stops_with_nothing_changed(api, tmp_path, *causes, flags=flags)
     overruled = sluiceway(api.kubeconfig, "takeover", *flags, "--ignore-unsupported", "--dry-run")
     assert "AppWrapper" in overruled.stderr and "would stop" not in overruled.stderr
@@ -188,6 +182,7 @@ def test_kueue_is_not_stopped_until_sluiceway_has_started_beside_it(cluster, api
     )
     never_ready = ("--set-json", f'podAnnotations={{"{pods.READY_SECONDS}": "never"}}')
     deployed.helm(cluster, "install", "sluiceway", CHART, "--create-namespace", *values, *never_ready)
+    assert api.find("ClusterRole", "sluiceway-provisioning")
     assert_stops_with_nothing_changed(api, tmp_path, "is not rolled out and ready")
 
     # The simulated Pod now says that it is ready, but nothing listens behind the Service.

@@ -48,7 +48,6 @@ _MOOT = """
 
 # The gates of features that Sluiceway lacks start with these.
 _UNSUPPORTED = (
-    "CleanupProvisioningRequests",
     "ElasticJobs",
     "KueueDRA",
     "MultiKueue",

@@ -9,7 +9,17 @@ from typing import NamedTuple
 from sluiceway.api import aggregated, config, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
-from sluiceway.migration import backup, definitions, guards, kueue_configuration, standby, steps, stopping, unsupported
+from sluiceway.migration import (
+    backup,
+    definitions,
+    guards,
+    kueue_configuration,
+    provisioning,
+    standby,
+    steps,
+    stopping,
+    unsupported,
+)
 
 _DEPLOYMENT_LABELS = "app.kubernetes.io/name=kueue,control-plane=controller-manager"
 
@@ -31,7 +41,8 @@ async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> ste
     install = f"{_helm('install', wishes)} --create-namespace --values {shlex.quote(str(values))}"
 
     async def write() -> None:
-        kueue_configuration.write_values(survey.carried, values)
+        more = provisioning.VALUES if await provisioning.checks(api, survey.crds) else {}
+        kueue_configuration.write_values(survey.carried.values | more, values)
 
     return steps.Procedure(
         [steps.Step(f"Write Kueue's Configuration to {values}, as values for the chart", write)],
@@ -44,6 +55,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     crds, deployments, carried, installed, warnings, obstacles = await _survey(api, wishes)
     if (doubt := await standby.doubt(api, wishes.release_namespace)) and not wishes.skip_standby:
         obstacles.append(f"{doubt}. Kueue is not stopped until Sluiceway runs beside it: see --write-values")
+    if not doubt and (lacking := await provisioning.doubt(api, crds)):
+        obstacles.append(f"{lacking}, or its queues would admit nothing")
     ours, doomed = definitions.served(), await _webhooks_and_api_services(api)
     saved = [*deployments, *filter(None, [carried.config_map]), *(body for _, body in doomed)]
     finish = f"{_helm('upgrade', wishes)} --reset-then-reuse-values --set standby=false"

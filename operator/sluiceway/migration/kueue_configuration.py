@@ -61,10 +61,10 @@ async def read(api: client.Client, deployments: Sequence[client.Object], wishes:
     return Carried({"config": fields}, loaded, warnings, lost, config_map)
 
 
-def write_values(carried: Carried, path: Path) -> None:
+def write_values(values: client.Object, path: Path) -> None:
     try:
         with path.open("x", encoding="utf-8") as file:
-            yaml.safe_dump(carried.values, file, sort_keys=False)
+            yaml.safe_dump(values, file, sort_keys=False)
     except OSError as error:
         raise connection.Failure(f"cannot write {path}: {error.strerror}") from error
 

@@ -27,6 +27,7 @@ async def find(
         (each, "is answered by Kueue itself")
         for each in checks
         if each["spec"]["controllerName"].startswith(names.PREFIX)
+        and each["spec"]["controllerName"] != names.PROVISIONING_CONTROLLER
     ]
     in_use, unused = [], []
     for body, why in lacking:
