@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from sluiceway.api import models
+from sluiceway.api import models, names, placements
 from sluiceway.checks import activity
 from sluiceway.checks.provisioning import answers, plans
-from tests.checks.scene import GPU, REQUEST, TEMPLATE, Scene
-from tests.core import driver
+from tests.checks.scene import FLAVORS, GPU, REQUEST, TEMPLATE, Scene
+from tests.core import builders, driver
 
 FALLBACK = {"flavorFallback": {"avoidSeconds": 600}}
 
@@ -185,6 +185,43 @@ def test_a_workload_whose_fallback_is_full_returns_to_its_flavor_in_time():
     assert (scene.flavor(), list(scene.objects[REQUEST])) == ("first", ["w-nodes-2"])
 
 
+def test_a_job_that_grows_has_no_other_flavor_to_fall_back_to():
+    scene = asking(**FALLBACK)
+    assert scene.cluster().choices == [["first", "second"]]
+    scene.world.patch("Workload", "w", {"metadata": {"annotations": {names.SLICE_REPLACEMENT_FOR: "team/older"}}})
+    scene.world.deliver()
+    assert scene.cluster().choices == []
+
+
+@pytest.mark.parametrize("nodes_come", [True, False])
+def test_pods_are_placed_only_once_their_own_nodes_are_there(nodes_come):
+    scene = Scene(podSetUpdates={"nodeSelector": [{"key": "request", "valueFromProvisioningClassDetail": "ID"}]})
+    world = scene.world
+
+    def add_node(name, request):
+        labels = {names.HOSTNAME: name, "pool": "first", "request": request}
+        status = {"allocatable": {GPU: "8", "pods": "9"}, "conditions": [{"type": "Ready", "status": "True"}]}
+        world.manager.observe("Node", {"metadata": {"name": name, "uid": name, "labels": labels}, "status": status})
+        world.settle()
+
+    world.apply(builders.manifest("Topology", "hosts", spec={"levels": [{"nodeLabel": names.HOSTNAME}]}))
+    for flavor in FLAVORS:
+        world.edit("ResourceFlavor", flavor, topologyName="hosts")
+    world.manager.nodes_listed()
+    add_node("anothers", "1")
+    scene.submit()
+    scene.settle()
+    reply(scene, "Provisioned", details={"ID": "2"})
+    assert (scene.state().state, world.running()) == ("Ready", set())
+    if nodes_come:
+        add_node("own", "2")
+        (assigned,) = scene.record().status.admission.pod_set_assignments
+        assert (world.running(), placements.read(assigned.topology_assignment).leaves) == ({"w"}, ((("own",), 1),))
+    else:
+        reply(scene, "Provisioned", "BookingExpired")
+        assert (scene.flavor(), scene.state().retry_count) == (None, 1)
+
+
 def test_an_expired_booking_is_not_held_against_the_flavor():
     scene = asking(**FALLBACK)
     reply(scene, "Provisioned", "BookingExpired")
@@ -208,18 +245,18 @@ def test_whenever_the_operator_stops_a_workload_starts_only_on_its_own_nodes(see
     chance = random.Random(seed)
     strategy = {"backoffLimitCount": 1000, "backoffBaseSeconds": 2, "backoffMaxSeconds": 4}
     scene = Scene(retryStrategy=strategy, timeoutSeconds=20, **(FALLBACK if seed % 2 else {}))
-    world, names = scene.world, []
+    world, submitted = scene.world, []
 
     def submit():
-        names.append(f"w{len(names)}")
-        scene.submit(names[-1], gpus=chance.randint(2, 4), priority=chance.randint(0, 3))
+        submitted.append(f"w{len(submitted)}")
+        scene.submit(submitted[-1], gpus=chance.randint(2, 4), priority=chance.randint(0, 3))
 
     def answer():
         if waiting := [each for each in scene.objects[REQUEST].values() if "status" not in each]:
             scene.answer(chance.choice(("Provisioned", "Provisioned", "Failed")), request=chance.choice(waiting))
 
     def write():
-        name = chance.choice(names)
+        name = chance.choice(submitted)
         started = name in world.running()
         scene.write_one(name)
         if name in world.running() and not started:
@@ -229,12 +266,12 @@ def test_whenever_the_operator_stops_a_workload_starts_only_on_its_own_nodes(see
             assert template["template"]["spec"]["nodeSelector"] == {"pool": scene.flavor(name)}
 
     submit()
-    others = (submit, world.restart, scene.collect_garbage, lambda: world.finish(chance.choice(names)))
+    others = (submit, world.restart, scene.collect_garbage, lambda: world.finish(chance.choice(submitted)))
     for step in chance.choices((write, answer, lambda: world.wait(3), *others), (40, 8, 2, 1, 1, 2, 0.5), k=150):
         step()
     scene.settle()
-    assert len(scene.objects[REQUEST]) == sum(plans.holds_quota(scene.record(name)) for name in names)
-    world.finish(*names)
+    assert len(scene.objects[REQUEST]) == sum(plans.holds_quota(scene.record(name)) for name in submitted)
+    world.finish(*submitted)
     scene.settle()
     scene.collect_garbage()
     assert scene.objects == {REQUEST: {}, TEMPLATE: {}}

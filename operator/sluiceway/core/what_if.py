@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sluiceway.api import records
+from sluiceway.api import names, records
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending import eligibility, queue_order
 from sluiceway.core.policy import backfill
@@ -90,8 +90,8 @@ def free_for(queue: ClusterQueueState, workload: WorkloadState, pair: FlavorReso
 def flavor_choices(state: ClusterState, record: records.Workload) -> list[list[str]]:
     """For each choice of flavor that a reserved workload makes, all that it could take if none were out of stock."""
     queue = state.forest.queues.get(record.status.admission.cluster_queue) if record.status.admission else None
-    if queue is None or queue.halted:
-        return []
+    if queue is None or queue.halted or names.SLICE_REPLACEMENT_FOR in record.annotations:
+        return []  # a job that grows stays in the flavors that it runs on
     unhindered = msgspec.structs.replace(record, status=msgspec.structs.replace(record.status, out_of_stock_flavors=()))
     usable = usable_flavors.of(queue, state.request_cache.of(unhindered))
     return [[flavor for _, flavor in group.flavors] for group in usable.groups]
