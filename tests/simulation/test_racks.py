@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from sluiceway.api import names
 from sluiceway.sandbox import nodes as sandbox_nodes
 from sluiceway.simulation import racks
 
@@ -17,7 +18,7 @@ def made(*changes):
 
 
 def paths(nodes):
-    return [tuple(node["metadata"]["labels"][key] for key in (BLOCK, RACK, racks.HOSTNAME)) for node in nodes]
+    return [tuple(node["metadata"]["labels"][key] for key in (BLOCK, RACK, names.HOSTNAME)) for node in nodes]
 
 
 def test_domains_are_numbered_through_and_sort_in_order():
@@ -44,7 +45,7 @@ def test_a_name_keeps_two_descriptions_apart():
         ({"nodes": 4000}, "24,000 nodes, and the limit is 20,000"),
         ({"name": "A100"}, "name: must be up to 30 lower-case"),
         ({"levels": LEVELS * 2}, "levels[2].nodeLabel: example.com/block is a level already"),
-        ({"levels": [{"nodeLabel": racks.HOSTNAME, "count": 2}]}, "`nodes` says how many"),
+        ({"levels": [{"nodeLabel": names.HOSTNAME, "count": 2}]}, "`nodes` says how many"),
         ({"levels": [{"nodeLabel": "my rack", "count": 2}]}, "'my rack' is not a label key"),
         ({"labels": {RACK: "a"}}, "is a level already"),
         ({"labels": {"pool": "a b"}}, "'a b' is not a label value"),

@@ -10,9 +10,10 @@ import yaml
 from typer.testing import CliRunner
 
 from sluiceway.cli import main
-from sluiceway.simulation import snapshots
+from sluiceway.simulation import racks, snapshots
 from tests.core import builders as b
 from tests.core.driver import FAIR, World
+from tests.insight import racked
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "simulate"
 QUEUE = [b.flavor(), *b.queue("q", {"cpu": 10}, preemption={"withinClusterQueue": "LowerPriority"})]
@@ -146,3 +147,54 @@ def test_the_example_gives_tables_and_a_plot_in_which_names_stay_text(simulate):
     plot = ET.parse("plot.svg")
     assert "with <b>&[red]" in [text.text for text in plot.findall("{*}text")]
     assert len(plot.findall("{*}polyline")) == 4
+
+
+RACKED = "name,submit,runtime,pods,gpu,Required Topology,preferred_topology\n"
+RACKED += "a,0,100,1,8,,\nb,1,200,3,4,Rack,\nclose,2,10,3,4,example.com/rack,\napart,3,10,3,4,,rack\n"
+
+
+@pytest.mark.parametrize("nodes", [[racked.RACKS], racks.nodes(racks.read([racked.RACKS]))], ids=["Racks", "Nodes"])
+def test_jobs_wait_for_a_rack_though_there_is_quota(report, nodes):
+    assert starts(report(trace=RACKED, queues=[*racked.QUEUES, *nodes])) == [[0, 1, 100, 3]]
+
+
+def test_what_if_the_racks_were_of_another_size(report):
+    files = {"queues": [*racked.QUEUES, racked.RACKS], "wide": [racked.RACKS | {"nodes": 4}]}
+    found = report("--what-if", "wide.yaml", "--against", "same.yaml", trace=RACKED, same=racked.QUEUES, **files)
+    assert starts(found) == [[0, 1, 100, 3], [0, 1, 2, 3], [0, 1, 100, 3]]
+
+
+def test_a_snapshot_keeps_the_nodes_and_the_pods_that_are_not_queued(report):
+    timed = {"maximumExecutionTimeSeconds": 100}
+    world = racked.world(
+        racked.pod("daemon", "node-4", 1),
+        racked.job("a", 2, **timed),
+        racked.pod("a-0", "node-1", 8, workload="a"),
+        racked.job("b", 2, **timed),
+    )
+    text = json.dumps(snapshots.take(list(world.objects.values()), world.config, world.now))
+    Path("cluster.json").write_text(text)
+    assert "s3cret" not in text and "a-0" not in text
+    ((first, second),) = starts(report(source=["cluster.json"]))
+    assert second - first == 100
+
+
+@pytest.mark.parametrize(
+    ("trace", "more", "message"),
+    [
+        (RACKED + "x,4,1,1,1,row,\n", [], "line 6: required-topology 'row' is not a topology level: the levels are"),
+        (RACKED + "x,4,1,1,1,rack,rack\n", [], "line 6: has both a required and a preferred topology"),
+        (RACKED, [racked.RACKS | {"kind": "racks"}], "queues.yaml: kind: must be Racks"),
+        (RACKED, [b.manifest("Node", "n", status={"allocatable": {"cpu": "many"}})], "'many' is not a quantity"),
+        (RACKED, [b.manifest("Node", "n", spec={"taints": "gpu"})], "a Node is malformed"),
+    ],
+)
+def test_bad_input_about_racks_gets_its_cause(simulate, trace, more, message):
+    assert (
+        message in simulate("jobs.csv", "-f", "queues.yaml", status=1, trace=trace, queues=racked.QUEUES + more).stderr
+    )
+
+
+def test_a_flavor_with_no_nodes_is_pointed_out(simulate):
+    result = simulate("jobs.csv", "-f", "queues.yaml", trace=RACKED, queues=racked.QUEUES)
+    assert "no ready node has the labels of flavor racked" in result.stderr and "(4 never)" in result.stdout

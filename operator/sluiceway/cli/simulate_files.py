@@ -42,10 +42,11 @@ def read(
             if suffix in (".xlsx", ".xls", ".ods"):
                 raise traces.InputError("is a workbook; save it as CSV")
             covered = {name for setup in all_setups for name in setup.covered_resources()}
-            content = _content(trace)
-            jobs = (
-                swf_traces.read(content, processor) if suffix == ".swf" else csv_traces.read(content, covered, spelling)
-            )
+            levels = {label for setup in all_setups for label in setup.topology_levels()}
+            if suffix == ".swf":
+                jobs = swf_traces.read(_content(trace), processor)
+            else:
+                jobs = csv_traces.read(_content(trace), covered, spelling, levels)
     return jobs, all_setups
 
 

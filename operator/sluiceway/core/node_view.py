@@ -7,10 +7,12 @@ from sluiceway.api import pods
 from sluiceway.api.placements import Placement
 from sluiceway.core.flavors import placed_flavors as flavors_
 from sluiceway.core.flavors import usable_flavors
+from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.requests import demands
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import node_claims, node_updates
+from sluiceway.core.topology import headroom as headroom_
 from sluiceway.core.topology import hosts, placing, replacing
 from sluiceway.core.topology.domains import DomainTree, Path
 from sluiceway.core.topology.hosts import Amounts, Host
@@ -70,6 +72,17 @@ def domains(state: ClusterState, flavor: str) -> list[DomainUse]:
     return below(0, 0)
 
 
+def headroom(state: ClusterState) -> dict[str, headroom_.Headroom]:
+    """By flavor, in the resources that it has quota for, or else in CPU. Nothing until all Nodes are known."""
+    if not (state.nodes.layouts and state.nodes.listed):
+        return {}
+    members = (*state.forest.queues.values(), *state.forest.cohorts.values())
+    resources: dict[str, list[str]] = {}
+    for flavor, resource in sorted({pair for member in members for pair in member.quotas}):
+        resources.setdefault(flavor, []).append(resource)
+    return {name: headroom_.of(state.nodes.tree(name), resources.get(name, ["cpu"])) for name in placed_flavors(state)}
+
+
 def largest_fit(state: ClusterState, flavor: str, per_pod: Amounts) -> dict[str, int]:
     """The most such pods in one domain of each level, and under "" in the whole flavor. Taints play no part."""
     tree, amounts = _tree(state, flavor), {name: size for name, size in per_pod.items() if size} | {"pods": 1}
@@ -101,6 +114,17 @@ def why_unplaced(state: ClusterState, workload: WorkloadState) -> list[Unplaced]
             trial.take(placed.footprint)
             found.append(_unplaced(state, stuck, trial, problem.fits(NodeTrial(without=math.inf))))
     return found
+
+
+def outgrows_nodes(state: ClusterState, workload: WorkloadState) -> bool:
+    """Whether a pending workload would surely have no place even with every placed workload gone."""
+    cause = workload.pending_reason.cause if workload.pending_reason else None
+    if not state.nodes.listed or cause not in (Cause.NO_PLACEMENT, Cause.INSUFFICIENT_QUOTA):
+        return False
+    problems = _problems(state, workload)
+    if not problems or (len(problems) > 1 and len(workload.record.pod_sets) > 1):  # they could take different flavors
+        return False
+    return not any(problem.may_fit(NodeTrial(without=math.inf)) for problem in problems)
 
 
 def failed_hosts(state: ClusterState, workload: WorkloadState) -> set[str]:

@@ -16,9 +16,11 @@ from sluiceway.core.node_view import (
     Unplaced,
     domains,
     failed_hosts,
+    headroom,
     held_leaves,
     holders,
     largest_fit,
+    outgrows_nodes,
     placed_flavors,
     why_unplaced,
 )
@@ -46,6 +48,7 @@ from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.stored_reasons import read as stored_reason
 from sluiceway.core.sync.queue_active import local_inactive
+from sluiceway.core.topology.headroom import Headroom, LevelRoom, ResourceRoom
 from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_with
 from sluiceway.core.writes import Write
 
@@ -68,8 +71,10 @@ __all__ = [
     "DomainUse",
     "FlavorResource",
     "Forest",
+    "Headroom",
     "Holders",
     "JobReport",
+    "LevelRoom",
     "Limit",
     "LimitInUse",
     "LocalQueueState",
@@ -81,6 +86,7 @@ __all__ = [
     "PodSetRequests",
     "Policy",
     "Quota",
+    "ResourceRoom",
     "Start",
     "Totals",
     "Transition",
@@ -103,12 +109,14 @@ __all__ = [
     "failed_hosts",
     "flavor_choices",
     "free_for",
+    "headroom",
     "held_leaves",
     "holders",
     "largest_fit",
     "limits_over",
     "local_inactive",
     "misfit",
+    "outgrows_nodes",
     "placed_flavors",
     "preemptible",
     "queued_at",

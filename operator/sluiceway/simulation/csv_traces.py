@@ -2,12 +2,13 @@
 
 import csv
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeVar
 
-from sluiceway.api import limits
+from sluiceway.api import levels, limits
 from sluiceway.simulation import cells, traces
 
 T = TypeVar("T")
@@ -23,6 +24,8 @@ _SPELLINGS = {
     "pods": ("count",),
     "cpu": ("cpus",),
     "memory": ("mem",),
+    "required-topology": ("requiredtopology", "podsetrequiredtopology", "kueue.xk8s.io/podsetrequiredtopology"),
+    "preferred-topology": ("preferredtopology", "podsetpreferredtopology", "kueue.xk8s.io/podsetpreferredtopology"),
 }
 _COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
 _RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+")
@@ -32,8 +35,10 @@ _LINES_ABOVE_HEADER = 10_000  # blank ones included
 _DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
 
 
-def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader | None = None) -> traces.Trace:
-    """`resources` are those that the queues cover, which columns may name."""
+def read(
+    content: bytes, resources: Collection[str] = (), spelling: cells.Reader | None = None, labels: Collection[str] = ()
+) -> traces.Trace:
+    """`resources` are those that the queues cover, which columns may name. `labels` are the Topologies' levels."""
     trace = traces.Trace()
     delimiter, header_line, titles = _header(content)
     columns = _columns(titles, resources, trace)
@@ -42,6 +47,7 @@ def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader
     if not wanted:
         raise traces.InputError(f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu")
     reader = dataclasses.replace(spelling or cells.Reader(), commas_separate=delimiter == ",")
+    level = functools.cache(functools.partial(levels.find, labels=labels))
     kinds_of_time, moments = set(), []
     for line, row in _rows(content, delimiter):
         if line <= header_line or row == titles or (row[0].startswith("#") and not any(row[1:])):
@@ -50,7 +56,7 @@ def read(content: bytes, resources: Collection[str] = (), spelling: cells.Reader
             raise traces.InputError(f"line {line}: has more cells than the header; quote any that hold {delimiter!r}")
         if row[0].lower() in ("total", "totals") and not all(row[columns["submit"] :][:1]):
             continue
-        job, moment, dated = _Row(line, row, columns).job(reader, wanted)
+        job, moment, dated = _Row(line, row, columns).job(reader, wanted, level)
         moments.append(moment)
         kinds_of_time.add(dated)
         if len(kinds_of_time) > 1:
@@ -70,18 +76,23 @@ class _Row:
         self._line = line
         self._cells = {name: row[index] for name, index in columns.items() if index < len(row)}
 
-    def job(self, reader: cells.Reader, resources: list[str]) -> tuple[traces.Submission, float, bool]:
+    def job(
+        self, reader: cells.Reader, resources: list[str], level: Callable[[str], str]
+    ) -> tuple[traces.Submission, float, bool]:
         submit, dated = self._required("submit", reader.moment)
         requests = tuple((name, size) for name in resources if (size := self._optional(name, reader.amount)))
         if not requests:
             raise traces.InputError(f"line {self._line}: asks for no {' or '.join(resources)}")
         count = self._optional("pods", lambda cell: reader.whole(cell, 1)) or 1
+        required, preferred = (self._optional(f"{mode}-topology", level) for mode in ("required", "preferred"))
+        if required and preferred:
+            raise traces.InputError(f"line {self._line}: has both a required and a preferred topology; keep one")
         job = traces.Submission(
             line=self._line,
             name=self._cells.get("name") or f"line-{self._line}",
             submit=int(submit),
             run_seconds=self._required("runtime", reader.duration),
-            pod_sets=traces.pod_sets(count, tuple(each for each in requests if each[1] != "0")),
+            pod_sets=traces.pod_sets(count, tuple(each for each in requests if each[1] != "0"), required, preferred),
             queue=self._cells.get("queue", "").lower(),
             namespace=self._cells.get("namespace", "").lower(),
             priority=self._optional("priority", lambda cell: reader.whole(cell, -traces.LONGEST)) or 0,

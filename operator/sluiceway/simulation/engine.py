@@ -15,8 +15,10 @@ import msgspec
 
 from sluiceway.api import conditions, config, names, records, resources
 from sluiceway.core import manager, view
+from sluiceway.simulation import node_objects
 
-_LOAD_ORDER = {resource.kind: place for place, resource in enumerate(resources.DECISION_INPUTS)}
+_INPUTS = (resources.NODES, resources.PODS, *resources.DECISION_INPUTS)
+_LOAD_ORDER = {resource.kind: place for place, resource in enumerate(_INPUTS)}
 
 
 @dataclass(slots=True)
@@ -60,8 +62,14 @@ class Engine(view.Observer):
         self.checks_pass_at: Callable[[records.Workload], float] = lambda record: 0.0
         self._answers: list[tuple[float, str]] = []  # when whose checks pass
         self._serial = itertools.count()
+        self._pods: dict[str, list[str]] = {}  # the UIDs of the bound Pods that end with a workload, by its key
         for body in sorted(objects, key=lambda body: _LOAD_ORDER[body["kind"]]):
+            if body["kind"] == "Pod" and body["metadata"].get("deletionTimestamp"):
+                continue
+            if body["kind"] == "Pod" and (workload := node_objects.workload_of(body)):
+                self._pods.setdefault(workload, []).append(body["metadata"]["uid"])
             self.manager.observe(body["kind"], body)
+        self.manager.nodes_listed()
 
     def add(self, job: Job) -> None:
         """A job that is added before `run` may already hold quota."""
@@ -178,6 +186,8 @@ class Engine(view.Observer):
         self.manager.report(record.uid, view.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
 
     def _stop(self, job: Job, outcome: str) -> None:
+        for uid in self._pods.pop(job.record.key, ()) if self._pods else ():
+            self.manager.forget("Pod", uid)
         if job.runs and not job.runs[-1].outcome:
             job.runs[-1].end, job.runs[-1].outcome = self.now, outcome
 

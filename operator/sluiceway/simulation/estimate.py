@@ -19,6 +19,7 @@ HORIZON = 365 * 86400
 
 _WAITS_FOR_OTHERS = (
     view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.NO_PLACEMENT,
     view.Cause.BEHIND_BLOCKED_HEAD,
     view.Cause.HELD_FOR_ANOTHER,
     view.Cause.LIMIT_REACHED,
@@ -122,6 +123,8 @@ class _Evidence:
             return Estimate(None, "It waits for the workloads that it has preempted to stop.")
         if entry.pending_reason.cause not in _WAITS_FOR_OTHERS:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
+        if view.outgrows_nodes(self._world, entry):
+            return Estimate(None, "Waiting alone will not start it: its pods do not fit on the nodes that there are.")
         if self._cut_short:
             return Estimate(None, "It does not start within a year.")
         if endless := self._endless.get(self._tree(entry.counted.queue)):

@@ -7,13 +7,12 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import limits, models, quantity, strict
+from sluiceway.api import levels, limits, models, names, quantity, strict
 from sluiceway.api.models import schema
 
 Body = dict[str, Any]
 
 KIND = "Racks"
-HOSTNAME = "kubernetes.io/hostname"
 _MOST_LEVELS = 15  # a Topology has 16, the hostname included
 _PODS = {"pods": "110"}  # the kubelet's default
 
@@ -59,11 +58,6 @@ def nodes(described: Iterable[Racks]) -> list[Body]:
     return [node for racks in described for node in _nodes(racks)]
 
 
-def short_name(level: str) -> str:
-    """The label's last word: `rack` for cloud.provider.com/topology-rack."""
-    return re.split(r"[-_./]", level)[-1].lower()
-
-
 def _nodes(racks: Racks) -> Iterator[Body]:
     """Domains are numbered through, so that a rack's name alone finds it, and padded, so that they sort in order."""
     prefix, size = f"{racks.name}-" if racks.name else "", racks.size
@@ -75,13 +69,13 @@ def _nodes(racks: Racks) -> Iterator[Body]:
     }
     spec = {"taints": msgspec.to_builtins(racks.taints)} if racks.taints else {}
     columns, domains = {}, 1
-    for level in (*racks.levels, Level(node_label=HOSTNAME, count=racks.nodes)):
+    for level in (*racks.levels, Level(node_label=names.HOSTNAME, count=racks.nodes)):
         domains *= level.count
-        word = "node" if level.node_label == HOSTNAME else short_name(level.node_label)[:20]
+        word = levels.short_name(level.node_label)[:20]
         columns[level.node_label] = [f"{prefix}{word}-{n:0{len(str(domains))}}" for n in range(1, domains + 1)]
     for number in range(size):
         path = {label: values[number * len(values) // size] for label, values in columns.items()}
-        metadata = {"name": path[HOSTNAME], "labels": {"kubernetes.io/os": "linux"} | racks.labels | path}
+        metadata = {"name": path[names.HOSTNAME], "labels": {"kubernetes.io/os": "linux"} | racks.labels | path}
         yield {"apiVersion": "v1", "kind": "Node", "metadata": metadata, "spec": spec, "status": status}
 
 
@@ -90,7 +84,7 @@ def _check(racks: Racks) -> None:
         raise strict.Mistake("name", "must be up to 30 lower-case letters, digits and dashes")
     if len(racks.levels) > _MOST_LEVELS:
         raise strict.Mistake("levels", f"has more than {_MOST_LEVELS} entries")
-    taken = {HOSTNAME}
+    taken = {names.HOSTNAME}
     for index, level in enumerate(racks.levels):
         _check_label(f"levels[{index}].nodeLabel", level.node_label, "", taken)
         taken.add(level.node_label)
@@ -111,7 +105,7 @@ def _check_count(path: str, count: int) -> None:
 
 def _check_label(path: str, key: str, value: str, taken: Iterable[str]) -> None:
     if key in taken:
-        cause = "is set for you; `nodes` says how many there are" if key == HOSTNAME else "is a level already"
+        cause = "is set for you; `nodes` says how many there are" if key == names.HOSTNAME else "is a level already"
         raise strict.Mistake(path, f"{key} {cause}")
     if len(key) > 317 or not re.fullmatch(schema.QUALIFIED_NAME, key):
         raise strict.Mistake(path, f"{key[:80]!r} is not a label key such as example.com/rack")

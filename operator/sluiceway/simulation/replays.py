@@ -76,6 +76,9 @@ def _faults(world: engine.Engine) -> Iterator[str]:
     forest = world.manager.forest
     yield from (queue.halted.message for queue in forest.queues.values() if queue.halted)
     yield from (f"Cohort {name} is invalid: {each.problem}" for name, each in forest.cohorts.items() if each.problem)
+    for flavor in view.placed_flavors(world.manager):
+        if not view.domains(world.manager, flavor):
+            yield f"no ready node has the labels of flavor {flavor} and its Topology; give Nodes or Racks with -f"
     for name in world.manager.catalog.policies:
         if name not in world.manager.catalog.cluster_queues:
             yield f"QueuePolicy {name} has no effect: there is no ClusterQueue of that name"

@@ -8,13 +8,13 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, models, names, nesting, resources, strict, times
-from sluiceway.simulation import engine, provisioning, traces
+from sluiceway.simulation import engine, node_objects, provisioning, racks, traces
 
 Body = dict[str, Any]
 
 _KINDS = {resource.kind: resource for resource in (*resources.DECISION_INPUTS, resources.PROVISIONING_CONFIGS)}
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
-_UNSUPPORTED = ("Topology", "MultiKueueConfig", "MultiKueueCluster")
+_UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster")
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
 
 
@@ -25,6 +25,7 @@ class Setup:
     objects: dict[tuple[str, str, str], Body] = dataclasses.field(default_factory=dict)  # by kind, namespace and name
     warnings: tuple[str, ...] = ()
     provisioning_seconds: int = 0
+    described: dict[str, racks.Racks] = dataclasses.field(default_factory=dict)  # by name
 
     def of_kind(self, kind: str) -> list[Body]:
         return [body for key, body in self.objects.items() if key[0] == kind]
@@ -32,6 +33,10 @@ class Setup:
     def covered_resources(self) -> set[str]:
         specs = (models.read("ClusterQueue", body).spec for body in self.of_kind("ClusterQueue"))
         return {name for spec in specs for group in spec.resource_groups for name in group.covered_resources}
+
+    def topology_levels(self) -> set[str]:
+        specs = (msgspec.convert(body, models.Topology).spec for body in self.of_kind("Topology"))
+        return {level.node_label for spec in specs for level in spec.levels}
 
     def without_queues(self) -> "Setup":
         """What belongs to the cluster, whichever queues it has."""
@@ -46,9 +51,16 @@ class Setup:
 
     def with_documents(self, documents: Iterable[Any]) -> "Setup":
         settings, objects, warnings = self.settings, dict(self.objects), list(self.warnings)
+        new_racks = []
         for body in flattened(documents):
             kind = body["kind"]
-            if kind == "Configuration":
+            if kind.lower() in ("rack", "racks"):
+                new_racks.append(body)
+            elif kind in node_objects.KINDS:
+                stored = _stored_capacity(body)
+                if kind == "Node" or node_objects.is_foreign(stored):  # the Pods of Workloads are placed anew
+                    objects[kind, stored["metadata"]["namespace"], stored["metadata"]["name"]] = stored
+            elif kind == "Configuration":
                 settings = config.parse(json.dumps(body, default=str).encode())[0]
             elif kind in _KINDS and kind != "Workload":
                 stored = _stored(body)
@@ -57,14 +69,18 @@ class Setup:
                 raise strict.unknown(kind[:40], "kind", kind, models.KINDS)
             else:
                 warnings.append(f"objects of kind {kind[:40]} in the manifests are ignored")
-        return dataclasses.replace(self, settings=settings, objects=objects, warnings=tuple(dict.fromkeys(warnings)))
+        described = self.described | {each.name: each for each in racks.read(new_racks)}
+        unique = tuple(dict.fromkeys(warnings))
+        return dataclasses.replace(self, settings=settings, objects=objects, warnings=unique, described=described)
 
     def start(self, now: float, namespaces: Iterable[str] = ()) -> engine.Engine:
         """Namespaces that have no manifest exist all the same."""
         implied = (_stored({"kind": "Namespace", "metadata": {"name": name}}) for name in namespaces)
         objects = {("Namespace", "", body["metadata"]["name"]): body for body in implied} | self.objects
         try:
-            world = engine.Engine(self.settings, (e for e in objects.values() if e["kind"] != provisioning.KIND), now)
+            made = {("Node", "", node["metadata"]["name"]): node for node in racks.nodes(self.described.values())}
+            inputs = (body for body in (made | objects).values() if body["kind"] != provisioning.KIND)
+            world = engine.Engine(self.settings, inputs, now)
         except ValueError as error:
             raise traces.InputError(f"{self.name}: {error}") from error
         if self.provisioning_seconds:
@@ -112,6 +128,17 @@ def _stored(body: Body) -> Body:
     if kind == "AdmissionCheck":
         fields["status"] = {"conditions": [_ACTIVE | {"lastTransitionTime": times.stamp(0)}]}
     return fields | {"kind": kind, "metadata": metadata}
+
+
+def _stored_capacity(body: Body) -> Body:
+    try:
+        slim = node_objects.checked(body)
+    except ValueError as error:
+        raise traces.InputError(f"a {body['kind']} is malformed: {error}") from error
+    metadata = slim["metadata"]
+    metadata["namespace"] = metadata.get("namespace", "default") if body["kind"] == "Pod" else ""
+    metadata["uid"] = f"{body['kind']}/{metadata['namespace']}/{metadata['name']}"
+    return slim
 
 
 def _check_policy(model: object) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, nesting, records, resources, times
-from sluiceway.simulation import run_times, setups, traces
+from sluiceway.simulation import node_objects, run_times, setups, traces
 
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
@@ -22,7 +22,7 @@ def take(objects: list[setups.Body], settings: config.Configuration, now: float)
         "kind": _KIND,
         "taken": times.stamp(now),
         "configuration": {key: value for key, value in msgspec.to_builtins(settings).items() if key in _KEPT_SETTINGS},
-        "items": [_slim(body) for body in objects],
+        "items": [_slim(body) for body in objects if body["kind"] != "Pod" or node_objects.is_foreign(body)],
     }
 
 
@@ -51,6 +51,8 @@ def _record(body: setups.Body) -> records.Workload:
 
 
 def _slim(body: setups.Body) -> setups.Body:
+    if body["kind"] in node_objects.KINDS:
+        return {"apiVersion": "v1"} | node_objects.slim(body)
     kept = (*_KEPT_METADATA, "labels") if body["kind"] == "Namespace" else _KEPT_METADATA
     slim: dict[str, Any] = {key: value for key, value in body.items() if key != "status"}
     slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import limits, pods, records
+from sluiceway.api import limits, models, pods, records
 
 LONGEST = 2**31 - 1  # seconds, and the most pods: what the API's 32-bit fields hold
 LATEST = 10**11  # seconds since the epoch, in the year 5138
@@ -41,9 +41,13 @@ class Trace:
 
 
 @functools.lru_cache(maxsize=4096)
-def pod_sets(count: int, requests: tuple[tuple[str, str], ...]) -> tuple[records.PodSet, ...]:
+def pod_sets(
+    count: int, requests: tuple[tuple[str, str], ...], required: str | None = None, preferred: str | None = None
+) -> tuple[records.PodSet, ...]:
+    """`required` and `preferred` are topology levels."""
     spec = pods.read({"containers": [{"resources": {"requests": dict(requests)}}]})
-    return (records.PodSet("main", count, None, spec),)
+    topology = models.TopologyRequest(required=required, preferred=preferred) if required or preferred else None
+    return (records.PodSet("main", count, None, spec, wants_topology=topology is not None, topology=topology),)
 
 
 def check_utf_8(content: bytes) -> None:
