@@ -9,7 +9,7 @@ import pytest
 import requests
 import yaml
 
-from e2e.support import manifests
+from e2e.support import manifests, racks
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import times
@@ -142,6 +142,9 @@ def make_queues(api):
     policy["limits"] = {"queue": {"runningWorkloads": 20}}
     api.create_all(
         manifests.flavor("default"),
+        *(racks.node(f"node-{cpus}", {racks.RACK: "a", "pool": "racked"}, {"cpu": cpus}) for cpus in (2, 8)),
+        racks.topology("racks"),
+        manifests.flavor("racked", nodeLabels={"pool": "racked"}, topologyName="racks"),
         manifests.cluster_queue("borrower", {"default": {"cpu": quota}}, cohortName="all"),
         manifests.cluster_queue(
             "owner", {"default": {"cpu": 14}}, cohortName="all", preemption={"reclaimWithinCohort": "Any"}
@@ -221,6 +224,13 @@ def expected_panels(leader):
         "What was preempted?": {"borrower": SOME},
         "Who preempted, and why?": {"owner InCohortReclamation": 11},
         "Who is over its fair share?": {"borrower": 1000 / 16},
+        "How full are the nodes?": {"racked": 0},
+        "How large a job fits?": {
+            f"{nodes} nodes: racked {level} cpu": cpus
+            for nodes in ("any", "whole")
+            for level, cpus in ((racks.RACK, 10), (racks.HOSTNAME, 8))
+        },
+        "How many racks and nodes are unused?": {f"racked {racks.RACK}": 1, f"racked {racks.HOSTNAME}": 2},
     }
     queue = {
         "Active": {"": 1},

@@ -15,7 +15,7 @@ def build() -> dashboard.Dashboard:
         panels.picker("resource", "Resource", select("kueue_cluster_queue_nominal_quota")),
     ]
     rows = {"Now": _now(), "Waiting": _waiting(), "Quota": _quota(), "Flow": _flow(), "Preemption": _preemption()}
-    return panels.board("Cluster", pickers, rows)
+    return panels.board("Cluster", pickers, rows | {"Nodes and racks": _topology()})
 
 
 def _now() -> list[panels.Panel]:
@@ -135,6 +135,36 @@ def _preemption() -> list[panels.Panel]:
             "With fair sharing, the queue with the highest share is preempted first. Empty without it.",
             "none",
             {"{{cluster_queue}}": f"topk(10, {leader('kueue_cluster_queue_weighted_share', QUEUES)} > 0)"},
+        ),
+    ]
+
+
+def _topology() -> list[panels.Panel]:
+    def gauge(name: str) -> str:
+        return leader(f"sluiceway_topology_{name}", RESOURCE)
+
+    where = "{{flavor}} {{level}}"
+    return [
+        panels.chart(
+            "How full are the nodes?",
+            "What is taken of each flavor that has a Topology, by any Pod. Empty without such a flavor.",
+            "percentunit",
+            {"{{flavor}}": f"1 - {gauge('free')} / ({gauge('allocatable')} > 0)"},
+        ),
+        panels.chart(
+            "How large a job fits?",
+            "The most that is free in one block, rack or node: on any nodes, and on nodes that are wholly free.",
+            panels.AMOUNT,
+            {
+                f"any nodes: {where} {{{{resource}}}}": gauge("most_free"),
+                f"whole nodes: {where} {{{{resource}}}}": gauge("most_free_in_whole_nodes"),
+            },
+        ),
+        panels.chart(
+            "How many racks and nodes are unused?",
+            "The domains of each level in which none of the resource is taken.",
+            "none",
+            {where: gauge("unused_domains")},
         ),
     ]
 

@@ -16,6 +16,7 @@ from sluiceway.cli.commands import (
     simulate,
     snapshot,
     takeover,
+    topology,
     ui,
     workloads,
 )
@@ -62,6 +63,7 @@ for _command in (
     queues.queues,
     workloads.workloads,
     explain.explain,
+    topology.topology,
     ui.ui,
     simulate.simulate,
     snapshot.snapshot,

@@ -1,6 +1,6 @@
 """Read-only access to the cluster with the user's own credentials."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,12 +57,19 @@ class Connection:
         except (ValueError, TypeError) as error:
             raise Failure(f"{self.server} does not answer as a Kubernetes API server does") from error
 
-    def list(self, resource: "resources.Resource", namespace: str = "", **query: str) -> tuple[list[Body], str]:
+    def list(
+        self,
+        resource: "resources.Resource",
+        namespace: str = "",
+        *,
+        trim: Callable[[Body], Body] = lambda body: body,
+        **query: str,
+    ) -> tuple[list[Body], str]:
         """The objects, each with its kind, and the list's resourceVersion. No namespace means all."""
         header, items, token = {"apiVersion": resource.api_version, "kind": resource.kind}, [], ""
         while True:
             page = self.read(resource.path(namespace), limit=PAGE_SIZE, **query, **{"continue": token})
-            items += [_slim(header | item) for item in page.get("items") or ()]
+            items += [trim(_slim(header | item)) for item in page.get("items") or ()]
             if not (token := page["metadata"].get("continue", "")):
                 return items, page["metadata"].get("resourceVersion", "")
 

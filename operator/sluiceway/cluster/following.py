@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sluiceway.cluster import connection, loading
 from sluiceway.insight import situation
+from sluiceway.simulation import node_objects
 
 OUTDATED_SECONDS = 10  # time alone changes reservations and estimates
 _PING_SECONDS = 2
@@ -61,7 +62,10 @@ class Follower:
     def fresh(self) -> situation.Situation:
         with self._lock:
             objects = [body for bodies in self._by_kind.values() for body in bodies.values()]
-        return dataclasses.replace(self._loaded, objects=objects).situation(estimates=self._estimates)
+        loaded = dataclasses.replace(self._loaded, objects=objects)
+        if loaded.lacks_nodes():
+            self._take_up_nodes(loaded)
+        return loaded.situation(estimates=self._estimates)
 
     def situation(self) -> situation.Situation:
         """The latest, or the one before if that is recent enough. For one thread at a time."""
@@ -73,6 +77,24 @@ class Follower:
         self._situation = self.fresh(), revision
         self._not_before = time.monotonic() + (time.monotonic() - started) * _REST_FACTOR
         return self._situation[0]
+
+    def _take_up_nodes(self, loaded: loading.Loaded) -> None:
+        """A Topology has appeared. If the Nodes cannot be read now, the next situation tries again."""
+        found = loading.Loaded(loaded.config)
+        try:
+            loading.read_nodes(self._cluster, found)
+        except connection.Failure:
+            loaded.hidden = loaded.hidden | {"Node": "nodes"}
+            return
+        with self._lock:
+            for listing in found.listings:
+                kind = listing.resource.kind
+                self._by_kind[kind] = {body["metadata"]["uid"]: body for body in found.objects if body["kind"] == kind}
+                self._versions[kind] = listing.version
+            self._loaded.listings += found.listings
+            self._loaded.hidden |= found.hidden
+        loaded.objects += found.objects
+        self._start_watchers()
 
     def _keep_pinging(self, report: Callable[[str], None]) -> None:
         """A watch on which nothing changes is as silent as one whose connection hangs."""
@@ -121,7 +143,7 @@ class Follower:
 
     def _list(self, listing: loading.Listing) -> None:
         kind = listing.resource.kind
-        bodies, version = self._cluster.list(listing.resource, listing.namespace)
+        bodies, version = self._cluster.list(listing.resource, listing.namespace, trim=node_objects.slim)
         with self._lock:
             if not self._replaced(kind):
                 self._by_kind[kind], self._versions[kind] = {body["metadata"]["uid"]: body for body in bodies}, version
@@ -139,6 +161,8 @@ class Follower:
                     continue
                 if event == "DELETED":
                     self._by_kind[kind].pop(body["metadata"]["uid"], None)
+                elif (kept := node_objects.slim(body)) != self._by_kind[kind].get(body["metadata"]["uid"]):
+                    self._by_kind[kind][body["metadata"]["uid"]] = kept
                 else:
-                    self._by_kind[kind][body["metadata"]["uid"]] = body
+                    continue  # a Node's heartbeat, or a Pod's status
                 self.revision += 1

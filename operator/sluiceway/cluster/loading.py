@@ -11,11 +11,12 @@ from sluiceway.api import config, printable, resources
 from sluiceway.cluster import connection
 from sluiceway.core import manager
 from sluiceway.insight import situation
-from sluiceway.simulation import estimate
+from sluiceway.simulation import estimate, node_objects
 
 _CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 _OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component=operator"
 _USUAL_NAMESPACE = "sluiceway-system"
+_ASK_FOR_NODES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue")
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,16 @@ class Loaded:
         fresh = manager.Manager(self.config, clock)
         for body in self.objects:
             fresh.observe(body["kind"], body)
+        fresh.nodes_listed()
         fresh.settle()
         return fresh
+
+    def lacks_nodes(self) -> bool:
+        """Whether decisions depend on Nodes, and nobody has tried to read them yet."""
+        if "Node" in self.hidden or any(each.resource is resources.NODES for each in self.listings):
+            return False
+        queues = [body for body in self.objects if body["kind"] in _ASK_FOR_NODES]
+        return Loaded(self.config, objects=queues).manager().uses_topology
 
     def situation(self, *, estimates: bool = True) -> situation.Situation:
         known = self.config if self.config_source else None
@@ -64,7 +73,23 @@ def load(cluster: connection.Connection, namespace: str | None = None, config_fi
             elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES):  # Kueue and 0.1.0 each lack one
                 missing = f"{resource.plural} in {resource.api_version}"
                 raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
+    if loaded.lacks_nodes():
+        read_nodes(cluster, loaded)
     return loaded
+
+
+def read_nodes(cluster: connection.Connection, loaded: Loaded) -> None:
+    """With the Pods on them. Without the Nodes, or with only some of the Pods, the rest would be of no use."""
+    for resource in resources.NODES, resources.PODS:
+        try:
+            items, version = cluster.list(resource, trim=node_objects.slim)
+        except connection.Failure as failure:
+            if failure.status != 403:
+                raise
+            loaded.hidden[resource.kind] = resource.plural
+            return
+        loaded.objects += items
+        loaded.listings.append(Listing(resource, "", version))
 
 
 def _read(cluster: connection.Connection, resource: resources.Resource, namespace: str, loaded: Loaded) -> None:

@@ -9,6 +9,7 @@ from sluiceway.insight import (
     history,
     naming,
     needs,
+    placement,
     policies,
     provisioning,
     quotes,
@@ -25,6 +26,7 @@ from sluiceway.insight.shapes import State
 # Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
 SHORTAGES = {
     view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.NO_PLACEMENT,
     view.Cause.LIMIT_REACHED,
     view.Cause.HELD_FOR_ANOTHER,
 }
@@ -40,6 +42,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         return shapes.Explanation(
             workload=row,
             source=source,
+            placement=placement.of(seen, entry),
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
             notes=provisioning.notes(entry),
@@ -51,16 +54,20 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
     holders = needs.holders(queue, short) if short else []
     if borrows := reclaiming.obstacle(seen, entry, queue, options) if short else None:
         row = msgspec.structs.replace(row, reason=f"{row.reason}. {borrows.sentence}")
+    no_room = placement.obstacles(seen, entry, cause)
+    more = [*placement.remedies(no_room, cause), *(borrows.remedies if borrows else ())]
     return shapes.Explanation(
         workload=row,
         source="Computed",
         flavors=options,
+        placement=placement.of(seen, entry),
+        topology=no_room,
         holders=rows.some(seen, holders),
         ahead=rows.some(seen, ahead),
         preemption=victims.of(seen, entry, queue, short, borrows=borrows is not None),
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         history=history.of(seen, entry),
-        remedies=remedies.of(seen, entry, cause, options, borrows.remedies if borrows else ()),
+        remedies=remedies.of(seen, entry, cause, options, more),
         notes=stopping.notes(seen, () if entry.held_quota else holders)
         + provisioning.notes(entry)
         + _doubts(seen, entry),

@@ -13,6 +13,7 @@ SHOWN = 10
 _ENDS_BY_ITSELF = {
     view.Cause.NOT_TRIED,
     view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.NO_PLACEMENT,
     view.Cause.BEHIND_BLOCKED_HEAD,
     view.Cause.PREEMPTING,
     view.Cause.HELD_FOR_ANOTHER,
@@ -143,6 +144,8 @@ def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State
         wait = view.PODS_NOT_READY
     if wait.cause is view.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
         return State.BLOCKED, wait.cause, f"{wait.message}, and {naming.one(seen, plug)} ahead of it can never start"
+    if seen.complete and view.outgrows_nodes(world, entry):
+        return State.BLOCKED, wait.cause, f"{wait.message}. Its pods would not fit on the nodes even if no workload ran"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
     return state, wait.cause, quotes.pending(seen, entry, wait) or "It has not had its turn yet"
 
@@ -160,6 +163,8 @@ def _holding(
         return State.STOPPING, None, "Its job has ended or is gone. It holds its quota until its pods have stopped"
     if charge.admitted_at is None:
         unready = tuple(check for check in record.status.admission_checks if check.state != "Ready")
+        if not unready and seen.world.uses_topology and view.why_unplaced(seen.world, entry):
+            return State.WAITING, view.Cause.NO_PLACEMENT, "Its admission checks are ready, but the nodes have no room"
         which = f": {view.describe_checks(unready)}" if unready else ""
         return State.WAITING, view.Cause.ADMISSION_CHECKS, view.CHECKS_PENDING.message + which
     flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))

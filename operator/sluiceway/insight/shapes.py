@@ -56,6 +56,50 @@ class Queue(Shape, frozen=True, kw_only=True):
     resources: list[Use]
 
 
+# Topologies
+
+
+class Capacity(Shape, frozen=True):
+    resource: str
+    allocatable: Amount
+    free: Amount
+
+
+class Room(Shape, frozen=True):
+    resource: str
+    unused_domains: int
+    most_free: Amount  # in one domain
+    most_in_whole_nodes: Amount
+
+
+class Level(Shape, frozen=True):
+    label: str
+    name: str
+    domains: int
+    pods_that_fit: int | None  # in one domain, of the pod that was asked about
+    resources: list[Room]
+
+
+class Domain(Shape, frozen=True):
+    level: str
+    path: list[str]
+    nodes: int
+    resources: list[Capacity]
+
+
+class Topology(Shape, frozen=True, kw_only=True):
+    """The usable nodes of one flavor."""
+
+    flavor: str
+    topology: str
+    resource: str  # the one to show first
+    nodes: int
+    resources: list[Capacity]
+    pods_that_fit: int | None
+    levels: list[Level]
+    domains: list[Domain]
+
+
 # Workloads
 
 
@@ -144,6 +188,37 @@ class Preemption(Shape, frozen=True):
     protected: Some = Some()
 
 
+class Spread(Shape, frozen=True):
+    level: str
+    count: int  # of the level's domains that have any of the pods
+    first: list[str]
+
+
+class Placed(Shape, frozen=True, kw_only=True):
+    pod_set: str
+    flavor: str
+    pods: int
+    levels: list[Spread]
+    summary: str
+
+
+class NoRoom(Shape, frozen=True, kw_only=True):
+    """Why the nodes of one flavor cannot take a pod set now."""
+
+    pod_set: str
+    flavor: str
+    level: str | None  # of which one domain must hold it all
+    pods: int
+    fit: int  # in the best domain
+    fits_when_empty: bool
+    best_domain: list[str]
+    lacking: dict[str, Amount]
+    holders: Some
+    other_pods: dict[str, Amount]  # taken there by Pods that belong to no Workload
+    ruled_out: dict[str, int]  # nodes, by the cause
+    summary: str
+
+
 class Action(enum.StrEnum):
     WAIT = "Wait"
     FIX = "Fix"
@@ -164,6 +239,8 @@ class Explanation(Shape, frozen=True, kw_only=True):
     workload: Workload
     source: str  # Computed, or Operator where the reason is the one stored in the Workload
     flavors: list[Option] = []
+    placement: list[Placed] = []
+    topology: list[NoRoom] = []
     holders: Some = Some()
     ahead: Some = Some()
     preemption: Preemption | None = None

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 
 # A stored Workload carries its priority, so these decide nothing about it.
 _ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
+_FOR_PLACEMENT = {"Node", "Pod"}
 _HOPELESS = (view.Cause.NEVER_FITS, view.Cause.INVALID)
 
 
@@ -64,6 +65,8 @@ class Situation:
                 self.world.observe_workload(body)
             else:
                 self.world.observe(body["kind"], body)
+        if not self.hidden.keys() & _FOR_PLACEMENT:
+            self.world.nodes_listed()
         while self.world.backlog:
             self.world.tick()
         self.world.settle()
@@ -135,9 +138,7 @@ class Situation:
         if queue is None or not queue.strict or entry not in (line := self.line(queue.name)):
             return None
         if queue.name not in self._kept.plugs:
-            self._kept.plugs[queue.name] = next(
-                (each for each in line if each.pending_reason and each.pending_reason.cause in _HOPELESS), None
-            )
+            self._kept.plugs[queue.name] = next(filter(self._is_hopeless, line), None)
         found = self._kept.plugs[queue.name]
         return found if found and line[found] < line[entry] else None
 
@@ -161,6 +162,10 @@ class Situation:
             )
         return shapes.Report(kind=kind, time=times.stamp(self.now), hidden=hidden, notes=notes, items=items)
 
+    def _is_hopeless(self, entry: view.WorkloadState) -> bool:
+        wait = entry.pending_reason
+        return wait is not None and (wait.cause in _HOPELESS or view.outgrows_nodes(self.world, entry))
+
     def _come_to_rest(self) -> None:
         while self.world.schedule():
             pass
@@ -168,4 +173,6 @@ class Situation:
     def _irrelevant_kinds(self) -> set[str]:
         selectors = (queue.spec.namespace_selector for queue in self.world.forest.queues.values())
         selects = any(each and (each.match_labels or each.match_expressions) for each in selectors)
-        return _ONLY_FOR_NEW_JOBS if selects else _ONLY_FOR_NEW_JOBS | {"Namespace"}
+        places = any(flavor.spec.topology_name for flavor in self.world.catalog.flavors.values())
+        matters = {"Namespace": selects, "Topology": places} | dict.fromkeys(_FOR_PLACEMENT, self.world.uses_topology)
+        return _ONLY_FOR_NEW_JOBS | {kind for kind, needed in matters.items() if not needed}

@@ -19,6 +19,7 @@ from sluiceway.metrics import (
     provisioning_stats,
     queue_insights,
     snapshots,
+    topology_gauges,
     yunikorn_counters,
     yunikorn_gauges,
 )
@@ -26,6 +27,7 @@ from sluiceway.metrics import (
 TABLES = (
     queue_insights.GAUGES,
     queue_insights.COUNTERS,
+    topology_gauges.TABLE,
     health.TABLE,
     kueue_gauges.TABLE,
     kueue_counters.TABLE,

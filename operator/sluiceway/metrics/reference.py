@@ -81,6 +81,7 @@ One that no quota covers has series only while it is requested, and [within a li
 REASONS = {
     "NotTried": "Its turn has not come yet",
     "InsufficientQuota": "Too little quota is unused",
+    "NoPlacement": "The nodes have too little room for its pods, in the domains that they ask for",
     "NeverFits": "It cannot fit, however much is freed",
     "BehindBlockedHead": "The head of its StrictFIFO queue is blocked",
     "Preempting": "Its victims are stopping",

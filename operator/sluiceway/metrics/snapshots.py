@@ -1,6 +1,7 @@
 """A copy of every number that a scrape reports, made in one step of the event loop so that it holds no half change.
 
-Copying is all that happens here, at a cost per queue. Series are made from the copy, while admissions go on.
+Copying is all that happens here, at a cost per queue, and with a Topology per node.
+Series are made from the copy, while admissions go on.
 """
 
 from __future__ import annotations
@@ -112,6 +113,7 @@ class Snapshot:
     reservations: list[tuple[str, float, view.Usage]]  # ClusterQueue, start, amounts
     with_quota: set[str]  # the resources that any queue or cohort covers. Only an admin can add to them.
     reported: Reported
+    headroom: dict[str, view.Headroom]  # by topology flavor
 
     @functools.cached_property
     def local_queues(self) -> list[Local]:
@@ -151,6 +153,7 @@ def take(world: view.ClusterState, health: Health, counted: ledger.Values, repor
         [(name, each.start, dict(each.usage)) for name, each in foremost.items()],
         with_quota,
         reported,
+        view.headroom(world),
     )
 
 

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from sluiceway.api import times
 from sluiceway.cli import output
-from sluiceway.cli.render import workload_text
+from sluiceway.cli.render import topology_text, workload_text
 from sluiceway.insight import naming, shapes, words
 from sluiceway.insight.shapes import State
 
@@ -44,8 +44,17 @@ def page(explanation: shapes.Explanation, now: float, *, proposed: bool) -> Grou
         section("Pods that are not ready", _bullets(explanation.pods))
     if explanation.history:
         section("History", _bullets(explanation.history))
+    if explanation.placement:
+        section("Placement", _bullets([f"{each.pod_set}: {each.summary}" for each in explanation.placement]))
     if explanation.remedies:
         section("What would let it start", _bullets([remedy.text for remedy in explanation.remedies]))
+    for each in explanation.topology:
+        section(
+            "Room on the nodes",
+            output.text(each.summary),
+            *_workloads(each.holders, now),
+            *topology_text.footnotes(each),
+        )
     if explanation.flavors:
         section("Quota", _quota(explanation.flavors))
     if explanation.holders.count:
