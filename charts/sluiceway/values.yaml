@@ -34,6 +34,10 @@ crds:
 provisioning:
   enabled: false
 
+# Lets the operator read the Secrets in its namespace, and send jobs to worker clusters. See docs/multikueue.md.
+multiKueue:
+  enabled: false
+
 certManager:
   enabled: false
   issuerRef: {}  # without one, the chart makes a CA of its own

@@ -34,7 +34,7 @@ rules:
     resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [kueue.x-k8s.io]
-    resources: [provisioningrequestconfigs]
+    resources: [multikueueconfigs, provisioningrequestconfigs]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [sluiceway.dev]
     resources: [queuepolicies]

@@ -75,6 +75,16 @@ SERVED = {
     "AdmissionCheck": Served("admissionchecks", ("ac",)),
     "Topology": Served("topologies", ("topo",)),
     "ProvisioningRequestConfig": Served("provisioningrequestconfigs", ("prc",)),
+    "MultiKueueConfig": Served("multikueueconfigs", ("mkconf",)),
+    "MultiKueueCluster": Served(
+        "multikueueclusters",
+        ("mkc",),
+        (
+            _column("Connected", _condition("Active")),
+            _AGE,
+            _column("Message", _condition("Active", "message"), wide=True),
+        ),
+    ),
     "QueuePolicy": Served("queuepolicies", ("qp",), (_column("Active", _condition("Active")), _AGE), group=OWN_GROUP),
 }
 

@@ -22,6 +22,12 @@ POD_SET = PREFIX + "podset"
 PROVISIONING_CONTROLLER = PREFIX + "provisioning-request"
 PROVISIONING_PARAMETER_PREFIX = "provreq." + PREFIX
 
+MULTIKUEUE_CONTROLLER = PREFIX + "multikueue"
+MULTIKUEUE_ORIGIN = PREFIX + "multikueue-origin"
+DISPATCH_ALL_AT_ONCE = PREFIX + "multikueue-dispatcher-all-at-once"
+DISPATCH_INCREMENTALLY = PREFIX + "multikueue-dispatcher-incremental"
+DISPATCH_TO_SOONEST = "sluiceway.dev/multikueue-dispatcher-soonest"
+
 HOSTNAME = "kubernetes.io/hostname"
 
 # Our own, on a Workload. Records keep only the annotations that have Kueue's prefix.

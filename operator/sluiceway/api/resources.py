@@ -38,6 +38,8 @@ WORKLOAD_PRIORITY_CLASSES = _kueue("workloadpriorityclasses", "WorkloadPriorityC
 ADMISSION_CHECKS = _kueue("admissionchecks", "AdmissionCheck")
 TOPOLOGIES = _kueue("topologies", "Topology")
 PROVISIONING_CONFIGS = _kueue("provisioningrequestconfigs", "ProvisioningRequestConfig")
+MULTIKUEUE_CONFIGS = _kueue("multikueueconfigs", "MultiKueueConfig")
+MULTIKUEUE_CLUSTERS = _kueue("multikueueclusters", "MultiKueueCluster")
 QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePolicy", namespaced=False)
 
 NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from sluiceway.api import feature_gates
+from sluiceway.api import feature_gates, names
 from sluiceway.api.device_mappings import DeviceClassMapping
-from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity
+from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity, schema
 
 NAMESPACE_LABEL = "kubernetes.io/metadata.name"
 
@@ -154,6 +154,25 @@ class InternalCertManagement(Model, frozen=True, kw_only=True):
     webhook_secret_name: str = "kueue-webhook-server-cert"
 
 
+class IncrementalDispatcherConfig(Model, frozen=True, kw_only=True):
+    step_size: Positive = 3
+
+
+class MultiKueue(Model, frozen=True, kw_only=True):
+    gc_interval: Duration = 60.0  # only whether it is 0 matters, since what has no original is deleted on sight
+    origin: Annotated[str, msgspec.Meta(pattern=schema.LABEL_VALUE)] = "multikueue"
+    worker_lost_timeout: Duration = 900.0
+    dispatcher_name: str = names.DISPATCH_ALL_AT_ONCE
+    incremental_dispatcher_config: IncrementalDispatcherConfig = IncrementalDispatcherConfig()
+    external_frameworks: Annotated[Any, _no_effect("describe the kind in sluiceway.jobKinds, with managedBy")] = None
+    cluster_profile: Annotated[Any, _no_effect("ClusterProfiles are not supported")] = None
+
+
+class SluicewayMultiKueue(Model, frozen=True, kw_only=True):
+    on_worker_lost: Literal["Requeue", "Wait"] = "Requeue"
+    allow_in_kubeconfigs: tuple[Literal["ExecPlugins", "FilePaths", "PlainHTTP", "Proxies"], ...] = ()
+
+
 class SluicewayMetrics(Model, frozen=True, kw_only=True):
     secure: bool = True
     disabled_families: tuple[str, ...] = ()
@@ -164,6 +183,7 @@ class Sluiceway(Model, frozen=True, kw_only=True):
     max_writes_in_flight: Positive = 32
     census_interval: Interval = 300.0
     metrics: SluicewayMetrics = SluicewayMetrics()
+    multi_kueue: SluicewayMultiKueue = SluicewayMultiKueue()
     job_kinds: tuple[dict[str, Any], ...] = ()
     queue_unlabelled_pods: bool = False
 
@@ -185,6 +205,7 @@ class Configuration(Model, frozen=True, kw_only=True):
     visibility_server: VisibilityServer | None = None
     leader_election: LeaderElection = LeaderElection()
     internal_cert_management: InternalCertManagement = InternalCertManagement()
+    multi_kueue: MultiKueue = MultiKueue()
     feature_gates: dict[str, bool] = {}
     sluiceway: Sluiceway = Sluiceway()
 
@@ -197,14 +218,6 @@ class Configuration(Model, frozen=True, kw_only=True):
     )
     queue_visibility: Annotated[
         Any, _no_effect("Kueue has dropped it too", "clusterQueues", "updateIntervalSeconds")
-    ] = None
-    multi_kueue: Annotated[
-        Any,
-        _no_effect(
-            "MultiKueue is not supported",
-            *("gcInterval", "origin", "workerLostTimeout", "dispatcherName", "externalFrameworks"),
-            *("clusterProfile", "incrementalDispatcherConfig"),
-        ),
     ] = None
 
     def __post_init__(self) -> None:

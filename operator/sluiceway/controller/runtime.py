@@ -16,7 +16,7 @@ from sluiceway.core import manager
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import observers
 from sluiceway.kube import client
-from sluiceway.metrics import job_stats
+from sluiceway.metrics import job_stats, snapshots
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ class Runtime:
         self.stats = job_stats.JobStats()
         self.feeds: dict[resources.Resource, sources.Feed] = {}
         self.work_queues: list[work_queues.WorkQueue[Any]] = []
+        self.workers: Callable[[], list[snapshots.Worker]] = list  # those of a MultiKueue manager
         self.writes_to_resend = 0
         self.elected = False
         self.unsynced: set[resources.Resource] = set()  # kinds that need a census before anything is decided

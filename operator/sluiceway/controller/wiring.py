@@ -12,7 +12,8 @@ from typing import Any
 
 from sluiceway.api import aggregated, config
 from sluiceway.controller import jobs, kueue_detector, preflight, runtime
-from sluiceway.controller.checks import provisioning
+from sluiceway.controller.checks import multikueue, provisioning
+from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
 from sluiceway.controller.visibility import server as visibility_server
 from sluiceway.controller.watch import synchroniser, watches
@@ -40,7 +41,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         fenced = await stack.enter_async_context(client.Client(login, limit.qps, limit.burst))
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
-        pod_watch = jobs.install(running, unfenced)
+        pod_watch = jobs.install(running, unfenced, known_jobs := store.Store())
         census, webhooks = synchroniser.Synchroniser(running), listeners.Webhooks()
         health = probes.Probes(running, census, webhooks)
 
@@ -66,6 +67,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
             services.append(start(visibility_server.Server(running, unfenced, address).run()))
         services.append(start(pod_watch.run()))
         services.append(start(provisioning.service(running, unfenced)))
+        services.append(start(multikueue.service(running, unfenced, known_jobs)))
         services.append(start(kueue_detector.KueueDetector(running).run()))
 
         elector = _elector(settings, await stack.enter_async_context(client.Client(login)), census)

@@ -120,6 +120,8 @@ class Description(_Strict, frozen=True, kw_only=True):
     kind: Annotated[str, msgspec.Meta(pattern=r"^[A-Z][A-Za-z0-9]*$")]
     plural: Name
     suspend: Field
+    managed_by: Field | None = None
+    controller_name: str = ""
     pod_sets: Annotated[tuple[PodSets, ...], msgspec.Meta(min_length=1)]
     order: tuple[str, ...] = ()
     ranks: Ranks | None = None

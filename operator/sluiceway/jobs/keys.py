@@ -41,6 +41,7 @@ GROUP_SERVING = PREFIX + "pod-group-serving"
 GROUP_INDEX = PREFIX + "pod-group-pod-index"
 GROUP_INDEX_LABEL = PREFIX + "pod-group-pod-index-label"
 RETRIABLE_IN_GROUP = PREFIX + "retriable-in-group"
+ORIGIN_UID = PREFIX + "multikueue-origin-uid"
 OWNER_GVK = PREFIX + "job-owner-gvk"
 OWNER_NAME = PREFIX + "job-owner-name"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sluiceway.api.names import ELASTIC_JOB
+from sluiceway.api import names
 from sluiceway.api.resources import Resource
 from sluiceway.jobs import description, objects
 from sluiceway.jobs.objects import Object, Unreadable
@@ -70,17 +70,27 @@ class Kind:
     def set_suspended(self, job: Object, suspended: bool) -> None:
         objects.put(job, self._suspend, suspended)
 
+    def runs_on_a_worker(self, job: Object) -> bool:
+        """Its own controller leaves it alone, and MultiKueue writes its status."""
+        field = self.described.managed_by
+        return field is not None and objects.get(job, objects.path(field)) == names.MULTIKUEUE_CONTROLLER
+
+    def leave_to_a_worker(self, job: Object) -> None:
+        field = objects.path(self.described.managed_by or "")
+        if field and (objects.get(job, field) or "") in ("", self.described.controller_name):
+            objects.put(job, field, names.MULTIKUEUE_CONTROLLER)
+
     def slots(self, job: Object) -> list[Slot]:
         """Raises Unreadable."""
         slots = list(self._slots(job))
-        names = [slot.name for slot in slots]
+        taken = [slot.name for slot in slots]
         if not 1 <= len(slots) <= MAX_POD_SETS:
             places = ", ".join(each.at for each in self.described.pod_sets)
             raise Unreadable(f"a queued job needs 1 to {MAX_POD_SETS} pod sets, and has {len(slots)} at {places}")
         for slot in slots:
             if not DNS_LABEL.fullmatch(slot.name):
                 raise Unreadable(f"the pod set name {slot.name[:80]!r} is not a DNS label")
-            if names.count(slot.name) > 1:
+            if taken.count(slot.name) > 1:
                 raise Unreadable(f"two pod sets are named {slot.name!r}")
             if not isinstance(objects.get(slot.template, ("spec",)), dict):
                 raise Unreadable(f"there is no pod template at {_dotted(slot.path)}")
@@ -145,7 +155,7 @@ class Kind:
 
     @staticmethod
     def asks_to_be_elastic(job: Object) -> bool:
-        return objects.annotations(job).get(ELASTIC_JOB) == "true"
+        return objects.annotations(job).get(names.ELASTIC_JOB) == "true"
 
     def live_clusters(self, job: Object) -> list[str]:
         """The RayClusters whose counts stand for those of the running job."""

@@ -7,6 +7,8 @@
   kind: Job
   plural: jobs
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: kubernetes.io/job-controller
   podSets:
     - name: main
       at: spec
@@ -23,6 +25,8 @@
   kind: JobSet
   plural: jobsets
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: jobset.sigs.k8s.io/jobset-controller
   podSets:
     - at: spec.replicatedJobs.*
       nameFrom: name
@@ -43,6 +47,8 @@
   kind: RayCluster
   plural: rayclusters
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: ray.io/kuberay-operator
   podSets:
     - {name: head, at: spec.headGroupSpec}
     - at: spec.workerGroupSpecs.*
@@ -65,6 +71,8 @@
   kind: RayJob
   plural: rayjobs
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: ray.io/kuberay-operator
   podSets:
     - {name: head, at: spec.rayClusterSpec.headGroupSpec}
     - at: spec.rayClusterSpec.workerGroupSpecs.*
@@ -167,6 +175,7 @@
   version: v2beta1
   kind: MPIJob
   plural: mpijobs
+  controllerName: kubeflow.org/mpi-operator
   podSets: [{at: spec.mpiReplicaSpecs.*, count: [replicas]}]
   order: [launcher, worker]
   ranks:
@@ -175,6 +184,8 @@
   children: [batch/job]
   <<: &kubeflow
     suspend: spec.runPolicy.suspend
+    managedBy: spec.runPolicy.managedBy
+    controllerName: kubeflow.org/training-operator
     ranks: {indexLabel: training.kubeflow.org/replica-index}
     priorityClass: spec.runPolicy.schedulingPolicy.priorityClass
     finished: [{condition: Succeeded}, {condition: Failed}]

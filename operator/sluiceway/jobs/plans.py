@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from sluiceway.api import merge_patches, names, placements, pods, records, resources
+from sluiceway.api import conditions, merge_patches, names, placements, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -186,7 +186,8 @@ class Plan:
             self.writes.append(Write("delete", resources.WORKLOADS, *_address(workload), notice=notice))
 
     def release_workload(self, workload: records.Workload) -> None:
-        if names.IN_USE_FINALIZER in workload.finalizers:
+        on_a_worker = workload.status.cluster_name and not workload.is_true(conditions.FINISHED)
+        if names.IN_USE_FINALIZER in workload.finalizers and not on_a_worker:
             others = [each for each in workload.finalizers if each != names.IN_USE_FINALIZER]
             self.patch_workload(workload, {"metadata": {"finalizers": others}})
 

@@ -110,6 +110,8 @@ def start(
     destination: dict[str, str],
 ) -> None:
     """`destination` is the node selector of the Pod's leaf, if it is placed. Raises Missing, or Clash."""
+    if workload.status.cluster_name:
+        return  # its copy runs on that worker
     started = objects.copy(pod)
     starting.apply(cluster, workload, pod_set, started)
     templates.add(started, templates.Addition(node_selector=destination))

@@ -78,7 +78,7 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
         except templates.Clash as clash:
             result.reports[workload.uid] = _report(finished=("FailedToStart", f"The Pod's {clash}"), stopped=True)
             return
-        result.reports[workload.uid] = _report(stopped=False)
+        result.reports[workload.uid] = _report(stopped=False, ready=pods.ready(pod))  # as its worker may report
     elif not gated and workloads.entitled(workload):
         result.reports[workload.uid] = _report(stopped=False, ready=pods.ready(pod))
     else:

@@ -175,7 +175,8 @@ class Planner:
         admitted = starting.admitted_counts(workload)
         self.kind.resize(started, {name: self._granted(workload, name, admitted) for name in admitted})
         try:
-            for slot in self.kind.slots(started):
+            # The worker adds its own flavors.
+            for slot in () if self.kind.runs_on_a_worker(started) else self.kind.slots(started):
                 template = self.kind.stored(started, slot) or slot.template
                 starting.apply(self.cluster, workload, slot.name, template, slot.ranks)
                 self.kind.store(started, slot, template)

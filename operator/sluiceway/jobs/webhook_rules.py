@@ -4,6 +4,7 @@ The operator's own writes never come here, so whatever would start more pods is 
 Each function edits `review.new` in place, and raises Unreadable to refuse the request.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from sluiceway.api import names
@@ -30,6 +31,7 @@ class Review:
     new: Object
     old: Object | None = None
     has_default_queue: bool = False
+    has_workers: Callable[[str], bool] = lambda local_queue: False
     queued_ancestor: bool = False
     """Its owner references lead to a job that is queued."""
     by_owners_controller: bool = False
@@ -74,6 +76,8 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     if old and not kind.suspended(old) and not kind.suspended(new):
         kind.carry_over(old, new)
     restarts = old and not kind.suspended(old) and not review.by_own_controller and kind.restarts(old, new)
+    if old is None and review.has_workers(objects.labels(new).get(names.QUEUE_NAME, "")):
+        kind.leave_to_a_worker(new)
     if old is None or kind.ignored(old) or restarts or _starts_more(kind, old, new):
         if old and not kind.suspended(new):
             review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")

@@ -115,6 +115,8 @@ def _covers(pod_set: records.PodSet, slot: kind.Slot, *, reserved: bool) -> bool
 
 def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, *, pod_sets: bool) -> Object:
     """The patch that brings the Workload up to date, as far as a reservation allows. Raises Missing or Unreadable."""
+    if names.MULTIKUEUE_ORIGIN in workload.labels:
+        return {}  # a copy follows its original on the manager
     spec = priorities.changes(cluster, workload, request.priority_class, templates_known=pod_sets)
     if not workload.is_true(conditions.QUOTA_RESERVED):
         if workload.queue_name != request.queue:

@@ -8,6 +8,7 @@ import ssl
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import aiohttp
 import yaml
@@ -143,6 +144,13 @@ def load(kubeconfig: Path | None = None, context: str | None = None) -> Credenti
             f"Cannot use the kubeconfig {paths} ({_one_line(error)}): "
             "check it with `kubectl config view --minify`, or pass another with --kubeconfig."
         ) from error
+
+
+def of_document(kubeconfig: dict[str, Any]) -> Credentials:
+    try:
+        return Credentials(functools.partial(of_kubernetes.read_document, kubeconfig))
+    except of_kubernetes.UNREADABLE as error:
+        raise errors.SetupError(_one_line(error)) from error
 
 
 def _one_line(error: Exception) -> str:

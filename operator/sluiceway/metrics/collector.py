@@ -20,6 +20,7 @@ from sluiceway.metrics import (
     queue_insights,
     snapshots,
     topology_gauges,
+    worker_stats,
     yunikorn_counters,
     yunikorn_gauges,
 )
@@ -33,6 +34,7 @@ TABLES = (
     kueue_counters.TABLE,
     job_stats.TABLE,
     provisioning_stats.TABLE,
+    worker_stats.TABLE,
     yunikorn_gauges.TABLE,
     yunikorn_counters.TABLE,
 )

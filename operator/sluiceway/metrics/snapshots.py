@@ -85,6 +85,14 @@ class Local(msgspec.Struct, gc=False):
     recent_usage: float | None  # None without admission fair sharing
 
 
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    connected: bool
+    pending: int
+    admitted: int
+
+
 @dataclass
 class Health:
     """What the process around the manager says of itself."""
@@ -98,6 +106,7 @@ class Health:
     dropped_events: int = 0
     requests: dict[str, int] = field(default_factory=dict)
     errors: dict[tuple[str, str], int] = field(default_factory=dict)
+    workers: list[Worker] = field(default_factory=list)
 
 
 @dataclass

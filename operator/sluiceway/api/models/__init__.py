@@ -31,6 +31,7 @@ from sluiceway.api.models.common import (
     Toleration,
 )
 from sluiceway.api.models.local_queue import LocalQueue, LocalQueueSpec, LocalQueueStatus
+from sluiceway.api.models.multikueue import KubeConfig, MultiKueueCluster, MultiKueueClusterStatus, MultiKueueConfig
 from sluiceway.api.models.priority_class import (
     WorkloadPriorityClass,
     WorkloadPriorityClassSpec,
@@ -116,6 +117,7 @@ __all__ = [
     "FlavorFungibility",
     "FlavorQuotas",
     "FlavorUsage",
+    "KubeConfig",
     "LabelSelector",
     "LabelSelectorRequirement",
     "Limit",
@@ -127,6 +129,9 @@ __all__ = [
     "MigrationConstraints",
     "Model",
     "NodeShare",
+    "MultiKueueCluster",
+    "MultiKueueClusterStatus",
+    "MultiKueueConfig",
     "ObjectMeta",
     "OutOfStockFlavor",
     "OwnerReference",

@@ -9,6 +9,7 @@ from sluiceway.api.models.admission_check import AdmissionCheck
 from sluiceway.api.models.cluster_queue import ClusterQueue
 from sluiceway.api.models.cohort import Cohort
 from sluiceway.api.models.local_queue import LocalQueue
+from sluiceway.api.models.multikueue import MultiKueueCluster, MultiKueueConfig
 from sluiceway.api.models.priority_class import WorkloadPriorityClass
 from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig
 from sluiceway.api.models.queue_policy import QueuePolicy
@@ -28,6 +29,8 @@ KINDS: dict[str, type[Model]] = {
         WorkloadPriorityClass,
         AdmissionCheck,
         ProvisioningRequestConfig,
+        MultiKueueConfig,
+        MultiKueueCluster,
         QueuePolicy,
         Topology,
     )

@@ -67,6 +67,15 @@ def _admission_check_spec(spec: Json) -> Json:
     return _dropped(spec, "retryDelayMinutes")
 
 
+def _multikueue_cluster_spec(spec: Json) -> Json:
+    patch = _dropped(spec, "kubeConfig", "clusterProfileRef")
+    return (
+        patch | {"clusterSource": {name: spec[name] for name in patch}}
+        if patch and "clusterSource" not in spec
+        else patch
+    )
+
+
 def _workload_spec(spec: Json) -> Json:
     patch = _dropped(spec, "priorityClassName", "priorityClassSource")
     if patch and spec.get("priorityClassName") and spec.get("priorityClassSource") in PRIORITY_CLASS_SOURCES:
@@ -103,5 +112,6 @@ _RESPELLERS: dict[str, tuple[tuple[str, Callable[[Json], Json]], ...]] = {
     "Cohort": (("status", _shared_status),),
     "LocalQueue": (("status", _local_queue_status),),
     "AdmissionCheck": (("spec", _admission_check_spec),),
+    "MultiKueueCluster": (("spec", _multikueue_cluster_spec),),
     "Workload": (("spec", _workload_spec), ("status", _workload_status)),
 }

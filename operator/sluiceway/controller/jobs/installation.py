@@ -20,7 +20,7 @@ from sluiceway.kube import client, errors
 log = logging.getLogger(__name__)
 
 
-def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodWatch:
+def install(running: runtime.Runtime, unfenced: client.Client, known: store.Store) -> pod_watch.PodWatch:
     """The caller runs the Pod watch. Standbys answer webhooks too, and ask the API server through `unfenced`."""
     try:
         chosen = settings.read(running.config)
@@ -28,10 +28,10 @@ def install(running: runtime.Runtime, unfenced: client.Client) -> pod_watch.PodW
         raise errors.SetupError(f"the configuration is invalid: {error}") from error
     if chosen.pods and chosen.without_queue_name and not chosen.unlabelled_pods:
         log.warning("manageJobsWithoutQueueName applies to bare Pods only with pod and sluiceway.queueUnlabelledPods")
-    known, cluster = store.Store(), view.View(chosen, running.manager)
+    cluster = view.View(chosen, running.manager)
     family = ancestry.Ancestry(chosen, known, unfenced)
     jobs = reconciler.Reconciler(running, cluster, known, family)
-    webhooks.Webhooks(chosen, family, cluster.has_default_queue).register(running.registry)
+    webhooks.Webhooks(cluster, family).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
     if running.config.device_mappings:
         template_webhook.register(running.manager, running.registry)

@@ -1,6 +1,7 @@
 """The watched jobs and Pods, kept encoded, and sorted into the units that are reconciled together."""
 
 import collections
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -25,6 +26,8 @@ class Store:
         self._bodies: dict[str, tuple[Unit, bytes]] = {}
         self._pods: dict[Unit, set[str]] = collections.defaultdict(set)
         self._sets: dict[tuple[str, str], set[str]] = collections.defaultdict(set)
+        self.listeners: list[Callable[[Unit], None]] = []
+        """Told of each unit that changes. They must only take note."""
 
     def put(self, resource: resources.Resource, body: Object) -> list[Unit]:
         """Returns the units that changed."""
@@ -39,6 +42,7 @@ class Store:
             self._pods[unit].add(uid)
         if unit.sort == "leader worker set":
             self._sets[metadata["namespace"], metadata["name"]].add(uid)
+        self._tell(unit)
         return [*changed, unit]
 
     def drop(self, uid: str) -> list[Unit]:
@@ -54,7 +58,12 @@ class Store:
             members.discard(uid)
             if not members:
                 del self._pods[unit]
+        self._tell(unit)
         return [unit]
+
+    def _tell(self, unit: Unit) -> None:
+        for listener in self.listeners:
+            listener(unit)
 
     def get(self, uid: str) -> Object | None:
         entry = self._bodies.get(uid)

@@ -4,7 +4,7 @@ import functools
 import time
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from sluiceway.api import conditions, models, placements, pods, records, selectors, slices
+from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
 from sluiceway.controller.jobs import pod_index
 from sluiceway.core import manager
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
@@ -93,6 +93,12 @@ class View:
     def has_default_queue(self, namespace: str) -> bool:
         queue = self._catalog.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
         return queue is not None and queue.spec.stop_policy in (None, "None")
+
+    def has_workers(self, namespace: str, local_queue: str) -> bool:
+        local = self._catalog.local_queues.get(f"{namespace}/{local_queue}")
+        queue = self._manager.forest.queues.get(local.spec.cluster_queue or "") if local else None
+        checks = filter(None, map(self._catalog.admission_checks.get, queue.checks if queue else ()))
+        return any(check.spec.controller_name == names.MULTIKUEUE_CONTROLLER for check in checks)
 
     def flavor(self, name: str) -> tuple[Mapping[str, str], Sequence[models.Toleration]] | None:
         flavor = self._catalog.flavors.get(name)

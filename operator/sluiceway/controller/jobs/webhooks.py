@@ -1,14 +1,14 @@
 """The Kopf handlers behind the two webhook paths. Every replica answers them, leader or not."""
 
+import functools
 import logging
-from collections.abc import Callable
 from typing import Any
 
 import kopf
 import msgspec
 
 from sluiceway.api import merge_patches, nesting
-from sluiceway.controller.jobs import ancestry
+from sluiceway.controller.jobs import ancestry, view
 from sluiceway.jobs import keys, leader_worker_set, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
 
@@ -16,12 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class Webhooks:
-    def __init__(
-        self, chosen: settings.Settings, family: ancestry.Ancestry, has_default_queue: Callable[[str], bool]
-    ) -> None:
-        self._settings = chosen
-        self._ancestry = family
-        self._has_default_queue = has_default_queue
+    def __init__(self, cluster: view.View, family: ancestry.Ancestry) -> None:
+        self._settings, self._cluster, self._ancestry = cluster.settings, cluster, family
 
     def register(self, registry: kopf.OperatorRegistry) -> None:
         for path, handler in ((registration.QUEUE_PATH, self._queue), (registration.DEFAULT_PATH, self._default_queue)):
@@ -42,7 +38,7 @@ class Webhooks:
     async def _default_queue(self, **request: Any) -> None:
         """Never refuses: Kopf would turn any exception into a denial, which failurePolicy does not cover."""
         try:
-            if not self._has_default_queue(request["namespace"]):
+            if not self._cluster.has_default_queue(request["namespace"]):
                 return
             review = self._review(request)
             try:
@@ -58,7 +54,10 @@ class Webhooks:
     def _review(self, request: dict[str, Any]) -> webhook_rules.Review:
         old = dict(request["old"]) if request["operation"] == "UPDATE" else None
         return webhook_rules.Review(
-            objects.copy(dict(request["body"])), old, self._has_default_queue(request["namespace"])
+            objects.copy(dict(request["body"])),
+            old,
+            self._cluster.has_default_queue(request["namespace"]),
+            functools.partial(self._cluster.has_workers, request["namespace"]),
         )
 
     async def _decide(self, review: webhook_rules.Review, user: Object) -> None:

@@ -70,4 +70,5 @@ class Endpoint:
             dropped_events=running.events.dropped,
             requests=dict.fromkeys(("GET", "POST", "PATCH", "DELETE"), 0) | running.client.requests,
             errors=dict(running.client.errors),
+            workers=running.workers(),
         )

@@ -37,7 +37,8 @@ def apply(
     elif template := workload.outgrown_template:
         draft.evict(PODS_OUTGREW_QUOTA, f"ResourceClaimTemplate {template} was replaced by one that claims more")
     elif not admitted:
-        _release_if_stopped(draft, queue, local)
+        if not draft.status.cluster_name:
+            _release_if_stopped(draft, queue, local)
     elif local.model and local.model.spec.stop_policy == "HoldAndDrain":
         draft.evict("LocalQueueStopped", f"LocalQueue {local.name} is stopped and drained")
     elif queue.spec.stop_policy == "HoldAndDrain":
@@ -94,7 +95,7 @@ def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueSt
 
 def _evict_if_unready(draft: Draft, admitted: models.Condition, waiting: config.WaitForPodsReady) -> None:
     ready = draft.condition(conditions.PODS_READY)
-    if ready and ready.status == "True":
+    if (ready and ready.status == "True") or draft.status.cluster_name:  # a worker times its own Pods
         return
     if ready and ready.reason == "WaitForRecovery":
         cause, since, timeout = ready.reason, ready, waiting.recovery_timeout

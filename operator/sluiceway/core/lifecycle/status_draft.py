@@ -50,7 +50,6 @@ class Draft:
             scheduling_stats=models.SchedulingStats(evictions=evictions),
             admission_checks=admission_checks.reset(self.status.admission_checks, self.now),
             unhealthy_nodes=(),
-            cluster_name=None,
             nominated_cluster_names=(),
         )
 
@@ -62,7 +61,7 @@ class Draft:
     def release(self, reason: str, message: str, cause: Cause = Cause.NOT_TRIED) -> None:
         """Give the quota back."""
         self.put(conditions.QUOTA_RESERVED, False, reason, message)
-        self.update(admission=None, pending_cause=cause.value)
+        self.update(admission=None, pending_cause=cause.value, cluster_name=None, nominated_cluster_names=())
         if admitted := self.is_true(conditions.ADMITTED):
             self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
             evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0

@@ -49,7 +49,8 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
 def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
     record, report = workload.record, workload.report
     local = state.local_queue(record.namespace, record.queue_name)
-    if report and report.finished:
+    # A deleted job runs on until MultiKueue has taken it off its worker, and so does an evicted one.
+    if report and report.finished and not (record.status.cluster_name and report.finished[0] == "OwnerNotFound"):
         draft.put(conditions.FINISHED, True, *report.finished)
         return
     if names.JOB_UID in record.labels and not charges.has_job_controller(record) and not record.deleting:
@@ -157,11 +158,12 @@ def _while_reserved(
 ) -> None:
     record, report = workload.record, workload.report
     if evicted := draft.is_true(conditions.EVICTED):
-        if workload.stopped or (not record.active and not charges.has_job_controller(record)):
+        stopped = workload.stopped or (not record.active and not charges.has_job_controller(record))
+        if stopped and not record.status.cluster_name:
             draft.release("Pending", evicted.message)
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
-    elif report and report.on_hold and report.stopped:
+    elif report and report.on_hold and report.stopped and not record.status.cluster_name:
         draft.release(pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, Cause.ON_HOLD)
     else:
         queue = state.forest.queues[admission.cluster_queue]

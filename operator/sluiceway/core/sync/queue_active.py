@@ -1,6 +1,6 @@
 """Why a ClusterQueue or a LocalQueue is not active. The first cause that applies is the one given."""
 
-from sluiceway.api import conditions, models
+from sluiceway.api import conditions, models, names
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import queues
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
@@ -27,6 +27,7 @@ def why_inactive(objects: catalog.Catalog, queue: ClusterQueueState, problem: st
             "AdmissionCheck {} is not active",
             [name for name in queue.checks if not check_active(objects.admission_checks.get(name))],
         ),
+        *_worker_obstacles(objects, queue),
         (
             "TopologyNotFound",
             "Topology {} does not exist",
@@ -38,6 +39,29 @@ def why_inactive(objects: catalog.Catalog, queue: ClusterQueueState, problem: st
     )
     found = (queues.Inactive(reason, text.format(", ".join(items))) for reason, text, items in obstacles if items)
     return next(found, None)
+
+
+def _worker_obstacles(objects: catalog.Catalog, queue: ClusterQueueState) -> list[tuple[str, str, list[str]]]:
+    checks = filter(None, map(objects.admission_checks.get, queue.checks))
+    controllers = {check.metadata.name: check.spec.controller_name for check in checks}
+    to_workers = [name for name, controller in controllers.items() if controller == names.MULTIKUEUE_CONTROLLER]
+    return [
+        (
+            "MultipleMultiKueueAdmissionChecks",
+            "it has more than one MultiKueue check: {}",
+            to_workers if len(to_workers) > 1 else [],
+        ),
+        (
+            "MultiKueueAdmissionCheckAppliedPerFlavor",
+            "the MultiKueue check {} does not cover all its flavors",
+            [name for name in to_workers if (covered := queue.checks[name]) and not covered >= queue.flavors.keys()],
+        ),
+        (
+            "MultiKueueWithProvisioningRequest",
+            "the provisioning check {} belongs on the workers' queues, not beside a MultiKueue check",
+            [name for name, each in controllers.items() if to_workers and each == names.PROVISIONING_CONTROLLER],
+        ),
+    ]
 
 
 def check_active(check: models.AdmissionCheck | None) -> bool:

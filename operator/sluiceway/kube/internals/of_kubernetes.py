@@ -50,8 +50,15 @@ def read_service_account(folder: Path) -> Login:
 
 
 def read_kubeconfig(paths: str, context: str) -> Login:
+    return _log_in(_Loader(_Files(paths).config, active_context=context, config_base_path=None), context)
+
+
+def read_document(document: dict[str, Any]) -> Login:
+    return _log_in(_Loader(document), document["current-context"])
+
+
+def _log_in(loader: "_Loader", context: str) -> Login:
     configuration = client.Configuration()
-    loader = _Loader(_Files(paths).config, active_context=context, config_base_path=None)
     loader.load_and_set(configuration)
     if not hasattr(loader, "host"):
         raise ValueError(f"the cluster of context {context} names no server")

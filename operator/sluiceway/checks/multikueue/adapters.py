@@ -1,0 +1,207 @@
+"""For each sort of job: what is created on the worker, and what comes back from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sluiceway.api import merge_patches, names, records, resources
+from sluiceway.checks.multikueue import copies
+from sluiceway.jobs import batch, keys, objects, plans, pods, settings
+from sluiceway.jobs.kind import Kind
+from sluiceway.jobs.objects import Object
+
+_TIME_TO_LIVE = "ttlSecondsAfterFinished"
+_POD_STATUS = ("phase", "reason", "message", "startTime", "containerStatuses", "initContainerStatuses")
+
+
+class Adapter:
+    """As it stands, for a StatefulSet: the manager's own controller would overwrite a status that came back."""
+
+    replaces_lost_objects = False
+    runs_here_if_admitted = True
+    """Only the Workload's `clusterName` keeps its Pods from starting on the manager."""
+
+    def __init__(self, resource: resources.Resource, found: Sequence[Object]) -> None:
+        self.resource = resource
+        self.by_name = {each["metadata"]["name"]: each for each in found if not objects.deleting(each)}
+
+    @property
+    def withdrawn(self) -> bool:
+        """The job wants no Pods any more, and has not finished."""
+        return not any(each["spec"].get("replicas", 1) for each in self.by_name.values())
+
+    def objection(self) -> str:
+        """Why the job cannot be sent to a worker."""
+        return ""
+
+    def to_create(self, workload: records.Workload, origin: str, present: Sequence[Object]) -> Iterator[Object]:
+        there = {each["metadata"]["name"] for each in present}
+        for name, local in self.by_name.items():
+            if name not in there and not self.finished(local):
+                marks = {
+                    keys.PREBUILT_WORKLOAD: workload.name,
+                    keys.ORIGIN_UID: local["metadata"]["uid"],
+                    copies.ATTEMPT: copies.attempt(workload),
+                }
+                metadata = {
+                    "name": name,
+                    "namespace": workload.namespace,
+                    "labels": objects.labels(local) | {names.MULTIKUEUE_ORIGIN: origin},
+                    "annotations": objects.annotations(local) | marks,
+                }
+                remote = {"apiVersion": local["apiVersion"], "kind": local["kind"], "metadata": metadata}
+                remote["spec"] = objects.copy(local["spec"])
+                self._prepare(remote, workload)
+                yield remote
+
+    def original(self, remote: Object) -> Object | None:
+        local = self.by_name.get(remote["metadata"]["name"])
+        uid = objects.annotations(remote).get(keys.ORIGIN_UID)
+        return local if local and uid in (None, local["metadata"]["uid"]) else None
+
+    def copy_status(self, plan: plans.Plan, present: Sequence[Object]) -> None:
+        for remote in present:
+            if (local := self.original(remote)) and not objects.deleting(remote) and not self.finished(local):
+                self._write_status(plan, local, self._status_from(local, remote))
+
+    def clear_status(self, plan: plans.Plan) -> None:
+        """Nothing runs any more, whatever the last status from the worker said."""
+        for local in self.by_name.values():
+            if not self.finished(local):
+                self._write_status(plan, local, self._status_when_stopped(local))
+
+    def finished(self, body: Object) -> bool:
+        return False
+
+    def _prepare(self, remote: Object, workload: records.Workload) -> None:
+        """Edit the new object."""
+
+    def _status_from(self, local: Object, remote: Object) -> Object:
+        return _status(local)
+
+    def _status_when_stopped(self, local: Object) -> Object:
+        return _status(local)
+
+    def _write_status(self, plan: plans.Plan, local: Object, status: Object) -> None:
+        if changes := merge_patches.between(_status(local), status):
+            plan.patch_status(self.resource, local, {"status": changes if status else None})
+
+
+class Suspendable(Adapter):
+    runs_here_if_admitted = False
+
+    def __init__(self, kind: Kind, found: Sequence[Object]) -> None:
+        super().__init__(kind.resource, found)
+        self._kind = kind
+
+    @property
+    def withdrawn(self) -> bool:
+        return not self.by_name
+
+    def objection(self) -> str:
+        field, what = self._kind.described.managed_by, self.resource.kind
+        if field is None:
+            return f"a {what} cannot be sent to a worker cluster"
+        for job in self.by_name.values():
+            if objects.annotations(job).get(names.ELASTIC_JOB) == "true":
+                return "an elastic job cannot be sent to a worker cluster"
+            if not self._kind.runs_on_a_worker(job):
+                return (
+                    f"the {what}'s {field} is not {names.MULTIKUEUE_CONTROLLER}. That is set when a job is created, "
+                    "if its queue exists by then: delete the job and create it again"
+                )
+        return ""
+
+    def finished(self, body: Object) -> bool:
+        return self._kind.outcome(body) is not None
+
+    def _prepare(self, remote: Object, workload: records.Workload) -> None:
+        *parent, field = objects.path(self._kind.described.managed_by or "")
+        policy = objects.get(remote, tuple(parent))
+        del policy[field]
+        policy.pop(_TIME_TO_LIVE, None)  # or the worker could delete the job before its outcome has come back
+        self._kind.set_suspended(remote, True)
+        if reduced := copies.reduced_counts(workload):
+            self._kind.resize(remote, reduced)
+            objects.set_annotation(remote, keys.MIN_PARALLELISM, None)
+
+    def _status_from(self, local: Object, remote: Object) -> Object:
+        # A suspended job that seems to run would hold up its own start.
+        return _status(local if self._kind.suspended(local) and not self.finished(remote) else remote)
+
+    def _status_when_stopped(self, local: Object) -> Object:
+        return {}
+
+
+class Job(Suspendable):
+    """The API server lets no counter of a Job fall and no verdict be withdrawn, though a new worker starts afresh."""
+
+    def _prepare(self, remote: Object, workload: records.Workload) -> None:
+        super()._prepare(remote, workload)
+        spec = remote["spec"]
+        if not spec.get("manualSelector"):
+            spec.pop("selector", None)
+            for label in batch.Job.controller_labels:
+                objects.set_label(spec["template"], label, None)
+
+    def _status_from(self, local: Object, remote: Object) -> Object:
+        ending = any(objects.condition(remote, each) for each in ("FailureTarget", "SuccessCriteriaMet"))
+        if not self.finished(remote) and (ending or self._kind.suspended(remote)):
+            return _status(local)
+        before, status = _status(local), dict(super()._status_from(local, remote))
+        for counter in {"succeeded", "failed"} & before.keys():
+            status[counter] = max(before[counter], status.get(counter, 0))
+        return status | ({"startTime": before["startTime"]} if "startTime" in before else {})
+
+    def _status_when_stopped(self, local: Object) -> Object:
+        running = ("active", "ready", "terminating")
+        return {field: value for field, value in _status(local).items() if field not in running}
+
+
+class Pods(Adapter):
+    """The manager's Pods stay gated, and show the phase of those on the worker."""
+
+    def __init__(self, found: Sequence[Object]) -> None:
+        super().__init__(resources.PODS, found)
+        self.replaces_lost_objects = any(map(pods.group_name, found))
+
+    @property
+    def withdrawn(self) -> bool:
+        return not self.by_name
+
+    def finished(self, body: Object) -> bool:
+        return pods.ended(body) and not pods.evicted(body)
+
+    def _status_from(self, local: Object, remote: Object) -> Object:
+        if pods.evicted(remote):  # it may well exit 0
+            return _status(local)
+        theirs = _status(remote)
+        # An autoscaler on the manager would add nodes for a Pod that seems unschedulable.
+        ready = [each for each in theirs.get("conditions", ()) if each["type"] == "Ready"]
+        return self._with(local, {field: theirs[field] for field in _POD_STATUS if field in theirs}, ready)
+
+    def _status_when_stopped(self, local: Object) -> Object:
+        return self._with(local, {"phase": "Pending"}, [])
+
+    def _with(self, local: Object, fields: Mapping[str, object], ready: list[Object]) -> Object:
+        status = {field: value for field, value in _status(local).items() if field not in _POD_STATUS}
+        own = [each for each in status.get("conditions", ()) if each["type"] != "Ready"]
+        objects.put_or_drop(status, ("conditions",), own + ready)
+        return status | dict(fields)
+
+
+def of(chosen: settings.Settings, owner: settings.GroupKind, found: Sequence[Object]) -> Adapter | None:
+    """`found` is the job, or the members of the group; none if they are gone."""
+    if kind := chosen.kinds.get(owner):
+        return (Job if kind.resource == resources.JOBS else Suspendable)(kind, found)
+    if owner == ("apps", "StatefulSet"):
+        return Adapter(settings.STATEFUL_SETS, found)
+    return Pods(found) if owner == ("", "Pod") else None
+
+
+def dispatched_kinds(chosen: settings.Settings) -> list[resources.Resource]:
+    suspendable = [kind.resource for kind in chosen.kinds.values() if kind.described.managed_by]
+    stateful_sets = [each for each in chosen.pod_parents if each == settings.STATEFUL_SETS]
+    return suspendable + stateful_sets + ([resources.PODS] if chosen.pods else [])
+
+
+def _status(body: Object) -> Object:
+    return body.get("status") or {}

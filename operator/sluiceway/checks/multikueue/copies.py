@@ -1,0 +1,67 @@
+"""The copy of a Workload on a worker, and the marks by which the manager knows what it has made there."""
+
+import msgspec
+
+from sluiceway.api import conditions, names, records, resources
+from sluiceway.jobs import objects, starting
+from sluiceway.jobs.objects import Object
+
+ATTEMPT = names.PREFIX + "sluiceway-attempt"  # records keep only the annotations that have Kueue's prefix
+
+
+def attempt(workload: records.Workload) -> str:
+    """Differs for each reservation, so that what an earlier one left on a worker is never taken up again."""
+    reserved, stats = workload.condition(conditions.QUOTA_RESERVED), workload.status.scheduling_stats
+    evictions = sum(each.count for each in stats.evictions) if stats else 0
+    return f"{workload.uid}/{reserved.last_transition_time if reserved else ''}/{evictions}"
+
+
+def reduced_counts(workload: records.Workload) -> dict[str, int]:
+    """Of the pod sets that the manager has admitted in part. The worker must not start more."""
+    admitted = starting.admitted_counts(workload)
+    return {
+        each.name: admitted[each.name]
+        for each in workload.pod_sets
+        if each.min_count and admitted.get(each.name, each.count) < each.count
+    }
+
+
+def of(workload: records.Workload, origin: str) -> Object:
+    spec = {"queueName": workload.queue_name, "podSets": _pod_sets(workload), **priority(workload)}
+    objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), workload.max_run_seconds)
+    labels = {key: value for key, value in workload.labels.items() if key != names.JOB_UID}
+    return {
+        "apiVersion": resources.WORKLOADS.api_version,
+        "kind": resources.WORKLOADS.kind,
+        "metadata": {
+            "name": workload.name,
+            "namespace": workload.namespace,
+            "labels": labels | {names.MULTIKUEUE_ORIGIN: origin},
+            "annotations": workload.annotations | {ATTEMPT: attempt(workload)},
+        },
+        "spec": spec,
+    }
+
+
+def priority(workload: records.Workload) -> Object:
+    named = {"priorityClassRef": msgspec.to_builtins(workload.priority_class)} if workload.priority_class else {}
+    return {"priority": workload.priority} | named
+
+
+def admitted(copy: records.Workload) -> bool:
+    return bool(copy.is_true(conditions.ADMITTED)) and not ended(copy)
+
+
+def ended(copy: records.Workload) -> bool:
+    """The worker will not run it again by itself."""
+    return bool(copy.deleting or copy.is_true(conditions.EVICTED) or copy.is_true(conditions.FINISHED))
+
+
+def _pod_sets(workload: records.Workload) -> list[Object]:
+    reduced, result = reduced_counts(workload), []
+    for each in workload.pod_sets:
+        pod_set = {"name": each.name, "count": reduced.get(each.name, each.count), "template": each.template()}
+        objects.put_or_drop(pod_set, ("minCount",), None if each.name in reduced else each.min_count)
+        objects.put_or_drop(pod_set, ("topologyRequest",), msgspec.to_builtins(each.topology))
+        result.append(pod_set)
+    return result

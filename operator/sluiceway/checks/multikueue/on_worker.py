@@ -1,0 +1,108 @@
+"""The next requests to one worker, for one Workload of the manager."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sluiceway.api import conditions, records, resources
+from sluiceway.checks.multikueue import copies, dispatchers, workers
+from sluiceway.checks.multikueue.dispatch import Dispatch
+from sluiceway.jobs import objects
+from sluiceway.jobs.objects import Object
+
+
+class Deletion(NamedTuple):
+    resource: resources.Resource
+    name: str
+    uid: str
+    propagation: str = "Background"
+
+
+@dataclass(slots=True)
+class Plan:
+    deletions: list[Deletion] = field(default_factory=list)
+    creations: list[tuple[resources.Resource, Object]] = field(default_factory=list)
+    copy_changes: Object = field(default_factory=dict)
+    to_confirm: list[tuple[resources.Resource, str]] = field(default_factory=list)
+    """Read directly, in this order. If the first, which is the copy, is gone, that goes into `confirmed_absent`."""
+
+
+def plan(dispatch: Dispatch | None, worker: workers.Worker, key: str) -> Plan:
+    """`dispatch` is None if the manager has no such Workload."""
+    result, stored = Plan(), worker.contents.copies.get(key)
+    chosen = dispatch is not None and dispatch.workload.status.cluster_name == worker.name
+    if dispatch and chosen and dispatch.wants_to_run:
+        _run(result, dispatch, worker)
+    elif dispatch and _is_nominated(dispatch, worker) and not _has_leftovers(dispatch, worker):
+        if stored is None:
+            result.creations.append((resources.WORKLOADS, copies.of(dispatch.workload, _origin(dispatch))))
+        else:
+            _follow_priority(result, dispatch.workload, stored)
+    else:
+        ended = dispatch is not None and dispatch.workload.is_true(conditions.FINISHED) is not None
+        result.deletions = [_deletion(job, ended=ended) for job in _standing(worker, key)]
+        if stored and not stored.deleting:
+            result.deletions.append(Deletion(resources.WORKLOADS, stored.name, stored.uid))
+    unconfirmed = (stored is None or stored.deleting) and key not in worker.contents.confirmed_absent
+    if dispatch and chosen and unconfirmed and not dispatch.workload.is_true(conditions.FINISHED):
+        result.to_confirm = [(resources.WORKLOADS, dispatch.workload.name)]
+        if dispatch.job and dispatch.job.resource in worker.kinds:
+            result.to_confirm += [(dispatch.job.resource, owner.name) for owner in dispatch.workload.owners]
+    return result
+
+
+def _run(result: Plan, dispatch: Dispatch, worker: workers.Worker) -> None:
+    job, workload, copy = dispatch.job, dispatch.workload, dispatch.copy_on(worker)
+    assert job
+    for remote in _standing(worker, dispatch.key):
+        if not (dispatch.is_current(objects.annotations(remote.body)) and job.original(remote.body)):
+            result.deletions.append(_deletion(remote))
+    if copy is None or not copies.admitted(copy):
+        return
+    _follow_priority(result, workload, copy)
+    adopted = bool(copy.owners)  # so if the job is missing, somebody has deleted it
+    if (job.replaces_lost_objects or not adopted) and not _rival_copies(dispatch, worker):
+        bodies = job.to_create(workload, _origin(dispatch), dispatch.jobs_on(worker))
+        result.creations = [(job.resource, body) for body in bodies]
+
+
+def _rival_copies(dispatch: Dispatch, chosen: workers.Worker) -> bool:
+    """An earlier attempt's request to create the job could yet arrive there, and would find a copy to run on."""
+    if dispatch.workload.status.scheduling_stats is None:
+        return False
+    rivals = (worker.contents.copies.get(dispatch.key) for worker in dispatch.others if worker is not chosen)
+    return any(copy and not copy.deleting for copy in rivals)
+
+
+def _is_nominated(dispatch: Dispatch, worker: workers.Worker) -> bool:
+    nominated = worker.name in dispatch.workload.status.nominated_cluster_names
+    usable = worker.name in (dispatch.clusters or ()) and not dispatchers.obstacle(dispatch, worker)
+    return nominated and usable and dispatch.seeks_worker
+
+
+def _has_leftovers(dispatch: Dispatch, worker: workers.Worker) -> bool:
+    """Kueue creates the job before it records the worker, so a job that has an admitted copy may stay."""
+    copy, jobs = dispatch.copy_on(worker), dispatch.jobs_on(worker)
+    if copy is None:
+        return worker.contents.holds(dispatch.key)
+    if jobs:
+        return not copies.admitted(copy) or len(dispatch.current_jobs_on(worker)) < len(jobs)
+    return copies.ended(copy)
+
+
+def _follow_priority(result: Plan, workload: records.Workload, copy: records.Workload) -> None:
+    if (copy.priority, copy.priority_class) != (workload.priority, workload.priority_class):
+        result.copy_changes = {"metadata": {"uid": copy.uid}, "spec": copies.priority(workload)}
+
+
+def _standing(worker: workers.Worker, key: str) -> list[workers.RemoteJob]:
+    return [each for each in worker.contents.jobs.get(key, {}).values() if not objects.deleting(each.body)]
+
+
+def _deletion(job: workers.RemoteJob, *, ended: bool = False) -> Deletion:
+    """A job that is deleted in the foreground stays until its Pods are gone, which is how the manager knows."""
+    metadata, has_pods = job.body["metadata"], job.resource != resources.PODS and not ended
+    return Deletion(job.resource, metadata["name"], metadata["uid"], "Foreground" if has_pods else "Background")
+
+
+def _origin(dispatch: Dispatch) -> str:
+    return dispatch.settings.multi_kueue.origin

@@ -1,0 +1,44 @@
+"""The worker clusters of a MultiKueue manager."""
+
+from sluiceway.api import records
+from sluiceway.metrics import families, ledger
+
+TABLE = families.Table("Worker clusters", leader_only=True)
+
+TABLE.gauge(
+    "sluiceway_worker_connected",
+    "cluster",
+    "1 if the manager is connected to this MultiKueueCluster.",
+    lambda seen: [((worker.name,), int(worker.connected)) for worker in seen.health.workers],
+)
+TABLE.gauge(
+    "sluiceway_worker_workloads",
+    "cluster status",
+    "This manager's Workloads that are `pending` or `admitted` on the worker. Absent while it is not connected.",
+    lambda seen: [
+        ((worker.name, status), count)
+        for worker in seen.health.workers
+        for status, count in (("pending", worker.pending), ("admitted", worker.admitted))
+        if worker.connected
+    ],
+)
+DISPATCHED = TABLE.counter(
+    "multikueue_workloads_dispatched_total", "cluster_queue cluster", "Copies of Workloads created on the worker."
+)
+ADMITTED = TABLE.counter(
+    "multikueue_workloads_admitted_total", "cluster_queue cluster", "Workloads for which the worker was chosen."
+)
+
+
+def dispatched(counts: ledger.Ledger, workload: records.Workload, worker: str) -> None:
+    _count(counts, DISPATCHED, workload, worker)
+
+
+def admitted(counts: ledger.Ledger, workload: records.Workload, worker: str) -> None:
+    _count(counts, ADMITTED, workload, worker)
+
+
+def _count(counts: ledger.Ledger, family: families.Family, workload: records.Workload, worker: str) -> None:
+    assert workload.status.admission
+    queue = workload.status.admission.cluster_queue
+    counts.add(family, (queue, worker), ("ClusterQueue", queue))
