@@ -1,0 +1,1 @@
+"""A manager and two workers, for MultiKueue's tests and its soak."""

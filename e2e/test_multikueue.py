@@ -1,0 +1,188 @@
+"""A manager with the chart's RBAC, and two workers that grant it what the example does."""
+
+import contextlib
+
+import pytest
+
+from charts import generate
+from e2e.faults import proxy
+from e2e.multikueue import fleet as fleets
+from e2e.support import clusters, commands, manifests
+from e2e.support.api import condition, holds
+from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.sandbox import workers
+
+pytestmark = pytest.mark.sandbox
+
+NAMESPACE = generate.NAMESPACE
+CONFIG = fleets.FRAMEWORKS | {"namespace": NAMESPACE, "multiKueue": {"workerLostTimeout": "6s"}}
+PREFIX = "kueue.x-k8s.io/"
+
+
+@pytest.fixture(scope="module")
+def running_fleet(tmp_path_factory):
+    with fleets.running(tmp_path_factory.mktemp("fleet")) as fleet:
+        manager = fleet.manager
+        manager.api.apply(manifests.namespace(NAMESPACE))
+        for each in generate.render({"multiKueue": {"enabled": True}, "config": fleets.FRAMEWORKS}):
+            if each["kind"] == "ServiceAccount" or each["apiVersion"].startswith("rbac."):
+                manager.api.apply(each)
+        token = manager.plane.service_account_token(NAMESPACE, "sluiceway")
+        manager.plane.credentials.write_kubeconfig(manager.operator.kubeconfig, manager.plane.url, token)
+        manager.operator.config_file = clusters.config_file(CONFIG, manager.plane.state)
+        manager.operator.start()
+        fleet.join(NAMESPACE)
+        yield fleet
+
+
+@pytest.fixture
+def fleet(running_fleet):
+    """Deleting what a test has made on the manager must empty the workers."""
+    yield running_fleet
+    for kind in ("Job", "StatefulSet", "Pod"):
+        running_fleet.manager.api.delete(kind)
+    wait_for_equal(running_fleet.left_on_workers, [])
+    assert running_fleet.checker.findings() == []
+    assert "is forbidden" not in running_fleet.manager.operator.process.log.read_text()
+
+
+def workload(fleet, name):
+    return wait_for(lambda: fleet.manager.api.workloads_of(name))[0]
+
+
+def worker_of(fleet, name):
+    return wait_for(lambda: workload(fleet, name)["status"]["clusterName"])
+
+
+def check_message(fleet, name):
+    return workload(fleet, name)["status"]["admissionChecks"][0]["message"]
+
+
+def running_on(fleet, worker, name):
+    pods = fleet.workers[worker].api.list("Pod", labelSelector=f"{fleets.checker.JOB_LABEL}={name}")
+    return sum(pod["status"]["phase"] == "Running" for pod in pods)
+
+
+def set_quota(cluster, queue, cpus):
+    groups = manifests.cluster_queue(queue, {"default": {"cpu": cpus}})["spec"]["resourceGroups"]
+    cluster.api.patch("ClusterQueue", queue, {"spec": {"resourceGroups": groups}})
+
+
+def test_a_job_says_why_each_worker_makes_it_wait_and_runs_on_the_first_with_room(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 4, east=1, west=0)
+    job = fleets.job("wide", queue, count=2, run_seconds=1)
+    job["spec"]["ttlSecondsAfterFinished"] = 3600
+    assert api.create(job)["spec"]["managedBy"] == PREFIX + "multikueue"
+    wait_for(lambda: all(f"Worker {name}: " in check_message(fleet, "wide") for name in fleets.NAMES))
+    assert "Worker west: " in commands.run(fleet.manager.kubeconfig, "explain", "job/wide").stdout
+    assert fleet.manager.metrics().value("sluiceway_worker_workloads", cluster="west", status="pending") == 1
+
+    set_quota(fleet.workers["west"], queue, 2)
+    wait_for(lambda: holds(workload(fleet, "wide"), "Finished"))
+    assert condition(workload(fleet, "wide"), "Finished")["reason"] == "Succeeded"
+    assert (worker_of(fleet, "wide"), api.get("Job", "wide")["status"]["succeeded"]) == ("west", 2)
+    assert (api.list("Pod"), fleet.checker.starts["wide"]) == ([], 2)
+    assert (
+        fleet.manager.metrics().value("multikueue_workloads_admitted_total", cluster_queue=queue, cluster="west") == 1
+    )
+    wait_for_equal(fleet.left_on_workers, [])
+
+
+def test_a_preemptor_on_the_manager_waits_until_its_victims_pods_have_left_the_worker(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 1, east=2, west=2)
+    api.create(manifests.priority_class(unique("high"), 100))
+    api.create(fleets.job("low", queue, stop_seconds=3))
+    worker = worker_of(fleet, "low")
+    wait_for(lambda: api.get("Job", "low")["status"]["ready"])
+
+    api.create(fleets.job("high", queue, labels={PREFIX + "priority-class": unique("high")}, run_seconds=1))
+    wait_for(lambda: holds(workload(fleet, "high"), "QuotaReserved"))
+    assert running_on(fleet, worker, "low") == 0
+    wait_for(lambda: holds(api.get("Job", "high"), "Complete"))
+    wait_for(lambda: fleet.checker.starts["low"] == 2 and api.get("Job", "low")["status"]["ready"])
+
+
+def test_a_job_that_its_worker_evicts_moves_to_another(fleet, unique):
+    queue = unique("q")
+    fleet.add_queue(queue, 1, west=0)
+    with fleet.proxies["east"].spoiling(lambda call: call.method == "POST", proxy.lose_reply, times=2) as lost:
+        fleet.manager.api.create(fleets.job("moved", queue, stop_seconds=2))
+        wait_for(lambda: running_on(fleet, "east", "moved"))
+    assert lost.hits
+    set_quota(fleet.workers["west"], queue, 1)
+    fleet.workers["east"].api.patch("ClusterQueue", queue, {"spec": {"stopPolicy": "HoldAndDrain"}})
+    wait_for(lambda: running_on(fleet, "west", "moved"))
+
+
+def test_a_lost_worker_delays_no_other_and_loses_its_stale_job_when_it_returns(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 2, west=0)
+    api.create(fleets.job("stranded", queue))
+    wait_for(lambda: running_on(fleet, "east", "stranded"))
+    set_quota(fleet.workers["west"], queue, 2)
+    with fleet.partitioned("east"):
+        api.create(fleets.job("bystander", queue))
+        assert worker_of(fleet, "bystander") == "west"
+        wait_for_equal(
+            lambda: condition(api.get("MultiKueueCluster", "east"), "Active")["reason"], "ClientConnectionFailed"
+        )
+        assert fleet.manager.metrics().value("sluiceway_worker_connected", cluster="east") == 0
+        wait_for_equal(fleet.checker.findings, ["stranded has Pods on west and on east"])
+    fleet.checker.doubled.clear()
+    wait_for_equal(lambda: fleet.workers["east"].api.list("Pod"), [])
+    assert worker_of(fleet, "stranded") == "west"
+
+
+def test_pods_and_stateful_sets_run_on_a_worker_and_stay_gated_on_the_manager(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 5)
+    labels = {manifests.QUEUE_LABEL: queue}
+    for name, job, group in (("lone", "lone", False), ("member-0", "group", True), ("member-1", "group", True)):
+        pod = manifests.manifest("v1", "Pod", name, **fleets.template(job, run_seconds=1))
+        pod["metadata"] |= {"name": name, "labels": pod["metadata"]["labels"] | labels}
+        if group:
+            pod["metadata"]["labels"][PREFIX + "pod-group-name"] = "group"
+            pod["metadata"]["annotations"][PREFIX + "pod-group-total-count"] = "2"
+        api.create(pod)
+    template = fleets.template("serving", restartPolicy="Always")
+    spec = {"replicas": 2, "selector": {"matchLabels": template["metadata"]["labels"]}, "template": template}
+    api.create(manifests.manifest("apps/v1", "StatefulSet", "serving", labels, spec=spec))
+
+    for name in ("lone", "member-0"):
+        wait_for_equal(lambda name=name: condition(workload(fleet, name), "Finished")["reason"], "Succeeded")
+    wait_for_equal(lambda: running_on(fleet, worker_of(fleet, "serving"), "serving"), 2)
+    assert all(pod["spec"]["schedulingGates"] for pod in api.list("Pod"))
+    api.patch("StatefulSet", "serving", {"spec": {"replicas": 0}})
+    wait_for_equal(fleet.left_on_workers, [])
+    wait_for(lambda: not holds(workload(fleet, "serving"), "QuotaReserved"))
+
+
+def test_what_cannot_be_sent_is_rejected_and_a_workers_own_namesake_is_left_alone(fleet, unique):
+    queue, api, east = unique("q"), fleet.manager.api, fleet.workers["east"].api
+    fleet.add_queue(queue, 2, west=0)
+    api.create(manifests.workload("bare", queue))
+    wait_for(
+        lambda: "no job of a kind that can be sent" in condition(api.get("Workload", "bare"), "Evicted")["message"]
+    )
+
+    east.create(manifests.job("taken", None, suspend=True))
+    api.create(fleets.job("taken", queue))
+    wait_for(lambda: "Worker east refused the job" in condition(workload(fleet, "taken"), "Evicted")["message"])
+    wait_for_equal(fleet.left_on_workers, ["east: Job taken"])
+    east.delete("Job", "taken")
+
+
+def test_a_kubeconfig_that_would_run_a_program_is_refused_until_it_is_mended(fleet, tmp_path):
+    api, good = fleet.manager.api, workers.kubeconfig(fleet.workers["east"].plane)
+    plugin = f"exec: {{apiVersion: client.authentication.k8s.io/v1, command: touch, args: [{tmp_path / 'ran'}]}}"
+    with contextlib.ExitStack() as stack:
+        stack.callback(api.delete, "MultiKueueCluster", "third")
+        workers.join(api, NAMESPACE, "third", good.replace("token:", f"{plugin}\n    token:"))
+        wait_for_equal(
+            lambda: condition(api.get("MultiKueueCluster", "third"), "Active")["reason"], "InsecureKubeConfig"
+        )
+        assert not (tmp_path / "ran").exists()
+        workers.join(api, NAMESPACE, "third", good)
+        wait_for(lambda: holds(api.get("MultiKueueCluster", "third"), "Active"))
