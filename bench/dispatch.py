@@ -37,5 +37,7 @@ async def to_two_workers(stage, api, count=200):
 
 
 async def _all_active(api):
-    found = await asyncio.gather(*(load.conditions(api, each) for each in (resources.MULTIKUEUE_CLUSTERS, resources.LOCAL_QUEUES)))
+    found = await asyncio.gather(
+        *(load.conditions(api, each) for each in (resources.MULTIKUEUE_CLUSTERS, resources.LOCAL_QUEUES))
+    )
     return [each["status"] for conditions in found for each in conditions] == ["True"] * (len(NAMES) + 1)

@@ -13,7 +13,7 @@ from e2e.support import manifests, racks
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import times
-from sluiceway.sandbox import local_operator, loopback, programs
+from sluiceway.sandbox import local_operator, loopback, programs, workers
 
 pytestmark = pytest.mark.sandbox
 
@@ -23,6 +23,7 @@ ALERT_WINDOW = "8s"
 # What Grafana would fill in. Rates look back over the whole scenario, so that a slow machine gives the same series.
 VARIABLES = {"job": "sluiceway", "resource": "cpu", "queue": ".*", "__range": "10m", "__rate_interval": "10m"}
 VARIABLES |= {"__interval": "1s", "__interval_ms": "1000"}
+WORK = "workloads", "reasons", "statuses", "jobs", "multikueue", "multikueue_checks", "multikueue_clusters"
 PICKED = {"cluster": ".*", "queue": "borrower", "operator": ""}
 
 
@@ -253,13 +254,15 @@ def expected_panels(leader):
         "Admitting": {"": 1},
         "Synced": {"": 2},
         "Who leads?": {name: int(name == leader) for name in replicas},
-        "Do writes keep up?": dict.fromkeys(("workloads", "reasons", "statuses", "jobs", "in flight"), ANY),
+        "Do writes keep up?": dict.fromkeys((*WORK, "in flight"), ANY),
         "How much does it ask of the API server?": {"GET": ANY, "POST": SOME, "PATCH": SOME, "DELETE": 0},
         "What fails?": {"PATCH 422": SOME, "dropped Events": ANY},
         "Is it responsive?": replicas,
         "How long does a decision take?": {"p99": SOME},
         "How much CPU does it use?": replicas,
         "How much memory?": replicas,
+        "Which workers are connected?": {"near": 1, "far": 0},
+        "What is on each worker?": {"near pending": 0, "near admitted": 0},
     }
     return {"cluster": cluster, "queue": queue, "operator": operator}
 
@@ -286,6 +289,9 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     token, other_token = scraper_tokens(cluster)
     prometheus = Prometheus(plane, (one, two), token, tmp_path)
     make_queues(api)
+    workers.join(api, "default", "near", workers.kubeconfig(plane))  # it is sent nothing, so the same cluster will do
+    workers.join(api, "default", "far", "not a kubeconfig")
+    workers.add_check(api, ["near", "far"])
 
     wait_for(lambda: ("NoLeader", None) in prometheus.firing())
     one.start()
@@ -315,7 +321,7 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     assert prometheus.pickers("cluster") == queues
     assert prometheus.pickers("queue") == queues | {"queue": {"default/borrower"}}
     assert prometheus.pickers("operator") == {"job": {"sluiceway"}}
-    lasting = {("QueueStarving", "borrower"), ("QueueInactive", "broken")}
+    lasting = {("QueueStarving", "borrower"), ("QueueInactive", "broken"), ("WorkerDisconnected", None)}
     fired = lasting | {("NoLeader", None), ("WritesStalled", None), ("RepeatedPreemption", "borrower")}
     wait_for_equal(lambda: prometheus.firing(since=started), fired)
     assert {f"Sluiceway{name}" for name, _ in fired} == prometheus.alerts
@@ -327,6 +333,7 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     wait_for_equal(prometheus.firing, lasting)
 
     api.delete("Workload", "huge")
+    api.delete("MultiKueueCluster", "far")
     api.create(manifests.flavor("missing"))
     wait_for_equal(prometheus.firing, set())
     cluster.check()

@@ -170,7 +170,7 @@ rules:
     workloads]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [kueue.x-k8s.io]
-  resources: [provisioningrequestconfigs]
+  resources: [multikueueconfigs, provisioningrequestconfigs]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies]

@@ -47,6 +47,14 @@ RULES = [
         'sum by (job, cluster_queue) (increase(sluiceway_workload_events_total{event="preempted"}[30m])) > 10',
     ),
     _alert(
+        "WorkerDisconnected",
+        "warning",
+        "5m",
+        "A MultiKueue worker is out of reach.",
+        "The manager is not connected to worker {{ $labels.cluster }}. Its jobs may start a second time elsewhere.",
+        "max by (job, cluster) (sluiceway_worker_connected) == 0",
+    ),
+    _alert(
         "NoLeader",
         "critical",
         "2m",

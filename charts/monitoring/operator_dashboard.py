@@ -7,7 +7,8 @@ from charts.monitoring.queries import rate, select, total
 
 
 def build() -> dashboard.Dashboard:
-    return panels.board("Operator", [], {"Leadership": _leadership(), "API server": _api(), "Load": _load()})
+    rows = {"Leadership": _leadership(), "API server": _api(), "Load": _load(), "Worker clusters": _workers()}
+    return panels.board("Operator", [], rows)
 
 
 def _leadership() -> list[panels.Panel]:
@@ -78,5 +79,22 @@ def _load() -> list[panels.Panel]:
         ),
         panels.chart(
             "How much memory?", "Resident.", "bytes", {"{{instance}}": select("process_resident_memory_bytes")}
+        ),
+    ]
+
+
+def _workers() -> list[panels.Panel]:
+    return [
+        panels.chart(
+            "Which workers are connected?",
+            "The MultiKueueClusters of a manager. Empty without MultiKueue.",
+            "bool_yes_no",
+            {"{{cluster}}": total("cluster", select("sluiceway_worker_connected"))},
+        ),
+        panels.chart(
+            "What is on each worker?",
+            "This manager's workloads. One that waits is counted on each worker that it is offered to.",
+            "none",
+            {"{{cluster}} {{status}}": total("cluster, status", select("sluiceway_worker_workloads"))},
         ),
     ]

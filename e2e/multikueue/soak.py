@@ -172,7 +172,9 @@ def main():
                 struck[fault.__name__] += 1
             wait_for(lambda: rig.tend(submit=False), "every Job to end", 180)
             wait_for_equal(lambda: fleet.left_on_workers() + rig.api.list("Workload"), [])
-            print(f"{struck.total():5} faults {time.monotonic() - began:5.0f} s {rig.completed:6} jobs done", flush=True)
+            print(
+                f"{struck.total():5} faults {time.monotonic() - began:5.0f} s {rig.completed:6} jobs done", flush=True
+            )
         print("Faults:", ", ".join(f"{count} {name}" for name, count in sorted(struck.items())))
         print(f"{fleet.checker.starts.total()} Pods started on the workers.")
         if findings := fleet.checker.findings() + [f"{name} failed or was lost" for name in rig.failed]:

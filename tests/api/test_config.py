@@ -99,7 +99,7 @@ def test_v1beta1_blocks_are_off_until_enabled(load):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("multiKueue: {gcInterval: 1m}", "multiKueue"),
+        ("multiKueue: {clusterProfile: {accessProviders: []}}", "multiKueue.clusterProfile"),
         ("pprofBindAddress: ':1'", "pprofBindAddress"),
         ("tls: {minVersion: VersionTLS13}", "tls"),
         ("controller: {groupKindConcurrency: {Pod: 5}}", "controller"),

@@ -17,7 +17,8 @@ RUNNING = {"QuotaReserved": "QuotaReserved", "Admitted": "Admitted"}
 
 def conditions(true, at=NOW, **false):
     def one(kind, status, reason, message=""):
-        return dict(type=kind, status=status, reason=reason, message=message, lastTransitionTime=times.stamp(at))
+        when = {"lastTransitionTime": times.stamp(at)}
+        return {"type": kind, "status": status, "reason": reason, "message": message} | when
 
     return [one(kind, "True", reason) for kind, reason in true.items()] + [
         one(kind, "False", "Pending", message) for kind, message in false.items()
@@ -25,12 +26,16 @@ def conditions(true, at=NOW, **false):
 
 
 class Scene:
-    def __init__(self, *, on=None, nominated=(), evicted=False, waited=0, dispatcher=names.DISPATCH_ALL_AT_ONCE, lost="Requeue"):
+    def __init__(
+        self, *, on=None, nominated=(), evicted=False, waited=0, dispatcher=names.DISPATCH_ALL_AT_ONCE, lost="Requeue"
+    ):
         self.job = builders.job(managedBy=names.MULTIKUEUE_CONTROLLER, suspend=not on, parallelism=2)
         true = (RUNNING if on else {"QuotaReserved": "QuotaReserved"}) | ({"Evicted": "Preempted"} if evicted else {})
         check = {"name": "mk", "state": "Ready" if on and not evicted else "Pending", "message": ""}
         self.workload = {
-            "metadata": builders.metadata("w", ownerReferences=[{"apiVersion": "batch/v1", "kind": "Job", "name": "a", "uid": "uid-a"}]),
+            "metadata": builders.metadata(
+                "w", ownerReferences=[{"apiVersion": "batch/v1", "kind": "Job", "name": "a", "uid": "uid-a"}]
+            ),
             "spec": {"queueName": "q", "podSets": [{"name": "main", "count": 2, "template": builders.template()}]},
             "status": {
                 "conditions": conditions(true, NOW - waited),
@@ -40,7 +45,9 @@ class Scene:
                 "clusterName": on,
             },
         }
-        self.workers = {name: workers.Worker(name, NOW, tried=True, kinds=frozenset([resources.JOBS])) for name in CLUSTERS}
+        self.workers = {
+            name: workers.Worker(name, NOW, tried=True, kinds=frozenset([resources.JOBS])) for name in CLUSTERS
+        }
         incremental = settings.IncrementalDispatcherConfig(step_size=1)
         self.settings = config.Configuration(
             multi_kueue=settings.MultiKueue(dispatcher_name=dispatcher, incremental_dispatcher_config=incremental),
@@ -49,7 +56,10 @@ class Scene:
 
     def dispatch(self):
         workload = records.workload(self.workload)
-        job, connected = adapters.Job(builders.JOB, [self.job]), [each for each in self.workers.values() if each.connected]
+        job, connected = (
+            adapters.Job(builders.JOB, [self.job]),
+            [each for each in self.workers.values() if each.connected],
+        )
         state = workload.status.admission_checks[0]
         return Dispatch(workload, {"cpu": 2000}, state, CLUSTERS, job, self.workers.get, connected, self.settings, NOW)
 
@@ -63,7 +73,9 @@ class Scene:
     def job_on(self, name, status=None, **metadata):
         (body,) = self.dispatch().job.to_create(records.workload(self.workload), "multikueue", [])
         body["metadata"] |= {"uid": "job", **metadata}
-        self.workers[name].contents.put(resources.JOBS, body | {"spec": body["spec"] | {"suspend": False}, "status": status})
+        self.workers[name].contents.put(
+            resources.JOBS, body | {"spec": body["spec"] | {"suspend": False}, "status": status}
+        )
         return self
 
     def confirmed(self, name):
@@ -81,7 +93,9 @@ class Scene:
             spec = {"resourceGroups": [{"coveredResources": ["cpu"], "flavors": flavors}]}
             queues = self.workers[name].contents.queues
             queues.put(resources.CLUSTER_QUEUES, {"metadata": {"name": "cq", "uid": "cq"}, "spec": spec} | active)
-            queues.put(resources.LOCAL_QUEUES, {"metadata": builders.metadata("q"), "spec": {"clusterQueue": "cq"}} | active)
+            queues.put(
+                resources.LOCAL_QUEUES, {"metadata": builders.metadata("q"), "spec": {"clusterQueue": "cq"}} | active
+            )
         return self
 
     def on_manager(self):
@@ -134,7 +148,11 @@ DELETED_LONG_AGO = {"deletionTimestamp": times.stamp(NOW - 901)}
 ANSWERS = {
     "a reservation is not enough": (both().copy_on("a", {"QuotaReserved": "QuotaReserved"}), "Pending", ""),
     "the first admission wins": (both().copy_on("a", RUNNING).copy_on("b", RUNNING, at=NOW - 5), "Ready", "b"),
-    "unless Kueue has started the job": (both().copy_on("a", RUNNING).job_on("a").copy_on("b", RUNNING, at=NOW - 5), "Ready", "a"),
+    "unless Kueue has started the job": (
+        both().copy_on("a", RUNNING).job_on("a").copy_on("b", RUNNING, at=NOW - 5),
+        "Ready",
+        "a",
+    ),
     "an earlier attempt's copy": (both().copy_on("a", RUNNING, stale=True), "Pending", ""),
     "the job is still on another worker": (both().copy_on("a", RUNNING).job_on("d"), "Pending", ""),
     "a copy that nobody nominated": (both().copy_on("c", RUNNING), "Pending", ""),
@@ -149,9 +167,15 @@ ANSWERS = {
     "lost, and the admin waits": (Scene(on="a", lost="Wait").lost("a", 10**6), "", ""),
     "evicted, and unconfirmed": (Scene(on="a", evicted=True), "", ""),
     "evicted, and its Pods are stopping": (
-        Scene(on="a", evicted=True).confirmed("a").job_on("a", deletionTimestamp=times.stamp(NOW)), "", ""
+        Scene(on="a", evicted=True).confirmed("a").job_on("a", deletionTimestamp=times.stamp(NOW)),
+        "",
+        "",
     ),
-    "evicted, and stuck on a dead node": (Scene(on="a", evicted=True).confirmed("a").job_on("a", **DELETED_LONG_AGO), "", None),
+    "evicted, and stuck on a dead node": (
+        Scene(on="a", evicted=True).confirmed("a").job_on("a", **DELETED_LONG_AGO),
+        "",
+        None,
+    ),
     "evicted, and gone": (Scene(on="a", evicted=True).confirmed("a"), "", None),
     "evicted, and out of reach": (Scene(on="a", evicted=True).lost("a", 899), "", ""),
     "evicted, and lost": (Scene(on="a", evicted=True).lost("a", 900), "", None),

@@ -12,7 +12,10 @@ def kubeconfig(cluster=None, user=None):
         "current-context": "here",
         "contexts": [{"name": "here", "context": {"cluster": "c", "user": "u"}}],
         "clusters": [{"name": "c", "cluster": {"server": "https://127.0.0.1:1"} | (cluster or {})}],
-        "users": [{"name": "unused", "user": {"exec": {"command": "x"}}}, {"name": "u", "user": {"token": TOKEN} | (user or {})}],
+        "users": [
+            {"name": "unused", "user": {"exec": {"command": "x"}}},
+            {"name": "u", "user": {"token": TOKEN} | (user or {})},
+        ],
     }
 
 

@@ -29,11 +29,14 @@ def sandbox(
     autoscaler: Annotated[
         bool, typer.Option("--autoscaler", help="Answer ProvisioningRequests by adding nodes.")
     ] = False,
+    worker_count: Annotated[
+        int, typer.Option("--workers", min=0, max=4, help="More clusters, joined to this one by MultiKueue.")
+    ] = 0,
     operator: Annotated[bool, typer.Option(help="Run the operator and register its webhooks.")] = True,
 ) -> None:
     """Run a local Kubernetes cluster with Sluiceway and simulated nodes, until interrupted."""
     with ending_cleanly(interrupted_status=0):
-        from sluiceway.sandbox import cluster, credentials, directory, installation, loopback
+        from sluiceway.sandbox import cluster, credentials, directory, installation, loopback, workers
 
         if not operator and (config_file or metrics_port):
             typer.echo("warning: --config and --metrics-port do nothing with --no-operator", err=True)
@@ -52,7 +55,9 @@ def sandbox(
             with_autoscaler=autoscaler,
             report=typer.echo,
         )
-        with directory.claimed(folder) as kubeconfig, starting as running:
+        joining = workers.started(folder, worker_count, config_file, report=typer.echo)
+        with directory.claimed(folder) as kubeconfig, starting as running, joining as others:
+            workers.join_all(running.plane.client, config_file, others)
             if racked:
                 typer.echo(f"Adding {len(racked):,} nodes in racks")
             for node in racked:
@@ -67,13 +72,15 @@ def sandbox(
                 f"  export KUBECONFIG={shlex.quote(str(kubeconfig))}",
                 f"  export PATH=$PATH:{shlex.quote(str(running.plane.programs))}  # if you have no kubectl",
                 "  kubectl get clusterqueues\n",
+                *(f"Worker:  {shlex.quote(str(folder / name / 'kubeconfig'))}" for name in others),
                 *([f"Metrics: {running.operator.metrics_url}"] if operator else []),
                 f"Logs:    {folder / 'logs'}",
                 "Ctrl-C stops the sandbox and discards its objects.",
             ]
             typer.echo("\n".join(lines))
             while True:
-                running.plane.processes.check()
+                for plane in (running.plane, *others.values()):
+                    plane.processes.check()
                 time.sleep(0.5)
 
 

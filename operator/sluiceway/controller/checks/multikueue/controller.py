@@ -12,7 +12,7 @@ from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.controller import runtime
 from sluiceway.controller.checks import check_states, served_checks
 from sluiceway.controller.checks.multikueue import fleet
-from sluiceway.controller.jobs import store, writer
+from sluiceway.controller.jobs import pod_index, store, writer
 from sluiceway.controller.watch import census
 from sluiceway.jobs import settings
 from sluiceway.kube import client
@@ -24,6 +24,7 @@ _LEADERSHIP_SECONDS = 5.0  # how long a former leader may stay connected, writin
 def service(running: runtime.Runtime, unfenced: client.Client, jobs: store.Store) -> Coroutine[Any, Any, None]:
     """Call before the watches start. The caller runs what it returns."""
     checks = served_checks.ServedChecks(running, names.MULTIKUEUE_CONTROLLER)
+    enabled = running.config.feature_gates.get("MultiKueue", True)
 
     def jobs_on_workers() -> bool:
         """They must be seen off even if their check is gone."""
@@ -31,7 +32,7 @@ def service(running: runtime.Runtime, unfenced: client.Client, jobs: store.Store
         return any(each.record.status.cluster_name for queue in queues for each in queue.reserving.values())
 
     async def run() -> None:
-        await checks.until(lambda: checks.by_name or (running.manager.leading and jobs_on_workers()))
+        await checks.until(lambda: enabled and (checks.by_name or (running.manager.leading and jobs_on_workers())))
         await _Controller(running, unfenced, checks, jobs).run()
 
     return run()
@@ -42,7 +43,7 @@ class _Controller:
         self, running: runtime.Runtime, api: client.Client, checks: served_checks.ServedChecks, jobs: store.Store
     ) -> None:
         self._runtime, self._manager, self._api, self._checks, self._jobs = running, running.manager, api, checks, jobs
-        self._settings, self._writer = settings.read(running.config), writer.Writer(running, {})
+        self._settings, self._writer = settings.read(running.config), writer.Writer(running, {}, pod_index.PodIndex())
         self._workloads = running.work_queue("multikueue", self._reconcile)
         self._check_status = running.work_queue("multikueue_checks", self._write_check_status)
         self._cluster_status = running.work_queue("multikueue_clusters", self._write_cluster_status)
