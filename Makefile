@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak bench format generate clean browser
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue bench format generate clean browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -33,6 +33,9 @@ e2e-kind: $(VENV)/.dev browser ## Run them on a kind cluster, with the image and
 
 soak: $(VENV)/.dev ## Do 1,000 faults under a load of real Jobs and Pods (SOAK="--seed 1 --faults 200")
 	$(BIN)/python -m e2e.faults.soak $(SOAK)
+
+soak-multikueue: $(VENV)/.dev ## Do 200 faults between a manager and two workers (SOAK="--seed 1")
+	$(BIN)/python -m e2e.multikueue.soak $(SOAK)
 
 bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)

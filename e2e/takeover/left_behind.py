@@ -35,7 +35,7 @@ _KINDS = {
     "AdmissionCheck": "Cluster",
     "Cohort": "Cluster",
     "WorkloadPriorityClass": "Cluster",
-    "MultiKueueCluster": "Cluster",
+    "Forecast": "Cluster",  # as a later Kueue might add, and Sluiceway does not serve
 }
 _FINALIZERS = [f"{GROUP}/resource-in-use"]
 
@@ -76,7 +76,7 @@ def create(plane, api):
     api.create(manifests.manifest("apiregistration.k8s.io/v1", "APIService", VISIBILITY, _LABELS, spec=visibility))
     # Last, because a server-side apply converts between versions, and nothing answers at this address.
     conversion = {"strategy": "Webhook", "webhook": {"clientConfig": _nowhere(), "conversionReviewVersions": ["v1"]}}
-    for plural in ("workloads", "multikueueclusters"):
+    for plural in ("workloads", "forecasts"):
         api.patch("CustomResourceDefinition", f"{plural}.{GROUP}", {"spec": {"conversion": conversion}})
 
 

@@ -32,6 +32,15 @@ groups:
       description: ClusterQueue {{ $labels.cluster_queue }} lost about {{ $value | printf "%.0f" }} workloads in half
         an hour.
       runbook: docs/alerts.md#sluicewayrepeatedpreemption
+  - alert: SluicewayWorkerDisconnected
+    expr: max by (job, cluster) (sluiceway_worker_connected) == 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: A MultiKueue worker is out of reach.
+      description: The manager is not connected to worker {{ $labels.cluster }}. Its jobs may start a second time elsewhere.
+      runbook: docs/alerts.md#sluicewayworkerdisconnected
   - alert: SluicewayNoLeader
     expr: max by (job) (sluiceway_admitting) == 0 or absent(sluiceway_admitting)
     for: 2m

@@ -37,8 +37,8 @@ DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 # Those that are honoured whether on or off. Read them with `Configuration.allows`.
 _EITHER_WAY = """
     AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady LocalQueueMetrics
-    MetricForWorkloadCreationLatency MetricsForCohorts PartialAdmission QuotaCheckStrategy ReclaimablePods
-    VisibilityOnDemand
+    MetricForWorkloadCreationLatency MetricsForCohorts MultiKueue PartialAdmission QuotaCheckStrategy
+    ReclaimablePods VisibilityOnDemand
 """
 # Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
 _MOOT = """
@@ -50,7 +50,6 @@ _MOOT = """
 _UNSUPPORTED = (
     "ElasticJobs",
     "KueueDRA",
-    "MultiKueue",
     "TAS",
     "TLSOptions",
     "TopologyAwareScheduling",

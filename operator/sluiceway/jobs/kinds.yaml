@@ -100,6 +100,8 @@
   kind: RayService
   plural: rayservices
   suspend: spec.rayClusterConfig.suspend
+  managedBy: spec.managedBy
+  controllerName: ray.io/kuberay-operator
   podSets:
     - {name: head, at: spec.rayClusterConfig.headGroupSpec}
     - at: spec.rayClusterConfig.workerGroupSpecs.*
@@ -130,6 +132,8 @@
   kind: TrainJob
   plural: trainjobs
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: trainer.kubeflow.org/trainjob-controller
   podSets: [{at: spec.runtimeRef}]
   children: [batch/job]
   finished: [{condition: Complete}, {condition: Failed}]
@@ -143,6 +147,8 @@
   kind: AppWrapper
   plural: appwrappers
   suspend: spec.suspend
+  managedBy: spec.managedBy
+  controllerName: workload.codeflare.dev/appwrapper-controller
   podSets: [{at: spec.components.*.podSets}]
   finished: [{path: status.phase, in: [Succeeded, Failed]}]
   failed: [{path: status.phase, in: [Failed]}]

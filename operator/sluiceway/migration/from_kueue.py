@@ -11,10 +11,10 @@ from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
 from sluiceway.migration import (
     backup,
+    built_in_checks,
     definitions,
     guards,
     kueue_configuration,
-    provisioning,
     standby,
     steps,
     stopping,
@@ -41,8 +41,7 @@ async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> ste
     install = f"{_helm('install', wishes)} --create-namespace --values {shlex.quote(str(values))}"
 
     async def write() -> None:
-        more = provisioning.VALUES if await provisioning.checks(api, survey.crds) else {}
-        kueue_configuration.write_values(survey.carried.values | more, values)
+        kueue_configuration.write_values(survey.carried.values | await built_in_checks.values(api, survey.crds), values)
 
     return steps.Procedure(
         [steps.Step(f"Write Kueue's Configuration to {values}, as values for the chart", write)],
@@ -55,8 +54,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     crds, deployments, carried, installed, warnings, obstacles = await _survey(api, wishes)
     if (doubt := await standby.doubt(api, wishes.release_namespace)) and not wishes.skip_standby:
         obstacles.append(f"{doubt}. Kueue is not stopped until Sluiceway runs beside it: see --write-values")
-    if not doubt and (lacking := await provisioning.doubt(api, crds)):
-        obstacles.append(f"{lacking}, or its queues would admit nothing")
+    obstacles += [] if doubt else await built_in_checks.doubts(api, crds)
+    kueues_namespace = deployments[0]["metadata"]["namespace"] if deployments else "kueue-system"
     ours, doomed = definitions.served(), await _webhooks_and_api_services(api)
     saved = [*deployments, *filter(None, [carried.config_map]), *(body for _, body in doomed)]
     finish = f"{_helm('upgrade', wishes)} --reset-then-reuse-values --set standby=false"
@@ -65,6 +64,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     return steps.Procedure(
         [
             backup.step(api, wishes.backup, crds, saved),
+            *await built_in_checks.secret_steps(api, crds, kueues_namespace, wishes.release_namespace),
             *guards.both(api, installed, [each["metadata"]["namespace"] for each in deployments]),
             *stopping.stop(api, "Kueue", deployments, [kueue.LEASE_NAME], wishes.timeout),
             *filter(None, [await _crd_step(api, crd, ours.get(crd["metadata"]["name"]), wishes) for crd in crds]),
@@ -84,6 +84,7 @@ async def _survey(api: client.Client, wishes: steps.Wishes) -> _Survey:
     carried = await kueue_configuration.read(api, deployments, wishes)
     installed = await standby.configured(api, wishes.release_namespace) or carried.config
     in_use, unused = await unsupported.find(api, crds, installed)
+    in_use += await built_in_checks.unreachable_workers(api, crds)
     in_use += [f"Sluiceway does not follow Kueue's feature gate {gate}" for gate in carried.lost_gates]
     warnings = [*carried.warnings, *kueue_configuration.differences(carried.config, installed), *unused]
     if not deployments:

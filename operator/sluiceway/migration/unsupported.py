@@ -7,7 +7,7 @@ from sluiceway.api import conditions, config, names, records
 from sluiceway.core.requests import workload_requests
 from sluiceway.jobs import settings
 from sluiceway.kube import client
-from sluiceway.migration import definitions, steps
+from sluiceway.migration import built_in_checks, definitions, steps
 
 
 async def find(
@@ -27,7 +27,7 @@ async def find(
         (each, "is answered by Kueue itself")
         for each in checks
         if each["spec"]["controllerName"].startswith(names.PREFIX)
-        and each["spec"]["controllerName"] != names.PROVISIONING_CONTROLLER
+        and each["spec"]["controllerName"] not in built_in_checks.CONTROLLERS
     ]
     in_use, unused = [], []
     for body, why in lacking:
@@ -61,6 +61,10 @@ def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator
         if not chosen.can_own_workload((group, kind)) and (group, kind) not in through_pods:
             name = f"{kind}.{group}".rstrip(".")
             yield f"Sluiceway would not queue {name}, so new ones would start without quota"
+    dispatched = workload.status.cluster_name or workload.status.nominated_cluster_names
+    in_parts = names.ELASTIC_JOB in workload.annotations or any(kind == "LeaderWorkerSet" for _, kind in owners)
+    if dispatched and in_parts and not workload.is_true(conditions.FINISHED):
+        yield "Sluiceway sends no elastic job or LeaderWorkerSet to a worker cluster, and would stop this one"
     if not workload.is_true(conditions.FINISHED) and (refusal := workload_requests.refusal_of(workload)):
         yield refusal.message
 

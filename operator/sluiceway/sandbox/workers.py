@@ -34,7 +34,9 @@ def started(
         yield planes
 
 
-def join_all(manager: client.Client, config_file: Path | None, planes: Mapping[str, control_plane.ControlPlane]) -> None:
+def join_all(
+    manager: client.Client, config_file: Path | None, planes: Mapping[str, control_plane.ControlPlane]
+) -> None:
     settings = config.load(config_file)[0] if config_file else config.Configuration()
     for name, plane in planes.items():
         join(manager, settings.namespace, name, kubeconfig(plane))

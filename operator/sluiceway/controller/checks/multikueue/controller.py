@@ -24,7 +24,7 @@ _LEADERSHIP_SECONDS = 5.0  # how long a former leader may stay connected, writin
 def service(running: runtime.Runtime, unfenced: client.Client, jobs: store.Store) -> Coroutine[Any, Any, None]:
     """Call before the watches start. The caller runs what it returns."""
     checks = served_checks.ServedChecks(running, names.MULTIKUEUE_CONTROLLER)
-    enabled = running.config.feature_gates.get("MultiKueue", True)
+    enabled = running.config.allows("MultiKueue")
 
     def jobs_on_workers() -> bool:
         """They must be seen off even if their check is gone."""
