@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.support import cases, replay
+from e2e.support import cases, clusters, replay
 
 
 def selected(request, test):
@@ -27,7 +27,13 @@ def judge(departure):
         pytest.fail(f"step {departure.step}:\n{departure.details}", pytrace=False)
 
 
-@pytest.mark.parametrize("case", [case for case in cases.PATHS if case.parent.name != "fair"], ids=cases.name_of)
+def default_cases():
+    """A real cluster would mark the topology cases' nodes as not ready."""
+    skipped = {"fair", "topology"} if clusters.existing_is_named() else {"fair"}
+    return [case for case in cases.PATHS if case.parent.name not in skipped]
+
+
+@pytest.mark.parametrize("case", default_cases(), ids=cases.name_of)
 def test_default(case, default_results):
     judge(default_results[case].result())
 

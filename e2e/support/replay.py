@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from e2e.support import cases, manifests, mirror, states
 from e2e.support.api import Api, ApiError
+from e2e.support.waiting import wait_for
 
 AT_A_TIME = 24
 # Over a second, so that objects made in different steps have different creation times, as they did when recorded.
@@ -28,7 +29,7 @@ class Departure(NamedTuple):
 @contextlib.contextmanager
 def started(cluster, paths):
     """Yield a future for each case. Its result is the first `Departure` from what is expected, or None."""
-    with contextlib.closing(mirror.Mirror(cluster.api, states.OF_KIND)) as objects:
+    with contextlib.closing(mirror.Mirror(cluster.api, [*states.OF_KIND, "Pod"])) as objects:
         scraper, pool = _SharedScraper(cluster), ThreadPoolExecutor(AT_A_TIME)
         longest_first = sorted(paths, key=lambda path: -path.stat().st_size)
         try:
@@ -69,6 +70,7 @@ class _Run:
         self._objects = objects
         self._scraper = scraper if case.get("metrics") and cluster.metrics_url else None
         self._kinds = [kind for kind in states.OF_KIND if kind not in case.get("ignore", [])]
+        self._with_pods = case.get("pods", False)
         self._wanted = {}
         self._api = Api(cluster.kubeconfig, self.prefix + "ns")
         self._act({"create": manifests.namespace(self._api.namespace, {"team": "research"})})
@@ -98,9 +100,11 @@ class _Run:
         match action:
             case {"create": manifest}:
                 manifest["metadata"].setdefault("labels", {})["replay"] = self._api.namespace
+                if manifest["kind"] == "Pod":
+                    wait_for(lambda: self._api.find("ServiceAccount", "default"))
                 self._api.create(manifest)
             case {"patch": target, "merge": merge}:
-                self._api.patch(*target.split("/"), merge)
+                self._api.patch(*target.split("/", 1), merge)
             case {"delete": target}:
                 self._api.delete(*target.split("/"))
             case {"status": target}:
@@ -137,7 +141,7 @@ class _Run:
             conditions = [
                 _condition("QuotaReserved", "False", "Pending"),
                 _condition("Admitted", "False", "NoReservation"),
-                _condition("Requeued", str(reason == "Preempted"), reason),
+                _condition("Requeued", str(reason in ("Preempted", "NodeFailures")), reason),
             ]
             self._patch_status(workload, conditions, {"admission": None}, stale=(404, 409))
 
@@ -151,6 +155,9 @@ class _Run:
                     seen[f"{kind}/{states.job_of(obj) or metadata['name']}"] = states.OF_KIND[kind](obj)
                     if kind == "Workload":
                         self._stop_if_evicted(obj)
+        if self._with_pods:
+            pods = self._objects.items("Pod")
+            seen |= states.of_pods(pod for pod in pods if pod["metadata"]["namespace"] == self._api.namespace)
         return seen
 
     def _settle(self, wanted, hold, timeout):
