@@ -8,9 +8,9 @@ import ssl
 
 import pytest
 
-from e2e.support import deployed, manifests, queueing
-from e2e.support.api import Api, ApiError, holds
-from e2e.support.waiting import wait_for
+from e2e.support import deployed, manifests, queueing, racks
+from e2e.support.api import Api, ApiError, condition, holds
+from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import resources
 
 CHART = "charts/sluiceway"
@@ -97,6 +97,33 @@ def test_a_submitters_jobs_wait_run_and_finish(api, unique, submitter):
     queue.make_way()
     wait_for(lambda: holds(queueing.workload_of(submitter, "second"), "Finished"))
     wait_for(lambda: api.list("v1/Event", fieldSelector="reason=Admitted"))
+
+
+def watches_on_nodes(api):
+    lines = api.request("GET", "/metrics").text.splitlines()
+    watches = (line for line in lines if line.startswith("apiserver_longrunning_requests") and '"nodes"' in line)
+    return sum(int(line.split()[-1]) for line in watches)
+
+
+def test_nodes_are_watched_only_for_placed_jobs_whose_pods_are_ungated_or_failed(api, unique, submitter, release):
+    of_kubernetes = watches_on_nodes(api)
+    hall = racks.Racks(api, unique, a1=1, a2=1, a3=1)
+    submitter.create(racks.job("free", 1))
+    wait_for_equal(lambda: hall.running("job-name=free"), ["a1"])
+    wait_for_equal(lambda: watches_on_nodes(api), of_kubernetes + len(release.replicas))
+
+    own_gates = [{"name": "example.com/not-yet"}]
+    submitter.create(racks.job("held", 1, schedulingGates=own_gates))
+    wait_for_equal(lambda: api.list("Pod", labelSelector="job-name=held")[0]["spec"]["schedulingGates"], own_gates)
+    (name,) = (pod["metadata"]["name"] for pod in api.list("Pod", labelSelector="job-name=held"))
+    api.delete("Node", hall.node("a2"))
+    wait_for(lambda: hall.node("a2") in condition(api.get("Pod", name), "TerminatedByKueue")["message"])
+    wait_for_equal(lambda: hall.placed("held"), {"a3": 1})
+
+    api.delete("Job")
+    for kind in ("ClusterQueue", "ResourceFlavor"):
+        api.delete(kind, unique("racked"))
+    wait_for_equal(lambda: watches_on_nodes(api), of_kubernetes)
 
 
 def test_a_submitter_can_admit_nothing_and_edit_no_queue(api, unique, submitter):

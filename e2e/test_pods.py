@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import manifests, racks
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import (
     NODE_LABELS,
@@ -259,3 +259,22 @@ def test_with_the_operator_down_only_what_asks_to_be_queued_is_held_up(api, uniq
     finally:
         cluster.operator.start()
     wait_for(lambda: not api.workloads_of("stranded"))
+
+
+@pytest.mark.sandbox
+def test_the_pods_of_a_group_and_of_a_stateful_set_are_bound_by_rank(api, unique):
+    hall = racks.Racks(api, unique, a1=1, a2=1, b1=1, b2=1, b3=1)
+    for name, index in (("first", "1"), ("second", "0")):
+        ranked = member(name, 2, annotations=racks.IN_ONE_RACK | {PREFIX + "pod-group-pod-index-label": "rank"})
+        ranked["metadata"]["labels"]["rank"] = index
+        api.create(ranked | {"spec": racks.template()["spec"]})
+    wait_for_equal(lambda: hall.running("rank", "rank"), ["a1", "a2"])
+
+    web = parent("StatefulSet", 2)
+    web["spec"]["template"] = racks.template(restartPolicy="Always")
+    web["spec"]["template"]["metadata"]["labels"] = {"app": "web"}
+    api.create(web)
+    wait_for_equal(lambda: hall.running("app=web", "apps.kubernetes.io/pod-index"), ["b1", "b2"])
+    api.patch("Node", hall.node("b1"), {"spec": {"taints": [{"key": "example.com/broken", "effect": "NoSchedule"}]}})
+    api.delete("Pod", "web-0")
+    wait_for_equal(lambda: hall.running("app=web", "apps.kubernetes.io/pod-index"), ["b3", "b2"])
