@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from e2e.support import api as apis
-from e2e.support import deployed, manifests
+from e2e.support import deployed, manifests, queueing, racks
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from e2e.takeover import left_behind
@@ -145,13 +145,12 @@ def test_a_dry_run_names_the_steps_in_order_and_changes_nothing(plane, api, kueu
 
 
 def test_a_feature_in_use_that_is_not_supported_stops_the_move(api, kueue, tmp_path, folder):
-    wrapped, placed = manifests.workload("wrapped", "none"), manifests.workload("placed", "none")
+    wrapped = manifests.workload("wrapped", "none")
     wrapped["metadata"]["ownerReferences"] = [
         {"apiVersion": "workload.codeflare.dev/v1beta2", "kind": "AppWrapper", "name": "a", "uid": "1"}
     ]
-    placed["spec"]["podSets"][0]["topologyRequest"] = {"required": "rack"}
-    checked = manifests.cluster_queue("checked", {"racks": {"cpu": 1}}, admissionChecks=["provisioning"])
-    extra = [wrapped, placed, checked, manifests.flavor("racks", topologyName="racks")]
+    checked = manifests.cluster_queue("checked", {"plain": {"cpu": 1}}, admissionChecks=["provisioning"])
+    extra = [wrapped, checked]
     with left_behind.webhooks_answering(api):
         for each in extra:
             once_accepted(api.create, each)
@@ -162,7 +161,7 @@ def test_a_feature_in_use_that_is_not_supported_stops_the_move(api, kueue, tmp_p
     }
     (folder / "gates.yaml").write_text(yaml.safe_dump(gates))
     flags = ["--skip-standby", f"--kueue-config={folder / 'gates.yaml'}"]
-    causes = ("AppWrapper", "default/placed", "ResourceFlavor racks", "LWSImmutableGroupSize")
+    causes = ("AppWrapper", "LWSImmutableGroupSize")
     assert_stops_with_nothing_changed(api, tmp_path, *causes, flags=flags)
     overruled = sluiceway(api.kubeconfig, "takeover", *flags, "--ignore-unsupported", "--dry-run")
     assert "AppWrapper" in overruled.stderr and "would stop" not in overruled.stderr
@@ -227,7 +226,8 @@ def test_the_move_backs_up_protects_and_adopts(plane, api, kueue, folder):
     assert "is not what Kueue runs with" not in result.stderr
 
     saved = list(yaml.safe_load_all(backup.read_text()))
-    assert [each for each in saved if each["kind"] == "Workload"] == [e for e in kueue if e["kind"] == "Workload"]
+    workloads = [e for e in kueue if e["kind"] == "Workload"] + api.within(left_behind.PLACED).list("Workload")
+    assert [each for each in saved if each["kind"] == "Workload"] == workloads
     kinds = {"ClusterQueue", "CustomResourceDefinition", "APIService", "Deployment", "ConfigMap"}
     assert kinds <= {each["kind"] for each in saved}
     assert_one_line(sluiceway(plane.kubeconfig, "takeover", f"--backup={backup}"), "exists")
@@ -311,6 +311,24 @@ def test_nothing_stops_nothing_is_doubled_and_the_waiting_order_is_kept(api, kue
     owned = {each["metadata"]["uid"] for each in api.list("Workload") if "ownerReferences" in each["metadata"]}
     assert owned == {each["metadata"]["uid"] for each in kueue if each["kind"] == "Workload"}
     assert release.refusals() == []
+
+
+def test_a_placed_job_keeps_its_nodes_and_its_last_pod_is_ungated(api, release):
+    def hosts(job):
+        running = queueing.running_pods(api, f"job-name={job}")
+        return {pod["metadata"]["labels"][racks.INDEX]: pod["spec"]["nodeName"] for pod in running}
+
+    api, name = api.within(left_behind.PLACED), left_behind.PLACED
+    wait_for_equal(lambda: hosts(name), {"0": "gpu-2", "1": "spare"})
+    api.create(racks.job("two", 2))
+    queueing.wait_until_it_waits(api, "two")
+    api.create(racks.job("one", 1))
+    wait_for_equal(lambda: hosts("one"), {"0": "gpu-1"})
+    assert api.get("Job", name)["metadata"]["generation"] == 2 and len(api.list("Pod")) == 3
+    assert release.refusals() == []
+    for kind in ("Job", "ClusterQueue", "ResourceFlavor", "Topology"):
+        api.delete(kind, "" if kind == "Job" else name)
+    wait_for(lambda: not api.find("Topology", name) and not api.list("Workload"))
 
 
 def test_no_backup_is_restored_under_a_running_operator(plane, folder):

@@ -1,10 +1,10 @@
-"""A cluster in the shape that Kueue v0.19 leaves it: one Job runs and three wait. The CRDs are schemaless stand-ins."""
+"""A cluster in the shape that Kueue v0.19 leaves it: two Jobs run and three wait. The CRDs are schemaless stand-ins."""
 
 import contextlib
 import hashlib
 import time
 
-from e2e.support import manifests
+from e2e.support import manifests, racks
 from e2e.support.waiting import wait_for
 from sluiceway.api import times
 from sluiceway.sandbox import installation, loopback
@@ -13,6 +13,7 @@ GROUP = "kueue.x-k8s.io"
 MUTATING = "kueue-mutating-webhook-configuration"
 VISIBILITY = f"v1beta2.visibility.{GROUP}"
 WITH_DEFAULT_QUEUE = "has-default"
+PLACED = "placed"  # a namespace, and the name of its Job, queue, flavor and Topology
 
 _CONFIG_FILE = "controller_manager_config.yaml"
 _CONFIGURATION = """
@@ -34,6 +35,7 @@ _KINDS = {
     "ResourceFlavor": "Cluster",
     "AdmissionCheck": "Cluster",
     "Cohort": "Cluster",
+    "Topology": "Cluster",
     "WorkloadPriorityClass": "Cluster",
     "Forecast": "Cluster",  # as a later Kueue might add, and Sluiceway does not serve
 }
@@ -57,6 +59,7 @@ def create(plane, api):
     wait_for(lambda: times.stamp(time.time()) > older["metadata"]["creationTimestamp"], "the next second")
     _queue_job(api, "newer")
     _queue_job(api, "urgent", priorityClassName="high")
+    _place_job(api)
 
     api.create(manifests.namespace("kueue-system"))
     template = manifests.pod_template(restartPolicy="Always") | {"metadata": {"labels": _LABELS}}
@@ -121,25 +124,64 @@ def apply_status(api, workload, status, **query):
     ).json()
 
 
+def _place_job(api):
+    """Two Pods on the last two of three nodes. Kueue was stopped after it had ungated the first."""
+    pool, hosts = {"pool": PLACED}, ["gpu-1", "gpu-2", "spare"]
+    api.create_all(
+        manifests.namespace(PLACED),
+        *(racks.node(host, pool | {racks.RACK: "a"}, {racks.GPU: 1}) for host in hosts),
+        racks.topology(PLACED),
+        manifests.flavor(PLACED, nodeLabels=pool, topologyName=PLACED),
+        manifests.cluster_queue(PLACED, {PLACED: {racks.GPU: 100}}),
+    )
+    api = api.within(PLACED)
+    api.create(manifests.local_queue("q", PLACED))
+    job = api.create(
+        manifests.job(PLACED, "q", count=2, completionMode="Indexed", suspend=True, template=racks.template())
+    )
+    request = {"required": racks.RACK, "podIndexLabel": racks.INDEX}
+    pod_set = {"name": "main", "count": 2, "template": racks.template(), "topologyRequest": request}
+    workload = api.create(_workload_of(job, {"queueName": "q", "podSets": [pod_set]}))
+    one_each = {"domainCount": 1, "podCounts": {"universal": 1}}
+    slices = [one_each | {"valuesPerLevel": [{"universal": host}]} for host in hosts[1:]]
+    assignment = {"name": "main", "count": 2, "flavors": {racks.GPU: PLACED}, "resourceUsage": {racks.GPU: "2"}}
+    assignment["topologyAssignment"] = {"levels": [racks.HOSTNAME], "slices": slices}
+    apply_status(
+        api, workload, _admitted() | {"admission": {"clusterQueue": PLACED, "podSetAssignments": [assignment]}}
+    )
+
+    marks = {"labels": {f"{GROUP}/podset": "main"}, "annotations": {f"{GROUP}/workload": workload["metadata"]["name"]}}
+    started = {"metadata": marks, "spec": {"nodeSelector": pool, "schedulingGates": [racks.GATE]}}
+    api.patch("Job", PLACED, {"spec": {"suspend": False, "template": started}})
+    (first,) = wait_for(lambda: api.list("Pod", labelSelector=f"{racks.INDEX}=0"))
+    ungated = {"schedulingGates": None, "nodeSelector": {racks.HOSTNAME: hosts[1]}}
+    api.patch("Pod", first["metadata"]["name"], {"spec": ungated})
+
+
+def _workload_of(job, spec):
+    name, uid = job["metadata"]["name"], job["metadata"]["uid"]
+    digest = hashlib.sha1(f"Job\nbatch\n{name}\n{uid}".encode()).hexdigest()[:5]
+    workload = manifests.manifest(
+        manifests.KUEUE, "Workload", f"job-{name}-{digest}", {f"{GROUP}/job-uid": uid}, spec=spec
+    )
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": uid}
+    workload["metadata"] |= {"finalizers": _FINALIZERS, "ownerReferences": [owner | {"controller": True}]}
+    return workload
+
+
 def _queue_job(api, name, *, admitted=False, **pod_spec):
     template = manifests.pod_template(**pod_spec)
     marks = {f"{GROUP}/podset": "main", f"{GROUP}/local-queue-name": "q", f"{GROUP}/cluster-queue-name": "cq"}
     template["metadata"]["labels"] = marks if admitted else {}
     job = api.create(manifests.job(name, "q", suspend=not admitted, template=template))
-    uid, stored = job["metadata"]["uid"], job["spec"]["template"]
-    digest = hashlib.sha1(f"Job\nbatch\n{name}\n{uid}".encode()).hexdigest()[:5]
+    stored = job["spec"]["template"]
     stored["metadata"]["labels"] = {"batch.kubernetes.io/job-name": name}
     index = {"podIndexLabel": "batch.kubernetes.io/job-completion-index"}
     spec = {"queueName": "q", "active": True, "priority": 100 if pod_spec else 0}
     spec["podSets"] = [{"name": "main", "count": 1, "template": stored, "topologyRequest": index}]
     if pod_spec:
         spec["priorityClassRef"] = {"group": "scheduling.k8s.io", "kind": "PriorityClass", "name": "high"}
-    workload = manifests.manifest(
-        manifests.KUEUE, "Workload", f"job-{name}-{digest}", {f"{GROUP}/job-uid": uid}, spec=spec
-    )
-    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": uid}
-    workload["metadata"] |= {"finalizers": _FINALIZERS, "ownerReferences": [owner | {"controller": True}]}
-    return apply_status(api, api.create(workload), _admitted() if admitted else _waiting())
+    return apply_status(api, api.create(_workload_of(job, spec)), _admitted() if admitted else _waiting())
 
 
 def _admitted():
@@ -181,7 +223,7 @@ def _crd(kind, scope, group=GROUP, served=("v1beta1", "v1beta2")):
         }
         for name in served
     ]
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    plural = kind.lower().replace("topology", "topologie") + ("es" if kind.endswith("s") else "s")
     spec = {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural}, "versions": versions}
     return manifests.manifest(
         "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", _LABELS, spec=spec

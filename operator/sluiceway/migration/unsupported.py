@@ -15,15 +15,14 @@ async def find(
 ) -> tuple[list[str], list[str]]:
     """What is in use, and what is only defined."""
     kinds = {crd["spec"]["names"]["kind"]: definitions.resource_of(crd) for crd in crds}
-    queues, flavors, checks = [
-        await steps.listed(api, kinds[kind]) if kind in kinds else []
-        for kind in ("ClusterQueue", "ResourceFlavor", "AdmissionCheck")
+    queues, checks = [
+        await steps.listed(api, kinds[kind]) if kind in kinds else [] for kind in ("ClusterQueue", "AdmissionCheck")
     ]
     users = collections.defaultdict(list)
     for queue in queues:
         for reference in set(_references(queue.get("spec", {}))):
             users[reference].append(steps.named(queue))
-    lacking = [(each, "has a topologyName") for each in flavors if each.get("spec", {}).get("topologyName")] + [
+    lacking = [
         (each, "is answered by Kueue itself")
         for each in checks
         if each["spec"]["controllerName"].startswith(names.PREFIX)
@@ -46,8 +45,6 @@ async def find(
 
 
 def _references(spec: client.Object) -> Iterator[tuple[str, str]]:
-    for group in spec.get("resourceGroups") or ():
-        yield from (("ResourceFlavor", flavor["name"]) for flavor in group["flavors"])
     yield from (("AdmissionCheck", name) for name in spec.get("admissionChecks") or ())
     for rule in (spec.get("admissionChecksStrategy") or {}).get("admissionChecks") or ():
         yield "AdmissionCheck", rule["name"]
