@@ -52,6 +52,7 @@ def test_a_failed_node_is_replaced_while_the_other_pods_run_on(api, unique):
     wait_for_equal(lambda: hall.running("job-name=job"), ["a3", "a2"])
     assert hall.placed("job") == {"a2": 1, "a3": 1}
     assert survivor in api.list("Pod") and not condition(queueing.workload_of(api, "job"), "Evicted")
+    wait_for(lambda: hall.node("a1") in api.list("v1/Event", fieldSelector="reason=NodeReplaced")[0]["message"])
     api.patch("Node", hall.node("a1"), {"spec": {"taints": None}})
     wait_for(lambda: not api.find("Pod", lost["metadata"]["name"]))
 

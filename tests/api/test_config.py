@@ -107,7 +107,7 @@ def test_v1beta1_blocks_are_off_until_enabled(load):
         ("sluiceway: {queueUnlabelledPods: true}", "sluiceway.queueUnlabelledPods"),
         ("featureGates: {LWSImmutableGroupSize: false}", "featureGates.LWSImmutableGroupSize"),
         ("featureGates: {PriorityBoost: true}", "featureGates.PriorityBoost"),
-        ("featureGates: {TopologyAwareScheduling: true}", "featureGates.TopologyAwareScheduling"),
+        ("featureGates: {TopologyAwareScheduling: false}", "featureGates.TopologyAwareScheduling"),
     ],
 )
 def test_a_setting_with_no_effect_is_named(load, text, named):

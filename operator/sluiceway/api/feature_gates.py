@@ -43,16 +43,15 @@ _EITHER_WAY = """
 # Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
 _MOOT = """
     RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing SkipAncestorCheckForDeletedWorkloads
-    SparkApplicationIntegration VectorizedResourceRequests
+    SparkApplicationIntegration TASAssignmentsEncodingByHostnamePrefix TASCacheNodeMatchResults TASCacheTopologyTree
+    TASCachingRemainingResources VectorizedResourceRequests
 """
 
 # The gates of features that Sluiceway lacks start with these.
 _UNSUPPORTED = (
     "ElasticJobs",
     "KueueDRA",
-    "TAS",
     "TLSOptions",
-    "TopologyAwareScheduling",
 )
 
 

@@ -16,7 +16,7 @@ from sluiceway.controller.checks import multikueue, provisioning
 from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
 from sluiceway.controller.visibility import server as visibility_server
-from sluiceway.controller.watch import synchroniser, watches
+from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
 from sluiceway.kube import client, credentials, errors, lease
 
@@ -66,6 +66,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
             address = f"{visibility.bind_address or settings.webhook.host}:{visibility.bind_port}"
             services.append(start(visibility_server.Server(running, unfenced, address).run()))
         services.append(start(pod_watch.run()))
+        services.append(start(node_watch.NodeWatch(running, unfenced).run()))
         services.append(start(provisioning.service(running, unfenced)))
         services.append(start(multikueue.service(running, unfenced, known_jobs)))
         services.append(start(kueue_detector.KueueDetector(running).run()))

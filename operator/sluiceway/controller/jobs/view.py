@@ -6,9 +6,9 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
 from sluiceway.controller.jobs import pod_index
-from sluiceway.core import manager
+from sluiceway.core import manager, node_view
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
-from sluiceway.jobs import keys, plans, settings, started_pods, starting
+from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
 
 
@@ -65,10 +65,10 @@ class View:
                 self._slices[key] = known
 
     def failed_hosts(self, workload: records.Workload) -> Collection[str]:
-        return {each.name for each in workload.status.unhealthy_nodes}
+        return node_view.failed_hosts(self._manager, self._manager.workloads[workload.uid])
 
     def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
-        return placements.read(starting.assignment(workload, pod_set))
+        return node_view.held_leaves(self._manager.workloads[workload.uid], pod_set)
 
     def may_have_started(self, body: Object) -> bool:
         return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])

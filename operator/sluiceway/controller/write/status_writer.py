@@ -19,7 +19,7 @@ INTERVAL_IN_BURST_SECONDS = 10.0
 APART_IN_BURST_SECONDS = 0.1
 
 _RESOURCES = {resource.kind: resource for resource in resources.DECISION_INPUTS}
-_WRITTEN_KINDS = "ClusterQueue", "LocalQueue", "Cohort", "QueuePolicy", "AdmissionCheck", "ResourceFlavor"
+_WRITTEN_KINDS = "ClusterQueue", "LocalQueue", "Cohort", "QueuePolicy", "AdmissionCheck", "ResourceFlavor", "Topology"
 
 Key = tuple[str, str]
 

@@ -1,15 +1,21 @@
 """The Events that tell a Workload's story, derived from the transitions that were stored."""
 
-from sluiceway.api import conditions, names, records, resources, slices
+from sluiceway.api import conditions, names, placements, records, resources, slices
 from sluiceway.controller import runtime
 from sluiceway.controller.write import events
 from sluiceway.core.pending import queue_order
-from sluiceway.core.state import observers
+from sluiceway.core.state import observers, workload_state
 
 _WARNED_CAUSES = {
     "AdmissionCheck": "AdmissionCheckRejected",
     "MaximumExecutionTimeExceeded": "MaximumExecutionTimeExceeded",
 }
+
+
+def _hosts(workload: records.Workload) -> set[str]:
+    assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
+    found = filter(None, (placements.read(each.topology_assignment) for each in assignments))
+    return {values[-1] for placement in found for values, _ in placement.leaves}
 
 
 class WorkloadEvents(observers.Observer):
@@ -38,8 +44,14 @@ class WorkloadEvents(observers.Observer):
                 self._post(preemptor.record, "PreemptedWorkload", f"Preempted workload {new.key}")
         if (finished := transition.became(conditions.FINISHED)) and finished.reason == slices.REPLACED:
             self._post(new, slices.REPLACED, finished.message)
+        revised = old.status.admission and new.status.admission and old.status.admission != new.status.admission
+        if revised and was_reserved == reserved and (lost := sorted(_hosts(old) - _hosts(new))):
+            self._post(new, "NodeReplaced", f"Moved off {', '.join(lost[:10])}, which failed", warning=True)
         if old.annotations.get(names.ADMISSION_GATED_BY) and not new.annotations.get(names.ADMISSION_GATED_BY):
             self._post(new, "AdmissionGateCleared", "No admission gate is left")
+
+    def second_pass_failed(self, workload: workload_state.WorkloadState, message: str) -> None:
+        self._post(workload.record, "SecondPassFailed", message, warning=True)
 
     def _post(self, workload: records.Workload, reason: str, message: str, *, warning: bool = False) -> None:
         subject = events.Subject(resources.WORKLOADS, workload.namespace, workload.name, workload.uid)
