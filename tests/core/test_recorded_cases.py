@@ -7,7 +7,7 @@ import pytest
 from e2e.support import cases, states
 from tests.core import builders, driver
 
-NEEDS_SERVER = ("kind: Job", "refused:", "kind: Topology")
+NEEDS_SERVER = ("kind: Job", "refused:")
 CASES = [case for case in cases.PATHS if not any(map(case.read_text().__contains__, NEEDS_SERVER))]
 
 
