@@ -73,7 +73,8 @@ class Writer:
         else:
             changes = list(write.operations) or write.body
             reply = await api.patch(*address, changes, subresource=write.subresource, metadata_only=False)
-        if write.resource in self._runtime.feeds:  # the kind of a job's child need not be watched
+        of_a_job = write.resource == resources.PODS and objects.labels(reply).get(keys.MANAGED) != "true"
+        if write.resource in self._runtime.feeds and not of_a_job:  # the kind of a job's child need not be watched
             self._runtime.observe(write.resource, reply)
 
     def _measure(self, write: plans.Write, job: objects.Object) -> None:
