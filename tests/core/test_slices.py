@@ -11,8 +11,10 @@ PREEMPTS = {"preemption": {"withinClusterQueue": "LowerPriority"}}
 def piece(name, count, replaces=None, *, in_part=False, **spec):
     marks = {names.ELASTIC_JOB: "true", names.PARTIAL_GROWTH: "true" if in_part else None}
     marks[names.SLICE_REPLACEMENT_FOR] = replaces and f"{builders.NAMESPACE}/{replaces}"
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "elastic", "uid": "elastic", "controller": True}
     return driver.merged(
-        builders.owned(builders.workload(name, "q", count=count, **spec)), {"metadata": {"annotations": marks}}
+        builders.workload(name, "q", count=count, **spec),
+        {"metadata": {"annotations": marks, "ownerReferences": [owner]}},
     )
 
 

@@ -62,7 +62,8 @@ class Loaded:
 def load(cluster: connection.Connection, namespace: str | None = None, config_file: Path | None = None) -> Loaded:
     """Every namespace is read, since all share the quota. Where that is forbidden, only `namespace` is."""
     loaded = Loaded(*_configuration(cluster, config_file))
-    for resource in resources.DECISION_INPUTS:
+    of_devices = resources.DEVICE_INPUTS if loaded.config.device_mappings else ()
+    for resource in (*of_devices, *resources.DECISION_INPUTS):
         try:
             _read(cluster, resource, namespace or cluster.namespace, loaded)
         except connection.Failure as failure:
@@ -70,7 +71,8 @@ def load(cluster: connection.Connection, namespace: str | None = None, config_fi
                 loaded.hidden[resource.kind] = resource.plural
             elif failure.status != 404:
                 raise
-            elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES):  # Kueue and 0.1.0 each lack one
+            # Kueue, 0.1.0 and an older Kubernetes each lack some.
+            elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES, *of_devices):
                 missing = f"{resource.plural} in {resource.api_version}"
                 raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
     if loaded.lacks_nodes():

@@ -6,6 +6,7 @@ import msgspec
 
 from sluiceway.core import view
 from sluiceway.insight import (
+    growth,
     history,
     naming,
     needs,
@@ -45,7 +46,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
             placement=placement.of(seen, entry),
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
-            notes=provisioning.notes(entry),
+            notes=growth.notes(seen, entry) + provisioning.notes(entry),
         )
     options = needs.options(seen, entry, queue)
     takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
@@ -69,6 +70,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         history=history.of(seen, entry),
         remedies=remedies.of(seen, entry, cause, options, more),
         notes=stopping.notes(seen, () if entry.held_quota else holders)
+        + growth.notes(seen, entry)
         + provisioning.notes(entry)
         + _doubts(seen, entry),
     )

@@ -2,7 +2,7 @@
 
 from sluiceway.api import names
 from sluiceway.core import view
-from sluiceway.insight import naming, situation
+from sluiceway.insight import growth, naming, situation
 
 _SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
 _SHORT_NAMES |= {"lws": "leaderworkerset", "aw": "appwrapper", "sparkapp": "sparkapplication"}
@@ -22,7 +22,7 @@ def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> lis
         return [entry]
     found: dict[tuple[str, int, str], view.WorkloadState] = {}
     # A job that was deleted and made again can leave its earlier Workload behind for a moment.
-    for entry in sorted(_within(seen, namespace), key=lambda each: (not each.record.deleting, each.record.created)):
+    for entry in sorted(_within(seen, namespace), key=_latest_last):
         for owner in entry.record.owners:
             if owner.name == name and kind in ("", kind_of(owner.kind)):
                 replica = entry.record.annotations.get(names.COMPONENT_INDEX, "")
@@ -32,6 +32,10 @@ def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> lis
 
 def targets(seen: situation.Situation, namespace: str) -> list[str]:
     return sorted({naming.target(entry.record) for entry in _within(seen, namespace)})
+
+
+def _latest_last(entry: view.WorkloadState) -> tuple[object, ...]:
+    return not entry.record.deleting, entry.record.created, growth.newest_last(entry)
 
 
 def _within(seen: situation.Situation, namespace: str) -> list[view.WorkloadState]:

@@ -52,6 +52,10 @@ def _by_cause(
             yield Remedy(Action.FIX, f"An admin can label namespace {record.namespace}, or widen the selector.")
         case view.Cause.INVALID | view.Cause.UNSUPPORTED:
             yield Remedy(Action.FIX, "Change the job as the reason says, and submit it again.")
+        case view.Cause.DEVICES:
+            yield Remedy(
+                Action.FIX, "Mend what the reason names. It is tried again when a template or the devices change."
+            )
         case view.Cause.LIMIT_REACHED:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")

@@ -120,6 +120,7 @@ def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State
     if entry.assumed:
         flavors = words.listed(sorted({flavor for flavor, _ in entry.charge.usage})) if entry.charge else ""
         granted = sum(each.count or 0 for each in entry.assumed.admission.pod_set_assignments)
+        granted -= sum(each.running for each in entry.requests.pod_sets) if entry.requests else 0
         part = (
             f", with {granted} of its {entry.requests.pods} pods"
             if entry.requests and granted < entry.requests.pods

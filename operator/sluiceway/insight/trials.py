@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from sluiceway.api import names
 from sluiceway.core import view
-from sluiceway.insight import shapes, situation, words
+from sluiceway.insight import growth, shapes, situation, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
@@ -15,10 +15,12 @@ def remedies(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[s
     if not seen.complete or entry.requests is None or entry.held_quota or entry.assumed:
         return
     if queue := seen.queue_of(entry):
-        yield from _shorter_run(seen, entry, queue)
+        if not entry.requests.grows:  # a running job can change neither its limit nor its queue
+            yield from _shorter_run(seen, entry, queue)
         yield from _fewer_pods(seen, entry)
         yield from _higher_priority(seen, entry)
-    yield from _other_queues(seen, entry)
+    if not entry.requests.grows:
+        yield from _other_queues(seen, entry)
 
 
 def first_success(seen: situation.Situation, entry: view.WorkloadState, moments: list[float]) -> float | None:
@@ -45,9 +47,10 @@ def _fewer_pods(seen: situation.Situation, entry: view.WorkloadState) -> Iterato
     assert entry.requests is not None
     if len(entry.requests.pod_sets) == 1 and entry.requests.pods > 1 and not entry.requests.fault:
         elastic = view.WorkloadRequests((dataclasses.replace(entry.requests.pod_sets[0], min_count=1),))
-        if (found := view.start_with(seen.world, entry, seen.now, elastic)) and (
-            count := found.counts[0]
-        ) < entry.requests.pods:
+        found = view.start_with(seen.world, entry, seen.now, elastic)
+        if found and entry.requests.grows:
+            yield from growth.remedies(entry, found.counts[0])
+        elif found and (count := found.counts[0]) < entry.requests.pods:
             fewer = f"{words.counted(count, 'pod')} in place of {entry.requests.pods}"
             yield Remedy(Action.SET_POD_COUNT, f"With {fewer} it would {_outcome(found)}.", count)
 

@@ -39,7 +39,7 @@ async def find(
     chosen, workloads = settings.read(installed), collections.defaultdict(list)
     async for page in api.pages(kinds["Workload"]):
         for workload in map(records.workload, page):
-            for finding in set(_findings(workload, chosen)):
+            for finding in {*_findings(workload, chosen), *_of_devices(workload, installed)}:
                 workloads[finding].append(workload.key)
     return in_use + [f"{finding} (Workload {_some(keys)})" for finding, keys in sorted(workloads.items())], unused
 
@@ -64,6 +64,12 @@ def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator
         yield "Sluiceway sends no elastic job or LeaderWorkerSet to a worker cluster, and would stop this one"
     if not workload.is_true(conditions.FINISHED) and (refusal := workload_requests.refusal_of(workload)):
         yield refusal.message
+
+
+def _of_devices(workload: records.Workload, installed: config.Configuration) -> Iterator[str]:
+    claims = any(each.spec.shape.needs.resource_claims for each in workload.pod_sets)
+    if claims and not (installed.device_mappings or workload.is_true(conditions.FINISHED)):
+        yield "Sluiceway is installed without resources.deviceClassMappings, so it would admit nothing with claims"
 
 
 def _some(found: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from sluiceway.api import conditions, config, names, records, resources
 from sluiceway.core import manager, view
 from sluiceway.simulation import node_objects
 
-_INPUTS = (resources.NODES, resources.PODS, *resources.DECISION_INPUTS)
+_INPUTS = (resources.NODES, resources.PODS, *resources.DEVICE_INPUTS, *resources.DECISION_INPUTS)
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(_INPUTS)}
 
 
@@ -193,6 +193,9 @@ class Engine(view.Observer):
 
     def _end(self, job: Job, outcome: str) -> None:
         self._stop(job, outcome)
+        for growth in self.manager.slices.replacements(job.record):
+            if not growth.record.is_true(conditions.ADMITTED):
+                self._end(self.jobs[growth.uid], outcome)
         del self.jobs[job.record.uid]
         self.manager.forget("Workload", job.record.uid)
 

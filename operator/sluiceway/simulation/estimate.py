@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sluiceway.api import conditions, config, records
+from sluiceway.api import conditions, config, names, records
 from sluiceway.core import view
 from sluiceway.simulation import engine, run_times
 
@@ -115,6 +115,8 @@ class _Evidence:
 
     def unknown(self, job: engine.Job) -> Estimate:
         entry = self._world.workloads.get(job.record.uid)
+        if entry is None and names.SLICE_REPLACEMENT_FOR in job.record.annotations and not job.record.status.admission:
+            return Estimate(None, "The job ends before there is quota for it to grow.")
         if entry is None or entry.pending_reason is None or entry.counted is None:
             return Estimate(None, "It is being stopped, and will not be queued again.")
         if entry.pending_reason.cause is view.Cause.ADMISSION_CHECKS:

@@ -3,7 +3,7 @@
 import bisect
 from collections.abc import Hashable, Iterable
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, records, slices
 
 
 def of_finished(record: records.Workload) -> float | None:
@@ -16,7 +16,9 @@ class RunTimes:
     def __init__(self, workloads: Iterable[records.Workload]) -> None:
         self._seen: dict[Hashable, list[float]] = {}
         for record in workloads:
-            if (seconds := of_finished(record)) is not None and record.status.admission:
+            finished = record.is_true(conditions.FINISHED)
+            grew = finished and finished.reason == slices.REPLACED  # its job ran on
+            if (seconds := of_finished(record)) is not None and record.status.admission and not grew:
                 for key, _ in _likenesses(record, record.status.admission.cluster_queue):
                     self._seen.setdefault(key, []).append(seconds)
         for times in self._seen.values():

@@ -12,7 +12,10 @@ from sluiceway.simulation import engine, node_objects, provisioning, racks, trac
 
 Body = dict[str, Any]
 
-_KINDS = {resource.kind: resource for resource in (*resources.DECISION_INPUTS, resources.PROVISIONING_CONFIGS)}
+_KINDS = {
+    resource.kind: resource
+    for resource in (*resources.DECISION_INPUTS, *resources.DEVICE_INPUTS, resources.PROVISIONING_CONFIGS)
+}
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
 _UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster")
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}

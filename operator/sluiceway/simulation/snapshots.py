@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, nesting, records, resources, times
+from sluiceway.api import conditions, config, devices, names, nesting, records, resources, times
 from sluiceway.simulation import node_objects, run_times, setups, traces
 
 _KIND = "Snapshot"
@@ -16,7 +16,7 @@ _KEPT_SETTINGS = ("fairSharing", "admissionFairSharing", "resources", "waitForPo
 
 
 def take(objects: list[setups.Body], settings: config.Configuration, now: float) -> setups.Body:
-    """Only what decides admission is kept: no image, command, environment variable or annotation."""
+    """Only what decides admission is kept: no image, command, environment variable or annotation of a user's."""
     return {
         "apiVersion": resources.QUEUE_POLICIES.api_version,
         "kind": _KIND,
@@ -56,8 +56,12 @@ def _slim(body: setups.Body) -> setups.Body:
     kept = (*_KEPT_METADATA, "labels") if body["kind"] == "Namespace" else _KEPT_METADATA
     slim: dict[str, Any] = {key: value for key, value in body.items() if key != "status"}
     slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}
+    if form := devices.KINDS.get(body["kind"]):  # a driver's own settings are left out
+        slim["spec"] = msgspec.to_builtins(msgspec.convert(body, form).spec)
     if body["kind"] == "Workload":
         record, status = records.workload(body), body.get("status") or {}
+        if replaced := record.annotations.get(names.SLICE_REPLACEMENT_FOR):
+            slim["metadata"]["annotations"] = {names.SLICE_REPLACEMENT_FOR: replaced}
         needs = (
             {"template": {"spec": msgspec.to_builtins(each.spec.shape.needs, order="deterministic")}}
             for each in record.pod_sets
@@ -74,12 +78,20 @@ def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
     # The operator breaks a tie within one second by UID, and a replay by the order of the trace.
     for record in sorted(workloads, key=lambda record: (record.created, record.uid)):
         seconds, remark = _run_time(record, history, taken)
+        submitted, admitted = record.created, record.is_true(conditions.ADMITTED)
+        if names.SLICE_REPLACEMENT_FOR in record.annotations and not record.condition(conditions.EVICTED):
+            # Each size of an elastic job is replayed as a job of its own, which arrives as the one before it ends.
+            if admitted:
+                submitted = conditions.since(admitted)
+            else:
+                seconds, remark = None, "left out as growth of an elastic job that has not been admitted"
         if remark:
             trace.remarks[remark] += 1
         if seconds is not None:
             where = record.queue_name, record.namespace
-            job = (record.name, int(record.created), int(seconds), record.pod_sets, *where)
+            job = (record.name, int(submitted), int(seconds), record.pod_sets, *where)
             trace.jobs.append(traces.Submission(0, *job, record.priority, record.max_run_seconds))
+    trace.jobs.sort(key=lambda job: job.submit)
     return trace
 
 
