@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from charts import config_schema
-from sluiceway.api import admission_policies, config, crds
+from sluiceway.api import admission_policies, config, crds, device_mappings
 from sluiceway.jobs import leader_worker_set, registration, settings, unqueued_kinds
 from sluiceway.migration import standby
 from sluiceway.sandbox import programs
@@ -32,6 +32,7 @@ def chart_files() -> dict[Path, str]:
         "replaceable": list(config.REPLACEABLE_FRAMEWORKS),
         "own": _needs(_enabling(own_kind=True)),
         "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
+        "devices": _needs(_enabling(devices=True)),
         "known": [{"kind": each.kind, "rule": unqueued_kinds.rule(each)} for each in unqueued_kinds.known()],
         "warning": _warning(),
     }
@@ -75,10 +76,16 @@ def render(values: Object, helm: tuple[str, ...] = programs.HELM_4) -> list[Obje
 
 
 def _enabling(
-    *frameworks: str, own_kind: bool = False, every_job: bool = False, unlabelled_pods: bool = False
+    *frameworks: str,
+    own_kind: bool = False,
+    every_job: bool = False,
+    unlabelled_pods: bool = False,
+    devices: bool = False,
 ) -> config.Configuration:
     described = _OWN_KIND | {"kind": "Own", "suspend": "spec.suspend", "podSets": [{"at": "spec"}]}
+    mapping = device_mappings.DeviceClassMapping(name="any", device_class_names=("any",))
     return config.Configuration(
+        resources=config.Resources(device_class_mappings=(mapping,) if devices else ()),
         manage_jobs_without_queue_name=every_job,
         integrations=config.Integrations(frameworks=frameworks),
         sluiceway=config.Sluiceway(job_kinds=(described,) if own_kind else (), queue_unlabelled_pods=unlabelled_pods),
@@ -109,7 +116,7 @@ def _entries(*, every_job: bool) -> list[Object]:
     """Every webhook entry there can be, less what the chart fills in."""
     return [
         {key: value for key, value in entry.items() if key not in ("rules", "namespaceSelector")}
-        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job, unlabelled_pods=True))
+        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job, unlabelled_pods=True, devices=True))
     ]
 
 

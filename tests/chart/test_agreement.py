@@ -38,6 +38,9 @@ VALID = [
     "leaderElection: {leaseDuration: 0s, renewDeadline: 0s, retryPeriod: 500ms}",
     "namespace: ''\nmetrics: {bindAddress: ''}\nhealth: {healthProbeBindAddress: '', livenessEndpointName: ''}",
     "internalCertManagement: {webhookServiceName: '', webhookSecretName: ''}\nwebhook: {host: '', certDir: ''}",
+    "resources: {deviceClassMappings: [{name: gpus, deviceClassNames: [a.io, b.io]}]}",
+    """resources: {deviceClassMappings: [{name: m, deviceClassNames: [a.io], sources: [
+        {counter: {name: memory, driver: a.io, deviceSelector: {cel: {expression: 'true'}}}}]}]}""",
     "resources: {quotaCheckStrategy: '', transformations: [{input: a, strategy: '', outputs: {b: 5Gi, c: 0.5}}]}",
     V1BETA1,
     V1BETA1 + "waitForPodsReady: {enable: true}\nfairSharing: {enable: true, preemptionStrategies: []}",
@@ -84,6 +87,8 @@ INVALID = [
     "managedJobsNamespaceSelector: {matchLabels: {a: b c}}",
     "resources: {transformations: [{input: a}, {input: a, strategy: Replace}]}",
     "resources: {transformations: [{input: a, outputs: {b: 1GB}}]}",
+    "resources: {deviceClassMappings: [{name: a, deviceClassNames: [a.io]}, {name: b, deviceClassNames: [a.io]}]}",
+    "resources: {deviceClassMappings: [{name: a, deviceClassNames: []}]}",
     "resources: {quotaCheckStrategy: IgnoreUndeclared, excludeResourcePrefixes: [a]}",
     "integrations: {frameworks: [batch/job, pods]}",
     "integrations: {frameworks: [pod, pod]}",

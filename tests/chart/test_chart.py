@@ -99,6 +99,7 @@ def test_both_helms_lint_it_and_render_the_same(helm, everything):
         {"integrations": {"frameworks": ["trainer.kubeflow.org/trainjob"], "externalFrameworks": ["RayJob.v1.ray.io"]}},
         {"integrations": {"frameworks": ["pod"]}, "sluiceway": {"queueUnlabelledPods": True}},
         {"integrations": {"frameworks": ["deployment"]}, "sluiceway": {"queueUnlabelledPods": True}},
+        {"resources": {"deviceClassMappings": [{"name": "gpus", "deviceClassNames": ["gpu.example.com"]}]}},
         EVERYTHING["config"],
         EVERYTHING["config"] | {"manageJobsWithoutQueueName": True},
     ],

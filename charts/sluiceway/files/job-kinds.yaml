@@ -1117,6 +1117,37 @@ unlabelledPods:
     resources: [pods]
     operations: [CREATE]
     scope: Namespaced
+devices:
+  operator:
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch, delete]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses]
+    verbs: [get, list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceslices]
+    verbs: [get, list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaimtemplates]
+    verbs: [get, list, watch]
+  submitter: []
+  queued: []
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  claim-templates.sluiceway.dev:
+  - apiGroups: [resource.k8s.io]
+    apiVersions: [v1]
+    resources: [resourceclaimtemplates]
+    operations: [CREATE]
+    scope: Namespaced
 known:
 - kind: Job
   rule:

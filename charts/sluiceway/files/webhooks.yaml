@@ -126,6 +126,16 @@ labelledJobs:
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: claim-templates.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /claim-template}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions: []
 - name: unlabelled-pods.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -278,6 +288,16 @@ everyJob:
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: claim-templates.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /claim-template}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions: []
 - name: unlabelled-pods.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:

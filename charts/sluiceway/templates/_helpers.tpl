@@ -69,6 +69,24 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   {{- if has .input $inputs }}{{ fail (printf "config.resources.transformations: %s is listed twice" .input) }}{{ end }}
   {{- $inputs = append $inputs .input }}
 {{- end }}
+{{- $quotas := list }}
+{{- $counters := dict }}
+{{- range dig "resources" "deviceClassMappings" nil $config }}
+  {{- if has .name $quotas }}{{ fail (printf "config.resources.deviceClassMappings: %s is listed twice" .name) }}{{ end }}
+  {{- $quotas = append $quotas .name }}
+  {{- $counter := "" }}
+  {{- with .sources }}{{ $counter = (first .).counter.name }}{{ end }}
+  {{- if and $counter (not (dig "featureGates" "KueueDRAIntegrationPartitionableDevices" true $config)) }}
+    {{- fail "config.resources.deviceClassMappings: sources need the gate KueueDRAIntegrationPartitionableDevices" }}
+  {{- end }}
+  {{- range .deviceClassNames }}
+    {{- $earlier := get $counters . | default list }}
+    {{- if and $earlier (or (not $counter) (has "" $earlier) (has $counter $earlier)) }}
+      {{- fail (printf "config.resources.deviceClassMappings: %s is mapped twice, which it can be only to different counters" .) }}
+    {{- end }}
+    {{- $_ := set $counters . (append $earlier $counter) }}
+  {{- end }}
+{{- end }}
 {{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
 {{- $names := keys $known.builtIn }}
 {{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
@@ -143,7 +161,16 @@ internalCertManagement:
   {{- $text := toJson $known.own | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
   {{- $kinds = append $kinds (fromJson $text) }}
 {{- end }}
+{{- if include "sluiceway.deviceRules" . }}{{ $kinds = append $kinds $known.devices }}{{ end }}
 {{- toYaml $kinds }}
+{{- end }}
+
+{{/* The rule for reading what claims are charged by. Empty unless devices have quota. */}}
+{{- define "sluiceway.deviceRules" -}}
+{{- $config := include "sluiceway.config" . | fromYaml }}
+{{- if and (dig "resources" "deviceClassMappings" nil $config) (dig "featureGates" "KueueDRAIntegration" true $config) -}}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceclaimtemplates, resourceslices], verbs: [get, list, watch]}
+{{- end }}
 {{- end }}
 
 {{/* One list of rules from all enabled kinds. Takes the root context and the list's key. */}}

@@ -44,6 +44,7 @@ rules:
   - {apiGroups: [""], resources: [configmaps], resourceNames: [sluiceway], verbs: [get]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list]}
+  {{- include "sluiceway.deviceRules" . | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -38,7 +38,8 @@ DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 _EITHER_WAY = """
     AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady LocalQueueMetrics
     MetricForWorkloadCreationLatency MetricsForCohorts MultiKueue PartialAdmission QuotaCheckStrategy
-    ReclaimablePods VisibilityOnDemand
+    ReclaimablePods VisibilityOnDemand ElasticJobsViaWorkloadSlices KueueDRAIntegration
+    KueueDRAIntegrationExtendedResource KueueDRAIntegrationPartitionableDevices
 """
 # Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
 _MOOT = """
@@ -48,11 +49,7 @@ _MOOT = """
 """
 
 # The gates of features that Sluiceway lacks start with these.
-_UNSUPPORTED = (
-    "ElasticJobs",
-    "KueueDRA",
-    "TLSOptions",
-)
+_UNSUPPORTED = ("TLSOptions",)
 
 
 def warning(gate: str, wanted: bool) -> str | None:

@@ -246,7 +246,7 @@ class Configuration(Model, frozen=True, kw_only=True):
     @property
     def device_mappings(self) -> tuple[DeviceClassMapping, ...]:
         """Without any, no object of DRA is read."""
-        return self.resources.device_class_mappings if self.feature_gates.get("KueueDRAIntegration", True) else ()
+        return self.resources.device_class_mappings if self.allows("KueueDRAIntegration") else ()
 
     @property
     def system_namespaces(self) -> tuple[str, ...]:

@@ -113,7 +113,9 @@
   ready: [{condition: Ready}]
   refuse:
     - when: {path: spec.rayClusterConfig.enableInTreeAutoscaling}
-      because: spec.rayClusterConfig.enableInTreeAutoscaling would grow the cluster beyond the quota it was given
+      because: *only-elastic
+      unlessElastic: true
+  elastic: true
   # KubeRay would start a second cluster. If `suspend` changes too, it edits the one that it has.
   restartOn:
     fields: [spec.rayClusterConfig, spec.upgradeStrategy.type]

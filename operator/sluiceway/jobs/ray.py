@@ -26,6 +26,10 @@ class WithAutoscaler(kind.Kind):
 class RayService(WithAutoscaler):
     leaves_children = True  # during an upgrade KubeRay passes `suspend` on to the new cluster only
 
+    def live_clusters(self, job: Object) -> list[str]:
+        statuses = ("activeServiceStatus", "pendingServiceStatus")
+        return sorted(set(filter(None, (objects.get(job, ("status", each, "rayClusterName")) for each in statuses))))
+
     def acknowledges_stop(self, job: Object) -> bool:
         return False  # a service that is not ready can have all its Pods
 

@@ -102,7 +102,7 @@ def read(config: Configuration) -> Settings:
         unlabelled_pods=config.sluiceway.queue_unlabelled_pods and "pod" in frameworks,
         queue_labels_on_pods=config.allows("AssignQueueLabelsForPods"),
         namespaces=config.managed_jobs_namespace_selector,
-        elastic=config.feature_gates.get("ElasticJobsViaWorkloadSlices", True),
+        elastic=config.allows("ElasticJobsViaWorkloadSlices"),
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),
     )
 

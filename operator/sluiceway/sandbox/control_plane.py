@@ -21,6 +21,7 @@ _CONTROLLERS = (
     "namespace",
     "pod-garbage-collector",
     "replicaset",
+    "resourceclaim",
     "resourcequota",
     "root-ca-certificate-publisher",
     "serviceaccount",

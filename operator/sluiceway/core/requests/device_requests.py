@@ -21,7 +21,7 @@ class DeviceRequests:
         for mapping in settings.device_mappings:
             for name in mapping.device_class_names:
                 self._mappings.setdefault(name, []).append(mapping)
-        self._maps_extended = settings.feature_gates.get("KueueDRAIntegrationExtendedResource", True)
+        self._maps_extended = settings.allows("KueueDRAIntegrationExtendedResource")
         self._claims: dict[str, device_claims.Claim] = {}
         self.extended = self._extended_resources()
 
