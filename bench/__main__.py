@@ -12,7 +12,7 @@ from typing import NamedTuple
 import uvloop
 
 import sluiceway
-from bench import chart, contenders, peer_runner, scenarios, sharing
+from bench import answering, chart, contenders, peer_runner, scenarios, sharing
 from sluiceway.kube import client, credentials
 
 BOTH = contenders.SLUICEWAY, contenders.PEER
@@ -24,6 +24,7 @@ class Scenario(NamedTuple):
     entrants: tuple[str, ...] = BOTH
     fair_sharing: bool = False
     lease: bool = False
+    visibility: bool = False
 
 
 def all_scenarios(runner):
@@ -37,6 +38,7 @@ def all_scenarios(runner):
         "tree": Scenario(sharing.tree, fair_sharing=True),
         "churn": Scenario(sharing.churn, fair_sharing=True),
         "stall": Scenario(sharing.stall, alone, fair_sharing=True, lease=True),
+        "answers": Scenario(answering.answers, alone, visibility=True),
         "crowd": Scenario(scenarios.crowd, alone, lease=True),
     }
     for name, config in {"runner": "baseline", "large-scale": "large-scale"}.items() if runner else ():
@@ -49,7 +51,9 @@ def measure(scenario, contender, options):
         async with client.Client(credentials.load(stage.plane.kubeconfig), timeout=120) as api:
             return await scenario.run(stage, api)
 
-    with contenders.staged(contender, options, fair_sharing=scenario.fair_sharing, lease=scenario.lease) as stage:
+    with contenders.staged(
+        contender, options, fair_sharing=scenario.fair_sharing, lease=scenario.lease, visibility=scenario.visibility
+    ) as stage:
         return uvloop.run(run(stage))
 
 

@@ -71,7 +71,7 @@ class Meter:
 
 
 @contextlib.contextmanager
-def staged(contender, options, *, fair_sharing=False, lease=False):
+def staged(contender, options, *, fair_sharing=False, lease=False, visibility=False):
     """No controller manager and no nodes: they would cost both contenders the same, and hide the difference."""
     with (
         tempfile.TemporaryDirectory(prefix="sluiceway-bench-") as logs,
@@ -88,6 +88,6 @@ def staged(contender, options, *, fair_sharing=False, lease=False):
             file = Path(logs, "config.yaml")
             file.write_text(yaml.safe_dump(_CONFIGURATION | (_FAIR_SHARING if fair_sharing else {})))
             flags = ["--leader-elect" if lease else "--no-leader-elect"]
-            stage.operator = local_operator.LocalOperator(plane, file, flags=flags)
+            stage.operator = local_operator.LocalOperator(plane, file, flags=flags, visibility=visibility)
             stage.operator.start()
         yield stage

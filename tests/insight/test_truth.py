@@ -1,5 +1,7 @@
 """What `explain` and `queues` say of Pods that are not ready, past preemptions, borrowing, and deleted queues."""
 
+import collections
+
 import pytest
 
 from sluiceway.api import times
@@ -8,8 +10,8 @@ from sluiceway.cli.render import explanation_text, queue_text
 from sluiceway.core import view
 from sluiceway.insight import overview, readiness
 from sluiceway.insight.shapes import State
-from tests.core import driver
-from tests.core.builders import flavor, owned, queue, workload
+from tests.core import driver, histories
+from tests.core.builders import flavor, owned, policy, queue, workload
 from tests.insight import scenes
 
 GPU = "nvidia.com/gpu"
@@ -114,6 +116,18 @@ def test_a_borrowed_cpu_keeps_it_from_reclaiming_a_gpu(apart):
     assert explained.preemption.summary.endswith("but not while it would borrow.")
     world.edit("ClusterQueue", "own", **team("own", 2, 1)[0]["spec"])
     assert world.running() == {"train"}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_estimate_is_the_same_without_the_other_trees(seed):
+    history = histories.History(seed, sharing=seed % 2)
+    history.world.create(*(policy(name, runTime={"defaultSeconds": 500}) for name in histories.QUEUES))
+    collections.deque(history.steps(150))
+    everything = scenes.seen(history.world, estimates=True)
+    for uid in everything.world.workloads:
+        one = scenes.seen(history.world, estimates=True)
+        one.wants_estimates = {uid}
+        assert one.estimate(uid) == everything.estimate(uid)
 
 
 @pytest.fixture

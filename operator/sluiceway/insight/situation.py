@@ -148,7 +148,8 @@ class Situation:
             return None
         unmade = kept.estimated is not None and uid not in kept.estimated and (wanted is None or uid in wanted)
         if kept.estimates is None or unmade:
-            kept.estimates, kept.estimated = self.estimator(self.objects, self.world.config, self.now, wanted), wanted
+            objects = self.objects if wanted is None else self._bearing_on(wanted)
+            kept.estimates, kept.estimated = self.estimator(objects, self.world.config, self.now, wanted), wanted
         return kept.estimates.get(uid)
 
     def report(self, kind: str, items: list[Item], notes: Iterable[str] = ()) -> shapes.Report[Item]:
@@ -166,6 +167,19 @@ class Situation:
         wait = entry.pending_reason
         return wait is not None and (wait.cause in _HOPELESS or view.outgrows_nodes(self.world, entry))
 
+    def _bearing_on(self, uids: set[str]) -> list[Stored]:
+        """Without those that wait in other cohort trees, unless the trees share nodes or take turns to start."""
+        world, waiting = self.world, self.world.config.wait_for_pods_ready
+        if (waiting and waiting.block_admission) or world.catalog.topologies:
+            return self.objects
+        trees = {queue.tree for uid in uids if (queue := self.queue_of(world.workloads[uid]))}
+        elsewhere = {
+            uid
+            for uid, entry in world.workloads.items()
+            if entry.requests and (queue := self.queue_of(entry)) and queue.tree not in trees
+        }
+        return [each for each in self.objects if _uid(each) not in elsewhere]
+
     def _come_to_rest(self) -> None:
         while self.world.schedule():
             pass
@@ -176,3 +190,8 @@ class Situation:
         places = any(flavor.spec.topology_name for flavor in self.world.catalog.flavors.values())
         matters = {"Namespace": selects, "Topology": places} | dict.fromkeys(_FOR_PLACEMENT, self.world.uses_topology)
         return _ONLY_FOR_NEW_JOBS | {kind for kind, needed in matters.items() if not needed}
+
+
+
+def _uid(stored: Stored) -> str:
+    return stored.uid if isinstance(stored, records.Workload) else str(stored["metadata"].get("uid"))
