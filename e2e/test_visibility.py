@@ -235,6 +235,9 @@ def test_the_viewer_reads_all_that_explain_needs_and_changes_nothing(log_in, use
     for each in resources.DECISION_INPUTS:
         assert status_of(viewer, each.path(), limit=1) == 200
     assert status_of(viewer, CLUSTER_QUEUE) == 200
+    for client, expected in ((viewer, {"team", "secret"}), (user, {"team"})):
+        rows = get(client, f"{ANSWERS}/team/reports/workloads", allNamespaces="true")["items"]
+        assert {row["namespace"] for row in rows} == expected
     with pytest.raises(ApiError, match="403"):
         viewer.create(manifests.job("job", "q"))
 

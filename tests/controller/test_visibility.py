@@ -8,7 +8,7 @@ import pickle
 import msgspec
 import pytest
 
-from sluiceway.controller.visibility import limits, messages, pending_workloads, replies, worker, worker_process
+from sluiceway.controller.visibility import inputs, limits, messages, pending_workloads, replies, worker, worker_process
 from sluiceway.insight import questions, readers
 from tests.core import builders, driver, histories
 from tests.core.builders import NAMESPACE, local_queue, queue, workload
@@ -87,8 +87,8 @@ def ask(question, readable=OWN):
 
 
 def answerer_of(world):
-    answerer, stored = worker.Answerer(world.config), messages.stored(world.manager)
-    changes = {key: messages.wrapped(world.manager, key, each) for key, each in stored.items()}
+    answerer, stored = worker.Answerer(world.config), inputs.of(world.manager)
+    changes = {key: inputs.packed(world.manager, key, each) for key, each in stored.items()}
     answerer.take(pickle.loads(messages.frame(changes)[messages.HEADER_BYTES :]))
     return answerer
 

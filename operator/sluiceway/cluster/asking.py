@@ -32,7 +32,7 @@ class Source:
     ) -> shapes.Report[Any]:
         """No namespace means all that the user may read. Raises Failure, with 404 for a job that is not found."""
         self.seen.estimator = self._estimator if estimates else None
-        if self.needs_operator(namespace, question) and (report := self._ask(namespace or self.namespace, question)):
+        if self.needs_operator(question) and (report := self._ask(namespace, question)):
             return report
         try:
             report = questions.answer(self.seen, namespace, question)
@@ -44,19 +44,22 @@ class Source:
             except Failure as failure:
                 if failure.status != 403:
                     raise
-                report = (not self._refusal and self._ask(namespace or self.namespace, question)) or report
+                report = (not self._refusal and self._ask(namespace, question)) or report
         return msgspec.structs.replace(report, notes=[*report.notes, *filter(None, [self._refusal])])
 
-    def needs_operator(self, namespace: str | None, question: questions.Question) -> bool:
+    def needs_operator(self, question: questions.Question) -> bool:
         hidden = self.seen.hidden
-        if self._refusal or (namespace is None and "Workload" not in hidden):  # it answers for one namespace
+        if self._refusal:
             return False
         if isinstance(question, questions.Queues):
             return "ClusterQueue" in hidden
         return bool(hidden) if isinstance(question, questions.Proposed) else not self.seen.complete
 
-    def ask_operator(self, namespace: str, question: questions.Question) -> shapes.Report[Any]:
-        reply = self._send(f"{aggregated.ANSWERS_PATH}/namespaces/{quote(namespace, safe='')}", question)
+    def ask_operator(self, namespace: str | None, question: questions.Question) -> shapes.Report[Any]:
+        query = {"estimate": self.seen.estimator is not None}
+        query["allNamespaces"] = namespace is None and "Workload" not in self.seen.hidden
+        base = f"{aggregated.ANSWERS_PATH}/namespaces/{quote(namespace or self.namespace, safe='')}"
+        reply = self._send(base, question, {key: str(value).lower() for key, value in query.items()})
         try:
             report: shapes.Report[Any] = msgspec.convert(reply, questions.REPORTS[type(question)])
         except msgspec.ValidationError as error:
@@ -68,7 +71,7 @@ class Source:
         lists = [self.cluster.read(path, **each)["items"] for each in readiness.selectors(explained.workload)]
         return readiness.with_pods(explained, itertools.chain(*lists)) if lists else explained
 
-    def _ask(self, namespace: str, question: questions.Question) -> shapes.Report[Any] | None:
+    def _ask(self, namespace: str | None, question: questions.Question) -> shapes.Report[Any] | None:
         served = False
         try:
             served = bool(self.cluster.read(aggregated.ANSWERS_PATH))
@@ -80,18 +83,17 @@ class Source:
             self._refusal = f"The operator could not be asked for the rest: {why}."
             return None
 
-    def _send(self, base: str, question: questions.Question) -> connection.Body:
+    def _send(self, base: str, question: questions.Question, query: dict[str, str]) -> connection.Body:
         for _ in range(_TRIES_WHILE_BUSY - 1):
             try:
-                return self._send_once(base, question)
+                return self._send_once(base, question, query)
             except Failure as failure:
                 if failure.status != 429:
                     raise
             time.sleep(1)
-        return self._send_once(base, question)
+        return self._send_once(base, question, query)
 
-    def _send_once(self, base: str, question: questions.Question) -> connection.Body:
-        query = {"estimate": str(self.seen.estimator is not None).lower()}
+    def _send_once(self, base: str, question: questions.Question, query: dict[str, str]) -> connection.Body:
         match question:
             case questions.Named(kind, name):
                 return self.cluster.read(f"{base}/explanations/{quote(name, safe='')}", kind=kind, **query)
@@ -101,4 +103,4 @@ class Source:
                 query |= {"queue": queue or "", "finished": str(finished).lower()}
                 return self.cluster.read(f"{base}/reports/workloads", **query)
             case questions.Queues():
-                return self.cluster.read(f"{base}/reports/queues")
+                return self.cluster.read(f"{base}/reports/queues", **query)

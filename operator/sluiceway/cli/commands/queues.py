@@ -42,7 +42,7 @@ def queues(
     if not watch:
         _show(overview.narrowed(report, resource, flavor), form)
         return
-    if source.needs_operator(scope, questions.Queues()):
+    if source.needs_operator(questions.Queues()):
         reports = _polled(source, scope, report)
     else:
         reports = _followed(following.Follower(source.cluster, source.loaded, estimates=False), scope)
@@ -78,7 +78,7 @@ def _polled(
         yield report
         time.sleep(_POLL_SECONDS)
         try:
-            report = source.ask_operator(scope or source.namespace, questions.Queues())
+            report = source.ask_operator(scope, questions.Queues())
         except connection.Failure as failure:
             report = msgspec.structs.replace(report, notes=[f"This may be out of date. {failure}"])
 

@@ -32,7 +32,9 @@ class Answers:
             ):
                 await callers.authorise(self._reviewer, user, access)
             question = msgspec.json.encode(_question(request, resource, name)) if name else await request.read()
-            report = await self._ask(user, messages.Ask(namespace, question, None, _flag(request, "estimate", True)))
+            everywhere = resource == "reports" and _flag(request, "allNamespaces", False)
+            ask = messages.Ask(namespace, question, None, _flag(request, "estimate", True), everywhere)
+            report = await self._ask(user, ask)
             if name and resource == "explanations":
                 report = await self._with_pods(report)
             return await replies.streamed(request, [report])

@@ -15,7 +15,7 @@ import msgspec
 
 from sluiceway.api import config, nesting, records, resources
 from sluiceway.controller import gc_tuning, logs
-from sluiceway.controller.visibility import messages
+from sluiceway.controller.visibility import inputs, messages
 from sluiceway.insight import questions, readers, situation
 from sluiceway.simulation import estimate
 
@@ -46,7 +46,7 @@ class Answerer:
                 self._workloads[key] = new
                 self._changed.add(new.namespace)
             elif new:
-                self._bodies[key] = new.body()
+                self._bodies[key] = inputs.body(key, new)
             elif key in self._workloads:
                 self._changed.add(self._workloads.pop(key).namespace)
             else:
@@ -60,7 +60,7 @@ class Answerer:
                 raise questions.Unanswerable(f"The operator checks at most {MOST_DOCUMENTS} objects at a time.")
             seen = self._situation(ask.namespace).read_by(reader)
             seen.estimator = _estimates_in_time if ask.estimates else None
-            status, body = 200, msgspec.json.encode(questions.answer(seen, ask.namespace, question))
+            status, body = 200, msgspec.json.encode(questions.answer(seen, None if ask.everywhere else ask.namespace, question))
         except msgspec.DecodeError as error:
             status, body = 400, f"The question cannot be read: {error}".encode()
         except questions.Unanswerable as error:

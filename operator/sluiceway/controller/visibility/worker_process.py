@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from sluiceway.controller.visibility import limits, messages, replies
+from sluiceway.controller.visibility import inputs, limits, messages, replies
 from sluiceway.core import manager
 
 IDLE_SECONDS = 300.0
@@ -37,6 +37,8 @@ class WorkerProcess:
 
     async def ask(self, ask: messages.Ask) -> messages.Reply:
         """Raises Refusal."""
+        if self._world.uses_topology and not self._world.nodes.listed:
+            raise replies.Refusal(503, "The operator has not read the Nodes yet.")
         try:
             async with asyncio.timeout(WAIT_SECONDS):
                 await self._turn.acquire()
@@ -64,12 +66,13 @@ class WorkerProcess:
             module = f"{__package__}.worker"
             self._process = await asyncio.create_subprocess_exec(sys.executable, "-m", module, stdin=pipe, stdout=pipe)
             await self._send(self._world.config)
-        before, self._sent = self._sent, messages.stored(self._world)
+        before, self._sent = self._sent, inputs.of(self._world)
         async for some in limits.in_slices(self._sent.items(), 20 * _AT_A_TIME, self._busy):
             changed = ((key, each) for key, each in some if before.pop(key, None) is not each)
             async for few in limits.in_slices(changed, _AT_A_TIME, self._busy):
-                await self._send({key: messages.wrapped(self._world, key, each) for key, each in few})
-        await self._send(dict.fromkeys(before))
+                await self._send({key: inputs.packed(self._world, key, each) for key, each in few})
+        async for gone in limits.in_slices(before, 20 * _AT_A_TIME, self._busy):
+            await self._send(dict.fromkeys(gone))
         await self._send(ask)
         assert self._process.stdout is not None
         size = int.from_bytes(await self._process.stdout.readexactly(messages.HEADER_BYTES))
