@@ -12,7 +12,7 @@ from sluiceway.controller.visibility import inputs, limits, messages, pending_wo
 from sluiceway.insight import questions, readers
 from tests.core import builders, driver, histories
 from tests.core.builders import NAMESPACE, local_queue, queue, workload
-from tests.insight import scenes
+from tests.insight import racked, scenes
 
 OWN = frozenset({NAMESPACE})
 
@@ -93,12 +93,25 @@ def answerer_of(world):
     return answerer
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_worker_answers_as_the_command_does_from_the_stored_objects(seed, monkeypatch):
+def random_world(seed):
     history = histories.History(seed, fair=seed == 1)
     collections.deque(history.steps(150))
-    world = history.world
-    world.deliver()
+    history.world.deliver()
+    return history.world
+
+
+def racked_world():
+    return racked.world(
+        racked.job("long", 1, maximumExecutionTimeSeconds=5000),
+        racked.pod("long-0", "node-1", 8, workload="long"),
+        racked.pod("daemon", "node-3", 1),
+        racked.job("waits", 2),
+    )
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, "racks"])
+def test_the_worker_answers_as_the_command_does_from_the_stored_objects(seed, monkeypatch):
+    world = racked_world() if seed == "racks" else random_world(seed)
     monkeypatch.setattr(worker.time, "time", lambda: world.now)
     answerer = answerer_of(world)
     for question in (questions.Queues(), questions.Workloads(), *(questions.Named("", n) for n in world.workloads())):

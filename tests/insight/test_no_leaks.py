@@ -10,7 +10,7 @@ import pytest
 
 from sluiceway.insight import explanation, lookup, overview, proposals, readers, rows
 from tests.core import builders, driver, histories
-from tests.insight import scenes
+from tests.insight import racked, scenes
 
 SECRET = "secret"
 OTHER = f"{SECRET}-namespace"
@@ -168,6 +168,17 @@ def test_names_in_the_messages_of_version_0_1_are_not_passed_on(preempted, stage
     assert SECRET in answers(scenes.seen(preempted))
     assert SECRET not in answers(scenes.seen(preempted).read_by(readers.Reader({builders.NAMESPACE})))
     assert SECRET not in answers(scenes.own_objects(preempted))
+
+
+def test_those_that_hold_a_rack_are_not_named():
+    world = racked.world(
+        in_other_namespace(builders.local_queue("q"), "q"),
+        *(in_other_namespace(racked.job("", 2, 6, queueName=f"{SECRET}-q"), number) for number in (1, 2)),
+        in_other_namespace(racked.pod("", "node-1", 1), "pod"),
+        racked.job("waits", 2),
+    )
+    assert SECRET in str(scenes.explain(world, "waits").topology)
+    assert SECRET not in answers(scenes.seen(world, estimates=True).read_by(readers.Reader({builders.NAMESPACE})))
 
 
 def test_nothing_can_be_asked_about_another_namespace(shared):

@@ -192,6 +192,5 @@ class Situation:
         return _ONLY_FOR_NEW_JOBS | {kind for kind, needed in matters.items() if not needed}
 
 
-
 def _uid(stored: Stored) -> str:
     return stored.uid if isinstance(stored, records.Workload) else str(stored["metadata"].get("uid"))

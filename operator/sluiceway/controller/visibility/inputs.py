@@ -62,7 +62,11 @@ def _pod(uid: str, pod: bound_pods.BoundPod) -> Body:
         namespace, _, workload = pod.workload.partition("/")
         metadata |= {"namespace": namespace, "annotations": {names.WORKLOAD: workload}}
         metadata |= {"labels": {names.POD_SET: pod.pod_set}, "deletionTimestamp": pod.terminating and times.stamp(0)}
-    return {"kind": "Pod", "metadata": metadata, "spec": {"nodeName": pod.node, "containers": _containers(pod.requests)}}
+    return {
+        "kind": "Pod",
+        "metadata": metadata,
+        "spec": {"nodeName": pod.node, "containers": _containers(pod.requests)},
+    }
 
 
 @functools.lru_cache(maxsize=1024)

@@ -60,7 +60,10 @@ class Answerer:
                 raise questions.Unanswerable(f"The operator checks at most {MOST_DOCUMENTS} objects at a time.")
             seen = self._situation(ask.namespace).read_by(reader)
             seen.estimator = _estimates_in_time if ask.estimates else None
-            status, body = 200, msgspec.json.encode(questions.answer(seen, None if ask.everywhere else ask.namespace, question))
+            status, body = (
+                200,
+                msgspec.json.encode(questions.answer(seen, None if ask.everywhere else ask.namespace, question)),
+            )
         except msgspec.DecodeError as error:
             status, body = 400, f"The question cannot be read: {error}".encode()
         except questions.Unanswerable as error:
