@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from sluiceway.jobs import objects
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request
 
 _MOST_WITHOUT_WORKLOAD = 50
+_NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")
 
 
 def named(source: asking.Source, word: str, name: str) -> Explanations:
@@ -34,15 +36,33 @@ def named(source: asking.Source, word: str, name: str) -> Explanations:
             raise (missing if failure.status in (403, 404) else failure) from None
     if kind == "deployment":
         raise Failure(f"A Deployment's Pods are queued one by one: explain one of them, as pod/{name}-...")
-    return source.answer(namespace, questions.Proposed([Document(name, job)], namespace, stored=True))
+    question = questions.Proposed([Document(name, job)], namespace, stored=True)
+    return source.answer(namespace, _with_references(source, question))
 
 
 def proposed(source: asking.Source, documents: list[Document], namespace: str | None) -> Explanations:
-    question = proposal(documents, namespace, source.namespace)
+    question = _with_references(source, proposal(documents, namespace, source.namespace))
     homes = (each.manifest["metadata"].get("namespace") for each in documents)
     return source.answer(
         namespace or next((each for each in homes if isinstance(each, str) and each), source.namespace), question
     )
+
+
+def _with_references(source: asking.Source, question: questions.Proposed) -> questions.Proposed:
+    """A TrainJob's runtime is read with the user's own rights. One in the file comes first, and counts instead."""
+    try:
+        wanted = questions.references(source.seen, question)
+    except questions.Unanswerable as error:
+        raise Failure(str(error)) from error
+    found = []
+    for reference in wanted:
+        try:
+            if _NAME.fullmatch(reference.name):
+                found.append(Document(reference.name, source.cluster.get(*reference)))
+        except Failure as failure:
+            if failure.status != 404:
+                raise
+    return msgspec.structs.replace(question, documents=[*question.documents, *found])
 
 
 def proposal(documents: list[Document], namespace: str | None, default: str) -> questions.Proposed:

@@ -53,6 +53,18 @@ def is_job(chosen: settings.Settings, manifest: Object) -> bool:
     return settings.group_kind(manifest) in {(each.group, each.kind) for each in known}
 
 
+def take_in(chosen: settings.Settings, manifest: Object, default_namespace: str) -> bool:
+    """Whether it is an object that jobs take their templates from, as a TrainJob does from its runtime."""
+    metadata = manifest["metadata"]
+    for reader in chosen.kinds.values():
+        for resource in reader.refers_to:
+            if (resource.group, resource.kind) == settings.group_kind(manifest):
+                namespace = str(metadata.get("namespace") or default_namespace) if resource.namespaced else ""
+                reader.known.setdefault(kind.Reference(resource, namespace, str(metadata.get("name"))), manifest)
+                return True
+    return False
+
+
 def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Object, *, stored: bool = False) -> Outcome:
     """Put the job's Workload in line, or explain why it would get none. The manifest has a name and a namespace."""
     job, metadata = objects.copy(manifest), manifest["metadata"]

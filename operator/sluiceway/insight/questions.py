@@ -9,7 +9,8 @@ from sluiceway.api import resources
 from sluiceway.core import view
 from sluiceway.insight import explanation, lookup, naming, overview, proposals, remedies, rows, shapes, situation, words
 from sluiceway.insight.situation import Body
-from sluiceway.jobs import settings
+from sluiceway.jobs import leader_worker_set, settings
+from sluiceway.jobs.kind import Reference
 
 Explanations = shapes.Report[shapes.Explanation]
 
@@ -81,6 +82,15 @@ def job_resources(seen: situation.Situation) -> dict[str, resources.Resource]:
     return {lookup.kind_of(resource.kind): resource for resource in _job_settings(seen).queued}
 
 
+def references(seen: situation.Situation, asked: Proposed) -> list[Reference]:
+    """The objects that the jobs take their templates from. The asker adds them to the documents."""
+    kinds, found = _job_settings(seen).kinds, []
+    for document in asked.documents:
+        if (reader := kinds.get(settings.group_kind(document.manifest))) and reader.refers_to:
+            found.append(reader.reference(document.manifest | {"metadata": _plain_metadata(document, asked)}))
+    return list(dict.fromkeys(filter(None, found)))
+
+
 def check(document: Document) -> None:
     for key, expected in (("apiVersion", str), ("kind", str), ("metadata", dict)):
         if not isinstance(document.manifest.get(key), expected):
@@ -103,6 +113,7 @@ def _proposed(seen: situation.Situation, asked: Proposed) -> Explanations:
     chosen, outcomes, notes, others = _job_settings(seen), [], [], set()
     for document in asked.documents:
         check(document)
+    for document in [each for each in asked.documents if not proposals.take_in(chosen, each.manifest, asked.namespace)]:
         manifest = document.manifest
         if not proposals.is_job(chosen, manifest):
             others.add(f"{manifest['apiVersion']} {manifest['kind']}")
@@ -111,6 +122,8 @@ def _proposed(seen: situation.Situation, asked: Proposed) -> Explanations:
         kind = lookup.kind_of(manifest["kind"])
         if "name" in manifest["metadata"] and lookup.find(seen, metadata["namespace"], kind, metadata["name"]):
             notes.append(f"{manifest['kind']} {metadata['name']} exists already. This is about one more like it.")
+        if manifest["kind"] == leader_worker_set.RESOURCE.kind:
+            notes.append(f"Each replica of {metadata['name']} is queued by itself. This is about the first.")
         outcomes.append(proposals.submit(seen, chosen, manifest | {"metadata": metadata}, stored=asked.stored))
     ignored = words.listed(sorted(others))
     if not outcomes:

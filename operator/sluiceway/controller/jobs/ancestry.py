@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from sluiceway.api import resources
 from sluiceway.controller.jobs import store
-from sluiceway.jobs import keys, leader_worker_set, objects, settings
+from sluiceway.jobs import keys, kind, leader_worker_set, objects, settings
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import client
 
@@ -34,6 +34,7 @@ class Ancestry:
         self._store = known
         self._client = reader
         self._between = _BETWEEN_POD_AND_JOB | {(each.group, each.kind): each for each in chosen.pod_parents}
+        self._between |= {name: each.resource for name, each in kind.children_of(chosen.kinds.values()).items()}
         self._external: dict[settings.GroupKind, resources.Resource] = {}
         self._memory: collections.OrderedDict[object, tuple[float, Any]] = collections.OrderedDict()
 
@@ -97,17 +98,17 @@ class Ancestry:
         can_be_queued = self._settings.can_own_workload(group_kind)
         if body is None or body["metadata"]["uid"] != uid:
             return _Link(can_be_queued, None)  # the child is about to be collected, and is not worth queueing
-        kind = self._settings.kinds.get(group_kind)
-        queued = can_be_queued and self._settings.selects(body) and not (kind and kind.ignored(body))
+        enabled = self._settings.kinds.get(group_kind)
+        queued = can_be_queued and self._settings.selects(body) and not (enabled and enabled.ignored(body))
         link = _Link(queued, None if keys.OWNER_UNVERIFIED in objects.annotations(body) else objects.controller(body))
-        if not (kind and queued):  # the watch knows those, and knows when they change
+        if not (enabled and queued):  # the watch knows those, and knows when they change
             self._remember(uid, link)
         return link
 
     async def _resource(self, reference: Object, through_apps: bool) -> resources.Resource | None:
         group_kind = settings.group_kind(reference)
-        if kind := self._settings.kinds.get(group_kind):
-            return kind.resource
+        if enabled := self._settings.kinds.get(group_kind):
+            return enabled.resource
         if group_kind not in self._settings.external:
             return self._between.get(group_kind) if through_apps else None
         if group_kind not in self._external:
