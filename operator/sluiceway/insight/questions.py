@@ -84,10 +84,12 @@ def job_resources(seen: situation.Situation) -> dict[str, resources.Resource]:
 
 def references(seen: situation.Situation, asked: Proposed) -> list[Reference]:
     """The objects that the jobs take their templates from. The asker adds them to the documents."""
-    kinds, found = _job_settings(seen).kinds, []
-    for document in asked.documents:
-        if (reader := kinds.get(settings.group_kind(document.manifest))) and reader.refers_to:
-            found.append(reader.reference(document.manifest | {"metadata": _plain_metadata(document, asked)}))
+    kinds = _job_settings(seen).kinds
+    found = [
+        reader.reference(each.manifest | {"metadata": _plain_metadata(each, asked)})
+        for each in asked.documents
+        if (reader := kinds.get(settings.group_kind(each.manifest))) and reader.refers_to
+    ]
     return list(dict.fromkeys(filter(None, found)))
 
 
