@@ -286,6 +286,8 @@ def test_a_wrapper_is_charged_for_no_fewer_pods_than_it_makes(component, counts)
         (wrapper(wrapped("a.io/v1", "Thing", {"a[x]": 1})), "is written like"),
         (wrapper({"template": spark()}), "cannot be counted"),
         (wrapper(wrapped("ray.io/v1", "RayCluster", enableInTreeAutoscaling=True, **ray_cluster())), "Autoscaling"),
+        (wrapper({"template": {"apiVersion": "batch/v1", "kind": "Job", "spec": "x"}}), "has the wrong type"),
+        (spark(driver={"template": {"spec": {"containers": ["x"]}}}), "has the wrong type"),
         (spark(mode="client"), "must be cluster"),
         (spark(dynamicAllocation={"enabled": True}), "beyond the quota"),
         (spark(sparkConf={"spark.dynamicAllocation.enabled": "True"}), "beyond the quota"),

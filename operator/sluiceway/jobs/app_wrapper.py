@@ -25,6 +25,10 @@ _WITHOUT_TEMPLATES = ("AppWrapper", "SparkApplication", "TrainJob")
 class AppWrapper(kind.Kind):
     derived = True
 
+    @objects.unvalidated("a component")
+    def slots(self, job: Object) -> list[kind.Slot]:
+        return super().slots(job)
+
     def _slots(self, job: Object) -> Iterator[kind.Slot]:
         metadata, components = job["metadata"], _components(job)
         prefix = (metadata.get("name") or metadata.get("generateName") or "").replace(".", "-")[:60]
@@ -42,6 +46,7 @@ class AppWrapper(kind.Kind):
             slot.name = f"{prefix}-{number}"
             yield slot
 
+    @objects.unvalidated("a component")
     def check(self, job: Object) -> None:
         for index, component in enumerate(_components(job)):
             wrapped, where = component.get("template") or {}, f"spec.components[{index}]"

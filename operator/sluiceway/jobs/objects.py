@@ -1,5 +1,6 @@
 """Reading and editing Kubernetes objects as plain dicts, so that fields we do not know are never lost."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any, TypeVar
 
@@ -17,6 +18,15 @@ class Unreadable(ValueError):
 
 class Absent(Unreadable):
     """An object that the job takes its templates from has not been seen, or not yet."""
+
+
+@contextlib.contextmanager
+def unvalidated(what: str) -> Iterator[None]:
+    """For reading a part of an object that its CRD has no schema for."""
+    try:
+        yield
+    except (AttributeError, TypeError, KeyError) as error:
+        raise Unreadable(f"a field of {what} is missing, or has the wrong type") from error
 
 
 def path(dotted: str) -> Path:

@@ -55,6 +55,7 @@ def _stub(role: str) -> Object:
     return {"spec": {"containers": [{"name": _CONTAINERS[role]}]}}
 
 
+@objects.unvalidated("a role's template")
 def _template(app: Object, role: str) -> Object:
     spec = app["spec"]
     given = objects.copy(spec.get(role) or {})
