@@ -12,11 +12,12 @@ from typing import NamedTuple
 import uvloop
 
 import sluiceway
-from bench import answering, chart, contenders, peer_runner, scenarios, sharing
+from bench import answering, chart, contenders, peer_runner, placing, scenarios, sharing
 from sluiceway.kube import client, credentials
 
 BOTH = contenders.SLUICEWAY, contenders.PEER
-ONLY_WHEN_NAMED = "crowd", "large-scale"
+ONLY_WHEN_NAMED = "crowd", "large-scale", "foreign-pods"
+RUNNER_CONFIGS = {"runner": "baseline", "large-scale": "large-scale", "runner-racks": "tas"}
 
 
 class Scenario(NamedTuple):
@@ -40,8 +41,10 @@ def all_scenarios(runner):
         "stall": Scenario(sharing.stall, alone, fair_sharing=True, lease=True),
         "answers": Scenario(answering.answers, alone, visibility=True),
         "crowd": Scenario(scenarios.crowd, alone, lease=True),
+        "rack-victims": Scenario(placing.preemption, lease=True),
+        "foreign-pods": Scenario(placing.foreign_pods, alone),
     }
-    for name, config in {"runner": "baseline", "large-scale": "large-scale"}.items() if runner else ():
+    for name, config in RUNNER_CONFIGS.items() if runner else ():
         found[name] = Scenario(functools.partial(peer_runner.scalability, command=runner, config=config))
     return found
 
@@ -80,7 +83,7 @@ def report(table):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument("scenarios", nargs="*", help=f"default: all but {' and '.join(ONLY_WHEN_NAMED)}")
+    parser.add_argument("scenarios", nargs="*", help=f"default: all but {', '.join(ONLY_WHEN_NAMED)}")
     parser.add_argument(
         "--peer",
         default="",
@@ -95,14 +98,16 @@ def main():
     parser.add_argument(
         "--scale", type=float, default=1, help="multiplies the sizes, for a quick try; not the runner's"
     )
-    parser.add_argument("--cap", type=float, default=3600, help="end tree, runner and large-scale after these seconds")
+    parser.add_argument(
+        "--cap", type=float, default=3600, help="end tree and the runner's scenarios after these seconds"
+    )
     parser.add_argument("--only", choices=[*BOTH, contenders.LIMIT], help="run just this contender")
     parser.add_argument("--results", type=Path, help="a JSON file of runs to add to, so that a long job can be split")
     parser.add_argument("--chart", type=Path, help="where to write an SVG chart of the ratios")
     options = parser.parse_args()
     known = all_scenarios(options.runner)
     if unknown := set(options.scenarios) - known.keys():
-        parser.error(f"no scenario {', '.join(sorted(unknown))}; there are {', '.join(known)} (and two with --runner)")
+        parser.error(f"no scenario {', '.join(sorted(unknown))}; there are {', '.join(known)} (and more with --runner)")
     compileall.compile_dir(Path(sluiceway.__file__).parent, quiet=1)  # as in the image, or a restart would compile
     results = json.loads(options.results.read_text()) if options.results and options.results.exists() else {}
     for name in options.scenarios or [name for name in known if name not in ONLY_WHEN_NAMED]:

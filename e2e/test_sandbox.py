@@ -21,6 +21,8 @@ from sluiceway.sandbox import local_operator, loopback, nodes, pods
 
 pytestmark = pytest.mark.sandbox
 
+RACKS = Path(__file__).parents[1] / "examples/topology/racks.yaml"
+
 
 class Command:
     """A `sluiceway` process. It has a temporary directory of its own, which also marks its descendants."""
@@ -92,12 +94,13 @@ def assert_an_operator_of_ones_own_admits(run, api):
 def test_two_sandboxes_run_at_once_and_leave_nothing_behind(run, tmp_path):
     port = loopback.claim_port()
     config = clusters.config_file({"waitForPodsReady": {"timeout": "7m"}}, tmp_path)
-    full = run("sandbox", "--dir", "dir", "--metrics-port", port, "--config", config)
+    full = run("sandbox", "--dir", "dir", "--metrics-port", port, "--config", config, "--racks", RACKS)
     plain = run("sandbox", "--dir", "dir", "--no-operator")
 
     with contextlib.closing(Api(full.ready_kubeconfig())) as api:
         # The kubeconfig's existence is the only sign of readiness that this waits for.
         assert api.create(manifests.job("first", "queue"))["spec"]["suspend"] is True
+        assert len(api.list("Node", labelSelector="example.com/rack=rack-3")) == 4
         assert "# TYPE" in local_operator.fetch(f"http://127.0.0.1:{port}/metrics")
         assert stat.S_IMODE(api.kubeconfig.stat().st_mode) == 0o600
         wait_for(lambda: f"export KUBECONFIG={api.kubeconfig}" in full.output())
@@ -140,6 +143,7 @@ def test_mistakes_are_named_before_anything_starts(run, tmp_path):
         mistakes = {
             "is not a sandbox's": run("sandbox", "--dir", tmp_path),
             "metrcs": run("sandbox", "--dir", "dir", "--config", tmp_path / "config.yaml"),
+            "kind: must be Racks": run("sandbox", "--dir", "dir", "--racks", tmp_path / "config.yaml"),
             "is in use": run("sandbox", "--dir", "dir", "--metrics-port", taken.getsockname()[1]),
         }
         for cause, command in mistakes.items():

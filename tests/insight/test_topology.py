@@ -57,7 +57,7 @@ def test_a_waiting_job_is_told_the_best_rack_what_it_lacks_and_who_holds_it(frag
     assert (explained.workload.state, explained.workload.cause) == ("Waiting", "NoPlacement")
     assert (obstacle.level, obstacle.best_domain, obstacle.pods, obstacle.fit) == (RACK, ["rack-1"], 2, 1)
     assert (values(obstacle.lacking), scenes.names(obstacle.holders)) == ({GPU: 8}, ["long"])
-    assert f"Wait for 8 {GPU} to be freed in rack rack-1" in scenes.advice(explained)
+    assert f"Wait for 8 {GPU} to be freed in rack-1" in scenes.advice(explained)
     assert "With 1 pod in place of 2 it would start now" in scenes.advice(explained)
     output.show(explanation_text.page(explained, fragmented.now, proposed=False))
     assert "The best rack, rack-1, has room for 1" in capsys.readouterr().out

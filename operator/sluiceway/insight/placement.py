@@ -117,7 +117,7 @@ def _wanted(no_room: shapes.NoRoom) -> str:
     where = f"flavor {no_room.flavor}"
     if no_room.level:
         kind = levels.short_name(no_room.level)
-        where = f"{kind} {no_room.best_domain[-1]}, or as much room in another {kind} of {where}"
+        where = f"{'/'.join(no_room.best_domain)}, or as much room in another {kind} of {where}"
     return f"{_amounts(no_room.lacking)} to be freed in {where}" if no_room.lacking else f"room in {where}"
 
 

@@ -20,7 +20,8 @@ def show(figures: Sequence[summaries.Summary]) -> None:
     console.print()
     console.print(_waits(f"Wait by {first.size_resource}", figures, lambda summary: summary.waits_by_size))
     for summary in (summary for summary in figures if summary.still_waiting):
-        console.print(printable.plain(f"\nStill waiting at the end ({summary.name}):"))
+        console.print()
+        console.print(printable.plain(f"Still waiting at the end ({summary.name}):"))
         reasons = list(summary.still_waiting.items())
         for reason, count in reasons[:_MOST_REASONS]:
             console.print(printable.plain(f"  {count:,}: {reason}"))

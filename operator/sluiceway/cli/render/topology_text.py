@@ -27,8 +27,8 @@ def footnotes(no_room: shapes.NoRoom) -> Iterator[Text]:
     """What keeps a pod set off the nodes, besides other workloads."""
     if taken := [f"{amount.text} {resource}" for resource, amount in no_room.other_pods.items()]:
         yield output.text(f"Pods that are not queued take {words.listed(taken)} there.")
-    if counts := [f"{count} ({why})" for why, count in no_room.ruled_out.items()]:
-        yield output.text(f"Nodes of the flavor that cannot take a pod: {words.listed(counts)}.")
+    if counts := [f"{why} ({count})" for why, count in no_room.ruled_out.items()]:
+        yield output.text(f"Nodes that cannot take even one pod, by cause: {words.listed(counts)}.")
 
 
 def _levels(topology: shapes.Topology, index: int) -> Table:
