@@ -20,17 +20,18 @@ _NODES_NAMED = 8
 def run_next(state: ClusterState) -> None:
     uid = state.second_passes.popitem(last=False)[0]
     workload = state.workloads.get(uid)
+    state.forest.effort.hosts += 1
     if workload is None or workload.charge is None or workload.assumed or workload.second_pass or workload.leaving:
         return
     record, admission = workload.record, workload.record.status.admission
     assert admission is not None
-    state.forest.effort.hosts += 1
     if record.is_true(conditions.ADMITTED):
         workload.second_pass = _replace_failed(state, workload, admission)
     elif node_claims.is_delayed(admission) and admission_checks.all_ready(record.status.admission_checks):
         workload.second_pass = _place_delayed(state, workload, admission)
-    if workload.second_pass or record.status.unhealthy_nodes:
+    if workload.second_pass:
         node_claims.follow(state, workload)
+    if workload.second_pass or record.status.unhealthy_nodes:
         state.due_writes[uid] = None
 
 

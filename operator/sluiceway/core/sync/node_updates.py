@@ -34,9 +34,13 @@ def set_bound_pod(state: ClusterState, uid: str, pod: BoundPod | None) -> None:
         del inventory.pods[uid]
     for each, sign in ((pod, 1), (old, -1)):
         if each:
-            node = inventory.count_pod(each, sign).node
+            host = inventory.count_pod(each, sign)
+            if sign > 0:
+                state.claims.pod_arrived(host)
+            node = host.node
             if claim := state.claims.by_key.get(each.workload):
                 if claim.follows_pods:
+                    state.claims.stale.pop(claim, None)  # the latest goes first
                     state.claims.stale[claim] = None
                 elif sign < 0 and node and (node.taints or not node.ready):
                     state.second_passes[claim.uid] = None

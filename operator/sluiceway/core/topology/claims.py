@@ -1,5 +1,6 @@
 """From a stored topologyAssignment, which names label values, to the capacity that it takes from hosts."""
 
+import functools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -96,6 +97,12 @@ class Claims:
             self.stale |= by_value.get(node.labels.get(level, ""), {})
         self.stale |= self._by_leaf.get(names.HOSTNAME, {}).get(node.name, {})
 
+    def pod_arrived(self, host: Host) -> None:
+        """Pods that were only counted on this host may have to be counted on another of their leaf."""
+        if host.shares and min(host.free.values(), default=0) < 0:
+            claims = (self.by_key.get(key) for key in host.shares)
+            self.stale.update((claim, None) for claim in claims if claim and claim.follows_pods)
+
     def refresh(self, claim: Claim) -> None:
         self.stale.pop(claim, None)
         footprint: Footprint = {}
@@ -154,15 +161,19 @@ def _give_back(claim: Claim, part: Part) -> None:
 
 
 def _spread(claim: Claim, part: Part, among: list[Host], count: int) -> list[tuple[Host, int]]:
-    """In a leaf of several nodes, kube-scheduler chooses. Until it has, the pods stay where they were first counted."""
+    """In a leaf of several nodes, kube-scheduler chooses. Until it has, the pods are counted where they fit."""
     if len(among) <= 1:
         return [(host, count) for host in among]
     per_pod, spread = part.demand.per_pod, dict.fromkeys(among, 0)
 
     def with_own(host: Host) -> int:
-        return part.spread.get(host.name, 0) + (hosts.pods_in(host.free, per_pod) if host.usable else 0)
+        own = before(host) if host in claim.footprint else 0
+        return hosts.pods_in(hosts.added(dict(host.free), per_pod, own), per_pod) if host.usable else 0
 
-    for most in (lambda host: live_pods(claim, part, host), lambda host: part.spread.get(host.name, 0), with_own):
+    def before(host: Host) -> int:
+        return part.spread.get(host.name, 0)
+
+    for most in (functools.partial(live_pods, claim, part), lambda h: min(before(h), with_own(h)), with_own, before):
         for host in among if count else ():
             more = min(count, max(0, most(host) - spread[host]))
             spread[host], count = spread[host] + more, count - more

@@ -91,7 +91,9 @@ class Problem:
             if filled is None:
                 stuck = step
                 break
-            self.inventory.spend(10 + len(filled.shares))
+            self.inventory.spend(
+                10 + len(filled.shares) + (len(step.tree.hosts) // 4 if step.rules.compact or step.leader else 0)
+            )
             footprint = _note(placed, step, filled)
             if step is not self.steps[-1]:
                 trial.take(footprint)
