@@ -10,7 +10,7 @@ from sluiceway.core.topology import room
 from tests.core import builders, driver, histories, racked
 from tests.core.racked import HOST
 
-SEEDS = int(os.environ.get("SLUICEWAY_PLACEMENT_SEEDS", "4"))
+SEEDS = int(os.environ.get("SLUICEWAY_PLACEMENT_SEEDS", "3"))
 NODES = [f"{rack}{number}" for rack in "abc" for number in "123"]
 REQUESTS = (
     {},

@@ -57,7 +57,10 @@ def set_listed(state: ClusterState, *, listed: bool) -> None:
 
 
 def recheck_all(state: ClusterState) -> None:
-    state.second_passes.update((claim.uid, None) for claim in state.claims.by_key.values())
+    claims = state.claims
+    state.second_passes.update((claim.uid, None) for claim in claims.by_key.values())
+    # Pods that are not bound yet were counted onto nodes before all the others were known.
+    claims.stale = {c: None for c in claims.by_key.values() if c.follows_pods and c not in claims.stale} | claims.stale
 
 
 def follow_flavor(state: ClusterState, name: str) -> None:

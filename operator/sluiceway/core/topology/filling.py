@@ -64,7 +64,7 @@ def _choose(room: Room, rules: Rules, wanted: int) -> tuple[int, Filled | None]:
 
 
 def _choose_compactly(room: Room, rules: Rules, wanted: int) -> tuple[int, Filled | None]:
-    """The narrowest domain that can hold it all. The widest level fills in a fixed order, so its far end stays empty."""
+    """The narrowest domain that can hold it all. The widest level fills in path order, so its far end stays empty."""
     tree, widest = room.tree, rules.depth if rules.required else 1
     depth = next((each for each in range(room.slice_depth, widest - 1, -1) if room.most(each) >= wanted), None)
     if depth is None:
