@@ -6,7 +6,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from e2e.faults import proxy, reading
+from e2e.faults import load, proxy, reading
 from e2e.faults import rig as rigs
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
@@ -140,6 +140,32 @@ def lose_the_node(rig, pick):
         rig.api.patch("Node", rigs.NODE, {"spec": {"taints": None}})
 
 
+def fail_racked_nodes(rig, pick):
+    """One or two go silent, and Kubernetes deletes their Pods, which stay until the nodes are back."""
+    hosts = pick.sample(sorted(load.RACKS), pick.randint(1, 2))
+    for host in hosts:
+        rig.api.patch("Node", host, {"spec": {"taints": [{"key": nodes.UNREACHABLE, "effect": "NoExecute"}]}})
+    try:
+        for name, pod in rig.watcher.items("Pod").items():
+            job = rig.load.open.get(reading.job_of("Pod", pod))
+            if job and pod["spec"].get("nodeName") in hosts and not reading.ended(pod):
+                job.pods_may_end_early = True
+                with contextlib.suppress(ApiError):  # unless it is gone
+                    rig.api.patch("Pod", name, {"metadata": {"labels": {reading.DISTURBED: "true"}}})
+                    rig.api.delete("Pod", name)
+        time.sleep(pick.uniform(0.5, 2))
+    finally:
+        for host in hosts:
+            rig.api.patch("Node", host, {"spec": {"taints": None}})
+
+
+def recreate_a_racked_node(rig, pick):
+    """Its Pods run on, as they do when a kubelet registers again."""
+    rig.api.delete("Node", host := pick.choice(sorted(load.RACKS)))
+    time.sleep(pick.uniform(0.3, 1.5))
+    rig.api.create(load.racked_node(host))
+
+
 def rotate_tokens(rig, pick):
     """The old tokens stop working a moment before the new ones are on disk."""
     with rig.proxy.spoiling(lambda call: not call.replica, proxy.Proxy.forward) as unknown:
@@ -200,6 +226,7 @@ NUISANCES = {
     delay_a_watch: 5,
     lose_the_node: 1,
 }
+NODE_FAILURES = {fail_racked_nodes: 5, recreate_a_racked_node: 3}  # nuisances, for a rig with placed jobs
 UPHEAVALS = dict.fromkeys(
     (
         freeze_leader,

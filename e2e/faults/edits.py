@@ -34,7 +34,7 @@ def delete_a_pod(job):
 
 
 def grow_a_pod(job):
-    _resize(job, job.cpus + job.pick.choice((1, 6)))
+    _resize(job, job.cpus + (job.pick.choice((1, 6)) if job.topology is None else 1))  # or no node could hold it
 
 
 def shrink_a_pod(job):

@@ -6,7 +6,7 @@ It knows flat cohorts only.
 import collections
 from typing import NamedTuple
 
-from e2e.faults import reading
+from e2e.faults import placement, reading
 
 KINDS = ("ClusterQueue", "Workload", "Job", "StatefulSet", "Pod")
 
@@ -30,8 +30,9 @@ class Ledger:
         self.objects = {kind: {} for kind in KINDS}
         self.findings = []
         self.counts = collections.Counter()
+        self.placement = placement.Placement({}, {})
         self._admitted_at = {}
-        self._evicted = set()  # jobs
+        self._excused = set()  # jobs that were evicted or disturbed
 
     def enter(self, kind, body, *, deleted=False):
         """Call in the order in which the API server stored the changes."""
@@ -67,8 +68,14 @@ class Ledger:
                 used[reading.label(each, reading.QUEUE)] += reading.requested(each)
             if excess := self._excess(reading.label(pod, reading.QUEUE), used):
                 self._find(BEYOND_QUOTA, excess)
+            self.counts["Pods placed"] += bool(reading.sent_to(pod))
+            for rule, detail in self.placement.judge_start(job, pod, self.objects["Pod"].values()):
+                self._find(rule, detail)
+        self.counts["stranded Pods failed"] += _became(before, pod, "TerminatedByKueue")
+        if reading.label(pod, reading.DISTURBED):
+            self._excused.add(job)
         stopped = _newly_deleted(before, pod, deleted) and not reading.ended(before)
-        if stopped and job not in self._evicted and not reading.label(pod, reading.DISTURBED):
+        if stopped and job not in self._excused:
             self._find(LOST, "it was deleted, though its job was never evicted")
 
     def _judge_job(self, job, before, body, deleted):
@@ -86,9 +93,13 @@ class Ledger:
         siblings = [each for each in siblings if _replica(each) == _replica(workload)]
         if before is None and sum(not reading.holds(each, "Finished") for each in siblings) > 1:
             self._find(DOUBLED, "another with the same owner is not finished")
+        for rule, detail in self.placement.judge_workload(job, before, workload):
+            self._find(rule, detail)
+        hosts = [reading.assigned(each) for each in (before or workload, workload)]
+        self.counts["nodes replaced"] += all(hosts) and hosts[0] != hosts[1]
         if _became(before, workload, "Evicted"):
             self.counts["evictions"] += 1
-            self._evicted.add(job)
+            self._excused.add(job)
         self.counts["preemptions"] += _became(before, workload, "Preempted")
         if reading.reserved(workload) > (reading.reserved(before) if before else 0):
             self.counts["admissions"] += 1

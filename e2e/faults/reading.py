@@ -3,6 +3,10 @@
 It knows what the fault tests use: whole CPUs in one flavor, and one container, which is named after its job.
 """
 
+import collections
+
+from e2e.support import states
+
 # Labels that the submitter puts on a job and on its Pods.
 QUEUE = "faults.example.com/queue"
 DISTURBED = "faults.example.com/disturbed"  # the submitter will do something that may end this object early
@@ -61,14 +65,27 @@ def reserved(workload):
     )
 
 
+def sent_to(pod):
+    return pod["spec"].get("nodeSelector", {}).get("kubernetes.io/hostname")
+
+
+def assigned(workload):
+    """By host, the Pods of a Workload that holds quota."""
+    hosts = collections.Counter()
+    for each in workload["status"]["admission"]["podSetAssignments"] if reserved(workload) else ():
+        hosts.update(states.domains(each.get("topologyAssignment", {"slices": []})))
+    return hosts
+
+
 def summary(kind, body):
     """One line that says what state an object is in."""
     words = [kind, body["metadata"]["name"], *["deleting"] * deleting(body), *body["metadata"].get("finalizers", [])]
     spec = body["spec"]
     if kind == "Pod":
+        words += filter(None, [sent_to(body), spec.get("nodeName") and "bound"])
         return " ".join([*words, "gated" if spec.get("schedulingGates") else phase(body), f"cpu={requested(body)}"])
     if kind == "Workload":
-        words.append(f"cpu={reserved(body)}")
+        words += [f"cpu={reserved(body)}", *(f"{host}={count}" for host, count in assigned(body).items())]
     fields = spec | body.get("status", {})
     shown = ("suspend", "parallelism", "replicas", "priority", "active", "terminating", "succeeded", "startTime")
     return " ".join([*words, *(f"{key}={fields[key]}" for key in shown if key in fields), *_true_conditions(body)])

@@ -4,7 +4,7 @@ import collections
 import contextlib
 import time
 
-from e2e.faults import api_server, load, proxy, reading, replicas, submissions, watcher
+from e2e.faults import api_server, load, placement, proxy, reading, replicas, submissions, watcher
 from e2e.support import clusters, manifests, scraping
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
@@ -20,7 +20,7 @@ class Stuck(AssertionError):
 
 
 class Rig:
-    def __init__(self, stack, cluster, seed):
+    def __init__(self, stack, cluster, seed, *, placed):
         def closing(thing):
             return stack.enter_context(contextlib.closing(thing))
 
@@ -33,10 +33,13 @@ class Rig:
         self.proxy = closing(proxy.Proxy(self.plane, self.api_server.url))
         self.watcher = closing(watcher.Watcher(closing(client.Client(cluster.kubeconfig)), self._logs / "history.log"))
         self.replicas = closing(replicas.Replicas(self.plane, self.proxy))
-        self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log"))
+        self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log", placed=placed))
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
         self.api.create(nodes.node(NODE, load.NODE_LABELS))
-        for manifest in load.queues():
+        cpus = {host: load.NODE_CPUS - load.FOREIGN_CPUS.get(host, 0) for host in load.RACKS}
+        self.watcher.ledger.placement = placement.Placement(cpus, load.RACKS)
+        wait_for(lambda: self.api.within("kube-public").find("ServiceAccount", "default"))
+        for manifest in (*load.queues(), *(load.racked_queues() if placed else ())):
             self.api.create(manifest)
         # One Job runs and one waits throughout, so that a gauge stuck at zero is wrong too.
         self.add_queue(_PARKED, 1)
@@ -149,7 +152,8 @@ class Rig:
 
 
 @contextlib.contextmanager
-def running(logs, seed):
+def running(logs, seed, *, placed=False):
+    """With `placed`, some of the jobs are placed in racks."""
     with contextlib.ExitStack() as stack:
         cluster = clusters.private(logs, start_operator=False, controllers=False, with_nodes=False)
-        yield Rig(stack, stack.enter_context(cluster), seed)
+        yield Rig(stack, stack.enter_context(cluster), seed, placed=placed)

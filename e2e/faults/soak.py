@@ -26,7 +26,7 @@ def main():
         parser.error("--faults must be at least 1")
     logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
     print(f"Seed {options.seed}. The logs are in {logs}.")
-    with rig.running(logs, options.seed) as tested:
+    with rig.running(logs, options.seed, placed=True) as tested:
         struck, found, memory = _soak(tested, options.faults, options.seed)
         for title, counts in (
             ("Faults", struck),
@@ -44,12 +44,15 @@ def main():
             failures.append("Memory grew by more than 5% from the second quarter to the last.")
     if failures:
         sys.exit("\n".join(failures))
-    print("No Pod ran beyond quota, and no job was lost or stuck.")
+    print("No Pod ran beyond quota, no node was over-committed, and no job was lost or stuck.")
 
 
 def _soak(tested, faults, seed):
     pick, began = random.Random(seed), time.monotonic()
-    upheavals, nuisances = _dealt(catalogue.UPHEAVALS, pick), _dealt(catalogue.NUISANCES, pick)
+    upheavals, nuisances = (
+        _dealt(catalogue.UPHEAVALS, pick),
+        _dealt(catalogue.NUISANCES | catalogue.NODE_FAILURES, pick),
+    )
     struck, found, memory = collections.Counter(), collections.Counter(), []
     while struck.total() < faults:
         heavy = list(itertools.islice(upheavals, UPHEAVALS_IN_A_ROUND))

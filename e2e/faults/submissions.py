@@ -37,6 +37,7 @@ class Submission:
         self.stop_seconds = pick.choice((0, 0.3, 1, 2))
         self.priority = "urgent" if pick.random() < 0.25 else "routine"
         self.finalizers = []
+        self.topology = None  # the annotations of a job that is placed
         self.withdrawn = False
 
     def __str__(self):
@@ -82,7 +83,9 @@ class Submission:
 
     def _template(self, run_seconds):
         behaviour = {"run_seconds": run_seconds, "stop_seconds": self.stop_seconds}
-        return template(self.name, self.queue, self.cpus, disturbed=self.pods_may_end_early, **behaviour)
+        made = template(self.name, self.queue, self.cpus, disturbed=self.pods_may_end_early, **behaviour)
+        made["metadata"]["annotations"] |= self.topology or {}
+        return made
 
     def _create(self, manifest):
         metadata = manifest["metadata"]
@@ -97,7 +100,10 @@ class Job(Submission):
 
     def submit(self):
         pods, completions = self._template(self.run_seconds), self.count + (self.pick.random() < 0.2)
-        self._create(manifests.job(self.name, self.queue, count=self.count, completions=completions, template=pods))
+        spec = {"completions": completions, "template": pods}
+        if self.topology is not None:  # it may lose Pods with a node
+            spec |= {"backoffLimit": 6, "completionMode": self.pick.choice(("Indexed", "NonIndexed"))}
+        self._create(manifests.job(self.name, self.queue, count=self.count, **spec))
 
     def is_over(self):
         jobs = self.submitter.of(self.name, "Job")

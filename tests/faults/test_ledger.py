@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from e2e.faults import ledger, reading
+from e2e.faults import ledger, placement, reading
 from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, UNADMITTED, UNCHARGED
+from e2e.faults.placement import MISPLACED, OVERCOMMITTED, SCATTERED
+from e2e.support import states
 
 
 def change(kind, name, spec, status, *, conditions=(), labels=None, disturbed=False, deleting=False, gone=False):
@@ -49,8 +51,25 @@ def job(name, *conditions, suspend=True, **marks):
     return change("Job", name, spec, {}, conditions=conditions, **marks)
 
 
+def placed(name, cpus, *hosts):
+    """A Workload that requires one rack, with a Pod on each of the hosts."""
+    _, body, _ = made = workload(name, cpus, count=len(hosts))
+    annotations = {"kueue.x-k8s.io/podset-required-topology": "rack"}
+    body["spec"]["podSets"][0]["template"]["metadata"] = {"annotations": annotations}
+    slices = [{"domainCount": 1, "valuesPerLevel": [{"universal": h}], "podCounts": {"universal": 1}} for h in hosts]
+    body["status"]["admission"]["podSetAssignments"][0]["topologyAssignment"] = {"slices": slices}
+    return made
+
+
+def sent(name, cpus, host, *, bound=True, **marks):
+    _, body, _ = made = pod(name, cpus, node=host if bound else None, **marks)
+    body["spec"]["nodeSelector"] = {"kubernetes.io/hostname": host}
+    return made
+
+
 def judged(history):
     checker = ledger.Ledger()
+    checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
     for version, (kind, body, gone) in enumerate([queue("q", 3), *history]):
         checker.enter(kind, body | {"metadata": body["metadata"] | {"resourceVersion": version}}, deleted=gone)
     return checker
@@ -119,6 +138,28 @@ HISTORIES = {
     "a Job vanishes": ([job("a"), job("a", gone=True)], [LOST]),
     "its submitter deletes a Job": ([job("a", disturbed=True), job("a", disturbed=True, gone=True)], []),
     "a Pod is deleted with no eviction": ([*A_RUNS, pod("a1", 3, deleting=True)], [LOST]),
+    "Pods go where they were placed": ([placed("a", 2, "x", "y"), sent("a1", 1, "x"), sent("a2", 1, "y")], []),
+    "two Pods take one place": ([placed("a", 2, "x", "y"), sent("a1", 1, "x"), sent("a2", 1, "x")], [MISPLACED]),
+    "a placed Pod may go anywhere": ([placed("a", 1, "x"), pod("a1", 1)], [MISPLACED]),
+    "a job that requires one rack has two": ([placed("a", 2, "x", "z")], [SCATTERED]),
+    "two jobs are sent to the same room": (
+        [placed("a", 2, "x"), sent("a1", 2, "x"), placed("b", 1, "x"), sent("b1", 1, "x", bound=False)],
+        [OVERCOMMITTED],
+    ),
+    "a replaced node comes back with its Pod, and is given away": (
+        [placed("a", 2, "x"), sent("a1", 2, "x"), placed("a", 2, "y"), placed("b", 1, "x"), sent("b1", 1, "x")],
+        [OVERCOMMITTED],
+    ),
+    "a Pod that never reached a replaced node takes no room there": (
+        [
+            placed("a", 2, "x"),
+            placed("a", 2, "y"),
+            sent("a1", 2, "x", bound=False),
+            placed("b", 1, "x"),
+            sent("b1", 1, "x"),
+        ],
+        [],
+    ),
 }
 
 
@@ -140,8 +181,13 @@ def test_whatever_is_left_of_a_job_is_reported_with_its_state():
     }
 
 
-@pytest.mark.parametrize("module", [ledger, reading])
+@pytest.mark.parametrize("module", [ledger, placement, reading, states])
 def test_the_checker_shares_no_code_with_the_operator(module):
     nodes = ast.walk(ast.parse(Path(module.__file__).read_text()))
     imports = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
-    assert imports <= {"import collections", "from typing import NamedTuple", "from e2e.faults import reading"}
+    own = {
+        "from e2e.faults import reading",
+        "from e2e.faults import placement, reading",
+        "from e2e.support import states",
+    }
+    assert all(each in own or not ("sluiceway" in each or "e2e" in each) for each in imports)
