@@ -26,3 +26,8 @@ export function table(headings, rows) {
 
 /** Its label stands in for the table's heading where the panel is too narrow for columns. */
 export const cell = (tag, label, ...children) => h(tag, { "data-label": label }, ...children);
+
+export function bar(used, quota) {
+  const part = (tag, size) => h(tag, { style: { width: `${(100 * size) / (Math.max(used, quota) || 1)}%` } });
+  return h("span.bar", part("span.own", Math.min(used, quota)), part("span.over", Math.max(0, used - quota)));
+}

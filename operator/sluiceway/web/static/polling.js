@@ -31,7 +31,8 @@ export async function refresh() {
   const turn = ++latest;
   const outcome = await ask(chosen());
   if (turn !== latest) return;
-  update(outcome);
+  // The form is all that someone who is signing in can see.
+  update(outcome.failure && state.signIn !== null ? { signIn: outcome.failure } : outcome);
   const pause = outcome.view?.estimating || outcome.view?.behind ? SHORT_PAUSE_MS : PAUSE_MS;
   if (state.signIn === null) timer = setTimeout(() => document.hidden || refresh(), pause);
   else sessionStorage.removeItem("token");

@@ -1,7 +1,7 @@
 // The cohort trees, or the ClusterQueues ranked by backlog or by use.
 
 import { addressOfQueue } from "./address.js";
-import { h, keyed, menu } from "./dom.js";
+import { bar, h, keyed, menu } from "./dom.js";
 import { isOpen, state, toggle, update } from "./state.js";
 import { number, shortResource } from "./words.js";
 
@@ -11,11 +11,6 @@ const FEW = 8; // up to so many queues, each shows all its resources
 const fullness = (use) => use.used.value / (use.quota?.value || use.used.value || 1);
 const fullest = (queue) => queue.resources.toSorted((a, b) => fullness(b) - fullness(a)).slice(0, 1);
 const RANKS = { waiting: (queue) => queue.waiting, use: (queue) => Math.max(0, ...queue.resources.map(fullness)) };
-
-export function bar(used, quota) {
-  const part = (tag, size) => h(tag, { style: { width: `${(100 * size) / (Math.max(used, quota) || 1)}%` } });
-  return h("span.bar", part("span.own", Math.min(used, quota)), part("span.over", Math.max(0, used - quota)));
-}
 
 function useCells({ flavor, resource, quota, used, borrowed }) {
   return [
