@@ -8,7 +8,7 @@ import pytest
 from e2e.support.waiting import wait_for
 from sluiceway.cluster import following
 from sluiceway.simulation import estimate
-from sluiceway.web import lists, page, snapshots
+from sluiceway.web import lists, page, pods, snapshots
 from tests.core import builders
 from tests.web import serving
 
@@ -108,3 +108,19 @@ def test_without_contact_time_stands_still_and_only_the_owner_is_told_the_server
     assert "inside" not in view(kept, page.Viewer("ada")).contact.problem
     source.lost = None
     assert kept.outdated
+
+
+def test_an_admitted_job_is_told_why_its_pods_are_not_ready_from_one_reading_for_all_viewers():
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "train", "uid": "job-train", "controller": True}
+    pod = {"metadata": {"name": "train-0", "ownerReferences": [owner]}, "spec": {}}
+    paths = []
+
+    def read(path, **query):
+        paths.append(path)
+        return {"items": [pod] if "Pending" in query["fieldSelector"] else []}
+
+    source = serving.Source(*builders.queue("q", {"cpu": 1}), builders.owned(builders.workload("train", "q")))
+    kept = snapshots.Snapshots(source, estimates=False, pod_lists=pods.Pods(read))
+    assert wait_for(lambda: view(kept, workload="team/train").explanation.pods) == ["train-0: not scheduled yet."]
+    assert view(kept, workload="team/train").explanation.workload.state == "PodsNotReady"
+    assert paths == ["/api/v1/namespaces/team/pods"] * 2

@@ -21,7 +21,7 @@ rules:
   - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
-  # Read only while some flavor has a Topology.
+  # For topology, and to say why an admitted job's Pods are not ready.
   - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
   # Who is looking, and what they may see. Neither stores anything.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}

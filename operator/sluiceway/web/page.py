@@ -55,6 +55,8 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
     readable = viewer.namespaces is None or namespace in viewer.namespaces
     entry = seen.world.named(namespace, name) if readable else None
     explained = explanation.of(seen, entry) if entry else None
+    if explained and kept.pods:
+        explained = kept.pods.added_to(explained)
 
     shown = [row for section in sections for row in section.first] + ([explained.workload] if explained else [])
     bases = {row.estimated_start.basis for row in shown if row.estimated_start}

@@ -11,6 +11,7 @@ from sluiceway.cluster import following
 from sluiceway.core import view
 from sluiceway.insight import explanation, naming, rows, shapes, situation
 from sluiceway.simulation import estimate
+from sluiceway.web import pods
 
 ESTIMATING = estimate.Estimate(None, "It is being worked out.")
 
@@ -117,8 +118,8 @@ class _EstimatesFor(Mapping[str, situation.Estimate]):
 class Snapshots:
     """Nothing is worked out while nobody looks. For one thread at a time, except for `latest`."""
 
-    def __init__(self, source: Source, *, estimates: bool) -> None:
-        self.source, self._with_estimates = source, estimates
+    def __init__(self, source: Source, *, estimates: bool, pod_lists: pods.Pods | None = None) -> None:
+        self.source, self.pods, self._with_estimates = source, pod_lists, estimates
         self.estimates = _Estimates({}, 0.0)
         started = time.monotonic()
         self.latest = self._take()

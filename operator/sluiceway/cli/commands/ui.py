@@ -111,8 +111,9 @@ def _follow(
 ) -> "snapshots.Snapshots":
     from sluiceway.cluster import following
     from sluiceway.controller import gc_tuning
-    from sluiceway.web import snapshots
+    from sluiceway.web import pods, snapshots
 
     gc_tuning.collect_seldom()
     sys.setswitchinterval(0.001)  # a request waits this long for each busy thread, at every system call
-    return snapshots.Snapshots(following.Follower(cluster, loaded, report=report), estimates=estimates)
+    follower = following.Follower(cluster, loaded, report=report)
+    return snapshots.Snapshots(follower, estimates=estimates, pod_lists=pods.Pods(cluster.read))

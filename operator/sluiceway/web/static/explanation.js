@@ -55,7 +55,7 @@ function absence(view) {
 
 export function explanationPanel(view) {
   if (!view.explanation) return h("p.empty", absence(view));
-  const { workload: row, remedies, flavors, holders, ahead, preemption, policy, notes } = view.explanation;
+  const { workload: row, remedies, flavors, holders, ahead, preemption, policy, notes, pods, history } = view.explanation;
   return h("article", { key: keyOf(row) },
     h("div.spread", h("h2", nameOf(row)), badge(row)),
     h("p.muted",
@@ -65,6 +65,9 @@ export function explanationPanel(view) {
     h("p.reason", `${row.reason.replace(/\.$/, "")}.`),
     notes.map((note) => h("p.note", note)),
     row.estimatedStart && estimate(view, row.estimatedStart),
+    row.readyBy && h("p.start", h("b", `It is evicted ${fromNow(view.time, row.readyBy)}`), ", unless its Pods are ready by then."),
+    section("Pods that are not ready", pods.length, () => bullets(pods)),
+    section("History", history.length, () => bullets(history)),
     section("What would let it start", remedies.length, () => bullets(remedies.map((remedy) => remedy.text))),
     section("Quota", flavors.length, () => quotaTable(flavors)),
     section("Holding what it needs", holders.count, () => workloadTable(view, holders)),

@@ -23,6 +23,7 @@ export function timing(view, row) {
   const start = row.estimatedStart;
   if (start?.time) return `starts ${fromNow(view.time, start.time)}`;
   if (start) return start.basis === view.estimating ? "estimating…" : "start unknown";
+  if (row.readyBy) return `evicted ${fromNow(view.time, row.readyBy)}`;
   return row.endsBy && `≤ ${duration(between(view.time, row.endsBy))} left`;
 }
 

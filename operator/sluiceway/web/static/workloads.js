@@ -11,7 +11,7 @@ import { between, duration, joined, nameOf, number, timing } from "./words.js";
 const ORDERS = { "": "By place in line", oldest: "Oldest first", newest: "Newest first", priority: "By priority", name: "By name" };
 const MORE = 100;
 
-export const badge = (row) => h(`span.badge.${row.state}`, row.state);
+export const badge = (row) => h(`span.badge.${row.state}`, row.state === "PodsNotReady" ? "Pods not ready" : row.state);
 
 function workloadRow(view, row, withQueue) {
   const current = view.asked.get("workload") === keyOf(row) ? "true" : null;
@@ -22,7 +22,7 @@ function workloadRow(view, row, withQueue) {
         h("div.spread", h("b", nameOf(row)), badge(row)),
         h("div.spread.muted",
           // The age is a text of its own, so that a selection in the rest outlasts it.
-          h("span", joined(row.namespace, withQueue && row.clusterQueue !== row.namespace && row.clusterQueue, `priority ${row.priority}`), ` · ${duration(between(row.created, view.time))} old`),
+          h("span", joined(row.namespace, withQueue && row.clusterQueue !== row.namespace && row.clusterQueue, `priority ${row.priority}`, row.preempted > 0 && `preempted ${row.preempted}×`), ` · ${duration(between(row.created, view.time))} old`),
           h("span", timing(view, row))),
         row.state !== "Running" && h("p.muted.clamped", row.reason))));
 }
@@ -71,7 +71,7 @@ export function workloadsPanel(view) {
   return [
     h("div.title",
       h("div.spread", h("h2", search ? "Search in all queues" : (name ?? "Jobs")), order),
-      queue && h("p.muted", joined(queue.strategy, ...queue.policy)),
+      queue && h("p.muted", joined(queue.strategy, queue.share !== null && `fair share ${number(queue.share)}`, ...queue.policy)),
       view.viewer.namespaces && h("p.muted", `${scope(view.viewer)}.`)),
     hits.length > 0 && queueHits(hits),
     view.sections.map((each) => section(view, each, !name)),
