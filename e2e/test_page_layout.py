@@ -6,6 +6,7 @@ from e2e.support import browser
 from e2e.support.waiting import wait_for
 from sluiceway.web import private, snapshots
 from tests.core import builders
+from tests.insight import racked
 from tests.web import serving
 
 
@@ -133,3 +134,16 @@ def test_by_keyboard_on_a_phone_a_job_shows_its_whole_explanation(page, show):
     assert page.evaluate(cut_off) == 0
     press("ArrowLeft", row("w01"))
     assert page.shows(row("w01"))
+
+
+class TestOnRacks:
+    @pytest.fixture
+    def source(self):
+        return serving.on_racks(racked.job("long", 3, level=None), racked.job("waits", 2))
+
+    def test_a_job_without_room_leads_to_the_racks(self, page, show):
+        show("workload=team/waits", width=390, height=800)
+        assert "No rack of flavor racked has room for 2 pods" in page.text("#explanation")
+        page.click('#explanation a[href="#topology=racked"]')
+        wait_for(lambda: "8 of 32 nvidia.com/gpu free" in page.text("#explanation"))
+        assert page.evaluate("document.querySelectorAll('.domain').length") == 2 and page.shows(".domain")

@@ -39,8 +39,8 @@ def site(cluster):
     proxy = {"user": f"system:serviceaccount:{home}:proxy", "groupsPrefix": "sso:"}
     rendered = generate.render({"page": {"enabled": True, "proxy": proxy}, "crds": {"install": False}})
     # The cluster is shared, and has its operator already.
-    names = {"sluiceway-page", "sluiceway-submit-jobs"}
-    objects = [each for each in rendered if each["metadata"]["name"] in names or each["kind"] == "ConfigMap"]
+    names = "sluiceway-page", "sluiceway-viewer", "sluiceway-submit-jobs"
+    objects = [each for each in rendered if each["metadata"]["name"].startswith(names) or each["kind"] == "ConfigMap"]
     text = json.dumps(objects).replace(generate.NAMESPACE, home)
     for name in names:
         text = text.replace(name, f"{own}-{name}")

@@ -12,10 +12,11 @@ PAGE = {
     "proxy": {"user": "system:serviceaccount:auth:proxy", "userPrefix": "oidc: #"},
     "ingress": {"enabled": True, "host": "queues.example.com", "className": "nginx", "tlsSecret": "outer"},
 }
+DEVICES = {"resources": {"deviceClassMappings": [{"name": "gpu", "deviceClassNames": ["gpu.example.com"]}]}}
 
 
 def render(page):
-    return generate.render({"page": page, "crds": {"install": False}})
+    return generate.render({"page": page, "config": DEVICES, "crds": {"install": False}})
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +34,11 @@ def test_its_account_reads_what_a_decision_depends_on_and_writes_nothing(objects
     allowed = test_chart.grants(
         rule for role in roles for rule in test_chart.one(objects, role["kind"], role["name"])["rules"]
     )
-    needed = {(each.group, each.plural, verb) for each in resources.DECISION_INPUTS for verb in ("list", "watch")}
+    inputs = *resources.DECISION_INPUTS, *resources.DEVICE_INPUTS, resources.NODES, resources.PODS
+    needed = {(each.group, each.plural, verb) for each in inputs for verb in ("list", "watch")}
     assert needed <= allowed
     others = {(resource, verb) for _, resource, verb in allowed if verb not in ("get", "list", "watch")}
-    assert others == {("tokenreviews", "create"), ("subjectaccessreviews", "create")}
+    assert others == {(question, "create") for question in ("tokenreviews", "subjectaccessreviews", "explanations")}
 
 
 def test_the_command_takes_its_arguments_and_the_operators_service_passes_it_by(objects):

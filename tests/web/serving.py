@@ -10,6 +10,7 @@ import urllib.parse
 from sluiceway.cluster import following
 from sluiceway.insight import situation
 from tests.core import builders, driver
+from tests.insight import racked
 
 
 class Source:
@@ -31,6 +32,14 @@ class Source:
 
     def fresh(self):
         return situation.Situation(list(self.world.objects.values()), self.world.config, time.time())
+
+
+def on_racks(*manifests):
+    source = Source()
+    source.world = racked.world()
+    source.world.now = time.time() - 3600
+    source.world.apply(*manifests)
+    return source
 
 
 def within(namespace, *manifests):

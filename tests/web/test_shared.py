@@ -14,8 +14,9 @@ from e2e.support.waiting import wait_for
 from sluiceway.insight import readers
 from sluiceway.kube import errors, reviews
 from sluiceway.sandbox import credentials, loopback
-from sluiceway.web import page, server, shared, sign_in, snapshots
+from sluiceway.web import lists, page, server, shared, sign_in, snapshots
 from tests.core import builders
+from tests.insight import racked
 from tests.web import serving
 
 PROXY = sign_in.Proxy("proxy", "X-User", "X-Groups", groups_prefix="sso:")
@@ -190,3 +191,18 @@ def test_with_a_certificate_it_serves_tls(kept, tmp_path):
         return task.result()
 
     assert asyncio.run(asyncio.wait_for(status(), 60)) == 401
+
+
+def test_the_topology_is_shown_to_those_whose_queues_use_it_and_names_no_holder():
+    holder = racked.job("secret-holder", 3, level=None, queueName="secret-q")
+    source = serving.on_racks(
+        *serving.within("secret-ns", builders.local_queue("secret-q", "q"), holder), racked.job("waits", 2)
+    )
+    kept = snapshots.Snapshots(source, estimates=False)
+    chosen = lists.Choice.of({"topology": "racked", "workload": "team/waits"})
+    everything, own, nothing = (
+        page.of(kept, page.Viewer("ada", readable), chosen) for readable in (None, frozenset(["team"]), frozenset())
+    )
+    assert "secret" in repr(everything.explanation.topology) and "secret" not in repr(own)
+    assert own.topologies == ["racked"] and own.topology == everything.topology and own.topology.nodes == 4
+    assert (nothing.topologies, nothing.topology) == ([], None)

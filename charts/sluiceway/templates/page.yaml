@@ -13,26 +13,18 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {{- toYaml $clusterWide | nindent 2 }}
 rules:
-  # What a decision depends on.
-  - apiGroups: [kueue.x-k8s.io]
-    resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
-    verbs: [list, watch]
-  - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [list, watch]}
-  - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [list, watch]}
-  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
-  # For topology, and to say why an admitted job's Pods are not ready.
-  - {apiGroups: [""], resources: [nodes, pods], verbs: [list, watch]}
   # Who is looking, and what they may see. Neither stores anything.
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+{{- range $name, $role := dict "sluiceway-page" "sluiceway-page" "sluiceway-page-reads" "sluiceway-viewer" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
-metadata: {{- toYaml $clusterWide | nindent 2 }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-page}
+metadata: {{- dict "name" $name "labels" $labels | toYaml | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
 subjects:
-  - {kind: ServiceAccount, name: sluiceway-page, namespace: {{ .Release.Namespace | quote }}}
+  - {kind: ServiceAccount, name: sluiceway-page, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}
 ---
 apiVersion: apps/v1
 kind: Deployment

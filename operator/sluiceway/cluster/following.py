@@ -132,7 +132,8 @@ class Follower:
                     self._watch(listing)
                 else:
                     self._list(listing)
-            except connection.Failure as failure:
+            except Exception as error:  # a thread that ended would leave this kind standing still, and nobody told
+                failure = error if isinstance(error, connection.Failure) else connection.Failure(f"{kind}: {error!r}")
                 with self._lock:
                     if self._replaced(kind):
                         return

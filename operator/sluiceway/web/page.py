@@ -4,7 +4,7 @@ import time
 from typing import Literal, NamedTuple
 
 from sluiceway.api import times
-from sluiceway.insight import explanation, overview, readers, shapes, situation
+from sluiceway.insight import domains, explanation, overview, readers, shapes, situation
 from sluiceway.web import lists, snapshots
 
 _BEHIND_SECONDS = 15
@@ -38,6 +38,8 @@ class Page(shapes.Shape, frozen=True, kw_only=True):
     notes: list[str]
     queues: list[shapes.Queue]
     sections: list[lists.Section]
+    topologies: list[str]  # the flavors that have one
+    topology: shapes.Topology | None
     explanation: shapes.Explanation | None
     missing: Literal["Gone", "Hidden"] | None  # why the chosen workload has no explanation
     estimating: str | None  # the basis of those estimates here that are still to come, if there are any
@@ -68,6 +70,8 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
         notes=snapshot.notes,
         queues=queues,
         sections=sections,
+        topologies=list(domains.flavors(seen)),
+        topology=next(iter(domains.report(seen, chosen.topology).items), None) if chosen.topology else None,
         explanation=explained,
         missing=None if entry or not chosen.workload else "Gone" if readable else "Hidden",
         estimating=snapshots.ESTIMATING.basis if snapshots.ESTIMATING.basis in bases else None,

@@ -11,9 +11,10 @@ export function addressWith(changes) {
 
 export const keyOf = (row) => `${row.namespace}/${row.name}`;
 export const addressOfQueue = (queue) => addressWith({ queue, search: "", workload: "", topology: "" });
+export const addressOfTopology = (flavor) => addressWith({ topology: flavor, workload: "" });
 export const addressOfWorkload = (row) => addressWith({ workload: keyOf(row), topology: "" });
 
 /** From elsewhere than the list, which must then be one that has the workload. */
 export function addressInItsQueue(row) {
-  return addressWith({ workload: keyOf(row), search: "", queue: chosen().has("queue") && row.clusterQueue });
+  return addressWith({ workload: keyOf(row), topology: "", search: "", queue: chosen().has("queue") && row.clusterQueue });
 }

@@ -1,9 +1,9 @@
 // Why one workload waits.
 
-import { addressInItsQueue, addressOfQueue, keyOf } from "./address.js";
+import { addressInItsQueue, addressOfQueue, addressOfTopology, keyOf } from "./address.js";
 import { cell, h, keyed, table } from "./dom.js";
 import { scope } from "./header.js";
-import { between, clock, fromNow, joined, nameOf, number, requestsOf, timing } from "./words.js";
+import { amounts, between, clock, fromNow, joined, nameOf, number, requestsOf, timing } from "./words.js";
 import { badge } from "./workloads.js";
 
 const OLD_ESTIMATE_SECONDS = 60;
@@ -27,7 +27,7 @@ function quotaTable(options) {
   return table(["Flavor and resource", "Needs", "Free", "Short", "At most", "Held by"], rows);
 }
 
-export function workloadTable(view, { count, first, others }) {
+function workloadTable(view, { count, first, others }) {
   const named = first.map((row) => h("tr", { key: keyOf(row) },
     h("td.lead", h("a", { href: addressInItsQueue(row), "data-key": `link=${keyOf(row)}` }, nameOf(row))),
     h("td.flow", row.clusterQueue), h("td.flow", requestsOf(row)), h("td.flow.muted", timing(view, row) || row.state.toLowerCase())));
@@ -36,6 +36,15 @@ export function workloadTable(view, { count, first, others }) {
     h("td.flow", sum.clusterQueue), h("td.flow", { colSpan: 2 }, requestsOf(sum))));
   const left = count - first.length - others.reduce((total, sum) => total + sum.count, 0);
   return [count > 0 && table(["Job", "Queue", "Requests", "Time"], [named, summed]), left > 0 && h("p.muted", `and ${number(left)} more`)];
+}
+
+function noRoom(view, { flavor, summary, holders, otherPods, ruledOut }) {
+  const nodes = Object.entries(ruledOut).map(([why, count]) => `${number(count)} (${why})`).join(", ");
+  return h("div",
+    h("p", summary, " ", view.topologies.includes(flavor) && h("a", { href: addressOfTopology(flavor) }, "See its nodes.")),
+    workloadTable(view, holders),
+    amounts(otherPods) && h("p.muted", `Pods that are not queued take ${amounts(otherPods)} there.`),
+    nodes && h("p.muted", `Nodes of the flavor that cannot take a pod: ${nodes}.`));
 }
 
 function estimate(view, { time, basis }) {
@@ -47,6 +56,7 @@ function estimate(view, { time, basis }) {
 }
 
 function absence(view) {
+  if (view.asked.has("topology")) return "No flavor of this name has nodes to show you.";
   if (view.missing === "Gone") return "This workload is gone.";
   if (view.missing !== "Hidden") return "Choose a job to see why it waits.";
   const remedy = view.viewer.name ? "An admin can let you list Workloads there." : "To see it, start sluiceway ui without -n, as someone who may read that namespace.";
@@ -55,7 +65,7 @@ function absence(view) {
 
 export function explanationPanel(view) {
   if (!view.explanation) return h("p.empty", absence(view));
-  const { workload: row, remedies, flavors, holders, ahead, preemption, policy, notes, pods, history } = view.explanation;
+  const { workload: row, remedies, flavors, holders, ahead, preemption, policy, notes, pods, history, placement, topology } = view.explanation;
   return h("article", { key: keyOf(row) },
     h("div.spread", h("h2", nameOf(row)), badge(row)),
     h("p.muted",
@@ -68,7 +78,9 @@ export function explanationPanel(view) {
     row.readyBy && h("p.start", h("b", `It is evicted ${fromNow(view.time, row.readyBy)}`), ", unless its Pods are ready by then."),
     section("Pods that are not ready", pods.length, () => bullets(pods)),
     section("History", history.length, () => bullets(history)),
+    section("Placement", placement.length, () => bullets(placement.map((each) => `${each.podSet}: ${each.summary}`))),
     section("What would let it start", remedies.length, () => bullets(remedies.map((remedy) => remedy.text))),
+    section("Room on the nodes", topology.length, () => topology.map((each) => noRoom(view, each))),
     section("Quota", flavors.length, () => quotaTable(flavors)),
     section("Holding what it needs", holders.count, () => workloadTable(view, holders)),
     section("Ahead in line", ahead.count, () => workloadTable(view, ahead)),

@@ -10,6 +10,7 @@ import { queuesPanel } from "./queues.js";
 import { signInForm } from "./sign-in.js";
 import { changes, state, update } from "./state.js";
 import { afterPresses, keepingPlace, reveal } from "./steady.js";
+import { topologyPanel } from "./topology.js";
 import { render } from "./vendor/preact.mjs";
 import { workloadsPanel } from "./workloads.js";
 
@@ -17,7 +18,7 @@ import { workloadsPanel } from "./workloads.js";
 const PANELS = [
   { id: "queues", label: "Queues", content: queuesPanel, subject: [] },
   { id: "workloads", label: "Jobs", content: workloadsPanel, subject: ["queue", "search", "order"] },
-  { id: "explanation", label: "Details", content: explanationPanel, subject: ["workload", "topology"] },
+  { id: "explanation", label: "Details", content: (view) => (view.topology ? topologyPanel : explanationPanel)(view), subject: ["workload", "topology"] },
 ];
 
 function panels(view) {

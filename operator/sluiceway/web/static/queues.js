@@ -3,6 +3,7 @@
 import { addressOfQueue } from "./address.js";
 import { bar, h, keyed, menu } from "./dom.js";
 import { isOpen, state, toggle, update } from "./state.js";
+import { topologyLinks } from "./topology.js";
 import { number, shortResource } from "./words.js";
 
 const ORDERS = { tree: "By cohort", waiting: "Most waiting", use: "Fullest" };
@@ -72,6 +73,7 @@ export function queuesPanel(view) {
   return [
     h("div.title.spread", h("h2", "Queues"), menu("Order of the queues", ORDERS, state.queueOrder, (queueOrder) => update({ queueOrder }))),
     h("a.item", { href: addressOfQueue(""), ...keyed("queue="), "aria-current": current === "" ? "true" : null }, "All queues"),
+    topologyLinks(view),
     h("ul", rows),
     !rows.length && h("p.empty", "There are no queues to show."),
   ];

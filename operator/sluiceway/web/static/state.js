@@ -7,6 +7,7 @@ export const state = {
   signIn: null, // why the user must sign in, or "" if they have not tried yet
   pane: "workloads", // the one panel that a narrow screen shows
   queueOrder: "tree",
+  topologyResource: null,
   open: new Map(), // what the user has expanded or collapsed
   limits: {}, // by section, how many rows they have asked for
 };

@@ -30,7 +30,8 @@ export function timing(view, row) {
 export const number = (count) => count.toLocaleString("en");
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const nameOf = (row) => row.job ?? `workload/${row.name}`;
-export const requestsOf = (row) => Object.entries(row.requests).map(([name, size]) => `${size.text} ${name}`).join(", ");
+export const amounts = (sizes) => Object.entries(sizes).map(([name, size]) => `${size.text} ${name}`).join(", ");
+export const requestsOf = (row) => amounts(row.requests);
 export const shortResource = (resource) => resource.split("/").pop();
 
 export function listed(names, most = 5) {
