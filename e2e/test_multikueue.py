@@ -5,7 +5,9 @@ import contextlib
 import pytest
 
 from charts import generate
+from e2e import job_kinds
 from e2e.faults import proxy
+from e2e.job_kinds import stand_ins
 from e2e.multikueue import fleet as fleets
 from e2e.support import clusters, commands, manifests
 from e2e.support.api import condition, holds
@@ -24,6 +26,8 @@ def running_fleet(tmp_path_factory):
     with fleets.running(tmp_path_factory.mktemp("fleet")) as fleet:
         manager = fleet.manager
         manager.api.apply(manifests.namespace(NAMESPACE))
+        for cluster in (manager, fleet.workers["west"]):
+            cluster.api.create_all(job_kinds.crd("JobSet"), *stand_ins.crds())
         for each in generate.render({"multiKueue": {"enabled": True}, "config": fleets.FRAMEWORKS}):
             if each["kind"] == "ServiceAccount" or each["apiVersion"].startswith("rbac."):
                 manager.api.apply(each)
@@ -39,7 +43,7 @@ def running_fleet(tmp_path_factory):
 def fleet(running_fleet):
     """Deleting what a test has made on the manager must empty the workers."""
     yield running_fleet
-    for kind in ("Job", "StatefulSet", "Pod"):
+    for kind in ("Job", "JobSet", "LeaderWorkerSet", "StatefulSet", "Pod"):
         running_fleet.manager.api.delete(kind)
     wait_for_equal(running_fleet.left_on_workers, [])
     assert running_fleet.checker.findings() == []
@@ -96,6 +100,7 @@ def test_a_preemptor_on_the_manager_waits_until_its_victims_pods_have_left_the_w
     api.create(fleets.job("low", queue, stop_seconds=3))
     worker = worker_of(fleet, "low")
     wait_for(lambda: api.get("Job", "low")["status"]["ready"])
+    assert commands.data(fleet.manager.kubeconfig, "explain", "job/low")["items"][0]["workload"]["worker"] == worker
 
     api.create(fleets.job("high", queue, labels={PREFIX + "priority-class": unique("high")}, run_seconds=1))
     wait_for(lambda: holds(workload(fleet, "high"), "QuotaReserved"))
@@ -157,6 +162,27 @@ def test_pods_and_stateful_sets_run_on_a_worker_and_stay_gated_on_the_manager(fl
     api.patch("StatefulSet", "serving", {"spec": {"replicas": 0}})
     wait_for_equal(fleet.left_on_workers, [])
     wait_for(lambda: not holds(workload(fleet, "serving"), "QuotaReserved"))
+
+
+def test_custom_kinds_go_to_the_worker_that_has_their_crds(fleet, unique):
+    queue, api, west = unique("q"), fleet.manager.api, fleet.workers["west"].api
+    fleet.add_queue(queue, 7)
+    assert "It gets no jobsets" in condition(api.get("MultiKueueCluster", "east"), "Active")["message"]
+    labels, serving = {manifests.QUEUE_LABEL: queue}, fleets.template("serving", restartPolicy="Always")
+    replicas = stand_ins.leader_worker_set(serving, 2)
+    job_kinds.submit(api, replicas | {"metadata": {"name": "a", "labels": labels}})
+    job_kinds.submit(api, job_kinds.job("JobSet", "set", labels=labels))
+
+    sent = wait_for(lambda: (job := west.find("JobSet", "set")) and not job["spec"]["suspend"] and job)
+    assert sent["spec"]["surprise"] == api.get("JobSet", "set")["spec"]["surprise"] and "managedBy" not in sent["spec"]
+    for step in ("running", "finished"):
+        west.patch_status("JobSet", "set", status := job_kinds.SAMPLES["JobSet"][step])
+        wait_for(lambda status=status: status.items() <= api.get("JobSet", "set")["status"].items())
+    wait_for(lambda: holds(workload(fleet, "set"), "Finished") and not west.find("JobSet", "set"))
+
+    wait_for(lambda: west.find("LeaderWorkerSet", "a"))
+    wait_for_equal(lambda: stand_ins.reconcile_leader_worker_set(west) or running_on(fleet, "west", "serving"), 4)
+    assert [each["status"]["clusterName"] for each in api.workloads_of("a")] == ["west", "west"]
 
 
 def test_what_cannot_be_sent_is_rejected_and_a_workers_own_namesake_is_left_alone(fleet, unique):

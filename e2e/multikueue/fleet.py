@@ -12,7 +12,8 @@ from e2e.support.waiting import wait_for
 from sluiceway.sandbox import workers
 
 NAMES = "east", "west"
-FRAMEWORKS = {"integrations": {"frameworks": ["batch/job", "pod", "statefulset"]}}
+CUSTOM_KINDS = "jobset.x-k8s.io/jobset", "leaderworkerset.x-k8s.io/leaderworkerset"
+FRAMEWORKS = {"integrations": {"frameworks": ["batch/job", "pod", "statefulset", *CUSTOM_KINDS]}}
 USES_WORKERS = {"admissionChecksStrategy": {"admissionChecks": [{"name": workers.CHECK}]}}
 
 

@@ -32,6 +32,7 @@ rules:
     verbs: &jobs [get, list, watch, create, delete]
   - {apiGroups: [""], resources: [pods], verbs: *jobs}
   - {apiGroups: [apps], resources: [statefulsets], verbs: *jobs}
+  - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: *jobs}
   - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: *jobs}
   - {apiGroups: [ray.io], resources: [rayclusters, rayjobs, rayservices], verbs: *jobs}
   - {apiGroups: [kubeflow.org], resources: [jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs], verbs: *jobs}

@@ -46,7 +46,7 @@ def deadline(seen: situation.Situation, entry: view.WorkloadState) -> str | None
 
 def selectors(row: shapes.Workload) -> list[dict[str, str]]:
     """The lists of Pods in its namespace that `with_pods` needs. Pending ones have their own, lest they be cut off."""
-    if row.state not in (State.RUNNING, State.PODS_NOT_READY) or row.name is None:
+    if row.state not in (State.RUNNING, State.PODS_NOT_READY) or row.name is None or row.worker:
         return []
     kind, _, name = (row.job or "").partition("/")
     labels = f"batch.kubernetes.io/job-name={name}" if kind == "job" and len(name) <= 63 else keys.POD_SET

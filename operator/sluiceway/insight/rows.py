@@ -102,6 +102,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState, *, estimated: bool 
         estimated_start=_start(seen, entry) if estimated and state is State.WAITING else None,
         ready_by=readiness.deadline(seen, entry) if state is State.PODS_NOT_READY else None,
         preempted=history.count(entry),
+        worker=record.status.cluster_name,
     )
 
 
@@ -171,6 +172,8 @@ def _holding(
     flavors = words.listed(sorted({flavor for flavor, _ in charge.usage}))
     admitted = f"Admitted {words.duration(seen.now - charge.admitted_at)} ago"
     admitted += f" in flavor {flavors}" if flavors else ""
+    if worker := record.status.cluster_name:  # whose own operator waits for the Pods
+        return State.RUNNING, None, f"{admitted}, on worker cluster {worker}"
     if readiness.awaited(seen, entry):
         return State.PODS_NOT_READY, None, readiness.reason(admitted)
     return State.RUNNING, None, admitted

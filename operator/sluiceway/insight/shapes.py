@@ -137,6 +137,7 @@ class Workload(Shape, frozen=True, kw_only=True):
     estimated_start: Start | None = None
     ready_by: str | None = None  # it is evicted unless its Pods are ready by then
     preempted: int = 0  # how often
+    worker: str | None = None  # the cluster that MultiKueue has sent it to
 
 
 # Explanations

@@ -15,6 +15,24 @@ def prebuilt(job: Object) -> str:
     return objects.annotation_or_label(job, keys.PREBUILT_WORKLOAD)
 
 
+def from_a_manager(job: Object) -> bool:
+    """MultiKueue has made it, and makes its Workloads too."""
+    return names.MULTIKUEUE_ORIGIN in objects.labels(job)
+
+
+def original_uid(job: Object) -> str:
+    """Its Workloads are named after this, so that they have the same names on a manager and on its worker."""
+    return str((from_a_manager(job) and objects.annotations(job).get(keys.ORIGIN_UID)) or job["metadata"]["uid"])
+
+
+def adopt_copy(plan: plans.Plan, resource: resources.Resource, job: Object, copy: records.Workload | None) -> bool:
+    """Whether the job owns the copy that its manager has made."""
+    owner = workloads.reference(resource, job, controller=False)
+    if copy and not (copy.owners or copy.deleting):
+        _adopt(plan, copy, owner)
+    return copy is not None and any(each.uid == owner["uid"] for each in copy.owners)
+
+
 def own_workload(cluster: plans.Cluster, plan: plans.Plan, job: Object) -> records.Workload | None:
     """Any other Workload that names the job as its controller is removed."""
     uid, wanted = job["metadata"]["uid"], prebuilt(job)
@@ -45,8 +63,12 @@ def acquire(cluster: plans.Cluster, plan: plans.Plan, resource: resources.Resour
         if existing.is_true(conditions.FINISHED) or not existing.is_true(conditions.ADMITTED):
             plan.drop_workload(existing)
     elif not existing.deleting:
-        adoption = workloads.with_owners(existing, [owner]) | {"labels": {names.JOB_UID: metadata["uid"]}}
-        plan.patch_workload(existing, {"metadata": adoption})
+        _adopt(plan, existing, owner)
+
+
+def _adopt(plan: plans.Plan, workload: records.Workload, owner: Object) -> None:
+    adoption = workloads.with_owners(workload, [owner]) | {"labels": {names.JOB_UID: owner["uid"]}}
+    plan.patch_workload(workload, {"metadata": adoption})
 
 
 def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], members: Sequence[Object]) -> plans.Plan:

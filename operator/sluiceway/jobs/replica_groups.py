@@ -16,6 +16,7 @@ from sluiceway.jobs import (
     larger_pods,
     leader_worker_set,
     objects,
+    ownership,
     plans,
     pods,
     started_pods,
@@ -31,14 +32,14 @@ _CREATED_AT_A_TIME = 16
 
 
 def workload_name(parent: Object, index: int) -> str:
-    metadata = parent["metadata"]
-    return workloads.name_for(leader_worker_set.RESOURCE, f"{metadata['name']}-{index}", metadata["uid"])
+    name = f"{parent['metadata']['name']}-{index}"
+    return workloads.name_for(leader_worker_set.RESOURCE, name, ownership.original_uid(parent))
 
 
 def plan_set(cluster: plans.Cluster, parent: Object) -> plans.Plan:
     """Create the Workloads that need not wait for a Pod."""
     plan = plans.Plan()
-    if objects.deleting(parent) or not leader_worker_set.is_queued(parent):
+    if objects.deleting(parent) or not leader_worker_set.is_queued(parent) or ownership.from_a_manager(parent):
         return plan
     with plan.explaining(parent):
         for index in range(min(leader_worker_set.replicas(parent), MADE_IN_ADVANCE)):
@@ -59,8 +60,14 @@ def plan_replica(
         if not pods.alive(pod):
             pods.free(plan, pod)
     if parent is None or objects.deleting(parent):
-        if _stop(cluster, plan, workload, members) and workload:
+        awaits_its_set = workload and names.MULTIKUEUE_ORIGIN in workload.labels and not workload.owners
+        if _stop(cluster, plan, workload, members) and workload and not awaits_its_set:
             plan.drop_workload(workload)
+        return plan
+    if ownership.from_a_manager(parent) and not ownership.adopt_copy(
+        plan, leader_worker_set.RESOURCE, parent, workload
+    ):
+        _stop(cluster, plan, None, members)
         return plan
     with plan.explaining(parent):
         if workload is None:

@@ -7,7 +7,19 @@ from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.jobs import gang, keys, kind, objects, plans, pod_parents, pods, settings, topology_requests, workloads
+from sluiceway.jobs import (
+    gang,
+    keys,
+    kind,
+    objects,
+    ownership,
+    plans,
+    pod_parents,
+    pods,
+    settings,
+    topology_requests,
+    workloads,
+)
 from sluiceway.jobs.objects import Object
 
 _MARKS = {names.IS_GROUP_WORKLOAD: "true", keys.OWNER_GVK: "apps/v1, Kind=StatefulSet"}
@@ -16,10 +28,7 @@ _RANKS = kind.Ranks("apps.kubernetes.io/pod-index")
 
 def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]) -> plans.Plan:
     result, metadata = plans.Plan(), stateful_set["metadata"]
-    from_manager = names.MULTIKUEUE_ORIGIN in objects.labels(stateful_set)
-    origin_uid = objects.annotations(stateful_set).get(keys.ORIGIN_UID) if from_manager else None
-    name = workloads.name_for(settings.STATEFUL_SETS, metadata["name"], origin_uid or metadata["uid"])
-    owner = workloads.reference(settings.STATEFUL_SETS, stateful_set, controller=False)
+    name = workloads.name_for(settings.STATEFUL_SETS, metadata["name"], ownership.original_uid(stateful_set))
     workload = cluster.named(metadata["namespace"], name)
     replicas = stateful_set["spec"].get("replicas", 1)
     gated = sorted((pod for pod in members if pods.alive(pod) and pods.gated(pod)), key=pods.age)
@@ -37,13 +46,13 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
             if stamped != stateful_set and not objects.deleting(stateful_set):
                 result.patch(settings.STATEFUL_SETS, stateful_set, stamped)
                 return result
-        if from_manager and not (workload and any(each.uid == owner["uid"] for each in workload.owners)):
+        sent = ownership.from_a_manager(stateful_set)
+        if sent and not ownership.adopt_copy(result, settings.STATEFUL_SETS, stateful_set, workload):
             result.awaits_workload = f"{metadata['namespace']}/{name}"
             pods.stop_all(cluster, result, members, None)
-            if workload and not (workload.owners or workload.deleting):
-                result.patch_workload(workload, {"metadata": workloads.with_owners(workload, [owner])})
         elif workload is None:
             if pods.stop_all(cluster, result, members, None) and request.slots and not objects.deleting(stateful_set):
+                owner = workloads.reference(settings.STATEFUL_SETS, stateful_set, controller=False)
                 marks = _MARKS | {keys.OWNER_NAME: metadata["name"]}
                 result.create_workload(workloads.new(cluster, request, name, [owner], marks), stateful_set)
         elif workload.deleting or workload.is_true(conditions.FINISHED):

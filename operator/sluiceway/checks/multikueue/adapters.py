@@ -13,7 +13,7 @@ _POD_STATUS = ("phase", "reason", "message", "startTime", "containerStatuses", "
 
 
 class Adapter:
-    """As it stands, for a StatefulSet: the manager's own controller would overwrite a status that came back."""
+    """As it stands, for a StatefulSet or a LeaderWorkerSet: the manager's controller would overwrite any status."""
 
     replaces_lost_objects = False
     runs_here_if_admitted = True
@@ -83,6 +83,13 @@ class Adapter:
     def _write_status(self, plan: plans.Plan, local: Object, status: Object) -> None:
         if changes := merge_patches.between(_status(local), status):
             plan.patch_status(self.resource, local, {"status": changes if status else None})
+
+
+class LaterReplica(Adapter):
+    """Each replica of a LeaderWorkerSet has a Workload. The first one's brings the set, and the others follow it."""
+
+    def to_create(self, workload: records.Workload, origin: str, present: Sequence[Object]) -> Iterator[Object]:
+        return iter(())
 
 
 class Suspendable(Adapter):
@@ -188,19 +195,23 @@ class Pods(Adapter):
         return status | dict(fields)
 
 
-def of(chosen: settings.Settings, owner: settings.GroupKind, found: Sequence[Object]) -> Adapter | None:
-    """`found` is the job, or the members of the group; none if they are gone."""
+def of(
+    chosen: settings.Settings, workload: records.Workload, owner: settings.GroupKind, found: Sequence[Object]
+) -> Adapter | None:
+    """`found` is the job, or nothing if it is gone."""
     if kind := chosen.kinds.get(owner):
         return (Job if kind.resource == resources.JOBS else Suspendable)(kind, found)
-    if owner == ("apps", "StatefulSet"):
-        return Adapter(settings.STATEFUL_SETS, found)
+    if resource := next((each for each in chosen.pod_parents if (each.group, each.kind) == owner), None):
+        return (LaterReplica if workload.annotations.get(names.COMPONENT_INDEX, "0") != "0" else Adapter)(
+            resource, found
+        )
     return Pods(found) if owner == ("", "Pod") else None
 
 
 def dispatched_kinds(chosen: settings.Settings) -> list[resources.Resource]:
     suspendable = [kind.resource for kind in chosen.kinds.values() if kind.described.managed_by]
-    stateful_sets = [each for each in chosen.pod_parents if each == settings.STATEFUL_SETS]
-    return suspendable + stateful_sets + ([resources.PODS] if chosen.pods else [])
+    whole = [each for each in chosen.pod_parents if each != settings.DEPLOYMENTS]  # whose Pods are sent one by one
+    return suspendable + whole + ([resources.PODS] if chosen.pods else [])
 
 
 def _status(body: Object) -> Object:

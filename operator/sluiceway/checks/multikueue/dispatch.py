@@ -24,6 +24,8 @@ class Dispatch:
     """Every worker that is connected, listed or not."""
     settings: config.Configuration
     now: float
+    follows: tuple[str, ...] | None = None
+    """For a later replica of a LeaderWorkerSet: the first replica's worker, once it has one."""
 
     @property
     def key(self) -> str:

@@ -15,6 +15,8 @@ _KUEUE_PREEMPTS = "Pending the preemption of"  # Kueue says so only in its messa
 
 def nominate(dispatch: Dispatch, listed: Sequence[str]) -> tuple[tuple[str, ...], float]:
     """The workers, and when time alone will add more."""
+    if dispatch.follows is not None:
+        return dispatch.follows, math.inf
     settings, stored = dispatch.settings.multi_kueue, dispatch.workload.status.nominated_cluster_names
     reserved = dispatch.workload.is_true(conditions.QUOTA_RESERVED)
     assert reserved

@@ -100,6 +100,8 @@ class _Planner:
         copy = dispatch.copy_on(worker)
         if dispatch.clusters is not None and name not in dispatch.clusters:
             self._answer("Retry", f"Worker {name} was taken out of the MultiKueueConfig")
+        elif dispatch.follows not in (None, (name,)):
+            self._answer("Retry", f"The first replica has left worker {name}")
         elif not worker.connected:
             if self._passed(dispatch.gives_up_on(worker.last_contact)):
                 self._answer("Retry", f"Worker {name} was out of reach for longer than workerLostTimeout")
@@ -125,6 +127,8 @@ class _Planner:
 
     def _reasons(self, nominated: tuple[str, ...]) -> str:
         dispatch = self.dispatch
+        if dispatch.follows == ():
+            return "Waiting until the first replica has a worker"
         reasons = ((name, dispatchers.reason(dispatch, dispatch.worker(name))) for name in dispatch.clusters or ())
         said = [f"Worker {name}: {' '.join(reason.split())[:_LONGEST_REASON]}" for name, reason in reasons if reason]
         return "\n".join(said) or ("Waiting for a worker to admit it" if nominated else "No worker is nominated")

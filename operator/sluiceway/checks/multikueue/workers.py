@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sluiceway.api import records, resources
 from sluiceway.checks import activity
 from sluiceway.checks.multikueue import headroom
-from sluiceway.jobs import objects, ownership
+from sluiceway.jobs import leader_worker_set, objects, ownership, replica_groups
 from sluiceway.jobs.objects import Object
 
 
@@ -43,8 +43,8 @@ class Contents:
             key, self.copies[copy.key] = copy.key, copy
             if not copy.deleting:
                 self.confirmed_absent.discard(key)
-        elif ownership.prebuilt(body) and not objects.controller(body):  # a child may inherit its parent's marks
-            key = f"{metadata['namespace']}/{ownership.prebuilt(body)}"
+        elif (name := _workload_of(resource, body)) and not objects.controller(body):  # a child may inherit the marks
+            key = f"{metadata['namespace']}/{name}"
             metadata.pop("managedFields", None)
             self.jobs.setdefault(key, {})[metadata["uid"]] = RemoteJob(resource, body)
         else:
@@ -83,3 +83,7 @@ class Worker:
     @property
     def connected(self) -> bool:
         return self.tried and self.obstacle is None
+
+
+def _workload_of(resource: resources.Resource, job: Object) -> str:
+    return replica_groups.workload_name(job, 0) if resource == leader_worker_set.RESOURCE else ownership.prebuilt(job)

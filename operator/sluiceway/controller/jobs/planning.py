@@ -95,7 +95,7 @@ class Planning:
             return plans.Plan()
         if workload and store.unit_of_workload(self._settings, workload) != unit:
             return plans.Plan(awaits_workload=unit.identity)  # the name is taken
-        if workload:
+        if workload and (plans.job_uid(workload) or not members):  # a manager's copy names no set at first
             parent = self._store.get(plans.job_uid(workload))
         else:
             set_name = objects.labels(members[0]).get(leader_worker_set.SET_NAME, "")

@@ -14,7 +14,7 @@ from sluiceway.controller.checks import check_states, served_checks
 from sluiceway.controller.checks.multikueue import fleet
 from sluiceway.controller.jobs import pod_index, store, writer
 from sluiceway.controller.watch import census
-from sluiceway.jobs import settings
+from sluiceway.jobs import replica_groups, settings
 from sluiceway.kube import client
 from sluiceway.metrics import snapshots, worker_stats
 
@@ -49,7 +49,7 @@ class _Controller:
         self._cluster_status = running.work_queue("multikueue_clusters", self._write_cluster_status)
         self._term, self._changed = 0, asyncio.Event()
         self._fleet = self._new_fleet()
-        running.on_workload(self._workload_changed)
+        running.on_workload(self._workload_or_set_changed)
         running.workers = self._health
         jobs.listeners.append(self._job_changed)
         checks.on_change = lambda name: self._changed.set()
@@ -99,6 +99,12 @@ class _Controller:
             async for key in census.in_turns(remote):
                 self._remote_changed([key])
 
+    def _workload_or_set_changed(self, workload: records.Workload) -> None:
+        self._workload_changed(workload)
+        if workload.annotations.get(names.COMPONENT_INDEX) == "0" and self._checks.concern(workload):
+            for owner in workload.owners:
+                self._job_changed(store.Unit("leader worker set", owner.uid))
+
     def _workload_changed(self, workload: records.Workload) -> None:
         concerned = workload.status.cluster_name or (workload.status.admission and self._checks.concern(workload))
         if concerned or any(worker.contents.holds(workload.key) for worker in self._fleet.workers.values()):
@@ -132,27 +138,38 @@ class _Controller:
             return None
         workload, served = entry.record, self._checks.by_name
         state = next((each for each in workload.status.admission_checks if each.name in served), None)
+        job = self._job_of(workload)
         return Dispatch(
             workload=workload,
             requests={resource: amount for (_, resource), amount in entry.charge.usage.items()} if entry.charge else {},
             state=state,
             clusters=self._fleet.clusters_of(served[state.name]) if state else None,
-            job=self._job_of(workload),
+            job=job,
             worker=self._fleet.worker,
             others=[worker for worker in self._fleet.workers.values() if worker.connected],
             settings=self._runtime.config,
             now=time.time(),
+            follows=self._worker_of_first(job) if isinstance(job, adapters.LaterReplica) else None,
         )
+
+    def _worker_of_first(self, job: adapters.LaterReplica) -> tuple[str, ...]:
+        sets = job.by_name.values()
+        firsts = (
+            self._manager.named(each["metadata"]["namespace"], replica_groups.workload_name(each, 0)) for each in sets
+        )
+        return tuple(name for first in firsts if first and (name := first.record.status.cluster_name))
 
     def _job_of(self, workload: records.Workload) -> adapters.Adapter | None:
         unit = store.unit_of_workload(self._settings, workload)
         if unit and unit.sort == "group":
             return adapters.Pods(self._jobs.members(unit))
-        owner = next((each for each in workload.owners if unit and each.uid == unit.identity), None)
+        owner = next(
+            (each for each in workload.owners if unit and (each.uid == unit.identity or unit.sort == "replica")), None
+        )
         if owner is None:
             return None
         group_kind = owner.api_version.rpartition("/")[0], owner.kind
-        return adapters.of(self._settings, group_kind, list(filter(None, [self._jobs.get(owner.uid)])))
+        return adapters.of(self._settings, workload, group_kind, list(filter(None, [self._jobs.get(owner.uid)])))
 
     async def _reconcile(self, key: str) -> None:
         if not (self._in_term and self._fleet.listed and (dispatch := self._dispatch_of(key))):
