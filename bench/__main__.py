@@ -12,7 +12,7 @@ from typing import NamedTuple
 import uvloop
 
 import sluiceway
-from bench import answering, chart, contenders, peer_runner, placing, scenarios, sharing
+from bench import answering, chart, contenders, dispatch, peer_runner, placing, scenarios, sharing
 from sluiceway.kube import client, credentials
 
 BOTH = contenders.SLUICEWAY, contenders.PEER
@@ -40,6 +40,7 @@ def all_scenarios(runner):
         "churn": Scenario(sharing.churn, fair_sharing=True),
         "stall": Scenario(sharing.stall, alone, fair_sharing=True, lease=True),
         "answers": Scenario(answering.answers, alone, visibility=True),
+        "dispatch": Scenario(dispatch.to_two_workers),
         "crowd": Scenario(scenarios.crowd, alone, lease=True),
         "rack-victims": Scenario(placing.preemption, lease=True),
         "foreign-pods": Scenario(placing.foreign_pods, alone),

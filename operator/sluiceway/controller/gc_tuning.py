@@ -1,9 +1,22 @@
 """The pace of Python's garbage collector."""
 
+import asyncio
 import gc
+import time
+
+_LEAST_PAUSE_SECONDS = 30.0
+_SHARE_OF_CPU = 0.0005
 
 
 def collect_seldom() -> None:
     """The manager's objects are many and long-lived, so full collections at the default pace stall the webhooks."""
     gc.freeze()
     gc.set_threshold(20_000, 10, 20)
+
+
+async def collect_in_time() -> None:
+    """At that pace a quiet operator would keep the cycles of broken connections and answered reviews for days."""
+    while True:
+        started = time.thread_time()
+        gc.collect()
+        await asyncio.sleep(max(_LEAST_PAUSE_SECONDS, (time.thread_time() - started) / _SHARE_OF_CPU))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sluiceway.api import aggregated, config
-from sluiceway.controller import jobs, kueue_detector, preflight, runtime
+from sluiceway.controller import gc_tuning, jobs, kueue_detector, preflight, runtime
 from sluiceway.controller.checks import multikueue, provisioning
 from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
@@ -62,6 +62,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         metrics = metrics_endpoint.Endpoint(running, unfenced)
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
+        services.append(start(gc_tuning.collect_in_time()))
         if visibility := settings.visibility_server:
             address = f"{visibility.bind_address or settings.webhook.host}:{visibility.bind_port}"
             services.append(start(visibility_server.Server(running, unfenced, address).run()))
