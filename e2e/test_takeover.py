@@ -220,13 +220,13 @@ def test_the_move_goes_no_further_while_kueue_holds_its_lease(plane, api, kueue,
 
 def test_the_move_backs_up_protects_and_adopts(plane, api, kueue, folder):
     left_behind.hold_lease(api, "")
+    workloads = [e for e in kueue if e["kind"] == "Workload"] + api.within(left_behind.PLACED).list("Workload")
     backup = folder / "backup.yaml"
     result = sluiceway(plane.kubeconfig, "takeover", f"--backup={backup}")
     assert result.returncode == 0, result.stderr
     assert "is not what Kueue runs with" not in result.stderr
 
     saved = list(yaml.safe_load_all(backup.read_text()))
-    workloads = [e for e in kueue if e["kind"] == "Workload"] + api.within(left_behind.PLACED).list("Workload")
     assert [each for each in saved if each["kind"] == "Workload"] == workloads
     kinds = {"ClusterQueue", "CustomResourceDefinition", "APIService", "Deployment", "ConfigMap"}
     assert kinds <= {each["kind"] for each in saved}
@@ -289,6 +289,7 @@ def test_once_the_standby_ends_the_hold_refuses_nothing(cluster, api, release):
     for each in of_every_kind(QUEUED):
         once_accepted(api.create, each, dryRun="All")
     api.kubectl(*guards.LIFT.split()[1:], guards.HOLD_JOBS)
+    once_accepted(api.request, "GET", "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/cq/pendingworkloads")
 
 
 def test_the_service_monitors_token_may_scrape(release):
@@ -355,7 +356,7 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     spec = api.get("ClusterQueue", "old-style")["spec"]
     assert spec["cohortName"] == "all" and "cohort" not in spec
     assert [(each["spec"], each.get("status")) for each in jobs_and_workloads(api)] == before
-    assert not api.list("MutatingWebhookConfiguration")
+    assert not api.list("MutatingWebhookConfiguration") and not api.find("APIService", left_behind.VISIBILITY)
     kueues = [crd for crd in api.list("CustomResourceDefinition") if crd["spec"]["group"] == left_behind.GROUP]
     assert {crd["metadata"]["annotations"]["meta.helm.sh/release-name"] for crd in kueues} == {"kueue"}
     with pytest.raises(ApiError, match="changing hands"):

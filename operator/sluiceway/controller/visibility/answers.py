@@ -8,6 +8,8 @@ from sluiceway.controller.visibility import callers, limits, messages, replies, 
 from sluiceway.insight import questions, readiness, shapes
 from sluiceway.kube import client, reviews
 
+_PODS_AT_A_TIME = 25
+
 
 class Answers:
     def __init__(self, worker: worker_process.WorkerProcess, reviewer: reviews.Reviewer, api: client.Client) -> None:
@@ -53,11 +55,21 @@ class Answers:
     async def _with_pods(self, encoded: bytes) -> bytes:
         report, items = msgspec.json.decode(encoded, type=shapes.Report[shapes.Explanation]), []
         for explained in report.items:
-            path, pods = resources.PODS.path(explained.workload.namespace), []
-            for selectors in (wanted := readiness.selectors(explained.workload)):
-                pods += (await self._api.request("GET", path, params=selectors))["items"]
+            wanted = readiness.selectors(explained.workload)
+            pods = [pod for each in wanted for pod in await self._pods(explained.workload.namespace, each)]
             items.append(readiness.with_pods(explained, pods) if wanted else explained)
         return msgspec.json.encode(msgspec.structs.replace(report, items=items))
+
+    async def _pods(self, namespace: str, query: dict[str, str]) -> list[client.Object]:
+        """In small pages, since the caller decides how large a Pod is, and decoding holds the loop."""
+        found, page = list[client.Object](), {"limit": str(_PODS_AT_A_TIME), "continue": ""}
+        for _ in range(int(query["limit"]) // _PODS_AT_A_TIME):
+            listed = await self._api.request("GET", resources.PODS.path(namespace), params=query | page)
+            found += listed["items"]
+            if not (token := listed["metadata"].get("continue")):
+                break
+            page["continue"] = token
+        return found
 
 
 def _question(request: web.Request, resource: str, name: str) -> questions.Question:
