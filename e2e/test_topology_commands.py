@@ -1,6 +1,8 @@
-"""`topology`, `explain` and `snapshot`, with real Nodes and Pods."""
+"""`topology`, `explain`, `snapshot` and the page's watches, with real Nodes and Pods."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -12,6 +14,16 @@ from sluiceway.simulation import snapshots
 pytestmark = pytest.mark.sandbox
 
 RBAC = "rbac.authorization.k8s.io"
+# A Follower's threads never end, so it gets a process. For each flavor that it is sent, it says what is free.
+FOLLOW = """
+import sys
+from sluiceway.cluster import connection, following, loading
+from sluiceway.insight import domains
+cluster = connection.Connection()
+follower = following.Follower(cluster, loading.load(cluster))
+for line in sys.stdin:
+    print([each.resources[0].free.value for each in domains.report(follower.fresh(), line.strip()).items], flush=True)
+"""
 
 
 def reader_without_nodes(cluster, api, name, path):
@@ -52,3 +64,23 @@ def test_the_commands_count_nodes_and_the_pods_on_them(cluster, api, unique, tmp
     limited = reader_without_nodes(cluster, api, unique("reader"), tmp_path / "kubeconfig")
     assert "You may not read nodes" in commands.run(limited, "topology", status=1).stderr
     assert "the snapshot lacks nodes" in commands.run(limited, "snapshot").stderr
+
+
+def test_nodes_and_pods_are_followed_once_a_topology_appears(api, unique):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, "-c", FOLLOW], env=commands.environment(api.kubeconfig), **pipes
+    ) as follower:
+
+        def free():
+            print(unique("racked"), file=follower.stdin, flush=True)
+            return json.loads(follower.stdout.readline())
+
+        assert free() == []
+        racks.Racks(api, unique, a1=4, b1=2)
+        wait_for_equal(free, [6])
+        other = manifests.pod_template({GPU: 1}, nodeName=unique("b1"))
+        api.create(manifests.manifest("v1", "Pod", "other", spec=other["spec"]))
+        wait_for_equal(free, [5])
+        api.patch("Node", unique("a1"), {"spec": {"unschedulable": True}})
+        wait_for_equal(free, [1])
