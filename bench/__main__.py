@@ -73,13 +73,13 @@ def medians(results):
 
 
 def report(table):
-    print(f"\n{'':54}{'Sluiceway':>11}{'peer':>10}{'ours/peer':>11}{'limit':>9}{'ours/limit':>12}")
+    print(f"\n{'':56}{'Sluiceway':>11}{'peer':>10}{'ours/peer':>11}{'limit':>9}{'ours/limit':>12}")
     for (scenario, figure), row in table.items():
         ours, cells = row.get(contenders.SLUICEWAY), []
         for other, width in ((contenders.PEER, 10), (contenders.LIMIT, 9)):
             ratio = f"{ours / row[other]:.2f}" if ours and row.get(other) else ""
             cells += [f"{row[other]:{width}.1f}" if other in row else " " * width, f"{ratio:>11}"]
-        print(f"{scenario:12}{figure:42}{'' if ours is None else f'{ours:.1f}':>11}{''.join(cells)}")
+        print(f"{scenario:14}{figure:42}{'' if ours is None else f'{ours:.1f}':>11}{''.join(cells)}")
 
 
 def main():

@@ -43,7 +43,7 @@ async def preemption(stage, api, rack_count=100):
         "ms to the first eviction": 1000 * (jobs.evictions[0].moment - meter.started),
         "ms to the preemptor's admission": 1000 * (urgent.starts[0] - meter.started),
         "operator CPU ms": 1000 * cpu,
-        "evictions": len(jobs.evictions),
+        "its victims": sum(each.preemptor is urgent for each in jobs.evictions),  # they may go on to preempt others
     }
 
 
