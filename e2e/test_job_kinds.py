@@ -7,9 +7,9 @@ import pytest
 import yaml
 
 from e2e.job_kinds import QUEUED, SAMPLES, child_of, crd, job, submit, suspended
-from e2e.support import manifests
+from e2e.support import elastic, manifests
 from e2e.support.api import condition, holds
-from e2e.support.queueing import NODE_LABELS, Queue, gated, wait_until_it_waits, workload_of
+from e2e.support.queueing import NODE_LABELS, Queue, gated, wait_for_running_pods, wait_until_it_waits, workload_of
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import config
 
@@ -124,3 +124,47 @@ def test_a_crd_can_be_removed_and_come_back(api, unique, cluster):
     cluster.api.apply(crd("PaddleJob"))
     submit(api, job("PaddleJob", "b"))
     wait_for(lambda: not suspended(api.get("PaddleJob", "b")))
+
+
+@pytest.mark.parametrize("kind", ["RayCluster", "RayJob"])
+def test_rays_autoscaler_grows_and_shrinks_a_cluster_within_quota(api, unique, kind):
+    queue = Queue(api, unique, cpu=4)
+    spec = {
+        "enableInTreeAutoscaling": True,
+        "headGroupSpec": {"template": manifests.pod_template()},
+        "workerGroupSpecs": [
+            {"groupName": "gpu", "replicas": 0, "maxReplicas": 9, "template": manifests.pod_template()}
+        ],
+    }
+    if kind == "RayJob":
+        spec = {"shutdownAfterJobFinishes": True, "submissionMode": "HTTPMode", "rayClusterSpec": spec}
+    submit(api, job(kind, annotations=elastic.ELASTIC) | {"spec": spec})
+    wait_for(lambda: not suspended(api.get(kind, "a")))
+    if kind == "RayJob":
+        parent = api.get(kind, "a")
+        child = job("RayCluster", "a", annotations=elastic.ELASTIC, ownerReferences=child_of(parent))
+        submit(api, child | {"spec": parent["spec"]["rayClusterSpec"]})
+        api.patch_status(kind, "a", {"jobDeploymentStatus": "Running", "rayClusterName": "a"})
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    ray = elastic.Ray(api, "a")
+    ray.add_pods("head")
+    wait_for_running_pods(api, 1)
+    queue.wait_for_usage("1500m")  # with the autoscaler's container
+
+    ray.autoscale(2)
+    ray.add_pods("gpu", "gpu")
+    wait_for_running_pods(api, 3)
+    ray.autoscale(3)
+    ray.add_pods("gpu")
+    wait_for_equal(
+        lambda: (elastic.live_slices(api), elastic.names(elastic.gated_pods(api))),
+        ([([1, 2], True), ([1, 3], False)], {"gpu-4"}),
+    )
+
+    ray.autoscale(1)
+    api.delete("Pod", "gpu-4")
+    api.delete("Pod", "gpu-3")
+    wait_for_equal(lambda: elastic.live_slices(api), [([1, 1], True)])
+    queue.wait_for_usage("2500m")
+    for name in elastic.names(api.list("Pod")):
+        api.delete("Pod", name)

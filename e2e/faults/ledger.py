@@ -22,6 +22,7 @@ UNCHARGED = "Pods beyond what their job holds"
 UNADMITTED = "Job started without admission"
 DOUBLED = "job with two Workloads"
 LOST = "job lost"
+RESTARTED = "elastic Job stopped without an eviction"
 OVERDRAFT = "admission beyond quota"
 
 
@@ -82,6 +83,9 @@ class Ledger:
         started = before and before["spec"]["suspend"] and not body["spec"]["suspend"]
         if started and not any(reading.holds(each, "Admitted") for each in self._of("Workload", job)):
             self._find(UNADMITTED, "none of its Workloads is admitted")
+        stopped = before and not before["spec"]["suspend"] and body["spec"]["suspend"] and reading.is_elastic(body)
+        if stopped and not any(reading.holds(each, "Evicted") for each in self._of("Workload", job)):
+            self._find(RESTARTED, "none of its Workloads is evicted")
         if not reading.label(body, reading.DISTURBED):
             if _became(before, body, "Failed"):
                 self._find(LOST, "it failed, though its Pods never do")
@@ -91,6 +95,7 @@ class Ledger:
     def _judge_workload(self, job, before, workload):
         siblings = [each for each in self._of("Workload", job) if _owners(each) & _owners(workload)]
         siblings = [each for each in siblings if _replica(each) == _replica(workload)]
+        siblings = [each for each in siblings if not reading.replaces(workload, each)]
         if before is None and sum(not reading.holds(each, "Finished") for each in siblings) > 1:
             self._find(DOUBLED, "another with the same owner is not finished")
         for rule, detail in self.placement.judge_workload(job, before, workload):
@@ -100,6 +105,9 @@ class Ledger:
         if _became(before, workload, "Evicted"):
             self.counts["evictions"] += 1
             self._excused.add(job)
+        self.counts["growths"] += _became(before, workload, "Admitted") and any(
+            reading.replaces(workload, each) and reading.reserved(each) for each in self._of("Workload", job)
+        )
         self.counts["preemptions"] += _became(before, workload, "Preempted")
         if reading.reserved(workload) > (reading.reserved(before) if before else 0):
             self.counts["admissions"] += 1
@@ -107,13 +115,14 @@ class Ledger:
             holders = {uid: each for uid, each in self.objects["Workload"].items() if reading.reserved(each)}
             used = collections.Counter()
             for each in holders.values():
-                used[each["status"]["admission"]["clusterQueue"]] += reading.reserved(each)
+                used[each["status"]["admission"]["clusterQueue"]] += reading.added(each, holders.values())
             if excess := self._excess(workload["status"]["admission"]["clusterQueue"], used):
                 self._find(OVERDRAFT, excess, frozenset(self._admitted_at[uid] for uid in holders))
 
     def _uncharged(self, job):
         running = sum(map(reading.requested, self._of("Pod", job)))
-        return max(0, running - sum(map(reading.reserved, self._of("Workload", job))))
+        workloads = self._of("Workload", job)
+        return max(0, running - sum(reading.added(each, workloads) for each in workloads))
 
     def _excess(self, queue, used):
         specs = {each["metadata"]["name"]: each["spec"] for each in self.objects["ClusterQueue"].values()}

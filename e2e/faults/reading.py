@@ -12,6 +12,10 @@ QUEUE = "faults.example.com/queue"
 DISTURBED = "faults.example.com/disturbed"  # the submitter will do something that may end this object early
 
 
+ELASTIC = "kueue.x-k8s.io/elastic-job"
+_REPLACES = "kueue.x-k8s.io/workload-slice-replacement-for"
+
+
 def job_of(kind, body):
     """The name of the job that a Pod, a Workload, a Job or a StatefulSet is part of."""
     if kind == "ClusterQueue":
@@ -75,6 +79,19 @@ def assigned(workload):
     for each in workload["status"]["admission"]["podSetAssignments"] if reserved(workload) else ():
         hosts.update(states.domains(each.get("topologyAssignment", {"slices": []})))
     return hosts
+
+
+def is_elastic(job):
+    return job["metadata"].get("annotations", {}).get(ELASTIC) == "true"
+
+
+def replaces(workload, other):
+    return workload["metadata"].get("annotations", {}).get(_REPLACES, "").endswith("/" + other["metadata"]["name"])
+
+
+def added(workload, workloads):
+    """The CPUs that a Workload holds, less those of the slice that it replaces: the two describe the same Pods."""
+    return max(0, reserved(workload) - sum(reserved(each) for each in workloads if replaces(workload, each)))
 
 
 def summary(kind, body):

@@ -79,7 +79,7 @@ class Watcher:
         with self._lock:
             self._unjudged.append((time.time(), body, deleted))
         if deleted:
-            del self._now[kind][body["metadata"]["uid"]]
+            self._now[kind].pop(body["metadata"]["uid"], None)  # on a shared cluster it may be older than the watch
         else:
             self._now[kind][body["metadata"]["uid"]] = body
         self._seen[kind] = _version(body)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from e2e.faults import ledger, placement, reading
-from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, UNADMITTED, UNCHARGED
+from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, RESTARTED, UNADMITTED, UNCHARGED
 from e2e.faults.placement import MISPLACED, OVERCOMMITTED, SCATTERED
 from e2e.support import states
 
@@ -67,6 +67,15 @@ def sent(name, cpus, host, *, bound=True, **marks):
     return made
 
 
+def annotated(change, key, value):
+    change[1]["metadata"]["annotations"] = {f"kueue.x-k8s.io/{key}": value}
+    return change
+
+
+def growth(cpus):
+    return annotated(workload("a-next", cpus), "workload-slice-replacement-for", "ns/a")
+
+
 def judged(history):
     checker = ledger.Ledger()
     checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
@@ -80,6 +89,13 @@ A_STOPS = [workload("a", 3, "Evicted"), pod("a1", 3, deleting=True)]
 COHORT = [queue("q", 3, "both", borrowingLimit="1"), queue("r", 3, "both")]
 
 HISTORIES = {
+    "a slice and its replacement count once": ([workload("a", 2), growth(3), pod("a1", 3)], []),
+    "a replacement beyond quota": ([workload("a", 2), growth(4)], [OVERDRAFT]),
+    "a job runs on both of its slices": ([workload("a", 1), growth(2), pod("a1", 3)], [UNCHARGED]),
+    "an elastic Job is stopped to be resized": (
+        [workload("a", 1), job("a", suspend=False), annotated(job("a"), "elastic-job", "true")],
+        [RESTARTED],
+    ),
     "quota passes on after the Pod has stopped": (
         [*A_RUNS, *A_STOPS, pod("a1", 3, "Failed", deleting=True), workload("a", 0), *B_RUNS],
         [],

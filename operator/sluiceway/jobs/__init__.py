@@ -4,5 +4,6 @@
 `suspendable`, `single_pod`, `pod_group`, `stateful_set` and `replica_groups` each turn the present state into the next
 writes (`plans`).
 `stopping` says when the Pods of a job count as gone, and `larger_pods` charges those that outgrow their template.
+`elastic` is for jobs that change size while they run.
 `webhook_rules` holds what the webhooks do, and `registration` which requests reach them.
 """
