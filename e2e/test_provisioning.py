@@ -121,6 +121,21 @@ def test_a_job_starts_on_the_nodes_that_were_made_for_it_and_leaves_nothing_behi
     wait_for(lambda: "nodeSelector" not in api.get("Job", "job")["spec"]["template"]["spec"])
 
 
+def test_in_a_topology_the_pods_are_placed_once_their_nodes_exist(api, unique, queue):
+    levels = [{"nodeLabel": label} for label in ("rack", names.HOSTNAME)]
+    api.create(manifests.manifest(manifests.KUEUE, "Topology", unique("racks"), spec={"levels": levels}))
+    queue({autoscaler.NODE_LABELS: "rack=new"}, {"topologyName": unique("racks")}, podSetUpdates=TO_ITS_NODES)
+    made = job(count=2)
+    made["spec"]["template"]["metadata"]["annotations"][f"{names.PREFIX}podset-required-topology"] = "rack"
+    api.create(made)
+    queueing.wait_for_running_pods(api, 2)
+    (assigned,) = queueing.workload_of(api, "job")["status"]["admission"]["podSetAssignments"]
+    assert assigned["delayedTopologyRequest"] == "Ready"
+    nodes = api.list("Node", labelSelector=f"pool={unique('first')}")
+    hosts = sorted(pod["spec"]["nodeSelector"][names.HOSTNAME] for pod in api.list("Pod"))
+    assert hosts == sorted(node["metadata"]["name"] for node in nodes)
+
+
 def test_a_flavor_that_is_out_of_stock_gives_way_to_the_next(api, unique, queue):
     queue({autoscaler.OUT_OF_STOCK: f"pool={unique('first')}"}, flavorFallback={})
     api.create(job(run_seconds=0))
