@@ -11,6 +11,7 @@ from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.topology import cheapest_place
 
 MOST_CANDIDATES = 2000
+MOST_HOSTS = 256  # a preemptor that takes more keeps the first victims found, as a second search would take too long
 
 Turns = Callable[[], Iterator[Victim]]
 _Rank = tuple[bool, bool, float, int]
@@ -24,7 +25,7 @@ def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
     if not (found and clearing):
         return found
     search.placed = clearing.placed()
-    if not lacks_room:
+    if not lacks_room or search.placed is None or len(search.placed.footprint) > MOST_HOSTS:
         return found
     search.start_over()
     search.first = _cheapest(search, turns, found)

@@ -31,6 +31,9 @@ class VictimKey(NamedTuple):
     uid: str
 
 
+_Ranked = tuple[VictimKey, WorkloadState]
+
+
 def key(workload: WorkloadState) -> VictimKey:
     charge = workload.charge
     assert charge is not None
@@ -82,21 +85,21 @@ def _holding(
     tree: CohortTree, node: Node, pairs: Iterable[FlavorResource], most_priority: float, running: bool
 ) -> Iterator[WorkloadState]:
     parts = [_up_to(_ranking(tree, node, pair), most_priority, running) for pair in pairs]
-    return parts[0] if len(parts) == 1 else _without_repeats(heapq.merge(*parts, key=key))
+    return _without_repeats(parts[0] if len(parts) == 1 else heapq.merge(*parts))
 
 
-def _up_to(ranking: Ranking[VictimKey, WorkloadState], most_priority: float, running: bool) -> Iterator[WorkloadState]:
+def _up_to(ranking: Ranking[VictimKey, WorkloadState], most_priority: float, running: bool) -> Iterator[_Ranked]:
     ranked = ranking.ascending
     for index in range(bisect.bisect_left(ranked, ((running,),)), len(ranked)):
-        place, workload = ranked[index]
+        place = ranked[index][0]
         if place.running != running or place.priority > most_priority:
             return
-        yield workload
+        yield ranked[index]
 
 
-def _without_repeats(workloads: Iterator[WorkloadState]) -> Iterator[WorkloadState]:
+def _without_repeats(ranked: Iterator[_Ranked]) -> Iterator[WorkloadState]:
     last = None
-    for workload in workloads:
+    for _, workload in ranked:
         if workload is not last:
             yield (last := workload)
 

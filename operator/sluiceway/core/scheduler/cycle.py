@@ -9,7 +9,7 @@
 
 A long cycle pauses now and then, since the webhooks and the Lease share its thread. It then nominates again whoever
 is about to get quota. A cycle of many heads also leaves each search for victims until that head's turn, as they would
-otherwise all choose the same ones.
+otherwise all choose the same ones. So does one among many nodes, where a search would cause a pause and be made twice.
 """
 
 from collections.abc import Iterator
@@ -27,6 +27,7 @@ from sluiceway.core.state.workload_state import WorkloadState
 
 STEPS_BETWEEN_PAUSES = 1500
 STEPS_TO_DECIDE = 4
+FEW_NODES = 200
 
 
 def advance(state: ClusterState, tree: CohortTree) -> bool:
@@ -40,6 +41,10 @@ def advance(state: ClusterState, tree: CohortTree) -> bool:
     outcome = next(remainder, None)
     tree.cycle.remainder = remainder if outcome else None
     return outcome is not False
+
+
+def _has_many_nodes(queue: ClusterQueueState) -> bool:
+    return bool(queue.layouts) and len(queue.nodes.hosts) > FEW_NODES
 
 
 class _Cycle:
@@ -70,7 +75,7 @@ class _Cycle:
         for queue, workload in turns.items():
             if self._still_head(workload):
                 self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
-                search = len(turns) <= large_trees.FEW_QUEUES and not self._paused
+                search = len(turns) <= large_trees.FEW_QUEUES and not self._paused and not _has_many_nodes(queue)
                 nominated.append(self._nominate(queue, workload, search=search))
                 yield from self._pause_if_due()
         for nomination in head_order.of(tree, nominated, self._kept):

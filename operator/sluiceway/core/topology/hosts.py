@@ -48,10 +48,10 @@ class Host:
 
     def free_without(self, most_priority: float) -> Amounts:
         """What would be free without the claims of up to this priority."""
-        gone = [share for share in self.shares.values() if share.claimed and share.priority <= most_priority]
-        free = dict(self.free) if gone else self.free
-        for share in gone:
-            added(free, share.total().items())
+        free = self.free
+        for share in self.shares.values():
+            if share.claimed and share.priority <= most_priority:
+                free = added(dict(free), share.total().items())
         return free
 
 

@@ -21,6 +21,11 @@ class NodeTrial:
             return found
         return host.available if self.without is None else host.free_without(self.without)
 
+    def free_on(self, among: list[Host]) -> list[Amounts]:
+        if self.without is None:
+            return [self.changed.get(host, host.available) for host in among]
+        return list(map(self.free, among))
+
     def give(self, footprint: Footprint, sign: int = 1) -> None:
         for host, amounts in footprint.items():
             self.changed[host] = hosts.added(dict(self.free(host)), amounts.items(), sign)

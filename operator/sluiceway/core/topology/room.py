@@ -78,7 +78,7 @@ class Room:
 
     def _count_all(self) -> None:
         tree, (per_pod, allowed) = self.tree, self.shape.workers
-        frees = list(map(self._trial.free, tree.hosts))
+        frees = self._trial.free_on(tree.hosts)
         columns = [[free.get(name, 0) // size for free in frees] for name, size in per_pod]
         fitting = map(min, *columns) if len(columns) > 1 else columns[0]
         bits = f"{allowed:0{len(frees)}b}"[::-1]
