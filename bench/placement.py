@@ -11,6 +11,7 @@ import tracemalloc
 
 from bench import growth
 from sluiceway.api import config, names
+from sluiceway.controller import runtime
 from sluiceway.core import manager
 
 GPU, BLOCK, RACK = "nvidia.com/gpu", "block", "rack"
@@ -61,8 +62,10 @@ class Cluster:
         }
         started = time.process_time()
         uid = self.add("Workload", f"w{self._version}", {"namespace": "n"}, spec=spec)
-        while self.manager.schedule():
-            pass
+        self.longest, more = 0.0, True
+        while more:
+            began, more = time.process_time(), self.manager.schedule(runtime.STEPS_AT_A_TIME)
+            self.longest = max(self.longest, 1000 * (time.process_time() - began))
         return self.manager.workloads[uid], 1000 * (time.process_time() - started)
 
     def add_pods(self, count, nodes, gpus):
@@ -113,7 +116,7 @@ def preempting():
         for size in [3] * 600 + [2] * 100:
             assert cluster.submit(size, 8, {"required": RACK}, rng.choice(priorities))[0].claim
         urgent, taken = cluster.submit(pods, 8, request, 1000)
-        yield title, len(urgent.held_quota.victims), f"{taken:.0f} ms"
+        yield title, len(urgent.held_quota.victims), f"{taken:.0f} ms", f"{cluster.longest:.0f} ms"
 
 
 def memory():
@@ -128,7 +131,9 @@ def memory():
 def main():
     gc.disable()  # its pauses are the operator's matter, and the live scenarios include them
     growth.table("Placing", ("Nodes", "Job", "The first of its shape", "Later ones"), placing())
-    growth.table("Preempting among 700 workloads on 2,000 nodes", ("It needs", "Victims", "CPU"), preempting())
+    growth.table(
+        "Preempting among 700 workloads on 2,000 nodes", ("It needs", "Victims", "CPU", "Longest call"), preempting()
+    )
     growth.table("Memory", ("5,000 nodes", "With 150,000 other Pods"), memory())
 
 

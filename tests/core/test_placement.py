@@ -225,6 +225,15 @@ def test_the_place_is_held_until_the_victims_and_their_pods_have_gone():
     assert (world.running(), world.evictions) == ({"urgent"}, {"quick": 1, "slow": 1})
 
 
+def test_a_preemptor_whose_place_is_lost_gives_it_up():
+    world = cluster(*nodes("a1 a2"), job("low", 1, 8), job("other", 1, 8, priority=1), **PREEMPTS)
+    world.stubborn.add("low")
+    world.apply(job("urgent", 1, 8, priority=9))
+    remove(world, "Node", "a1")
+    world.let_stop("low")
+    assert (where(world, "urgent"), world.manager.nodes.shifting) == ({"a2": 1}, {})
+
+
 def test_nobody_is_evicted_while_another_flavor_has_quota_and_room():
     world = cluster(node("a1"), node("b1", pool="spare"), job("low", 1, 8), quotas=TWO_FLAVORS, **PREEMPTS)
     world.apply(job("urgent", 1, 8, priority=9))

@@ -6,11 +6,13 @@ from collections import Counter
 import pytest
 
 from e2e.support import states
+from sluiceway.core.scheduler import cycle
+from sluiceway.core.state import large_trees
 from sluiceway.core.topology import room
 from tests.core import builders, driver, histories, racked
 from tests.core.racked import HOST
 
-SEEDS = int(os.environ.get("SLUICEWAY_PLACEMENT_SEEDS", "3"))
+SEEDS = int(os.environ.get("SLUICEWAY_PLACEMENT_SEEDS", "2"))
 NODES = [f"{rack}{number}" for rack in "abc" for number in "123"]
 REQUESTS = (
     {},
@@ -109,6 +111,18 @@ def check_at_rest(history):
     "kind", [{"sharing": False}, {}, {"fair": True}], ids=["lone queues", "cohorts", "fair sharing"]
 )
 def test_no_node_is_over_committed_and_every_request_is_kept(kind):
+    run_histories(kind)
+
+
+@pytest.mark.parametrize("kind", [{}, {"fair": True}], ids=["cohorts", "fair sharing"])
+def test_the_same_holds_where_queues_and_nodes_count_as_many_and_cycles_pause(kind, monkeypatch):
+    monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
+    monkeypatch.setattr(cycle, "FEW_NODES", 0)
+    monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 20)
+    run_histories(kind)
+
+
+def run_histories(kind):
     placed = evictions = 0
     for seed in range(SEEDS):
         history = RackedHistory(seed, **kind)

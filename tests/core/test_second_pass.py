@@ -108,6 +108,16 @@ def test_an_ordinary_check_holds_the_nodes():
     assert (where(world, "first"), world.admissions) == ({"a1": 1}, ["first"])
 
 
+def test_what_multikueue_sends_to_a_worker_is_not_placed_here():
+    world = checked(names.MULTIKUEUE_CONTROLLER, job("w", 1, 8, required="rack"))
+    (pending,) = racked.assignments(world.workload("w"))
+    assert pending["delayedTopologyRequest"] == "Pending"
+    ready = {"podSetAssignments": [pending | {"delayedTopologyRequest": "Ready"}]}
+    world.patch("Workload", "w", {"status": {"admission": ready}})
+    make_ready(world, "w")
+    assert (world.running(), where(world, "w")) == ({"w"}, {})
+
+
 def test_with_provisioning_it_is_placed_on_the_nodes_that_come_for_it():
     failures = []
 

@@ -207,16 +207,23 @@ def _unplaced(state: ClusterState, step: placing.Step, trial: NodeTrial, fits_wh
 
 
 def _lacking(among: list[Host], trial: NodeTrial, demand: demands.Demand, missing: int) -> Amounts:
-    """The hosts that are nearest to taking one more pod do so first. Beyond those, each pod lacks all that it needs."""
-    gaps = []
-    for host in among:
-        free, whole = trial.free(host), host.node.allocatable if host.node else {}
-        fitting = hosts.pods_in(free, demand.per_pod)
-        for more in range(fitting + 1, min(hosts.pods_in(whole, demand.per_pod), fitting + missing) + 1):
-            gap = {name: min(size, more * size - free.get(name, 0)) for name, size in demand.per_pod}
-            gaps.append((sum(max(0, gap[name]) / size for name, size in demand.per_pod), gap))
-    lacking = Amounts()
-    for _, gap in sorted(gaps, key=lambda each: each[0])[: max(0, missing)]:
-        hosts.added(lacking, ((name, size) for name, size in gap.items() if size > 0))
-    beyond = ((name, size) for name, size in demand.per_pod if name != "pods")
-    return hosts.added(lacking, beyond, max(0, missing - len(gaps)))
+    """The hosts that are nearest to taking one more pod do so first. Beyond them all, a pod lacks all that it needs."""
+
+    def gap(host: Host, more: int) -> Amounts:
+        free = trial.free(host)
+        count = hosts.pods_in(free, demand.per_pod) + more
+        return {name: max(0, count * size - free.get(name, 0)) for name, size in demand.per_pod}
+
+    def distance(host: Host) -> float:
+        return sum(lack / size for lack, (_, size) in zip(gap(host, 1).values(), demand.per_pod, strict=True))
+
+    more, missing = dict.fromkeys(sorted(among, key=distance), 0), max(0, missing)
+    for most in (1, missing):
+        for host, taken in more.items():
+            whole = hosts.pods_in(host.node.allocatable if host.node else {}, demand.per_pod)
+            further = max(0, min(most, missing, whole - hosts.pods_in(trial.free(host), demand.per_pod) - taken))
+            more[host], missing = taken + further, missing - further
+    lacking = hosts.added({}, ((name, size) for name, size in demand.per_pod if name != "pods"), missing)
+    for host, taken in more.items():
+        hosts.added(lacking, gap(host, taken).items() if taken else ())
+    return lacking

@@ -193,7 +193,3 @@ def _uncountable(error: device_claims.Uncountable) -> PendingReason:
 
 def _invalid(why: str) -> PendingReason:
     return PendingReason(Cause.INVALID, f"The workload is invalid: {why}")
-
-
-def _unsupported(what: str) -> PendingReason:
-    return PendingReason(Cause.UNSUPPORTED, f"The workload asks for {what}, which Sluiceway does not support")

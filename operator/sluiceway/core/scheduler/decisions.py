@@ -60,8 +60,8 @@ def offer_to_preemptor(state: ClusterState, tree: CohortTree, held: HeldQuota, n
     found, fits_later = nomination.without_preempting(held, unheld), unheld.fits(queue, held.usage)
     nodes = nomination.nodes
     if found.mode is not Mode.FIT and fits_later and tree.actual.fits(queue, held.usage):
-        same = Assignment(held.counts, held.flavors, held.usage, placed=held.placed)
-        if nodes is None or nodes.held_place_is_free(held) or nodes.place_preemptor(held, same) is Mode.FIT:
+        same = Assignment(held.counts, held.flavors, held.usage)
+        if nodes is None or nodes.place_as_held(held, same):
             found = same
     if found.mode is Mode.FIT and not state.admission_blocked:
         held_quota.end(state, held, spare_victims=True)

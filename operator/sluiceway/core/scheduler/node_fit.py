@@ -85,14 +85,19 @@ class NodeFit:
         assignment.placed = None if victims else assignment.problem.place(trial)
         return assignment.placed is not None
 
-    def place_preemptor(self, held: HeldQuota, assignment: Assignment) -> Mode:
+    def place_preemptor(self, held: HeldQuota, assignment: Assignment, *, beside_slots: bool = True) -> Mode:
         """On what is free now, its own held place included."""
         problem = self._problem(assignment)
-        assignment.placed = problem.place(self._beside_slots(_unheld(held))) if problem else None
+        trial = self._beside_slots(_unheld(held)) if beside_slots else _unheld(held)
+        assignment.placed = problem.place(trial) if problem else None
         return Mode.FIT if problem is None or assignment.placed else Mode.NO_FIT
 
-    def held_place_is_free(self, held: HeldQuota) -> bool:
-        return held.placed is None or (self._stands(held.placed) and _unheld(held).holds(held.placed.footprint))
+    def place_as_held(self, held: HeldQuota, assignment: Assignment) -> bool:
+        """Its held place, if that is free. If that is lost, any other: a preemption under way yields to no slot."""
+        assignment.placed = placed = held.placed
+        if placed is None or (self._stands(placed) and _unheld(held).holds(placed.footprint)):
+            return True
+        return not held.victims and self.place_preemptor(held, assignment, beside_slots=False) is Mode.FIT
 
     def has_place_later(self, held: HeldQuota) -> bool:
         """Once the victims have gone, and so have any Pods that outlive their quota."""
@@ -132,8 +137,8 @@ class NodeFit:
         return trial
 
     def _stands(self, placed: Placed) -> bool:
-        """Whether no Node has changed since it was found."""
-        return all(self._nodes.is_current(tree) for tree, _ in placed.spreads.values())
+        """Whether none of its Nodes has changed since it was found."""
+        return all(host.node is tree.nodes[tree.number[host]] for tree, on in placed.spreads.values() for host in on)
 
 
 def _give_back(trial: NodeTrial, victims: Iterable[Victim]) -> None:

@@ -17,11 +17,12 @@ class Effort:
 
     @property
     def total(self) -> int:
-        return self.on_quota + self.hosts
+        steps = self.candidates + self.queues + self.flavors + self.hosts
+        return NOMINATION * (self.nominations + self.searches) + steps
 
     @property
     def on_quota(self) -> int:
-        return NOMINATION * (self.nominations + self.searches) + self.candidates + self.queues + self.flavors
+        return self.total - self.hosts
 
     def spend_on_hosts(self, steps: int) -> None:
         self.hosts += steps

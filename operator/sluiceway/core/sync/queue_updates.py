@@ -152,7 +152,7 @@ def _configure_nodes(state: ClusterState, queue: ClusterQueueState, offers: node
     queue.delayed_flavors = set()
     for name, flavors in queue.checks.items():
         check = state.catalog.admission_checks.get(name)
-        if check and check.spec.controller_name == names.PROVISIONING_CONTROLLER:
+        if check and check.spec.controller_name in (names.PROVISIONING_CONTROLLER, names.MULTIKUEUE_CONTROLLER):
             queue.delayed_flavors |= queue.layouts.keys() & (flavors or queue.layouts.keys())
     state.node_share_queues.pop(queue.name, None)
     if queue.model and queue.policy.node_shares:

@@ -45,7 +45,8 @@ class DomainTree:
         self.hosts = [host for _, _, host in usable]
         self.host_paths = [path for path, _, _ in usable]
         self.number = {host: number for number, host in enumerate(self.hosts)}
-        self.filter = node_filter.NodeFilter([host.node for host in self.hosts if host.node], layout.tolerations)
+        self.nodes = [host.node for host in self.hosts if host.node]  # as they were when it was built
+        self.filter = node_filter.NodeFilter(self.nodes, layout.tolerations)
         # For each depth and domain: its first host, its parent and its first child. Two have an entry past the end.
         self._first_hosts = [[0, len(usable)]]
         self.parents: list[list[int]] = [[0]]
