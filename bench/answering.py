@@ -1,4 +1,4 @@
-"""How long the aggregated API takes to answer with very many waiting, and what answering costs the admissions."""
+"""How long the aggregated API and the page take to answer with very many waiting, and what that costs admissions."""
 
 import asyncio
 import contextlib
@@ -6,7 +6,7 @@ import itertools
 import statistics
 import time
 
-from bench import load, probing
+from bench import load, page, probing
 from sluiceway.api import aggregated, resources
 from sluiceway.kube import client, credentials
 
@@ -43,6 +43,7 @@ async def answers(stage, api, workloads=20_000, burst=900):
                 times = [await _milliseconds(ask) for _ in range(SAMPLES)]
                 figures |= {f"{name}, median ms": statistics.median(times), f"{name}, longest ms": max(times)}
         figures["longest webhook answer, ms"] = 1000 * max(probed.webhook)
+        figures |= await page.figures(stage, api, queues, await _token(stage, api, load.NAMESPACE))
 
         each = stage.scaled(burst // QUEUES)
         figures["admissions a second"] = await _admit(api, queues, RUNNING_IN_EACH + each, each)
@@ -59,26 +60,31 @@ def _timed(number, queue):
     return workload
 
 
-async def _user(stage, api, queue):
-    """The credentials of a user of namespace TEAM."""
+async def _token(stage, api, namespace):
+    """That of a new user with rights in this namespace."""
     rules = [
         {"apiGroups": [group], "resources": ["*"], "verbs": ["get", "list", "create"]}
         for group in (resources.WORKLOADS.group, *aggregated.VERSIONS)
     ]
     binding = {
         "roleRef": {"apiGroup": RBAC, "kind": "Role", "name": "user"},
-        "subjects": [{"kind": "ServiceAccount", "name": "user", "namespace": TEAM}],
+        "subjects": [{"kind": "ServiceAccount", "name": "user", "namespace": namespace}],
     }
-    await api.create(resources.NAMESPACES, "", {"metadata": {"name": TEAM}})
     named = {"metadata": {"name": "user"}}
-    await api.request("POST", f"/api/v1/namespaces/{TEAM}/serviceaccounts", named)
-    await api.request("POST", f"/apis/{RBAC}/v1/namespaces/{TEAM}/roles", named | {"rules": rules})
-    await api.request("POST", f"/apis/{RBAC}/v1/namespaces/{TEAM}/rolebindings", named | binding)
+    await api.request("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts", named)
+    await api.request("POST", f"/apis/{RBAC}/v1/namespaces/{namespace}/roles", named | {"rules": rules})
+    await api.request("POST", f"/apis/{RBAC}/v1/namespaces/{namespace}/rolebindings", named | binding)
+    return stage.plane.service_account_token(namespace, "user")
+
+
+async def _user(stage, api, queue):
+    """The credentials of a user of namespace TEAM."""
+    await api.create(resources.NAMESPACES, "", {"metadata": {"name": TEAM}})
     await api.create(resources.LOCAL_QUEUES, TEAM, load.manifest(resources.LOCAL_QUEUES, "q", {"clusterQueue": queue}))
     await asyncio.sleep(1)  # creation times are whole seconds
     await api.create(resources.WORKLOADS, TEAM, load.workload("mine", "q"))
     plane = stage.plane
-    token = plane.service_account_token(TEAM, "user")
+    token = await _token(stage, api, TEAM)
     return credentials.load(plane.credentials.write_kubeconfig(plane.state / "user.kubeconfig", plane.url, token))
 
 

@@ -42,8 +42,8 @@ class Stage:
         fields = self._proc(process, "stat").rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
-    def resident_megabytes(self):
-        return int(self._proc("operator", "statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def resident_megabytes(self, process="operator"):
+        return int(self._proc(process, "statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def operator_command(self):
         return self._proc("operator", "cmdline").rstrip("\0").split("\0")
