@@ -95,6 +95,9 @@ def test_requests_that_kueue_mishandles(pod_sets, expected):
     [
         ({"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["a2"]}]}, "a2"),
         ({"matchExpressions": [{"key": "age", "operator": "Gt", "values": ["5"]}]}, "a3"),
+        ({"matchExpressions": [{"key": "age", "operator": "Gt", "values": ["7"]}]}, None),
+        ({"matchExpressions": [{"key": "age", "operator": "Lt", "values": ["7"]}]}, None),
+        ({"matchExpressions": [{"key": "age", "operator": "Lt", "values": ["10"]}]}, "a3"),
         ({"matchExpressions": [{"key": "age", "operator": "Exists"}]}, "a2"),
         ({"matchExpressions": [{"key": HOST, "operator": "NotIn", "values": ["a1", "a2"]}]}, "a3"),
         ({"matchExpressions": [{"key": "other", "operator": "DoesNotExist"}]}, "a1"),

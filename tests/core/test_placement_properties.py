@@ -54,7 +54,8 @@ class RackedHistory(histories.History):
         if (luck := self.random.random()) < 0.15:
             pod_sets[0] |= {"count": 4, "minCount": 1}
         elif luck < 0.3:
-            pod_sets.append(builders.pod_set({"cpu": 1}, 2, "second", topologyRequest=pick(REQUESTS)))
+            names = pick((["second"], ["second", "third"]))
+            pod_sets += [builders.pod_set({"cpu": 1}, 2, name, topologyRequest=pick(REQUESTS)) for name in names]
         elif luck < 0.45:
             pod_sets[0]["topologyRequest"] = request = {"required": "rack", "podSetGroupName": "g"}
             pod_sets.append(builders.pod_set({"cpu": 2}, 1, "leader", topologyRequest=request))

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from sluiceway.core.pending import wakeup
 from sluiceway.core.policy import backfill, backfill_forecast
-from sluiceway.core.scheduler import decisions, head_order, heads
+from sluiceway.core.scheduler import decisions, head_order, heads, node_fit
 from sluiceway.core.scheduler.kept_quota import KeptQuota
 from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state import large_trees
@@ -73,6 +73,9 @@ class _Cycle:
         self._classes, self._paused = {workload: workload.equivalence_class for workload in turns.values()}, False
         nominated = []
         for queue, workload in turns.items():
+            if _has_many_nodes(queue) and self._still_head(workload):
+                for _ in node_fit.count_ahead(queue, workload):
+                    yield from self._pause_if_due()
             if self._still_head(workload):
                 self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
                 search = len(turns) <= large_trees.FEW_QUEUES and not self._paused and not _has_many_nodes(queue)

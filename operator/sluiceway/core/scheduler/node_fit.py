@@ -1,10 +1,10 @@
 """The side of a nomination that concerns nodes: whether its pods have a place now, or could get one."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sluiceway.core import pending_reasons
-from sluiceway.core.flavors import placed_flavors
+from sluiceway.core.flavors import placed_flavors, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, Mode
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates
@@ -25,6 +25,7 @@ class NodeFit:
         self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors, slots: list[BackfillSlot]
     ) -> None:
         self._queue, self._workload, self._usable, self._nodes = queue, workload, usable, queue.nodes
+        self._counts = workload.requests.counts if workload.requests else ()
         self._slots = [slot for slot in slots if slot.spare_on_hosts]
         self._problems: dict[object, Problem | None] = {}
         self._placed: dict[Problem, Placed | None] = {}
@@ -39,6 +40,8 @@ class NodeFit:
         if problem is None:
             return
         if quota_fits := assignment.mode is Mode.FIT:
+            if problem.is_simple and assignment.counts != self._counts and problem.may_fit(self._now()):
+                return  # of the many sizes that are tried, only the chosen one is placed, by `still_fits`
             if problem not in self._placed:
                 self._placed[problem] = problem.place(self._now())
             if placed := self._placed[problem]:
@@ -73,13 +76,13 @@ class NodeFit:
 
     def still_fits(self, assignment: Assignment, victims: Sequence[Victim], kept: Iterable[Footprint]) -> bool:
         """If an earlier head has taken its place, it is placed again on the same flavors."""
-        if assignment.problem is None or assignment.placed is None:
+        if assignment.problem is None:
             return True
         trial = self._beside_slots(self._nodes.planned()) if victims else self._now()
         _give_back(trial, victims)
         for footprint in kept:
             trial.take(footprint)
-        if trial.holds(assignment.placed.footprint):
+        if assignment.placed and trial.holds(assignment.placed.footprint):
             return True
         self.wants_room = True
         assignment.placed = None if victims else assignment.problem.place(trial)
@@ -139,6 +142,22 @@ class NodeFit:
     def _stands(self, placed: Placed) -> bool:
         """Whether none of its Nodes has changed since it was found."""
         return all(host.node is tree.nodes[tree.number[host]] for tree, on in placed.spreads.values() for host in on)
+
+
+def count_ahead(queue: ClusterQueueState, workload: WorkloadState) -> Iterator[None]:
+    """Count the room for a workload of many pod sets one at a time, so that a cycle can pause in between."""
+    assert workload.requests is not None
+    usable, most = (
+        usable_flavors.of(queue, workload.requests),
+        candidates.most_evictable(queue, workload.record.priority),
+    )
+    for request in usable.groups if len(usable.demands) > 2 and queue.nodes.listed else ():
+        for _, flavor in request.flavors[:2] if request.placed else ():
+            flavors = [dict.fromkeys(request.per_pod.get(index, ()), flavor) for index in range(len(usable.least))]
+            for without in (None, math.inf, most):
+                if problem := placed_flavors.problem(queue, usable, usable.least, flavors):
+                    problem.may_fit(NodeTrial(without=without))
+                    yield
 
 
 def _give_back(trial: NodeTrial, victims: Iterable[Victim]) -> None:

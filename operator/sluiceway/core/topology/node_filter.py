@@ -3,8 +3,11 @@
 A set of nodes is an integer with one bit for each, so a rule costs the same however many nodes it is tried on.
 """
 
+import bisect
 import functools
+import itertools
 import operator
+import re
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -25,6 +28,7 @@ class NodeFilter:
         self._nodes, self._tolerations = among, tolerations
         self.everything: Mask = (1 << len(among)) - 1
         self._by_label: dict[str, dict[str, Mask]] = {}
+        self._by_number: dict[str, tuple[list[int], list[Mask]]] = {}  # a label's numbers, and the nodes below each
         self._having: dict[str, Mask] = {}
         self._allowed = weakref.WeakKeyDictionary[Demand, Mask]()
 
@@ -58,16 +62,29 @@ class NodeFilter:
     def _matching(self, term: pods.NodeSelectorTerm) -> Mask:
         mask = self.everything if term.match_expressions or term.match_fields else 0
         for rule in term.match_expressions:
-            mask &= self._satisfying(rule, self.labelled(rule.key), self._having.get(rule.key, 0))
+            if rule.operator in ("Gt", "Lt"):
+                mask &= self._compared(rule) if rule.key in self._keys else 0
+            else:
+                mask &= self._satisfying(rule, self.labelled(rule.key), self._having.get(rule.key, 0))
         for rule in term.match_fields:  # the only field is the name
             mask &= self._satisfying(rule, self._by_name, self.everything)
         return mask
 
+    def _compared(self, rule: pods.Requirement) -> Mask:
+        bounds = [_integer(value) for value in rule.values]
+        if len(bounds) != 1 or bounds[0] is None:
+            return 0
+        if rule.key not in self._by_number:
+            numbered = ((_integer(value), mask) for value, mask in self.labelled(rule.key).items())
+            rising = sorted((number, mask) for number, mask in numbered if number is not None)
+            masks = itertools.accumulate((mask for _, mask in rising), operator.or_, initial=0)
+            self._by_number[rule.key] = [number for number, _ in rising], list(masks)
+        numbers, below = self._by_number[rule.key]
+        if rule.operator == "Lt":
+            return below[bisect.bisect_left(numbers, bounds[0])]
+        return below[-1] & ~below[bisect.bisect_right(numbers, bounds[0])]
+
     def _satisfying(self, rule: pods.Requirement, by_value: dict[str, Mask], having: Mask) -> Mask:
-        if rule.operator in ("Gt", "Lt"):
-            return _union(
-                mask for value, mask in by_value.items() if selectors.satisfies(value, rule.operator, rule.values)
-            )
         listed = _union(by_value.get(value, 0) for value in rule.values)
         return {"In": listed, "NotIn": ~listed, "Exists": having, "DoesNotExist": ~having}.get(rule.operator, 0)
 
@@ -90,3 +107,7 @@ class NodeFilter:
 
 def _union(masks: Iterable[Mask]) -> Mask:
     return functools.reduce(operator.or_, masks, 0)
+
+
+def _integer(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"[+-]?[0-9]{1,19}", text) else None
