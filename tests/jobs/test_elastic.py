@@ -6,7 +6,7 @@ import pytest
 
 from sluiceway.api import records, times
 from sluiceway.jobs import objects, plans, started_pods, webhook_rules
-from sluiceway.jobs.elastic import planner
+from sluiceway.jobs.elastic import gated_pods, planner
 from tests.jobs import builders
 from tests.jobs.builders import EVERYTHING, JOB, NOW, PREFIX, merged, only, template
 
@@ -121,6 +121,15 @@ def test_a_pod_that_may_have_passed_keeps_its_place_and_its_quota():
     assert done(cluster, job(1)) == ["fence r"]
     cluster.doubtful = {"uid-q", "uid-r"}
     assert done(cluster, job(2)) == ["fence q", "fence r"]
+
+
+def test_many_pods_pass_over_several_looks(monkeypatch):
+    monkeypatch.setattr(gated_pods, "AT_A_LOOK", 2)
+    cluster = Cluster().put("third", 3, *RUNS).show(gated="pqrs")
+    assert (done(cluster, job(3)), planner.plan(cluster, JOB, job(3)).wake_at) == (["pass p", "pass q"], NOW)
+    cluster.pods.note_passed("uid-p")
+    cluster.pods.note_passed("uid-q")
+    assert (done(cluster, job(3)), planner.plan(cluster, JOB, job(3)).wake_at) == (["pass r"], 0)
 
 
 def test_no_pod_passes_while_lower_counts_may_still_be_stored():

@@ -7,6 +7,8 @@ from sluiceway.api import records, resources
 from sluiceway.jobs import keys, objects, plans, stopping, templates
 from sluiceway.jobs.objects import Object
 
+AT_A_LOOK = 200  # Pods of one pod set: some milliseconds, since webhooks share the event loop
+
 
 @dataclass(slots=True)
 class Pods:
@@ -38,15 +40,17 @@ def by_pod_set(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workl
     return found
 
 
-def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set: str, pods: Pods, most: int) -> None:
+def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set: str, pods: Pods, most: int) -> bool:
+    """Whether more can pass at once, at another look."""
     if pods.busy > most:
-        for pod in pods.doubtful:
+        for pod in pods.doubtful[:AT_A_LOOK]:
             plan.fence(resources.PODS, pod)
-        return
+        return False
     room, additions = most - pods.passed, list(_from_checks(workload, pod_set))
-    for pod in (*pods.doubtful, *pods.waiting):
+    in_turn, writes = [*pods.doubtful, *pods.waiting], len(plan.writes)
+    for pod in in_turn[:AT_A_LOOK]:
         if room <= 0:
-            return
+            break
         passed = objects.copy(pod)
         templates.drop_gate(passed, keys.ELASTIC_GATE)
         try:
@@ -58,6 +62,7 @@ def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set:
             continue
         plan.patch(resources.PODS, pod, passed, starts=workload)
         room -= 1
+    return room > 0 and len(in_turn) > AT_A_LOOK and len(plan.writes) > writes
 
 
 def _from_checks(workload: records.Workload, pod_set: str) -> Iterable[templates.Addition]:

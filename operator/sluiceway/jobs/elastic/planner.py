@@ -110,7 +110,8 @@ class _Planner(suspendable.Planner):
             self.plan.patch_workload(current, {"metadata": {"annotations": {keys.FENCED_AT: str(current.version)}}})
         elif self.cluster.may_start(current.uid):
             for name, each in pods.items():
-                gated_pods.let_pass(self.plan, self.job, current, name, each, min(held[name], wanted[name]))
+                if gated_pods.let_pass(self.plan, self.job, current, name, each, min(held[name], wanted[name])):
+                    self.plan.wake(self.cluster.now)
 
     def _grow(
         self, current: records.Workload, request: workloads.Request, counts: dict[str, int], held: dict[str, int]
