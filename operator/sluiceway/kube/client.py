@@ -136,6 +136,7 @@ class Client:
         selectors: Mapping[str, str],
         metadata_only: bool = False,
         size: int = PAGE_SIZE,
+        item: Any = Any,
     ) -> AsyncIterator[tuple[list[Object], str]]:
         """Each page with the list's resourceVersion. The API server works on the next page while the caller has one."""
 
@@ -150,7 +151,8 @@ class Client:
                 page = self._decode("GET", await coming, _Page)
                 coming = ask(token) if (token := page.metadata.get("continue")) else None
                 await asyncio.sleep(0)  # so that the request is on its way
-                yield msgspec.json.decode(page.items) or [], page.metadata.get("resourceVersion", "")
+                items = msgspec.json.decode(page.items, type=list[item] | None)
+                yield items or [], page.metadata.get("resourceVersion", "")
         finally:
             if coming:
                 coming.cancel()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from typing import Any, TypedDict
 
 from sluiceway.api import resources
 from sluiceway.kube import client, errors, reflector
@@ -11,6 +12,27 @@ log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 1.0
 _PAGE_SIZE = 200  # some milliseconds of large Pods or Nodes, since webhooks share the event loop
+
+
+class _Metadata(TypedDict, total=False):
+    """Without `managedFields`, which can be half of the work of reading a list."""
+
+    namespace: str
+    name: str
+    uid: str
+    resourceVersion: str
+    creationTimestamp: Any
+    deletionTimestamp: Any
+    deletionGracePeriodSeconds: Any
+    labels: Any
+    annotations: Any
+    ownerReferences: Any
+
+
+class _Item(TypedDict, total=False):
+    metadata: _Metadata
+    spec: Any
+    status: Any
 
 
 class ListWatch:
@@ -41,7 +63,8 @@ class ListWatch:
         unlisted, watch = set(self._known), None
         newer = self._newer_than_list = set()
         try:
-            async for page, version in self._api.versioned_pages(self._resource, "", self._selectors, size=_PAGE_SIZE):
+            pages = self._api.versioned_pages(self._resource, "", self._selectors, size=_PAGE_SIZE, item=_Item)
+            async for page, version in pages:
                 watch = watch or asyncio.create_task(self._watch(version))
                 for body in page:
                     unlisted.discard(uid := body["metadata"]["uid"])
