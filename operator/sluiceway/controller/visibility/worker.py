@@ -25,7 +25,7 @@ ESTIMATE_SECONDS = 10.0
 MOST_DOCUMENTS = 100
 MOST_WITHHELD = 20  # each costs the API server a review
 
-_NICENESS = 10
+_NICENESS = 5  # much more, and a busy machine leaves it no time at all
 _REST_FACTOR = 10  # a situation serves for this many times as long as it took to make
 _OLDEST_SECONDS = 30.0
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(resources.DECISION_INPUTS)}
