@@ -114,6 +114,7 @@ class ControlPlane:
             f"--service-account-signing-key-file={self.credentials.signing_key_file}",
             f"--service-cluster-ip-range={self.service_range}",
             "--endpoint-reconciler-type=none",
+            "--feature-gates=WatchList=false",  # With this etcd it would refuse a watch that names no version.
             "--disable-admission-plugins=TaintNodesByCondition",
             *self._api_server_flags,
         )
