@@ -100,7 +100,8 @@ class TrainJob(_Suspendable):
     )
 
     def manifests(self, made):
-        self._made = made
+        self._made = made = copy.deepcopy(made)
+        made["spec"]["containers"][0]["name"] = "node"
         step = {"labels": {"trainer.kubeflow.org/trainjob-ancestor-step": "trainer"}}
         jobs = [{"name": "node", "template": {"metadata": step, "spec": {"template": made}}}]
         spec = {"mlPolicy": {"numNodes": 1}, "template": {"spec": {"replicatedJobs": jobs}}}
