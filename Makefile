@@ -1,5 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
+# The e2e tests spend much of their time waiting, so more run at once than a small machine has cores.
+E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
 .PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue bench format generate clean browser
@@ -19,10 +21,10 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/lint-imports
 
 unit: $(VENV)/.dev ## Run the tests that need no cluster
-	$(BIN)/pytest tests
+	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 e2e: $(VENV)/.dev browser ## Run the tests on a local control plane
-	$(BIN)/pytest e2e --durations=15
+	$(BIN)/pytest e2e --numprocesses=$(E2E_PROCESSES) --dist=loadfile --durations=15
 
 e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/development.md)
 	$(BIN)/python -m e2e.image.build

@@ -13,7 +13,7 @@ from sluiceway.sandbox import programs
 
 CHART = deployed.ROOT / "charts/sluiceway"
 MANAGED = queueing.PREFIX + "managed"
-COHORTS = "cohorts.kueue.x-k8s.io"
+COHORTS, TOPOLOGIES = "cohorts.kueue.x-k8s.io", "topologies.kueue.x-k8s.io"
 
 
 @pytest.fixture
@@ -48,6 +48,8 @@ def test_upgrade_uninstall_and_plain_manifests(cluster, api, unique, release, tm
     older = shutil.copytree(CHART, tmp_path / "older")
     crd = older / f"files/crds/{COHORTS}.yaml"
     crd.write_text(crd.read_text().replace("- co\n", "- old\n"))
+    kueues = (older / f"files/crds/{TOPOLOGIES}.yaml").rename(tmp_path / "kueues.yaml")  # as a move with 0.1 left it
+    api.kubectl("create", "-f", kueues)
     helm("install", "sluiceway", older, "--create-namespace", "--set", "replicas=1")
     release.follow()
     queueing.Queue(api, unique, cpu=1)
