@@ -23,7 +23,7 @@ ALERT_WINDOW = "8s"
 # What Grafana would fill in. Rates look back over the whole scenario, so that a slow machine gives the same series.
 VARIABLES = {"job": "sluiceway", "resource": "cpu", "queue": ".*", "__range": "10m", "__rate_interval": "10m"}
 VARIABLES |= {"__interval": "1s", "__interval_ms": "1000"}
-WORK = "workloads", "reasons", "statuses", "jobs", "multikueue", "multikueue_checks", "multikueue_clusters"
+WORK = "workloads", "reasons", "statuses", "jobs", "ungater", "multikueue", "multikueue_checks", "multikueue_clusters"
 PICKED = {"cluster": ".*", "queue": "borrower", "operator": ""}
 
 
