@@ -5,7 +5,7 @@ import types
 
 from sluiceway.api import config, names, resources
 from sluiceway.controller import jobs, runtime
-from sluiceway.controller.jobs import reconciler
+from sluiceway.controller.jobs import reconciler, store
 from sluiceway.controller.write import dispatch, status_writer, workload_writer
 
 
@@ -14,8 +14,8 @@ def test_a_new_leader_looks_at_every_workload_of_a_job_a_few_at_a_time(monkeypat
 
     async def run():
         running = runtime.Runtime(config.Configuration(), None)
-        jobs.install(running, None)
-        running.dispatcher.limit, (queue,), seen = 0, running.work_queues, {0}
+        jobs.install(running, None, store.Store())
+        running.dispatcher.limit, queue, seen = 0, running.work_queues[0], {0}
         for name in map(str, range(25)):
             owner = {"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": f"job-{name}", "controller": True}
             metadata = {"namespace": "team", "name": name, "uid": name, "resourceVersion": "1"}
