@@ -20,6 +20,21 @@ def test_several_failed_nodes_are_replaced_in_one_write_while_spares_last():
     assert world.running() == {"w"}
 
 
+def test_no_pod_may_be_sent_to_a_replacement_before_it_is_stored():
+    world = cluster(*nodes("a1 a2 a3"), job("w", 2, 8))
+
+    def usable():
+        held = view.held_leaves(world.manager.workloads[world.workload("w")["metadata"]["uid"]], "main")
+        return {values[-1] for values, _ in held.leaves}
+
+    world.delete("Node", "a1")
+    world.deliver()
+    world.decide()
+    assert usable() == {"a2"}
+    world.settle()
+    assert usable() == {"a2", "a3"}
+
+
 @pytest.mark.parametrize("trouble", ["unready", "tainted"])
 def test_a_troubled_node_has_failed_only_once_no_pod_is_alive_on_it(trouble):
     world = cluster(*nodes("a1 a2"), job("w", 1, 8), pod("p", "a1", 8, of="w"))

@@ -1,9 +1,10 @@
 """Questions about nodes, for those that only read."""
 
+import collections
 import math
 from typing import NamedTuple
 
-from sluiceway.api import pods
+from sluiceway.api import placements, pods
 from sluiceway.api.placements import Placement
 from sluiceway.core.flavors import placed_flavors as flavors_
 from sluiceway.core.flavors import usable_flavors
@@ -140,9 +141,19 @@ def failed_hosts(state: ClusterState, workload: WorkloadState) -> set[str]:
 
 
 def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
-    """Its assignment, less what was given back for reclaimable pods."""
+    """Its stored assignment, less what was given back for reclaimable pods or is being replaced.
+
+    A replacement is left out until it is stored, since a new leader would not know of it.
+    """
     parts = (part for part in workload.claim.parts if part.demand.name == pod_set) if workload.claim else ()
-    return next((Placement(part.placement.levels, tuple(part.held.items())) for part in parts), None)
+    if (part := next(parts, None)) is None:
+        return None
+    held, admission = collections.Counter(part.held), workload.record.status.admission
+    if workload.second_pass and admission:
+        assigned = (each.topology_assignment for each in admission.pod_set_assignments if each.name == pod_set)
+        stored = placements.read(next(assigned, None))
+        held &= collections.Counter(dict(stored.leaves if stored else ()))
+    return Placement(part.placement.levels, tuple(held.items()))
 
 
 def _tree(state: ClusterState, flavor: str) -> DomainTree:

@@ -22,7 +22,7 @@ function workloadRow(view, row, withQueue) {
         h("div.spread", h("b", nameOf(row)), badge(row)),
         h("div.spread.muted",
           // The age is a text of its own, so that a selection in the rest outlasts it.
-          h("span", joined(row.namespace, withQueue && row.clusterQueue !== row.namespace && row.clusterQueue, `priority ${row.priority}`, row.preempted > 0 && `preempted ${row.preempted}×`), ` · ${duration(between(row.created, view.time))} old`),
+          h("span", joined(row.namespace, withQueue && row.clusterQueue !== row.namespace && row.clusterQueue, `priority ${row.priority}`, row.worker && `on ${row.worker}`, row.preempted > 0 && `preempted ${row.preempted}×`), ` · ${duration(between(row.created, view.time))} old`),
           h("span", timing(view, row))),
         row.state !== "Running" && h("p.muted.clamped", row.reason))));
 }
