@@ -125,7 +125,7 @@ class Client:
         self, resource: Resource, *, namespace: str = "", label_selector: str = "", metadata_only: bool = False
     ) -> AsyncIterator[list[Object]]:
         """One consistent list, a page at a time. Raises Refused (410) if reading it takes minutes."""
-        listing = self.versioned_pages(resource, namespace, {"labelSelector": label_selector}, metadata_only)
+        listing = self.versioned_pages(resource, namespace, {"labelSelector": label_selector}, metadata_only, PAGE_SIZE)
         async for items, _ in listing:
             yield items
 
