@@ -23,6 +23,8 @@ lint: $(VENV)/.dev ## Check style, types and layers
 unit: $(VENV)/.dev ## Run the tests that need no cluster
 	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
+# The control planes then spend less of the CPU on collecting garbage.
+e2e: export GOGC = 300
 e2e: $(VENV)/.dev browser ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --numprocesses=$(E2E_PROCESSES) --dist=loadfile --durations=15
 

@@ -17,6 +17,7 @@ from e2e.support.queueing import (
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import config, resources
 from sluiceway.controller import jobs, runtime
+from sluiceway.controller.jobs import store
 from sluiceway.kube import client, credentials
 
 
@@ -200,7 +201,7 @@ async def test_a_workload_seen_before_its_owner_is_not_taken_for_an_orphan(bare_
 
     async with client.Client(credentials.load(bare_cluster.kubeconfig)) as connection:
         running = runtime.Runtime(config.Configuration(), connection)
-        jobs.install(running, connection)
+        jobs.install(running, connection, store.Store())
         running.elected, running.unsynced = True, set()
         for workload in stored:
             running.observe(resources.WORKLOADS, workload)
