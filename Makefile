@@ -21,7 +21,7 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/lint-imports
 
 unit: $(VENV)/.dev ## Run the tests that need no cluster
-	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 # The control planes then spend less of the CPU on collecting garbage.
 e2e: export GOGC = 300
