@@ -145,8 +145,8 @@ def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
 
     A replacement is left out until it is stored, since a new leader would not know of it.
     """
-    parts = (part for part in workload.claim.parts if part.demand.name == pod_set) if workload.claim else ()
-    if (part := next(parts, None)) is None:
+    parts = workload.claim.parts if workload.claim else ()
+    if (part := next((each for each in parts if each.demand.name == pod_set), None)) is None:
         return None
     held, admission = collections.Counter(part.held), workload.record.status.admission
     if workload.second_pass and admission:
