@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from sluiceway.api import conditions, models, times
+from sluiceway.api import conditions, models
+from sluiceway.checks import states
 from sluiceway.checks.multikueue import copies, dispatchers, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.jobs import plans
@@ -138,10 +139,7 @@ class _Planner:
     ) -> None:
         old, message = self.dispatch.state, message[: conditions.MESSAGE_LIMIT]
         if old and (old.state, old.message) != (verdict, message):
-            since = old.last_transition_time if old.state == verdict else times.stamp(self.dispatch.now)
-            self.plan.state = msgspec.structs.replace(
-                old, state=verdict, message=message, last_transition_time=since, requeue_after_seconds=pause
-            )
+            self.plan.state = states.changed(old, verdict, message, self.dispatch.now, requeue_after_seconds=pause)
 
     def _passed(self, moment: float) -> bool:
         """If not, the Workload is looked at again then."""

@@ -11,12 +11,10 @@ import enum
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import msgspec
 
 from sluiceway.api import conditions, limits, models, records, times
 from sluiceway.api.models import schema
+from sluiceway.checks import states
 from sluiceway.checks.provisioning import stored
 from sluiceway.checks.provisioning.requests import Wanted
 
@@ -53,7 +51,7 @@ def to_request(wanted: Wanted, state: State, request: stored.Request, choices: C
         return _failure(wanted, state, Outcome.FAILED, f"failed: {said['Failed']}", choices, now)
     if "CapacityRevoked" in request.holds:
         message = f"The nodes of ProvisioningRequest {wanted.name} were taken back: {said['CapacityRevoked']}"
-        return Answer(changed(state, "Rejected", message, now), Outcome.CAPACITY_REVOKED)
+        return Answer(states.changed(state, "Rejected", message, now), Outcome.CAPACITY_REVOKED)
     if admitted and state.state == "Ready":
         return Answer(state)
     if "BookingExpired" in request.holds and not admitted:
@@ -61,7 +59,7 @@ def to_request(wanted: Wanted, state: State, request: stored.Request, choices: C
     if "Provisioned" in request.holds:
         return Answer(state) if state.state == "Ready" else _provisioned(wanted, state, request, now)
     message = said.get("Provisioned") or f"Waiting for the autoscaler to serve ProvisioningRequest {wanted.name}"
-    return _waiting(wanted, changed(state, "Pending", message, now), request.created, choices, now)
+    return _waiting(wanted, states.changed(state, "Pending", message, now), request.created, choices, now)
 
 
 def to_obstacle(wanted: Wanted, state: State, obstacle: str, choices: Choices, now: float) -> Answer:
@@ -69,14 +67,8 @@ def to_obstacle(wanted: Wanted, state: State, obstacle: str, choices: Choices, n
     opening = f"ProvisioningRequest {wanted.name} cannot be created: "
     # The time-out runs from the first refusal, so that an operator that was down has not used it up.
     since = state.last_transition_time if state.message.startswith(opening) else times.stamp(now)
-    pending = changed(state, "Pending", opening + obstacle, now, last_transition_time=since)
+    pending = states.changed(state, "Pending", opening + obstacle, now, last_transition_time=since)
     return _waiting(wanted, pending, times.seconds(since), choices, now, obstacle)
-
-
-def changed(state: State, to: str, message: str, now: float, **more: Any) -> State:
-    if to != state.state:
-        more = {"state": to, "last_transition_time": times.stamp(now), "pod_set_updates": ()} | more
-    return msgspec.structs.replace(state, message=message[: conditions.MESSAGE_LIMIT], **more)
 
 
 def out_of_stock(workload: records.Workload, given: Sequence[Answer]) -> Marks:
@@ -109,7 +101,7 @@ def _provisioned(wanted: Wanted, state: State, request: stored.Request, now: flo
         models.PodSetUpdate(name=need.pod_set.name, annotations=annotations, node_selector=selector)
         for need in wanted.needs
     )
-    ready = changed(state, "Ready", request.messages["Provisioned"], now, pod_set_updates=updates)
+    ready = states.changed(state, "Ready", request.messages["Provisioned"], now, pod_set_updates=updates)
     return Answer(ready, Outcome.PROVISIONED)
 
 
@@ -118,12 +110,12 @@ def _failure(wanted: Wanted, state: State, outcome: Outcome, why: str, choices: 
     strategy, fallback = wanted.config.retry_strategy, wanted.config.flavor_fallback
     message = f"ProvisioningRequest {wanted.name} {why}"
     if wanted.attempt > strategy.backoff_limit_count:
-        return Answer(changed(state, "Rejected", f"No retry is left. {message}", now), outcome)
+        return Answer(states.changed(state, "Rejected", f"No retry is left. {message}", now), outcome)
     marks = _passed_over(wanted, choices, now + fallback.avoid_seconds) if fallback and choices else None
     backoff = min(strategy.backoff_base_seconds * 2 ** min(wanted.attempt - 1, 32), strategy.backoff_max_seconds)
     delay = 0 if marks else max(0, backoff)
     then = "in another flavor" if marks else f"in {delay} s"
-    retry = changed(state, "Retry", f"Retrying {then}. {message}", now, requeue_after_seconds=delay)
+    retry = states.changed(state, "Retry", f"Retrying {then}. {message}", now, requeue_after_seconds=delay)
     return Answer(retry, outcome, marks)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sluiceway.api import conditions, models, records, resources
+from sluiceway.checks import states
 from sluiceway.checks.provisioning import answers, requests, stored
 from sluiceway.checks.provisioning.answers import Answer, State
 from sluiceway.jobs.objects import Object, Unreadable
@@ -93,15 +94,15 @@ class _Planner:
             self.kept.update([request.uid] if request else [])
             return None
         if config is None:
-            return Answer(answers.changed(state, "Pending", "The admission check is not active", cluster.now))
+            return Answer(states.changed(state, "Pending", "The admission check is not active", cluster.now))
         wanted = requests.Wanted(workload, state, config)
         if request and (started or wanted.is_met_by(request)):
             return self._follow_request(wanted, state, request)
         if not wanted.needs:
-            needless = answers.changed(state, "Ready", "No pod set needs nodes", cluster.now, pod_set_updates=())
+            needless = states.changed(state, "Ready", "No pod set needs nodes", cluster.now, pod_set_updates=())
             return Answer(needless)
         if state.state == "Ready":  # for a request that is gone or out of date
-            return Answer(answers.changed(state, "Pending", "Its nodes must be asked for again", cluster.now))
+            return Answer(states.changed(state, "Pending", "Its nodes must be asked for again", cluster.now))
         try:
             if namesake and not request:
                 raise requests.Unbuildable(_taken(resources.PROVISIONING_REQUESTS, namesake))
