@@ -65,6 +65,14 @@ def owned(workload):
     return workload | {"metadata": workload["metadata"] | {"ownerReferences": [owner]}}
 
 
+def of_user(user, workload):
+    return workload | {"metadata": workload["metadata"] | {"annotations": {"sluiceway.dev/submitter": user}}}
+
+
+def budget(hours, **fields):
+    return {"name": "b", "resource": "cpu", "hours": hours} | fields
+
+
 def _quota(resource, quota):
     values = zip(
         ("nominalQuota", "borrowingLimit", "lendingLimit"),

@@ -17,6 +17,8 @@ def settings(**fields):
 
 
 FAIR = {"fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]}}
+PATIENT = {"featureGates": {"DisableWaitForPodsReady": True}}  # nobody here reports that pods are ready
+USAGE = PATIENT | {"sluiceway": {"usage": {"enable": True}}}
 
 
 def merged(base, patch):
@@ -195,6 +197,21 @@ class World:
         for kind, key in due:
             if write := self.manager.status_write(kind, key):
                 self.land(write)
+
+    def write_usage(self, manager=None):
+        """As the operator's writer does, but the manager learns of it only from the events."""
+        ledger = (manager or self.manager).ledger
+        for key in list(ledger.accounts):
+            if write := ledger.next_write(key, self.now):
+                record, stored = write.record, self.objects.get(("UsageRecord", write.record.name))
+                if record.version != int(stored["metadata"]["resourceVersion"] if stored else 0):
+                    continue
+                if write.delete:
+                    self.delete("UsageRecord", record.name)
+                elif stored:
+                    self.patch("UsageRecord", record.name, {"spec": json.loads(json.dumps(record.body()["spec"]))})
+                else:
+                    self.create(json.loads(json.dumps(record.body())))
 
     def settle(self):
         for _ in range(500):

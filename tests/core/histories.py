@@ -12,9 +12,9 @@ FLAVORS = ("default", "spare")
 class History:
     """With `sharing`, queues form cohort trees and preempt. With `fair`, they do so by fair sharing."""
 
-    def __init__(self, seed, *, sharing=True, fair=False):
+    def __init__(self, seed, *, sharing=True, fair=False, **configuration):
         self.random, self.sharing, self._born = random.Random(seed), sharing, 0
-        self.world = driver.World(builders.flavor("spare"), **(driver.FAIR if fair else {}))
+        self.world = driver.World(builders.flavor("spare"), **(driver.FAIR if fair else {}), **configuration)
         for name in COHORTS if sharing else ():
             self.world.create(self._cohort(name))
         for name in QUEUES:

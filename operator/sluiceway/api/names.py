@@ -34,3 +34,6 @@ HOSTNAME = "kubernetes.io/hostname"
 POD_REQUESTS = PREFIX + "sluiceway-pod-requests"
 JOB_ENDED = PREFIX + "sluiceway-job-ended"
 PARTIAL_GROWTH = PREFIX + "sluiceway-partial-growth"
+
+SUBMITTER = "sluiceway.dev/submitter"  # on a job, on its owner and on its Workload
+USAGE_NAMESPACE = "sluiceway.dev/namespace"  # on a UsageRecord

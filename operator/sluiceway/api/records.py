@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, models, names, pods, times
+from sluiceway.api import conditions, limits, models, names, pods, times
 
 _NOTHING: dict[str, str] = {}
 _KEPT_PREFIXES = names.PREFIX, names.PROVISIONING_PARAMETER_PREFIX
@@ -51,6 +51,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     priority_class: models.PriorityClassRef | None = None
     active: bool = True
     max_run_seconds: int | None = None
+    submitter: str = ""
     pod_sets: tuple[PodSet, ...] = ()
     status: models.WorkloadStatus = _NO_STATUS
     problem: str = ""  # why the stored object could not be read whole
@@ -101,10 +102,15 @@ def workload(body: dict[str, Any]) -> Workload:
         priority_class=spec.priority_class_ref,
         active=spec.active is not False,
         max_run_seconds=spec.maximum_execution_time_seconds,
+        submitter=sys.intern(metadata.annotations.get(names.SUBMITTER, "")[: limits.USER_CHARACTERS]),
         pod_sets=tuple(map(_pod_set, spec.pod_sets)),
         status=_shared(model.status),
         problem=problem,
     )
+
+
+def named_user(submitter: str) -> str:
+    return f"user {submitter}" if submitter else "the unknown user"
 
 
 def _salvage(body: dict[str, Any]) -> object:

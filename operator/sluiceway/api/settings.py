@@ -179,6 +179,20 @@ class SluicewayMetrics(Model, frozen=True, kw_only=True):
     yunikorn_legacy_names: bool = False
 
 
+class OwnerKind(Model, frozen=True, kw_only=True):
+    group: Annotated[str, msgspec.Meta(pattern=f"^{schema.DNS_SUBDOMAIN}$")]
+    version: Annotated[str, msgspec.Meta(pattern=f"^{schema.DNS_LABEL}$")]
+    plural: Annotated[str, msgspec.Meta(pattern=f"^{schema.DNS_LABEL}$")]
+    kind: Annotated[str, msgspec.Meta(pattern="^[A-Z][A-Za-z0-9]*$")]
+
+
+class Usage(Model, frozen=True, kw_only=True):
+    enable: bool = False
+    flush_interval: Interval = 60.0
+    keep_months: Annotated[int, msgspec.Meta(ge=13, le=1200)] = 25
+    owner_kinds: tuple[OwnerKind, ...] = ()
+
+
 class Sluiceway(Model, frozen=True, kw_only=True):
     max_writes_in_flight: Positive = 32
     census_interval: Interval = 300.0
@@ -186,6 +200,7 @@ class Sluiceway(Model, frozen=True, kw_only=True):
     multi_kueue: SluicewayMultiKueue = SluicewayMultiKueue()
     job_kinds: tuple[dict[str, Any], ...] = ()
     queue_unlabelled_pods: bool = False
+    usage: Usage = Usage()
 
 
 class Configuration(Model, frozen=True, kw_only=True):

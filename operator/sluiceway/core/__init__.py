@@ -25,5 +25,6 @@ inadmissible       Tried, did not fit, and set aside until something changes. Th
 requeue pass       Giving inadmissible workloads another turn, after quota was freed.
 backfill slot      The time at which a blocked workload is to start, and the quota that it will need then.
 claim              The capacity on nodes that a workload's place takes. `topology` has the other words about nodes.
+ledger             What was used, by day. An *account* is one LocalQueue's part of it, and a *tally* a sum over it.
 report             What a job's controller says of the job: ready, stopped, finished.
 """

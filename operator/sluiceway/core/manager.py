@@ -22,7 +22,15 @@ from sluiceway.core.scheduler import assign_reasons, cycle, second_pass
 from sluiceway.core.state import observers, workload_state
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, node_updates, queue_updates, workload_updates
+from sluiceway.core.sync import (
+    accounting,
+    backlog,
+    metering,
+    node_updates,
+    queue_updates,
+    usage_updates,
+    workload_updates,
+)
 
 REASON_DELAY = 0.5  # seconds; a workload that starts sooner is never told why it waited
 LONGEST_BACKOFF = 60.0
@@ -160,7 +168,10 @@ class Manager(ClusterState):
         for queue in self.forest.queues.values():
             queue.pending.activate_all()
             self.mark_dirty(queue, freed=True)
-        self.due_statuses.update({(kind, key): None for kind, each in self.catalog.by_kind.items() for key in each})
+            queue.budgets_reviewed_on = -1
+            self.review_budgets(queue, self.clock())
+        kinds = ((kind, each) for kind, each in self.catalog.by_kind.items() if kind != "UsageRecord")
+        self.due_statuses.update({(kind, key): None for kind, each in kinds for key in each})
         self._sample_usage()
 
     def stand_down(self) -> None:
@@ -197,16 +208,20 @@ class Manager(ClusterState):
             for kind, key in due:
                 if kind == timers.QUEUE and key in self.forest.queues:
                     self.mark_dirty(self.forest.queues[key], freed=True)
+                elif kind == timers.BUDGETS:
+                    self.due_reviews[key] = None
+        self._review_budgets()
         backlog.work_off(self)
         if self.timers.next_sample is not None and self.timers.next_sample <= now:
             self._sample_usage()
 
     @property
     def has_work(self) -> bool:
-        return bool(self.dirty_trees or self.backlog) or node_updates.has_work(self)
+        return bool(self.dirty_trees or self.backlog or self.due_reviews) or node_updates.has_work(self)
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
+        self._review_budgets()
         backlog.work_off(self)
         self.settle()
         effort, behind = self.forest.effort, backlog.trees_behind(self) if self.backlog else ()
@@ -321,6 +336,15 @@ class Manager(ClusterState):
         for owner in {owner.uid for owner in record.owners}:
             if others := tuple(uid for uid in self._by_owner.pop(owner) if uid != record.uid):
                 self._by_owner[owner] = others
+
+    def awaits_ledger(self, uid: str) -> bool:
+        """Whether the Workload must keep its finalizer for now. The manager removes that itself in the end."""
+        return uid in self.workloads and metering.must_stay(self, self.workloads[uid])
+
+    def _review_budgets(self) -> None:
+        """One queue at a time, since at midnight all are due."""
+        if self.due_reviews and (queue := self.forest.queues.get(self.due_reviews.popitem()[0])) and self.leading:
+            usage_updates.review_budgets(self, queue)
 
     def _sample_usage(self) -> None:
         settings, now = self.config.admission_fair_sharing, self.clock()

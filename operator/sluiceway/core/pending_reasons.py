@@ -15,6 +15,7 @@ class Cause(enum.StrEnum):
     PREEMPTING = "Preempting"
     HELD_FOR_ANOTHER = "HeldForAnother"
     LIMIT_REACHED = "LimitReached"
+    BUDGET_SPENT = "BudgetSpent"
     PODS_NOT_READY = "PodsNotReady"
     ADMISSION_CHECKS = "AdmissionChecks"
     BACKING_OFF = "BackingOff"

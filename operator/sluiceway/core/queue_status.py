@@ -1,11 +1,13 @@
 """The status and finalizers that queues, cohorts, policies, flavors, topologies and checks should have."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 from sluiceway.api import conditions, models, names, quantity
 from sluiceway.core import writes
+from sluiceway.core.inputs import specs
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state import queues, totals
@@ -32,7 +34,10 @@ def next_write(state: ClusterState, kind: str, key: str) -> writes.Write | None:
 
 
 def share_of(member: queues.Member) -> dominant_share.Share:
-    return dominant_share.share(member.tree.actual, member) if member.tree else dominant_share.NONE
+    """As Kueue reports it, which is without past borrowing."""
+    return dominant_share.of_borrowed(
+        member, member.tree.actual.borrowed(member) if member.tree else {}, with_past=False
+    )
 
 
 def _finalizers(state: ClusterState, kind: str, metadata: models.ObjectMeta) -> tuple[str, ...]:
@@ -101,7 +106,20 @@ def _policy(state: ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
         inactive = queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}")
     elif queue.policy_problem:
         inactive = queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}")
-    return {"conditions": _active(state, stored, inactive, f"Applies to ClusterQueue {name}")}
+    remarks = [
+        f"Applies to ClusterQueue {name}",
+        *(_idle_parts(state, queue, stored) if queue and not inactive else ()),
+    ]
+    return {"conditions": _active(state, stored, inactive, ". ".join(remarks))}
+
+
+def _idle_parts(state: ClusterState, queue: ClusterQueueState, stored: models.QueuePolicy) -> Iterator[str]:
+    if state.ledger is None and specs.asks_for_ledger(stored.spec):
+        yield "Its budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set"
+    covered = {resource for _, resource in queue.quotas}
+    for budget in queue.policy.budgets:
+        if budget.resource not in covered:
+            yield f"Budget {budget.name} has no effect, since the queue has no quota for {budget.resource}"
 
 
 _STATUSES: dict[str, Any] = {

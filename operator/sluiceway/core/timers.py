@@ -4,7 +4,7 @@ import heapq
 
 Key = tuple[str, str]
 
-WORKLOAD, QUEUE = "workload", "queue"
+WORKLOAD, QUEUE, BUDGETS = "workload", "queue", "budgets"
 
 
 class Timers:

@@ -9,7 +9,8 @@ from sluiceway.core.flavors.usable_flavors import misfit
 from sluiceway.core.flavors.usable_flavors import of as usable_flavors
 from sluiceway.core.inputs.catalog import Catalog, Change
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.core.inputs.specs import Limit, Policy
+from sluiceway.core.inputs.specs import Limit, Policy, asks_for_ledger
+from sluiceway.core.inputs.usage_specs import Budget
 from sluiceway.core.node_view import (
     DomainUse,
     Holders,
@@ -28,6 +29,9 @@ from sluiceway.core.pending.queue_order import queued_at, rank
 from sluiceway.core.pending_reasons import CHECKS_PENDING, PODS_NOT_READY, Cause, PendingReason
 from sluiceway.core.policy.backfill import binding as binding_slots
 from sluiceway.core.policy.backfill import slots_over
+from sluiceway.core.policy.budgets import in_use as budgets_in_use
+from sluiceway.core.policy.budgets import over as budgets_over
+from sluiceway.core.policy.budgets import shortfalls as budget_shortfalls
 from sluiceway.core.policy.limits import LimitInUse, limits_over
 from sluiceway.core.policy.run_time import end as end_of_run
 from sluiceway.core.policy.run_time import limit as run_time_limit
@@ -41,6 +45,7 @@ from sluiceway.core.requests.charges import Charge, by_resource
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
+from sluiceway.core.state.commitments import Balance
 from sluiceway.core.state.observers import Observer, Transition
 from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, deactivation_cause
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
@@ -57,7 +62,9 @@ __all__ = [
     "DEACTIVATED",
     "DEACTIVATED_DUE_TO",
     "PODS_NOT_READY",
+    "Balance",
     "BoundPod",
+    "Budget",
     "Catalog",
     "Cause",
     "Change",
@@ -96,8 +103,12 @@ __all__ = [
     "WorkloadRequests",
     "WorkloadState",
     "Write",
+    "asks_for_ledger",
     "binding_slots",
     "bound_pod",
+    "budget_shortfalls",
+    "budgets_in_use",
+    "budgets_over",
     "bump",
     "bump_all",
     "by_resource",

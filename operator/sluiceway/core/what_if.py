@@ -7,7 +7,7 @@ import msgspec
 
 from sluiceway.api import names, records
 from sluiceway.core.flavors import usable_flavors
-from sluiceway.core.pending import eligibility, queue_order
+from sluiceway.core.pending import eligibility, queue_order, standing
 from sluiceway.core.policy import backfill
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource
@@ -42,6 +42,8 @@ def start_with(
         state.catalog, changed, requests, queue, now
     ):
         return None
+    changed.standing = standing.of(queue, changed, requests, order[1], now)
+    changed.order = order = changed.standing.applied_to(order)
     ahead = _blocked_head(queue, workload)
     if (ahead and queue_order.rank(queue, ahead) < queue_order.rank(queue, changed)) or queue_order.behind_preemptor(
         queue, order

@@ -39,7 +39,10 @@ from sluiceway.api.models.priority_class import (
 )
 from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig, ProvisioningRequestConfigSpec
 from sluiceway.api.models.queue_policy import (
+    Aging,
     Backfill,
+    Budget,
+    FairShare,
     Limit,
     Limits,
     NodeShare,
@@ -63,6 +66,7 @@ from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorS
 from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
 from sluiceway.api.models.topology import Topology, TopologyLevel, TopologySpec
+from sluiceway.api.models.usage_record import UsageEntry, UsageRecord, UsageRecordSpec
 from sluiceway.api.models.workload import (
     PodSet,
     PreemptionGate,
@@ -76,8 +80,10 @@ from sluiceway.api.models.workload_status import (
     Admission,
     AdmissionCheckState,
     EvictionCount,
+    HeldAmount,
     OutOfStockFlavor,
     PastPreemption,
+    PastRun,
     PodSetAssignment,
     PodSetRequest,
     PodSetUpdate,
@@ -101,8 +107,10 @@ __all__ = [
     "AdmissionChecksStrategy",
     "AdmissionFairSharingStatus",
     "AdmissionScope",
+    "Aging",
     "Backfill",
     "BorrowWithinCohort",
+    "Budget",
     "ClusterQueue",
     "ClusterQueueSpec",
     "ClusterQueueStatus",
@@ -112,11 +120,13 @@ __all__ = [
     "ConcurrentAdmissionPolicy",
     "Condition",
     "EvictionCount",
+    "FairShare",
     "FairSharing",
     "FairSharingStatus",
     "FlavorFungibility",
     "FlavorQuotas",
     "FlavorUsage",
+    "HeldAmount",
     "KubeConfig",
     "LabelSelector",
     "LabelSelectorRequirement",
@@ -136,6 +146,7 @@ __all__ = [
     "OutOfStockFlavor",
     "OwnerReference",
     "PastPreemption",
+    "PastRun",
     "PodSet",
     "PodSetAssignment",
     "PodSetRequest",
@@ -168,6 +179,9 @@ __all__ = [
     "TopologyRequest",
     "TopologySpec",
     "UnhealthyNode",
+    "UsageEntry",
+    "UsageRecord",
+    "UsageRecordSpec",
     "Workload",
     "WorkloadPriorityClass",
     "WorkloadPriorityClassSpec",

@@ -1,9 +1,21 @@
-"""QueuePolicy, the one kind that Kueue does not have."""
+"""QueuePolicy: the rules for a ClusterQueue that Kueue does not have."""
 
 from typing import Annotated, Literal
 
 from sluiceway.api.models.common import Conditions, ObjectMeta
-from sluiceway.api.models.schema import Count, Int32, Model, Name, QualifiedName, Quantity, doc, keyed, rule
+from sluiceway.api.models.schema import (
+    Count,
+    Int32,
+    Model,
+    Name,
+    QualifiedName,
+    Quantity,
+    ShortName,
+    doc,
+    keyed,
+    limits,
+    rule,
+)
 
 
 def _at_most_max(field: str) -> object:
@@ -38,6 +50,42 @@ class Limit(Model, frozen=True, kw_only=True):
 class Limits(Model, frozen=True, kw_only=True):
     queue: Annotated[Limit | None, doc("For the ClusterQueue as a whole.")] = None
     per_local_queue: Annotated[Limit | None, doc("For each of its LocalQueues.")] = None
+    per_user: Annotated[Limit | None, doc("For each user who submits to it.")] = None
+
+
+class Budget(Model, frozen=True, kw_only=True):
+    name: Annotated[ShortName, doc("Shown in messages and metrics.")]
+    scope: Annotated[
+        Literal["ClusterQueue", "LocalQueue", "User"], doc("One for the whole queue, or one for each of these.")
+    ] = "ClusterQueue"
+    names: Annotated[
+        tuple[Annotated[str, limits(minLength=1, maxLength=317)], ...],
+        doc("Only for these users, or LocalQueues as namespace/name.", maxItems=256),
+    ] = ()
+    resource: Annotated[QualifiedName, doc("The resource, over all flavors.")]
+    hours: Annotated[Quantity, doc("An amount of the resource times hours, such as 5000, or 200Ti for memory.")]
+    period: Annotated[
+        Literal["Day", "Week", "Month", "Quarter", "Year"] | None, doc("Of the calendar, in UTC. The default is Month.")
+    ] = None
+    rolling_days: Annotated[
+        Int32 | None, doc("In place of period: today and the days before it.", minimum=1, maximum=90)
+    ] = None
+    when_spent: Annotated[
+        Literal["Wait", "UseIdleQuota", "Stop", "Warn"],
+        doc("New work waits, or uses only idle quota. Stop also evicts what runs, and Warn holds nothing back."),
+    ] = "Wait"
+    warn_at_percent: Annotated[Int32, doc("How much is used before the warning.", minimum=1, maximum=100)] = 80
+
+
+class FairShare(Model, frozen=True, kw_only=True):
+    users: Annotated[bool, doc("Among equal priorities, the user who has had less lately goes first.")] = False
+    past_borrowing: Annotated[bool, doc("What the queue has borrowed lately counts against it in its cohort.")] = False
+    half_life_days: Annotated[Int32, doc("Usage of this many days ago counts half.", minimum=1, maximum=30)] = 7
+
+
+class Aging(Model, frozen=True, kw_only=True):
+    to_priority: Annotated[Int32, doc("A waiting workload moves up in the order as far as this priority.")]
+    seconds: Annotated[Int32, doc("How long that takes, in ten equal steps.", minimum=10)]
 
 
 class Placement(Model, frozen=True, kw_only=True):
@@ -69,6 +117,9 @@ class QueuePolicySpec(Model, frozen=True, kw_only=True):
         keyed("flavor"),
         doc("Quota that follows the nodes, in place of nominalQuota.", maxItems=64),
     ] = ()
+    budgets: Annotated[tuple[Budget, ...], keyed("name"), doc("Resource-hours for a period.", maxItems=32)] = ()
+    fair_share: Annotated[FairShare | None, doc("Sharing by what was used lately.")] = None
+    aging: Annotated[Aging | None, doc("Keeps a low priority from waiting for ever.")] = None
 
 
 class QueuePolicyStatus(Model, frozen=True, kw_only=True):
@@ -76,7 +127,7 @@ class QueuePolicyStatus(Model, frozen=True, kw_only=True):
 
 
 class QueuePolicy(Model, frozen=True, kw_only=True):
-    """Backfill, run times, limits and placement for the ClusterQueue of the same name."""
+    """Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of the same name."""
 
     metadata: ObjectMeta
     spec: Annotated[QueuePolicySpec, doc("The rules. Each part is optional.")] = QueuePolicySpec()

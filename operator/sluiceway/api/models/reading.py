@@ -16,6 +16,7 @@ from sluiceway.api.models.queue_policy import QueuePolicy
 from sluiceway.api.models.resource_flavor import ResourceFlavor
 from sluiceway.api.models.schema import Model
 from sluiceway.api.models.topology import Topology
+from sluiceway.api.models.usage_record import UsageRecord
 from sluiceway.api.models.workload import Workload
 
 KINDS: dict[str, type[Model]] = {
@@ -33,6 +34,7 @@ KINDS: dict[str, type[Model]] = {
         MultiKueueCluster,
         QueuePolicy,
         Topology,
+        UsageRecord,
     )
 }
 

@@ -91,6 +91,20 @@ class PastPreemption(Model, frozen=True, kw_only=True):
     priority: Annotated[Int32, doc("That Workload's priority.")]
 
 
+class HeldAmount(Model, frozen=True, kw_only=True):
+    flavor: Annotated[str, doc("The ResourceFlavor.", maxLength=253)]
+    resource: Annotated[str, doc("The resource.", maxLength=317)]
+    amount: Annotated[ReportedQuantity, doc("How much of it.")]
+
+
+class PastRun(Model, frozen=True, kw_only=True):
+    cluster_queue: Annotated[str, doc("Whose quota it held.", maxLength=253)]
+    start: Annotated[Time, doc("When it was admitted.")]
+    end: Annotated[Time, doc("When it gave the quota back.")]
+    preempted: Annotated[bool, doc("Whether a preemption ended it.")] = False
+    usage: Annotated[tuple[HeldAmount, ...], doc("What it held at the end.")] = ()
+
+
 class UnhealthyNode(Model, frozen=True, kw_only=True):
     name: Annotated[str, doc("The node.", maxLength=63)]
 
@@ -131,6 +145,13 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     preemptions: Annotated[
         tuple[PastPreemption, ...], doc("Its latest preemptions, in order. Kueue has no such field.", maxItems=5)
     ] = ()
+    past_runs: Annotated[
+        tuple[PastRun, ...],
+        doc("Its latest evicted runs, for the usage ledger. Kueue has no such field.", maxItems=limits.PAST_RUNS),
+    ] = ()
+    over_budget: Annotated[
+        str | None, doc("The spent budget for which it runs on idle quota. Kueue has no such field.", maxLength=63)
+    ] = None
     unhealthy_nodes: Annotated[
         tuple[UnhealthyNode, ...], keyed("name"), doc("Failed nodes that are yet to be replaced.", maxItems=8)
     ] = ()

@@ -1,5 +1,6 @@
 """Rules for the objects that admins write: flavors, queues, cohorts and queue policies."""
 
+from sluiceway.api.models import schema
 from sluiceway.api.rules import cel
 from sluiceway.api.rules.cel import Check, Each, Rule, Rules, When
 
@@ -170,12 +171,32 @@ RESOURCE_FLAVOR: Rules = (
     cel.tolerations("object.?spec.?tolerations.orValue([])", "spec.tolerations"),
 )
 
-QUEUE_POLICY: Rules = tuple(
+_BUDGET = "spec.budgets[{b.name}]"
+_LOCAL_QUEUE_NAME = f"^{schema.DNS_LABEL}/{schema.DNS_SUBDOMAIN}$"
+
+QUEUE_POLICY: Rules = (
+    *(
+        Each(
+            "name",
+            f"dyn(object).?spec.?limits.?{scope}.?resources.orValue({{}})",
+            cel.label_key("name", f"spec.limits.{scope}.resources"),
+            cel.amount(f"{_SPEC}.limits.{scope}.resources[name]", f"spec.limits.{scope}.resources[{{name}}]"),
+        )
+        for scope in ("queue", "perLocalQueue", "perUser")
+    ),
     Each(
-        "name",
-        f"dyn(object).?spec.?limits.?{scope}.?resources.orValue({{}})",
-        cel.label_key("name", f"spec.limits.{scope}.resources"),
-        cel.amount(f"{_SPEC}.limits.{scope}.resources[name]", f"spec.limits.{scope}.resources[{{name}}]"),
-    )
-    for scope in ("queue", "perLocalQueue")
+        "b",
+        "dyn(object).?spec.?budgets.orValue([])",
+        cel.amount("b.hours", f"{_BUDGET}.hours"),
+        Check("!has(b.period) || !has(b.rollingDays)", f"{_BUDGET}.rollingDays: cannot be set beside period"),
+        Check(
+            "b.?scope.orValue('ClusterQueue') != 'ClusterQueue' || size(b.?names.orValue([])) == 0",
+            f"{_BUDGET}.names: needs the scope LocalQueue or User",
+        ),
+        Check(
+            "b.?scope.orValue('') != 'LocalQueue' || "
+            f"b.?names.orValue([]).all(n, {cel.matches('n', _LOCAL_QUEUE_NAME)})",
+            f"{_BUDGET}.names: write each LocalQueue as namespace/name",
+        ),
+    ),
 )

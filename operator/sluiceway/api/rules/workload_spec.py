@@ -1,6 +1,6 @@
 """Rules for creating and editing a Workload. Every create pays for them, so each starts with a cheap test."""
 
-from sluiceway.api import limits
+from sluiceway.api import limits, names
 from sluiceway.api.models import schema
 from sluiceway.api.rules import cel
 from sluiceway.api.rules.cel import Check, Each, Rule, Rules, When
@@ -160,6 +160,8 @@ _GATE_RULES = When(
     ),
 )
 
+_SUBMITTER = f".metadata.?annotations[?'{names.SUBMITTER}']"
+
 RULES: Rules = (
     Check(
         "oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != 'v1beta1'",
@@ -173,4 +175,11 @@ RULES: Rules = (
     ),
     _RESERVED_RULES,
     _GATE_RULES,
+    # Whoever may create Workloads in every namespace is an operator or a MultiKueue manager, and copies a job's.
+    Check(
+        f"oldObject != null ? object{_SUBMITTER} == oldObject{_SUBMITTER} : "
+        f"object{_SUBMITTER}.orValue(request.userInfo.username) == request.userInfo.username || "
+        f"authorizer.group('{names.GROUP}').resource('workloads').check('create').allowed()",
+        f"metadata.annotations[{names.SUBMITTER}]: can only be your own name, and cannot be changed",
+    ),
 )

@@ -89,6 +89,7 @@ class Catalog:
         self.policies: dict[str, models.QueuePolicy] = {}
         self.cluster_queues: dict[str, models.ClusterQueue] = {}
         self.local_queues: dict[str, models.LocalQueue] = {}
+        self.usage_records: dict[str, models.UsageRecord] = {}
         self.device_classes: dict[str, devices.DeviceClass] = {}
         self.claim_templates: dict[str, devices.ResourceClaimTemplate] = {}
         self.by_kind: dict[str, dict[str, Any]] = {
@@ -107,6 +108,7 @@ class Catalog:
             "QueuePolicy": self.policies,
             "ClusterQueue": self.cluster_queues,
             "LocalQueue": self.local_queues,
+            "UsageRecord": self.usage_records,
         }
         # Objects that break their schema are kept with an empty spec, and the cause is here by (kind, key).
         self.problems: dict[tuple[str, str], str] = {}

@@ -1,11 +1,15 @@
 """The quota and policy in ClusterQueues, Cohorts and QueuePolicies, read into integers and checked."""
 
+import dataclasses
 import math
 from dataclasses import dataclass, field
 
 from sluiceway.api import models, quantity
+from sluiceway.core.inputs import usage_specs
 from sluiceway.core.quota import quota_tree
 from sluiceway.core.quota.quota_tree import FlavorResource
+
+_REMEMBERED_HALF_LIVES, _REMEMBERED_DAYS = 4, 90
 
 
 class InvalidSpecError(ValueError):
@@ -34,6 +38,27 @@ class Policy:
     local_limit: Limit | None = None
     compact: bool = False
     node_shares: tuple[models.NodeShare, ...] = ()
+    aging: usage_specs.Aging | None = None
+    # These need the ledger.
+    user_limit: Limit | None = None
+    budgets: tuple[usage_specs.Budget, ...] = ()
+    user_turns: bool = False
+    past_borrowing: bool = False
+    half_life: int = 7
+
+    @property
+    def needs_ledger(self) -> bool:
+        return bool(self.user_limit or self.budgets or self.user_turns or self.past_borrowing)
+
+    @property
+    def counts_users(self) -> bool:
+        return self.user_turns or self.user_limit is not None
+
+    def without_ledger(self) -> "Policy":
+        return dataclasses.replace(self, user_limit=None, budgets=(), user_turns=False, past_borrowing=False)
+
+    def remembers_from(self, today: int) -> int:
+        return today - min(_REMEMBERED_HALF_LIVES * self.half_life, _REMEMBERED_DAYS)
 
 
 NO_POLICY = Policy()
@@ -66,6 +91,7 @@ def weight(fair_sharing: models.FairSharing | None) -> float:
 
 def policy(spec: models.QueuePolicySpec) -> Policy:
     run, limits = spec.run_time or models.RunTime(), spec.limits or models.Limits()
+    sharing, aging = spec.fair_share or models.FairShare(), spec.aging
     return Policy(
         reserve_after=spec.backfill.reserve_after_seconds if spec.backfill else None,
         default_run=run.default_seconds,
@@ -75,7 +101,52 @@ def policy(spec: models.QueuePolicySpec) -> Policy:
         local_limit=_limit("spec.limits.perLocalQueue", limits.per_local_queue),
         compact=spec.placement is not None and spec.placement.packing == "Compact",
         node_shares=spec.node_shares,
+        aging=usage_specs.Aging(aging.to_priority, _within("spec.aging.seconds", aging.seconds, 10)) if aging else None,
+        user_limit=_limit("spec.limits.perUser", limits.per_user),
+        budgets=tuple(_budget(each, spec.budgets) for each in spec.budgets),
+        user_turns=sharing.users,
+        past_borrowing=sharing.past_borrowing,
+        half_life=_within("spec.fairShare.halfLifeDays", sharing.half_life_days, 1, 30),
     )
+
+
+def asks_for_ledger(spec: models.QueuePolicySpec) -> bool:
+    sharing = spec.fair_share or models.FairShare()
+    return bool(spec.budgets or sharing.users or sharing.past_borrowing or (spec.limits and spec.limits.per_user))
+
+
+def _budget(budget: models.Budget, all_budgets: tuple[models.Budget, ...]) -> usage_specs.Budget:
+    def measure(each: models.Budget) -> tuple[str, str, str | int]:
+        return each.scope, each.resource, each.rolling_days or each.period or "Month"
+
+    path = f"spec.budgets[{budget.name}]"
+    if budget.rolling_days is not None:
+        _within(f"{path}.rollingDays", budget.rolling_days, 1, _REMEMBERED_DAYS)
+        if budget.period:
+            raise InvalidSpecError(f"{path}.rollingDays: cannot be set beside period")
+    if budget.names and budget.scope == "ClusterQueue":
+        raise InvalidSpecError(f"{path}.names: needs the scope LocalQueue or User")
+    if budget.scope == "LocalQueue" and not all("/" in name for name in budget.names):
+        raise InvalidSpecError(f"{path}.names: write each LocalQueue as namespace/name")
+    limit = quantity.from_nanos(budget.resource, _nanos(f"{path}.hours", budget.hours) * 3600)
+    return usage_specs.Budget(
+        name=budget.name,
+        scope=budget.scope,
+        names=frozenset(budget.names),
+        besides=frozenset(name for each in all_budgets if measure(each) == measure(budget) for name in each.names),
+        resource=budget.resource,
+        limit=limit,
+        warn_at=-(-limit * _within(f"{path}.warnAtPercent", budget.warn_at_percent, 1, 100) // 100),
+        period=measure(budget)[2],
+        when_spent=budget.when_spent,
+    )
+
+
+def _within(path: str, value: int, least: int, most: int = 2**31 - 1) -> int:
+    """The API server checks the same, but a file for `simulate` has not been through it."""
+    if not least <= value <= most:
+        raise InvalidSpecError(f"{path}: must be from {least} to {most}")
+    return value
 
 
 def _limit(path: str, limit: models.Limit | None) -> Limit | None:

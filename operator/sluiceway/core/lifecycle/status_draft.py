@@ -62,6 +62,7 @@ class Draft:
         """Give the quota back."""
         self.put(conditions.QUOTA_RESERVED, False, reason, message)
         self.update(admission=None, pending_cause=cause.value, cluster_name=None, nominated_cluster_names=())
+        self.update(over_budget=None)
         if admitted := self.is_true(conditions.ADMITTED):
             self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
             evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0

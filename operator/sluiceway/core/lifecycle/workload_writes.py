@@ -15,9 +15,9 @@ from sluiceway.core.state import phases
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import node_claims
+from sluiceway.core.sync import metering, node_claims
 
-_REQUEUED_AT_ONCE = ("Preempted", evictions.NODE_FAILURES, evictions.PODS_OUTGREW_QUOTA)
+_REQUEUED_AT_ONCE = ("Preempted", evictions.NODE_FAILURES, evictions.PODS_OUTGREW_QUOTA, evictions.BUDGET_SPENT)
 
 
 def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: bool) -> writes.Write | None:
@@ -29,6 +29,8 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
         _revise(state, workload, draft)
         provisioning.revise(draft, state.catalog)
         slice_handover.revise(state, workload, draft)
+        if state.ledger and record.status.admission and draft.status.admission is None:
+            draft.update(past_runs=metering.past_runs(state.ledger, workload, draft.now))
         write = _status_write(draft) or _spec_write(state, workload, draft)
         if write is None and workload.charge is None and workload.pending_reason and workload.pending_reason.message:
             stored = record.condition(conditions.QUOTA_RESERVED)
@@ -119,6 +121,8 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     message = f"Quota is reserved in ClusterQueue {queue.name}"
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
+    if assumed.over_budget or draft.status.over_budget:
+        draft.update(over_budget=assumed.over_budget or None)
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
     for kind in (conditions.EVICTED, conditions.PREEMPTED):
         if before := draft.is_true(kind):
@@ -228,6 +232,11 @@ def _after_finish(
     state: ClusterState, workload: WorkloadState, draft: Draft, finished: models.Condition
 ) -> writes.Write | None:
     record, retention = workload.record, state.config.object_retention_policies.workloads.after_finished
+    if metering.must_stay(state, workload):
+        assert state.ledger is not None
+        state.ledger.accounts[workload.local_key].awaited_by.add(workload.uid)
+        draft.passed(metering.patience_ends(state.ledger, workload))
+        return None
     if write := _drop_finalizer(record):
         return write
     expirable = retention is not None and not workload.expired and not record.deleting

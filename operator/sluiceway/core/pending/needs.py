@@ -5,7 +5,7 @@ from typing import Any
 
 from sluiceway.core.flavors import placed_flavors, usable_flavors
 from sluiceway.core.pending import upper_bound
-from sluiceway.core.policy import limits, run_time
+from sluiceway.core.policy import budgets, limits, run_time
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
@@ -24,6 +24,10 @@ def under_limits(queue: ClusterQueueState, workload: WorkloadState) -> Needs:
     return Needs({upper_bound.LimitRoom(scope, name): amounts[name]})
 
 
+def of_budget(shortfall: budgets.Shortfall) -> Needs:
+    return Needs({upper_bound.BudgetLeft(shortfall.balance.budget, shortfall.balance.subject): shortfall.needed})
+
+
 def of_quota(
     queue: ClusterQueueState,
     workload: WorkloadState,
@@ -36,9 +40,10 @@ def of_quota(
     assert workload.requests is not None
     usable, bound = usable_flavors.of(queue, workload.requests), upper_bound.UpperBound(queue, now)
     seconds = run_time.promised(queue, workload.record) if queue.timed else 0.0
+    priority = workload.record.priority
 
     def tightness(need: tuple[FlavorResource, int]) -> int:
-        return 2 if not bound.has(*need, seconds, workload.order) else int(need[0] in short)
+        return 2 if not bound.has(*need, seconds, workload.order, priority) else int(need[0] in short)
 
     best: Usage = {}
     best_tightness = -1
@@ -51,8 +56,8 @@ def of_quota(
     if room_too and best_tightness < 2:
         for request in usable.groups:
             if request.placed and (wanted := _of_room(queue, workload, request, bound, seconds)):
-                return Needs(wanted, seconds)
-    return Needs(best, seconds)
+                return Needs(wanted, seconds, priority)
+    return Needs(best, seconds, priority)
 
 
 def _of_room(

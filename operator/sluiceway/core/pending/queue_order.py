@@ -1,21 +1,23 @@
 """The order in which the pending workloads of one ClusterQueue are tried.
 
 1. With admission fair sharing: the LocalQueue with less recent usage.
-2. Higher priority.
-3. Earlier creation, or eviction where the workload must queue again from the back.
-4. Lower UID.
+2. Higher priority, as aging and budgets have moved it (`standing`).
+3. Where users take turns: the user with less recent usage.
+4. Earlier creation, or eviction where the workload must queue again from the back.
+5. Lower UID.
 """
 
 from collections.abc import Iterable
 
 from sluiceway.api import conditions, config, records
+from sluiceway.core.policy import user_turns
 from sluiceway.core.state.pending_queue import EquivalenceClass, Order
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 
 
 def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> Order:
-    """Rules 2 to 4, which a workload carries with it."""
+    """What a workload carries with it of rules 2, 4 and 5."""
     moment, evicted = record.created, record.is_true(conditions.EVICTED)
     if evicted:
         by_eviction = pods_ready is not None and pods_ready.requeuing_strategy.timestamp == "Eviction"
@@ -24,8 +26,10 @@ def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> 
     return -record.priority, moment, record.uid
 
 
-def rank(queue: ClusterQueueState, workload: WorkloadState) -> tuple[float, Order]:
-    return queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0, workload.order
+def rank(queue: ClusterQueueState, workload: WorkloadState) -> tuple[float, int, float, Order]:
+    of_user = user_turns.recent_usage(queue, workload.record.submitter) if queue.policy.user_turns else 0.0
+    of_local = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
+    return of_local, workload.order[0], of_user, workload.order
 
 
 def head(

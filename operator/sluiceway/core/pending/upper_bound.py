@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sluiceway.core.policy import backfill, limits
+from sluiceway.core.inputs.usage_specs import Budget
+from sluiceway.core.policy import backfill, budgets, limits
 from sluiceway.core.preemption import candidates, fair_sharing
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node
 from sluiceway.core.state.backfill_state import BackfillSlot
-from sluiceway.core.state.inadmissible_set import Needs
+from sluiceway.core.state.inadmissible_set import HIGHEST, Needs
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.topology.domains import DomainTree
@@ -28,6 +29,14 @@ class LimitRoom:
 
     scope: limits.Scope
     name: str
+
+
+@dataclass(frozen=True, slots=True)
+class BudgetLeft:
+    """In a workload's needs: what is left of a budget."""
+
+    budget: Budget
+    subject: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,24 +75,26 @@ class UpperBound:
         self._spare: dict[tuple[FlavorResource, int, bool], tuple[SpareBySeconds, int]] = {}
 
     def attainable(self, needs: Needs, order: Order) -> bool:
-        for what, amount in needs.amounts.items():  # noqa: SIM110 (the hottest loop of a requeue pass)
-            if self.has(what, amount, needs.seconds, order):
+        for what, amount in needs.amounts.items():
+            if self.has(what, amount, needs.seconds, order, needs.priority):
                 return True
         return False
 
-    def has(self, what: Any, amount: int, seconds: float, order: Order) -> bool:
+    def has(self, what: Any, amount: int, seconds: float, order: Order, priority: int = HIGHEST) -> bool:
+        if type(what) is tuple:
+            if amount > self.quota(what, order, priority):
+                return False
+            return self._tree.backfill is None or not amount or amount <= self._beside_slots(what, seconds, order)
         if type(what) is LimitRoom:
             return amount <= max(0, limits.room(self._queue, what.scope).get(what.name, amount))
-        if type(what) is NodeRoom:  # counting afresh is left to a nomination, after which a cycle can pause
-            nodes = self._queue.nodes
-            return not nodes.has_counted(what.tree, what.shape, what.without) or amount <= what.most(nodes)
-        if amount > self.quota(what, order):
-            return False
-        return self._tree.backfill is None or not amount or amount <= self._beside_slots(what, seconds, order)
+        if type(what) is BudgetLeft:
+            return amount <= budgets.balance(self._queue, what.budget, what.subject, self._now).left
+        nodes = self._queue.nodes  # counting afresh is left to a nomination, after which a cycle can pause
+        return not nodes.has_counted(what.tree, what.shape, what.without) or amount <= what.most(nodes)
 
-    def quota(self, pair: FlavorResource, order: Order) -> int:
+    def quota(self, pair: FlavorResource, order: Order, priority: int = HIGHEST) -> int:
         """The most that a workload at this place in the queue could get, with whatever it may preempt."""
-        key = pair, -order[0], self._fair and order <= self._last_by_share
+        key = pair, min(-order[0], priority), self._fair and order <= self._last_by_share
         found = self._known.get(key)
         if found is None:
             found = self._known[key] = max(0, self._most(*key))

@@ -35,8 +35,6 @@ _HIGHEST_SHARE = "highest share"  # some queue or cohort beside it has more than
 _NOTHING = "nothing"  # its own queue has all that it needs
 _WITHIN_NOMINAL = "within nominal"  # so no other queue's backfill slot binds it
 
-_BORROWING = Share(False, 1.0)  # without fair sharing, the only difference between queues that counts
-
 
 def update_one(tree: CohortTree, now: float) -> bool:
     """Bring the index up to date for one queue. False if it is for all."""
@@ -101,18 +99,20 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
     share = dominant_share.share(tree.planned, queue) if tree.fair_sharing else None
     bound, own = upper_bound.UpperBound(queue, now), dict[tuple[Any, int], int]()
     last_by_share = fair_sharing.last_to_preempt_by_share(queue) if tree.fair_sharing else None
+    borrowing = Share(False, 1.0 + queue.past_borrowing)  # all that tells queues apart without fair sharing
     least: dict[Any, list[tuple[int, float]]] = {}
     tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for each in _inadmissible(queue):
         order: Order = each.order
         wanted: dict[Any, Any] = {}
+        priority = min(-order[0], each.needs.priority)
         for what, amount in each.needs.amounts.items():
             if type(what) is not tuple or not amount:
                 if bound.has(what, amount, each.needs.seconds, order):
                     wanted[_NOTHING] = 0
                 continue
-            if (evictable := own.get((what, order[0]))) is None:
-                evictable = own[what, order[0]] = upper_bound.in_own_queue(queue, what, -order[0])
+            if (evictable := own.get((what, priority))) is None:
+                evictable = own[what, priority] = upper_bound.in_own_queue(queue, what, priority)
             amount, seconds = amount - evictable, each.needs.seconds  # noqa: PLW2901
             for earlier, earlier_seconds in reversed(least.setdefault(what, [])):
                 if earlier <= amount and earlier_seconds <= seconds:
@@ -122,7 +122,7 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
                 wanted |= _of_cohort(tree, queue, what, amount, bool(last_by_share and order <= last_by_share))
         if wanted:
             within = wanted.pop(_WITHIN_NOMINAL, False)
-            rank = share or (dominant_share.NONE if within or _NOTHING in wanted else _BORROWING)
+            rank = share or (dominant_share.NONE if within or _NOTHING in wanted else borrowing)
             yield WakeupPoint((rank, order), Needs(wanted, -math.inf if within else each.needs.seconds), queue)
 
 

@@ -11,10 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending_reasons import Cause, PendingReason
-from sluiceway.core.policy import backfill_forecast, limits, run_time
+from sluiceway.core.policy import backfill_forecast, budgets, limits, run_time
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state.backfill_state import BackfillSlot
+from sluiceway.core.state.inadmissible_set import by_order
+from sluiceway.core.state.pending_queue import EquivalenceClass
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import hosts
@@ -137,8 +139,23 @@ def _candidates(
                     look_again(queue, soonest := due)
                 continue
             usable = usable_flavors.of(queue, workload.requests)
-            if not (usable.never or limits.never_allowed(queue, workload.requests, usable.least)):
+            if not (usable.never or limits.never_allowed(queue, workload.requests, usable.least)) and not (
+                queue.policy.needs_ledger and _waits_for_more_than_quota(queue, workload, usable.least, now)
+            ):
                 yield workload
 
-    parts = list(queue.pending.sub_queues.values()) if queue.policy.local_limit else [queue.pending]
-    return [waited_long_enough(each.members[0] for each in part.in_order()) for part in parts]
+    parts: dict[str, list[Iterator[EquivalenceClass[WorkloadState]]]] = {}
+    for key, sub_queue in queue.pending.sub_queues.items():
+        parts.setdefault(key[0] if queue.policy.local_limit else "", []).append(sub_queue.in_order())
+    in_order = (heapq.merge(*part, key=by_order) for part in parts.values())
+    return [waited_long_enough(each.members[0] for each in part) for part in in_order]
+
+
+def _waits_for_more_than_quota(
+    queue: ClusterQueueState, workload: WorkloadState, counts: tuple[int, ...], now: float
+) -> bool:
+    """One user's limit or budget must not keep quota from the others."""
+    assert workload.requests is not None
+    amounts = limits.wanted(workload.requests, counts)
+    held_back = limits.user_is_at_limit(queue, workload, amounts) or budgets.obstacle(queue, workload, amounts, now)
+    return bool(held_back or workload.standing.over_budget)

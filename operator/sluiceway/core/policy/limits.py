@@ -6,7 +6,7 @@ Limits count whatever holds quota, and the preemptors for which quota is held. T
 import math
 from typing import NamedTuple
 
-from sluiceway.api import quantity
+from sluiceway.api import quantity, records
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.quota.quota_tree import Usage
@@ -20,9 +20,12 @@ from sluiceway.core.state.workload_state import WorkloadState
 Amounts = dict[str, int]
 WORKLOADS = ""
 
-# Whose limit it is: that of the LocalQueue with this key, or the ClusterQueue's.
+# Whose limit it is: that of the LocalQueue with this key, of the user after this mark, or the ClusterQueue's.
 Scope = str
 WHOLE_QUEUE = ""
+_USER = "@"
+
+_NOTHING_HELD = totals.Totals()
 
 
 class LimitInUse(NamedTuple):
@@ -49,15 +52,17 @@ def held_by(workload: WorkloadState) -> Amounts:
 def scopes(queue: ClusterQueueState, workload: WorkloadState) -> list[Scope]:
     """Those of its limits, the narrower first."""
     policy = queue.policy
-    return [workload.local_key] * bool(policy.local_limit) + [WHOLE_QUEUE] * bool(policy.queue_limit)
+    own = [_USER + workload.record.submitter] if policy.user_limit else []
+    return own + [workload.local_key] * bool(policy.local_limit) + [WHOLE_QUEUE] * bool(policy.queue_limit)
 
 
 def covers(scope: Scope, workload: WorkloadState) -> bool:
-    return scope in (WHOLE_QUEUE, workload.local_key)
+    return scope in (WHOLE_QUEUE, workload.local_key, _USER + workload.record.submitter)
 
 
 def allowed(queue: ClusterQueueState, scope: Scope) -> Amounts:
-    limit = queue.policy.local_limit if scope else queue.policy.queue_limit
+    policy = queue.policy
+    limit = policy.user_limit if scope.startswith(_USER) else policy.local_limit if scope else policy.queue_limit
     if limit is None:
         return {}
     return ({} if limit.running == math.inf else {WORKLOADS: int(limit.running)}) | limit.resources
@@ -66,6 +71,8 @@ def allowed(queue: ClusterQueueState, scope: Scope) -> Amounts:
 def room(queue: ClusterQueueState, scope: Scope) -> Amounts:
     """What is left of each limited amount. Negative where a limit was lowered below what is held."""
     left, counted = allowed(queue, scope), queue.local_queues.get(scope, queue).totals
+    if scope.startswith(_USER):
+        counted = queue.by_user.get(scope[1:], _NOTHING_HELD)
     used = of_usage(counted.reserved_usage, counted.reserved_pods, counted.reserving)
     for held in queue.held_quota.values():
         if covers(scope, held.workload):
@@ -87,7 +94,7 @@ def lacking(left: Amounts, amounts: Amounts) -> str | None:
 def never_allowed(
     queue: ClusterQueueState, requests: WorkloadRequests, counts: tuple[int, ...]
 ) -> PendingReason | None:
-    for limit in filter(None, (queue.policy.queue_limit, queue.policy.local_limit)):
+    for limit in filter(None, (queue.policy.queue_limit, queue.policy.local_limit, queue.policy.user_limit)):
         if limit.running < 1:
             return pending_reasons.never_fits(queue.name, "its QueuePolicy allows no running workloads")
         amounts = wanted(requests, counts)
@@ -101,12 +108,16 @@ def reached(queue: ClusterQueueState, scope: Scope, amounts: Amounts) -> Pending
     name = lacking(room(queue, scope), amounts)
     if name is None:
         return None
-    most = allowed(queue, scope)[name]
+    most, who = allowed(queue, scope)[name], owner(queue, scope)
     if name == WORKLOADS:
         what = f"is at its limit of {most} running workload{'s' * (most != 1)}"
     else:
         what = f"would go over its limit of {quantity.text(name, most)} {name}"
-    return PendingReason(Cause.LIMIT_REACHED, f"{owner(queue, scope)} {what}")
+    return PendingReason(Cause.LIMIT_REACHED, f"{who[0].upper()}{who[1:]} {what}")
+
+
+def user_is_at_limit(queue: ClusterQueueState, workload: WorkloadState, amounts: Amounts) -> bool:
+    return lacking(room(queue, _USER + workload.record.submitter), amounts) is not None
 
 
 def limits_over(queue: ClusterQueueState, workload: WorkloadState) -> list[LimitInUse]:
@@ -115,4 +126,6 @@ def limits_over(queue: ClusterQueueState, workload: WorkloadState) -> list[Limit
 
 
 def owner(queue: ClusterQueueState, scope: Scope) -> str:
+    if scope.startswith(_USER):
+        return records.named_user(scope[1:])
     return f"LocalQueue {scope.partition('/')[2]}" if scope else f"ClusterQueue {queue.name}"

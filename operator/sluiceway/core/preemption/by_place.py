@@ -7,6 +7,7 @@ cheaply, it is run again with them first, so every rule about who may be preempt
 import itertools
 from collections.abc import Callable, Iterator
 
+from sluiceway.core.preemption import victim_order
 from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.topology import cheapest_place
 
@@ -64,7 +65,7 @@ def _chosen_first(search: Search, turns: Turns) -> Iterator[Victim]:
 def _rank(search: Search, victim: Victim) -> _Rank:
     workload, queue = victim.workload, victim.queue
     usage = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
-    return not workload.leaving, queue is search.queue, -usage, workload.record.priority
+    return not workload.leaving, queue is search.queue, -usage, victim_order.key(workload).priority
 
 
 def _price(search: Search, victim: Victim) -> float:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sluiceway.api import slices
+from sluiceway.core.inputs.usage_specs import Aging
 from sluiceway.core.preemption import victim_order
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
@@ -122,12 +123,23 @@ class Search:
         if equal and workload.order[1] <= self.preemptor.order[1]:
             return None
         if not workload.leaving:
+            if queue.policy.aging and queue is self.queue and self._was_put_ahead(workload, queue.policy.aging):
+                return None
             if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
                 return None
             if (until := queue.protected_until(workload)) > self.now:
                 self.protection_ends = min(self.protection_ends, until)
                 return None
         return Victim(workload, queue, workload.charge.usage)
+
+    def _was_put_ahead(self, workload: WorkloadState, aging: Aging) -> bool:
+        """Aging would be in vain if those that a workload has overtaken could preempt it as soon as it starts."""
+        charge, (_, waits_since, _) = workload.charge, self.preemptor.order
+        if charge is None or charge.over_budget or waits_since > charge.reserved_at:
+            return False
+        theirs = aging.priority(charge.priority, charge.reserved_at - workload.order[1])
+        ours = aging.priority(self.preemptor.record.priority, charge.reserved_at - waits_since)
+        return theirs > charge.priority and (-theirs, workload.order[1:]) < (-ours, self.preemptor.order[1:])
 
     def _policy(self, queue: ClusterQueueState) -> str:
         policies = self.queue.spec.preemption

@@ -54,7 +54,7 @@ def _in_turn(search: Search, entitled: _Entitled, may_borrow: bool) -> Iterator[
         for victim in _elsewhere(search, entitled, True, running, math.inf):
             yield victim._replace(reason=candidates.RECLAMATION)
         for victim in _elsewhere(search, entitled, False, running, while_borrowing if may_borrow else math.inf):
-            plain = victim.workload.record.priority > while_borrowing
+            plain = victim_order.key(victim.workload).priority > while_borrowing
             yield victim._replace(reason=candidates.RECLAMATION if plain else candidates.RECLAIM_WHILE_BORROWING)
         for victim in search.in_queue(search.queue, [running]):
             yield victim._replace(reason=candidates.IN_CLUSTER_QUEUE)

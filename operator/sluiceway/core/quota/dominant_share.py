@@ -1,10 +1,11 @@
 """Fair sharing's measure of how much a node takes from its siblings."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sluiceway.core.quota import quota_tree, tree_usage
-from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 
 LARGEST_REPORTED = 2**63 - 1
 
@@ -31,19 +32,26 @@ def share(usage: tree_usage.TreeUsage, node: quota_tree.Node) -> Share:
     return of_borrowed(node, usage.borrowed(node))
 
 
-def of_borrowed(node: quota_tree.Node, borrowed: Usage) -> Share:
-    if not borrowed or node.parent is None:
+def of_borrowed(node: quota_tree.Node, borrowed: Usage, *, with_past: bool = True) -> Share:
+    if not borrowed or not (ratio := thousandths(node, borrowed)):
         return NONE
-    by_resource: dict[str, int] = {}
+    if with_past:
+        ratio += node.past_borrowing
+    return Share(False, ratio / node.weight) if node.weight else Share(True, ratio)
+
+
+def thousandths(node: quota_tree.Node, borrowed: Mapping[FlavorResource, float]) -> float:
+    """Of what its parent can lend, by the resource of which that is the largest part."""
+    if node.parent is None:
+        return 0.0
+    by_resource: dict[str, float] = {}
     for (_, resource), amount in borrowed.items():
         by_resource[resource] = by_resource.get(resource, 0) + amount
     lendable, ratio = node.parent.lendable, 0.0
     for resource, amount in by_resource.items():
         if whole := lendable[resource]:
             ratio = max(ratio, amount * 1000 / whole)
-    if not ratio:
-        return NONE
-    return Share(False, ratio / node.weight) if node.weight else Share(True, ratio)
+    return ratio
 
 
 def without(node: quota_tree.Node, borrowed: Usage, less: Usage) -> Share:

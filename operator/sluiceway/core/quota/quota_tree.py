@@ -22,6 +22,7 @@ class Node:
         self.name = name
         self.quotas: dict[FlavorResource, Quota] = {}
         self.weight = 1.0
+        self.past_borrowing = 0.0  # in thousandths of what its parent can lend
         self.parent: Node | None = None
         self.children: list[Node] = []
         # Derived by `total_up` and `cap_down`.

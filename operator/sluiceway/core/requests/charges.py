@@ -6,6 +6,9 @@ from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import observed_requests, workload_requests
 
+# Taken off the priority of a workload that is over a budget, which puts it below every priority that there is.
+OVER_BUDGET_DROP = 2**32
+
 
 class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
     """An admission that is decided and charged, and not yet known to be stored."""
@@ -15,6 +18,7 @@ class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
     decided_at: float
     generation: int
     spreads: dict[str, dict[str, int]] = {}  # pods by pod set and Node, where the admission names only wider domains
+    over_budget: str = ""
 
 
 class Charge(msgspec.Struct, frozen=True, gc=False):
@@ -28,15 +32,19 @@ class Charge(msgspec.Struct, frozen=True, gc=False):
     ready: bool = False
     preempted: bool = False
 
+    @property
+    def over_budget(self) -> bool:
+        return self.priority < -OVER_BUDGET_DROP // 2
+
 
 def of_assumed(workload: records.Workload, assumed: AssumedAdmission) -> Charge:
-    usage, pods = _held(workload, assumed.admission)
+    usage, pods = held(workload, assumed.admission)
     at = float(int(assumed.decided_at))  # as it will read back from the API
     return Charge(
         assumed.admission.cluster_queue,
         usage,
         pods,
-        workload.priority,
+        workload.priority - OVER_BUDGET_DROP * bool(assumed.over_budget),
         at,
         at if assumed.admitted else None,
         assumed=True,
@@ -49,13 +57,13 @@ def of_record(workload: records.Workload) -> Charge | None:
         return None
     if not workload.active and not has_job_controller(workload):
         return None  # nobody would report that its pods have stopped
-    usage, pods = _held(workload, admission)
+    usage, pods = held(workload, admission)
     admitted, evicted = workload.is_true(conditions.ADMITTED), workload.is_true(conditions.EVICTED)
     return Charge(
         admission.cluster_queue,
         usage,
         pods,
-        workload.priority,
+        workload.priority - OVER_BUDGET_DROP * bool(workload.status.over_budget),
         reserved_at=conditions.since(reserved),
         admitted_at=conditions.since(admitted) if admitted else None,
         assumed=False,
@@ -77,7 +85,7 @@ def by_resource(usage: Usage) -> dict[str, int]:
     return total
 
 
-def _held(workload: records.Workload, admission: models.Admission) -> tuple[Usage, int]:
+def held(workload: records.Workload, admission: models.Admission) -> tuple[Usage, int]:
     wanted, pods = workload_requests.wanted_counts(workload), 0
     usage: Usage = {}
     observed = observed_requests.of(workload)

@@ -15,7 +15,7 @@ otherwise all choose the same ones. So does one among many nodes, where a search
 from collections.abc import Iterator
 
 from sluiceway.core.pending import wakeup
-from sluiceway.core.policy import backfill, backfill_forecast
+from sluiceway.core.policy import backfill, backfill_forecast, past_borrowing
 from sluiceway.core.scheduler import decisions, head_order, heads, node_fit
 from sluiceway.core.scheduler.kept_quota import KeptQuota
 from sluiceway.core.scheduler.nominations import Nomination
@@ -24,6 +24,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import accounting
 
 STEPS_BETWEEN_PAUSES = 1500
 STEPS_TO_DECIDE = 4
@@ -55,11 +56,13 @@ class _Cycle:
         self._scans: dict[WorkloadState, FlavorScan | None] = {}
         self._classes: dict[WorkloadState, object] = {}
         self._failed: list[Nomination] = []
-        self._admitted = self._preempted = False
+        self._admitted = self._preempted = self._served_within_budget = False
 
     def run(self) -> Iterator[bool]:
         """Yields True for a pause, and False if there is no head to try."""
         state, tree = self._state, self._tree
+        for _ in past_borrowing.refresh(tree, self._now) if tree.past_due <= self._now else ():
+            yield from self._pause_if_due()
         yield from self._offer_freed_quota()
         for _ in range(len(tree.wakeups.stale) if tree.cycle.indexed else 0):
             wakeup.update_one(tree, self._now)
@@ -97,14 +100,19 @@ class _Cycle:
         if afresh:
             nomination = self._nominate(nomination.queue, nomination.workload, search=True)
         nomination.queue.preemption_skips = 0
-        if not nomination.succeeds:
+        if bool(nomination.over_budget) != bool(nomination.workload.standing.over_budget):
+            accounting.update(self._state, nomination.workload)  # its place in the queue is another by now
+        elif not nomination.succeeds:
             self._failed.append(nomination)
             self._kept.keep_for(nomination)
         elif not nomination.still_fits(self._kept.planned(), self._kept.places()) or self._state.admission_blocked:
             decisions.lose(self._state, nomination)
+        elif nomination.over_budget and self._served_within_budget:
+            decisions.lose(self._state, nomination)  # quota is idle only once a cycle has given none to the others
         elif not nomination.victims:
             decisions.admit(self._state, nomination, nomination.assignment)
             self._admitted = True
+            self._served_within_budget |= not nomination.over_budget
             self._kept.usage_changed()
         elif afresh or not self._preempted or not nomination.has_needless_victim(self._kept.planned()):
             decisions.preempt(self._state, nomination)

@@ -32,6 +32,7 @@ def admit(state: ClusterState, nomination: Nomination, chosen: Assignment) -> No
         now,
         workload.record.generation,
         chosen.placed.by_name() if chosen.placed else {},
+        workload.standing.over_budget,
     )
     accounting.update(state, workload)
 
@@ -104,7 +105,7 @@ def requeue(state: ClusterState, failed: Nomination) -> None:
     if (failed.steps_aside or not queue.strict) and not eq_class.inadmissible:
         # A flavor scan that goes round in circles is never finished, so its workload counts as active, as in Kueue.
         queue.pending.set_inadmissible(eq_class, _needs(failed), shown_active=bool(resume_at))
-        failed.tree.wakeups.stale[queue] = None
+        eq_class.steps_aside, failed.tree.wakeups.stale[queue] = failed.steps_aside, None
         cycle.tried.clear()
 
 
@@ -122,6 +123,8 @@ def _needs(failed: Nomination) -> inadmissible_set.Needs:
             failed.now,
             room_too=bool(failed.nodes and failed.nodes.wants_room),
         )
+    if failed.shortfall:
+        return needs.of_budget(failed.shortfall)
     if failed.obstacle.cause is Cause.LIMIT_REACHED:
         return needs.under_limits(failed.queue, failed.workload)
     return inadmissible_set.NEVER

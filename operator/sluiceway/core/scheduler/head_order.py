@@ -13,10 +13,24 @@ _Key = tuple[bool, dominant_share.Share, Order]
 
 
 def of(tree: CohortTree, nominated: list[Nomination], kept: KeptQuota) -> Iterator[Nomination]:
-    """Without fair sharing: those that borrow least, and then by priority and age."""
+    """Those that are over a budget come after all others."""
+    if any(each.over_budget for each in nominated):
+        for over in (False, True):
+            yield from _among(tree, [each for each in nominated if bool(each.over_budget) == over], kept)
+    else:
+        yield from _among(tree, nominated, kept)
+
+
+def _among(tree: CohortTree, nominated: list[Nomination], kept: KeptQuota) -> Iterator[Nomination]:
     if tree.fair_sharing and len(nominated) > 1:
         return _by_share(tree, nominated, kept)
-    return iter(sorted(nominated, key=lambda each: (each.assignment.borrow_level, each.workload.order)))
+    return iter(sorted(nominated, key=_without_fair_sharing))
+
+
+def _without_fair_sharing(nomination: Nomination) -> tuple[int, float, Order]:
+    """Those that borrow least, now and lately, and then by priority and age."""
+    level = nomination.assignment.borrow_level
+    return level, nomination.queue.past_borrowing if level else 0.0, nomination.workload.order
 
 
 def _by_share(tree: CohortTree, nominated: list[Nomination], kept: KeptQuota) -> Iterator[Nomination]:

@@ -10,7 +10,7 @@ from sluiceway.core.flavors import flavor_assignment, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode
 from sluiceway.core.pending import upper_bound
 from sluiceway.core.pending_reasons import PendingReason
-from sluiceway.core.policy import backfill, limits
+from sluiceway.core.policy import backfill, budgets, limits
 from sluiceway.core.preemption import candidates, classic, fair_sharing
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
@@ -42,7 +42,10 @@ class Nomination:
         self.assignment = Assignment(self.requests.counts, [], mode=Mode.NO_FIT)
         self.victims: list[Victim] = []
         self.obstacle: PendingReason | None = None  # something other than quota that stops it
-        self.steps_aside = False  # the obstacle is its LocalQueue's own, so it must not block the others
+        self.steps_aside = False  # the obstacle is not that of the others, so it must not block them
+        self.shortfall: budgets.Shortfall | None = None  # if the obstacle is a budget
+        # The budget for which it may use only idle quota. Others may have spent it since this one was queued.
+        self.over_budget = budgets.exceeded(queue, workload, self.requests.total, now) if queue.policy.budgets else ""
         self.search_due = False  # it may be able to preempt, and no search has been made
         self.protection_ends = math.inf  # of a workload that its minimum run time kept from being a victim
         self._bound = upper_bound.UpperBound(queue, now)
@@ -150,6 +153,12 @@ class Nomination:
 
     def _limit(self, counts: tuple[int, ...]) -> PendingReason | None:
         queue = self.queue
+        if queue.policy.budgets and (
+            lack := budgets.obstacle(queue, self.workload, self.requests.total_at(counts), self.now)
+        ):
+            if counts == self.usable.least:
+                self.steps_aside, self.shortfall = True, lack
+            return lack.reason
         for scope in limits.scopes(queue, self.workload):
             amounts = limits.wanted(self.requests, counts)
             if reason := limits.reached(queue, scope, amounts) or backfill.limit_kept(
@@ -217,9 +226,10 @@ class Nomination:
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
     def _worth_a_search(self, usage: Usage, problem: Problem | None = None) -> bool:
-        if problem and problem.is_hopeless:
+        if self.over_budget or (problem and problem.is_hopeless):
             return False
-        if any(amount > self._bound.quota(pair, self.workload.order) for pair, amount in usage.items()):
+        order, priority = self.workload.order, self.workload.record.priority
+        if any(amount > self._bound.quota(pair, order, priority) for pair, amount in usage.items()):
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
         fits_later = self.tree.planned.fits(self.queue, usage)

@@ -1,5 +1,6 @@
 """The manager's data. The other modules of this package are the rules that act on it."""
 
+import math
 from collections import OrderedDict, deque
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from sluiceway.core.state import cohort_trees, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
+from sluiceway.core.usage import ledger
 
 
 class Batch(NamedTuple):
@@ -26,7 +28,8 @@ class ClusterState:
         self.leading = False
         self.catalog = catalog.Catalog()
         self.request_cache = workload_requests.RequestCache(self.catalog, settings)
-        self.forest = cohort_trees.Forest(settings)
+        self.ledger = ledger.Ledger(settings.sluiceway.usage, clock) if settings.sluiceway.usage.enable else None
+        self.forest = cohort_trees.Forest(settings, self.ledger)
         self.nodes = self.forest.nodes
         self.claims = claims.Claims(self.nodes)
         self.room_waiters: dict[ClusterQueueState, None] = {}  # queues that more room on nodes could help
@@ -48,6 +51,7 @@ class ClusterState:
         self.due_writes: OrderedDict[str, None] = OrderedDict()
         self.unchecked: list[str] = []  # not looked at since this process began to lead
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when
+        self.due_reviews: dict[str, None] = {}  # ClusterQueues whose budgets need a look
         self.due_statuses: dict[tuple[str, str], None] = {}  # (kind, key)
 
     def local_queue(self, namespace: str, name: str) -> LocalQueueState:
@@ -82,6 +86,10 @@ class ClusterState:
 
     def look_again(self, queue: ClusterQueueState, moment: float) -> None:
         self.timers.set((timers.QUEUE, queue.name), moment)
+
+    def review_budgets(self, queue: ClusterQueueState, moment: float) -> None:
+        if self.leading and queue.policy.budgets and moment < math.inf:
+            self.timers.set((timers.BUDGETS, queue.name), moment)
 
     def counts_changed(self, queue: ClusterQueueState) -> None:
         """Have the status written of everything that reports this queue's numbers."""

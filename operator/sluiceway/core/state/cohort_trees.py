@@ -5,6 +5,7 @@ from sluiceway.core.quota import quota_tree
 from sluiceway.core.state import effort, queues
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.topology import inventory
+from sluiceway.core.usage.ledger import Ledger
 
 _TOO_DEEP = queues.Inactive(
     "CohortTooDeep", f"its cohorts are more than {limits.COHORT_LEVELS} levels deep through their parentName"
@@ -12,8 +13,8 @@ _TOO_DEEP = queues.Inactive(
 
 
 class Forest:
-    def __init__(self, settings: config.Configuration) -> None:
-        self._settings = settings
+    def __init__(self, settings: config.Configuration, ledger: Ledger | None) -> None:
+        self._settings, self._ledger = settings, ledger
         self.effort = effort.Effort()
         self.nodes = inventory.Inventory(self.effort.spend_on_hosts)
         self.queues: dict[str, ClusterQueueState] = {}
@@ -22,7 +23,7 @@ class Forest:
 
     def queue(self, name: str) -> ClusterQueueState:
         if name not in self.queues:
-            self.queues[name] = ClusterQueueState(name, self._settings, self.nodes)
+            self.queues[name] = ClusterQueueState(name, self._settings, self.nodes, self._ledger)
             self.loose[self.queues[name]] = None
         return self.queues[name]
 
@@ -70,7 +71,7 @@ class Forest:
         sharing, included = self._settings.fair_sharing, set(members)
         tree = CohortTree(members, fault, sharing.preemption_strategies if sharing else None, self.effort)
         for member in members:
-            member.tree = tree
+            member.tree, member.past_borrowing = tree, 0.0
             member.parent = None if fault else member.named_cohort
             below = member.members if isinstance(member, queues.Cohort) and not fault else ()
             member.children = [child for child in below if child in included]

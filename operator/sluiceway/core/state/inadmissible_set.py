@@ -11,28 +11,32 @@ from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
 BLOCK_SIZE = 128
+HIGHEST = 2**63
 
 by_order = attrgetter("order")
 
 
 class Needs:
-    """At least one of the amounts must become attainable for work that may run this long, or a try is hopeless."""
+    """At least one of the amounts must become attainable for work that may run this long, or a try is hopeless.
 
-    __slots__ = ("amounts", "seconds")
+    `priority` is the most with which it may preempt, where aging has put it higher in the order.
+    """
 
-    def __init__(self, amounts: dict[Any, Any], seconds: float = 0.0) -> None:
+    __slots__ = ("amounts", "priority", "seconds")
+
+    def __init__(self, amounts: dict[Any, Any], seconds: float = 0.0, priority: int = HIGHEST) -> None:
         self.amounts: dict[Hashable, Any] = amounts
-        self.seconds = seconds
+        self.seconds, self.priority = seconds, priority
 
     def lower_to(self, other: "Needs") -> None:
         amounts = self.amounts
         for what, amount in other.amounts.items():
             if what not in amounts or amount < amounts[what]:
                 amounts[what] = amount
-        self.seconds = min(self.seconds, other.seconds)
+        self.seconds, self.priority = min(self.seconds, other.seconds), max(self.priority, other.priority)
 
 
-NEVER = Needs({}, math.inf)
+NEVER = Needs({}, math.inf, -HIGHEST)
 
 # Whether these needs could be met at this place in the order. An earlier place must never be worse off.
 Attainable = Callable[[Needs, Any], bool]
@@ -115,7 +119,7 @@ def _last(block: Block[Item]) -> Any:
 
 
 def _least(members: Iterable[Member]) -> Needs:
-    least = Needs({}, math.inf)
+    least = Needs({}, math.inf, -HIGHEST)
     for member in members:
         least.lower_to(member.needs)
     return least

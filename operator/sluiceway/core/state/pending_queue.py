@@ -1,8 +1,8 @@
 """The pending workloads of one ClusterQueue: the active ones, and the inadmissible ones that did not fit.
 
 Workloads that ask for the same at one priority form an equivalence class, which is tried as one. Classes stand in
-sub-queues: one for the whole queue, or one per LocalQueue where those are treated differently. When quota is freed,
-a requeue pass gives each inadmissible class at most one more turn.
+sub-queues: one for the whole queue, or one per LocalQueue or user where those are treated differently. When quota is
+freed, a requeue pass gives each inadmissible class at most one more turn.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from sluiceway.core.state import inadmissible_set, totals
 from sluiceway.core.state.inadmissible_set import by_order
 
 Order = tuple[int, float, str]  # see pending/queue_order.py
+SubKey = tuple[str, str]  # a LocalQueue and a user, each empty unless the queue treats them differently
 
 _START: Order = (-(2**63), 0.0, "")
 
@@ -35,7 +36,7 @@ Workload = TypeVar("Workload", bound=Member)
 class EquivalenceClass(Generic[Workload]):
     __slots__ = (
         *("by_local", "inadmissible", "key", "members", "needs", "order"),
-        *("pending_reason", "shown_active", "sub_queue", "tried_in_pass"),
+        *("pending_reason", "shown_active", "steps_aside", "sub_queue", "tried_in_pass"),
     )
 
     def __init__(self, sub_queue: SubQueue[Workload], key: Hashable) -> None:
@@ -44,6 +45,7 @@ class EquivalenceClass(Generic[Workload]):
         self.by_local: dict[str, int] = {}
         self.order = _START  # its first member's
         self.inadmissible = False
+        self.steps_aside = False  # it is inadmissible for a limit or a budget of its own
         self.shown_active = True
         self.tried_in_pass = -1
         self.needs = inadmissible_set.NEVER  # while it is inadmissible
@@ -51,8 +53,8 @@ class EquivalenceClass(Generic[Workload]):
 
 
 class SubQueue(Generic[Workload]):
-    def __init__(self, owner: PendingQueue[Workload], local: str) -> None:
-        self.owner, self.local = owner, local
+    def __init__(self, owner: PendingQueue[Workload], key: SubKey) -> None:
+        self.owner, self.key = owner, key
         self.classes: dict[Hashable, EquivalenceClass[Workload]] = {}
         self.active: list[EquivalenceClass[Workload]] = []
         self.inadmissible = inadmissible_set.InadmissibleSet[EquivalenceClass[Workload]]()
@@ -79,7 +81,7 @@ class SubQueue(Generic[Workload]):
 
 class PendingQueue(Generic[Workload]):
     def __init__(self) -> None:
-        self.sub_queues: dict[str, SubQueue[Workload]] = {}
+        self.sub_queues: dict[SubKey, SubQueue[Workload]] = {}
         self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
         self.untouched = True  # nothing has been learnt about its workloads yet
         self.explained_head: Workload | None = None
@@ -94,12 +96,15 @@ class PendingQueue(Generic[Workload]):
         return heapq.merge(*(sub_queue.in_order() for sub_queue in self.sub_queues.values()), key=by_order)
 
     def fronts(self) -> list[Order]:
-        """The first class of each sub-queue, passing over a few that can never fit."""
+        """The first class of each sub-queue, passing over a few that can never fit or that step aside."""
         firsts = (itertools.islice(sub_queue.in_order(), 16) for sub_queue in self.sub_queues.values())
-        possible = ((each for each in some if each.needs.amounts or not each.inadmissible) for some in firsts)
+        possible = (
+            (each for each in some if not each.inadmissible or (each.needs.amounts and not each.steps_aside))
+            for some in firsts
+        )
         return [first.order for some in possible if (first := next(some, None))]
 
-    def add(self, workload: Workload, local: str, sub_key: str, key: Hashable) -> EquivalenceClass[Workload]:
+    def add(self, workload: Workload, local: str, sub_key: SubKey, key: Hashable) -> EquivalenceClass[Workload]:
         sub_queue = self.sub_queues.get(sub_key) or self.sub_queues.setdefault(sub_key, SubQueue(self, sub_key))
         eq_class = sub_queue.classes.get(key) or sub_queue.classes.setdefault(key, EquivalenceClass(sub_queue, key))
         self.unexplained[workload.uid] = workload
@@ -123,7 +128,7 @@ class PendingQueue(Generic[Workload]):
         if not eq_class.members:
             del eq_class.sub_queue.classes[eq_class.key]
             if not eq_class.sub_queue.classes:
-                del self.sub_queues[eq_class.sub_queue.local]
+                del self.sub_queues[eq_class.sub_queue.key]
         elif index == 0:
             self._put_in(eq_class)
 

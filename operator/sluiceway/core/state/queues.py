@@ -5,6 +5,7 @@ Each exists for as long as anything refers to its name, with or without an objec
 
 from __future__ import annotations
 
+import math
 import weakref
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import (
     backfill_state,
     borrowers,
+    commitments,
     cycle_state,
     effort,
     large_trees,
@@ -31,6 +33,7 @@ from sluiceway.core.state import (
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology.domains import Layout
 from sluiceway.core.topology.inventory import Inventory
+from sluiceway.core.usage.ledger import Ledger
 
 
 class Inactive(NamedTuple):
@@ -56,9 +59,9 @@ class Cohort(Member):
 
 
 class ClusterQueueState(Member):
-    def __init__(self, name: str, settings: config.Configuration, nodes: Inventory) -> None:
+    def __init__(self, name: str, settings: config.Configuration, nodes: Inventory, ledger: Ledger | None) -> None:
         super().__init__(name)
-        self.nodes = nodes
+        self.nodes, self.ledger = nodes, ledger
         self._usage_settings = settings.admission_fair_sharing
         self.ignores_uncovered = settings.resources.quota_check_strategy == "IgnoreUndeclared"
         self.model: models.ClusterQueue | None = None
@@ -83,6 +86,11 @@ class ClusterQueueState(Member):
         self.timed = False  # run-time limits tell its workloads apart, since some queue of its tree backfills
         self.retry_all = False  # at the next edit of its tree, since what is known of its workloads may not hold
         self.preemption_skips = 0  # in its latest cycle
+        self.by_user: dict[str, totals.Totals] = {}  # of those that hold quota, where the policy needs it
+        self.commitments = commitments.Commitments()
+        self.over_budget: dict[str, WorkloadState] = {}  # pending ones that may use only idle quota
+        self.low_budgets: dict[tuple[str, str], bool] = {}  # by name and subject, and whether it is spent
+        self.budgets_reviewed_on = -1
 
     @property
     def flavor_names(self) -> list[str]:
@@ -168,6 +176,8 @@ class CohortTree:
         self.queues = [member for member in members if isinstance(member, ClusterQueueState)]
         self.by_name = {queue.name: queue for queue in self.queues}
         self.ordered_by_usage = [queue for queue in self.queues if queue.orders_by_usage]
+        self.with_past = [queue for queue in self.queues if queue.policy.past_borrowing]
+        self.past_due = -math.inf if self.with_past else math.inf  # when their past borrowing is next worked out
         self.fault = fault  # why its members share nothing and admit nothing
         self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
         self.fair_sharing, self.effort = fair_sharing, spent

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sluiceway.api import conditions, models, names, records
 from sluiceway.core import writes
@@ -12,9 +13,10 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
-from sluiceway.core.state import pending_queue, totals
+from sluiceway.core.state import commitments, pending_queue, totals
 from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.placing import Placed
+from sluiceway.core.usage.ledger import Holder
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,27 @@ class SecondPass:
     eviction: str = ""  # why it must go instead
 
 
+class Metered(NamedTuple):
+    """What the ledger has been told that a workload holds."""
+
+    holder: Holder
+    usage: Usage
+    start: int  # of the run
+
+
+class Standing(NamedTuple):
+    """Where a waiting workload stands in the order, beside its priority."""
+
+    boost: int
+    over_budget: str = ""
+
+    def applied_to(self, order: pending_queue.Order) -> pending_queue.Order:
+        return (order[0] - self.boost, order[1], order[2]) if self.boost else order
+
+
+UNMOVED = Standing(0)
+
+
 @dataclass(eq=False, slots=True)
 class WorkloadState:
     record: records.Workload
@@ -90,6 +113,10 @@ class WorkloadState:
     refusal: Refusal | None = None
     outdated: bool = False  # it is in the backlog of updates
     expired: bool = False  # retention has deleted it, or its job
+    standing: Standing = UNMOVED
+    metered: Metered | None = None
+    metered_until: int = 0  # the ledger has been told of all that it used before this time
+    commitment: commitments.Commitment | None = None
 
     def __post_init__(self) -> None:
         self.uid = self.record.uid

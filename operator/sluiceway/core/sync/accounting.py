@@ -10,17 +10,17 @@ import msgspec
 
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons, timers
-from sluiceway.core.pending import eligibility, queue_order
+from sluiceway.core.pending import eligibility, queue_order, standing
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.preemption import held_quota, victim_order
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import phases, totals
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.pending_queue import Order
+from sluiceway.core.state.pending_queue import Order, SubKey
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import node_claims
+from sluiceway.core.state.workload_state import UNMOVED, WorkloadState
+from sluiceway.core.sync import budget_use, metering, node_claims
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
@@ -40,7 +40,15 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     queue = local.queue if pending and reason is None else None  # the one in which it takes turns
     order = queue_order.of(record, state.config.wait_for_pods_ready)
 
-    _drop_outdated_decisions(state, workload, queue, requests, order)
+    # Once something is decided for it, a workload stays where it stood.
+    _drop_outdated_decisions(state, workload, queue, requests, workload.standing.applied_to(order))
+    if not (workload.assumed or workload.held_quota):
+        workload.standing = UNMOVED
+        if queue and requests and (queue.policy.aging or queue.policy.budgets):
+            workload.standing = standing.of(queue, workload, requests, order[1], now)
+            if moment := standing.next_change(queue, workload, order[1], now):
+                state.timers.set((timers.WORKLOAD, workload.uid), moment)
+    order = workload.standing.applied_to(order)
     if workload.assumed:
         charge = charges.of_assumed(record, workload.assumed)
     if charge:
@@ -55,6 +63,9 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     _charge(state, workload, charge)
     if charge or workload.claim:
         node_claims.follow(state, workload)
+    if state.ledger:
+        metering.follow(state, state.ledger, workload, int(now))
+        budget_use.follow(state, workload, now)
 
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
@@ -71,6 +82,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         requests=requests if has_requests else None,
         queued_at=queue_order.queued_at(record) if has_requests else 0.0,
         cause=reason.cause if reason else None,
+        user=record.submitter if state.ledger and charge and state.forest.queues[home].policy.counts_users else None,
     )
     workload.pending_reason = reason
     _count(state, workload, counted, now)
@@ -84,6 +96,9 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
     _enqueue(state, workload, None, None, workload.order)
     _charge(state, workload, None)
     node_claims.follow(state, workload)
+    if state.ledger:
+        metering.follow(state, state.ledger, workload, int(state.clock()), gone=True)
+        budget_use.follow(state, workload, state.clock())
     _count(state, workload, None, state.clock())
     _update_slices(state, workload, gone=True)
 
@@ -135,18 +150,16 @@ def _enqueue(
     """Give it its place among a queue's pending workloads, or with no queue take it out."""
     if queue is None and workload.equivalence_class is None:
         return
-    record, local = workload.record, workload.local_key
-    sub_key = local if queue and queue.has_sub_queues else ""
-    key: Hashable = (requests, order[0])
-    if queue and queue.timed:
-        key = key, record.max_run_seconds, record.status.accumulated_past_execution_time_seconds
+    local = workload.local_key
+    sub_key, key = _class_of(queue, workload, requests, order) if queue else (("", ""), None)
     if (eq_class := workload.equivalence_class) and (before := workload.counted):
-        place = eq_class.sub_queue.owner, eq_class.sub_queue.local, eq_class.key, workload.order, before.local
+        place = eq_class.sub_queue.owner, eq_class.sub_queue.key, eq_class.key, workload.order, before.local
         if queue and place == (queue.pending, sub_key, key, order, local):
             return
         left, workload.equivalence_class = state.forest.queues[before.queue], None
         left.pending.remove(workload, eq_class, before.local)
         left.resuming.pop(workload.uid, None)
+        left.over_budget.pop(workload.uid, None)
         if left.tree:
             left.tree.wakeups.stale[left] = None
             if not left.pending.sub_queues:
@@ -156,6 +169,8 @@ def _enqueue(
     if queue:
         workload.order = order
         workload.equivalence_class = queue.pending.add(workload, local, sub_key, key)
+        if workload.standing.over_budget:
+            queue.over_budget[workload.uid] = workload
         overtakes = False
         if tree := queue.tree:
             tree.with_pending[queue] = None
@@ -164,6 +179,21 @@ def _enqueue(
                 # It may take a backfill slot over, and those that the slot held back may then go.
                 overtakes = any(order < slot.workload.order for slot in tree.backfill.by_queue.get(queue, ()))
         state.mark_dirty(queue, freed=overtakes)
+
+
+def _class_of(
+    queue: ClusterQueueState, workload: WorkloadState, requests: WorkloadRequests | None, order: Order
+) -> tuple[SubKey, Hashable]:
+    """Its sub-queue, and all that the queue's rules tell workloads apart by."""
+    record, policy = workload.record, queue.policy
+    key: Hashable = (requests, order[0])
+    if queue.timed or policy.budgets:
+        key = key, record.max_run_seconds, record.status.accumulated_past_execution_time_seconds
+    if policy.aging or policy.budgets or policy.user_limit:
+        scopes = {budget.scope for budget in policy.budgets}
+        user = record.submitter if policy.user_limit or "User" in scopes else ""
+        key = key, record.priority, user, workload.local_key if "LocalQueue" in scopes else ""
+    return (workload.local_key if queue.has_sub_queues else "", record.submitter if policy.user_turns else ""), key
 
 
 def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | None) -> None:
@@ -231,6 +261,8 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
             state.counts_changed(queue)
         if not home.placed:
             state.unplaced.move(left, entered, now)
+    if before.user is not None or after.user is not None:
+        _count_by_user(state, before, after, now)
     state.unready += bool(after.charge and not after.charge.ready) - bool(before.charge and not before.charge.ready)
     for observer in state.observers:
         observer.counted_changed(workload.uid, old, new)
@@ -247,3 +279,12 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
         state.discard_if_unused(state.local_queues[old.local])
     if old and old.queue and (new is None or new.queue != old.queue):
         state.forest.discard_if_unused(state.forest.queues[old.queue])
+
+
+def _count_by_user(state: ClusterState, before: totals.Counted, after: totals.Counted, now: float) -> None:
+    for counted, left, entered in ((after, totals.NOTHING, after), (before, before, totals.NOTHING)):
+        if counted.user is not None:
+            by_user = state.forest.queues[counted.queue].by_user
+            (by_user.get(counted.user) or by_user.setdefault(counted.user, totals.Totals())).move(left, entered, now)
+            if not by_user[counted.user].workloads:
+                del by_user[counted.user]

@@ -24,11 +24,12 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
             state.second_passes.pop(workload.uid, None)
         return
     left = workload_requests.wanted_counts(record)
-    source = admission, left, record.priority, record.status.admission_checks
+    priority = workload.charge.priority if workload.charge else record.priority
+    source = admission, left, priority, record.status.admission_checks
     if old is None or old.source != source:
         spreads = second.spreads if second else assumed.spreads if assumed else {}
         parts = _parts(state, workload, admission, left, spreads)
-        workload.claim = Claim(workload.uid, record.key, source, parts, record.priority, bool(workload.displaced_by))
+        workload.claim = Claim(workload.uid, record.key, source, parts, priority, bool(workload.displaced_by))
         state.claims.replace(old, workload.claim)
     if not assumed:
         state.second_passes[workload.uid] = None

@@ -8,12 +8,13 @@ from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, device_updates, node_updates, queue_active
+from sluiceway.core.sync import accounting, backlog, device_updates, node_updates, queue_active, usage_updates
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:
     old, new, name = change.old, change.new, change.key
-    state.due_statuses[change.kind, name] = None
+    if change.kind != "UsageRecord":
+        state.due_statuses[change.kind, name] = None
     match change.kind:
         case "ClusterQueue":
             _cluster_queue(state, change)
@@ -23,6 +24,8 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
             _cohort(state, change)
         case "QueuePolicy" if _edited(change) and name in state.forest.queues:
             _configure(state, state.forest.queues[name])
+        case "UsageRecord":
+            usage_updates.follow_record(state, change)
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
             if old and old.spec.topology_name:
                 state.due_statuses["Topology", old.spec.topology_name] = None  # it may now lose its finalizer
@@ -175,6 +178,10 @@ def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:
             queue.policy = specs.policy(policy.spec)
     except specs.InvalidSpecError as error:
         queue.policy_problem = str(error)
+    if state.ledger is None and queue.policy.needs_ledger:
+        queue.policy = queue.policy.without_ledger()
+    queue.budgets_reviewed_on = -1
+    state.review_budgets(queue, state.clock())
 
 
 def _cohort(state: ClusterState, change: catalog.Change) -> None:

@@ -1,0 +1,128 @@
+"""Telling the ledger what each workload holds, from its stored admission until it is released, finished or gone.
+
+Times are those stored in the Workload, so every replica counts the same, and a new process can work out again what was
+not yet written to the ledger. For that a Workload keeps its latest runs, and once finished its finalizer.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sluiceway.api import conditions, limits, models, quantity, records, times
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.requests import charges
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.workload_state import Metered, WorkloadState
+from sluiceway.core.usage.ledger import Holder, Ledger
+
+PATIENCE_SECONDS = 600  # a ledger that cannot be written must not keep Workloads for ever
+
+
+class _Run(NamedTuple):
+    queue: str
+    usage: Usage
+    start: int
+    end: int
+    preempted: bool
+
+
+def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: int, *, gone: bool = False) -> None:
+    record, charge, metered = workload.record, workload.charge, workload.metered
+    start = None if charge is None or charge.assumed or charge.admitted_at is None else int(charge.admitted_at)
+    if metered and charge and start == metered.start:
+        if (charge.queue, charge.usage) != (metered.holder.queue, metered.usage):
+            _stop(ledger, workload, now)
+            _start(ledger, workload, charge, start, now)
+        return
+    ended = list(_ended_runs(record)) if record.status.past_runs or record.status.admission else []
+    if metered:
+        stored = next((run for run in reversed(ended) if run.start == metered.start), None)
+        end = min(stored.end, now) if stored else now
+        if state.leading:  # the write that ended it may have taken longer than the ledger waits
+            end = max(end, min(now, ledger.account(metered.holder.local).proposed_until + 1))
+        end = _stop(ledger, workload, end)
+        if stored.preempted if stored else _is_preempted(record):
+            ledger.lose(metered.holder, metered.usage, min(metered.start, end), end)
+    for run in ended:  # this process never saw them run
+        since, end = max(run.start, workload.metered_until), min(run.end, now)
+        if since < end and record.queue_name:
+            holder = Holder(workload.local_key, run.queue, record.submitter)
+            ledger.step(holder, run.usage, since, 1)
+            ledger.step(holder, run.usage, end, -1)
+            if run.preempted and since == run.start:
+                ledger.lose(holder, run.usage, since, end)
+            workload.metered_until = end
+    if charge and start is not None and record.queue_name:
+        _start(ledger, workload, charge, start, now)
+    if (gone or record.deleting) and _is_uncounted(ledger, workload):
+        ledger.hurry(workload.local_key)
+
+
+def must_stay(state: ClusterState, workload: WorkloadState) -> bool:
+    """A finished Workload is all that a new process could count its last run from."""
+    ledger = state.ledger
+    uncounted = ledger and workload.record.is_true(conditions.FINISHED) and _is_uncounted(ledger, workload)
+    return bool(ledger and uncounted and state.clock() < patience_ends(ledger, workload))
+
+
+def patience_ends(ledger: Ledger, workload: WorkloadState) -> float:
+    return max(workload.metered_until, ledger.began) + ledger.settings.flush_interval + PATIENCE_SECONDS
+
+
+def _is_uncounted(ledger: Ledger, workload: WorkloadState) -> bool:
+    """Whether a run that has ended is not yet in a UsageRecord."""
+    account = ledger.accounts.get(workload.local_key)
+    return account is not None and account.has_uncounted and account.counted_until < workload.metered_until
+
+
+def past_runs(ledger: Ledger, workload: WorkloadState, now: float) -> tuple[models.PastRun, ...]:
+    """For the write that releases its quota: the run that ends, after the earlier ones that are still uncounted."""
+    record, metered = workload.record, workload.metered
+    if metered is None:
+        return record.status.past_runs
+    counted_until = ledger.account(metered.holder.local).counted_until
+    earlier = (run for run in record.status.past_runs if times.seconds(run.end) > counted_until)
+    latest = models.PastRun(
+        cluster_queue=metered.holder.queue,
+        start=times.stamp(metered.start),
+        end=times.stamp(now),
+        preempted=_is_preempted(record),
+        usage=tuple(
+            models.HeldAmount(flavor=flavor, resource=resource, amount=quantity.text(resource, amount))
+            for (flavor, resource), amount in metered.usage.items()
+        ),
+    )
+    return (*earlier, latest)[-limits.PAST_RUNS :]
+
+
+def _start(ledger: Ledger, workload: WorkloadState, charge: charges.Charge, start: int, now: int) -> None:
+    holder = Holder(workload.local_key, charge.queue, workload.record.submitter)
+    workload.metered_until = min(max(start, workload.metered_until), now)
+    workload.metered = Metered(holder, charge.usage, start)
+    ledger.step(holder, charge.usage, workload.metered_until, 1)
+
+
+def _stop(ledger: Ledger, workload: WorkloadState, moment: int) -> int:
+    metered, workload.metered = workload.metered, None
+    assert metered is not None
+    workload.metered_until = max(moment, workload.metered_until)
+    ledger.step(metered.holder, metered.usage, workload.metered_until, -1)
+    return workload.metered_until
+
+
+def _ended_runs(record: records.Workload) -> Iterator[_Run]:
+    for run in record.status.past_runs:
+        try:
+            usage = {(e.flavor, e.resource): max(0, quantity.amount(e.resource, e.amount)) for e in run.usage}
+        except quantity.QuantityError:
+            continue
+        yield _Run(run.cluster_queue, usage, int(times.seconds(run.start)), int(times.seconds(run.end)), run.preempted)
+    finished, admission = record.is_true(conditions.FINISHED), record.status.admission
+    if finished and admission and (admitted := record.is_true(conditions.ADMITTED)):
+        start, end = int(conditions.since(admitted)), int(conditions.since(finished))
+        lost = _is_preempted(record) and finished.reason != "Succeeded"
+        yield _Run(admission.cluster_queue, charges.held(record, admission)[0], start, end, lost)
+
+
+def _is_preempted(record: records.Workload) -> bool:
+    evicted = record.is_true(conditions.EVICTED)
+    return evicted is not None and evicted.reason == conditions.PREEMPTED

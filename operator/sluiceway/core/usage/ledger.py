@@ -1,0 +1,137 @@
+"""The accounts of all LocalQueues, and the writes that keep their UsageRecords up to date."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from sluiceway.api import days, settings
+from sluiceway.api.usage_records import Series, UsageRecord
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.usage import account
+from sluiceway.core.usage.account import Account
+from sluiceway.core.usage.tally import Tally, Window
+
+LAG_SECONDS = 2  # a change bears the time at which it was decided, and is stored a little later
+HURRIED_SECONDS = 5.0
+
+
+class Holder(NamedTuple):
+    local: str
+    queue: str
+    user: str
+
+
+class RecordWrite(NamedTuple):
+    record: UsageRecord  # it is new unless it has a UID
+    delete: bool = False
+
+
+class Ledger:
+    def __init__(self, chosen: settings.Usage, clock: Callable[[], float]) -> None:
+        self.settings, self.clock, self.began = chosen, clock, clock()
+        self.accounts: dict[str, Account] = {}
+        self.due: dict[str, float] = {}  # accounts to write within so many seconds, until the writer takes them
+        self._by_queue: dict[str, dict[str, Account]] = {}
+        self._tallies: dict[str, dict[Window, Tally]] = {}
+
+    # What is used
+
+    def step(self, holder: Holder, usage: Usage, moment: int, sign: int) -> None:
+        """From this moment on, the holder has so much more or less."""
+        own, tallies = self.account(holder.local, holder.queue), self._tallies.get(holder.queue)
+        if not own.has_uncounted:
+            self.due.setdefault(own.key, self.settings.flush_interval)
+        moment = max(moment, own.counted_until)
+        if tallies and any(each.today != days.of(moment) for each in tallies.values()):
+            tallies.clear()
+        for pair, amount in usage.items():
+            series = Series(holder.queue, holder.user, *pair)
+            own.step(series, moment, sign * amount)
+            for tally in tallies.values() if tallies else ():
+                tally.step(own.key, series, moment, sign * amount)
+
+    def lose(self, holder: Holder, usage: Usage, start: int, end: int) -> None:
+        """A run has ended in a preemption."""
+        own = self.account(holder.local, holder.queue)
+        for pair, amount in usage.items():
+            own.lose(Series(holder.queue, holder.user, *pair), end, amount * (end - start))
+
+    def hurry(self, key: str) -> None:
+        self.due[key] = min(HURRIED_SECONDS, self.settings.flush_interval)
+
+    def tally(self, queue: str, window: Window, now: int) -> Tally:
+        tallies = self._tallies.setdefault(queue, {})
+        if (found := tallies.get(window)) is None or found.today != days.of(now):
+            if any(each.today != days.of(now) for each in tallies.values()):
+                tallies.clear()
+            found = tallies[window] = Tally(queue, self.of_queue(queue), window, now)
+        return found
+
+    def account(self, key: str, *queues: str) -> Account:
+        """Opens it if need be, as one that uses these ClusterQueues."""
+        found = self.accounts.get(key) or self.accounts.setdefault(key, Account(key))
+        for queue in queues:
+            self._by_queue.setdefault(queue, {})[key] = found
+        return found
+
+    def stored(self) -> Iterator[UsageRecord]:
+        return (record for each in self.accounts.values() for record in each.records.values())
+
+    def of_queue(self, queue: str) -> Iterable[Account]:
+        return self._by_queue.get(queue, {}).values()
+
+    # What is stored
+
+    def put(self, old: UsageRecord | None, new: UsageRecord | None) -> set[str]:
+        """Returns the ClusterQueues whose sums may have changed. This process's own writes change none."""
+        record = new or old
+        assert record is not None
+        queues = {series.queue for each in (old, new) if each for series in each.used}
+        own = self.account(record.local_key, *queues)
+        ours = new and new.counted_until == own.proposed_until and (not old or old.counted_until < new.counted_until)
+        own.put(record.month, new)
+        if ours:
+            return set()
+        for queue in queues:
+            self._tallies.pop(queue, None)
+        return queues
+
+    def next_write(self, key: str, now: float) -> RecordWrite | None:
+        """Ask again once it has been stored, or refused and the record read again."""
+        if (own := self.accounts.get(key)) is None:
+            return None
+        if counted := own.counted(int(now) - LAG_SECONDS):
+            own.proposed_until = counted.counted_until
+            return RecordWrite(counted)
+        for record in own.records.values():
+            if self._deleted_at(record) <= now:
+                return RecordWrite(record, delete=True)
+            if self._rolled_up_at(record) <= now:
+                return RecordWrite(account.rolled_up(record))
+        return None
+
+    def store_in_memory(self, now: float) -> None:
+        """For a simulation, in which every write lands at once."""
+        for key, own in self.accounts.items():
+            while write := self.next_write(key, now):
+                self.put(own.records.get(write.record.month), None if write.delete else write.record)
+
+    def seconds_to_next_write(self, key: str) -> float | None:
+        """None if there will be none, in which case the account is dropped."""
+        if (own := self.accounts.get(key)) and own.has_uncounted:
+            return self.settings.flush_interval
+        if own and own.records:
+            moments = (min(self._rolled_up_at(each), self._deleted_at(each)) for each in own.records.values())
+            return min(moments) - self.clock()
+        self.accounts.pop(key, None)
+        for queue in [queue for queue, each in self._by_queue.items() if each.pop(key, None) and not each]:
+            del self._by_queue[queue]
+            self._tallies.pop(queue, None)
+        return None
+
+    def _deleted_at(self, record: UsageRecord) -> float:
+        return days.months_later(record.month, self.settings.keep_months) * days.SECONDS
+
+    @staticmethod
+    def _rolled_up_at(record: UsageRecord) -> float:
+        return math.inf if record.rolled_up else (days.next_month(record.month) + account.KEPT_DAYS) * days.SECONDS
