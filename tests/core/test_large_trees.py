@@ -118,6 +118,27 @@ def test_among_many_queues_a_small_difference_in_share_is_not_worth_an_eviction(
     assert ("next" in world.running()) == preempts
 
 
+@pytest.mark.parametrize(
+    ("idle_queues", "lacking", "own_quota", "preempts"),
+    [(0, 1, 0, True), (9, 1, 0, False), (9, 3, 0, True), (9, 1, 20, True)],
+)
+def test_among_many_queues_a_cohort_that_is_nearly_full_leaves_a_small_loan_alone(
+    idle_queues, lacking, own_quota, preempts
+):
+    spec = {"preemption": {"reclaimWithinCohort": "Any"}}
+    world = driver.World(
+        builders.cohort("left", {"cpu": 20 - own_quota}, parentName="all"),
+        builders.cohort("right", {"cpu": 100}, parentName="all"),
+        *queue("a", {"cpu": own_quota}, cohortName="left", **spec),
+        *queue("b", {"cpu": 0}, cohortName="right", **spec),
+        *(builders.cluster_queue(f"idle{n}", {"cpu": 0}, cohortName="all") for n in range(idle_queues)),
+        **driver.FAIR,
+    )
+    world.apply(workload("a1", "a", 20 - lacking), workload("b1", "b", 100), workload("loan", "b", lacking))
+    world.apply(workload("a2", "a", lacking))
+    assert ("a2" in world.running()) == preempts
+
+
 def test_an_edit_to_another_queue_can_leave_a_workload_too_large_for_the_tree():
     world = crowded(10)
     world.apply(workload("runs", "q1"), workload("wide", "q0", 10))

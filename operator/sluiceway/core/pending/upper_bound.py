@@ -164,6 +164,8 @@ def _allowances(tree: CohortTree, node: Node, pair: FlavorResource, by_share: bo
             allowed += dominant_share.most_borrowed(
                 node, pair[1], fair_sharing.highest_within_reach(tree, node.parent, node)
             )
-        yield allowed
+        level = tree.fair_sharing and fair_sharing.is_nearly_full(tree, node, pair)
+        if not level or any(tree.borrowers.highest_share(node.parent, node, final=False)):
+            yield allowed
         kept_below += tree.planned.unused_kept(node, pair)
         node = node.parent

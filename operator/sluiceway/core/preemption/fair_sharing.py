@@ -6,7 +6,7 @@ from sluiceway.core.preemption import by_place, candidates
 from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.preemption.highest_share import Descent
 from sluiceway.core.quota import dominant_share
-from sluiceway.core.quota.quota_tree import Node, Usage
+from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.state import large_trees
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
@@ -20,6 +20,13 @@ _LAST: Order = (2**63, 0.0, "")
 def highest_within_reach(tree: CohortTree, cohort: Node, besides: Node | None = None) -> dominant_share.Share:
     """A child of the cohort can take from the others only if it ends with no higher share than this."""
     return tree.borrowers.highest_share(cohort, besides, final=INITIAL_SHARE not in (tree.fair_sharing or ()))
+
+
+def is_nearly_full(tree: CohortTree, node: Node, pair: FlavorResource) -> bool:
+    """Among many queues, a cohort this close to its quota counts as level. A queue takes back all of its own."""
+    if not (node.children and tree.is_large):
+        return False
+    return 100 * tree.planned.unused(node, pair) <= large_trees.TOLERATED_PERCENT * node.subtree.get(pair, 0)
 
 
 def last_to_preempt_by_share(queue: ClusterQueueState) -> Order:
@@ -130,9 +137,12 @@ class _Turns:
         )
         if not self._by_share and self._search.borrows(self._own_side[theirs.parent]):
             return False
-        own_share = dominant_share.share(trial, self._own_side[theirs.parent])
-        tree = self._search.tree
-        if tree.is_large and any(own_share) and own_share >= tree.borrowers.beyond_tolerance(trial, theirs):
+        ours, tree = self._own_side[theirs.parent], self._search.tree
+        own_share = dominant_share.share(trial, ours)
+        tolerates = (tree.is_large and any(own_share)) or any(
+            is_nearly_full(tree, ours, pair) for pair in self._search.contested
+        )
+        if tolerates and own_share >= tree.borrowers.beyond_tolerance(trial, theirs):
             return False
         if strategy == INITIAL_SHARE:
             return own_share < dominant_share.share(trial, theirs)

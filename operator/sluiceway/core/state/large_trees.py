@@ -4,7 +4,8 @@
 FEW_QUEUES = 8
 
 # Hundreds of shares are never exactly level, and evictions that level them set off further ones. So a preemptor that
-# ends up borrowing takes only from a side that would be above it even with this much less usage.
+# ends up borrowing takes only from a side that would be above it even with this much less usage. So does one
+# whose cohort lacks no more than this part of its quota.
 TOLERATED_PERCENT = 10
 
 # A workload that has preempted others gets this long before LessThanInitialShare can undo that.
