@@ -23,6 +23,7 @@ Object = dict[str, Any]
 
 # The chart puts each of an admin's own kinds in place of these three words.
 _OWN_KIND = {"group": "own-group", "version": "own-version", "plural": "own-plural"}
+_WITH_OWNER = config.Usage(enable=True, owner_kinds=(config.OwnerKind(**_OWN_KIND, kind="Own"),))
 _SUBMIT = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"]
 
 
@@ -33,6 +34,8 @@ def chart_files() -> dict[Path, str]:
         "own": _needs(_enabling(own_kind=True)),
         "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
         "devices": _needs(_enabling(devices=True)),
+        "usage": _needs(_enabling(usage=config.Usage(enable=True))),
+        "owner": _needs(_enabling(usage=_WITH_OWNER)),
         "known": [{"kind": each.kind, "rule": unqueued_kinds.rule(each)} for each in unqueued_kinds.known()],
         "warning": _warning(),
     }
@@ -81,6 +84,7 @@ def _enabling(
     every_job: bool = False,
     unlabelled_pods: bool = False,
     devices: bool = False,
+    usage: config.Usage | None = None,
 ) -> config.Configuration:
     described = _OWN_KIND | {"kind": "Own", "suspend": "spec.suspend", "podSets": [{"at": "spec"}]}
     mapping = device_mappings.DeviceClassMapping(name="any", device_class_names=("any",))
@@ -88,7 +92,11 @@ def _enabling(
         resources=config.Resources(device_class_mappings=(mapping,) if devices else ()),
         manage_jobs_without_queue_name=every_job,
         integrations=config.Integrations(frameworks=frameworks),
-        sluiceway=config.Sluiceway(job_kinds=(described,) if own_kind else (), queue_unlabelled_pods=unlabelled_pods),
+        sluiceway=config.Sluiceway(
+            job_kinds=(described,) if own_kind else (),
+            queue_unlabelled_pods=unlabelled_pods,
+            usage=usage or config.Usage(),
+        ),
     )
 
 
@@ -116,7 +124,9 @@ def _entries(*, every_job: bool) -> list[Object]:
     """Every webhook entry there can be, less what the chart fills in."""
     return [
         {key: value for key, value in entry.items() if key not in ("rules", "namespaceSelector")}
-        for entry in _webhooks(_enabling(*config.FRAMEWORKS, every_job=every_job, unlabelled_pods=True, devices=True))
+        for entry in _webhooks(
+            _enabling(*config.FRAMEWORKS, every_job=every_job, unlabelled_pods=True, devices=True, usage=_WITH_OWNER)
+        )
     ]
 
 

@@ -24,6 +24,7 @@ ALERT_WINDOW = "8s"
 VARIABLES = {"job": "sluiceway", "resource": "cpu", "queue": ".*", "__range": "10m", "__rate_interval": "10m"}
 VARIABLES |= {"__interval": "1s", "__interval_ms": "1000"}
 WORK = "workloads", "reasons", "statuses", "jobs", "ungater", "multikueue", "multikueue_checks", "multikueue_clusters"
+WORK += ("usage",)
 PICKED = {"cluster": ".*", "queue": "borrower", "operator": ""}
 
 
@@ -49,7 +50,7 @@ class Prometheus:
     def __init__(self, plane, replicas, token, folder):
         rules = yaml.safe_load(re.sub(r"\[\d+m\]", f"[{ALERT_WINDOW}]", (FILES / "alerts.yaml").read_text()))
         for rule in rules["groups"][0]["rules"]:
-            rule["for"] = "1s"
+            rule["for"], rule["expr"] = "1s", rule["expr"].replace("> 900", "> 6")
         self.alerts = {rule["alert"] for rule in rules["groups"][0]["rules"]}
         targets = [{"targets": [each.metrics_address], "labels": {"instance": each.name}} for each in replicas]
         job = {"job_name": "sluiceway", "scheme": "https", "static_configs": targets}
@@ -119,7 +120,7 @@ def filled(expression, name):
 
 def legend(target, labels):
     if "legendFormat" in target:
-        return re.sub(r"\{\{(\w+)\}\}", lambda match: labels[match[1]], target["legendFormat"])
+        return re.sub(r"\{\{(\w+)\}\}", lambda match: labels.get(match[1], ""), target["legendFormat"]).strip()
     return " ".join(value for _, value in sorted(labels.items()))
 
 
@@ -141,6 +142,7 @@ def make_queues(api):
     quota = {"nominalQuota": "2", "borrowingLimit": "12"}
     policy = {"backfill": {"reserveAfterSeconds": 0}, "runTime": {"defaultSeconds": 9000}}
     policy["limits"] = {"queue": {"runningWorkloads": 20}}
+    policy["budgets"] = [{"name": "tiny", "resource": "cpu", "hours": "1m", "rollingDays": 2, "whenSpent": "Warn"}]
     api.create_all(
         manifests.flavor("default"),
         *(racks.node(f"node-{cpus}", {racks.RACK: "a", "pool": "racked"}, {"cpu": cpus}) for cpus in (2, 8)),
@@ -183,7 +185,10 @@ def refuse_borrowers_writes(api):
     version = "admissionregistration.k8s.io/v1"
     rule = {"apiGroups": ["kueue.x-k8s.io"], "apiVersions": ["*"], "operations": ["UPDATE"]}
     policy = {"matchConstraints": {"resourceRules": [rule | {"resources": ["workloads/status"]}]}}
-    policy["validations"] = [{"expression": "object.spec.queueName != 'borrower'"}]
+    policy["matchConstraints"]["resourceRules"].append(
+        rule | {"apiGroups": ["sluiceway.dev"], "resources": ["usagerecords"]}
+    )
+    policy["validations"] = [{"expression": "dyn(object).spec.?queueName.orValue('borrower') != 'borrower'"}]
     binding = {"policyName": "frozen", "validationActions": ["Deny"]}
     api.create_all(
         manifests.manifest(version, "ValidatingAdmissionPolicy", "frozen", spec=policy),
@@ -249,6 +254,9 @@ def expected_panels(leader):
         "What was evicted, and why?": {"Preempted": 11},
         "Is it at its limit?": {"hold quota": 3, "limit": 20},
         "When can the blocked workload start?": {"reserved start": HOURS},
+        "How much was used this month?": {"default/borrower cpu": SOME},
+        "How much was lost to preemption?": {"default/borrower cpu": SOME},
+        "How much of each budget is used?": {"tiny": Positive(1)},
     }
     operator = {
         "Admitting": {"": 1},
@@ -280,6 +288,7 @@ def wait_for_panels(prometheus, leader):
 
 def test_every_panel_and_alert(make_cluster, tmp_path):
     settings = {"namespace": "default", "fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare"]}}
+    settings["sluiceway"] = {"usage": {"enable": True, "flushInterval": "1s"}}
     cluster = make_cluster(settings, start_operator=False, controllers=False, with_nodes=False)
     api, plane, started = cluster.api, cluster.plane, time.time()
     one, two = (
@@ -310,9 +319,10 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     wait_for_equal(lambda: admitted(api), 14)
 
     # The evictions are refused until the alert fires, so each is sent several times, and must count once.
+    wait_for(lambda: api.list("UsageRecord"))
     refuse_borrowers_writes(api)
     api.create(manifests.workload("rightful", "owner", {"cpu": 13}))
-    wait_for(lambda: ("WritesStalled", None) in prometheus.firing(since=started))
+    wait_for(lambda: {("WritesStalled", None), ("UsageUnwritten", None)} <= prometheus.firing(since=started))
     api.delete("ValidatingAdmissionPolicyBinding", "frozen")
     wait_for(lambda: release_victims(api) or holds(api.get("Workload", "rightful"), "Admitted"))
 
@@ -322,7 +332,13 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     assert prometheus.pickers("queue") == queues | {"queue": {"default/borrower"}}
     assert prometheus.pickers("operator") == {"job": {"sluiceway"}}
     lasting = {("QueueStarving", "borrower"), ("QueueInactive", "broken"), ("WorkerDisconnected", None)}
-    fired = lasting | {("NoLeader", None), ("WritesStalled", None), ("RepeatedPreemption", "borrower")}
+    lasting.add(("BudgetLow", "borrower"))
+    fired = lasting | {
+        ("UsageUnwritten", None),
+        ("NoLeader", None),
+        ("WritesStalled", None),
+        ("RepeatedPreemption", "borrower"),
+    }
     wait_for_equal(lambda: prometheus.firing(since=started), fired)
     assert {f"Sluiceway{name}" for name, _ in fired} == prometheus.alerts
 
@@ -334,6 +350,7 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
 
     api.delete("Workload", "huge")
     api.delete("MultiKueueCluster", "far")
+    api.patch("QueuePolicy", "borrower", {"spec": {"budgets": None}})
     api.create(manifests.flavor("missing"))
     wait_for_equal(prometheus.firing, set())
     cluster.check()

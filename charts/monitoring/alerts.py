@@ -47,6 +47,23 @@ RULES = [
         'sum by (job, cluster_queue) (increase(sluiceway_workload_events_total{event="preempted"}[30m])) > 10',
     ),
     _alert(
+        "BudgetLow",
+        "warning",
+        "5m",
+        "A budget is running out.",
+        "Budget {{ $labels.budget }} of ClusterQueue {{ $labels.cluster_queue }} is {{ $labels.state | toLower }}"
+        "{{ with $labels.subject }} for {{ . }}{{ end }}.",
+        "max by (job, cluster_queue, budget, subject, state) (sluiceway_budget_warning)",
+    ),
+    _alert(
+        "UsageUnwritten",
+        "warning",
+        "10m",
+        "Usage does not reach the ledger.",
+        "Usage from {{ $value | humanizeDuration }} ago is not yet in a UsageRecord, and could be lost.",
+        "max by (job) (sluiceway_usage_unwritten_seconds) > 900",
+    ),
+    _alert(
         "WorkerDisconnected",
         "warning",
         "5m",

@@ -17,6 +17,7 @@ def build() -> dashboard.Dashboard:
         panels.picker("resource", "Resource", select("kueue_cluster_queue_nominal_quota", QUEUE)),
     ]
     rows = {"Now": _now(), "Waiting": _waiting(), "Quota": _quota(), "Flow": _flow(), "Policy": _policy()}
+    rows["Usage and budgets"] = _usage()
     return panels.board("Queue", pickers, rows)
 
 
@@ -95,6 +96,35 @@ def _flow() -> list[panels.Panel]:
             "Evictions in the time shown, preemptions included.",
             "Evictions",
             queries.in_range("reason, underlying_cause, priority_class", "kueue_evicted_workloads_total", QUEUE),
+        ),
+    ]
+
+
+def _usage() -> list[panels.Panel]:
+    used, limit = (leader(f"sluiceway_budget_{name}", QUEUE) for name in ("used_hours", "hours"))
+    month, lost = (
+        leader(f"sluiceway_usage_month_{name}", QUEUE, LOCALS, RESOURCE) for name in ("hours", "preempted_hours")
+    )
+    return [
+        panels.chart(
+            "How much was used this month?",
+            "Core-hours, byte-hours or device-hours, by LocalQueue. It needs sluiceway.usage.enable.",
+            panels.AMOUNT,
+            {"{{queue}} {{resource}}": month},
+            stacked=True,
+        ),
+        panels.chart(
+            "How much was lost to preemption?",
+            "The hours of this month's runs that a preemption ended.",
+            panels.AMOUNT,
+            {"{{queue}} {{resource}}": lost},
+            stacked=True,
+        ),
+        panels.chart(
+            "How much of each budget is used?",
+            "In its present period. Of a budget for each user, those who have used most.",
+            "percentunit",
+            {"{{budget}} {{subject}}": f"{used} / ({limit} > 0)"},
         ),
     ]
 

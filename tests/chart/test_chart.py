@@ -185,7 +185,7 @@ def test_the_service_monitor_names_no_file_and_its_token_reads_only_metrics(ever
 def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_a_job(everything):
     objects = generate.render(EVERYTHING | {"standby": True})
     assert pod(objects) == pod(everything)
-    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"]
+    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"] * 2
     assert not every(objects, "ValidatingAdmissionPolicy")
     (webhook,) = one(objects, "MutatingWebhookConfiguration")["webhooks"]
     assert webhook["objectSelector"] == {"matchLabels": {"sluiceway.dev/probe": "true"}}

@@ -32,6 +32,25 @@ groups:
       description: ClusterQueue {{ $labels.cluster_queue }} lost about {{ $value | printf "%.0f" }} workloads in half
         an hour.
       runbook: docs/alerts.md#sluicewayrepeatedpreemption
+  - alert: SluicewayBudgetLow
+    expr: max by (job, cluster_queue, budget, subject, state) (sluiceway_budget_warning)
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: A budget is running out.
+      description: Budget {{ $labels.budget }} of ClusterQueue {{ $labels.cluster_queue }} is {{ $labels.state | toLower
+        }}{{ with $labels.subject }} for {{ . }}{{ end }}.
+      runbook: docs/alerts.md#sluicewaybudgetlow
+  - alert: SluicewayUsageUnwritten
+    expr: max by (job) (sluiceway_usage_unwritten_seconds) > 900
+    for: 10m
+    labels:
+      severity: warning
+    annotations:
+      summary: Usage does not reach the ledger.
+      description: Usage from {{ $value | humanizeDuration }} ago is not yet in a UsageRecord, and could be lost.
+      runbook: docs/alerts.md#sluicewayusageunwritten
   - alert: SluicewayWorkerDisconnected
     expr: max by (job, cluster) (sluiceway_worker_connected) == 0
     for: 5m

@@ -1148,6 +1148,87 @@ devices:
     resources: [resourceclaimtemplates]
     operations: [CREATE]
     scope: Namespaced
+usage:
+  operator:
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch, delete]
+  - apiGroups: [sluiceway.dev]
+    resources: [usagerecords]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get]
+  submitter: []
+  queued: []
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
+  other-owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+owner:
+  operator:
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch, delete]
+  - apiGroups: [sluiceway.dev]
+    resources: [usagerecords]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get]
+  - apiGroups: [own-group]
+    resources: [own-plural]
+    verbs: [get]
+  submitter: []
+  queued: []
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
+  - apiGroups: [own-group]
+    apiVersions: [own-version]
+    resources: [own-plural]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
+  other-owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+  - apiGroups: [own-group]
+    apiVersions: [own-version]
+    resources: [own-plural]
+    operations: [CREATE]
+    scope: Namespaced
 known:
 - kind: Job
   rule:

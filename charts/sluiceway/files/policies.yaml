@@ -433,6 +433,44 @@ spec:
       : (type(dyn(object).spec.limits.perLocalQueue.resources[name]) == int || type(dyn(object).spec.limits.perLocalQueue.resources[name])
       == double) && dyn(object).spec.limits.perLocalQueue.resources[name] >= 0)), "spec.limits.perLocalQueue.resources[" +
       name + "]: must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi")[0]'
+  - expression: dyn(object).?spec.?limits.?perUser.?resources.orValue({}).all(name, name.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+      && name.indexOf('/') <= 253)
+    message: 'spec.limits.perUser.resources: ''*'' is not a valid key: an optional domain/, then up to 63 letters, digits,
+      - _ or .'
+    messageExpression: 'dyn(object).?spec.?limits.?perUser.?resources.orValue({}).map(name, !(name.matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'')
+      && name.indexOf(''/'') <= 253), "spec.limits.perUser.resources: ''" + name + "'' is not a valid key: an optional domain/,
+      then up to 63 letters, digits, - _ or .")[0]'
+  - expression: 'dyn(object).?spec.?limits.?perUser.?resources.orValue({}).all(name, (type(dyn(object).spec.limits.perUser.resources[name])
+      == string ? dyn(object).spec.limits.perUser.resources[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(dyn(object).spec.limits.perUser.resources[name]) == int || type(dyn(object).spec.limits.perUser.resources[name])
+      == double) && dyn(object).spec.limits.perUser.resources[name] >= 0))'
+    message: 'spec.limits.perUser.resources[*]: must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi'
+    messageExpression: 'dyn(object).?spec.?limits.?perUser.?resources.orValue({}).map(name, !((type(dyn(object).spec.limits.perUser.resources[name])
+      == string ? dyn(object).spec.limits.perUser.resources[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(dyn(object).spec.limits.perUser.resources[name]) == int || type(dyn(object).spec.limits.perUser.resources[name])
+      == double) && dyn(object).spec.limits.perUser.resources[name] >= 0)), "spec.limits.perUser.resources[" + name + "]:
+      must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi")[0]'
+  - expression: 'dyn(object).?spec.?budgets.orValue([]).all(b, (type(b.hours) == string ? b.hours.matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(b.hours) == int || type(b.hours) == double) && b.hours >= 0))'
+    message: 'spec.budgets[*].hours: must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi'
+    messageExpression: 'dyn(object).?spec.?budgets.orValue([]).map(b, !((type(b.hours) == string ? b.hours.matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(b.hours) == int || type(b.hours) == double) && b.hours >= 0)), "spec.budgets[" + b.name + "].hours: must be
+      a quantity that is not negative, such as 2, 0.5, 500m or 4Gi")[0]'
+  - expression: dyn(object).?spec.?budgets.orValue([]).all(b, !has(b.period) || !has(b.rollingDays))
+    message: 'spec.budgets[*].rollingDays: cannot be set beside period'
+    messageExpression: 'dyn(object).?spec.?budgets.orValue([]).map(b, !(!has(b.period) || !has(b.rollingDays)), "spec.budgets["
+      + b.name + "].rollingDays: cannot be set beside period")[0]'
+  - expression: dyn(object).?spec.?budgets.orValue([]).all(b, b.?scope.orValue('ClusterQueue') != 'ClusterQueue' || size(b.?names.orValue([]))
+      == 0)
+    message: 'spec.budgets[*].names: needs the scope LocalQueue or User'
+    messageExpression: 'dyn(object).?spec.?budgets.orValue([]).map(b, !(b.?scope.orValue(''ClusterQueue'') != ''ClusterQueue''
+      || size(b.?names.orValue([])) == 0), "spec.budgets[" + b.name + "].names: needs the scope LocalQueue or User")[0]'
+  - expression: dyn(object).?spec.?budgets.orValue([]).all(b, b.?scope.orValue('') != 'LocalQueue' || b.?names.orValue([]).all(n,
+      n.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')))
+    message: 'spec.budgets[*].names: write each LocalQueue as namespace/name'
+    messageExpression: 'dyn(object).?spec.?budgets.orValue([]).map(b, !(b.?scope.orValue('''') != ''LocalQueue'' || b.?names.orValue([]).all(n,
+      n.matches(r''^[a-z0-9]([-a-z0-9]*[a-z0-9])?/[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$''))), "spec.budgets["
+      + b.name + "].names: write each LocalQueue as namespace/name")[0]'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
@@ -526,7 +564,9 @@ spec:
       != oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue(''''))) || [object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').map(gate,
       gate.trim())].all(gates, gates.all(gate, (size(gate) <= 63 && gate.matches(r''^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[-A-Za-z0-9/._~%!$&\x27()*+;=:]+$''))
       && (gates.indexOf(gate) == gates.lastIndexOf(gate)) && (oldObject == null || oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').exists(old,
-      old.trim() == gate))))))'
+      old.trim() == gate))))) && (oldObject != null ? object.metadata.?annotations[?''sluiceway.dev/submitter''] == oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
+      : object.metadata.?annotations[?''sluiceway.dev/submitter''].orValue(request.userInfo.username) == request.userInfo.username
+      || authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').check(''create'').allowed()))'
   validations:
   - expression: oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != 'v1beta1'
     message: 'spec.podSets: is required'
@@ -1032,6 +1072,10 @@ spec:
       old.trim() == gate))), gates.map(gate, !(oldObject == null || oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').exists(old,
       old.trim() == gate)), "metadata.annotations[kueue.x-k8s.io/admission-gated-by]: " + gate + " cannot be added after creation;
       gates can only be removed")[0])[0]'
+  - expression: 'oldObject != null ? object.metadata.?annotations[?''sluiceway.dev/submitter''] == oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
+      : object.metadata.?annotations[?''sluiceway.dev/submitter''].orValue(request.userInfo.username) == request.userInfo.username
+      || authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').check(''create'').allowed()'
+    message: 'metadata.annotations[sluiceway.dev/submitter]: can only be your own name, and cannot be changed'
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

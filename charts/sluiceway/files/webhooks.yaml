@@ -27,7 +27,7 @@ labelledJobs:
     - {key: kueue.x-k8s.io/queue-name, operator: Exists}
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels'}
+      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -67,8 +67,9 @@ labelledJobs:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.spec.?resources
-      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.spec.?resources != oldObject.spec.?resources
+      || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
@@ -132,6 +133,30 @@ labelledJobs:
     service: {path: /claim-template}
   failurePolicy: Fail
   timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions: []
+- name: owners.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /owner}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : (object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()
+      || object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue())'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: other-owners.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /owner}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
   sideEffects: None
   objectSelector:
     matchExpressions: []
@@ -189,7 +214,7 @@ everyJob:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels'}
+      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -229,8 +254,9 @@ everyJob:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.spec.?resources
-      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.spec.?resources != oldObject.spec.?resources
+      || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
@@ -294,6 +320,30 @@ everyJob:
     service: {path: /claim-template}
   failurePolicy: Fail
   timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions: []
+- name: owners.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /owner}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : (object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()
+      || object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue())'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: other-owners.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /owner}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
   sideEffects: None
   objectSelector:
     matchExpressions: []

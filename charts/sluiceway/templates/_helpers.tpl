@@ -162,6 +162,13 @@ internalCertManagement:
   {{- $kinds = append $kinds (fromJson $text) }}
 {{- end }}
 {{- if include "sluiceway.deviceRules" . }}{{ $kinds = append $kinds $known.devices }}{{ end }}
+{{- if include "sluiceway.usageRules" . }}
+  {{- $kinds = append $kinds $known.usage }}
+  {{- range $config.sluiceway.usage.ownerKinds }}
+    {{- $text := toJson $known.owner | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
+    {{- $kinds = append $kinds (fromJson $text) }}
+  {{- end }}
+{{- end }}
 {{- toYaml $kinds }}
 {{- end }}
 
@@ -170,6 +177,13 @@ internalCertManagement:
 {{- $config := include "sluiceway.config" . | fromYaml }}
 {{- if and (dig "resources" "deviceClassMappings" nil $config) (dig "featureGates" "KueueDRAIntegration" true $config) -}}
 - {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceclaimtemplates, resourceslices], verbs: [get, list, watch]}
+{{- end }}
+{{- end }}
+
+{{/* The rule for reading the usage ledger. Empty unless there is one. */}}
+{{- define "sluiceway.usageRules" -}}
+{{- if (((include "sluiceway.config" . | fromYaml).sluiceway).usage).enable -}}
+- {apiGroups: [sluiceway.dev], resources: [usagerecords], verbs: [get, list, watch]}
 {{- end }}
 {{- end }}
 

@@ -15,6 +15,7 @@ rules:
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}
   {{- include "sluiceway.deviceRules" . | nindent 2 }}
+  {{- include "sluiceway.usageRules" . | nindent 2 }}
   - apiGroups: [visibility.kueue.x-k8s.io]
     resources: [clusterqueues/pendingworkloads, localqueues/pendingworkloads]
     verbs: [get]

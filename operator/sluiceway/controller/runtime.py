@@ -46,7 +46,8 @@ class Runtime:
         self._alarm = alarms.Alarm(self.kick)
         self.manager.observers.append(_Arrivals(self))
         of_devices = resources.DEVICE_INPUTS if settings.device_mappings else ()  # an older Kubernetes lacks them
-        for resource in (*of_devices, *resources.DECISION_INPUTS):
+        of_usage = (resources.USAGE_RECORDS,) if self.manager.ledger else ()
+        for resource in (*of_devices, *of_usage, *resources.DECISION_INPUTS):
             observe = functools.partial(self.manager.observe, resource.kind)
             forget = functools.partial(self.manager.forget, resource.kind)
             self.watch(sources.Source(resource, observe, forget, optional=resource in of_devices))

@@ -17,7 +17,14 @@ from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
 from sluiceway.controller.visibility import server as visibility_server
 from sluiceway.controller.watch import node_watch, synchroniser, watches
-from sluiceway.controller.write import dispatch, status_writer, workload_events, workload_writer
+from sluiceway.controller.write import (
+    budget_events,
+    dispatch,
+    status_writer,
+    usage_writer,
+    workload_events,
+    workload_writer,
+)
 from sluiceway.kube import client, credentials, errors, lease
 
 log = logging.getLogger(__name__)
@@ -97,6 +104,9 @@ def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.
     running = runtime.Runtime(settings, fenced)
     status_writer.StatusWriter(running)
     workload_writer.WorkloadWriter(running)
+    if running.manager.ledger:
+        usage_writer.UsageWriter(running, running.manager.ledger)
+        running.manager.observers.append(budget_events.BudgetEvents(running))
     running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1, trickles_in_burst=True))
     running.manager.observers.append(workload_events.WorkloadEvents(running))
     return running

@@ -18,6 +18,7 @@ PROBE_PATH, PROBED = "/probe", resources.WORKLOAD_PRIORITY_CLASSES
 STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
 CLAIM_TEMPLATE_PATH = "/claim-template"
+OWNER_PATH = "/owner"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
 _NOT_THE_OPERATOR = (
@@ -31,10 +32,17 @@ _JOB_CHANGES = (
     "object.metadata.?annotations != oldObject.metadata.?annotations || "
     "(has(object.metadata.ownerReferences) && object.metadata.?ownerReferences != oldObject.metadata.?ownerReferences)"
 )
+_SUBMITTER = f".metadata.?annotations[?'{names.SUBMITTER}']"
+_SUBMITTER_CHANGES = f"object{_SUBMITTER} != oldObject{_SUBMITTER}"
+# Other owners are created even while the operator is down, and then have no submitter.
+_OWNER_MATTERS = (
+    f"request.operation == 'UPDATE' ? {_SUBMITTER_CHANGES} : (object{_SUBMITTER}.hasValue() || "
+    f"object.?spec.?jobTemplate.?metadata.?labels[?'{names.QUEUE_NAME}'].hasValue())"
+)
 # Rollouts annotate their Deployment, and must go on while the operator is down.
 _PARENT_CHANGES = (
     "request.operation == 'CREATE' || object.spec != oldObject.spec || "
-    "object.metadata.?labels != oldObject.metadata.?labels"
+    f"object.metadata.?labels != oldObject.metadata.?labels || {_SUBMITTER_CHANGES}"
 )
 _RESIZES = [
     "object.spec.?resources != oldObject.spec.?resources",
@@ -48,6 +56,7 @@ _RESIZES = [
 _POD_CHANGES = " || ".join(
     [
         "object.spec.?schedulingGates != oldObject.spec.?schedulingGates",
+        _SUBMITTER_CHANGES,
         *_RESIZES,
         *(
             f"{one}.metadata.?{section}.orValue({{}}).exists(key, key.startsWith('{names.PREFIX}') && "
@@ -102,8 +111,9 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         *,
         path: str = QUEUE_PATH,
         parts: tuple[str, ...] = ("",),
+        fails_open: bool = False,
     ) -> Object:
-        fails_open = path == DEFAULT_PATH
+        fails_open |= path == DEFAULT_PATH
         conditions = {"matters": changes, "not-the-operator": _NOT_THE_OPERATOR} if changes else {}
         return {
             "name": f"{name}.sluiceway.dev",
@@ -151,6 +161,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             [],
             path=CLAIM_TEMPLATE_PATH,
         ),
+        entry("owners", list(chosen.owners), both, [], _OWNER_MATTERS, path=OWNER_PATH),
+        entry("other-owners", list(chosen.owners), create, [], path=OWNER_PATH, fails_open=True),
         entry(
             "unlabelled-pods",
             unlabelled,
@@ -191,6 +203,10 @@ def rbac_rules(config: Configuration) -> list[Object]:
     rules.append(_rule("", "pods", ["list", "watch", "delete"]))
     if config.device_mappings:
         rules += [_rule(each.group, each.plural, ["get", "list", "watch"]) for each in resources.DEVICE_INPUTS]
+    if chosen.records_submitters:
+        ledger = resources.USAGE_RECORDS
+        rules.append(_rule(ledger.group, ledger.plural, ["get", "list", "watch", "create", "patch", "delete"]))
+        rules += [_rule(each.group, each.plural, ["get"]) for each in chosen.owners]
     children = kind.children_of(chosen.kinds.values()).values()
     rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
     owners = [each.resource for each in chosen.kinds.values()]

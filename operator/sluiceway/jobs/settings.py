@@ -12,6 +12,7 @@ from sluiceway.jobs import (
     batch,
     description,
     jobset,
+    keys,
     kind,
     leader_worker_set,
     objects,
@@ -63,6 +64,9 @@ class Settings:
     labels_to_copy: tuple[str, ...] = ()
     elastic: bool = True
     """Whether a new job may be elastic."""
+    records_submitters: bool = False
+    owners: tuple[resources.Resource, ...] = ()
+    """Kinds that make jobs, which then count for whoever created the owner."""
 
     @property
     def queued(self) -> list[resources.Resource]:
@@ -71,6 +75,10 @@ class Settings:
     def selects(self, body: objects.Object) -> bool:
         """An empty label, as a Helm template leaves it, names no queue."""
         return self.without_queue_name or bool(objects.labels(body).get(names.QUEUE_NAME))
+
+    def queues(self, body: objects.Object) -> bool:
+        """Of a stored object, or one that has been through the webhook's rules."""
+        return objects.labels(body).get(keys.MANAGED) == "true" if body["kind"] == "Pod" else self.selects(body)
 
     def can_own_workload(self, owner: GroupKind) -> bool:
         return owner in self.kinds or owner in self.external
@@ -93,7 +101,11 @@ def read(config: Configuration) -> Settings:
         kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", kinds))
     pod_parents = tuple(resource for name, resource in _BY_THEIR_PODS.items() if name in frameworks)
     external = (entry.split(".", 2) for entry in config.integrations.external_frameworks)
+    usage = config.sluiceway.usage
+    owners = (resources.Resource(each.group, each.version, each.plural, each.kind, True) for each in usage.owner_kinds)
     return Settings(
+        records_submitters=usage.enable,
+        owners=tuple(dict.fromkeys((resources.CRON_JOBS, *owners))) if usage.enable else (),
         kinds={(each.resource.group, each.resource.kind): each for each in kinds},
         pods="pod" in frameworks or bool(pod_parents),
         pod_parents=pod_parents,

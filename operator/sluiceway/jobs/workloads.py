@@ -74,6 +74,8 @@ def new(
         for key, value in objects.annotations(job).items()
         if key.startswith(names.PROVISIONING_PARAMETER_PREFIX) or key == names.ADMISSION_GATED_BY
     }
+    if cluster.settings.records_submitters and (submitter := objects.annotations(job).get(names.SUBMITTER)):
+        annotations[names.SUBMITTER] = submitter
     spec = {"podSets": request.pod_sets(), **priorities.spec(cluster, request.priority_class)}
     objects.put_or_drop(spec, ("queueName",), request.queue)
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), request.max_run_seconds)

@@ -20,6 +20,7 @@ from sluiceway.metrics import (
     queue_insights,
     snapshots,
     topology_gauges,
+    usage_gauges,
     worker_stats,
     yunikorn_counters,
     yunikorn_gauges,
@@ -28,6 +29,7 @@ from sluiceway.metrics import (
 TABLES = (
     queue_insights.GAUGES,
     queue_insights.COUNTERS,
+    usage_gauges.TABLE,
     topology_gauges.TABLE,
     health.TABLE,
     kueue_gauges.TABLE,

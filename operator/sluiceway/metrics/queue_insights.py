@@ -61,14 +61,19 @@ def _inactive(seen: Snapshot) -> Rows:
 
 def _limits(seen: Snapshot) -> Iterator[tuple[families.Labels, view.Limit]]:
     for queue in seen.queues:
-        for scope, limit in (("queue", queue.policy.queue_limit), ("perLocalQueue", queue.policy.local_limit)):
+        policy = queue.policy
+        for scope, limit in (
+            ("queue", policy.queue_limit),
+            ("perLocalQueue", policy.local_limit),
+            ("perUser", policy.user_limit),
+        ):
             if limit:
                 yield (queue.name, scope), limit
 
 
 @GAUGES.reads("sluiceway_running_workloads_limit", "cluster_queue scope")
 def _running_limit(seen: Snapshot) -> Rows:
-    """A QueuePolicy's limit on running workloads. `scope` is `queue` or `perLocalQueue`."""
+    """A QueuePolicy's limit on running workloads. `scope` is `queue`, `perLocalQueue` or `perUser`."""
     return ((labels, limit.running) for labels, limit in _limits(seen) if limit.running != math.inf)
 
 

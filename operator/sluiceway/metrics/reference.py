@@ -87,6 +87,7 @@ REASONS = {
     "Preempting": "Its victims are stopping",
     "HeldForAnother": "The free quota is held for a workload ahead of it",
     "LimitReached": "A QueuePolicy limit is reached",
+    "BudgetSpent": "A QueuePolicy budget has too little left for it",
     "PodsNotReady": "`waitForPodsReady` blocks admissions",
     "AdmissionChecks": "An admission check has not passed",
     "BackingOff": "It was evicted, or a write to it was refused",

@@ -15,7 +15,7 @@ import msgspec
 
 from sluiceway.api import limits, selectors
 from sluiceway.core import view
-from sluiceway.metrics import ledger, lineage
+from sluiceway.metrics import ledger, lineage, usage_snapshots
 
 # For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
 Reported = dict[str, tuple[dict[str, int], dict[str, int]]]
@@ -123,6 +123,7 @@ class Snapshot:
     with_quota: set[str]  # the resources that any queue or cohort covers. Only an admin can add to them.
     reported: Reported
     headroom: dict[str, view.Headroom]  # by topology flavor
+    usage: usage_snapshots.Usage
 
     @functools.cached_property
     def local_queues(self) -> list[Local]:
@@ -163,6 +164,7 @@ def take(world: view.ClusterState, health: Health, counted: ledger.Values, repor
         with_quota,
         reported,
         view.headroom(world),
+        usage_snapshots.take(world, now),
     )
 
 

@@ -28,6 +28,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
         warnings.append(str(failure))
     if not installed:
         warnings.append("Sluiceway's Configuration was not read, so only batch/v1 Jobs are held during the move")
+    elif installed.sluiceway.usage.enable:
+        warnings.append("Kueue records no usage, and holds nobody to a budget. The UsageRecords stay in the cluster")
     webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
     doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
     # They go before their server does, or they would hold up discovery and the deletion of namespaces.

@@ -32,7 +32,7 @@ spec:
       status: {}
     schema:
       openAPIV3Schema:
-        description: Backfill, run times, limits and placement for the ClusterQueue of the same name.
+        description: Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of the same name.
         type: object
         properties:
           apiVersion:
@@ -126,6 +126,24 @@ spec:
                           maxLength: 64
                           x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
+                  perUser:
+                    description: For each user who submits to it.
+                    type: object
+                    properties:
+                      runningWorkloads:
+                        description: The most workloads that may hold quota at once.
+                        type: integer
+                        format: int32
+                        minimum: 0
+                        maximum: 2147483647
+                      resources:
+                        description: The most of each resource that may be held, over all flavors.
+                        type: object
+                        additionalProperties:
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                          maxLength: 64
+                          x-kubernetes-preserve-unknown-fields: true
+                        maxProperties: 256
               placement:
                 description: How nodes are chosen in flavors that have a topology.
                 type: object
@@ -169,6 +187,119 @@ spec:
                 x-kubernetes-list-map-keys:
                 - flavor
                 maxItems: 64
+              budgets:
+                description: Resource-hours for a period.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: Shown in messages and metrics.
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    scope:
+                      description: One for the whole queue, or one for each of these.
+                      type: string
+                      enum:
+                      - ClusterQueue
+                      - LocalQueue
+                      - User
+                      default: ClusterQueue
+                    names:
+                      description: Only for these users, or LocalQueues as namespace/name.
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 317
+                      maxItems: 256
+                    resource:
+                      description: The resource, over all flavors.
+                      type: string
+                      maxLength: 317
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                    hours:
+                      description: An amount of the resource times hours, such as 5000, or 200Ti for memory.
+                      pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                      maxLength: 64
+                      x-kubernetes-preserve-unknown-fields: true
+                    period:
+                      description: Of the calendar, in UTC. The default is Month.
+                      type: string
+                      enum:
+                      - Day
+                      - Month
+                      - Quarter
+                      - Week
+                      - Year
+                    rollingDays:
+                      description: 'In place of period: today and the days before it.'
+                      type: integer
+                      format: int32
+                      minimum: 1
+                      maximum: 90
+                    whenSpent:
+                      description: New work waits, or uses only idle quota. Stop also evicts what runs, and Warn holds nothing
+                        back.
+                      type: string
+                      enum:
+                      - Stop
+                      - UseIdleQuota
+                      - Wait
+                      - Warn
+                      default: Wait
+                    warnAtPercent:
+                      description: How much is used before the warning.
+                      type: integer
+                      format: int32
+                      minimum: 1
+                      maximum: 100
+                      default: 80
+                  required:
+                  - name
+                  - resource
+                  - hours
+                x-kubernetes-list-type: map
+                x-kubernetes-list-map-keys:
+                - name
+                maxItems: 32
+              fairShare:
+                description: Sharing by what was used lately.
+                type: object
+                properties:
+                  users:
+                    description: Among equal priorities, the user who has had less lately goes first.
+                    type: boolean
+                  pastBorrowing:
+                    description: What the queue has borrowed lately counts against it in its cohort.
+                    type: boolean
+                  halfLifeDays:
+                    description: Usage of this many days ago counts half.
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 30
+                    default: 7
+              aging:
+                description: Keeps a low priority from waiting for ever.
+                type: object
+                properties:
+                  toPriority:
+                    description: A waiting workload moves up in the order as far as this priority.
+                    type: integer
+                    format: int32
+                    minimum: -2147483648
+                    maximum: 2147483647
+                  seconds:
+                    description: How long that takes, in ten equal steps.
+                    type: integer
+                    format: int32
+                    minimum: 10
+                    maximum: 2147483647
+                required:
+                - toPriority
+                - seconds
           status:
             description: Whether the policy applies.
             type: object

@@ -616,6 +616,59 @@ spec:
                   - clusterQueue
                   - priority
                 maxItems: 5
+              pastRuns:
+                description: Its latest evicted runs, for the usage ledger. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    clusterQueue:
+                      description: Whose quota it held.
+                      type: string
+                      maxLength: 253
+                    start:
+                      description: When it was admitted.
+                      type: string
+                      format: date-time
+                    end:
+                      description: When it gave the quota back.
+                      type: string
+                      format: date-time
+                    preempted:
+                      description: Whether a preemption ended it.
+                      type: boolean
+                    usage:
+                      description: What it held at the end.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          flavor:
+                            description: The ResourceFlavor.
+                            type: string
+                            maxLength: 253
+                          resource:
+                            description: The resource.
+                            type: string
+                            maxLength: 317
+                          amount:
+                            description: How much of it.
+                            pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                            maxLength: 64
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - flavor
+                        - resource
+                        - amount
+                  required:
+                  - clusterQueue
+                  - start
+                  - end
+                maxItems: 8
+              overBudget:
+                description: The spent budget for which it runs on idle quota. Kueue has no such field.
+                type: string
+                maxLength: 63
               unhealthyNodes:
                 description: Failed nodes that are yet to be replaced.
                 type: array
@@ -1273,6 +1326,59 @@ spec:
                   - clusterQueue
                   - priority
                 maxItems: 5
+              pastRuns:
+                description: Its latest evicted runs, for the usage ledger. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    clusterQueue:
+                      description: Whose quota it held.
+                      type: string
+                      maxLength: 253
+                    start:
+                      description: When it was admitted.
+                      type: string
+                      format: date-time
+                    end:
+                      description: When it gave the quota back.
+                      type: string
+                      format: date-time
+                    preempted:
+                      description: Whether a preemption ended it.
+                      type: boolean
+                    usage:
+                      description: What it held at the end.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          flavor:
+                            description: The ResourceFlavor.
+                            type: string
+                            maxLength: 253
+                          resource:
+                            description: The resource.
+                            type: string
+                            maxLength: 317
+                          amount:
+                            description: How much of it.
+                            pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?$
+                            maxLength: 64
+                            x-kubernetes-int-or-string: true
+                        required:
+                        - flavor
+                        - resource
+                        - amount
+                  required:
+                  - clusterQueue
+                  - start
+                  - end
+                maxItems: 8
+              overBudget:
+                description: The spent budget for which it runs on idle quota. Kueue has no such field.
+                type: string
+                maxLength: 63
               unhealthyNodes:
                 description: Failed nodes that are yet to be replaced.
                 type: array

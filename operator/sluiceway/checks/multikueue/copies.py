@@ -30,6 +30,7 @@ def of(workload: records.Workload, origin: str) -> Object:
     spec = {"queueName": workload.queue_name, "podSets": _pod_sets(workload), **priority(workload)}
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), workload.max_run_seconds)
     labels = {key: value for key, value in workload.labels.items() if key != names.JOB_UID}
+    submitter = {names.SUBMITTER: workload.submitter} if workload.submitter else {}
     return {
         "apiVersion": resources.WORKLOADS.api_version,
         "kind": resources.WORKLOADS.kind,
@@ -37,7 +38,7 @@ def of(workload: records.Workload, origin: str) -> Object:
             "name": workload.name,
             "namespace": workload.namespace,
             "labels": labels | {names.MULTIKUEUE_ORIGIN: origin},
-            "annotations": workload.annotations | {ATTEMPT: attempt(workload)},
+            "annotations": workload.annotations | submitter | {ATTEMPT: attempt(workload)},
         },
         "spec": spec,
     }

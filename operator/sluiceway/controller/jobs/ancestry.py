@@ -1,11 +1,11 @@
-"""Whether an object is the child of a queued job, and whether its owner reference can be believed."""
+"""Whether an object is the child of a queued job, whom it counts for, and whether its owner can be believed."""
 
 import collections
 import re
 import time
 from typing import Any, NamedTuple
 
-from sluiceway.api import resources
+from sluiceway.api import names, resources
 from sluiceway.controller.jobs import store
 from sluiceway.jobs import keys, kind, leader_worker_set, objects, settings
 from sluiceway.jobs.objects import Object
@@ -26,6 +26,7 @@ _ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
 class _Link(NamedTuple):
     queued: bool
     owner: Object | None
+    submitter: str = ""
 
 
 class Ancestry:
@@ -35,6 +36,7 @@ class Ancestry:
         self._client = reader
         self._between = _BETWEEN_POD_AND_JOB | {(each.group, each.kind): each for each in chosen.pod_parents}
         self._between |= {name: each.resource for name, each in kind.children_of(chosen.kinds.values()).items()}
+        self._owners = {(each.group, each.kind): each for each in chosen.owners}
         self._external: dict[settings.GroupKind, resources.Resource] = {}
         self._memory: collections.OrderedDict[object, tuple[float, Any]] = collections.OrderedDict()
 
@@ -48,6 +50,24 @@ class Ancestry:
             link = await self._link(resource, body["metadata"]["namespace"], owner)
             topmost, owner = owner["uid"] if link.queued else topmost, link.owner
         return topmost
+
+    async def submitter(self, user: Object, body: Object) -> str:
+        """Whom a new object counts for: its creator, or where that is its owner's controller, the owner's submitter."""
+        owner, namespace = objects.controller(body), body["metadata"]["namespace"]
+        if owner and (resource := self._owners.get(settings.group_kind(owner))):
+            believed = await self.writes_status(user, resource, namespace)
+        else:
+            believed = await self.is_owners_controller(user, body)
+        for _ in range(MAX_DEPTH if believed else 0):
+            if owner is None:
+                break
+            named = self._owners.get(settings.group_kind(owner))
+            if not (resource := named or await self._resource(owner, body["kind"] in _THROUGH_APPS)):
+                break
+            _, owner, submitter = await self._link(resource, namespace, owner)
+            if submitter:
+                return submitter
+        return str(user["username"])
 
     async def is_owners_controller(self, user: Object, body: Object) -> bool:
         """Controllers write the status of what they control, and those who submit jobs may not."""
@@ -100,7 +120,11 @@ class Ancestry:
             return _Link(can_be_queued, None)  # the child is about to be collected, and is not worth queueing
         enabled = self._settings.kinds.get(group_kind)
         queued = can_be_queued and self._settings.selects(body) and not (enabled and enabled.ignored(body))
-        link = _Link(queued, None if keys.OWNER_UNVERIFIED in objects.annotations(body) else objects.controller(body))
+        notes = objects.annotations(body)
+        # On any other object, whoever made it could have written any name.
+        stamped = group_kind in self._owners or (resource in self._settings.queued and self._settings.queues(body))
+        owner = None if keys.OWNER_UNVERIFIED in notes else objects.controller(body)
+        link = _Link(queued, owner, notes.get(names.SUBMITTER, "") if stamped else "")
         if not (enabled and queued):  # the watch knows those, and knows when they change
             self._remember(uid, link)
         return link

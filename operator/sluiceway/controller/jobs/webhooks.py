@@ -1,4 +1,4 @@
-"""The Kopf handlers behind the two webhook paths. Every replica answers them, leader or not."""
+"""The Kopf handlers behind the webhook paths for jobs and their owners. Every replica answers them, leader or not."""
 
 import functools
 import logging
@@ -7,7 +7,7 @@ from typing import Any
 import kopf
 import msgspec
 
-from sluiceway.api import merge_patches, nesting
+from sluiceway.api import merge_patches, names, nesting
 from sluiceway.controller.jobs import ancestry, view
 from sluiceway.jobs import keys, leader_worker_set, objects, registration, settings, webhook_rules
 from sluiceway.jobs.objects import Object, Unreadable
@@ -24,6 +24,9 @@ class Webhooks:
             for each in self._settings.queued:
                 address = each.group, each.version, each.plural
                 kopf.on.mutate(*address, id=path.lstrip("/"), subresource="*", registry=registry)(handler)
+        for each in self._settings.owners:
+            address = each.group, each.version, each.plural
+            kopf.on.mutate(*address, id=registration.OWNER_PATH.lstrip("/"), registry=registry)(self._owner)
         probed = registration.PROBED
         kopf.on.mutate(probed.group, probed.version, probed.plural, id="probe", registry=registry)(_allow)
 
@@ -50,6 +53,18 @@ class Webhooks:
             _answer(request, review)
         except Exception:
             log.exception("Could not apply the default LocalQueue")
+
+    async def _owner(self, **request: Any) -> None:
+        review = self._review(request)
+        await self._record_submitter(review.new, review.old, request["userinfo"])
+        _answer(request, review)
+
+    async def _record_submitter(self, new: Object, stamped: Object | None, user: Object) -> None:
+        """Whatever the request says is overwritten. `stamped` is the stored object, if that has come this way."""
+        name = (
+            objects.annotations(stamped).get(names.SUBMITTER) if stamped else await self._ancestry.submitter(user, new)
+        )
+        objects.set_annotation(new, names.SUBMITTER, name)
 
     def _review(self, request: dict[str, Any]) -> webhook_rules.Review:
         old = dict(request["old"]) if request["operation"] == "UPDATE" else None
@@ -79,6 +94,10 @@ class Webhooks:
             webhook_rules.job(self._settings, kind, review)
         else:
             webhook_rules.pod_parent(self._settings, review)
+        if self._settings.records_submitters and self._settings.queues(new):
+            await self._record_submitter(
+                new, review.old if review.old and self._settings.queues(review.old) else None, user
+            )
         # One that is queued already can still be edited, so that it can lose its finalizers.
         if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):
             raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
-from sluiceway.api import conditions, resources, times
+from sluiceway.api import conditions, names, resources, times
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_index
 from sluiceway.controller.write import events
@@ -26,6 +26,11 @@ async def in_batches(send: Callable[[plans.Write], Awaitable[None]], writes: lis
         raise failure
 
 
+def _releases(write: plans.Write) -> bool:
+    finalizers = objects.get(write.body, ("metadata", "finalizers"))
+    return write.resource == resources.WORKLOADS and finalizers is not None and names.IN_USE_FINALIZER not in finalizers
+
+
 class Writer:
     def __init__(self, running: runtime.Runtime, starts_sent: dict[str, str], pods: pod_index.PodIndex) -> None:
         self._runtime = running
@@ -41,6 +46,8 @@ class Writer:
         self._runtime.events.post(subject, notice.reason, notice.message, warning=notice.warning)
 
     async def _send(self, write: plans.Write) -> None:
+        if self._runtime.manager.ledger and _releases(write) and self._runtime.manager.awaits_ledger(write.uid):
+            return
         first_start = write.starts and write.uid not in self._starts_sent
         if write.starts:
             if not self._runtime.manager.may_start(write.starts.uid):

@@ -1,19 +1,27 @@
-"""The answers of `explain`, `workloads` and `queues`, for a caller who may list the Workloads of one namespace."""
+"""The answers of `explain`, `workloads`, `queues` and `usage`, for a caller who may list a namespace's Workloads."""
 
 import msgspec
 from aiohttp import web
 
 from sluiceway.api import aggregated, resources
 from sluiceway.controller.visibility import callers, limits, messages, replies, worker_process
+from sluiceway.core import view
 from sluiceway.insight import questions, readiness, shapes
 from sluiceway.kube import client, reviews
 
 _PODS_AT_A_TIME = 25
+_RECORDS_AT_A_TIME = 10
 
 
 class Answers:
-    def __init__(self, worker: worker_process.WorkerProcess, reviewer: reviews.Reviewer, api: client.Client) -> None:
-        self._worker, self._reviewer, self._api = worker, reviewer, api
+    def __init__(
+        self,
+        worker: worker_process.WorkerProcess,
+        reviewer: reviews.Reviewer,
+        api: client.Client,
+        catalog: view.Catalog,
+    ) -> None:
+        self._worker, self._reviewer, self._api, self._catalog = worker, reviewer, api, catalog
         self._limiter = limits.Limiter(per_second=2, burst=20, each_at_once=2, all_at_once=32)
 
     def routes(self) -> list[web.RouteDef]:
@@ -21,7 +29,7 @@ class Answers:
         return [
             web.get(f"{base}/{{resource:explanations}}/{{name}}", self._serve),
             web.post(f"{base}/{{resource:explanations}}", self._serve),
-            web.get(f"{base}/{{resource:reports}}/{{name:workloads|queues}}", self._serve),
+            web.get(f"{base}/{{resource:reports}}/{{name:workloads|queues|usage}}", self._serve),
         ]
 
     async def _serve(self, request: web.Request) -> web.StreamResponse:
@@ -33,13 +41,23 @@ class Answers:
                 reviews.Access("list", resources.WORKLOADS.group, resources.WORKLOADS.plural, "", namespace),
             ):
                 await callers.authorise(self._reviewer, user, access)
+            if (resource, name) == ("reports", "usage"):
+                return await replies.streamed(request, await self._usage_records(namespace))
             question = msgspec.json.encode(_question(request, resource, name)) if name else await request.read()
             everywhere = resource == "reports" and _flag(request, "allNamespaces", False)
-            ask = messages.Ask(namespace, question, None, _flag(request, "estimate", True), everywhere)
+            ask = messages.Ask(namespace, question, None, _flag(request, "estimate", True), everywhere, user.name)
             report = await self._ask(user, ask)
             if name and resource == "explanations":
                 report = await self._with_pods(report)
             return await replies.streamed(request, [report])
+
+    async def _usage_records(self, namespace: str) -> list[bytes]:
+        """RBAC cannot give out part of a cluster-scoped kind. In a namespace, a team could write its own."""
+        own = [each for each in self._catalog.usage_records.values() if each.spec and each.spec.namespace == namespace]
+        pieces = [
+            msgspec.json.encode(some)[1:-1] async for some in limits.in_slices(own, _RECORDS_AT_A_TIME, lambda: False)
+        ]
+        return [b'{"kind":"UsageRecordList","items":[', b",".join(pieces), b"]}"]
 
     async def _ask(self, user: reviews.User, ask: messages.Ask) -> bytes:
         """Rights cannot be listed. So it is answered for one namespace, and again if one left out is allowed."""

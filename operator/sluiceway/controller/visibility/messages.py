@@ -22,6 +22,7 @@ class Ask(NamedTuple):
     readable: frozenset[str] | None
     estimates: bool
     everywhere: bool = False  # a list is of all the readable namespaces
+    user: str = ""
 
 
 class Reply(NamedTuple):

@@ -37,7 +37,7 @@ class Server:
         self._worker, reviewer = worker_process.WorkerProcess(running.manager, self._busy), reviews.Reviewer(unfenced)
         self._routes = [
             *pending_workloads.PendingWorkloads(running.manager, reviewer, self._busy).routes(),
-            *answers.Answers(self._worker, reviewer, unfenced).routes(),
+            *answers.Answers(self._worker, reviewer, unfenced, running.manager.catalog).routes(),
         ]
         self._proxy, self._proxy_read = front_proxy.FrontProxy(), asyncio.Event()
 

@@ -58,6 +58,8 @@ class Answerer:
             question = nesting.decode(ask.question, questions.Question)
             if isinstance(question, questions.Proposed) and len(question.documents) > MOST_DOCUMENTS:
                 raise questions.Unanswerable(f"The operator checks at most {MOST_DOCUMENTS} objects at a time.")
+            if isinstance(question, questions.Proposed):
+                question = msgspec.structs.replace(question, user=ask.user)
             seen = self._situation(ask.namespace).read_by(reader)
             seen.estimator = _estimates_in_time if ask.estimates else None
             status, body = (
