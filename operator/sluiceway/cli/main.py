@@ -18,6 +18,7 @@ from sluiceway.cli.commands import (
     takeover,
     topology,
     ui,
+    usage,
     workloads,
 )
 
@@ -64,6 +65,7 @@ for _command in (
     workloads.workloads,
     explain.explain,
     topology.topology,
+    usage.usage,
     ui.ui,
     simulate.simulate,
     snapshot.snapshot,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sluiceway.api import limits
 from sluiceway.cluster import connection
-from sluiceway.simulation import cells, csv_traces, setups, snapshots, swf_traces, traces
+from sluiceway.simulation import cells, csv_traces, sacct_traces, setups, snapshots, swf_traces, traces
 
 _CHUNK_BYTES = 2**20
 _MANIFESTS = (".yaml", ".yml", ".json")
@@ -43,10 +43,13 @@ def read(
                 raise traces.InputError("is a workbook; save it as CSV")
             covered = {name for setup in all_setups for name in setup.covered_resources()}
             levels = {label for setup in all_setups for label in setup.topology_levels()}
+            content = _content(trace)
             if suffix == ".swf":
-                jobs = swf_traces.read(_content(trace), processor)
+                jobs = swf_traces.read(content, processor)
+            elif sacct_traces.recognises(content):
+                jobs = sacct_traces.read(content, covered, spelling)
             else:
-                jobs = csv_traces.read(_content(trace), covered, spelling, levels)
+                jobs = csv_traces.read(content, covered, spelling, levels)
     return jobs, all_setups
 
 

@@ -34,6 +34,8 @@ class Source:
         self.seen.estimator = self._estimator if estimates else None
         if self.needs_operator(question) and (report := self._ask(namespace, question)):
             return report
+        if isinstance(question, questions.Proposed) and self.seen.world.ledger and not question.stored:
+            question = msgspec.structs.replace(question, user=self.cluster.user())
         try:
             report = questions.answer(self.seen, namespace, question)
         except questions.Unanswerable as error:

@@ -49,6 +49,11 @@ class Connection:
         """A POST that asks something, and stores nothing."""
         return self._decoded(self._request(path, query, body=body))
 
+    def user(self) -> str:
+        """As the API server knows them."""
+        reply = self.review("/apis/authentication.k8s.io/v1/selfsubjectreviews", b"{}")
+        return str(reply["status"]["userInfo"]["username"])
+
     def _decoded(self, reply: "requests.Response") -> Body:
         from sluiceway.api import nesting
 

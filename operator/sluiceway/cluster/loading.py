@@ -16,7 +16,8 @@ from sluiceway.simulation import estimate, node_objects
 _CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 _OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component=operator"
 _USUAL_NAMESPACE = "sluiceway-system"
-_ASK_FOR_NODES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue")
+_Manager = manager.Manager  # the name is taken by a method
+_OF_QUEUES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue")
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,13 @@ class Loaded:
         """Whether decisions depend on Nodes, and nobody has tried to read them yet."""
         if "Node" in self.hidden or any(each.resource is resources.NODES for each in self.listings):
             return False
-        queues = [body for body in self.objects if body["kind"] in _ASK_FOR_NODES]
-        return Loaded(self.config, objects=queues).manager().uses_topology
+        return self._queues_alone().uses_topology
+
+    def needs_ledger(self) -> bool:
+        return any(queue.policy.needs_ledger for queue in self._queues_alone().forest.queues.values())
+
+    def _queues_alone(self) -> _Manager:
+        return Loaded(self.config, objects=[body for body in self.objects if body["kind"] in _OF_QUEUES]).manager()
 
     def situation(self, *, estimates: bool = True) -> situation.Situation:
         known = self.config if self.config_source else None
@@ -59,8 +65,17 @@ class Loaded:
         )
 
 
-def load(cluster: connection.Connection, namespace: str | None = None, config_file: Path | None = None) -> Loaded:
-    """Every namespace is read, since all share the quota. Where that is forbidden, only `namespace` is."""
+def load(
+    cluster: connection.Connection,
+    namespace: str | None = None,
+    config_file: Path | None = None,
+    *,
+    with_usage: bool = False,
+) -> Loaded:
+    """Every namespace is read, since all share the quota. Where that is forbidden, only `namespace` is.
+
+    Without `with_usage`, the ledger is read only if decisions depend on it.
+    """
     loaded = Loaded(*_configuration(cluster, config_file))
     of_devices = resources.DEVICE_INPUTS if loaded.config.device_mappings else ()
     for resource in (*of_devices, *resources.DECISION_INPUTS):
@@ -75,6 +90,13 @@ def load(cluster: connection.Connection, namespace: str | None = None, config_fi
             elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES, *of_devices):
                 missing = f"{resource.plural} in {resource.api_version}"
                 raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
+    if loaded.config.sluiceway.usage.enable and (with_usage or loaded.needs_ledger()):
+        try:
+            _read(cluster, resources.USAGE_RECORDS, "", loaded)
+        except connection.Failure as failure:
+            if failure.status not in (403, 404):
+                raise
+            loaded.hidden[resources.USAGE_RECORDS.kind] = resources.USAGE_RECORDS.plural
     if loaded.lacks_nodes():
         read_nodes(cluster, loaded)
     return loaded

@@ -29,6 +29,7 @@ SHORTAGES = {
     view.Cause.INSUFFICIENT_QUOTA,
     view.Cause.NO_PLACEMENT,
     view.Cause.LIMIT_REACHED,
+    view.Cause.BUDGET_SPENT,
     view.Cause.HELD_FOR_ANOTHER,
 }
 

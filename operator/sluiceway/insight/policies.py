@@ -3,7 +3,7 @@
 import math
 
 from sluiceway.core import view
-from sluiceway.insight import naming, situation, words
+from sluiceway.insight import naming, sharing, situation, words
 
 
 def of_queue(policy: view.Policy) -> list[str]:
@@ -14,16 +14,21 @@ def of_queue(policy: view.Policy) -> list[str]:
         "safe from preemption for {}": policy.min_run or None,
     }
     rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
-    for where, limit in (("in all", policy.queue_limit), ("for each LocalQueue", policy.local_limit)):
+    limits = {
+        "in all": policy.queue_limit,
+        "for each LocalQueue": policy.local_limit,
+        "for each user": policy.user_limit,
+    }
+    for where, limit in limits.items():
         if limit:
             caps = [words.counted(int(limit.running), "running workload")] if limit.running < math.inf else []
             caps += [f"{words.amount(name, size).text} {name}" for name, size in limit.resources.items()]
             rules += [f"at most {words.listed(caps, len(caps))} {where}"] if caps else []
-    return rules
+    return rules + sharing.rules(policy)
 
 
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
-    found = []
+    found = list(sharing.of_workload(seen, entry, queue))
     if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:

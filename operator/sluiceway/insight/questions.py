@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from sluiceway.api import resources
+from sluiceway.api import names, resources
 from sluiceway.core import view
 from sluiceway.insight import explanation, lookup, naming, overview, proposals, remedies, rows, shapes, situation, words
 from sluiceway.insight.situation import Body
@@ -44,6 +44,7 @@ class Proposed(shapes.Shape, frozen=True, tag=True):
     namespace: str  # of those that name none
     only_there: bool = False  # one that names another is a mistake
     stored: bool = False  # they are in the cluster already
+    user: str = ""  # who would submit them
 
 
 class Workloads(shapes.Shape, frozen=True, tag=True):
@@ -126,6 +127,8 @@ def _proposed(seen: situation.Situation, asked: Proposed) -> Explanations:
             notes.append(f"{manifest['kind']} {metadata['name']} exists already. This is about one more like it.")
         if manifest["kind"] == leader_worker_set.RESOURCE.kind:
             notes.append(f"Each replica of {metadata['name']} is queued by itself. This is about the first.")
+        if chosen.records_submitters and not asked.stored and isinstance(metadata["annotations"], dict):
+            metadata["annotations"] = metadata["annotations"] | {names.SUBMITTER: asked.user}
         outcomes.append(proposals.submit(seen, chosen, manifest | {"metadata": metadata}, stored=asked.stored))
     ignored = words.listed(sorted(others))
     if not outcomes:

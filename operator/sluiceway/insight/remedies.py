@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sluiceway.api import names
 from sluiceway.core import view
-from sluiceway.insight import naming, needs, provisioning, rows, shapes, situation, trials, victims, words
+from sluiceway.insight import naming, needs, provisioning, rows, shapes, sharing, situation, trials, victims, words
 from sluiceway.insight.shapes import Action, Remedy
 
 
@@ -59,6 +59,8 @@ def _by_cause(
         case view.Cause.LIMIT_REACHED:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
+        case view.Cause.BUDGET_SPENT:
+            yield from sharing.remedies(seen, entry, queue)
         case view.Cause.PODS_NOT_READY if seen.complete:
             unready = (each for each in seen.world.workloads.values() if each.charge and not each.charge.ready)
             yield Remedy(Action.WAIT, f"Wait for the pods of {naming.several(seen, unready, 3)} to be ready.")

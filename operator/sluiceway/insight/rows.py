@@ -18,6 +18,7 @@ _ENDS_BY_ITSELF = {
     view.Cause.PREEMPTING,
     view.Cause.HELD_FOR_ANOTHER,
     view.Cause.LIMIT_REACHED,
+    view.Cause.BUDGET_SPENT,
     view.Cause.PODS_NOT_READY,
     view.Cause.ADMISSION_CHECKS,
     view.Cause.BACKING_OFF,

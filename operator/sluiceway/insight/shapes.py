@@ -100,6 +100,31 @@ class Topology(Shape, frozen=True, kw_only=True):
     domains: list[Domain]
 
 
+# Usage
+
+
+class UsageRow(Shape, frozen=True, kw_only=True):
+    """What the report is not grouped by is None."""
+
+    day: str | None = None  # or the month, where that is rolled up
+    month: str | None = None
+    cluster_queue: str | None = None
+    namespace: str | None = None
+    local_queue: str | None = None  # as namespace/name
+    user: str | None = None  # empty if unknown
+    flavor: str | None = None
+    resource: str
+    unit: str  # hours, or GiB-hours
+    hours: float
+    preempted_hours: float
+    cost: float | None  # None if nothing in it has a price
+
+
+class UsageReport(Report[UsageRow], frozen=True, kw_only=True):
+    first_day: str
+    last_day: str
+
+
 # Workloads
 
 

@@ -189,6 +189,7 @@ class Situation:
         selects = any(each and (each.match_labels or each.match_expressions) for each in selectors)
         places = any(flavor.spec.topology_name for flavor in self.world.catalog.flavors.values())
         matters = {"Namespace": selects, "Topology": places} | dict.fromkeys(_FOR_PLACEMENT, self.world.uses_topology)
+        matters["UsageRecord"] = any(queue.policy.needs_ledger for queue in self.world.forest.queues.values())
         return _ONLY_FOR_NEW_JOBS | {kind for kind, needed in matters.items() if not needed}
 
 

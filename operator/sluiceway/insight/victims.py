@@ -18,6 +18,8 @@ def of(
         return shapes.Preemption(summary, victims=rows.some(seen, victims))
     if not short or not entry.equivalence_class:
         return None
+    if entry.standing.over_budget:
+        return shapes.Preemption(f"It is over budget {entry.standing.over_budget}, so it may preempt nobody.")
     policy = queue.spec.preemption
     if policy.within_cluster_queue == "Never" and (policy.reclaim_within_cohort == "Never" or queue.parent is None):
         return shapes.Preemption(f"ClusterQueue {queue.name} lets its workloads preempt nobody.")

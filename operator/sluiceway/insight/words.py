@@ -18,9 +18,22 @@ def amounts(sizes: Mapping[str, int]) -> dict[str, shapes.Amount]:
     return {resource: amount(resource, size) for resource, size in sorted(sizes.items()) if size}
 
 
+def is_bytes(resource: str) -> bool:
+    return resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
+
+
+def hour_unit(resource: str) -> tuple[str, int]:
+    """What its usage is given in, and how many of the ledger's amounts times seconds make one of those."""
+    return ("GiB-hours", 2**30 * 3600) if is_bytes(resource) else ("hours", quantity.scale(resource) * 3600)
+
+
+def hours(resource: str, used: int) -> str:
+    return f"{used / hour_unit(resource)[1]:,.2f}".rstrip("0").rstrip(".")
+
+
 def _text(resource: str, size: int) -> str:
     """Exact, unless it starts with a tilde."""
-    if resource not in ("memory", "ephemeral-storage") and not resource.startswith("hugepages-"):
+    if not is_bytes(resource):
         whole, thousandths = divmod(size, quantity.scale(resource))
         return f"{whole}.{thousandths:03}".rstrip("0") if thousandths else str(whole)
     exact = min(quantity.text(resource, size), quantity.text("", size), key=len)  # in binary or decimal units

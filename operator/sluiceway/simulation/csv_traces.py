@@ -20,6 +20,7 @@ _SPELLINGS = {
     "limit": ("timelimit",),
     "queue": ("localqueue",),
     "namespace": (),
+    "user": ("username", "submitter"),
     "priority": (),
     "pods": ("count",),
     "cpu": ("cpus",),
@@ -97,6 +98,7 @@ class _Row:
             namespace=self._cells.get("namespace", "").lower(),
             priority=self._optional("priority", lambda cell: reader.whole(cell, -traces.LONGEST)) or 0,
             limit=self._optional("limit", reader.duration) or None,
+            user=self._optional("user", str) or "",
         )
         return job, submit, dated
 
@@ -150,7 +152,7 @@ def _columns(titles: list[str], resources: Collection[str], trace: traces.Trace)
     for index, title in enumerate(titles):
         lower = title.lower()
         name = _COLUMNS.get(_squeezed(title)) or known.get(lower) or (lower if _RESOURCE.fullmatch(lower) else "")
-        if name in columns and name != "name":
+        if name in columns and name not in ("name", "user"):
             raise traces.InputError(f"the columns {titles[columns[name]]!r} and {title!r} both give the {name}")
         if name:
             columns.setdefault(name, index)

@@ -17,8 +17,17 @@ from sluiceway.api import conditions, config, names, records, resources
 from sluiceway.core import manager, view
 from sluiceway.simulation import node_objects
 
-_INPUTS = (resources.NODES, resources.PODS, *resources.DEVICE_INPUTS, *resources.DECISION_INPUTS)
+_INPUTS = (
+    resources.NODES,
+    resources.PODS,
+    *resources.DEVICE_INPUTS,
+    resources.USAGE_RECORDS,
+    *resources.DECISION_INPUTS,
+)
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(_INPUTS)}
+_FLUSH_SECONDS = 6 * 3600  # the rules see what is not stored too, so this decides nothing
+_LONGEST_FLUSH_SECONDS = 30 * 86400
+_MOST_BUDGET_STOPS = 3  # a job that outlasts a whole budget would start over for ever
 
 
 @dataclass(slots=True)
@@ -29,7 +38,7 @@ class Run:
     usage: view.Usage
     start: float
     end: float = math.inf
-    outcome: str = ""  # "finished", "timed out", "preempted" or "evicted", once it has ended
+    outcome: str = ""  # "finished", "timed out", "preempted", "out of budget" or "evicted", once it has ended
 
 
 @dataclass(eq=False, slots=True)
@@ -49,7 +58,7 @@ class Engine(view.Observer):
         self, settings: config.Configuration, objects: Iterable[dict[str, Any]], now: float, *, pass_checks: bool = True
     ) -> None:
         """`objects` are bodies of any kind but Workload. Without `pass_checks`, admission checks never answer."""
-        self.now, self._pass_checks = now, pass_checks
+        self.now, self._flushed_at, self._pass_checks = now, now, pass_checks
         if (waiting := settings.wait_for_pods_ready) and not waiting.block_admission:
             settings = msgspec.structs.replace(
                 settings, wait_for_pods_ready=msgspec.structs.replace(waiting, timeout=math.inf)
@@ -94,6 +103,9 @@ class Engine(view.Observer):
             while upcoming and upcoming.record.created <= self.now:
                 self.add(upcoming)
                 upcoming = next(coming, None)
+            while self.manager.ledger and self.now >= self._flushed_at + _FLUSH_SECONDS:
+                self._flushed_at = min(self.now, self._flushed_at + _LONGEST_FLUSH_SECONDS)
+                self.manager.ledger.store_in_memory(self._flushed_at)
             self.manager.tick()
             self._come_to_rest()
             yield self.now
@@ -157,8 +169,9 @@ class Engine(view.Observer):
         elif view.deactivation_cause(record) or not record.active:
             self._end(job, "timed out")
         elif evicted := record.is_true(conditions.EVICTED):
-            outcome = "preempted" if evicted.reason == "Preempted" else "evicted"
-            if _is_single_pod(record):
+            outcome = {"Preempted": "preempted", "BudgetSpent": "out of budget"}.get(evicted.reason, "evicted")
+            stops = 1 + sum(run.outcome == outcome for run in job.runs) if outcome == "out of budget" else 0
+            if _is_single_pod(record) or stops >= _MOST_BUDGET_STOPS:
                 self._end(job, outcome)
             else:
                 self._stop(job, outcome)

@@ -23,6 +23,7 @@ _WAITS_FOR_OTHERS = (
     view.Cause.BEHIND_BLOCKED_HEAD,
     view.Cause.HELD_FOR_ANOTHER,
     view.Cause.LIMIT_REACHED,
+    view.Cause.BUDGET_SPENT,
     view.Cause.PODS_NOT_READY,
 )
 

@@ -17,7 +17,7 @@ _Span = tuple[float, float, float]  # from, to, weight
 
 
 def svg(all_replays: Sequence[replays.Replay], figures: Sequence[summaries.Summary]) -> str:
-    begin, resource = all_replays[0].jobs[0].record.created, figures[0].size_resource
+    begin, resource = all_replays[0].begin, figures[0].size_resource
     span = max(1.0, *(summaries.end_of(replay) - begin for replay in all_replays))
     used = [_averages(_in_use(replay, resource), begin, span) for replay in all_replays]
     waiting = [_averages(_waiting(replay, begin + span), begin, span) for replay in all_replays]
@@ -115,7 +115,7 @@ def _averages(spans: Iterable[_Span], begin: float, length: float) -> list[float
     steps = [0.0] * (_BINS + 2)
     for start, end, weight in spans:
         for moment, change in ((start, weight), (end, -weight)):
-            place, part = divmod((moment - begin) / length * _BINS, 1)
+            place, part = divmod(min(max(0.0, moment - begin), length) / length * _BINS, 1)
             steps[int(place)] += change * (1 - part)
             steps[int(place) + 1] += change * part
     return list(itertools.accumulate(steps))[:_BINS]

@@ -1,15 +1,17 @@
 """Replaying a trace against a setup."""
 
+import dataclasses
 import difflib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from sluiceway.api import records
+from sluiceway.api import conditions, records
 from sluiceway.core import view
 from sluiceway.simulation import engine, setups, traces
 
 _PROGRESS_STEP = 200  # moments
+_HORIZON = 365 * 86400  # of a run from the present, in which jobs may never end
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Replay:
     capacity: dict[str, int]  # all nominal quota, by resource
     stuck: dict[engine.Job, str]  # those still waiting at the end, and why
     warnings: list[str]
+    begin: float
+    running: frozenset[engine.Job] = frozenset()  # at the beginning, so they do not wait
 
 
 def run(
@@ -32,7 +36,7 @@ def run(
     if not trace.jobs:
         raise traces.InputError("the trace has no jobs to replay")
     ordered = sorted(trace.jobs, key=lambda job: job.submit)
-    router = _Router(setup, routes or {})
+    router = _Router(setup.without_usage(), routes or {}, foreign=trace.foreign_queues)
     jobs = [engine.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]
     world = router.setup.start(ordered[0].submit, {job.record.namespace for job in jobs})
     manager, arrived = world.manager, 0
@@ -48,14 +52,35 @@ def run(
         if step % _PROGRESS_STEP == 0:
             progress(max(0, arrived - len(world.jobs)))
     progress(len(jobs))
+    return _result(setup, world, jobs, [each.total for each in demands], ordered[0].submit)
+
+
+def from_present(present: traces.Present, setup: setups.Setup) -> Replay:
+    """What runs goes on running, and nothing new arrives."""
+    if not present.workloads:
+        raise traces.InputError("the snapshot has no workload that runs or waits")
+    jobs = [engine.Job(*each) for each in present.workloads]
+    world = setup.start(present.time, {job.record.namespace for job in jobs})
+    for job in jobs:
+        world.add(job)
+    requests = [world.manager.request_cache.of(job.record).total for job in jobs]
+    running = frozenset(job for job in jobs if job.record.is_true(conditions.ADMITTED))
+    for moment in world.run():
+        if moment > present.time + _HORIZON:
+            break
+    return dataclasses.replace(_result(setup, world, jobs, requests, present.time), running=running)
+
+
+def _result(
+    setup: setups.Setup, world: engine.Engine, jobs: list[engine.Job], requests: list[dict[str, int]], begin: float
+) -> Replay:
+    manager = world.manager
     members: list[view.Member] = [*manager.forest.queues.values(), *manager.forest.cohorts.values()]
     capacity = Counter[str]()
     for member in members:
         capacity.update(view.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
     stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].pending_reason)}
-    return Replay(
-        setup.name, jobs, [each.total for each in demands], dict(capacity), stuck, [*setup.warnings, *_faults(world)]
-    )
+    return Replay(setup.name, jobs, requests, dict(capacity), stuck, [*setup.warnings, *_faults(world)], begin)
 
 
 def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> records.Workload:
@@ -68,6 +93,7 @@ def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> r
         queue_name=queue,
         priority=job.priority,
         max_run_seconds=job.limit,
+        submitter=job.user,
         pod_sets=job.pod_sets,
     )
 
@@ -80,6 +106,8 @@ def _faults(world: engine.Engine) -> Iterator[str]:
         if not view.domains(world.manager, flavor):
             yield f"no ready node has the labels of flavor {flavor} and its Topology; give Nodes or Racks with -f"
     for name in world.manager.catalog.policies:
+        if (queue := forest.queues.get(name)) and queue.policy_problem:
+            yield f"QueuePolicy {name} has no effect: {queue.policy_problem}"
         if name not in world.manager.catalog.cluster_queues:
             yield f"QueuePolicy {name} has no effect: there is no ClusterQueue of that name"
 
@@ -87,8 +115,8 @@ def _faults(world: engine.Engine) -> Iterator[str]:
 class _Router:
     """Finds the LocalQueue that a job means. A ClusterQueue's name will do, and gets a LocalQueue made for it."""
 
-    def __init__(self, setup: setups.Setup, routes: Mapping[str, str]) -> None:
-        self.setup, self._routes = setup, routes
+    def __init__(self, setup: setups.Setup, routes: Mapping[str, str], *, foreign: bool) -> None:
+        self.setup, self._routes, self._foreign = setup, routes, foreign
         self._locals = [(namespace, name) for kind, namespace, name in setup.objects if kind == "LocalQueue"]
         self._clusters = [name for kind, _, name in setup.objects if kind == "ClusterQueue"]
         self._known: dict[tuple[str, str], tuple[str, str]] = {}
@@ -108,6 +136,8 @@ class _Router:
         names = [each[1] for each in self._locals] or self._clusters
         if name.lstrip("-").isdigit() and name not in names + self._clusters:
             name = ""  # an SWF queue number
+        if self._foreign and not route and name not in names + self._clusters:
+            name = "" if len(names) == 1 else name.replace("_", "-")
         if not name and len(names) > 1:
             raise traces.InputError(f"line {job.line}: the manifests have several queues; choose one with --queue")
         name = name or names[0]
@@ -122,7 +152,7 @@ class _Router:
             close = difflib.get_close_matches(name, ["/".join(each) for each in self._locals if each[1] == name], 1, 0)
             close = close or difflib.get_close_matches(name, names + self._clusters, 1)
             shown = f"{namespace}/{name}" if namespace else name
-            hint = f"; did you mean {close[0]}?" if close else ""
+            hint = f"; did you mean {close[0]}?" if close else "; name one with --queue" * self._foreign
             raise traces.InputError(f"line {job.line}: {self.setup.name} has no queue {shown[:80]!r}{hint}")
         metadata = {"namespace": namespace or "default", "name": name}
         made = {"kind": "LocalQueue", "metadata": metadata, "spec": {"clusterQueue": name}}

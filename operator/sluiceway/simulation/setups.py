@@ -8,14 +8,21 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, models, names, nesting, resources, strict, times
+from sluiceway.core import view
 from sluiceway.simulation import engine, node_objects, provisioning, racks, traces
 
 Body = dict[str, Any]
 
 _KINDS = {
     resource.kind: resource
-    for resource in (*resources.DECISION_INPUTS, *resources.DEVICE_INPUTS, resources.PROVISIONING_CONFIGS)
+    for resource in (
+        *resources.DECISION_INPUTS,
+        *resources.DEVICE_INPUTS,
+        resources.PROVISIONING_CONFIGS,
+        resources.USAGE_RECORDS,
+    )
 }
+_LEDGER = resources.USAGE_RECORDS.kind
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
 _UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster")
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
@@ -43,7 +50,14 @@ class Setup:
 
     def without_queues(self) -> "Setup":
         """What belongs to the cluster, whichever queues it has."""
-        return dataclasses.replace(self, objects={k: v for k, v in self.objects.items() if k[0] not in models.KINDS})
+        return self._without(models.KINDS.keys() - {_LEDGER})
+
+    def without_usage(self) -> "Setup":
+        """A replay from the start uses all of it again."""
+        return self._without({_LEDGER})
+
+    def _without(self, kinds: set[str]) -> "Setup":
+        return dataclasses.replace(self, objects={k: v for k, v in self.objects.items() if k[0] not in kinds})
 
     def with_file(self, content: bytes) -> "Setup":
         """Each object of the file replaces the one of its name."""
@@ -83,7 +97,7 @@ class Setup:
         try:
             made = {("Node", "", node["metadata"]["name"]): node for node in racks.nodes(self.described.values())}
             inputs = (body for body in (made | objects).values() if body["kind"] != provisioning.KIND)
-            world = engine.Engine(self.settings, inputs, now)
+            world = engine.Engine(self._with_ledger_if_needed(), inputs, now)
         except ValueError as error:
             raise traces.InputError(f"{self.name}: {error}") from error
         if self.provisioning_seconds:
@@ -91,6 +105,13 @@ class Setup:
             world.checks_pass_at = provisioning.Autoscaler(*given, self.provisioning_seconds).served_at
         world.manager.settle()
         return world
+
+    def _with_ledger_if_needed(self) -> config.Configuration:
+        policies = (models.read("QueuePolicy", body).spec for body in self.of_kind("QueuePolicy"))
+        usage = config.Usage(enable=any(map(view.asks_for_ledger, policies)))
+        return msgspec.structs.replace(
+            self.settings, sluiceway=msgspec.structs.replace(self.settings.sluiceway, usage=usage)
+        )
 
 
 def documents(content: bytes) -> list[Any]:

@@ -1,7 +1,9 @@
 """A cluster's queues and Workloads in one file, and the trace that they make."""
 
 import dataclasses
+import math
 import re
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -12,6 +14,8 @@ from sluiceway.simulation import node_objects, run_times, setups, traces
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
+_KEPT_ANNOTATIONS = (names.SLICE_REPLACEMENT_FOR, names.SUBMITTER, names.ADMISSION_GATED_BY)
+_KEPT_STATUS = ("admission", "reclaimablePods", "accumulatedPastExecutionTimeSeconds", "requeueState", "overBudget")
 _KEPT_SETTINGS = ("fairSharing", "admissionFairSharing", "resources", "waitForPodsReady")
 
 
@@ -60,8 +64,9 @@ def _slim(body: setups.Body) -> setups.Body:
         slim["spec"] = msgspec.to_builtins(msgspec.convert(body, form).spec)
     if body["kind"] == "Workload":
         record, status = records.workload(body), body.get("status") or {}
-        if replaced := record.annotations.get(names.SLICE_REPLACEMENT_FOR):
-            slim["metadata"]["annotations"] = {names.SLICE_REPLACEMENT_FOR: replaced}
+        given = body["metadata"].get("annotations") or {}
+        if annotations := {key: given[key] for key in _KEPT_ANNOTATIONS if given.get(key)}:
+            slim["metadata"]["annotations"] = annotations
         needs = (
             {"template": {"spec": msgspec.to_builtins(each.spec.shape.needs, order="deterministic")}}
             for each in record.pod_sets
@@ -69,7 +74,7 @@ def _slim(body: setups.Body) -> setups.Body:
         pod_sets = [whole | part for whole, part in zip(body["spec"].get("podSets", ()), needs, strict=False)]
         slim["spec"] = body["spec"] | {"podSets": pod_sets}
         slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}
-        slim["status"] |= {"admission": status["admission"]} if status.get("admission") else {}
+        slim["status"] |= {key: status[key] for key in _KEPT_STATUS if status.get(key)}
     return slim
 
 
@@ -90,9 +95,24 @@ def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
         if seconds is not None:
             where = record.queue_name, record.namespace
             job = (record.name, int(submitted), int(seconds), record.pod_sets, *where)
-            trace.jobs.append(traces.Submission(0, *job, record.priority, record.max_run_seconds))
+            trace.jobs.append(traces.Submission(0, *job, record.priority, record.max_run_seconds, record.submitter))
     trace.jobs.sort(key=lambda job: job.submit)
+    trace.present = _present(workloads, history, taken)
     return trace
+
+
+def _present(workloads: list[records.Workload], history: run_times.RunTimes, taken: float) -> traces.Present:
+    """What `kubectl get` prints has no time, so the latest in it stands for that."""
+    moments = (
+        moment for each in workloads for moment in (each.created, *map(conditions.since, each.status.conditions))
+    )
+    present = traces.Present(taken or max(moments, default=0.0), [], Counter())
+    for record in sorted(workloads, key=lambda record: (record.created, record.uid)):
+        if not record.is_true(conditions.FINISHED) and (record.active or record.status.admission):
+            seconds, remark = _expected_run_time(record, history, present.time)
+            present.workloads.append((record, math.inf if seconds is None else seconds))
+            present.remarks[remark or "taken to run for ever, with no run-time limit and no similar finished one"] += 1
+    return present
 
 
 def _run_time(record: records.Workload, history: run_times.RunTimes, taken: float) -> tuple[float | None, str]:
@@ -103,12 +123,18 @@ def _run_time(record: records.Workload, history: run_times.RunTimes, taken: floa
         return record.max_run_seconds + 1, ""
     if record.problem or not record.active or record.is_true(conditions.FINISHED):
         return None, "left out as invalid, deactivated, or finished without running"
+    if (expected := _expected_run_time(record, history, taken))[0] is not None:
+        return expected
+    if admitted and taken:
+        return max(0.0, taken - conditions.since(admitted)), "not finished, so taken to end when the snapshot was made"
+    return None, "left out as not finished, with no run-time limit and no similar finished workload"
+
+
+def _expected_run_time(record: records.Workload, history: run_times.RunTimes, now: float) -> tuple[float | None, str]:
     if record.max_run_seconds:
         return record.max_run_seconds, "not finished, so taken to run to the declared limit"
-    so_far = max(0.0, taken - conditions.since(admitted)) if admitted else None
+    admitted = record.is_true(conditions.ADMITTED)
+    so_far = max(0.0, now - conditions.since(admitted)) if admitted else None
     queue = record.status.admission.cluster_queue if record.status.admission else ""
-    if (seconds := history.typical(record, queue, so_far)) is not None:
-        return seconds, "not finished, so taken to run as long as similar finished ones"
-    if so_far is not None and taken:
-        return so_far, "not finished, so taken to end when the snapshot was made"
-    return None, "left out as not finished, with no run-time limit and no similar finished workload"
+    seconds = history.typical(record, queue, so_far)
+    return seconds, "" if seconds is None else "not finished, so taken to run as long as similar finished ones"

@@ -1,4 +1,7 @@
-"""The figures of a replay. Times are in seconds, and a job's wait lasts from its submission to its first start."""
+"""The figures of a replay. Times are in seconds, and a job's wait lasts from its submission to its first start.
+
+In a run from the present, all times begin there.
+"""
 
 import math
 from collections import Counter, defaultdict
@@ -32,11 +35,14 @@ class Summary(msgspec.Struct, rename="camel"):
     preemptions: int
     seconds_lost_to_preemption: float
     timed_out: int
+    stopped_by_budgets: int
+    running_at_start: int
     waits: Waits
     waits_by_queue: dict[str, Waits]
     size_resource: str
     waits_by_size: dict[str, Waits]
     still_waiting: dict[str, int]  # by reason
+    waits_by_user: dict[str, Waits]  # empty if the trace names no users
 
 
 def of(all_replays: Sequence[replays.Replay], size_by: str | None = None) -> list[Summary]:
@@ -53,12 +59,15 @@ def of(all_replays: Sequence[replays.Replay], size_by: str | None = None) -> lis
 
 
 def end_of(replay: replays.Replay) -> float:
-    return max(job.runs[-1].end if job.runs else job.record.created for job in replay.jobs)
+    """A job that never ends counts with its start."""
+    lasts = (job.runs[-1] for job in replay.jobs if job.runs)
+    moments = (run.end if run.end < math.inf else run.start for run in lasts)
+    return max(replay.begin, replay.jobs[-1].record.created, max(moments, default=0))
 
 
-def wait_of(job: engine.Job) -> float | None:
+def wait_of(job: engine.Job, begin: float = -math.inf) -> float | None:
     run = job.first_run
-    return run.start - job.record.created if run else None
+    return run.start - max(job.record.created, begin) if run else None
 
 
 def job_rows(replay: replays.Replay) -> Iterator[dict[str, object]]:
@@ -69,32 +78,38 @@ def job_rows(replay: replays.Replay) -> Iterator[dict[str, object]]:
             "queue": _queue_of(job),
             "submit": int(record.created),
             "start": first and int(first.start),
-            "end": None if job in replay.stuck else last and int(last.end),
+            "end": int(last.end) if last and last.outcome and job not in replay.stuck else None,
             "preemptions": sum(run.outcome == "preempted" for run in job.runs),
-            "outcome": replay.stuck.get(job) or (last and last.outcome),
+            "outcome": replay.stuck.get(job) or (last and (last.outcome or "running")),
+            "user": record.submitter or None,
         }
 
 
 def _summary(replay: replays.Replay, resource: str, classes: list[str], class_order: Iterable[str]) -> Summary:
     jobs, end = replay.jobs, end_of(replay)
-    by_queue, by_size = defaultdict(list), {name: list[engine.Job]() for name in class_order}
+    by_queue, by_user = defaultdict(list), defaultdict(list)
+    by_size = {name: list[engine.Job]() for name in class_order}
     for job, size in zip(jobs, classes, strict=True):
         by_queue[_queue_of(job)].append(job)
         by_size[size].append(job)
+        by_user[job.record.submitter].append(job)
     preempted = [run for job in jobs for run in job.runs if run.outcome == "preempted"]
     return Summary(
         name=replay.name,
-        makespan=end - jobs[0].record.created,
+        makespan=end - replay.begin,
         utilisation=_utilisation(replay, end),
         utilisation_while_submitting=_utilisation(replay, jobs[-1].record.created),
         preemptions=len(preempted),
         seconds_lost_to_preemption=sum(run.end - run.start for run in preempted),
         timed_out=sum(run.outcome == "timed out" for job in jobs for run in job.runs),
-        waits=_waits(jobs),
-        waits_by_queue={name: _waits(by_queue[name]) for name in sorted(by_queue)},
+        stopped_by_budgets=sum(run.outcome == "out of budget" for job in jobs for run in job.runs),
+        running_at_start=len(replay.running),
+        waits=_waits(replay, jobs),
+        waits_by_queue={name: _waits(replay, by_queue[name]) for name in sorted(by_queue)},
         size_resource=resource,
-        waits_by_size={name: _waits(members) for name, members in by_size.items()},
+        waits_by_size={name: _waits(replay, members) for name, members in by_size.items()},
         still_waiting=dict(Counter(replay.stuck.values()).most_common()),
+        waits_by_user={name: _waits(replay, by_user[name]) for name in sorted(by_user) if any(by_user)},
     )
 
 
@@ -102,8 +117,9 @@ def _queue_of(job: engine.Job) -> str:
     return f"{job.record.namespace}/{job.record.queue_name}"
 
 
-def _waits(jobs: list[engine.Job]) -> Waits:
-    times = sorted(wait for job in jobs if (wait := wait_of(job)) is not None)
+def _waits(replay: replays.Replay, jobs: list[engine.Job]) -> Waits:
+    jobs = [job for job in jobs if job not in replay.running]
+    times = sorted(wait for job in jobs if (wait := wait_of(job, replay.begin)) is not None)
     if not times:
         return Waits(len(jobs), len(jobs))
     median, p95 = (times[math.ceil(len(times) * percent / 100) - 1] for percent in (50, 95))
@@ -111,10 +127,10 @@ def _waits(jobs: list[engine.Job]) -> Waits:
 
 
 def _utilisation(replay: replays.Replay, until: float) -> dict[str, float]:
-    span, used = until - replay.jobs[0].record.created, defaultdict[str, float](float)
-    for run in (run for job in replay.jobs for run in job.runs if run.start < until):
+    span, used = until - replay.begin, defaultdict[str, float](float)
+    for run in (run for job in replay.jobs for run in job.runs if max(run.start, replay.begin) < until):
         for name, amount in view.by_resource(run.usage).items():
-            used[name] += amount * (min(run.end, until) - run.start)
+            used[name] += amount * (min(run.end, until) - max(run.start, replay.begin))
     return {name: used[name] / (size * span) for name, size in sorted(replay.capacity.items()) if size and used[name]}
 
 

@@ -31,6 +31,13 @@ class Submission(NamedTuple):
     namespace: str = ""
     priority: int = 0
     limit: int | None = None
+    user: str = ""
+
+
+class Present(NamedTuple):
+    time: float
+    workloads: list[tuple[records.Workload, float]]  # those that have not finished, each with its whole run time
+    remarks: Counter[str]
 
 
 @dataclass
@@ -38,6 +45,8 @@ class Trace:
     jobs: list[Submission] = field(default_factory=list)
     remarks: Counter[str] = field(default_factory=Counter)  # what was left out or assumed, and for how many jobs
     warnings: list[str] = field(default_factory=list)
+    foreign_queues: bool = False  # its queues are another scheduler's, so the manifests need not have them
+    present: Present | None = None  # only a snapshot has one
 
 
 @functools.lru_cache(maxsize=4096)

@@ -33,6 +33,7 @@ class Choice(NamedTuple):
     workload: str  # namespace/name
     topology: str  # a flavor
     order: str
+    usage: str  # what the usage chart is split by
     limits: Mapping[str, int]  # by section
 
     @classmethod
@@ -40,7 +41,7 @@ class Choice(NamedTuple):
         """What makes no sense is left at its default, since people edit addresses."""
         asked = {name: query.get(name, "")[:9] for name in _FIRST_ROWS}
         limits = {name: min(int(text), MOST_ROWS) for name, text in asked.items() if text.isdecimal()}
-        queue, search, *others = (query.get(key, "") for key in ("queue", "search", "workload", "topology", "order"))
+        queue, search, *others = (query.get(key, "") for key in cls._fields[:-1])
         return cls._make((queue, search.strip().lower(), *others, _FIRST_ROWS | limits))
 
 

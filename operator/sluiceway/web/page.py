@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from sluiceway.api import times
 from sluiceway.insight import domains, explanation, overview, readers, shapes, situation
-from sluiceway.web import lists, snapshots
+from sluiceway.web import lists, snapshots, usage_chart
 
 _BEHIND_SECONDS = 15
 
@@ -40,6 +40,8 @@ class Page(shapes.Shape, frozen=True, kw_only=True):
     sections: list[lists.Section]
     topologies: list[str]  # the flavors that have one
     topology: shapes.Topology | None
+    has_usage: bool
+    usage: usage_chart.Chart | None
     explanation: shapes.Explanation | None
     missing: Literal["Gone", "Hidden"] | None  # why the chosen workload has no explanation
     estimating: str | None  # the basis of those estimates here that are still to come, if there are any
@@ -62,6 +64,7 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
 
     shown = [row for section in sections for row in section.first] + ([explained.workload] if explained else [])
     bases = {row.estimated_start.basis for row in shown if row.estimated_start}
+    has_usage = seen.world.ledger is not None and "UsageRecord" not in seen.hidden
     return Page(
         time=times.stamp(seen.now),
         behind=time.time() - seen.now > _BEHIND_SECONDS and kept.outdated,
@@ -72,6 +75,8 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
         sections=sections,
         topologies=list(domains.flavors(seen)),
         topology=next(iter(domains.report(seen, chosen.topology).items), None) if chosen.topology else None,
+        has_usage=has_usage,
+        usage=_usage(snapshot, viewer, chosen.usage) if has_usage and chosen.usage in usage_chart.SPLITS else None,
         explanation=explained,
         missing=None if entry or not chosen.workload else "Gone" if readable else "Hidden",
         estimating=snapshots.ESTIMATING.basis if snapshots.ESTIMATING.basis in bases else None,
@@ -84,6 +89,12 @@ def _queues(snapshot: snapshots.Snapshot, seen: situation.Situation) -> list[sha
     if (key := seen.reader.namespaces) not in snapshot.queues:
         snapshot.queues[key] = [each for each in overview.of(seen) if each.kind != "LocalQueue" or each.depth == 0]
     return snapshot.queues[key]
+
+
+def _usage(snapshot: snapshots.Snapshot, viewer: Viewer, split: str) -> usage_chart.Chart:
+    if (key := (viewer.namespaces, split)) not in snapshot.charts:
+        snapshot.charts[key] = usage_chart.of(snapshot.seen, *key)
+    return snapshot.charts[key]
 
 
 def _has(queues: list[shapes.Queue], name: str) -> bool:

@@ -11,7 +11,7 @@ from sluiceway.cluster import following
 from sluiceway.core import view
 from sluiceway.insight import explanation, naming, rows, shapes, situation
 from sluiceway.simulation import estimate
-from sluiceway.web import pods
+from sluiceway.web import pods, usage_chart
 
 ESTIMATING = estimate.Estimate(None, "It is being worked out.")
 
@@ -51,6 +51,7 @@ class Snapshot:
         self.notes = seen.report("", [], explanation.config_notes(seen)).notes
         self.queues: dict[frozenset[str] | None, list[shapes.Queue]] = {}
         """Kept by the namespaces that a viewer may read."""
+        self.charts: dict[tuple[frozenset[str] | None, str], usage_chart.Chart] = {}
 
 
 def _listed(seen: situation.Situation, entry: view.WorkloadState) -> Listed:

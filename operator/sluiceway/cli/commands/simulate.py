@@ -14,7 +14,9 @@ _TRACE = "Reading the trace"
 
 
 def simulate(
-    trace: Annotated[Path, typer.Argument(help="Jobs: .csv, .swf, or a snapshot (.json, .yaml). May end in .gz.")],
+    trace: Annotated[
+        Path, typer.Argument(help="Jobs: .csv, .swf, sacct's output, or a snapshot (.json, .yaml). May end in .gz.")
+    ],
     filename: Annotated[
         list[Path] | None,
         typer.Option("--filename", "-f", help="Queue manifests, and perhaps a Configuration: a file or a directory."),
@@ -25,6 +27,9 @@ def simulate(
     against: Annotated[
         list[Path] | None, typer.Option(help="Compare with these queues in place of all. Each use adds a column.")
     ] = None,
+    from_present: Annotated[
+        bool, typer.Option("--from-present", help="Go on from a snapshot's state, in place of replaying its past.")
+    ] = False,
     plot: Annotated[Path | None, typer.Option(help="Write an SVG plot to this file.")] = None,
     size_by: Annotated[
         str | None, typer.Option(help="The resource that gives a job's size. Default: the busiest.")
@@ -58,6 +63,8 @@ def simulate(
 
     if each_job and form is None:
         raise typer.BadParameter("needs -o json or -o yaml", param_hint="--each-job")
+    if from_present and queue:
+        raise typer.BadParameter("cannot move the jobs of a run --from-present", param_hint="--queue")
     routes = {old.lower(): new for old, _, new in (each.rpartition("=") for each in queue or ())}
     with options.reporting_failures():
         if plot and not plot.parent.is_dir():
@@ -66,12 +73,19 @@ def simulate(
             raise connection.Failure(f"{plot}: the plot is an SVG, so its name must end in .svg")
         spelling = cells.Reader(date_format, decimal_mark)
         jobs, setups = simulate_files.read(trace, filename or [], what_if or [], against or [], spelling, processor)
-        _warn([*jobs.warnings, *(f"{count:,} of the trace's jobs: {why}" for why, count in jobs.remarks.items())])
+        present = jobs.present if from_present else None
+        if from_present and not present:
+            raise connection.Failure(f"{trace}: --from-present needs a snapshot, which `sluiceway snapshot` makes")
+        remarks = (present or jobs).remarks
+        _warn([*jobs.warnings, *(f"{count:,} of the trace's jobs: {why}" for why, count in remarks.items())])
         setups = [dataclasses.replace(setup, provisioning_seconds=provisioning_seconds) for setup in setups]
         results, errors = [], console.Console(stderr=True)
         bars = progress.Progress(console=errors, transient=True, disable=not errors.is_terminal)
         with simulate_files.blaming(trace), bars:
             for number, setup in enumerate(setups, 1):
+                if present:
+                    results.append(replays.from_present(present, setup))
+                    continue
                 task = bars.add_task(f"Replay {number} of {len(setups)}", total=len(jobs.jobs))
                 results.append(replays.run(jobs, setup, routes, lambda done: bars.update(task, completed=done)))  # noqa: B023
             figures = summaries.of(results, size_by)

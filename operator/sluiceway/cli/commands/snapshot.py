@@ -22,7 +22,7 @@ def snapshot(
     from sluiceway.simulation import snapshots
 
     with options.reporting_failures():
-        loaded = loading.load(connection.Connection(kubeconfig, context), namespace, config)
+        loaded = loading.load(connection.Connection(kubeconfig, context), namespace, config, with_usage=True)
     for hidden in loaded.hidden.values():
         typer.echo(printable.plain(f"warning: the snapshot lacks {hidden}, which you may not read"), err=True)
     if not loaded.config_source:

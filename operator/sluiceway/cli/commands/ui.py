@@ -55,7 +55,7 @@ def ui(
     logging.getLogger("sluiceway.kube").setLevel(logging.ERROR)  # each retry would warn of what `report` says once
     with options.reporting_failures(), contextlib.suppress(KeyboardInterrupt):
         cluster = connection.Connection(kubeconfig, context)
-        loaded = loading.load(cluster, namespace, config_file)
+        loaded = loading.load(cluster, namespace, config_file, with_usage=True)
         only = next((each.namespace for each in loaded.listings if each.resource.kind == "Workload"), None)
         kept = _follow(cluster, loaded, report, estimates=estimates)
         asyncio.run(serve())
@@ -99,7 +99,7 @@ def serve_page(
     proxy = sign_in.Proxy(proxy_user, user_header, groups_header, user_prefix, groups_prefix) if proxy_user else None
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
-        kept = _follow(cluster, loading.load(cluster, None, config_file), report, estimates=estimates)
+        kept = _follow(cluster, loading.load(cluster, None, config_file, with_usage=True), report, estimates=estimates)
         try:
             uvloop.run(shared.serve(kept, credentials.load(kubeconfig, context), address, cert_dir, proxy))
         except errors.SetupError as error:

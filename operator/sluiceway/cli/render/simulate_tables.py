@@ -10,6 +10,7 @@ from sluiceway.insight import words
 from sluiceway.simulation import summaries
 
 _MOST_REASONS = 5
+_MOST_USERS = 10
 
 
 def show(figures: Sequence[summaries.Summary]) -> None:
@@ -19,6 +20,15 @@ def show(figures: Sequence[summaries.Summary]) -> None:
     console.print(_waits("Wait by queue", figures, lambda summary: summary.waits_by_queue))
     console.print()
     console.print(_waits(f"Wait by {first.size_resource}", figures, lambda summary: summary.waits_by_size))
+    if len(first.waits_by_user) > 1:
+        busiest = sorted(first.waits_by_user, key=lambda name: -first.waits_by_user[name].jobs)[:_MOST_USERS]
+        title = (
+            "Wait by user" if len(busiest) == len(first.waits_by_user) else f"Wait of the {_MOST_USERS} busiest users"
+        )
+        console.print()
+        console.print(
+            _waits(title, figures, lambda each: {name or "(unknown)": each.waits_by_user[name] for name in busiest})
+        )
     for summary in (summary for summary in figures if summary.still_waiting):
         console.print()
         console.print(printable.plain(f"Still waiting at the end ({summary.name}):"))
@@ -35,9 +45,13 @@ def _overall(figures: Sequence[summaries.Summary]) -> table.Table:
     def row(title: str, cell: Callable[[summaries.Summary], str]) -> None:
         grid.add_row(printable.plain(title), *map(cell, figures))
 
-    row("Jobs", lambda each: f"{each.waits.jobs:,}")
+    if figures[0].running_at_start:
+        row("Running already", lambda each: f"{each.running_at_start:,}")
+    row("Waiting jobs" if figures[0].running_at_start else "Jobs", lambda each: f"{each.waits.jobs:,}")
     row("  never started", lambda each: f"{each.waits.never_started:,}")
     row("  stopped at their limit", lambda each: f"{each.timed_out:,}")
+    if any(each.stopped_by_budgets for each in figures):
+        row("Stopped by a budget", lambda each: f"{each.stopped_by_budgets:,}")
     row("Preemptions", lambda each: f"{each.preemptions:,}")
     row("  run time lost", lambda each: words.duration(each.seconds_lost_to_preemption))
     row("Last job ends after", lambda each: words.duration(each.makespan))

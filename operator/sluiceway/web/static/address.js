@@ -9,12 +9,16 @@ export function addressWith(changes) {
   return `#${next}`;
 }
 
+const NO_DETAILS = { workload: "", topology: "", usage: "" };
+export const DETAILS = Object.keys(NO_DETAILS);
+
 export const keyOf = (row) => `${row.namespace}/${row.name}`;
-export const addressOfQueue = (queue) => addressWith({ queue, search: "", workload: "", topology: "" });
-export const addressOfTopology = (flavor) => addressWith({ topology: flavor, workload: "" });
-export const addressOfWorkload = (row) => addressWith({ workload: keyOf(row), topology: "" });
+export const addressOfQueue = (queue) => addressWith({ queue, search: "", ...NO_DETAILS });
+export const addressOfTopology = (flavor) => addressWith({ ...NO_DETAILS, topology: flavor });
+export const addressOfUsage = (split) => addressWith({ ...NO_DETAILS, usage: split });
+export const addressOfWorkload = (row) => addressWith({ ...NO_DETAILS, workload: keyOf(row) });
 
 /** From elsewhere than the list, which must then be one that has the workload. */
 export function addressInItsQueue(row) {
-  return addressWith({ workload: keyOf(row), topology: "", search: "", queue: chosen().has("queue") && row.clusterQueue });
+  return addressWith({ ...NO_DETAILS, workload: keyOf(row), search: "", queue: chosen().has("queue") && row.clusterQueue });
 }

@@ -56,7 +56,7 @@ export function notes() {
 export function title() {
   const { view } = state;
   const search = view?.asked.get("search");
-  const subject = view?.explanation ? nameOf(view.explanation.workload) : view?.asked.get("topology");
+  const subject = view?.explanation ? nameOf(view.explanation.workload) : view?.usage ? "Usage" : view?.asked.get("topology");
   const list = search ? `“${search}”` : view?.asked.get("queue");
   return [staleness() && "Stale", state.signIn !== null && "Sign in", subject, list, "Sluiceway"].filter(Boolean).join(" · ");
 }

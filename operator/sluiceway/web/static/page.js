@@ -1,6 +1,6 @@
 // The page as a whole, and what makes it draw again.
 
-import { chosen } from "./address.js";
+import { chosen, DETAILS } from "./address.js";
 import { h } from "./dom.js";
 import { explanationPanel } from "./explanation.js";
 import { header, notes, staleness, title } from "./header.js";
@@ -11,14 +11,17 @@ import { signInForm } from "./sign-in.js";
 import { changes, state, update } from "./state.js";
 import { afterPresses, keepingPlace, reveal } from "./steady.js";
 import { topologyPanel } from "./topology.js";
+import { usagePanel } from "./usage.js";
 import { render } from "./vendor/preact.mjs";
 import { workloadsPanel } from "./workloads.js";
+
+const detailsPanel = (view) => (view.usage ? usagePanel : view.topology ? topologyPanel : explanationPanel)(view);
 
 // `subject` names the choices that give a panel something else to show.
 const PANELS = [
   { id: "queues", label: "Queues", content: queuesPanel, subject: [] },
   { id: "workloads", label: "Jobs", content: workloadsPanel, subject: ["queue", "search", "order"] },
-  { id: "explanation", label: "Details", content: (view) => (view.topology ? topologyPanel : explanationPanel)(view), subject: ["workload", "topology"] },
+  { id: "explanation", label: "Details", content: detailsPanel, subject: DETAILS },
 ];
 
 function panels(view) {
@@ -46,7 +49,7 @@ function draw() {
 
 function follow() {
   const list = (choices) => `${choices?.get("queue")} ${choices?.get("search")}`;
-  const detailed = chosen().has("workload") || chosen().has("topology");
+  const detailed = DETAILS.some((key) => chosen().has(key));
   const reordered = drawn && chosen().get("order") !== drawn.get("order");
   const pane = detailed && !reordered ? "explanation" : "workloads";
   update({ pane, limits: list(chosen()) === list(drawn) ? state.limits : {} });

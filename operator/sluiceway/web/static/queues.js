@@ -4,6 +4,7 @@ import { addressOfQueue } from "./address.js";
 import { bar, h, keyed, menu } from "./dom.js";
 import { isOpen, state, toggle, update } from "./state.js";
 import { topologyLinks } from "./topology.js";
+import { usageLink } from "./usage.js";
 import { number, shortResource } from "./words.js";
 
 const ORDERS = { tree: "By cohort", waiting: "Most waiting", use: "Fullest" };
@@ -74,6 +75,7 @@ export function queuesPanel(view) {
     h("div.title.spread", h("h2", "Queues"), menu("Order of the queues", ORDERS, state.queueOrder, (queueOrder) => update({ queueOrder }))),
     h("a.item", { href: addressOfQueue(""), ...keyed("queue="), "aria-current": current === "" ? "true" : null }, "All queues"),
     topologyLinks(view),
+    usageLink(view),
     h("ul", rows),
     !rows.length && h("p.empty", "There are no queues to show."),
   ];

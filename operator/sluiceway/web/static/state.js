@@ -8,6 +8,7 @@ export const state = {
   pane: "workloads", // the one panel that a narrow screen shows
   queueOrder: "tree",
   topologyResource: null,
+  usageResource: null,
   open: new Map(), // what the user has expanded or collapsed
   limits: {}, // by section, how many rows they have asked for
 };

@@ -1,0 +1,205 @@
+"""Submitters, the usage ledger and budgets, installed by the chart, for people who have one namespace."""
+
+import contextlib
+import json
+import time
+
+import pytest
+
+from e2e.support import browser, commands, deployed, manifests, queueing
+from e2e.support.api import Api, ApiError, holds
+from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import aggregated, names, times
+
+RBAC = "rbac.authorization.k8s.io"
+CONFIG = {
+    "integrations": {"frameworks": ["batch/job", "pod", "deployment"]},
+    "sluiceway": {"usage": {"enable": True, "flushInterval": "1s"}},
+}
+FORGED = {"metadata": {"annotations": {names.SUBMITTER: "somebody-else"}}}
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with deployed.plain_cluster(tmp_path_factory.mktemp("usage")) as plain:
+        yield plain
+
+
+@pytest.fixture(scope="module")
+def release(cluster):
+    values = "--set-json", f"config={json.dumps(CONFIG)}", "--set", "replicas=1"
+    deployed.helm(cluster, "install", "sluiceway", "charts/sluiceway", "--create-namespace", *values)
+    with deployed.Deployed(cluster) as running:
+        running.follow()
+        cluster.plane.processes.wait_until(lambda: cluster.api.request("GET", aggregated.ANSWERS_PATH), "the answers")
+        yield running
+
+
+@pytest.fixture
+def people(cluster, release, api, tmp_path):
+    """Ada and Bob may submit jobs and edit the usual objects, in one namespace."""
+
+    def log_in(name):
+        api.create(manifests.manifest("v1", "ServiceAccount", name))
+        subjects = [{"kind": "ServiceAccount", "name": name, "namespace": api.namespace}]
+        for role in ("edit", "sluiceway-batch-user"):
+            reference = {"apiGroup": RBAC, "kind": "ClusterRole", "name": role}
+            api.create(
+                manifests.manifest(f"{RBAC}/v1", "RoleBinding", f"{name}-{role}", roleRef=reference, subjects=subjects)
+            )
+        kubeconfig = deployed.service_account_kubeconfig(cluster.plane, api.namespace, name, tmp_path / name)
+        client = stack.enter_context(contextlib.closing(Api(kubeconfig, api.namespace)))
+        client.user, client.login = f"system:serviceaccount:{api.namespace}:{name}", kubeconfig
+        cluster.plane.processes.wait_until(lambda: client.list("Workload") == client.list("CronJob"), "the roles")
+        return client
+
+    with contextlib.ExitStack() as stack:
+        yield log_in("ada"), log_in("bob")
+    assert release.refusals() == []
+
+
+def submitter(body):
+    return body["metadata"].get("annotations", {}).get(names.SUBMITTER)
+
+
+def forged(manifest):
+    return manifest | {"metadata": manifest["metadata"] | FORGED["metadata"]}
+
+
+def policy(name, **spec):
+    return manifests.manifest("sluiceway.dev/v1alpha1", "QueuePolicy", name, spec=spec)
+
+
+def test_the_submitter_cannot_be_forged_edited_or_removed(api, unique, people):
+    ada, bob = people
+    queueing.Queue(api, unique, cpu=0)
+    pod = manifests.manifest("v1", "Pod", "pod", {names.QUEUE_NAME: "q"}, spec=manifests.pod_template()["spec"])
+    for manifest in (manifests.job("job", "q"), pod):
+        kind, name = manifest["kind"], manifest["metadata"]["name"]
+        assert submitter(ada.create(forged(manifest))) == ada.user
+        for edit in (FORGED, {"metadata": {"annotations": {names.SUBMITTER: None}}}):
+            assert submitter(bob.patch(kind, name, edit)) == ada.user
+        assert submitter(queueing.workload_of(api, name)) == ada.user
+    with pytest.raises(ApiError, match="cannot be changed"):
+        api.patch("Workload", queueing.workload_of(api, "job")["metadata"]["name"], FORGED)
+
+    ada.create(forged(manifests.job("unqueued", None, suspend=True)))
+    assert submitter(bob.patch("Job", "unqueued", {"metadata": {"labels": {names.QUEUE_NAME: "q"}}})) == bob.user
+
+
+def test_only_an_operator_may_make_a_workload_in_anothers_name(cluster, api, people):
+    ada, _ = people
+    rule = {"apiGroups": [names.GROUP], "resources": ["workloads"], "verbs": ["create"]}
+    subjects, reference = [{"kind": "User", "name": ada.user}], {"apiGroup": RBAC, "kind": "Role", "name": "workloads"}
+    api.create(manifests.manifest(f"{RBAC}/v1", "Role", "workloads", rules=[rule]))
+    api.create(manifests.manifest(f"{RBAC}/v1", "RoleBinding", "workloads", roleRef=reference, subjects=subjects))
+    cluster.plane.processes.wait_until(lambda: ada.create(manifests.workload("own", "q")), "the role")
+    with pytest.raises(ApiError, match="can only be your own name"):
+        ada.create(forged(manifests.workload("forged", "q")))
+
+
+def test_what_a_controller_makes_counts_for_whoever_created_its_owner(api, unique, people):
+    ada, bob = people
+    queueing.Queue(api, unique, cpu=0)
+    template = {
+        "metadata": {"labels": {names.QUEUE_NAME: "q"}} | FORGED["metadata"],
+        "spec": manifests.job("", "q")["spec"],
+    }
+    cron = ada.create(
+        forged(
+            manifests.manifest("batch/v1", "CronJob", "cron", spec={"schedule": "* * * * *", "jobTemplate": template})
+        )
+    )
+    assert submitter(bob.patch("CronJob", "cron", FORGED)) == ada.user
+    api.patch_status("CronJob", "cron", {"lastScheduleTime": times.stamp(time.time() - 120)})
+    assert submitter(wait_for(lambda: api.list("Workload"))[0]) == ada.user
+
+    by_hand = manifests.job("by-hand", "q")
+    owner = {
+        "apiVersion": "batch/v1",
+        "kind": "CronJob",
+        "name": "cron",
+        "uid": cron["metadata"]["uid"],
+        "controller": True,
+    }
+    by_hand["metadata"]["ownerReferences"] = [owner]
+    assert submitter(bob.create(by_hand)) == bob.user
+
+    pods = {
+        "metadata": {"labels": {"app": "web"}} | FORGED["metadata"],
+        "spec": manifests.pod_template()["spec"] | {"restartPolicy": "Always"},
+    }
+    spec = {"selector": {"matchLabels": {"app": "web"}}, "template": pods}
+    bob.create(manifests.manifest("apps/v1", "Deployment", "web", {names.QUEUE_NAME: "q"}, spec=spec))
+    pod = wait_for(lambda: api.list("Pod", labelSelector="app=web"))[0]
+    assert submitter(queueing.workload_of(api, pod["metadata"]["name"])) == bob.user
+
+
+def test_one_user_cannot_fill_the_queue(api, unique, people, tmp_path):
+    ada, bob = people
+    queue = queueing.Queue(api, unique, cpu=9)
+    api.create(policy(queue.name, limits={"perUser": {"runningWorkloads": 1}}, fairShare={"users": True}))
+    wait_for(lambda: holds(api.get("QueuePolicy", queue.name), "Active"))
+    ada.create(manifests.job("a1", "q"))
+    queueing.wait_for_running_pods(api, 1)
+    ada.create(manifests.job("a2", "q"))
+    queueing.wait_until_it_waits(api, "a2")
+    (tmp_path / "job.json").write_text(json.dumps(manifests.job("next", "q")))
+    for person, cause in ((ada, "LimitReached"), (bob, None)):
+        (answer,) = commands.data(person.login, "explain", "-n", api.namespace, "-f", tmp_path / "job.json")["items"]
+        assert answer["workload"]["cause"] == cause
+    bob.create(manifests.job("b1", "q"))
+    wait_for_equal(lambda: sorted(pod["metadata"]["name"][:2] for pod in queueing.running_pods(api)), ["a1", "b1"])
+
+
+def test_a_budget_runs_out_and_the_usage_outlives_the_job_and_the_operator(
+    cluster, release, api, unique, people, tmp_path
+):
+    ada, bob = people
+    queue = queueing.Queue(api, unique, cpu=9)
+    budget = {"name": "small", "scope": "User", "resource": "cpu", "hours": "1m", "rollingDays": 7, "whenSpent": "Stop"}
+    api.create(policy(queue.name, budgets=[budget]))
+    ada.create(manifests.job("long", "q"))
+    wait_for(lambda: queueing.workload_of(api, "long")["status"]["pendingCause"] == "BudgetSpent")
+    queueing.wait_for_running_pods(api, 0)
+    wait_for(lambda: f"of user {ada.user}, for cpu, is spent" in queueing.warnings_about(cluster.api, queue.name))
+    (run,) = queueing.workload_of(api, "long")["status"]["pastRuns"]
+    seconds = times.seconds(run["end"]) - times.seconds(run["start"])
+    ada.delete("Job", "long")
+
+    def report(*options):
+        return commands.data(bob.login, "usage", "-n", api.namespace, "--period=2d", "--by=user", *options)
+
+    wait_for(lambda: round(report()["items"][0]["hours"] * 3600) in (seconds, seconds + 1))
+    release.api.delete("Pod", labelSelector="app.kubernetes.io/component=operator")
+    release.follow()
+    ada.create(manifests.job("next", "q"))
+    wait_for(lambda: queueing.workload_of(api, "next")["status"]["pendingCause"] == "BudgetSpent")
+    everywhere = report("-A", "--price=cpu=3600")
+    (row,) = everywhere["items"]
+    assert (row["user"], everywhere["hidden"]) == (ada.user, ["usage of other namespaces"])
+    assert row["cost"] in (seconds, seconds + 1) and seconds >= 3
+    assert "could not be asked" in commands.run(bob.login, "usage", "-n", "default", status=1).stderr
+    for login in (bob.login, cluster.kubeconfig):
+        assert "In budget small" in commands.run(login, "explain", "-n", api.namespace, "next").stdout
+    assert f"{api.namespace}/q" in commands.run(cluster.kubeconfig, "usage", "-A", "--period=2d").stdout
+
+    with commands.running(cluster.kubeconfig, "ui") as next_line, browser.page(tmp_path / "b") as page:
+        page.open(f"{next_line()}#usage=user")
+        wait_for(lambda: ada.user in page.text("#explanation") and page.shows(".columns"))
+
+
+@pytest.mark.parametrize(
+    ("spec", "field"),
+    [
+        ({"hours": "-5"}, r"spec.budgets\[b\].hours"),
+        ({"hours": "lots"}, r"spec.budgets\[0\].hours"),
+        ({"period": "Week", "rollingDays": 7}, r"spec.budgets\[b\].rollingDays"),
+        ({"names": ["ada"]}, r"spec.budgets\[b\].names"),
+        ({"scope": "LocalQueue", "names": ["q"]}, r"spec.budgets\[b\].names"),
+        ({"whenSpent": "Panic"}, r"spec.budgets\[0\].whenSpent"),
+    ],
+)
+def test_a_bad_budget_is_refused_with_its_field_named(release, api, unique, spec, field):
+    with pytest.raises(ApiError, match=field):
+        api.create(policy(unique("q"), budgets=[{"name": "b", "resource": "cpu", "hours": 1} | spec]))
