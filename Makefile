@@ -4,7 +4,7 @@ VENV ?= .venv
 E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue bench format generate clean browser
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage bench format generate clean browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -40,6 +40,9 @@ soak: $(VENV)/.dev ## Do 1,000 faults under a load of real Jobs and Pods (SOAK="
 
 soak-multikueue: $(VENV)/.dev ## Do 200 faults between a manager and two workers (SOAK="--seed 1")
 	$(BIN)/python -m e2e.multikueue.soak $(SOAK)
+
+soak-usage: $(VENV)/.dev ## Check the usage ledger through 100 kills and leader changes (SOAK="--seed 1")
+	$(BIN)/python -m e2e.faults.usage_soak $(SOAK)
 
 bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)

@@ -103,6 +103,7 @@ def main():
         "--cap", type=float, default=3600, help="end tree and the runner's scenarios after these seconds"
     )
     parser.add_argument("--only", choices=[*BOTH, contenders.LIMIT], help="run just this contender")
+    parser.add_argument("--usage", metavar="INTERVAL", help="keep the usage ledger, with a flushInterval such as 60s")
     parser.add_argument("--results", type=Path, help="a JSON file of runs to add to, so that a long job can be split")
     parser.add_argument("--chart", type=Path, help="where to write an SVG chart of the ratios")
     options = parser.parse_args()

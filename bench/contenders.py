@@ -85,8 +85,9 @@ def staged(contender, options, *, fair_sharing=False, lease=False, visibility=Fa
             installation.install(plane)
         if contender == SLUICEWAY:
             installation.create_default_namespace(plane)
+            usage = {"sluiceway": {"usage": {"enable": True, "flushInterval": options.usage}}} if options.usage else {}
             file = Path(logs, "config.yaml")
-            file.write_text(yaml.safe_dump(_CONFIGURATION | (_FAIR_SHARING if fair_sharing else {})))
+            file.write_text(yaml.safe_dump(_CONFIGURATION | (_FAIR_SHARING if fair_sharing else {}) | usage))
             flags = ["--leader-elect" if lease else "--no-leader-elect"]
             stage.operator = local_operator.LocalOperator(plane, file, flags=flags, visibility=visibility)
             stage.operator.start()

@@ -25,8 +25,8 @@ CONFIG = {
 
 
 class Replica(local_operator.LocalOperator):
-    def __init__(self, plane, proxy, name):
-        super().__init__(plane, clusters.config_file(CONFIG, plane.state), name=name, flags=())
+    def __init__(self, plane, proxy, name, config):
+        super().__init__(plane, clusters.config_file(config, plane.state), name=name, flags=())
         self.kubeconfig = plane.state / f"{name}.kubeconfig"
         self.serving = False
         self._proxy = proxy
@@ -72,8 +72,9 @@ class Replica(local_operator.LocalOperator):
 class Replicas:
     """The veteran is never ended by a fault, so that its memory shows what all the faults together have left."""
 
-    def __init__(self, plane, proxy):
-        self.veteran, self.other = self.both = Replica(plane, proxy, "veteran"), Replica(plane, proxy, "other")
+    def __init__(self, plane, proxy, more_config):
+        self.both = tuple(Replica(plane, proxy, name, CONFIG | more_config) for name in ("veteran", "other"))
+        self.veteran, self.other = self.both
         self._plane, self._proxy = plane, proxy
         address = loopback.HOST, loopback.claim_port()
         self._service = forwarder.Forwarder(address, self._backends)

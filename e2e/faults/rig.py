@@ -20,7 +20,7 @@ class Stuck(AssertionError):
 
 
 class Rig:
-    def __init__(self, stack, cluster, seed, *, placed):
+    def __init__(self, stack, cluster, seed, config, *, placed):
         def closing(thing):
             return stack.enter_context(contextlib.closing(thing))
 
@@ -32,7 +32,7 @@ class Rig:
         self.api_server.wait_until_ready()
         self.proxy = closing(proxy.Proxy(self.plane, self.api_server.url))
         self.watcher = closing(watcher.Watcher(closing(client.Client(cluster.kubeconfig)), self._logs / "history.log"))
-        self.replicas = closing(replicas.Replicas(self.plane, self.proxy))
+        self.replicas = closing(replicas.Replicas(self.plane, self.proxy, config))
         self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log", placed=placed))
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
         self.api.create(nodes.node(NODE, load.NODE_LABELS))
@@ -152,8 +152,8 @@ class Rig:
 
 
 @contextlib.contextmanager
-def running(logs, seed, *, placed=False):
+def running(logs, seed, config=None, *, placed=False):
     """With `placed`, some of the jobs are placed in racks."""
     with contextlib.ExitStack() as stack:
         cluster = clusters.private(logs, start_operator=False, controllers=False, with_nodes=False)
-        yield Rig(stack, stack.enter_context(cluster), seed, placed=placed)
+        yield Rig(stack, stack.enter_context(cluster), seed, config or {}, placed=placed)

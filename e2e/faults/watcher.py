@@ -20,6 +20,7 @@ class Watcher:
     def __init__(self, api, log):
         """Start it before anything else is created. `log` gets a line for each change."""
         self.ledger = ledger.Ledger()
+        self.listeners = []  # each gets what the ledger gets, with the time at which it was heard of
         self._api, self._log = api, log
         self._now = {kind: {} for kind in ledger.KINDS}
         self._seen = dict.fromkeys(ledger.KINDS, _version(api.request("GET", api.path("Pod")).json()))
@@ -60,6 +61,8 @@ class Watcher:
         with self._log.open("a") as log:
             for moment, body, deleted in due:
                 self.ledger.enter(body["kind"], body, deleted=deleted)
+                for listener in self.listeners:
+                    listener(moment, body, deleted=deleted)
                 print(_version(body), f"{moment:.3f}", reading.summary(body["kind"], body), "GONE" * deleted, file=log)
 
     def close(self):

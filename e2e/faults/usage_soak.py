@@ -1,0 +1,99 @@
+"""`python -m e2e.faults.usage_soak`: whether the usage ledger stays true through kills and leader changes."""
+
+import argparse
+import collections
+import random
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from e2e.faults import catalogue, reading, rig
+from e2e.support import commands
+from e2e.support.api import holds
+from e2e.support.waiting import wait_for
+
+CONFIG = {"sluiceway": {"usage": {"enable": True, "flushInterval": "10s"}}}
+ROUND = 10
+MOST_DIFFERENCE = 0.01
+
+
+class Stopwatch:
+    """Sums CPU-seconds by its own clock, from when it hears of each change. It shares no code with the operator."""
+
+    def __init__(self):
+        self.used, self.preempted = collections.Counter(), collections.Counter()
+        self.runs = 0
+        self._running = {}
+
+    def hear(self, moment, body, *, deleted):
+        if body["kind"] != "Workload":
+            return
+        uid, queue = body["metadata"]["uid"], body["spec"]["queueName"]
+        cpus = 0 if deleted or not holds(body, "Admitted") else reading.reserved(body)
+        run = self._running.pop(uid, None)
+        if run:
+            queue, held, since, so_far, preempted = run
+            so_far += held * (moment - since)
+            self.used[queue] += held * (moment - since)
+            self.preempted[queue] += so_far * (preempted and not cpus)
+        if cpus:
+            self.runs += not run
+            self._running[uid] = queue, cpus, moment, so_far if run else 0, bool(holds(body, "Preempted"))
+
+
+def kill_leader(tested, pick):
+    time.sleep(pick.uniform(0.5, 4))
+    leader = tested.replicas.leader()
+    leader.stop(signal.SIGKILL)
+    leader.start_again()
+    tested.plane.processes.wait_until(lambda: tested.metrics().samples("sluiceway_usage_unwritten_seconds"), "a leader")
+
+
+def kill_both(tested, pick):
+    time.sleep(pick.uniform(0.5, 4))
+    for replica in tested.replicas.both:
+        replica.stop(signal.SIGKILL)
+    for replica in tested.replicas.both:
+        replica.start_again()
+
+
+UPHEAVALS = [kill_leader] * 6 + [kill_both, catalogue.hand_over, catalogue.freeze_leader, catalogue.land_after_the_term]
+NUISANCES = [catalogue.lose_replies, catalogue.land_late, catalogue.refuse_with_409, catalogue.fail_with_5xx] * 2
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=100, help=f"rounded up to a multiple of {ROUND}")
+    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
+    options = parser.parse_args()
+    logs, pick, stopwatch = Path(tempfile.mkdtemp(prefix="sluiceway-soak-")), random.Random(options.seed), Stopwatch()
+    print(f"Seed {options.seed}. The logs are in {logs}.")
+    with rig.running(logs, options.seed, CONFIG) as tested:
+        tested.watcher.listeners.append(stopwatch.hear)
+        for done in range(ROUND, options.faults + ROUND, ROUND):
+            catalogue.strike(tested, pick.sample(UPHEAVALS, ROUND), NUISANCES, f"{options.seed}/{done}")
+            tested.watcher.catch_up()
+            print(f"{done:5} kills and leader changes {stopwatch.runs:6} runs", flush=True)
+        tested.verify_at_rest()
+        tested.remove("parked")
+        wait_for(lambda: tested.metrics().samples("sluiceway_usage_unwritten_seconds")[0].value == 0)
+        tested.watcher.catch_up()
+        rows = commands.data(tested.plane.kubeconfig, "usage", "-A", "--period=2d", "--by=cluster-queue")["items"]
+        print(f"UsageRecords: {len(tested.api.list('UsageRecord'))}")
+    sys.exit(_compare({row["clusterQueue"]: row for row in rows if row["resource"] == "cpu"}, stopwatch))
+
+
+def _compare(rows, stopwatch):
+    print(f"{'CPU-seconds':12}{'ledger':>10}{'checker':>10}{'preempted':>12}{'checker':>10}")
+    for queue, row in rows.items():
+        used, lost = row["hours"] * 3600, row["preemptedHours"] * 3600
+        print(f"{queue:12}{used:10.0f}{stopwatch.used[queue]:10.0f}{lost:12.0f}{stopwatch.preempted[queue]:10.0f}")
+    difference = sum(row["hours"] for row in rows.values()) * 3600 / stopwatch.used.total() - 1
+    print(f"The ledger differs from the checker by {difference:+.2%}.")
+    return "That is more than 1%." if abs(difference) > MOST_DIFFERENCE else None
+
+
+if __name__ == "__main__":
+    main()
