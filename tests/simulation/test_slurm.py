@@ -58,6 +58,14 @@ def test_as_people_save_it(saved):
     assert plain(read(saved(MONTH))) == plain(read(MONTH))
 
 
+@pytest.mark.parametrize("delimiter", ";\t,|")
+def test_as_a_spreadsheet_saves_it(delimiter):
+    saved = "".join(
+        delimiter.join(f'"{cell}"' for cell in line.split("|")) + "\n" for line in (HEADER + JOB).splitlines()
+    )
+    assert plain(read(saved)) == plain(read(HEADER + JOB))
+
+
 def test_other_columns_do_as_well():
     (job,) = read("JobIDRaw|Partition|Submit|Start|End|TimelimitRaw|NCPUS|NNodes\n5|gpu|100|200|260|2|8|4\n").jobs
     assert (job.queue, job.submit, job.run_seconds, job.limit, job.pod_sets[0].count) == ("gpu", 100, 60, 120, 4)
@@ -76,6 +84,7 @@ def test_what_no_queue_covers_is_not_asked_for():
         ("JobID    JobName  Partition  AllocCPUS\n----- ----\n", "line 1: sacct cuts its columns short"),
         (HEADER + JOB.replace("1-02:03:04", "soon"), "line 2: elapsed 'soon' is not a time"),
         (HEADER + JOB.replace("1.50G", "lots"), "line 2: alloctres .* holds no amount"),
+        (HEADER + JOB.replace(T0, "46027.4"), "line 2: submit .* day number"),
         (HEADER + "7|train\n", "line 2: has 2 fields, and the header has 11"),
     ],
 )

@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from sluiceway.api import quantity, strict
 from sluiceway.simulation import traces
 
+DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
+
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 _SPACED = re.compile(r"[+-]?[0-9]{1,3}([ '\u2019\u00a0\u202f][0-9]{3})+([.,][0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")

@@ -33,7 +33,6 @@ _RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
 _ROWS_ABOVE_HEADER = 20
 _LINES_ABOVE_HEADER = 10_000  # blank ones included
-_DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
 
 
 def read(
@@ -63,7 +62,7 @@ def read(
         if len(kinds_of_time) > 1:
             raise traces.InputError(f"line {line}: submit mixes dates and seconds")
         trace.jobs.append(job)
-    if kinds_of_time == {False} and all(_DAY_NUMBERS[0] <= moment < _DAY_NUMBERS[1] for moment in moments):
+    if kinds_of_time == {False} and all(cells.DAY_NUMBERS[0] <= moment < cells.DAY_NUMBERS[1] for moment in moments):
         if any(moment % 1 for moment in moments):
             raise traces.InputError(
                 "submit seems to hold a spreadsheet's day numbers; format it as dates, or round it if it is seconds"

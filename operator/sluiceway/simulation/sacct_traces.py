@@ -1,12 +1,14 @@
 """Traces as Slurm's `sacct --parsable2` prints them: a header, and then a job or one of its steps on each line."""
 
+import csv
 import dataclasses
+import functools
 import itertools
 import math
 import re
 from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from sluiceway.simulation import cells, traces
 
@@ -48,15 +50,15 @@ def read(content: bytes, covered: Collection[str], spelling: cells.Reader) -> tr
     header = _header(content)
     assert header is not None
     for needed in _ID, _SUBMIT, _RUN:
-        if not set(needed) & set(header[1]) - (set() if "start" in header[1] else {"end"}):
+        if not set(needed) & set(header.titles) - (set() if "start" in header.titles else {"end"}):
             name = {_ID[0]: "JobID", _SUBMIT[0]: "Submit", _RUN[0]: "Elapsed"}[needed[0]]
-            raise traces.InputError(f"line {header[0]}: has no column {name}; make the file with: {_COMMAND}")
+            raise traces.InputError(f"line {header.line}: has no column {name}; make the file with: {_COMMAND}")
     gpus = [name for name in covered if name.endswith("/gpu")]
     names = {"cpu": "cpu", "mem": "memory", "gres/gpu": gpus[0] if len(gpus) == 1 else "nvidia.com/gpu"}
     trace, ignored = traces.Trace(foreign_queues=True), set[str]()
     reader = dataclasses.replace(spelling, decimal_mark=".")
     jobs: dict[tuple[str, ...], tuple[traces.Submission | None, str]] = {}
-    for row in _rows(content, *header):
+    for row in _rows(content, header):
         if "." not in row.text(*_ID):  # or it is a step, which runs within its job's allocation
             asked = {names[name]: amount for name, amount in row.amounts().items() if amount and name in names}
             ignored |= asked.keys() - covered
@@ -85,7 +87,7 @@ class _Row:
         """With a remark on what was left out or assumed."""
 
         def moment(*titles: str) -> int | None:
-            return self._value(titles, lambda cell: int(reader.moment(cell)[0]))
+            return self._value(titles, functools.partial(_moment, reader))
 
         start, end, state = moment("start"), moment("end"), self.text("state").upper()
         seconds = self._value(("elapsedraw",), lambda cell: reader.whole(cell, 0))
@@ -150,6 +152,13 @@ def _size(cell: str, usual_unit: str = "") -> int:
     return math.ceil(Fraction(size[1]) * (1 << 10 * " KMGTP".index(size[2] or usual_unit or " ")))
 
 
+def _moment(reader: cells.Reader, cell: str) -> int:
+    seconds, dated = reader.moment(cell)
+    if not dated and cells.DAY_NUMBERS[0] <= seconds < cells.DAY_NUMBERS[1]:
+        raise ValueError("seems to be a spreadsheet's day number; format it as a date")
+    return int(seconds)
+
+
 def _duration(cell: str) -> int:
     if not (clock := _CLOCK.fullmatch(cell)):
         raise ValueError("is not a time such as 05:00, 1:30:00 or 2-00:00:00")
@@ -157,33 +166,52 @@ def _duration(cell: str) -> int:
     return min(seconds, traces.LONGEST)
 
 
-def _header(content: bytes) -> tuple[int, list[str]] | None:
+class _Header(NamedTuple):
+    line: int
+    titles: list[str]
+    split: Callable[[str], list[str]]
+
+
+def _header(content: bytes) -> _Header | None:
     for line, text in enumerate(itertools.islice(traces.lines(content, only_utf_8=False), _LINES_ABOVE_HEADER), 1):
-        titles = [cell.lower() for cell in _cells(text)]
-        if len(titles) > 1 and {*_TRES, *_CPUS} & set(titles) and not any(map(_OF_OUR_CSV.fullmatch, titles)):
-            return line, titles
-        if {"jobid"} < (words := set(text.lower().split())) and {*_TRES, *_CPUS} & words and "cpu" not in words:
+        for delimiter in "|;\t,":
+            split = functools.partial(_cells, delimiter=delimiter, quoted=delimiter != "|" or text.startswith('"'))
+            titles = _titles(split(text))
+            if len(titles) > 1 and {*_TRES, *_CPUS} & set(titles):
+                return None if any(map(_OF_OUR_CSV.fullmatch, titles)) else _Header(line, titles, split)
+        if {"jobid"} < (words := set(text.lower().split())) and {*_TRES, *_CPUS} & words:
             raise traces.InputError(
                 f"line {line}: sacct cuts its columns short in this form; make the file with: {_COMMAND}"
             )
     return None
 
 
-def _rows(content: bytes, header_line: int, titles: list[str]) -> Iterator[_Row]:
+def _rows(content: bytes, header: _Header) -> Iterator[_Row]:
     """sacct does not escape a bar in free text, so the columns after that are counted from the end."""
+    titles = header.titles
     free = [place for place, title in enumerate(titles) if title in _FREE_TEXT]
     can_tell = free and not _READ.intersection(titles[free[0] : free[-1]])
     for line, text in enumerate(traces.lines(content, only_utf_8=False), 1):
-        row = _cells(text)
-        if line <= header_line or not any(row) or row[0].startswith("#") or [cell.lower() for cell in row] == titles:
+        row = header.split(text)
+        if line <= header.line or not any(row) or row[0].startswith("#"):
             continue
-        if len(row) > len(titles) and can_tell:
+        if len(row) > len(titles) and can_tell and "|" in text:
             del row[free[0] : free[0] + len(row) - len(titles)]
         if len(row) != len(titles):
             hint = f"; leave {titles[free[0]]} out of --format, since it can hold a | or a line break" if free else ""
             raise traces.InputError(f"line {line}: has {len(row)} fields, and the header has {len(titles)}{hint}")
-        yield _Row(line, dict(zip(titles, row, strict=True)))
+        if _titles(row[:2]) != titles[:2]:
+            yield _Row(line, dict(zip(titles, row, strict=True)))
 
 
-def _cells(text: str) -> list[str]:
-    return [cell.strip() for cell in text.split("|")]
+def _cells(text: str, delimiter: str, *, quoted: bool) -> list[str]:
+    """sacct quotes nothing, but a spreadsheet that saves its output does."""
+    try:
+        row = next(csv.reader([text], delimiter=delimiter), []) if quoted else text.split(delimiter)
+    except csv.Error:
+        return [text]
+    return [cell.strip() for cell in row]
+
+
+def _titles(row: list[str]) -> list[str]:
+    return [re.sub(r"[\s_]", "", cell.lower()) for cell in row]
