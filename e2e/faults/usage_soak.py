@@ -30,7 +30,7 @@ class Stopwatch:
     def hear(self, moment, body, *, deleted):
         if body["kind"] != "Workload":
             return
-        uid, queue = body["metadata"]["uid"], body["spec"]["queueName"]
+        uid, queue = body["metadata"]["uid"], body["spec"].get("queueName")
         cpus = 0 if deleted or not holds(body, "Admitted") else reading.reserved(body)
         run = self._running.pop(uid, None)
         if run:

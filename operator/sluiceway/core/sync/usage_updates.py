@@ -6,7 +6,9 @@ from sluiceway.core.inputs.usage_specs import STOP, USE_IDLE_QUOTA
 from sluiceway.core.policy import budgets
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import backlog
+from sluiceway.core.usage import tally
 
 
 def follow_record(state: ClusterState, change: catalog.Change) -> None:
@@ -22,6 +24,15 @@ def follow_record(state: ClusterState, change: catalog.Change) -> None:
     awaiting = ledger.accounts[record.local_key].awaited_by
     state.due_writes.update(dict.fromkeys(awaiting))
     awaiting.clear()
+
+
+def _is_over(queue: ClusterQueueState, workload: WorkloadState) -> bool:
+    """As of the latest review. One that merely has too little left for its declared run time is not found here."""
+    return any(
+        queue.low_budgets.get((budget.name, tally.subject(budget.scope, workload.local_key, workload.record.submitter)))
+        for budget in queue.policy.budgets
+        if budget.when_spent == USE_IDLE_QUOTA
+    )
 
 
 def review_budgets(state: ClusterState, queue: ClusterQueueState) -> None:
@@ -42,9 +53,9 @@ def review_budgets(state: ClusterState, queue: ClusterQueueState) -> None:
     if STOP in ran_out:
         state.due_writes.update(dict.fromkeys(queue.reserving))
     if USE_IDLE_QUOTA in ran_out:
-        backlog.add(state, (workload for each in queue.pending.in_order() for workload in each.members))
-    else:
-        backlog.add(state, queue.over_budget.values())
+        waiting = (workload for each in queue.pending.in_order() for workload in each.members)
+        backlog.add(state, (each for each in waiting if not each.standing.over_budget and _is_over(queue, each)))
+    backlog.add(state, (each for each in queue.over_budget.values() if not _is_over(queue, each)))
     if renewed and queue.tree:
         queue.tree.wakeups.stale[queue] = None
         state.mark_dirty(queue, freed=True)
