@@ -2,6 +2,7 @@
 
 import pytest
 
+from sluiceway.core.requests import charges
 from tests.core import builders, driver
 
 ROOMY = {"cpu": 100, "memory": "100Gi", "credits": 1000, "example.com/gpu": 100}
@@ -166,3 +167,8 @@ def test_only_index_labels_are_no_topology_request(request_, admitted):
     world.apply(builders.workload("w", "q", podSets=[builders.pod_set({"cpu": 1}, topologyRequest=request_)]))
     assert world.running() == ({"w"} if admitted else set())
     assert admitted or "none of its flavors has a topology" in world.reason("w")
+
+
+def test_flavors_of_one_resource_add_up():
+    usage = {("spot", "cpu"): 2, ("reserved", "cpu"): 3, ("spot", "memory"): 7}
+    assert charges.by_resource(usage) == {"cpu": 5, "memory": 7}

@@ -14,6 +14,7 @@ from sluiceway.controller.checks import check_states, served_checks
 from sluiceway.controller.checks.multikueue import fleet
 from sluiceway.controller.jobs import pod_index, store, writer
 from sluiceway.controller.watch import census
+from sluiceway.core.requests import charges
 from sluiceway.jobs import replica_groups, settings
 from sluiceway.kube import client
 from sluiceway.metrics import snapshots, worker_stats
@@ -141,7 +142,7 @@ class _Controller:
         job = self._job_of(workload)
         return Dispatch(
             workload=workload,
-            requests={resource: amount for (_, resource), amount in entry.charge.usage.items()} if entry.charge else {},
+            requests=charges.by_resource(entry.charge.usage) if entry.charge else {},
             state=state,
             clusters=self._fleet.clusters_of(served[state.name]) if state else None,
             job=job,
