@@ -617,7 +617,7 @@ spec:
                   - priority
                 maxItems: 5
               pastRuns:
-                description: Its latest evicted runs, for the usage ledger. Kueue has no such field.
+                description: Its latest runs, for the usage ledger. Kueue has no such field.
                 type: array
                 items:
                   type: object
@@ -631,9 +631,12 @@ spec:
                       type: string
                       format: date-time
                     end:
-                      description: When it gave the quota back.
+                      description: When it gave the quota back, or a part of it.
                       type: string
                       format: date-time
+                    ranOn:
+                      description: Whether only some Pods ended then, and the others ran on.
+                      type: boolean
                     preempted:
                       description: Whether a preemption ended it.
                       type: boolean
@@ -1327,7 +1330,7 @@ spec:
                   - priority
                 maxItems: 5
               pastRuns:
-                description: Its latest evicted runs, for the usage ledger. Kueue has no such field.
+                description: Its latest runs, for the usage ledger. Kueue has no such field.
                 type: array
                 items:
                   type: object
@@ -1341,9 +1344,12 @@ spec:
                       type: string
                       format: date-time
                     end:
-                      description: When it gave the quota back.
+                      description: When it gave the quota back, or a part of it.
                       type: string
                       format: date-time
+                    ranOn:
+                      description: Whether only some Pods ended then, and the others ran on.
+                      type: boolean
                     preempted:
                       description: Whether a preemption ended it.
                       type: boolean

@@ -152,6 +152,25 @@ def test_one_user_cannot_fill_the_queue(api, unique, people, tmp_path):
     wait_for_equal(lambda: sorted(pod["metadata"]["name"][:2] for pod in queueing.running_pods(api)), ["a1", "b1"])
 
 
+def test_a_running_job_that_is_deleted_is_counted_before_its_workload_goes(api, unique, people):
+    ada, _ = people
+    queueing.Queue(api, unique, cpu=1)
+    ada.create(manifests.job("first", "q"))
+    queueing.wait_for_running_pods(api, 1)
+    ada.create(manifests.job("second", "q"))
+
+    def counted_until():
+        records = (each for each in api.list("UsageRecord") if each["metadata"]["name"].startswith(f"{api.namespace}."))
+        return max((times.seconds(each["spec"]["countedUntil"]) for each in records), default=0)
+
+    wait_for(counted_until)
+    deleted_at = int(time.time())
+    ada.delete("Job", "first")
+    wait_for(lambda: not any("first" in each["metadata"]["name"] for each in api.list("Workload")))
+    assert counted_until() >= deleted_at
+    wait_for_equal(lambda: [pod["metadata"]["name"][:6] for pod in queueing.running_pods(api)], ["second"])
+
+
 def test_a_budget_runs_out_and_the_usage_outlives_the_job_and_the_operator(
     cluster, release, api, unique, people, tmp_path
 ):

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from sluiceway.api import days, limits, models, usage_records
+from sluiceway.core.inputs.job_report import JobReport
 from tests.core import builders as b
 from tests.core import driver
 from tests.core.driver import USAGE, World
@@ -91,6 +92,45 @@ def test_a_finished_workload_stays_until_it_is_counted_but_not_for_ever():
     assert not world.workloads()
 
 
+def vacate(world, name):
+    """As the job's controller does once the Pods are gone."""
+    record = world.manager.named(b.NAMESPACE, name).record
+    return world.manager.keep_for_ledger(record.uid, record.version)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_deleted_workload_frees_its_quota_at_once_and_stays_until_it_is_counted(restarts):
+    world = World(*b.queue("q", {"cpu": 2}), b.of_user("ada", with_finalizer(b.workload("a", "q", 2))), **USAGE)
+    world.apply(b.workload("next", "q", 2))
+    world.delete("Workload", "a")
+    world.wait(99)
+    assert world.running() == {"a"}  # its Pods are not known to be gone
+    assert vacate(world, "a")
+    world.settle()
+    assert world.running() == {"next"} and "a" in world.workloads()
+    if restarts:
+        world.restart()
+        assert vacate(world, "a")
+    flush(world)
+    assert stored(world)["ada"] == 2 * 100 and "a" not in world.workloads()
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+def test_pods_that_finished_early_count_until_they_did(restarts):
+    world = World(*b.queue("q", {"cpu": 3}, preemption=PREEMPTS), **USAGE)
+    world.apply(b.of_user("ada", with_finalizer(b.workload("a", "q", count=3))))
+    for done in (1, 2):
+        world.wait(10)
+        world.manager.report(world.manager.named(b.NAMESPACE, "a").uid, JobReport(reclaimable={"main": done}))
+        world.settle()
+    world.wait(9)
+    world.apply(b.workload("high", "q", 3, priority=1))
+    if restarts:
+        world.restart()
+    flush(world)
+    assert (stored(world)["ada"], stored(world, "preempted")) == (30 + 20 + 10, {"ada": 30})
+
+
 def test_a_former_leader_cannot_count_it_again():
     world = World(*b.queue("q", {"cpu": 1}), b.workload("w", "q"), **USAGE)
     world.wait(100)
@@ -150,7 +190,7 @@ def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_wr
         for name in world.running():
             expected[sizes[name][0]] += sizes[name][1] * seconds
         world.wait(seconds)
-        match pick.choice(("submit", "submit", "submit", "finish", "finish", "flush", "restart")):
+        match pick.choice(("submit", "submit", "submit", "finish", "delete", "flush", "restart")):
             case "submit":
                 user, size = sizes[f"w{step}"] = pick.choice(("ada", "bob")), pick.randint(1, 4)
                 workload = b.workload(f"w{step}", pick.choice("ab"), size, priority=pick.randrange(3))
@@ -158,6 +198,10 @@ def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_wr
             case "finish" if world.running():
                 world.finish(name := pick.choice(sorted(world.running())))
                 world.delete("Workload", name)
+            case "delete" if world.running():
+                world.delete("Workload", name := pick.choice(sorted(world.running())))
+                world.deliver()
+                assert vacate(world, name)
             case "flush":
                 for writer in pick.sample([world.manager, world.new_manager()], 2):
                     world.write_usage(writer)

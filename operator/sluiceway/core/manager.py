@@ -337,9 +337,15 @@ class Manager(ClusterState):
             if others := tuple(uid for uid in self._by_owner.pop(owner) if uid != record.uid):
                 self._by_owner[owner] = others
 
-    def awaits_ledger(self, uid: str) -> bool:
-        """Whether the Workload must keep its finalizer for now. The manager removes that itself in the end."""
-        return uid in self.workloads and metering.must_stay(self, self.workloads[uid])
+    def keep_for_ledger(self, uid: str, version: int) -> bool:
+        """Its job is done with this version. True if the finalizer must stay for now; the manager then removes it."""
+        workload = self.workloads.get(uid)
+        if workload is None or workload.record.version != version:
+            return False
+        keep = bool(workload.metered and workload.record.deleting) or metering.must_stay(self, workload)
+        if keep:
+            workload.vacated, self.due_writes[uid] = workload.record.deleting, None
+        return keep
 
     def _review_budgets(self) -> None:
         """One queue at a time, since at midnight all are due."""

@@ -100,7 +100,8 @@ class HeldAmount(Model, frozen=True, kw_only=True):
 class PastRun(Model, frozen=True, kw_only=True):
     cluster_queue: Annotated[str, doc("Whose quota it held.", maxLength=253)]
     start: Annotated[Time, doc("When it was admitted.")]
-    end: Annotated[Time, doc("When it gave the quota back.")]
+    end: Annotated[Time, doc("When it gave the quota back, or a part of it.")]
+    ran_on: Annotated[bool, doc("Whether only some Pods ended then, and the others ran on.")] = False
     preempted: Annotated[bool, doc("Whether a preemption ended it.")] = False
     usage: Annotated[tuple[HeldAmount, ...], doc("What it held at the end.")] = ()
 
@@ -147,7 +148,7 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     ] = ()
     past_runs: Annotated[
         tuple[PastRun, ...],
-        doc("Its latest evicted runs, for the usage ledger. Kueue has no such field.", maxItems=limits.PAST_RUNS),
+        doc("Its latest runs, for the usage ledger. Kueue has no such field.", maxItems=limits.PAST_RUNS),
     ] = ()
     over_budget: Annotated[
         str | None, doc("The spent budget for which it runs on idle quota. Kueue has no such field.", maxLength=63)

@@ -46,7 +46,7 @@ class Writer:
         self._runtime.events.post(subject, notice.reason, notice.message, warning=notice.warning)
 
     async def _send(self, write: plans.Write) -> None:
-        if self._runtime.manager.ledger and _releases(write) and self._runtime.manager.awaits_ledger(write.uid):
+        if self._runtime.manager.ledger and _releases(write) and self._kept_for_ledger(write):
             return
         first_start = write.starts and write.uid not in self._starts_sent
         if write.starts:
@@ -69,6 +69,10 @@ class Writer:
         if write.notice:
             self.post(write.notice)
             self._measure(write, write.notice.about)
+
+    def _kept_for_ledger(self, write: plans.Write) -> bool:
+        self._runtime.kick()
+        return self._runtime.manager.keep_for_ledger(write.uid, int(write.body["metadata"]["resourceVersion"]))
 
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)

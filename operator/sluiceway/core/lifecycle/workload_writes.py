@@ -16,6 +16,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import metering, node_claims
+from sluiceway.core.usage.ledger import Ledger
 
 _REQUEUED_AT_ONCE = ("Preempted", evictions.NODE_FAILURES, evictions.PODS_OUTGREW_QUOTA, evictions.BUDGET_SPENT)
 
@@ -29,8 +30,8 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
         _revise(state, workload, draft)
         provisioning.revise(draft, state.catalog)
         slice_handover.revise(state, workload, draft)
-        if state.ledger and record.status.admission and draft.status.admission is None:
-            draft.update(past_runs=metering.past_runs(state.ledger, workload, draft.now))
+        if state.ledger and record.status.admission:
+            _note_run(state.ledger, workload, draft)
         write = _status_write(draft) or _spec_write(state, workload, draft)
         if write is None and workload.charge is None and workload.pending_reason and workload.pending_reason.message:
             stored = record.condition(conditions.QUOTA_RESERVED)
@@ -46,6 +47,22 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
     if draft.next_look is not None:
         state.timers.set((timers.WORKLOAD, workload.uid), draft.next_look)
     return write
+
+
+def _note_run(ledger: Ledger, workload: WorkloadState, draft: Draft) -> None:
+    """The write that gives quota back says what was held. A deleted workload's quota does not wait for the ledger."""
+    record = workload.record
+    if _is_vacated(workload) and draft.status.admission and not draft.is_true(conditions.FINISHED):
+        draft.release("Pending", "The workload is being deleted")
+    runs_on = draft.status.admission is not None
+    if not runs_on or draft.status.reclaimable_pods != record.status.reclaimable_pods:
+        draft.update(past_runs=metering.past_runs(ledger, workload, draft.now, runs_on=runs_on))
+
+
+def _is_vacated(workload: WorkloadState) -> bool:
+    record = workload.record
+    held = record.deleting and names.IN_USE_FINALIZER in record.finalizers
+    return held and (workload.vacated or not charges.has_job_controller(record))
 
 
 def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
@@ -219,8 +236,8 @@ def _spec_write(state: ClusterState, workload: WorkloadState, draft: Draft) -> w
         return _write(record, writes.Action.PATCH, {"spec": {"active": False}})
     if workload.new_priority is not None:
         return _write(record, writes.Action.PATCH, {"spec": {"priority": workload.new_priority}})
-    if record.deleting and not charges.has_job_controller(record):
-        return _drop_finalizer(record)
+    if _is_vacated(workload):
+        return None if _awaits_ledger(state, workload, draft) else _drop_finalizer(record)
     evicted = record.is_true(conditions.EVICTED)
     expirable = retention is not None and record.owners and not workload.expired and phases.deactivation_cause(record)
     if expirable and evicted and draft.passed(conditions.since(evicted) + (retention or 0)):
@@ -232,10 +249,7 @@ def _after_finish(
     state: ClusterState, workload: WorkloadState, draft: Draft, finished: models.Condition
 ) -> writes.Write | None:
     record, retention = workload.record, state.config.object_retention_policies.workloads.after_finished
-    if metering.must_stay(state, workload):
-        assert state.ledger is not None
-        state.ledger.accounts[workload.local_key].awaited_by.add(workload.uid)
-        draft.passed(metering.patience_ends(state.ledger, workload))
+    if _awaits_ledger(state, workload, draft):
         return None
     if write := _drop_finalizer(record):
         return write
@@ -243,6 +257,16 @@ def _after_finish(
     if expirable and draft.passed(conditions.since(finished) + (retention or 0)):
         return _write(record, writes.Action.DELETE)
     return None
+
+
+def _awaits_ledger(state: ClusterState, workload: WorkloadState, draft: Draft) -> bool:
+    if not (state.ledger and metering.must_stay(state, workload)):
+        return False
+    state.ledger.accounts[workload.local_key].awaited_by.add(workload.uid)
+    if workload.record.deleting:
+        state.ledger.hurry(workload.local_key)
+    draft.passed(metering.patience_ends(state.ledger, workload))
+    return True
 
 
 def _drop_finalizer(record: records.Workload) -> writes.Write | None:

@@ -1,7 +1,7 @@
 """Telling the ledger what each workload holds, from its stored admission until it is released, finished or gone.
 
 Times are those stored in the Workload, so every replica counts the same, and a new process can work out again what was
-not yet written to the ledger. For that a Workload keeps its latest runs, and once finished its finalizer.
+not yet written. For that a Workload keeps its latest runs, and its finalizer until they are counted.
 """
 
 from collections.abc import Iterator
@@ -23,6 +23,7 @@ class _Run(NamedTuple):
     start: int
     end: int
     preempted: bool
+    ran_on: bool = False
 
 
 def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: int, *, gone: bool = False) -> None:
@@ -35,33 +36,40 @@ def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: in
         return
     ended = list(_ended_runs(record)) if record.status.past_runs or record.status.admission else []
     if metered:
-        stored = next((run for run in reversed(ended) if run.start == metered.start), None)
+        stored = next((run for run in reversed(ended) if run.start == metered.start and not run.ran_on), None)
         end = min(stored.end, now) if stored else now
         if state.leading:  # the write that ended it may have taken longer than the ledger waits
             end = max(end, min(now, ledger.account(metered.holder.local).proposed_until + 1))
         end = _stop(ledger, workload, end)
         if stored.preempted if stored else _is_preempted(record):
             ledger.lose(metered.holder, metered.usage, min(metered.start, end), end)
-    for run in ended:  # this process never saw them run
-        since, end = max(run.start, workload.metered_until), min(run.end, now)
-        if since < end and record.queue_name:
-            holder = Holder(workload.local_key, run.queue, record.submitter)
-            ledger.step(holder, run.usage, since, 1)
-            ledger.step(holder, run.usage, end, -1)
-            if run.preempted and since == run.start:
-                ledger.lose(holder, run.usage, since, end)
-            workload.metered_until = end
+    _count_unseen(ledger, workload, ended if record.queue_name else [], now)
     if charge and start is not None and record.queue_name:
         _start(ledger, workload, charge, start, now)
     if (gone or record.deleting) and _is_uncounted(ledger, workload):
         ledger.hurry(workload.local_key)
 
 
+def _count_unseen(ledger: Ledger, workload: WorkloadState, runs: list[_Run], now: int) -> None:
+    """The runs that ended before this process knew of them."""
+    seen_until = workload.metered_until
+    for run in runs:
+        since, end = max(run.start, workload.metered_until), min(run.end, now)
+        holder = Holder(workload.local_key, run.queue, workload.record.submitter)
+        if since < end:
+            ledger.step(holder, run.usage, since, 1)
+            ledger.step(holder, run.usage, end, -1)
+            workload.metered_until = end
+        if run.preempted and seen_until <= run.start < end:
+            ledger.lose(holder, run.usage, run.start, end)
+
+
 def must_stay(state: ClusterState, workload: WorkloadState) -> bool:
-    """A finished Workload is all that a new process could count its last run from."""
-    ledger = state.ledger
-    uncounted = ledger and workload.record.is_true(conditions.FINISHED) and _is_uncounted(ledger, workload)
-    return bool(ledger and uncounted and state.clock() < patience_ends(ledger, workload))
+    """A finished or deleted Workload is all that a new process could count its last run from."""
+    ledger, record = state.ledger, workload.record
+    if ledger is None or not (record.deleting or record.is_true(conditions.FINISHED)):
+        return False
+    return _is_uncounted(ledger, workload) and state.clock() < patience_ends(ledger, workload)
 
 
 def patience_ends(ledger: Ledger, workload: WorkloadState) -> float:
@@ -74,10 +82,10 @@ def _is_uncounted(ledger: Ledger, workload: WorkloadState) -> bool:
     return account is not None and account.has_uncounted and account.counted_until < workload.metered_until
 
 
-def past_runs(ledger: Ledger, workload: WorkloadState, now: float) -> tuple[models.PastRun, ...]:
-    """For the write that releases its quota: the run that ends, after the earlier ones that are still uncounted."""
+def past_runs(ledger: Ledger, workload: WorkloadState, now: float, *, runs_on: bool) -> tuple[models.PastRun, ...]:
+    """For a write that gives quota back: the run so far, after the earlier ones that are still uncounted."""
     record, metered = workload.record, workload.metered
-    if metered is None:
+    if metered is None or (runs_on and int(now) <= workload.metered_until):
         return record.status.past_runs
     counted_until = ledger.account(metered.holder.local).counted_until
     earlier = (run for run in record.status.past_runs if times.seconds(run.end) > counted_until)
@@ -85,7 +93,8 @@ def past_runs(ledger: Ledger, workload: WorkloadState, now: float) -> tuple[mode
         cluster_queue=metered.holder.queue,
         start=times.stamp(metered.start),
         end=times.stamp(now),
-        preempted=_is_preempted(record),
+        ran_on=runs_on,
+        preempted=_is_preempted(record) and not runs_on,
         usage=tuple(
             models.HeldAmount(flavor=flavor, resource=resource, amount=quantity.text(resource, amount))
             for (flavor, resource), amount in metered.usage.items()
@@ -115,7 +124,8 @@ def _ended_runs(record: records.Workload) -> Iterator[_Run]:
             usage = {(e.flavor, e.resource): max(0, quantity.amount(e.resource, e.amount)) for e in run.usage}
         except quantity.QuantityError:
             continue
-        yield _Run(run.cluster_queue, usage, int(times.seconds(run.start)), int(times.seconds(run.end)), run.preempted)
+        start, end = int(times.seconds(run.start)), int(times.seconds(run.end))
+        yield _Run(run.cluster_queue, usage, start, end, run.preempted, run.ran_on)
     finished, admission = record.is_true(conditions.FINISHED), record.status.admission
     if finished and admission and (admitted := record.is_true(conditions.ADMITTED)):
         start, end = int(conditions.since(admitted)), int(conditions.since(finished))

@@ -22,7 +22,7 @@ class Account:
         self.records: dict[int, UsageRecord] = {}  # by month
         self.counted_until = 0
         self.proposed_until = 0  # by this process's latest write, which may not have landed
-        self.awaited_by: set[str] = set()  # UIDs of finished Workloads that are kept until they are counted
+        self.awaited_by: set[str] = set()  # UIDs of Workloads that are kept until they are counted
         self._steps: _Changes = {}  # in the amounts that are held
         self._losses: _Changes = {}
 
