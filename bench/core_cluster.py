@@ -181,3 +181,21 @@ def mass_edit(mode, waiting=50_000):
     cluster.measured(cluster.manager.lead)
     cluster.settle()
     return cluster.take_cost()
+
+
+def high_turnover(mode, queues=1000, finishes=500):
+    """Twenty wait in each of the busy queues, while forty workloads finish each second."""
+    seeded, cluster = random.Random(1), Cluster(queues, 35, mode, per_cohort=20)
+    for number in range(20 * queues):
+        cluster.submit(f"q{2 * (number % (queues // 2))}", seeded.randrange(1000, 6000), seeded.randrange(3))
+    cluster.settle()
+    cluster.take_cost()
+    for _ in range(finishes):
+        cluster.now += 0.025
+        cluster.finish(seeded.choice(list(cluster.running)))
+        cluster.manager.tick()
+        cluster.settle()
+    cluster.now += 1
+    cluster.manager.tick()
+    cluster.settle()
+    return cluster.take_cost()

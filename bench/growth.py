@@ -39,6 +39,7 @@ def hard_inputs():
         core_cluster.all_reclaim,
         core_cluster.one_huge,
         core_cluster.mass_edit,
+        core_cluster.high_turnover,
     ):
         for mode in PREEMPTING:
             cost = scenario(mode)

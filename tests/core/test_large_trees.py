@@ -6,6 +6,7 @@ import pytest
 
 from bench import core_cluster
 from sluiceway.core.scheduler import cycle, nominations
+from sluiceway.core.state import large_trees
 from sluiceway.core.sync import backlog
 from tests.core import builders, driver
 from tests.core.builders import queue, workload
@@ -137,6 +138,56 @@ def test_among_many_queues_a_cohort_that_is_nearly_full_leaves_a_small_loan_alon
     world.apply(workload("a1", "a", 20 - lacking), workload("b1", "b", 100), workload("loan", "b", lacking))
     world.apply(workload("a2", "a", lacking))
     assert ("a2" in world.running()) == preempts
+
+
+def with_turnover(queues=20):
+    """A full tree. Tiny workloads of q0 can finish one after another, and each queue has one that can never fit."""
+    preempts = {"preemption": {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}}
+    world = driver.World(*(each for n in range(queues) for each in queue(f"q{n}", {"cpu": 1}, **SHARING | preempts)))
+    world.create(*(workload(f"tiny{n}", "q0", "2m") for n in range(500)))
+    world.create(*(workload(f"run{n}", f"q{n}", priority=9) for n in range(1, queues)))
+    world.apply(*(workload(f"never{n}", f"q{n}", 99) for n in range(queues)))
+    return world
+
+
+def finish_tiny_ones(world, count, seconds_apart=0.1):
+    for name in sorted(name for name in world.running() if name.startswith("tiny"))[:count]:
+        world.wait(seconds_apart)
+        world.finish(name)
+
+
+@pytest.mark.parametrize(("queues", "seconds_apart", "evictions"), [(20, 0.1, 0), (20, 0.5, 1), (8, 0.1, 1)])
+def test_while_many_finish_a_borrower_does_not_pass_one_that_would_then_evict_it(queues, seconds_apart, evictions):
+    world = with_turnover(queues)
+    world.apply(workload("high", "q1", "40m", priority=1), workload("low", "q1", "20m"))
+    finish_tiny_ones(world, 30, seconds_apart)
+    assert {"high", "low"} <= world.running() and len(world.evictions) == evictions
+
+
+def test_while_many_finish_a_borrower_waits_for_them_and_then_preempts():
+    world = with_turnover()
+    finish_tiny_ones(world, 10)
+    world.apply(workload("low", "q1", "20m"), workload("high", "q1", "40m", priority=1))
+    finish_tiny_ones(world, 12)
+    assert not world.evictions
+    world.wait(1)
+    assert "high" in world.running() and len(world.evictions) == 1
+
+
+def test_a_borrower_does_not_wait_for_ever_while_many_finish():
+    world = with_turnover()
+    world.apply(workload("high", "q1", 2, priority=1), workload("low", "q1", "20m"))
+    finish_tiny_ones(world, 10 * large_trees.PATIENCE_SECONDS)
+    assert "low" not in world.running()
+    finish_tiny_ones(world, 10)
+    assert "low" in world.running()
+
+
+def test_what_fits_in_nominal_quota_does_not_wait_while_many_finish():
+    world = with_turnover()
+    world.apply(workload("high", "q0", 2, priority=1), workload("low", "q0", "20m"))
+    finish_tiny_ones(world, 10)
+    assert "low" in world.running()
 
 
 def test_an_edit_to_another_queue_can_leave_a_workload_too_large_for_the_tree():

@@ -131,6 +131,8 @@ def assert_nothing_admissible_waits(world):
 def test_any_history(kind, seed, needed_victims, monkeypatch):
     if seed % 3 == 1:  # as in a tree of many queues
         monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
+    if seed % 6 == 4:  # in which workloads finish all the time
+        monkeypatch.setattr(large_trees, "HIGH_TURNOVER", 1)
     if seed % 4 == 1:  # as when everything takes long
         monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 1)
         monkeypatch.setattr(nominations, "THOROUGH_STEPS", 20)
@@ -141,6 +143,8 @@ def test_any_history(kind, seed, needed_victims, monkeypatch):
         assert_stored_quota_is_charged(world)
         if step % 25 == 0:
             world.wait(61)  # past the backoff of refused writes; `settle` fails if evictions do not stop
+            if large_trees.HIGH_TURNOVER == 1:
+                world.wait(1)  # a finish may have been heard of only now
             assert_same_as_rebuilt(world)
             assert_nothing_admissible_waits(world)
             writes = world.writes

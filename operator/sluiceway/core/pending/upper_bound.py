@@ -147,6 +147,27 @@ class UpperBound:
         )
 
 
+class PatientBound(UpperBound):
+    """While turnover is high: beyond nominal quota, only what is free and would not be preempted from within."""
+
+    def quota(self, pair: FlavorResource, order: Order, priority: int = HIGHEST) -> int:
+        queue, planned = self._queue, self._tree.planned
+        free = planned.available(queue, pair) if order[0] <= self._last_to_borrow else 0
+        nominal = planned.unused(queue, pair) + in_own_queue(queue, pair, min(-order[0], priority))
+        return max(0, free, min(nominal, super().quota(pair, order, priority)) if nominal > free else 0)
+
+    @functools.cached_property
+    def _last_to_borrow(self) -> int:
+        return last_to_borrow_patiently(self._queue)
+
+
+def last_to_borrow_patiently(queue: ClusterQueueState) -> int:
+    """The first part of a place in the order. Those behind it could be preempted by one that waits ahead of them."""
+    if queue.spec.preemption.within_cluster_queue == "Never":
+        return HIGHEST
+    return min(queue.pending.fronts(), default=(HIGHEST,))[0]
+
+
 def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:
     return candidates.evictable(queue.held_by_priority, queue.spec.preemption.within_cluster_queue, pair, priority)
 

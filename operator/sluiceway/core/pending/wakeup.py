@@ -34,6 +34,7 @@ class _Reclaimable:
 _HIGHEST_SHARE = "highest share"  # some queue or cohort beside it has more than this
 _NOTHING = "nothing"  # its own queue has all that it needs
 _WITHIN_NOMINAL = "within nominal"  # so no other queue's backfill slot binds it
+_AT_ANY_TIME, _AFTER_PATIENCE = 1, 0  # a point's priority: whether a patient pass can serve it
 
 
 def update_one(tree: CohortTree, now: float) -> bool:
@@ -61,14 +62,14 @@ def foremost(tree: CohortTree, now: float) -> Iterator[ClusterQueueState]:
 def _within_reach(tree: CohortTree, cohort: Node, now: float) -> Iterator[tuple[Any, Node]]:
     offers: dict[Any, Any] = {_NOTHING: 0}
     spare: dict[Any, upper_bound.SpareBySeconds] = {}
-    slots = tree.backfill.slots if tree.backfill else []
+    slots, patient = tree.backfill.slots if tree.backfill else [], tree.cycle.patient
 
     def offer(what: Any) -> Any:
         if type(what) is tuple:
             if slots:
                 spare[what] = upper_bound.SpareBySeconds(slots, lambda slot: slot.then.available(cohort, what), now)
             return tree.planned.available(cohort, what)
-        if tree.loop_guard.borrows_in_vain():
+        if patient or tree.loop_guard.borrows_in_vain():
             return dominant_share.NONE if what is _HIGHEST_SHARE else -math.inf
         if what is _HIGHEST_SHARE:
             # Only a lower share gains by preempting, so that equal shares do not wake each other for nothing.
@@ -78,6 +79,8 @@ def _within_reach(tree: CohortTree, cohort: Node, now: float) -> Iterator[tuple[
         return upper_bound.reclaimable(tree, cohort, what.pair, what.by_share)
 
     def attainable(needs: Needs, _: object) -> bool:
+        if patient and needs.priority == _AFTER_PATIENCE:
+            return False
         for what, amount in needs.amounts.items():
             offered = offers.get(what)
             if offered is None:
@@ -100,6 +103,7 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
     bound, own = upper_bound.UpperBound(queue, now), dict[tuple[Any, int], int]()
     last_by_share = fair_sharing.last_to_preempt_by_share(queue) if tree.fair_sharing else None
     borrowing = Share(False, 1.0 + queue.past_borrowing)  # all that tells queues apart without fair sharing
+    last_to_borrow = upper_bound.last_to_borrow_patiently(queue)
     least: dict[Any, list[tuple[int, float]]] = {}
     tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for each in _inadmissible(queue):
@@ -123,7 +127,8 @@ def _points(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[
         if wanted:
             within = wanted.pop(_WITHIN_NOMINAL, False)
             rank = share or (dominant_share.NONE if within or _NOTHING in wanted else borrowing)
-            yield WakeupPoint((rank, order), Needs(wanted, -math.inf if within else each.needs.seconds), queue)
+            when = _AT_ANY_TIME if within or _NOTHING in wanted or order[0] <= last_to_borrow else _AFTER_PATIENCE
+            yield WakeupPoint((rank, order), Needs(wanted, -math.inf if within else each.needs.seconds, when), queue)
 
 
 def _of_cohort(

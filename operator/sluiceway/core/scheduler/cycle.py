@@ -138,7 +138,7 @@ class _Cycle:
                     backfill.refresh(tree, self._now, state.look_again)
                     decisions.offer_to_preemptor(state, tree, held, self._now)
                     yield from self._pause_if_due()
-            heads.quota_was_freed(tree)
+            heads.quota_was_freed(tree, self._now, state.look_again)
             if self._paused:
                 return  # quota may be freed during every pause, and the others must get their turn
 

@@ -3,6 +3,8 @@
 When quota is freed, preemptors get it first. Then a requeue pass gives the inadmissible workloads another turn.
 """
 
+from collections.abc import Callable
+
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending import queue_order, upper_bound, wakeup
@@ -22,9 +24,13 @@ FOREMOST = 2
 FUTILE_TURNS = 16
 
 
-def quota_was_freed(tree: CohortTree) -> None:
+def quota_was_freed(tree: CohortTree, now: float, look_again: Callable[[ClusterQueueState, float], None]) -> None:
     cycle = tree.cycle
     cycle.pass_due, cycle.indexed = True, len(tree.with_pending) > large_trees.FEW_QUEUES
+    until = cycle.turnover.patient_until(now) if cycle.indexed else None
+    cycle.patient = until is not None
+    if until is not None:
+        look_again(next(iter(tree.with_pending)), until)
     cycle.scans.clear()
     for queue in cycle.in_pass:
         queue.pending.end_pass()
@@ -128,6 +134,8 @@ def _by_index(tree: CohortTree, now: float) -> _Classes:
         if not cycle.turns_taken:
             # The pass is over. Those that fit and lose every cycle become active, and are told so.
             cycle.indexed = False
+            if not cycle.patient:
+                cycle.turnover.full_pass_ended()
             for queue in cycle.in_pass.keys() - losing.keys():
                 queue.pending.end_pass()
             return losing
@@ -151,7 +159,8 @@ def _with_active(tree: CohortTree, now: float) -> _Classes:
 def _turn_of(tree: CohortTree, queue: ClusterQueueState, now: float) -> EquivalenceClass[WorkloadState] | None:
     tree.cycle.had_turn.add(queue)
     _join_pass(tree, queue, 0)
-    return _head(tree, queue, upper_bound.UpperBound(queue, now))
+    bound = upper_bound.PatientBound if tree.cycle.patient else upper_bound.UpperBound
+    return _head(tree, queue, bound(queue, now))
 
 
 def _join_pass(tree: CohortTree, queue: ClusterQueueState, futile_turns: int) -> None:

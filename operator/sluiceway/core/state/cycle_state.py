@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from sluiceway.core.quota.quota_tree import FlavorResource
+from sluiceway.core.state.turnover import Turnover
 
 Queue = TypeVar("Queue")
 
@@ -33,6 +34,8 @@ class CycleState(Generic[Queue]):
     in_pass: dict[Queue, None] = field(default_factory=dict)  # those that it has reached
     had_turn: set[Queue] = field(default_factory=set)  # they get no other until each queue that can has had one
     turns_taken: int = 0
+    patient: bool = False  # more quota is about to be freed, so nothing is evicted in order to borrow
+    turnover: Turnover = field(default_factory=Turnover)
 
     def attempt(self, uid: str) -> Hashable:
         scan = self.scans.get(uid)

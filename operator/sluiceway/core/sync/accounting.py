@@ -213,6 +213,8 @@ def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | 
         if workload.displaced_by and (new is None or new.queue != old.queue):
             del workload.displaced_by.victims[workload.uid]
             workload.displaced_by = None
+        if new is None and queue.tree and queue.tree.is_large and not (old.assumed or old.preempted):
+            queue.tree.cycle.turnover.note_finish(state.clock())
         workload.charge = None
         _note_changed(queue, workload)
         state.mark_dirty(queue, freed=True)
