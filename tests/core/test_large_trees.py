@@ -183,6 +183,17 @@ def test_a_borrower_does_not_wait_for_ever_while_many_finish():
     assert "low" in world.running()
 
 
+@pytest.mark.parametrize(("age", "passes"), [(0, True), (60, False)])
+def test_only_a_new_borrower_is_exempt_when_all_are_tried_afresh_while_many_finish(age, passes):
+    world = with_turnover()
+    world.edit("LocalQueue", "q1", stopPolicy="Hold")
+    world.apply(workload("high", "q1", 2, priority=1), workload("low", "q1", "10m"))
+    world.wait(age)
+    finish_tiny_ones(world, 10)
+    world.edit("LocalQueue", "q1", stopPolicy="None")
+    assert ("low" in world.running()) == passes
+
+
 def test_what_fits_in_nominal_quota_does_not_wait_while_many_finish():
     world = with_turnover()
     world.apply(workload("high", "q0", 2, priority=1), workload("low", "q0", "20m"))

@@ -16,6 +16,7 @@ from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.scheduler.node_fit import NodeFit
+from sluiceway.core.state import large_trees
 from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
@@ -48,7 +49,9 @@ class Nomination:
         self.over_budget = budgets.exceeded(queue, workload, self.requests.total, now) if queue.policy.budgets else ""
         self.search_due = False  # it may be able to preempt, and no search has been made
         self.protection_ends = math.inf  # of a workload that its minimum run time kept from being a victim
-        self._bound = upper_bound.UpperBound(queue, now)
+        waited = now >= workload.record.created + large_trees.JUST_ARRIVED_SECONDS
+        self._patient = self.tree.cycle.patient and waited and not queue.strict
+        self._bound = (upper_bound.PatientBound if self._patient else upper_bound.UpperBound)(queue, now)
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
         self._short_without_slots = self._failed_for_protection = False
         self._thorough_until = self.tree.effort.on_quota + THOROUGH_STEPS
@@ -204,6 +207,8 @@ class Nomination:
         planned, queue = self.tree.planned, self.queue
         self.tree.effort.flavors += 1
         fits = amount <= self._free(planned, pair)
+        if fits and self._patient:
+            fits = amount <= self._bound.quota(pair, self.workload.order)
         self._short_without_slots |= not fits
         reserved = bool(self.slots) and not self._beside_slots({pair: amount})
         if amount > queue.cap[pair] or (fits and reserved):

@@ -11,7 +11,8 @@ TOLERATED_PERCENT = 10
 # A workload that has preempted others gets this long before LessThanInitialShare can undo that.
 PREEMPTORS_GRACE_SECONDS = 300
 
-# While this many workloads finish each second, an inadmissible one that would borrow waits for free quota. It evicts
+# While this many workloads finish each second, one that would borrow waits for free quota, unless it is new. It evicts
 # nobody, and does not pass one of its own queue that would then evict it. But only for so long.
 HIGH_TURNOVER = 5
 PATIENCE_SECONDS = 30
+JUST_ARRIVED_SECONDS = 10
