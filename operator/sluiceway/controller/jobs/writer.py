@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from sluiceway.api import conditions, names, resources, times
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_index
+from sluiceway.controller.watch import sources
 from sluiceway.controller.write import events
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.kube import errors
@@ -71,8 +72,10 @@ class Writer:
             self._measure(write, write.notice.about)
 
     def _kept_for_ledger(self, write: plans.Write) -> bool:
-        self._runtime.kick()
-        return self._runtime.manager.keep_for_ledger(write.uid, int(write.body["metadata"]["resourceVersion"]))
+        kept = self._runtime.manager.keep_for_ledger(write.uid, sources.version_of(write.body))
+        if kept:
+            self._runtime.kick()
+        return kept
 
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)
