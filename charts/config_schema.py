@@ -10,7 +10,7 @@ from msgspec import inspect
 
 from sluiceway.api import config, feature_gates, models, settings, strict
 from sluiceway.api.models import schema
-from sluiceway.jobs import description
+from sluiceway.jobs.kinds import description
 from sluiceway.metrics import collector
 from sluiceway.migration import chart_values
 

@@ -10,7 +10,9 @@ import yaml
 
 from charts import config_schema
 from sluiceway.api import admission_policies, config, crds, device_mappings
-from sluiceway.jobs import leader_worker_set, registration, settings, unqueued_kinds
+from sluiceway.jobs import settings
+from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.webhooks import registration, unqueued_kinds
 from sluiceway.migration import standby
 from sluiceway.sandbox import programs
 

@@ -18,7 +18,7 @@ RBAC = "rbac.authorization.k8s.io"
 FOLLOW = """
 import sys
 from sluiceway.cluster import connection, following, loading
-from sluiceway.insight import domains
+from sluiceway.insight.reports import domains
 cluster = connection.Connection()
 follower = following.Follower(cluster, loading.load(cluster))
 for line in sys.stdin:

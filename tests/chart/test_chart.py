@@ -8,7 +8,7 @@ import yaml
 import sluiceway
 from charts import generate
 from sluiceway.api import aggregated, config, crds
-from sluiceway.jobs import registration, unqueued_kinds
+from sluiceway.jobs.webhooks import registration, unqueued_kinds
 from sluiceway.sandbox import programs
 
 WIDGETS = {

@@ -9,7 +9,7 @@ import yaml
 
 from sluiceway.cli import output, plugin
 from sluiceway.cli.render import explanation_text, queue_text, workload_text
-from sluiceway.insight import overview, rows
+from sluiceway.insight.reports import overview, rows
 from tests.core import builders, driver
 from tests.insight import scenes
 

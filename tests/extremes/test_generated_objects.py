@@ -8,7 +8,8 @@ import pytest
 from sluiceway.api import nesting
 from sluiceway.cli import output
 from sluiceway.cli.render import explanation_text, queue_text, workload_text
-from sluiceway.insight import explanation, overview, rows
+from sluiceway.insight.explain import explanation
+from sluiceway.insight.reports import overview, rows
 from sluiceway.simulation import replays, snapshots, summaries, traces
 from tests.core import builders, driver
 from tests.extremes import generator

@@ -3,7 +3,7 @@
 import pytest
 
 from sluiceway.api import limits, nesting
-from sluiceway.insight import overview
+from sluiceway.insight.reports import overview
 from tests.core import builders, driver
 from tests.extremes import generator
 from tests.insight import scenes

@@ -1,7 +1,8 @@
 """A core test world, as the command line would see it."""
 
 from sluiceway.api import resources
-from sluiceway.insight import explanation, situation
+from sluiceway.insight import situation
+from sluiceway.insight.explain import explanation
 from sluiceway.simulation import estimate
 from tests.core import builders
 

@@ -12,7 +12,9 @@ import copy
 import pytest
 
 from sluiceway.core import manager
-from sluiceway.insight import explanation, needs, overview, rows, shapes
+from sluiceway.insight import shapes
+from sluiceway.insight.explain import explanation, needs
+from sluiceway.insight.reports import overview, rows
 from sluiceway.insight.shapes import Action, State
 from tests.core import builders, driver, histories
 from tests.insight import scenes

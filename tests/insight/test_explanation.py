@@ -3,7 +3,9 @@
 import pytest
 
 from sluiceway.api import times
-from sluiceway.insight import explanation, rows, situation
+from sluiceway.insight import situation
+from sluiceway.insight.explain import explanation
+from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, State
 from tests.core import driver
 from tests.core.builders import NAMESPACE, cluster_queue, flavor, local_queue, pod_set, policy, queue, workload

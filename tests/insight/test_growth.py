@@ -2,7 +2,7 @@
 
 import json
 
-from sluiceway.insight import lookup
+from sluiceway.insight.explain import lookup
 from sluiceway.simulation import estimate, snapshots
 from tests.core import builders, driver, test_devices
 from tests.core.test_slices import piece

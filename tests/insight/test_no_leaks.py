@@ -8,7 +8,9 @@ import functools
 import msgspec
 import pytest
 
-from sluiceway.insight import explanation, lookup, overview, proposals, readers, rows
+from sluiceway.insight import readers
+from sluiceway.insight.explain import explanation, lookup, proposals
+from sluiceway.insight.reports import overview, rows
 from tests.core import builders, driver, histories
 from tests.insight import racked, scenes
 

@@ -1,6 +1,7 @@
 import pytest
 
-from sluiceway.insight import overview, words
+from sluiceway.insight.reports import overview
+from sluiceway.insight.text import words
 from tests.core import driver
 from tests.core.builders import cohort, policy, queue, workload
 from tests.insight import scenes

@@ -6,7 +6,9 @@ import pytest
 from sluiceway.api import names, times
 from sluiceway.cli import output
 from sluiceway.cli.render import explanation_text, topology_text
-from sluiceway.insight import domains, explanation, readers
+from sluiceway.insight import readers
+from sluiceway.insight.explain import explanation
+from sluiceway.insight.reports import domains
 from tests.core import builders as b
 from tests.core import driver
 from tests.insight import racked, scenes

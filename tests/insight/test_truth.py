@@ -8,7 +8,8 @@ from sluiceway.api import times
 from sluiceway.cli import output
 from sluiceway.cli.render import explanation_text, queue_text
 from sluiceway.core import view
-from sluiceway.insight import overview, readiness
+from sluiceway.insight.explain import readiness
+from sluiceway.insight.reports import overview
 from sluiceway.insight.shapes import State
 from tests.core import driver, histories
 from tests.core.builders import flavor, owned, policy, queue, workload

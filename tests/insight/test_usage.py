@@ -10,7 +10,7 @@ from sluiceway.api import days
 from sluiceway.api.usage_records import Series, UsageRecord
 from sluiceway.cli import usage_options
 from sluiceway.cli.render import usage_text
-from sluiceway.insight import overview, usage
+from sluiceway.insight.reports import overview, usage
 from sluiceway.web import usage_chart
 from tests.core import builders as b
 from tests.core.driver import USAGE, World

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from sluiceway.api import config, placements, quantity, records, times
 from sluiceway.controller.jobs import pod_index
-from sluiceway.jobs import objects, plans, settings, started_pods, starting
+from sluiceway.jobs import objects, plans, settings, started_pods
+from sluiceway.jobs.workload import starting
 
 PREFIX = "kueue.x-k8s.io/"
 NOW = 1_800_000_000.0

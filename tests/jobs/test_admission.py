@@ -1,6 +1,7 @@
 import pytest
 
-from sluiceway.jobs import objects, webhook_rules
+from sluiceway.jobs import objects
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs.builders import EVERYTHING, JOB, PREFIX, job, merged, metadata, pod, template
 
 UNVERIFIED = "sluiceway.dev/owner-unverified"

@@ -3,7 +3,10 @@
 import pytest
 
 from sluiceway.api import config
-from sluiceway.jobs import kind, objects, settings, suspendable, train_job, webhook_rules
+from sluiceway.jobs import objects, settings
+from sluiceway.jobs.kinds import kind, train_job
+from sluiceway.jobs.planners import suspendable
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs.builders import EVERYTHING, PREFIX, Cluster, job, merged, metadata, only, template
 
 KINDS = {name: each for (_, name), each in EVERYTHING.kinds.items()}

@@ -5,8 +5,9 @@ import dataclasses
 import pytest
 
 from sluiceway.api import records, times
-from sluiceway.jobs import objects, plans, started_pods, webhook_rules
-from sluiceway.jobs.elastic import gated_pods, planner
+from sluiceway.jobs import objects, plans, started_pods
+from sluiceway.jobs.planners.elastic import gated_pods, planner
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs import builders
 from tests.jobs.builders import EVERYTHING, JOB, NOW, PREFIX, merged, only, template
 

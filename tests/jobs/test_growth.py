@@ -3,7 +3,10 @@
 import pytest
 
 from sluiceway.api import names
-from sluiceway.jobs import growth_rules, larger_pods, objects, plans, single_pod, suspendable
+from sluiceway.jobs import objects, plans
+from sluiceway.jobs.planners import single_pod, suspendable
+from sluiceway.jobs.pods import larger_pods
+from sluiceway.jobs.webhooks import growth_rules
 from tests.jobs.builders import EVERYTHING, PREFIX, Cluster, job, merged, metadata, only, pod, template
 from tests.jobs.test_admission import reviewed
 from tests.jobs.test_suspendable import running

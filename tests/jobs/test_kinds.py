@@ -3,7 +3,9 @@ import random
 import pytest
 
 from sluiceway.api import config, merge_patches, resources
-from sluiceway.jobs import objects, registration, settings, templates, workloads
+from sluiceway.jobs import objects, settings, templates
+from sluiceway.jobs.webhooks import registration
+from sluiceway.jobs.workload import workloads
 from tests.jobs.builders import EVERYTHING, JOB, job, merged, template
 
 JOB_SET, RAY_JOB = EVERYTHING.kinds["jobset.x-k8s.io", "JobSet"], EVERYTHING.kinds["ray.io", "RayJob"]

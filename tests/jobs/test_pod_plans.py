@@ -3,7 +3,9 @@ import random
 import pytest
 
 from sluiceway.api import times
-from sluiceway.jobs import ownership, pod_group, pod_parents, pods, single_pod, stateful_set
+from sluiceway.jobs.planners import ownership, pod_group, single_pod, stateful_set
+from sluiceway.jobs.pods import pods
+from sluiceway.jobs.webhooks import pod_parents
 from tests.jobs.builders import NOW, Cluster, merged, metadata, only, pod, template
 
 DELETED = {"deletionTimestamp": times.stamp(NOW + 30)}

@@ -1,7 +1,10 @@
 import pytest
 
 from sluiceway.api import records, times
-from sluiceway.jobs import leader_worker_set, objects, replica_groups, webhook_rules
+from sluiceway.jobs import objects
+from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.planners import replica_groups
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs.builders import EVERYTHING, NOW, PREFIX, Cluster, merged, metadata, only, template
 
 LWS = "leaderworkerset.sigs.k8s.io/"

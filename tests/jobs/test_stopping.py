@@ -3,7 +3,9 @@
 import pytest
 
 from sluiceway.api import names, times
-from sluiceway.jobs import ownership, started_pods, stopping, suspendable
+from sluiceway.jobs import started_pods
+from sluiceway.jobs.planners import ownership, suspendable
+from sluiceway.jobs.pods import stopping
 from tests.jobs.builders import EVERYTHING, JOB, NOW, Cluster, job, merged, metadata, only, template
 from tests.jobs.test_suspendable import plan, queued, running, step
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sluiceway.api import times
-from sluiceway.jobs import suspendable
+from sluiceway.jobs.planners import suspendable
 from tests.jobs.builders import JOB, NOW, PREFIX, Cluster, job, merged, only, template
 
 

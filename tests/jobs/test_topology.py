@@ -7,7 +7,10 @@ import random
 import pytest
 
 from sluiceway.api import names, placements, records
-from sluiceway.jobs import objects, pod_group, ranks, single_pod, started_pods, suspendable, ungating, webhook_rules
+from sluiceway.jobs import objects, started_pods
+from sluiceway.jobs.planners import pod_group, single_pod, suspendable
+from sluiceway.jobs.pods import ranks, ungating
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs.builders import (
     EVERYTHING,
     JOB,

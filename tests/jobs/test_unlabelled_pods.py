@@ -5,7 +5,9 @@ import pytest
 
 from sluiceway.api import resources
 from sluiceway.controller.jobs import ancestry, store
-from sluiceway.jobs import objects, pods, webhook_rules
+from sluiceway.jobs import objects
+from sluiceway.jobs.pods import pods
+from sluiceway.jobs.webhooks import webhook_rules
 from tests.jobs.builders import EVERYTHING, PREFIX, merged, metadata, template
 
 

@@ -24,7 +24,7 @@ def queues(ctx: typer.Context) -> list[str]:
 
 def jobs(ctx: typer.Context) -> list[str]:
     from sluiceway.api import records, resources
-    from sluiceway.insight import naming
+    from sluiceway.insight.text import naming
 
     return sorted({naming.target(records.workload(body)) for body in _list(ctx, resources.WORKLOADS)})
 

@@ -11,8 +11,10 @@ import msgspec
 from sluiceway.api import names, nesting, resources, strict
 from sluiceway.cluster import asking
 from sluiceway.cluster.connection import Body, Failure
-from sluiceway.insight import lookup, questions, shapes, words
+from sluiceway.insight import questions, shapes
+from sluiceway.insight.explain import lookup
 from sluiceway.insight.questions import Document, Explanations
+from sluiceway.insight.text import words
 from sluiceway.jobs import objects
 
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from sluiceway.api import days
-from sluiceway.insight import usage
+from sluiceway.insight.reports import usage
 
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
 _NAMED = re.compile(r"(?:(this|last)[- _]?)?(week|month|quarter|year)")

@@ -11,7 +11,8 @@ import msgspec
 from sluiceway.api import aggregated, resources
 from sluiceway.cluster import connection, loading
 from sluiceway.cluster.connection import Failure
-from sluiceway.insight import questions, readiness, shapes
+from sluiceway.insight import questions, shapes
+from sluiceway.insight.explain import readiness
 
 _TRIES_WHILE_BUSY = 10
 _STATUSES = {questions.NotFound: 404, questions.Unanswerable: 400}

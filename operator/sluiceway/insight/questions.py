@@ -7,10 +7,14 @@ import msgspec
 
 from sluiceway.api import names, resources
 from sluiceway.core import view
-from sluiceway.insight import explanation, lookup, naming, overview, proposals, remedies, rows, shapes, situation, words
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.explain import explanation, lookup, proposals, remedies
+from sluiceway.insight.reports import overview, rows
 from sluiceway.insight.situation import Body
-from sluiceway.jobs import leader_worker_set, settings
-from sluiceway.jobs.kind import Reference
+from sluiceway.insight.text import naming, words
+from sluiceway.jobs import settings
+from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.kinds.kind import Reference
 
 Explanations = shapes.Report[shapes.Explanation]
 

@@ -7,7 +7,8 @@ from typing import Any, Protocol, TypeVar
 
 from sluiceway.api import config, records, times
 from sluiceway.core import manager, view
-from sluiceway.insight import readers, shapes, words
+from sluiceway.insight import readers, shapes
+from sluiceway.insight.text import words
 
 Body = dict[str, Any]
 Stored = Body | records.Workload

@@ -7,19 +7,8 @@ import msgspec
 
 from sluiceway.api import models, names, resources
 from sluiceway.api.config import REPLACEABLE_FRAMEWORKS, Configuration
-from sluiceway.jobs import (
-    app_wrapper,
-    batch,
-    description,
-    jobset,
-    keys,
-    kind,
-    leader_worker_set,
-    objects,
-    ray,
-    spark,
-    train_job,
-)
+from sluiceway.jobs import keys, objects
+from sluiceway.jobs.kinds import app_wrapper, batch, description, jobset, kind, leader_worker_set, ray, spark, train_job
 
 DEPLOYMENTS = resources.Resource("apps", "v1", "deployments", "Deployment", namespaced=True)
 REPLICA_SETS = resources.Resource("apps", "v1", "replicasets", "ReplicaSet", namespaced=True)

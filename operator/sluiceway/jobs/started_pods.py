@@ -9,8 +9,10 @@ import sys
 import msgspec
 
 from sluiceway.api import names, pods, times
-from sluiceway.jobs import keys, objects, ranks, templates, topology_requests
+from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import ranks
+from sluiceway.jobs.workload import topology_requests
 
 EXIT_SLACK_SECONDS = 30
 """A Pod still there this long after its grace period is on a lost node, and holds no quota."""

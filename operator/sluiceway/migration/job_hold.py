@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from sluiceway.api import config, names, resources
-from sluiceway.jobs import keys, leader_worker_set, settings
+from sluiceway.jobs import keys, settings
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.kube import client
 
 _BY_AN_OPERATOR = (

@@ -3,7 +3,8 @@
 from sluiceway.api import config, resources
 from sluiceway.cluster import connection
 from sluiceway.controller import configuration
-from sluiceway.jobs import registration, settings
+from sluiceway.jobs import settings
+from sluiceway.jobs.webhooks import registration
 from sluiceway.kube import client, errors
 
 CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import requests
 
 from sluiceway.api import config
-from sluiceway.jobs import registration, unqueued_kinds
+from sluiceway.jobs.webhooks import registration, unqueued_kinds
 from sluiceway.sandbox import api_services, client, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {

@@ -4,7 +4,8 @@ import collections
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
 
-from sluiceway.insight import rows, shapes, situation
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import State
 from sluiceway.web import snapshots
 

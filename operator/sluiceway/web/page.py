@@ -4,7 +4,9 @@ import time
 from typing import Literal, NamedTuple
 
 from sluiceway.api import times
-from sluiceway.insight import domains, explanation, overview, readers, shapes, situation
+from sluiceway.insight import readers, shapes, situation
+from sluiceway.insight.explain import explanation
+from sluiceway.insight.reports import domains, overview
 from sluiceway.web import lists, snapshots, usage_chart
 
 _BEHIND_SECONDS = 15

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from sluiceway.api import resources
 from sluiceway.cluster import connection
-from sluiceway.insight import readiness, shapes
+from sluiceway.insight import shapes
+from sluiceway.insight.explain import readiness
 
 _FRESH_SECONDS = 5
 _KEPT_SECONDS = 30

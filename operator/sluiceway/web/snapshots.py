@@ -9,7 +9,10 @@ from typing import NamedTuple, Protocol
 
 from sluiceway.cluster import following
 from sluiceway.core import view
-from sluiceway.insight import explanation, naming, rows, shapes, situation
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.explain import explanation
+from sluiceway.insight.reports import rows
+from sluiceway.insight.text import naming
 from sluiceway.simulation import estimate
 from sluiceway.web import pods, usage_chart
 

@@ -3,7 +3,8 @@
 import collections
 
 from sluiceway.api import days
-from sluiceway.insight import shapes, situation, usage
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.reports import usage
 
 SPLITS = ("local_queue", "cluster_queue", "user", "flavor")
 

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sluiceway.api import merge_patches, names, records, resources
 from sluiceway.checks.multikueue import copies
-from sluiceway.jobs import batch, keys, objects, plans, pods, settings
-from sluiceway.jobs.kind import Kind
+from sluiceway.jobs import keys, objects, plans, settings
+from sluiceway.jobs.kinds import batch
+from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import pods
 
 _TIME_TO_LIVE = "ttlSecondsAfterFinished"
 _POD_STATUS = ("phase", "reason", "message", "startTime", "containerStatuses", "initContainerStatuses")

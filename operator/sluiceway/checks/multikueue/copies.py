@@ -3,8 +3,9 @@
 import msgspec
 
 from sluiceway.api import conditions, names, records, resources
-from sluiceway.jobs import objects, starting
+from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.workload import starting
 
 ATTEMPT = names.PREFIX + "sluiceway-attempt"  # records keep only the annotations that have Kueue's prefix
 

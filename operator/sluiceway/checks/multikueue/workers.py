@@ -6,8 +6,10 @@ from typing import NamedTuple
 from sluiceway.api import records, resources
 from sluiceway.checks import activity
 from sluiceway.checks.multikueue import headroom
-from sluiceway.jobs import leader_worker_set, objects, ownership, replica_groups
+from sluiceway.jobs import objects
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.planners import ownership, replica_groups
 
 
 class RemoteJob(NamedTuple):

@@ -33,7 +33,8 @@ def queues(
 ) -> None:
     """Show the cohort tree with quota, use, borrowing and waiting workloads, and the namespace's LocalQueues."""
     from sluiceway.cluster import asking, following
-    from sluiceway.insight import overview, questions
+    from sluiceway.insight import questions
+    from sluiceway.insight.reports import overview
 
     with options.reporting_failures():
         source = asking.Source(connection.Connection(kubeconfig, context), namespace, config_file, estimates=False)
@@ -84,7 +85,7 @@ def _polled(
 
 
 def _followed(follower: "following.Follower", scope: str | None) -> Iterator["shapes.Report[shapes.Queue]"]:
-    from sluiceway.insight import overview
+    from sluiceway.insight.reports import overview
 
     before = None
     while True:

@@ -29,7 +29,8 @@ def topology(
     from sluiceway.cli.render import topology_text
     from sluiceway.cluster import loading
     from sluiceway.core import view
-    from sluiceway.insight import domains, words
+    from sluiceway.insight.reports import domains
+    from sluiceway.insight.text import words
 
     with options.reporting_failures():
         seen = loading.load(connection.Connection(kubeconfig, context), None, config_file).situation(estimates=False)

@@ -44,7 +44,7 @@ def usage(
     from sluiceway.cli import usage_options
     from sluiceway.cli.render import usage_text
     from sluiceway.cluster import usage_reading
-    from sluiceway.insight import usage as sums
+    from sluiceway.insight.reports import usage as sums
 
     if form not in _FORMS:
         raise typer.BadParameter(f"must be one of {', '.join(_FORMS)}", param_hint="--output")

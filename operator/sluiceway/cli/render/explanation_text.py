@@ -10,8 +10,9 @@ from rich.text import Text
 from sluiceway.api import times
 from sluiceway.cli import output
 from sluiceway.cli.render import topology_text, workload_text
-from sluiceway.insight import naming, shapes, words
+from sluiceway.insight import shapes
 from sluiceway.insight.shapes import State
+from sluiceway.insight.text import naming, words
 
 _SHOWN = 5
 _VERDICTS = {

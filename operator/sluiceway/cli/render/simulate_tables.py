@@ -6,7 +6,7 @@ from rich import box, table
 
 from sluiceway.api import printable
 from sluiceway.cli import output
-from sluiceway.insight import words
+from sluiceway.insight.text import words
 from sluiceway.simulation import summaries
 
 _MOST_REASONS = 5

@@ -8,7 +8,8 @@ from rich.text import Text
 
 from sluiceway.cli import output
 from sluiceway.cli.render import queue_text
-from sluiceway.insight import shapes, words
+from sluiceway.insight import shapes
+from sluiceway.insight.text import words
 
 
 def page(topology: shapes.Topology, resource: str) -> Group:

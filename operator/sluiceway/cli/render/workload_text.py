@@ -4,8 +4,9 @@ import typer
 
 from sluiceway.api import printable, times
 from sluiceway.cli import output
-from sluiceway.insight import shapes, words
+from sluiceway.insight import shapes
 from sluiceway.insight.shapes import State
+from sluiceway.insight.text import words
 
 COLOURS = {
     State.STARTING: "green",

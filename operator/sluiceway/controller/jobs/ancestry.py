@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from sluiceway.api import names, resources
 from sluiceway.controller.jobs import store
-from sluiceway.jobs import keys, kind, leader_worker_set, objects, settings
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.kinds import kind, leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import client
 

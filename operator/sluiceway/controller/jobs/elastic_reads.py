@@ -4,8 +4,10 @@ import collections
 
 from sluiceway.api import conditions, records
 from sluiceway.controller.jobs import pod_watch, view
-from sluiceway.jobs import kind, objects, started_pods, stopping
+from sluiceway.jobs import objects, started_pods
+from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import stopping
 from sluiceway.kube import client
 
 

@@ -8,7 +8,8 @@ import kopf
 
 from sluiceway.api import resources
 from sluiceway.controller.jobs import ancestry
-from sluiceway.jobs import growth_rules, objects, registration, settings
+from sluiceway.jobs import objects, settings
+from sluiceway.jobs.webhooks import growth_rules, registration
 from sluiceway.kube import client
 
 

@@ -3,8 +3,9 @@
 from sluiceway.api import slices
 from sluiceway.controller.jobs import store, view
 from sluiceway.core import manager
-from sluiceway.jobs import pods, settings
+from sluiceway.jobs import settings
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import pods
 
 
 def doubt_unstarted(queues: manager.Manager, cluster: view.View, known: store.Store) -> None:

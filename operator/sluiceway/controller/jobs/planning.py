@@ -4,21 +4,11 @@ from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import elastic_reads, pod_watch, store, view
 from sluiceway.controller.jobs.store import Unit
-from sluiceway.jobs import (
-    leader_worker_set,
-    objects,
-    ownership,
-    plans,
-    pod_group,
-    replica_groups,
-    settings,
-    single_pod,
-    started_pods,
-    stateful_set,
-    suspendable,
-)
-from sluiceway.jobs.elastic import planner as elastic
+from sluiceway.jobs import objects, plans, settings, started_pods
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.planners import ownership, pod_group, replica_groups, single_pod, stateful_set, suspendable
+from sluiceway.jobs.planners.elastic import planner as elastic
 
 
 class Planning:

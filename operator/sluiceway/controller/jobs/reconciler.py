@@ -20,8 +20,10 @@ from sluiceway.controller.jobs import (
 from sluiceway.controller.jobs.store import Unit
 from sluiceway.controller.watch import sources
 from sluiceway.core.inputs import catalog
-from sluiceway.jobs import keys, larger_pods, leader_worker_set, objects, plans, settings
+from sluiceway.jobs import keys, objects, plans, settings
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import larger_pods
 from sluiceway.kube import errors
 
 _VERIFY_AGAIN_SECONDS = 0.5

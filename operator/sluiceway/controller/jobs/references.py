@@ -6,7 +6,7 @@ from collections.abc import Callable
 from sluiceway.api import resources
 from sluiceway.controller import runtime
 from sluiceway.controller.watch import sources
-from sluiceway.jobs import kind
+from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
 
 

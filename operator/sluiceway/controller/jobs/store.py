@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from sluiceway.api import names, records, resources
-from sluiceway.jobs import keys, leader_worker_set, objects, pods, settings
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import pods
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 

@@ -8,7 +8,7 @@ import msgspec
 from sluiceway.api import devices, resources
 from sluiceway.core import manager
 from sluiceway.core.policy import claim_templates
-from sluiceway.jobs import registration
+from sluiceway.jobs.webhooks import registration
 
 
 def register(queues: manager.Manager, registry: kopf.OperatorRegistry) -> None:

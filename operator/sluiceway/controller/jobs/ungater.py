@@ -7,7 +7,9 @@ from sluiceway.api import conditions, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_index, view, writer
 from sluiceway.controller.write import events
-from sluiceway.jobs import keys, plans, starting, ungating
+from sluiceway.jobs import keys, plans
+from sluiceway.jobs.pods import ungating
+from sluiceway.jobs.workload import starting
 from sluiceway.kube import errors
 
 _GATHER_SECONDS = 0.02  # a job's Pods come in bursts, and a look costs as much as the job has Pods

@@ -9,8 +9,10 @@ import msgspec
 
 from sluiceway.api import merge_patches, names, nesting
 from sluiceway.controller.jobs import ancestry, view
-from sluiceway.jobs import keys, leader_worker_set, objects, registration, settings, webhook_rules
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.webhooks import registration, webhook_rules
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,8 @@ from aiohttp import web
 from sluiceway.api import aggregated, resources
 from sluiceway.controller.visibility import callers, limits, messages, replies, worker_process
 from sluiceway.core import view
-from sluiceway.insight import questions, readiness, shapes
+from sluiceway.insight import questions, shapes
+from sluiceway.insight.explain import readiness
 from sluiceway.kube import client, reviews
 
 _PODS_AT_A_TIME = 25

@@ -15,7 +15,8 @@ from sluiceway.controller.checks.multikueue import fleet
 from sluiceway.controller.jobs import pod_index, store, writer
 from sluiceway.controller.watch import census
 from sluiceway.core.requests import charges
-from sluiceway.jobs import replica_groups, settings
+from sluiceway.jobs import settings
+from sluiceway.jobs.planners import replica_groups
 from sluiceway.kube import client
 from sluiceway.metrics import snapshots, worker_stats
 

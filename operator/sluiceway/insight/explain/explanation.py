@@ -1,0 +1,106 @@
+"""Why one workload waits: the main reason, and everything behind it."""
+
+import itertools
+
+import msgspec
+
+from sluiceway.core import view
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.explain import (
+    growth,
+    history,
+    needs,
+    placement,
+    policies,
+    provisioning,
+    reclaiming,
+    remedies,
+    stopping,
+    victims,
+)
+from sluiceway.insight.reports import rows
+from sluiceway.insight.shapes import State
+from sluiceway.insight.text import naming, quotes
+
+# Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
+SHORTAGES = {
+    view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.NO_PLACEMENT,
+    view.Cause.LIMIT_REACHED,
+    view.Cause.BUDGET_SPENT,
+    view.Cause.HELD_FOR_ANOTHER,
+}
+
+_PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
+
+
+def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanation:
+    row, queue = rows.of(seen, entry), seen.queue_of(entry)
+    _, cause, _ = rows.verdict(seen, entry)
+    if not seen.complete or queue is None or row.state is State.FINISHED:
+        source = "Computed" if seen.complete else "Operator"
+        return shapes.Explanation(
+            workload=row,
+            source=source,
+            placement=placement.of(seen, entry),
+            history=history.of(seen, entry),
+            remedies=remedies.of(seen, entry, cause, []),
+            notes=growth.notes(seen, entry) + provisioning.notes(entry),
+        )
+    options = needs.options(seen, entry, queue)
+    takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
+    short = needs.short_pairs(options) if takes_turns else set()
+    ahead = itertools.islice(seen.line(queue.name), row.position - 1 if row.position and takes_turns else 0)
+    holders = needs.holders(queue, short) if short else []
+    if borrows := reclaiming.obstacle(seen, entry, queue, options) if short else None:
+        row = msgspec.structs.replace(row, reason=f"{row.reason}. {borrows.sentence}")
+    no_room = placement.obstacles(seen, entry, cause)
+    more = [*placement.remedies(no_room, cause), *(borrows.remedies if borrows else ())]
+    return shapes.Explanation(
+        workload=row,
+        source="Computed",
+        flavors=options,
+        placement=placement.of(seen, entry),
+        topology=no_room,
+        holders=rows.some(seen, holders),
+        ahead=rows.some(seen, ahead),
+        preemption=victims.of(seen, entry, queue, short, borrows=borrows is not None),
+        policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
+        history=history.of(seen, entry),
+        remedies=remedies.of(seen, entry, cause, options, more),
+        notes=stopping.notes(seen, () if entry.held_quota else holders)
+        + growth.notes(seen, entry)
+        + provisioning.notes(entry)
+        + _doubts(seen, entry),
+    )
+
+
+def config_notes(seen: situation.Situation) -> list[str]:
+    """Unknown settings matter once the operator's stored reasons differ from those worked out here."""
+    if seen.config_known or not seen.complete:
+        return []
+    differs = any(_contradiction(entry) for entry in seen.decided.workloads.values())
+    return [_PASS_CONFIG] if differs or seen.proposed else []
+
+
+def _contradiction(entry: view.WorkloadState) -> view.PendingReason | None:
+    stored = view.stored_reason(entry.record)
+    if stored is None or stored.cause is view.Cause.NOT_TRIED or entry.requests is None:
+        return None
+    causes = {stored.cause, entry.pending_reason.cause if entry.pending_reason else None}
+    return stored if len(causes) > 1 and not causes <= SHORTAGES else None
+
+
+def _doubts(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
+    notes = []
+    if stored := _contradiction(entry):
+        notes.append(f"The operator last wrote another reason: {quotes.pending(seen, entry, stored)}.")
+    if stored and entry.held_quota:
+        notes.append("It may not be tried again until quota is next freed in its cohort.")
+    if entry.assumed and entry.uid not in seen.proposed:
+        notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
+    if entry.preemption:
+        preemptor = seen.world.workloads.get(entry.preemption.by_uid)
+        who = naming.one(seen, preemptor) if preemptor else "another workload"
+        notes.append(f"It is about to be preempted, to make room for {who}.")
+    return notes

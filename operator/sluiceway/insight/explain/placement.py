@@ -1,0 +1,127 @@
+"""Where a workload's pods were placed, or why the nodes have no room for them."""
+
+from collections.abc import Iterator, Mapping
+
+from sluiceway.api import levels, placements
+from sluiceway.core import view
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.reports import rows
+from sluiceway.insight.shapes import Action, Remedy
+from sluiceway.insight.text import words
+
+_ABOUT_ROOM = (
+    view.Cause.NO_PLACEMENT,
+    view.Cause.INSUFFICIENT_QUOTA,
+    view.Cause.HELD_FOR_ANOTHER,
+    view.Cause.BEHIND_BLOCKED_HEAD,
+    view.Cause.NEVER_FITS,
+)
+
+
+def of(seen: situation.Situation, entry: view.WorkloadState) -> list[shapes.Placed]:
+    """It needs only the Workload. With the Nodes, it also names the racks that the hosts are in."""
+    admission = entry.assumed.admission if entry.assumed else entry.record.status.admission
+    found = []
+    for each in admission.pod_set_assignments if admission and entry.charge else ():
+        if (placement := placements.read(each.topology_assignment)) and placement.leaves:
+            flavors, known = sorted(each.flavors.values()), view.placed_flavors(seen.world)
+            flavor = next((name for name in flavors if name in known), flavors[0] if flavors else "")
+            labels, paths = _whole_paths(seen, flavor, placement)
+            spread = [_spread(label, [path[: depth + 1] for path in paths]) for depth, label in enumerate(labels)]
+            pods = sum(count for _, count in placement.leaves)
+            summary = f"{words.counted(pods, 'pod')} in {'; '.join(map(_spread_text, spread))}"
+            found.append(shapes.Placed(pod_set=each.name, flavor=flavor, pods=pods, levels=spread, summary=summary))
+    return found
+
+
+def obstacles(seen: situation.Situation, entry: view.WorkloadState, cause: view.Cause | None) -> list[shapes.NoRoom]:
+    """One for each topology flavor that the workload may use, and that has no room for it now."""
+    if cause not in _ABOUT_ROOM or not seen.world.uses_topology:
+        return []
+    return [_no_room(seen, each) for each in view.why_unplaced(seen.world, entry)]
+
+
+def remedies(found: list[shapes.NoRoom], cause: view.Cause | None) -> Iterator[Remedy]:
+    possible = [each for each in found if each.fits_when_empty]
+    if cause is view.Cause.NO_PLACEMENT and possible:
+        choices = [_wanted(each) for each in possible]
+        yield Remedy(Action.WAIT, f"Wait for {', or for '.join(choices)}.")
+    elif found and not possible:
+        wider = ", or let them spread over a wider level" if any(each.level for each in found) else ""
+        yield Remedy(Action.FIX, f"Ask for fewer or smaller pods{wider}.")
+        yield Remedy(Action.RAISE_QUOTA, f"An admin can add nodes to flavor {found[0].flavor}.")
+
+
+def _whole_paths(
+    seen: situation.Situation, flavor: str, placement: placements.Placement
+) -> tuple[tuple[str, ...], list[placements.Values]]:
+    """An assignment names only the hosts. Where one of them is unknown or ambiguous, that is all there is to say."""
+    stored, labels = [values for values, _ in placement.leaves], view.placed_flavors(seen.world).get(flavor, ())
+    if len(labels) > len(placement.levels):
+        by_host: dict[placements.Values, list[placements.Values]] = {}
+        for domain in view.domains(seen.world, flavor):
+            if len(domain.path) == len(labels):
+                by_host.setdefault(domain.path[-1:], []).append(domain.path)
+        if all(len(by_host.get(values, ())) == 1 for values in stored):
+            return labels, [by_host[values][0] for values in stored]
+    return placement.levels, stored
+
+
+def _spread(label: str, paths: list[placements.Values]) -> shapes.Spread:
+    domains = list(dict.fromkeys(paths))
+    return shapes.Spread(label, len(domains), [path[-1] for path in domains[: rows.SHOWN]])
+
+
+def _spread_text(spread: shapes.Spread) -> str:
+    more = [f"{spread.count - 4} more"] if spread.count > 4 else []
+    named = words.listed(spread.first[:4] + more)
+    return f"{words.counted(spread.count, levels.short_name(spread.level))} ({named})"
+
+
+def _no_room(seen: situation.Situation, unplaced: view.Unplaced) -> shapes.NoRoom:
+    held = view.holders(seen.world, unplaced.flavor, unplaced.best)
+    scarce = unplaced.lacking or unplaced.per_pod
+
+    def part(amounts: Mapping[str, int]) -> float:
+        return sum(amounts.get(resource, 0) / size for resource, size in scarce.items() if size)
+
+    holding = [entry for entry, amounts in held.workloads.items() if part(amounts)]
+    holding.sort(key=lambda entry: (-part(held.workloads[entry]), entry.order))
+    return shapes.NoRoom(
+        pod_set=unplaced.pod_set,
+        flavor=unplaced.flavor,
+        level=unplaced.level if unplaced.best else None,
+        pods=unplaced.pods,
+        fit=unplaced.fitting,
+        fits_when_empty=unplaced.fits_when_empty,
+        best_domain=list(unplaced.best),
+        lacking=words.amounts(unplaced.lacking),
+        holders=rows.some(seen, holding),
+        other_pods=words.amounts({name: size for name, size in held.foreign.items() if name in scarce}),
+        ruled_out=dict(unplaced.ruled_out),
+        summary=_summary(unplaced),
+    )
+
+
+def _summary(unplaced: view.Unplaced) -> str:
+    pods, lacking = words.counted(unplaced.pods, "pod"), _amounts(words.amounts(unplaced.lacking))
+    short = f", and lacks {lacking}" if lacking else ""
+    if unplaced.best:
+        kind = levels.short_name(unplaced.level)
+        best = f"The best {kind}, {'/'.join(unplaced.best)}, has room for {unplaced.fitting}{short}."
+        text = f"No {kind} of flavor {unplaced.flavor} has room for {pods}. {best}"
+    else:
+        text = f"Flavor {unplaced.flavor} has room for {unplaced.fitting} of {pods}{short}."
+    return text if unplaced.fits_when_empty else f"{text} They would not fit if no workload ran, either."
+
+
+def _wanted(no_room: shapes.NoRoom) -> str:
+    where = f"flavor {no_room.flavor}"
+    if no_room.level:
+        kind = levels.short_name(no_room.level)
+        where = f"{'/'.join(no_room.best_domain)}, or as much room in another {kind} of {where}"
+    return f"{_amounts(no_room.lacking)} to be freed in {where}" if no_room.lacking else f"room in {where}"
+
+
+def _amounts(amounts: Mapping[str, shapes.Amount]) -> str:
+    return words.listed([f"{amount.text} {resource}" for resource, amount in amounts.items()])

@@ -1,0 +1,70 @@
+"""A QueuePolicy in sentences: its rules, and how they bear on one workload."""
+
+import math
+
+from sluiceway.core import view
+from sluiceway.insight import situation
+from sluiceway.insight.explain import sharing
+from sluiceway.insight.text import naming, words
+
+
+def of_queue(policy: view.Policy) -> list[str]:
+    times = {
+        "reserves quota for a workload that is blocked after {}": policy.reserve_after,
+        "default run time {}": policy.default_run,
+        "longest run time {}": policy.max_run,
+        "safe from preemption for {}": policy.min_run or None,
+    }
+    rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
+    limits = {
+        "in all": policy.queue_limit,
+        "for each LocalQueue": policy.local_limit,
+        "for each user": policy.user_limit,
+    }
+    for where, limit in limits.items():
+        if limit:
+            caps = [words.counted(int(limit.running), "running workload")] if limit.running < math.inf else []
+            caps += [f"{words.amount(name, size).text} {name}" for name, size in limit.resources.items()]
+            rules += [f"at most {words.listed(caps, len(caps))} {where}"] if caps else []
+    return rules + sharing.rules(policy)
+
+
+def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
+    found = list(sharing.of_workload(seen, entry, queue))
+    if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
+        found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
+    if entry.charge and not entry.assumed:
+        if (until := queue.protected_until(entry)) > seen.now:
+            found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
+        return found
+    found += [_limit(limit, entry) for limit in view.limits_over(queue, entry)]
+    return found + (_reservations(seen, entry, queue) if entry.equivalence_class else [])
+
+
+def _limit(limit: view.LimitInUse, entry: view.WorkloadState) -> str:
+    parts = []
+    for name, most in limit.allowed.items():
+        used, allowed = (words.amount(name, size).text for size in (most - limit.room[name], most))
+        parts.append(f"{used} of {allowed} {name or 'running workloads'}")
+    with_it = ", counting this one" if entry.assumed or entry.held_quota else ""
+    return f"Under its limit, {limit.owner} has {words.listed(parts, len(parts))}{with_it}."
+
+
+def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
+    binding = view.binding_slots(queue, entry, seen.now)
+    found: list[str] = []
+    for reservation in view.slots_over(queue, seen.now):
+        when = "once running work that has no time limit has ended"
+        if reservation.start < math.inf:
+            when = f"within {words.duration(reservation.start - seen.now)}"
+        if reservation.workload is entry:
+            return [*found, f"Freed quota is reserved for it, so that it starts {when}."]
+        if any(each is reservation for each in binding):
+            found.append(
+                f"Quota is reserved for {naming.one(seen, reservation.workload)}, which starts {when}. "
+                "Others may use it only if they end before that."
+            )
+    patience = queue.policy.reserve_after
+    if patience and (left := entry.order[1] + patience - seen.now) > 0:
+        found.append(f"In {words.duration(left)}, quota is reserved for it if it is then the first that is blocked.")
+    return found

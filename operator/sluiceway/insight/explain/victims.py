@@ -1,0 +1,51 @@
+"""Whom a waiting workload preempts or could preempt, and why that is not enough."""
+
+from sluiceway.core import view
+from sluiceway.insight import shapes, situation
+from sluiceway.insight.reports import rows
+from sluiceway.insight.text import words
+
+
+def of(
+    seen: situation.Situation,
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
+    short: set[view.FlavorResource],
+    *,
+    borrows: bool = False,
+) -> shapes.Preemption | None:
+    if entry.held_quota and entry.held_quota.victims:
+        victims = sorted(entry.held_quota.victims.values(), key=lambda victim: victim.record.key)
+        summary = f"It preempts {words.counted(len(victims), 'workload')}, and starts once that quota is back."
+        return shapes.Preemption(summary, victims=rows.some(seen, victims))
+    if not short or not entry.equivalence_class:
+        return None
+    if entry.standing.over_budget:
+        return shapes.Preemption(f"It is over budget {entry.standing.over_budget}, so it may preempt nobody.")
+    policy = queue.spec.preemption
+    if policy.within_cluster_queue == "Never" and (policy.reclaim_within_cohort == "Never" or queue.parent is None):
+        return shapes.Preemption(f"ClusterQueue {queue.name} lets its workloads preempt nobody.")
+    allowed = view.preemptible(queue, entry, short)
+    protected = [each for each, until in allowed if until > seen.now]
+    exposed = [each for each, until in allowed if until <= seen.now]
+    if exposed:
+        first = next(iter(seen.line(queue.name))) is entry
+        why = "but cannot get enough from that" if first or not queue.strict else "but only at the head of the line"
+        why = "but not while it would borrow" if borrows else why
+        summary = f"Its priority lets it preempt {words.counted(len(exposed), 'workload')}, {why}."
+    elif protected:
+        summary = "It can preempt nobody yet."
+    else:
+        summary = f"At priority {entry.record.priority} it may preempt none of those that hold what it needs."
+    if protected:
+        summary += f" A minimum run time protects {words.counted(len(protected), 'workload')}."
+    return shapes.Preemption(summary, candidates=rows.some(seen, exposed), protected=rows.some(seen, protected))
+
+
+def protection_ends(
+    seen: situation.Situation,
+    entry: view.WorkloadState,
+    queue: view.ClusterQueueState,
+    short: set[view.FlavorResource],
+) -> list[float]:
+    return sorted({until for _, until in view.preemptible(queue, entry, short) if until > seen.now})

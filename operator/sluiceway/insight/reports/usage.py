@@ -1,0 +1,122 @@
+"""Sums over the usage ledger: for a period, grouped, and priced."""
+
+import collections
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from sluiceway.api import days, times
+from sluiceway.api.usage_records import Series, UsageRecord
+from sluiceway.insight import shapes
+from sluiceway.insight.text import words
+
+_Prices = Mapping[tuple[str, str], Fraction]  # for an hour, by flavor and resource; an empty flavor stands for any
+
+GROUPS: dict[str, Callable[[UsageRecord, Series], str]] = {
+    "month": lambda record, _: _month(record),
+    "cluster_queue": lambda _, series: series.queue,
+    "namespace": lambda record, _: record.namespace,
+    "local_queue": lambda record, _: record.local_key,
+    "user": lambda _, series: series.user,
+    "flavor": lambda _, series: series.flavor,
+}
+DAY = "day"
+
+
+class Period(NamedTuple):
+    first: int
+    last: int
+
+    def touches(self, record: UsageRecord) -> bool:
+        return record.month <= self.last and self.first < days.next_month(record.month)
+
+
+@dataclass(slots=True)
+class _Sum:
+    used: int = 0
+    preempted: int = 0
+    cost: Fraction | None = None
+
+
+def report(
+    stored: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: _Prices, now: float
+) -> shapes.UsageReport:
+    records = [each for each in stored if period.touches(each)]
+    return shapes.UsageReport(
+        kind="UsageList",
+        time=times.stamp(now),
+        hidden=[],
+        notes=list(_notes(records, period, by, prices)),
+        items=rows(records, period, by, prices),
+        first_day=str(days.date(period.first)),
+        last_day=str(days.date(period.last)),
+    )
+
+
+def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: _Prices) -> list[shapes.UsageRow]:
+    """`by` has keys of GROUPS, or DAY. Resources are never added to each other."""
+    sums = collections.defaultdict[tuple[str, ...], _Sum](_Sum)
+    for record in filter(period.touches, records):
+        parts = list(_parts(record, period, by_day=DAY in by))
+        for series, used in record.used.items():
+            price = _price(prices, series)
+            for day, part in parts:
+                amount, lost = sum(used[part]), sum(record.preempted.get(series, ())[part])
+                if amount or lost:
+                    total = sums[
+                        *(day if name == DAY else GROUPS[name](record, series) for name in by), series.resource
+                    ]
+                    total.used, total.preempted = total.used + amount, total.preempted + lost
+                    if price is not None:
+                        total.cost = (total.cost or 0) + price * amount
+    return [_row(dict(zip(by, key, strict=False)), key[-1], sums[key]) for key in sorted(sums)]
+
+
+def _parts(record: UsageRecord, period: Period, *, by_day: bool) -> Iterator[tuple[str, slice]]:
+    """Each has a name, and its place in an entry's days."""
+    first, end = max(period.first, record.month), min(period.last + 1, days.next_month(record.month))
+    if record.rolled_up:
+        yield _month(record), slice(None)
+    elif by_day:
+        yield from (
+            (str(days.date(day)), slice(day - record.month, day - record.month + 1)) for day in range(first, end)
+        )
+    else:
+        yield "", slice(first - record.month, end - record.month)
+
+
+def _row(group: dict[str, str], resource: str, total: _Sum) -> shapes.UsageRow:
+    unit, size = words.hour_unit(resource)
+    return shapes.UsageRow(
+        **group,
+        resource=resource,
+        unit=unit,
+        hours=round(total.used / size, 6),
+        preempted_hours=round(total.preempted / size, 6),
+        cost=None if total.cost is None else float(round(total.cost / size, 6)),
+    )
+
+
+def _notes(records: list[UsageRecord], period: Period, by: Sequence[str], prices: _Prices) -> Iterator[str]:
+    def is_cut(record: UsageRecord) -> bool:
+        return DAY in by or record.month < period.first or period.last + 1 < days.next_month(record.month)
+
+    if months := sorted({_month(each) for each in records if each.rolled_up and is_cut(each)}):
+        yield f"Only a total is kept of {words.listed(months)}, and all of it is counted here."
+    pairs = {(series.flavor, series.resource) for each in records for series in each.used}
+    for flavor, resource in prices:
+        if not any(each[1] == resource and flavor in ("", each[0]) for each in pairs):
+            yield f"The price for {f'{flavor}:' if flavor else ''}{resource} matches nothing that was used."
+    priced = {resource for flavor, resource in prices if ("", resource) not in prices}
+    for flavor, resource in sorted(pairs - prices.keys()):
+        if resource in priced:
+            yield f"The costs leave out {resource} in flavor {flavor}, which has no price."
+
+
+def _price(prices: _Prices, series: Series) -> Fraction | None:
+    return prices.get((series.flavor, series.resource), prices.get(("", series.resource)))
+
+
+def _month(record: UsageRecord) -> str:
+    return f"{days.date(record.month):%Y-%m}"

@@ -1,0 +1,76 @@
+"""What Ray's kinds need beyond their descriptions: the containers that KubeRay adds, and a way out of `Waiting`."""
+
+from collections.abc import Iterator
+
+from sluiceway.jobs import objects, templates
+from sluiceway.jobs.kinds import kind, overlays
+from sluiceway.jobs.objects import Object
+
+_SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
+
+
+class WithAutoscaler(kind.Kind):
+    """A kind that holds a RayCluster's spec."""
+
+    def _slots(self, job: Object) -> Iterator[kind.Slot]:
+        for slot in super()._slots(job):
+            cluster, containers = objects.get(job, slot.path[:-2]), objects.get(slot.template, ("spec", "containers"))
+            if slot.name == "head" and objects.get(cluster, ("enableInTreeAutoscaling",)) and containers:
+                resources = objects.get(cluster, ("autoscalerOptions", "resources"))
+                if resources is None:
+                    resources = {each: {"cpu": "500m", "memory": "512Mi"} for each in ("limits", "requests")}
+                containers = [*containers, {"name": "autoscaler", "resources": resources}]
+                slot.template = slot.template | {"spec": slot.template["spec"] | {"containers": containers}}
+            yield slot
+
+
+class RayService(WithAutoscaler):
+    leaves_children = True  # during an upgrade KubeRay passes `suspend` on to the new cluster only
+
+    def live_clusters(self, job: Object) -> list[str]:
+        statuses = ("activeServiceStatus", "pendingServiceStatus")
+        return sorted(set(filter(None, (objects.get(job, ("status", each, "rayClusterName")) for each in statuses))))
+
+    def acknowledges_stop(self, job: Object) -> bool:
+        return False  # a service that is not ready can have all its Pods
+
+    def carry_over(self, old: Object, new: Object) -> None:
+        # To KubeRay a template without our marks is a new one, and `kubectl apply` is how an application is updated.
+        before = {slot.name: self.stored(old, slot) for slot in self.slots(old)}
+        for slot in self.slots(new):
+            was, now = before.get(slot.name), self.stored(new, slot)
+            if was and now and templates.started(was) and not templates.started(now):
+                same_otherwise = overlays.without_fields(was) == overlays.without_fields(now)
+                if same_otherwise and not overlays.between(was, now):
+                    self.store(new, slot, was)
+
+
+class RayJob(WithAutoscaler):
+    patches_status = True
+
+    def live_clusters(self, job: Object) -> list[str]:
+        return list(filter(None, [objects.get(job, ("status", "rayClusterName"))]))
+
+    def unblock_stop(self, job: Object) -> Object | None:
+        # KubeRay looks at `suspend` only in Initializing and Running, and then moves to Suspending just like this.
+        waiting = objects.get(job, ("status", "jobDeploymentStatus")) == "Waiting"
+        return {"status": {"jobDeploymentStatus": "Suspending"}} if waiting else None
+
+    def _slots(self, job: Object) -> Iterator[kind.Slot]:
+        mode = objects.get(job, ("spec", "submissionMode")) or "K8sJobMode"
+        image = None
+        for slot in super()._slots(job):
+            if slot.name == "head" and (containers := objects.get(slot.template, ("spec", "containers"))):
+                image = objects.get(containers, (0, "image"))
+                if mode == "SidecarMode":
+                    spec = slot.template["spec"] | {"containers": [*containers, _submitter(None)]}
+                    slot.template = slot.template | {"spec": spec}
+            yield slot
+        if mode == "K8sJobMode":
+            default = {"spec": {"containers": [_submitter(image)], "restartPolicy": "Never"}}
+            yield kind.Slot("submitter", 1, objects.get(job, _SUBMITTER_TEMPLATE) or default, _SUBMITTER_TEMPLATE)
+
+
+def _submitter(image: str | None) -> Object:
+    resources = {"requests": {"cpu": "500m", "memory": "200Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}}
+    return {"name": "ray-job-submitter", "resources": resources} | ({"image": image} if image else {})

@@ -1,0 +1,186 @@
+"""The life of a pod group: Pods that share a name and one Workload, and start together.
+
+A Pod that is being deleted always loses our finalizer. If it had succeeded, that is first noted on the Workload.
+
+A serving group's Pods are replaced as fast as they are evicted, so its Workload must outlive them: it carries the
+deactivation, the backoff and the run time so far. It names no owners while it is evicted, or it would be collected.
+"""
+
+import collections
+import dataclasses
+from collections.abc import Sequence
+
+from sluiceway.api import conditions, names, records, resources
+from sluiceway.core.inputs.job_report import JobReport
+from sluiceway.jobs import keys, objects, plans
+from sluiceway.jobs.kinds import kind
+from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.planners import gang, ownership
+from sluiceway.jobs.pods import pods
+from sluiceway.jobs.workload import workloads
+
+
+def plan(cluster: plans.Cluster, members: Sequence[Object]) -> plans.Plan:
+    group = _Group(cluster, sorted(members, key=pods.age))
+    with group.plan.explaining(group.leader):
+        group.run()
+    return group.plan
+
+
+def _succeeded(pod: Object) -> bool:
+    """An evicted Pod may well exit 0, and one that has lost our finalizer was counted in an earlier group."""
+    kept = pods.held(pod) or (keys.SUSPENDING_PARENT in objects.annotations(pod) and not objects.deleting(pod))
+    return pods.phase(pod) == "Succeeded" and kept and not pods.evicted(pod)
+
+
+@dataclasses.dataclass
+class _Group:
+    cluster: plans.Cluster
+    members: list[Object]
+    plan: plans.Plan = dataclasses.field(default_factory=plans.Plan)
+
+    def __post_init__(self) -> None:
+        self.alive = [pod for pod in self.members if pods.alive(pod)]
+        self.leader = (self.alive or self.members)[0]
+        self.name = pods.group_name(self.leader)
+        self.serving = objects.annotations(self.leader).get(keys.GROUP_SERVING) == "true"
+        self.uniform = objects.annotations(self.leader).get(keys.GROUP_FAST_ADMISSION) == "true"
+        self.succeeded = [] if self.serving else [pod for pod in self.members if _succeeded(pod)]
+
+    def run(self) -> None:
+        namespace = self.leader["metadata"]["namespace"]
+        workload = self.cluster.named(namespace, self.name)
+        ours = workload and (names.IS_GROUP_WORKLOAD in workload.annotations or self._may_adopt(workload))
+        if not (workload and ours):
+            self._free_leavers(sparing=[pod for pod in self.succeeded if self.alive and not objects.deleting(pod)])
+            self.plan.awaits_workload = f"{namespace}/{self.name}"
+            if workload:
+                self.plan.warn(self.leader, "WorkloadNameConflict", f"Workload {self.name} belongs to something else")
+            elif pods.stop_all(self.cluster, self.plan, self.members, None) and self.alive:
+                self._compose()
+        elif workload.is_true(conditions.FINISHED) or workload.deleting:
+            self._disband(workload)
+        else:
+            self._follow(workload)
+
+    def _may_adopt(self, workload: records.Workload) -> bool:
+        return ownership.prebuilt(self.leader) == self.name and all(each.kind == "Pod" for each in workload.owners)
+
+    def _free_leavers(self, sparing: Sequence[Object] = ()) -> None:
+        spared = {pod["metadata"]["uid"] for pod in sparing}
+        for pod in self.members:
+            if not pods.alive(pod) and pod["metadata"]["uid"] not in spared:
+                pods.free(self.plan, pod)
+
+    def _compose(self) -> None:
+        if ownership.prebuilt(self.leader):
+            raise Unreadable(f"The prebuilt Workload {self.name} does not exist")
+        runnable = sorted(self.alive + self.succeeded, key=pods.age)
+        for key, values in (
+            (keys.GROUP_TOTAL, {objects.annotations(pod).get(keys.GROUP_TOTAL, "") for pod in runnable}),
+            (names.QUEUE_NAME, {objects.labels(pod).get(names.QUEUE_NAME, "") for pod in runnable}),
+        ):
+            if len(values) > 1:
+                raise Unreadable(f"The Pods of group {self.name} disagree on {key}: {', '.join(sorted(values)[:5])}")
+        total = objects.positive(objects.annotations(self.leader).get(keys.GROUP_TOTAL, ""), keys.GROUP_TOTAL)
+        if len(runnable) < total and not self.uniform:
+            raise Unreadable(f"Group {self.name} is queued once all of its {total} Pods exist")
+        roles: dict[str, list[Object]] = collections.defaultdict(list)
+        for pod in runnable[: 1 if self.uniform else total]:
+            roles[objects.annotations(pod).get(keys.ROLE_HASH) or pods.role_hash(pod)].append(pod)
+        if len(roles) > kind.MAX_POD_SETS:
+            raise Unreadable(f"Group {self.name} has {len(roles)} shapes of Pod, and may have {kind.MAX_POD_SETS}")
+        slots = [
+            pods.slot(each[0], role, total if self.uniform else len(each), kind.Ranks(keys.GROUP_INDEX))
+            for role, each in sorted(roles.items())
+        ]
+        owners = [workloads.reference(resources.PODS, pod, controller=False) for pod in runnable[:total]]
+        request, marks = workloads.Request(self.leader, slots), {names.IS_GROUP_WORKLOAD: "true"}
+        self.plan.create_workload(workloads.new(self.cluster, request, self.name, owners, marks), self.leader)
+
+    def _disband(self, workload: records.Workload) -> None:
+        """Gated Pods that the Workload does not name belong to the next group of this name."""
+        self._free_leavers()
+        owners = {owner.uid for owner in workload.owners}
+        named = [pod for pod in self.alive if pod["metadata"]["uid"] in owners or not pods.gated(pod)]
+        if workload.is_true(conditions.FINISHED):
+            if len(named) < len(self.alive):
+                self.plan.drop_workload(workload)
+            return
+        for pod in filter(pods.gated, named):
+            pods.evict(self.cluster, self.plan, pod, workload)
+        if pods.stop_all(self.cluster, self.plan, self.members, workload) and not named:
+            self.plan.release_workload(workload)
+
+    def _follow(self, workload: records.Workload) -> None:
+        roles = gang.by_role(workload, self.members, uniform=self.uniform)
+        outlives = self.serving and (not workload.active or workload.is_true(conditions.EVICTED))
+        if outlives and workload.owners:
+            cut_loose = {"ownerReferences": None, "annotations": {keys.GROUP_SERVING: "true"}}
+            self.plan.patch_workload(workload, {"metadata": cut_loose})
+            return
+        if outlives and workload.active and self._reshaped(workload, roles):
+            self.plan.drop_workload(workload)
+            return
+        done, changes = self._count_successes(workload, roles)
+        final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
+        complete = all(done[each.name] >= each.count for each in workload.pod_sets)
+        if not self.serving and (complete or (final and not self.alive)):
+            total = sum(each.count for each in workload.pod_sets)
+            outcome = "Succeeded", f"{min(done.total(), total)} of {total} Pods succeeded"
+            stopped = pods.stop_all(self.cluster, self.plan, self.members, workload)
+            self.plan.reports[workload.uid] = JobReport(finished=outcome if stopped else None, ready=complete)
+            self.plan.patch_workload(workload, changes)
+            return
+
+        surplus = self._delete_surplus(workload, roles, done)
+        kept = {role: [pod for pod in each if pod["metadata"]["uid"] not in surplus] for role, each in roles.items()}
+        gang.run(self.cluster, self.plan, workload, kept, done, uniform=self.uniform)
+        owners = {owner.uid for owner in workload.owners} | surplus
+        if joined := [pod for pod in self.alive if pod["metadata"]["uid"] not in owners and not outlives]:
+            references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
+            changes.setdefault("metadata", {}).update(workloads.with_owners(workload, references))
+        if not changes and len({objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}) == 1:
+            changes = workloads.edits(self.cluster, workload, workloads.Request(self.leader, []), pod_sets=False)
+        self.plan.patch_workload(workload, changes)
+
+    def _reshaped(self, workload: records.Workload, roles: dict[str, list[Object]]) -> bool:
+        """Whether the Pods that came after the eviction make up another group than the Workload asks for."""
+        if workload.is_true(conditions.QUOTA_RESERVED) or ownership.prebuilt(self.leader) or not self.alive:
+            return False
+        totals = {objects.annotations(pod).get(keys.GROUP_TOTAL) for pod in self.alive}
+        fitting = [pod for role, each in roles.items() if role for pod in each if pods.alive(pod)]
+        return not fitting or str(sum(each.count for each in workload.pod_sets)) not in totals
+
+    def _count_successes(
+        self, workload: records.Workload, roles: dict[str, list[Object]]
+    ) -> tuple[collections.Counter[str], Object]:
+        """By role, with the Workload patch that notes those being deleted. Frees the Pods that need not stay."""
+        noted = set(workload.annotations.get(keys.SUCCEEDED_PODS, "").split())
+        present = {
+            f"{role}/{pod['metadata']['uid'][:13]}": pod
+            for role, each in roles.items()
+            for pod in each
+            if role and not self.serving and _succeeded(pod)
+        }
+        self._free_leavers(sparing=[pod for entry, pod in present.items() if entry not in noted])
+        leaving = {entry for entry, pod in present.items() if objects.deleting(pod)}
+        note = {"metadata": {"annotations": {keys.SUCCEEDED_PODS: " ".join(sorted(noted | leaving))}}}
+        done = collections.Counter(entry.partition("/")[0] for entry in noted | present.keys())
+        return done, note if leaving - noted else {}
+
+    def _delete_surplus(
+        self, workload: records.Workload, roles: dict[str, list[Object]], done: collections.Counter[str]
+    ) -> set[str]:
+        """The UIDs of those that were still gated. The others use quota until they are gone."""
+        gated = set()
+        for pod_set in workload.pod_sets:
+            alive = [pod for pod in roles.get(pod_set.name, ()) if pods.alive(pod)]
+            for pod in alive[max(0, pod_set.count - done[pod_set.name]) :]:
+                if not (pods.gated(pod) or workloads.entitled(workload)):
+                    continue  # it is being evicted anyway
+                notice = plans.Notice(pod, "ExcessPodDeleted", f"Group {self.name} has enough Pods of this role")
+                self.plan.delete(resources.PODS, pod, notice)
+                if pods.gated(pod):
+                    gated.add(pod["metadata"]["uid"])
+        return gated

@@ -1,0 +1,141 @@
+"""Sending the Pods of a placed Workload to their nodes, and failing those that were sent to a node that is lost.
+
+The Pods of a suspendable job are created with the topology gate, and `plan` takes it off. A Pod that is queued itself
+needs no second gate: the write that starts it also has its node selector from `destinations`.
+"""
+
+import collections
+from collections.abc import Collection, Sequence
+
+from sluiceway.api import names, placements, records, resources, times
+from sluiceway.jobs import keys, objects, plans, started_pods, templates
+from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import ranks
+from sluiceway.jobs.workload import starting
+
+PODS_AT_A_TIME = 256  # some milliseconds, since webhooks share the event loop
+LOOK_AGAIN_SECONDS = 2.0
+"""While a Pod is not bound, since a node can fail or recover with no change to the Workload."""
+
+
+def destinations(
+    cluster: plans.Cluster,
+    workload: records.Workload,
+    name: str,
+    members: Sequence[ranks.Member],
+    avoided: Collection[str],
+) -> dict[str, dict[str, str]]:
+    """By UID, what to add to the node selector of each waiting Pod that may go now. `avoided` are hostnames."""
+    placement = placements.read(starting.assignment(workload, name))
+    pod_set = next((each for each in workload.pod_sets if each.name == name), None)
+    if not (placement and pod_set):
+        return {each.uid: {} for each in members if each.waiting}
+    usable = collections.Counter[placements.Values]()
+    for leaf, count in (cluster.held_leaves(workload, name) or placement).leaves:
+        if not (placement.levels[-1] == names.HOSTNAME and leaf[-1] in avoided):
+            usable[leaf] += count
+    promised = cluster.run_of(workload).promised_leaves
+    promised[name] = ranks.assign(
+        placement, usable, members, ranks.of(workload, pod_set, members), promised.get(name, {})
+    )
+    return {uid: dict(zip(placement.levels, leaf, strict=True)) for uid, leaf in promised[name].items()}
+
+
+def of_queued_pods(
+    cluster: plans.Cluster,
+    workload: records.Workload,
+    name: str,
+    waiting: Sequence[Object],
+    sent: Sequence[Object] = (),
+    avoided: Collection[str] = (),
+) -> dict[str, dict[str, str]]:
+    """`destinations`, for Pods that are known whole."""
+    if not starting.assignment(workload, name):
+        return {pod["metadata"]["uid"]: {} for pod in waiting}
+    members = [
+        ranks.Member(pod["metadata"]["uid"], ranks.marks(pod), pods is waiting, objects.deleting(pod))
+        for pods in (waiting, sent)
+        for pod in pods
+    ]
+    return destinations(cluster, workload, name, members, avoided)
+
+
+def plan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
+    result = plans.Plan()
+    if not cluster.may_start(workload.uid):
+        return result
+    by_pod_set = collections.defaultdict(list)
+    for pod in cluster.pods_of(workload):
+        if pod.marks and pod.occupies(cluster.now):
+            by_pod_set[pod.pod_set].append(pod)
+    for name, pods in by_pod_set.items():
+        if any(pod.unbound for pod in pods):
+            result.wake(cluster.now + LOOK_AGAIN_SECONDS)
+            failed = cluster.failed_hosts(workload)
+            _fail_stranded(cluster, result, workload, name, pods, failed)
+            _ungate(cluster, result, workload, name, pods, failed)
+    return result
+
+
+def _gated(pod: started_pods.Pod) -> bool:
+    return bool(pod.unbound and templates.has_gate(pod.unbound, keys.TOPOLOGY_GATE))
+
+
+def _ungate(
+    cluster: plans.Cluster,
+    result: plans.Plan,
+    workload: records.Workload,
+    name: str,
+    pods: Sequence[started_pods.Pod],
+    failed: Collection[str],
+) -> None:
+    waiting = {
+        pod.uid: pod.unbound
+        for pod in pods
+        if pod.unbound and _gated(pod) and objects.labels(pod.unbound).get(keys.MANAGED) != "true"
+    }
+    if not waiting:
+        return
+    members = [
+        ranks.Member(pod.uid, pod.marks, pod.uid in waiting, pod.deleting)
+        for pod in sorted(pods, key=lambda pod: (pod.created, pod.name))
+        if pod.marks
+    ]
+    for uid, selector in destinations(cluster, workload, name, members, failed).items():
+        if cluster.run_of(workload).is_written(waiting[uid]):
+            continue
+        if len(result.writes) >= PODS_AT_A_TIME:
+            result.wake(cluster.now)
+            return
+        sent = objects.copy(waiting[uid])
+        templates.drop_gate(sent, keys.TOPOLOGY_GATE)
+        try:
+            templates.add(sent, starting.placed(sent, selector))
+        except templates.Clash as clash:
+            result.warn(sent, "ErrWorkloadCompose", f"The Pod stays gated: its {clash}")
+        else:
+            result.patch(resources.PODS, waiting[uid], sent, starts=workload)
+
+
+def _fail_stranded(
+    cluster: plans.Cluster,
+    result: plans.Plan,
+    workload: records.Workload,
+    name: str,
+    pods: Sequence[started_pods.Pod],
+    failed: Collection[str],
+) -> None:
+    """A node selector cannot be changed, so the Pod's controller must make another."""
+    placement = placements.read(starting.assignment(workload, name))
+    if not placement or placement.levels[-1] != names.HOSTNAME:
+        return
+    hosts = {leaf[-1] for leaf, _ in placement.leaves}.difference(failed)
+    for pod in pods:
+        host = pod.unbound and not _gated(pod) and templates.node_selector(pod.unbound).get(names.HOSTNAME)
+        if not (pod.unbound and host) or host in hosts or cluster.run_of(workload).is_written(pod.unbound):
+            continue
+        reason, message = "UnschedulableOnAssignedNode", f"Node {host} failed before the Pod was bound to it"
+        why = {"reason": reason, "message": message, "lastTransitionTime": times.stamp(cluster.now)}
+        conditions = [*pod.unbound["status"]["conditions"], {"type": "TerminatedByKueue", "status": "True", **why}]
+        status = {"phase": "Failed", "reason": reason, "message": message, "conditions": conditions}
+        result.patch_status(resources.PODS, pod.unbound, {"status": status})

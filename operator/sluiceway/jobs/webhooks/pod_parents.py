@@ -1,0 +1,43 @@
+"""Deployments and StatefulSets cannot be suspended, so their pod template is marked and each Pod is gated."""
+
+from sluiceway.api import names
+from sluiceway.jobs import keys, objects
+from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.pods import pods
+from sluiceway.jobs.workload import topology_requests
+
+
+def stamp(parent: Object) -> None:
+    template = parent["spec"]["template"]
+    objects.set_annotation(template, keys.SUSPENDING_PARENT, parent["kind"].lower())
+    objects.set_label(template, keys.MANAGED, "true")
+    # A StatefulSet's Workload reads these from the StatefulSet, where changing them restarts no Pod.
+    if parent["kind"] == "Deployment":
+        for key in (names.QUEUE_NAME, names.PRIORITY_CLASS, names.MAX_EXEC_TIME):
+            if key in objects.labels(parent):
+                objects.set_label(template, key, objects.labels(parent)[key])
+        gates = objects.annotations(parent).get(names.ADMISSION_GATED_BY)
+        objects.set_annotation(template, names.ADMISSION_GATED_BY, gates)
+
+
+def idle(parent: Object) -> bool:
+    return not objects.get(parent, ("status", "readyReplicas"))
+
+
+def check_update(old: Object, new: Object) -> None:
+    """Raises Unreadable."""
+    if objects.labels(old).get(names.QUEUE_NAME) and not objects.labels(new).get(names.QUEUE_NAME):
+        raise Unreadable(f"{names.QUEUE_NAME} cannot be removed from a {new['kind']}")
+    if new["kind"] != "StatefulSet" or keys.SUSPENDING_PARENT not in objects.annotations(old["spec"]["template"]):
+        return
+    before, after = old["spec"].get("replicas", 1), new["spec"].get("replicas", 1)
+    if before and after and before != after:
+        raise Unreadable("spec.replicas of a queued StatefulSet can change only to or from 0")
+    if after and not before and objects.get(old, ("status", "replicas")):
+        raise Unreadable("spec.replicas cannot rise until the Pods of the last scale-down are gone")
+    if before and after and _admitted_as(old["spec"]["template"]) != _admitted_as(new["spec"]["template"]):
+        raise Unreadable("the requests, ports and placement of a queued StatefulSet can change only at 0 replicas")
+
+
+def _admitted_as(template: Object) -> object:
+    return pods.role_hash(template), topology_requests.annotations(template)
