@@ -10,7 +10,7 @@ kind: PodDisruptionBudget
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -22,21 +22,21 @@ kind: ServiceAccount
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 ---
 apiVersion: v1
 kind: Secret
 metadata:
   name: sluiceway-certificate
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 data: {config.yaml: "apiVersion: config.kueue.x-k8s.io/v1beta2\nhealth:\n  healthProbeBindAddress: :8081\nintegrations:\n\
     \  frameworks:\n  - batch/job\ninternalCertManagement:\n  enable: true\n  webhookSecretName: sluiceway-certificate\n \
     \ webhookServiceName: sluiceway\nkind: Configuration\nleaderElection:\n  leaderElect: true\n  resourceName: sluiceway\n\
@@ -46,7 +46,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
@@ -109,7 +109,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-job-kinds
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
@@ -131,7 +131,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-batch-admin
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels: {rbac.kueue.x-k8s.io/batch-admin: 'true'}
@@ -140,7 +140,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-batch-user
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 aggregationRule:
   clusterRoleSelectors:
   - matchLabels: {rbac.kueue.x-k8s.io/batch-user: 'true'}
@@ -149,7 +149,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-submit-jobs
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
     rbac.kueue.x-k8s.io/batch-user: 'true'}
 rules:
 - apiGroups: [kueue.x-k8s.io]
@@ -163,7 +163,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-edit-queues
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true'}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true'}
 rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
@@ -193,7 +193,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-metrics-reader
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - nonResourceURLs: [/metrics]
   verbs: [get]
@@ -202,7 +202,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-viewer
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - apiGroups: [kueue.x-k8s.io]
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
@@ -241,7 +241,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-visibility-server
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -258,7 +258,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-ask
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
     rbac.kueue.x-k8s.io/batch-user: 'true', rbac.authorization.k8s.io/aggregate-to-view: 'true'}
 rules:
 - apiGroups: [visibility.kueue.x-k8s.io]
@@ -275,7 +275,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: sluiceway-view-cluster-queue-positions
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
     rbac.authorization.k8s.io/aggregate-to-view: 'true'}
 rules:
 - apiGroups: [visibility.kueue.x-k8s.io]
@@ -286,7 +286,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -295,7 +295,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway-job-kinds
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-job-kinds}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -304,7 +304,7 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway-visibility-server
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-visibility-server}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -314,7 +314,7 @@ kind: Role
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
@@ -333,7 +333,7 @@ kind: RoleBinding
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluiceway}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -343,7 +343,7 @@ kind: RoleBinding
 metadata:
   name: sluiceway-visibility-server
   namespace: kube-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
@@ -353,7 +353,7 @@ kind: Service
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   selector: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator}
   ports:
@@ -366,7 +366,7 @@ kind: Deployment
 metadata:
   name: sluiceway
   namespace: sluiceway-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   replicas: 2
   selector:
@@ -376,7 +376,7 @@ spec:
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
   template:
     metadata:
-      labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
+      labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
       annotations: {sluiceway.dev/config-checksum: 875cbcdc9fb4af91247acb48359860cbad2973753e24d546da1da5933b3b7959}
     spec:
       serviceAccountName: sluiceway
@@ -393,7 +393,7 @@ spec:
           matchLabels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator}
       containers:
       - name: operator
-        image: sluiceway:0.2.0
+        image: sluiceway:0.3.0
         imagePullPolicy: IfNotPresent
         command: [sluiceway, run]
         args: [--config=/etc/sluiceway/config.yaml, --cert-dir=/run/sluiceway/certificate, --metrics-secure]
@@ -442,7 +442,7 @@ apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata:
   name: v1beta2.visibility.kueue.x-k8s.io
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   group: visibility.kueue.x-k8s.io
   version: v1beta2
@@ -454,7 +454,7 @@ apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata:
   name: v1beta1.visibility.kueue.x-k8s.io
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   group: visibility.kueue.x-k8s.io
   version: v1beta1
@@ -466,7 +466,7 @@ apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata:
   name: v1alpha1.answers.sluiceway.dev
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 spec:
   group: answers.sluiceway.dev
   version: v1alpha1
@@ -478,7 +478,7 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: sluiceway
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
   annotations: {admissions.enforcer/disabled: 'true'}
 webhooks:
 - admissionReviewVersions: [v1]
@@ -565,7 +565,7 @@ webhooks:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
-  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
   name: unqueued-kinds.sluiceway.dev
 spec:
   failurePolicy: Ignore
@@ -656,7 +656,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
-  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.2.0}
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
   name: unqueued-kinds.sluiceway.dev
 spec:
   policyName: unqueued-kinds.sluiceway.dev

@@ -1,3 +1,3 @@
 """Sluiceway decides when batch jobs may start on a shared Kubernetes cluster."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
