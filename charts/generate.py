@@ -32,7 +32,6 @@ _SUBMIT = ["get", "list", "watch", "create", "update", "patch", "delete", "delet
 def chart_files() -> dict[Path, str]:
     job_kinds = {
         "builtIn": {name: _needs(_enabling(name)) for name in config.FRAMEWORKS},
-        "replaceable": list(config.REPLACEABLE_FRAMEWORKS),
         "own": _needs(_enabling(own_kind=True)),
         "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
         "devices": _needs(_enabling(devices=True)),

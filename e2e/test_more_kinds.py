@@ -15,10 +15,16 @@ from e2e.support import commands, deployed, manifests
 from e2e.support.api import holds
 from e2e.support.queueing import NODE_LABELS, PREFIX, Queue, gated, running_pods, wait_for_running_pods, workload_of
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import config
 
+KINDS = (
+    "leaderworkerset.x-k8s.io/leaderworkerset",
+    "ray.io/rayservice",
+    "sparkoperator.k8s.io/sparkapplication",
+    "trainer.kubeflow.org/trainjob",
+    "workload.codeflare.dev/appwrapper",
+)
 CONFIG = {
-    "integrations": {"frameworks": ["batch/job", "pod", "statefulset", *config.REPLACEABLE_FRAMEWORKS]},
+    "integrations": {"frameworks": ["batch/job", "pod", "statefulset", *KINDS]},
     "manageJobsWithoutQueueName": True,
     "sluiceway": {"queueUnlabelledPods": True},
 }

@@ -29,10 +29,10 @@ def release(cluster):
         assert running.refusals() == []
 
 
-def follow_the_manual(cluster, heading):
-    """Run the commands under this heading of the install page."""
-    page = (deployed.ROOT / "docs/install.md").read_text()
-    (script,) = re.findall(rf"^#+ {heading}\n.*?```sh\n(.*?)```", page, re.MULTILINE | re.DOTALL)
+def follow_the_manual(cluster, page, words):
+    """Run the first commands that come after these words."""
+    text = (deployed.ROOT / page).read_text()
+    script = re.search(rf"{re.escape(words)}.*?```sh\n(.*?)```", text, re.DOTALL)[1]
     environment = {
         "PATH": f"{programs.kubectl().parent}:/usr/bin:/bin",
         "KUBECONFIG": cluster.kubeconfig,
@@ -59,7 +59,11 @@ def test_upgrade_uninstall_and_plain_manifests(cluster, api, unique, release, tm
     queueing.wait_until_it_waits(api, "waiting")
 
     assert api.get("CustomResourceDefinition", COHORTS)["spec"]["names"]["shortNames"] == ["old"]
+    with pytest.raises(AssertionError, match="invalid ownership metadata"):
+        helm("upgrade", "sluiceway", CHART, "--set", "replicas=1")
+    follow_the_manual(cluster, "CHANGELOG.md", "If you moved from Kueue with 0.1.0")
     helm("upgrade", "sluiceway", CHART, "--set", "replicas=1")
+    assert api.get("CustomResourceDefinition", TOPOLOGIES)["metadata"]["annotations"]["helm.sh/resource-policy"]
     assert api.get("CustomResourceDefinition", COHORTS)["spec"]["names"]["shortNames"] == ["co"]
     api.create(manifests.job("after-the-upgrade", "q"), dryRun="All")
 
@@ -78,7 +82,7 @@ def test_upgrade_uninstall_and_plain_manifests(cluster, api, unique, release, tm
     pod["metadata"]["finalizers"] = [MANAGED, "example.com/other"]
     pod["spec"]["schedulingGates"] = [gate]
     api.create(pod)
-    follow_the_manual(cluster, "Release what is left")
+    follow_the_manual(cluster, "docs/install.md", "### Release what is left")
     queueing.wait_for_running_pods(api, 3)
     assert api.get("Pod", "gated")["metadata"]["finalizers"] == ["example.com/other"]
     assert api.list("CustomResourceDefinition") == []

@@ -51,7 +51,6 @@ VALID = [
     "integrations: {frameworks: [batch/job, ray.io/rayservice], externalFrameworks: [Foo.v1.example.com]}",
     "featureGates: {DisableWaitForPodsReady: true, TopologyAwareScheduling: true}\ncontroller: {cacheSyncTimeout: 1}",
     "sluiceway: {censusInterval: 0.5s, metrics: {disabledFamilies: [process, kueue_pending_workloads]}}",
-    "integrations: {frameworks: [ray.io/rayservice]}\n" + own().replace("a.io", "ray.io").replace("Run", "RayService"),
     "integrations: {frameworks: [pod]}\nsluiceway: {queueUnlabelledPods: true}\nmanageJobsWithoutQueueName: true",
     "integrations: {frameworks: [a.io/run]}\n" + own("podSets: [{at: spec, count: [n, {path: m, atMost: 2}]}]"),
 ]
@@ -68,6 +67,7 @@ NOT_IN_THE_CHART = [
     "manageJobsWithoutQueueName: 'false'",
 ]
 INVALID = [
+    own().replace("a.io", "ray.io").replace("Run", "RayService") + "\nintegrations: {frameworks: [ray.io/rayservice]}",
     "apiVersion: config.kueue.x-k8s.io/v1",
     "multiKueue: {orign: a}",
     "fairSharing: {enable: true, preemptionStrategies: [LessThanInitialShare]}",

@@ -303,12 +303,16 @@ def test_what_cannot_be_charged_is_refused(body, message):
         reviewed(body)
 
 
-def test_an_admins_description_takes_the_place_of_a_kind_that_was_not_always_built_in():
-    own = {"group": "ray.io", "version": "v1", "kind": "RayService", "plural": "rayservices", "suspend": "spec.off"}
-    chosen = settings.read(
-        config.Configuration(
-            integrations=config.Integrations(frameworks=("ray.io/rayservice",)),
-            sluiceway=config.Sluiceway(job_kinds=(own | {"podSets": [{"at": "spec"}]},)),
-        )
-    )
+@pytest.mark.parametrize(("group", "name"), [("ray.io", "RayService"), ("leaderworkerset.x-k8s.io", "LeaderWorkerSet")])
+def test_an_admin_may_describe_a_built_in_kind_only_while_that_is_off(group, name):
+    own = {"group": group, "version": "v1", "kind": name, "plural": f"{name.lower()}s", "suspend": "spec.off"}
+    described = config.Sluiceway(job_kinds=(own | {"podSets": [{"at": "spec"}]},))
+
+    def read(framework):
+        integrations = config.Integrations(frameworks=(framework,))
+        return settings.read(config.Configuration(integrations=integrations, sluiceway=described))
+
+    with pytest.raises(settings.InvalidKind, match="is enabled already"):
+        read(f"{group}/{name.lower()}")
+    chosen = read("pod")
     assert [each.described.suspend for each in chosen.kinds.values()] == ["spec.off"]

@@ -1006,8 +1006,6 @@ builtIn:
       resources: [appwrappers]
       operations: [CREATE]
       scope: Namespaced
-replaceable: [leaderworkerset.x-k8s.io/leaderworkerset, ray.io/rayservice, sparkoperator.k8s.io/sparkapplication, trainer.kubeflow.org/trainjob,
-  workload.codeflare.dev/appwrapper]
 own:
   operator:
   - apiGroups: [authorization.k8s.io]

@@ -43,7 +43,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- end }}
 {{- $visibilityPort := (($config.visibilityServer).bindPort) }}
 {{- $_ := unset $config "visibilityServer" }}
-{{- if and (.Values.visibility).enabled (ne (toJson ($config.featureGates).VisibilityOnDemand) "false") }}
+{{- if and .Values.visibility.enabled (ne (toJson ($config.featureGates).VisibilityOnDemand) "false") }}
   {{- $taken := list (toString $config.webhook.port) (splitList ":" $config.metrics.bindAddress | last) (splitList ":" $config.health.healthProbeBindAddress | last) }}
   {{- range list "8082" "8083" "8084" "8085" }}
     {{- if not (or $visibilityPort (has . $taken)) }}{{ $visibilityPort = . }}{{ end }}
@@ -91,7 +91,7 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- $names := keys $known.builtIn }}
 {{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
 {{- $enabled := list }}
-{{- range $frameworks }}{{ if and (hasKey $known.builtIn .) (not (has . $known.replaceable)) }}{{ $enabled = append $enabled . }}{{ end }}{{ end }}
+{{- range $frameworks }}{{ if hasKey $known.builtIn . }}{{ $enabled = append $enabled . }}{{ end }}{{ end }}
 {{- range dig "sluiceway" "jobKinds" nil $config }}
   {{- $name := printf "%s/%s" .group .kind | lower }}
   {{- if has $name $enabled }}{{ fail (printf "config.sluiceway.jobKinds: %s.%s is enabled already" .kind .group) }}{{ end }}
@@ -148,9 +148,6 @@ internalCertManagement:
 {{- $known := .Files.Get "files/job-kinds.yaml" | fromYaml }}
 {{- $kinds := list }}
 {{- $frameworks := dig "integrations" "frameworks" nil $config | default (list "batch/job") }}
-{{- range dig "sluiceway" "jobKinds" nil $config }}
-  {{- $frameworks = without $frameworks (printf "%s/%s" .group .kind | lower) }}
-{{- end }}
 {{- range $frameworks }}
   {{- with get $known.builtIn . }}{{ $kinds = append $kinds . }}{{ end }}
 {{- end }}

@@ -1,4 +1,4 @@
-{{- if (.Values.multiKueue).enabled }}
+{{- if .Values.multiKueue.enabled }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -1,4 +1,4 @@
-{{- if dig "page" "enabled" false .Values.AsMap }}
+{{- if .Values.page.enabled }}
 {{- $page := .Values.page }}
 {{- $selector := dict "app.kubernetes.io/name" "sluiceway" "app.kubernetes.io/component" "page" }}
 {{- $labels := merge (dict "app.kubernetes.io/version" .Chart.AppVersion) $selector }}

@@ -1,4 +1,4 @@
-{{- if (.Values.provisioning).enabled }}
+{{- if .Values.provisioning.enabled }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

@@ -37,7 +37,6 @@ from sluiceway.api.settings import (
 __all__ = [
     "API_VERSION",
     "FRAMEWORKS",
-    "REPLACEABLE_FRAMEWORKS",
     "AdmissionFairSharing",
     "ClientConnection",
     "ConfigError",
@@ -73,18 +72,14 @@ API_VERSION = "config.kueue.x-k8s.io/v1beta2"
 V1BETA1 = "config.kueue.x-k8s.io/v1beta1"
 _MAX_BYTES = 2**20  # what a ConfigMap holds
 
-# An admin's description of one of these takes its place, since configurations of earlier releases hold such.
-REPLACEABLE_FRAMEWORKS = (
+FRAMEWORKS = (
+    *("batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset", "ray.io/rayjob", "ray.io/raycluster"),
+    *(f"kubeflow.org/{kind}job" for kind in ("mpi", "pytorch", "tf", "xgboost", "paddle", "jax")),
     "leaderworkerset.x-k8s.io/leaderworkerset",
     "ray.io/rayservice",
     "sparkoperator.k8s.io/sparkapplication",
     "trainer.kubeflow.org/trainjob",
     "workload.codeflare.dev/appwrapper",
-)
-FRAMEWORKS = (
-    *("batch/job", "pod", "deployment", "statefulset", "jobset.x-k8s.io/jobset", "ray.io/rayjob", "ray.io/raycluster"),
-    *(f"kubeflow.org/{kind}job" for kind in ("mpi", "pytorch", "tf", "xgboost", "paddle", "jax")),
-    *REPLACEABLE_FRAMEWORKS,
 )
 _BOTH_STRATEGIES = ("LessThanOrEqualToFinalShare", "LessThanInitialShare")
 PREEMPTION_STRATEGIES = (_BOTH_STRATEGIES, _BOTH_STRATEGIES[:1], _BOTH_STRATEGIES[1:])

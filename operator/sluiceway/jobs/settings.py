@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import models, names, resources
-from sluiceway.api.config import REPLACEABLE_FRAMEWORKS, Configuration
+from sluiceway.api.config import Configuration
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.kinds import app_wrapper, batch, description, jobset, kind, leader_worker_set, ray, spark, train_job
 
@@ -81,14 +81,15 @@ def group_kind(reference: objects.Object) -> GroupKind:
 def read(config: Configuration) -> Settings:
     """Raises InvalidKind."""
     own = {f"{each.get('group')}/{each.get('kind')}".lower() for each in config.sluiceway.job_kinds}
-    frameworks = set(config.integrations.frameworks) - own.intersection(REPLACEABLE_FRAMEWORKS)
+    frameworks = set(config.integrations.frameworks)
     if "trainer.kubeflow.org/trainjob" in frameworks:  # its Jobs are known for its own only through their JobSet
         frameworks |= {"jobset.x-k8s.io/jobset"} - own
     built_in = description.built_in()
     kinds = [_WITH_CODE.get(name, kind.Kind)(each) for name, each in built_in.items() if name in frameworks]
-    for index, data in enumerate(config.sluiceway.job_kinds):
-        kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", kinds))
     pod_parents = tuple(resource for name, resource in _BY_THEIR_PODS.items() if name in frameworks)
+    for index, data in enumerate(config.sluiceway.job_kinds):
+        enabled = [*pod_parents, *(earlier.resource for earlier in kinds)]
+        kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", enabled))
     external = (entry.split(".", 2) for entry in config.integrations.external_frameworks)
     usage = config.sluiceway.usage
     owners = (resources.Resource(each.group, each.version, each.plural, each.kind, True) for each in usage.owner_kinds)
@@ -108,11 +109,11 @@ def read(config: Configuration) -> Settings:
     )
 
 
-def _admins_kind(data: Any, where: str, earlier: list[kind.Kind]) -> kind.Kind:
+def _admins_kind(data: Any, where: str, enabled: list[resources.Resource]) -> kind.Kind:
     try:
         described = description.read(data)
     except msgspec.ValidationError as error:
         raise InvalidKind(f"{where}: {error}") from error
-    if any((each.resource.group, each.resource.kind) == (described.group, described.kind) for each in earlier):
+    if any((other.group, other.kind) == (described.group, described.kind) for other in enabled):
         raise InvalidKind(f"{where}: {described.kind}.{described.group} is enabled already")
     return kind.Kind(described)
