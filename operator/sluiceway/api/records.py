@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, limits, models, names, pods, times
+from sluiceway.api import conditions, limits, models, names, pods, times, unnamed_causes
 
 _NOTHING: dict[str, str] = {}
 _KEPT_PREFIXES = names.PREFIX, names.PROVISIONING_PARAMETER_PREFIX
@@ -63,6 +63,10 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     @property
     def priority_class_name(self) -> str:
         return self.priority_class.name if self.priority_class else ""
+
+    @property
+    def pending_cause(self) -> str | None:
+        return self.status.pending_cause or unnamed_causes.cause_in(self.status)
 
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, config, nodes, records
-from sluiceway.core import pending_reasons, queue_status, stored_reasons, timers, writes
+from sluiceway.core import pending_reasons, queue_status, timers, writes
 from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
@@ -163,7 +163,8 @@ class Manager(ClusterState):
         node_updates.recheck_all(self)
         self.unchecked = list(self.workloads)[::-1]
         for workload in self.workloads.values():
-            if workload.equivalence_class and workload.counted and stored_reasons.is_preempting(workload.record):
+            preempting = workload.record.pending_cause == pending_reasons.Cause.PREEMPTING
+            if preempting and workload.equivalence_class and workload.counted:
                 self.forest.queues[workload.counted.queue].resuming[workload.uid] = workload
         for queue in self.forest.queues.values():
             queue.pending.activate_all()

@@ -3,6 +3,7 @@
 import enum
 from dataclasses import dataclass
 
+from sluiceway.api import conditions, records
 from sluiceway.core.quota.quota_tree import FlavorResource
 
 
@@ -68,6 +69,15 @@ NODES_UNKNOWN = PendingReason(Cause.NO_PLACEMENT, "Waiting until the operator ha
 HELD_IN_COHORT = PendingReason(
     Cause.HELD_FOR_ANOTHER, "The free quota is held for a workload that is ahead in the cohort"
 )
+
+
+def stored(record: records.Workload) -> PendingReason | None:
+    """Its cause is NOT_TRIED after an eviction, and where the reason is not one of ours."""
+    reserved = record.condition(conditions.QUOTA_RESERVED)
+    if reserved is None or reserved.status == "True" or not reserved.message:
+        return None
+    named = record.pending_cause
+    return PendingReason(next((cause for cause in Cause if cause == named), Cause.NOT_TRIED), reserved.message)
 
 
 def short_of(queue: str, pairs: frozenset[FlavorResource], *, reserved: bool = False) -> PendingReason:

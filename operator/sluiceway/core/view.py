@@ -51,7 +51,7 @@ from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, 
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
 from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.stored_reasons import read as stored_reason
+from sluiceway.core.pending_reasons import stored as stored_reason
 from sluiceway.core.sync.queue_active import local_inactive
 from sluiceway.core.topology.headroom import Headroom, LevelRoom, ResourceRoom
 from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_with

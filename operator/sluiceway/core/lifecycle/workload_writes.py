@@ -34,15 +34,10 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
             _note_run(state.ledger, workload, draft)
         write = _status_write(draft) or _spec_write(state, workload, draft)
         if write is None and workload.charge is None and workload.pending_reason and workload.pending_reason.message:
-            stored = record.condition(conditions.QUOTA_RESERVED)
             if with_reason:
                 _give_reason(state, workload, draft, workload.pending_reason)
                 write = _status_write(draft)
-            elif (
-                stored is None
-                or stored.message != workload.pending_reason.message[: conditions.MESSAGE_LIMIT]
-                or (workload.requests and _requests(workload.requests) != record.status.resource_requests)
-            ):
+            elif not _is_stored(workload, workload.pending_reason):
                 state.due_reasons.setdefault(workload.uid, draft.now)
     if draft.next_look is not None:
         state.timers.set((timers.WORKLOAD, workload.uid), draft.next_look)
@@ -206,11 +201,19 @@ def _take_second_pass(state: ClusterState, workload: WorkloadState, draft: Draft
         draft.update(unhealthy_nodes=())
 
 
+def _is_stored(workload: WorkloadState, reason: PendingReason) -> bool:
+    status = workload.record.status
+    reserved = workload.record.condition(conditions.QUOTA_RESERVED)
+    if reserved is None or reserved.message != reason.message[: conditions.MESSAGE_LIMIT]:
+        return False
+    if workload.requests and _requests(workload.requests) != status.resource_requests:
+        return False
+    return status.pending_cause == reason.cause
+
+
 def _give_reason(state: ClusterState, workload: WorkloadState, draft: Draft, reason: PendingReason) -> None:
-    before = draft.status
     draft.put(conditions.QUOTA_RESERVED, False, reason.condition_reason, reason.message)
-    if draft.status is not before or before.pending_cause:  # a sentence of version 1 is not worth a write to add it
-        draft.update(pending_cause=reason.cause.value)
+    draft.update(pending_cause=reason.cause.value)
     queue = state.local_queue(workload.record.namespace, workload.record.queue_name).queue
     if queue and queue.model and workload.equivalence_class:
         draft.update(admission_checks=admission_checks.synced(draft.status.admission_checks, queue, None, draft.now))

@@ -3,7 +3,7 @@
 import pytest
 
 from sluiceway.api import records
-from sluiceway.core import pending_reasons, stored_reasons
+from sluiceway.core import pending_reasons
 from tests.core import driver
 from tests.core.builders import queue, workload
 
@@ -38,25 +38,25 @@ def stored(message, **status):
 
 @pytest.mark.parametrize(("message", "cause"), VERSION_1.items(), ids=VERSION_1.values())
 def test_a_sentence_of_version_1_gives_its_cause(message, cause):
-    assert stored_reasons.read(stored(message)).cause == cause
-    assert stored_reasons.is_preempting(stored(message)) == (cause == "Preempting")
+    assert pending_reasons.stored(stored(message)).cause == cause
 
 
 @pytest.mark.parametrize("cause", [*pending_reasons.Cause, "FromALaterRelease"])
 def test_a_stored_cause_counts_whatever_the_sentence_says(cause):
     record = stored("Waiting for preempted workloads to stop: team/a", pendingCause=str(cause))
-    assert stored_reasons.read(record).cause == ("NotTried" if cause == "FromALaterRelease" else cause)
-    assert stored_reasons.is_preempting(record) == (cause == "Preempting")
+    assert pending_reasons.stored(record).cause == ("NotTried" if cause == "FromALaterRelease" else cause)
 
 
-def test_the_cause_comes_and_goes_with_writes_that_are_made_anyway():
+def test_a_missing_cause_is_written_once_and_goes_with_the_admission():
     world = driver.World(*queue("q", {"cpu": 1}), workload("first", "q"), workload("next", "q"))
     assert world.status("Workload", "next")["pendingCause"] == "InsufficientQuota"
     world.patch("Workload", "next", {"status": {"pendingCause": None}})
     writes = world.writes
-    world.restart()
-    world.settle()
-    assert world.writes == writes
+    for _ in range(2):
+        world.restart()
+        world.settle()
+        assert world.status("Workload", "next")["pendingCause"] == "InsufficientQuota"
+        assert world.writes == writes + 1
     world.apply(workload("last", "q"))
     world.finish("first", "next")
     assert world.running() == {"last"} and "pendingCause" not in world.status("Workload", "last")
