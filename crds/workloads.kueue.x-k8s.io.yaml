@@ -349,6 +349,11 @@ spec:
                 description: Why a workload without quota waits, in one word. Kueue has no such field.
                 type: string
                 maxLength: 63
+              arrivalVersion:
+                description: Its first resourceVersion, which orders the Workloads of one second. Kueue has no such field.
+                type: integer
+                format: int64
+                minimum: 0
               admissionChecks:
                 description: The answer of each admission check.
                 type: array
@@ -1062,6 +1067,11 @@ spec:
                 description: Why a workload without quota waits, in one word. Kueue has no such field.
                 type: string
                 maxLength: 63
+              arrivalVersion:
+                description: Its first resourceVersion, which orders the Workloads of one second. Kueue has no such field.
+                type: integer
+                format: int64
+                minimum: 0
               admissionChecks:
                 description: The answer of each admission check.
                 type: array

@@ -154,6 +154,36 @@ def test_after_a_restart_finished_and_deactivated_workloads_hold_nothing(rig, qu
     assert rig.metrics().value("kueue_admitted_active_workloads", cluster_queue=queue) == 1
 
 
+def test_ten_jobs_start_in_the_order_of_submission_across_a_change_of_leader(rig, queue):
+    rig.api.patch("ClusterQueue", queue, {"spec": {"queueingStrategy": "StrictFIFO"}})
+    jobs = [f"in-order-{digit}" for digit in "3071958246"]
+    leader, successor = rig.replicas.leader(), rig.replicas.standby()
+    first_creation = f'"job-{jobs[0]}-'.encode()
+    with rig.proxy.spoiling(
+        lambda call: call.replica == successor.name and call.method == "POST" and first_creation in call.body,
+        proxy.reply(500),
+        times=1,
+    ) as failure:
+        with silenced(rig, leader):  # so that the successor finds them all without a Workload
+            for job in jobs:
+                rig.submit(job, queue)
+            wait_for(lambda: rig.replicas.leader() is successor)
+        rig.wait_until_it_waits(jobs[-1])
+    assert failure.hits
+    assert successor.stop() == 0
+    successor.start_again()
+    for job in jobs:
+        running = wait_for(lambda: [one for one in rig.api.list("Job") if _runs_in(one, queue)])
+        assert [one["metadata"]["name"] for one in running] == [job]
+        rig.api.delete("Job", job)
+    rig.verify_at_rest()
+
+
+def _runs_in(job, queue):
+    in_queue = job["metadata"]["labels"].get(manifests.QUEUE_LABEL) == queue
+    return in_queue and not job["spec"]["suspend"] and "deletionTimestamp" not in job["metadata"]
+
+
 def test_after_kopf_has_failed_no_watch_is_doubled_and_the_exit_is_clean(rig):
     standby = rig.replicas.standby()
 

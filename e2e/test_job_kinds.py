@@ -80,6 +80,28 @@ def test_a_job_waits_starts_is_preempted_restarts_and_finishes_with_every_field_
     queue.wait_for_usage(0)
 
 
+def test_jobs_of_every_kind_in_one_file_queue_in_its_order_and_an_old_job_cannot_jump_it(api, unique):
+    queue = Queue(api, unique, cpu=0)
+    api.patch("ClusterQueue", queue.name, {"spec": {"queueingStrategy": "StrictFIFO"}})
+    for kind in SAMPLES:
+        wait_for(lambda kind=kind: api.kubectl("create", "--dry-run=server", "-f-", stdin=job(kind)))
+    api.create(manifests.job("labelled-last", None, suspend=True))
+    jobs = [job(kind, f"{kind.lower()}-job") for kind in SAMPLES]
+    jobs.insert(1, manifests.job("batch", "q"))
+    jobs.insert(3, manifests.manifest("v1", "Pod", "pod", QUEUED, spec=manifests.pod_template()["spec"]))
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    api.kubectl("create", "-f-", stdin=yaml.safe_dump_all(jobs))
+    api.patch("Job", "labelled-last", {"metadata": {"labels": QUEUED}})
+
+    def place(workload):
+        return workload["metadata"]["creationTimestamp"], workload["status"]["arrivalVersion"]
+
+    def line():
+        return [one["metadata"]["ownerReferences"][0]["name"] for one in sorted(api.list("Workload"), key=place)]
+
+    wait_for_equal(line, [*(one["metadata"]["name"] for one in jobs), "labelled-last"])
+
+
 def test_the_children_of_a_queued_job_are_not_charged_again_and_stop_with_it(api, unique):
     queue = Queue(api, unique, cpu=3)
     parent = submit(api, job("RayJob"))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sluiceway.api import times
 from sluiceway.core.inputs import job_report
 from sluiceway.core.scheduler import nominations
 from tests.core import builders, driver
@@ -162,3 +163,21 @@ def test_a_priority_set_by_hand_lasts_until_the_class_is_edited():
     world.patch("WorkloadPriorityClass", "low", {"value": 2})
     world.settle()
     assert world.workload("w")["spec"]["priority"] == 2
+
+
+@pytest.mark.parametrize("restart_before_any_write", [False, True])
+def test_workloads_of_one_second_start_in_the_order_in_which_they_were_stored(restart_before_any_write):
+    world = driver.World(*queue("q", {"cpu": 1}, queueingStrategy="StrictFIFO"), workload("plug", "q"))
+    names = [f"w{digit}" for digit in "3071958246"]
+    for name in names:
+        born = {"uid": name, "generation": 1, "creationTimestamp": times.stamp(world.now)}
+        world._store(driver.merged(workload(name, "q"), {"metadata": born}))
+    if restart_before_any_write:
+        world.restart()
+    world.settle()
+    for name in reversed(names):  # their present versions are now in the opposite order
+        world.patch("Workload", name, {"metadata": {"labels": {"edited": "yes"}}})
+    world.restart()
+    for name in ("plug", *names):
+        assert world.running() == {name}
+        world.finish(name)

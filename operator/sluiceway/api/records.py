@@ -68,6 +68,12 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     def pending_cause(self) -> str | None:
         return self.status.pending_cause or unnamed_causes.cause_in(self.status)
 
+    @property
+    def arrival(self) -> int:
+        """Orders the Workloads of one second. The first write to the status stores the version that it replaces."""
+        stored = self.status.arrival_version
+        return self.version if stored is None else stored
+
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""
         for condition in self.status.conditions:  # spelt out, since this is the most called function of all

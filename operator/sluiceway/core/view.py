@@ -27,6 +27,7 @@ from sluiceway.core.node_view import (
 )
 from sluiceway.core.pending.queue_order import queued_at, rank
 from sluiceway.core.pending_reasons import CHECKS_PENDING, PODS_NOT_READY, Cause, PendingReason
+from sluiceway.core.pending_reasons import stored as stored_reason
 from sluiceway.core.policy.backfill import binding as binding_slots
 from sluiceway.core.policy.backfill import slots_over
 from sluiceway.core.policy.budgets import in_use as budgets_in_use
@@ -51,7 +52,6 @@ from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, 
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
 from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.pending_reasons import stored as stored_reason
 from sluiceway.core.sync.queue_active import local_inactive
 from sluiceway.core.topology.headroom import Headroom, LevelRoom, ResourceRoom
 from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_with

@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 _ONLY_FOR_NEW_JOBS = {"PriorityClass", "WorkloadPriorityClass"}
 _FOR_PLACEMENT = {"Node", "Pod"}
 _HOPELESS = (view.Cause.NEVER_FITS, view.Cause.INVALID)
+_AFTER_ALL = 2**63 - 1  # of the Workloads that were stored in the same second
 
 
 class Estimate(Protocol):
@@ -103,7 +104,7 @@ class Situation:
         """Let a Workload arrive now, after all that are stored. Every reader of this situation then sees it."""
         uid = f"~{len(self.proposed):08}"
         born = {"uid": uid, "resourceVersion": "1", "generation": 1, "creationTimestamp": times.stamp(self.now)}
-        body: Body = workload | {"metadata": workload["metadata"] | born, "status": {}}
+        body: Body = workload | {"metadata": workload["metadata"] | born, "status": {"arrivalVersion": _AFTER_ALL}}
         self.decided.observe("Workload", body)
         self.objects.append(body)
         self.proposed.add(uid)

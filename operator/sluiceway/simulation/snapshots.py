@@ -75,13 +75,14 @@ def _slim(body: setups.Body) -> setups.Body:
         slim["spec"] = body["spec"] | {"podSets": pod_sets}
         slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}
         slim["status"] |= {key: status[key] for key in _KEPT_STATUS if status.get(key)}
+        slim["status"]["arrivalVersion"] = record.arrival
     return slim
 
 
 def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
     trace, history = traces.Trace(), run_times.RunTimes(workloads)
-    # The operator breaks a tie within one second by UID, and a replay by the order of the trace.
-    for record in sorted(workloads, key=lambda record: (record.created, record.uid)):
+    # A replay breaks a tie within one second by the order of the trace.
+    for record in sorted(workloads, key=lambda record: (record.created, record.arrival, record.uid)):
         seconds, remark = _run_time(record, history, taken)
         submitted, admitted = record.created, record.is_true(conditions.ADMITTED)
         if names.SLICE_REPLACEMENT_FOR in record.annotations and not record.condition(conditions.EVICTED):
@@ -107,7 +108,7 @@ def _present(workloads: list[records.Workload], history: run_times.RunTimes, tak
         moment for each in workloads for moment in (each.created, *map(conditions.since, each.status.conditions))
     )
     present = traces.Present(taken or max(moments, default=0.0), [], Counter())
-    for record in sorted(workloads, key=lambda record: (record.created, record.uid)):
+    for record in sorted(workloads, key=lambda record: (record.created, record.arrival, record.uid)):
         if not record.is_true(conditions.FINISHED) and (record.active or record.status.admission):
             seconds, remark = _expected_run_time(record, history, present.time)
             present.workloads.append((record, math.inf if seconds is None else seconds))

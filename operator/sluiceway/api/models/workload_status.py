@@ -124,6 +124,14 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     pending_cause: Annotated[
         str | None, doc("Why a workload without quota waits, in one word. Kueue has no such field.", maxLength=63)
     ] = None
+    arrival_version: Annotated[
+        int | None,
+        doc(
+            "Its first resourceVersion, which orders the Workloads of one second. Kueue has no such field.",
+            format="int64",
+            minimum=0,
+        ),
+    ] = None
     admission_checks: Annotated[
         tuple[AdmissionCheckState, ...], keyed("name"), doc("The answer of each admission check.", maxItems=8)
     ] = ()

@@ -13,6 +13,7 @@ from sluiceway.controller.jobs import (
     pod_index,
     references,
     store,
+    submission_order,
     view,
     wakeups,
     writer,
@@ -40,6 +41,7 @@ class Reconciler:
         self._settings = cluster.settings
         self._planning = planning.Planning(running, cluster, known)
         self._wakeups = wakeups.Wakeups()
+        self._order = submission_order.SubmissionOrder(cluster.destination_of)
         self._warned: dict[Unit, str] = {}
         self._queue = running.work_queue("jobs", self._reconcile)
         self._watch()
@@ -71,13 +73,20 @@ class Reconciler:
             self._store.get(body["metadata"]["uid"])
         ):
             self._wake_replicas(body["metadata"]["uid"])
+        metadata = body["metadata"]
+        is_new = not self._store.units_of(metadata["uid"])
         self._wake(self._store.put(resource, body))
+        if is_new:
+            (unit,) = self._store.units_of(metadata["uid"])
+            local_queue = f"{metadata['namespace']}/{objects.labels(body).get(names.QUEUE_NAME, '')}"
+            self._order.arrive(unit, sources.version_of(body), local_queue)
 
     def _forget(self, uid: str) -> None:
         self._cluster.starts_sent.pop(uid, None)
         if Unit("leader worker set", uid) in self._store.units_of(uid):
             self._wake_replicas(uid)
-        self._wake(self._store.drop(uid))
+        for unit in self._store.drop(uid):
+            self._wake([unit, *self._order.leave(unit)])
 
     def _wake_replicas(self, set_uid: str) -> None:
         self._wake(Unit("replica", each.key) for each in self._cluster.owned_by(set_uid))
@@ -104,6 +113,7 @@ class Reconciler:
 
     def _look_at_everything(self) -> None:
         self._cluster.runs.clear()
+        self._order.regroup(self._store.units())
         inheritance.doubt_unstarted(self._runtime.manager, self._cluster, self._store)
         self._look_at(self._store.units(), list(self._runtime.manager.workloads))
 
@@ -121,16 +131,31 @@ class Reconciler:
                 self._queue.add(unit, first=first)
 
     async def _reconcile(self, unit: Unit) -> None:
+        again = True
+        try:
+            again = await self._look(unit)
+        except errors.Refused:
+            again = False
+            raise
+        finally:
+            self._wake(self._order.looked_at(unit, again=again), first=True)
+
+    async def _look(self, unit: Unit) -> bool:
+        """True if nothing was planned, because the job changed meanwhile and another look is due."""
         ancestor, body = "", self._store.get(unit.identity)
         if body and unit.sort == "job" and objects.controller(body):
             if keys.OWNER_UNVERIFIED not in objects.annotations(body):
                 ancestor = await self._ancestry.queued_ancestor(body)
             if body != self._store.get(unit.identity):
-                return  # it changed meanwhile, so another look is due
+                return True
         plan = await self._planning.verified(unit, body, ancestor)
         if plan is None:
             self._queue.add_after(unit, _VERIFY_AGAIN_SECONDS)
-            return
+            return False
+        if plan == plans.Plan() and body != self._store.get(unit.identity):
+            return True
+        if any(write.verb == "create" for write in plan.writes) and not self._order.may_create(unit):
+            plan.writes = [write for write in plan.writes if write.verb != "create"]
 
         # Nothing is awaited between planning and these, so no change slips in between.
         for uid, report in plan.reports.items():
@@ -154,6 +179,7 @@ class Reconciler:
             raise
         finally:
             self._warn_once(unit, warning)
+        return False
 
     def _warn_once(self, unit: Unit, warning: plans.Notice | None) -> None:
         said = self._warned.pop(unit, None)

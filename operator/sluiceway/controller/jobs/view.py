@@ -5,7 +5,7 @@ import time
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
-from sluiceway.controller.jobs import pod_index
+from sluiceway.controller.jobs import pod_index, submission_order
 from sluiceway.core import manager, node_view
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
@@ -93,6 +93,13 @@ class View:
     def has_default_queue(self, namespace: str) -> bool:
         queue = self._catalog.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
         return queue is not None and queue.spec.stop_policy in (None, "None")
+
+    def destination_of(self, local_queue: str) -> submission_order.Destination:
+        local = self._catalog.local_queues.get(local_queue)
+        queue = self._manager.forest.queues.get(local.spec.cluster_queue or "") if local else None
+        if queue is None:
+            return submission_order.Destination(local_queue, strict=True)
+        return submission_order.Destination(queue.name, queue.strict)
 
     def has_workers(self, namespace: str, local_queue: str) -> bool:
         local = self._catalog.local_queues.get(f"{namespace}/{local_queue}")

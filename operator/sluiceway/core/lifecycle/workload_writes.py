@@ -283,6 +283,9 @@ def _status_write(draft: Draft) -> writes.Write | None:
     record = draft.record
     if draft.status is record.status or not (changes := writes.status_changes(record.status, draft.status)):
         return None
+    if record.status.arrival_version is None:
+        draft.update(arrival_version=record.version)
+        changes["arrivalVersion"] = record.version
     if "accumulatedPastExecutionTimeSeconds" in changes:
         changes["accumulatedPastExexcutionTimeSeconds"] = None  # v1beta1's spelling, which must not disagree
     return _write(record, writes.Action.PATCH_STATUS, {"status": changes}, status=draft.status)

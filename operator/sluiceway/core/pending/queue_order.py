@@ -4,7 +4,7 @@
 2. Higher priority, as aging and budgets have moved it (`standing`).
 3. Where users take turns: the user with less recent usage.
 4. Earlier creation, or eviction where the workload must queue again from the back.
-5. Lower UID.
+5. Within one second, the one that the API server stored first.
 """
 
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> 
         by_eviction = pods_ready is not None and pods_ready.requeuing_strategy.timestamp == "Eviction"
         if evicted.reason == "AdmissionCheck" or (evicted.reason == "PodsReadyTimeout" and by_eviction):
             moment = conditions.since(evicted)
-    return -record.priority, moment, record.uid
+    return -record.priority, moment, f"{record.arrival:020}{record.uid}"
 
 
 def rank(queue: ClusterQueueState, workload: WorkloadState) -> tuple[float, int, float, Order]:
