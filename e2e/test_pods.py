@@ -278,3 +278,27 @@ def test_the_pods_of_a_group_and_of_a_stateful_set_are_bound_by_rank(api, unique
     api.patch("Node", hall.node("b1"), {"spec": {"taints": [{"key": "example.com/broken", "effect": "NoSchedule"}]}})
     api.delete("Pod", "web-0")
     wait_for_equal(lambda: hall.running("app=web", "apps.kubernetes.io/pod-index"), ["b3", "b2"])
+
+
+@pytest.mark.sandbox
+def test_the_evictions_of_a_never_ready_group_add_up_though_each_pod_is_gone_before_the_next(api, unique, cluster):
+    Queue(api, unique, cpu=1)
+    waiting = {"timeout": "2s", "requeuingStrategy": {"backoffLimitCount": 1, "backoffBaseSeconds": 1}}
+    with cluster.reconfigured({"integrations": {"frameworks": ["batch/job", "pod"]}, "waitForPodsReady": waiting}):
+        uids = set()
+        for name in ("first", "second"):
+            api.create(member(name, 1, ready_seconds="never"))
+            uids.add(group(api)["metadata"]["uid"])
+            wait_for(lambda: not api.list("Pod") and holds(api.get("Workload", "group"), "WaitingForReplacementPods"))
+        wait_for_equal(lambda: group(api)["spec"].get("active"), False)
+        assert condition(group(api), "Evicted")["reason"] == "DeactivatedDueToRequeuingLimitExceeded"
+        assert uids == {group(api)["metadata"]["uid"]}
+
+        api.create(member("third", 1))
+        wait_for_equal(lambda: condition(group(api), "WaitingForReplacementPods")["status"], "False")
+        assert gated(api.get("Pod", "third"))
+        api.patch("Workload", "group", {"spec": {"active": True}})
+        wait_for_running_pods(api, 1)
+        workload_of(api, "third")
+        api.delete("Pod", "third")
+        wait_for(lambda: not api.list("Workload"))

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from sluiceway.api import times
+from sluiceway.jobs import keys
 from sluiceway.jobs.planners import ownership, pod_group, single_pod, stateful_set
 from sluiceway.jobs.pods import pods
 from sluiceway.jobs.webhooks import pod_parents
@@ -126,7 +127,7 @@ def evicted_serving_group():
     result = pod_group.plan(cluster, [serving("a", gated=False), serving("b", gated=False)])
     cluster.workload = merged(cluster.workload, only(result, "patch", "Workload").body)
     assert "ownerReferences" not in cluster.workload["metadata"]
-    cluster.set("Evicted").workload["status"].pop("admission")
+    cluster.set("Evicted", "WaitingForReplacementPods").workload["status"].pop("admission")
     return cluster
 
 
@@ -144,6 +145,58 @@ def test_a_serving_group_that_comes_back_in_another_shape_is_queued_anew_unless_
     cluster = evicted_serving_group()
     cluster.workload["spec"]["active"] = active
     assert [write.verb for write in pod_group.plan(cluster, [serving("c", "2"), serving("d", "2")]).writes] == verbs
+
+
+BACKING_OFF = {"status": {"requeueState": {"count": 1}}}
+DEACTIVATED = {"spec": {"active": False}}
+
+
+@pytest.mark.parametrize(
+    ("state", "traits", "outlives"),
+    [
+        (BACKING_OFF, {"gated": False}, True),
+        (DEACTIVATED, {"gated": False}, True),
+        ({"spec": {"maximumExecutionTimeSeconds": 60}}, {"gated": False}, True),
+        ({}, {"gated": False}, False),
+        (DEACTIVATED, {"gated": True}, False),
+        (BACKING_OFF, {"gated": False, "annotations": {"retriable-in-group": "false"}}, False),
+    ],
+)
+def test_an_evicted_group_is_cut_loose_from_its_pods_if_their_replacements_inherit_something(state, traits, outlives):
+    cluster = admitted_group().admit("Evicted")
+    cluster.workload = merged(cluster.workload, state)
+    writes = pod_group.plan(cluster, [member("a", **traits), member("b", **traits)]).writes
+    assert any(write.body["metadata"].get("ownerReferences", "kept") is None for write in writes) == outlives
+
+
+@pytest.mark.parametrize("state", [BACKING_OFF, DEACTIVATED])
+@pytest.mark.parametrize(
+    ("conditions", "seconds", "kept"),
+    [(["WaitingForReplacementPods"], 599, True), (["WaitingForReplacementPods"], 600, False), ([], 10**6, True)],
+)
+def test_an_evicted_group_is_remembered_for_ten_minutes_after_its_last_pod(state, conditions, seconds, kept):
+    cluster = admitted_group().set("Evicted", *conditions)
+    cluster.workload = merged(merged(cluster.workload, state), {"metadata": {"ownerReferences": None}})
+    cluster.now += seconds
+    result = ownership.plan_ownerless(cluster, [cluster.named("ns", "g")], [])
+    assert [write.verb for write in result.writes] == ([] if kept else ["delete"])
+
+
+def test_a_remembered_group_forgets_its_successes_so_that_no_pod_of_a_new_run_is_surplus():
+    cluster = admitted_group().set("Evicted")
+    noted = {"metadata": {"ownerReferences": None, "annotations": {keys.SUCCEEDED_PODS: "r/uid-a"}}}
+    cluster.workload = merged(merged(cluster.workload, BACKING_OFF), noted)
+    forgetting = only(ownership.plan_ownerless(cluster, [cluster.named("ns", "g")], []), "patch", "Workload")
+    cluster.workload = merged(cluster.workload, forgetting.body)
+    assert pod_group.plan(cluster, [member("c"), member("d")]).writes == []
+
+
+def test_a_group_that_ends_while_it_is_cut_loose_is_owned_again_before_it_finishes():
+    cluster = admitted_group().admit("Evicted")
+    cluster.workload = merged(merged(cluster.workload, BACKING_OFF), {"metadata": {"ownerReferences": None}})
+    result = pod_group.plan(cluster, [member(name, gated=False, phase="Succeeded") for name in "ab"])
+    assert len(only(result, "patch", "Workload").body["metadata"]["ownerReferences"]) == 2
+    assert not result.reports
 
 
 @pytest.mark.parametrize(("pod_class", "priority"), [("usual", 5), (None, 0)])

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from sluiceway.api import conditions, names, records, resources, times
+from sluiceway.api import conditions, names, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.planners import evicted_groups
 from sluiceway.jobs.pods import pods, stopping
 from sluiceway.jobs.workload import workloads
 
 JOB_DELETED = "OwnerNotFound", "The job was deleted"
-AWAIT_REPLACEMENTS_SECONDS = 600
 
 
 def prebuilt(job: Object) -> str:
@@ -80,27 +80,15 @@ def plan_ownerless(cluster: plans.Cluster, left: Sequence[records.Workload], mem
     for pod in members:
         if not pods.alive(pod):
             pods.free(plan, pod)
-    for workload in () if occupying else left:
+    if occupying:
+        return plan
+    for workload in left:
+        if evicted_groups.await_replacements(cluster, plan, workload):
+            continue
         own_pods = all(owner.kind == "Pod" for owner in workload.owners)  # those were the members
-        if _awaits_replacements(cluster, plan, workload):
-            plan.reports[workload.uid] = JobReport(stopped=True, ready=False, awaiting_replacements=True)
-        elif (
-            own_pods or workload.is_true(conditions.FINISHED) or stopping.gone(cluster, plan, workload, abandoned=True)
-        ):
+        if own_pods or workload.is_true(conditions.FINISHED) or stopping.gone(cluster, plan, workload, abandoned=True):
             plan.drop_workload(workload)
     return plan
-
-
-def _awaits_replacements(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> bool:
-    """A serving group that was evicted is remembered for a while, and one that was deactivated for as long as it is."""
-    if workload.owners or workload.deleting or keys.GROUP_SERVING not in workload.annotations:
-        return False
-    if not workload.active:
-        return True
-    backoff = workload.status.requeue_state
-    moments = [times.seconds(backoff and backoff.requeue_at), *map(conditions.since, workload.status.conditions)]
-    latest = max(moments) + AWAIT_REPLACEMENTS_SECONDS
-    return workload.is_true(conditions.EVICTED) is not None and not plan.passed(cluster, latest)
 
 
 def plan_orphan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:

@@ -1,9 +1,6 @@
 """The life of a pod group: Pods that share a name and one Workload, and start together.
 
 A Pod that is being deleted always loses our finalizer. If it had succeeded, that is first noted on the Workload.
-
-A serving group's Pods are replaced as fast as they are evicted, so its Workload must outlive them: it carries the
-deactivation, the backoff and the run time so far. It names no owners while it is evicted, or it would be collected.
 """
 
 import collections
@@ -15,7 +12,7 @@ from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object, Unreadable
-from sluiceway.jobs.planners import gang, ownership
+from sluiceway.jobs.planners import evicted_groups, gang, ownership
 from sluiceway.jobs.pods import pods
 from sluiceway.jobs.workload import workloads
 
@@ -114,35 +111,52 @@ class _Group:
 
     def _follow(self, workload: records.Workload) -> None:
         roles = gang.by_role(workload, self.members, uniform=self.uniform)
-        outlives = self.serving and (not workload.active or workload.is_true(conditions.EVICTED))
+        done, changes = self._count_successes(workload, roles)
+        final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
+        complete = all(done[pod_set.name] >= pod_set.count for pod_set in workload.pod_sets)
+        if not self.serving and (complete or (final and not self.alive)):
+            self._finish(workload, done.total(), changes, complete=complete)
+            return
+        # The eviction of a group that has not started deletes no Pod, so its Workload keeps its owners.
+        loses_pods = not workload.owners or not all(map(pods.gated, self.members))
+        replaceable = self.serving or (loses_pods and not final)
+        outlives = replaceable and evicted_groups.outlives_its_pods(workload, serving=self.serving)
         if outlives and workload.owners:
-            cut_loose = {"ownerReferences": None, "annotations": {keys.GROUP_SERVING: "true"}}
-            self.plan.patch_workload(workload, {"metadata": cut_loose})
+            self._cut_loose(workload)
             return
         if outlives and workload.active and self._reshaped(workload, roles):
             self.plan.drop_workload(workload)
-            return
-        done, changes = self._count_successes(workload, roles)
-        final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)
-        complete = all(done[each.name] >= each.count for each in workload.pod_sets)
-        if not self.serving and (complete or (final and not self.alive)):
-            total = sum(each.count for each in workload.pod_sets)
-            outcome = "Succeeded", f"{min(done.total(), total)} of {total} Pods succeeded"
-            stopped = pods.stop_all(self.cluster, self.plan, self.members, workload)
-            self.plan.reports[workload.uid] = JobReport(finished=outcome if stopped else None, ready=complete)
-            self.plan.patch_workload(workload, changes)
             return
 
         surplus = self._delete_surplus(workload, roles, done)
         kept = {role: [pod for pod in each if pod["metadata"]["uid"] not in surplus] for role, each in roles.items()}
         gang.run(self.cluster, self.plan, workload, kept, done, uniform=self.uniform)
         owners = {owner.uid for owner in workload.owners} | surplus
-        if joined := [pod for pod in self.alive if pod["metadata"]["uid"] not in owners and not outlives]:
+        staying = self.alive + [pod for pod in self.succeeded if not objects.deleting(pod)]
+        joined = [pod for pod in staying if pod["metadata"]["uid"] not in owners]
+        if joined and not outlives:
             references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
             changes.setdefault("metadata", {}).update(workloads.with_owners(workload, references))
         if not changes and len({objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}) == 1:
             changes = workloads.edits(self.cluster, workload, workloads.Request(self.leader, []), pod_sets=False)
         self.plan.patch_workload(workload, changes)
+
+    def _finish(self, workload: records.Workload, successes: int, changes: Object, *, complete: bool) -> None:
+        if not workload.owners:  # it was cut loose, and nothing would collect it once it has finished
+            references = [workloads.reference(resources.PODS, pod, controller=False) for pod in self.members]
+            self.plan.patch_workload(workload, {"metadata": workloads.with_owners(workload, references)})
+            return
+        total = sum(pod_set.count for pod_set in workload.pod_sets)
+        outcome = "Succeeded", f"{min(successes, total)} of {total} Pods succeeded"
+        stopped = pods.stop_all(self.cluster, self.plan, self.members, workload)
+        self.plan.reports[workload.uid] = JobReport(finished=outcome if stopped else None, ready=complete)
+        self.plan.patch_workload(workload, changes)
+
+    def _cut_loose(self, workload: records.Workload) -> None:
+        marks = {names.IS_GROUP_WORKLOAD: "true"}  # a prebuilt one has none, and is known only by its owners
+        if self.serving:
+            marks[keys.GROUP_SERVING] = "true"
+        self.plan.patch_workload(workload, {"metadata": {"ownerReferences": None, "annotations": marks}})
 
     def _reshaped(self, workload: records.Workload, roles: dict[str, list[Object]]) -> bool:
         """Whether the Pods that came after the eviction make up another group than the Workload asks for."""
