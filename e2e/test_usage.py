@@ -9,7 +9,7 @@ import pytest
 from e2e.support import browser, commands, deployed, manifests, queueing
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import aggregated, names, times
+from sluiceway.api import aggregated, days, limits, names, times, usage_records
 
 RBAC = "rbac.authorization.k8s.io"
 CONFIG = {
@@ -169,6 +169,36 @@ def test_a_running_job_that_is_deleted_is_counted_before_its_workload_goes(api, 
     wait_for(lambda: not any("first" in each["metadata"]["name"] for each in api.list("Workload")))
     assert counted_until() >= deleted_at
     wait_for_equal(lambda: [pod["metadata"]["name"][:6] for pod in queueing.running_pods(api)], ["second"])
+
+
+def test_a_month_goes_on_in_further_records_and_past_the_limit_a_new_user_is_refused(api, unique, people):
+    ada, bob = people
+    queueing.Queue(api, unique, cpu=1)
+    now = int(time.time())
+
+    def store(part, users):
+        used = {usage_records.Series("earlier", user, "earlier", "cpu"): (1,) for user in users}
+        month = days.month_of(days.of(now))
+        api.create(usage_records.UsageRecord(api.namespace, "q", month, now, used, {}, part=part).body())
+
+    others = [f"user-{number}" for number in range(limits.USAGE_USERS - 1)]
+    store(0, others[:1000])
+    store(1, others[1000:10_000])
+    store(2, others[10_000:])
+    ada.create(manifests.job("last", "q"))
+    name = f"{api.namespace}.q.{days.date(days.of(now)):%Y-%m}.3"
+    (entry,) = wait_for(lambda: api.find("UsageRecord", name))["spec"]["entries"]
+    assert entry["user"] == ada.user
+    wait_for(lambda: "has had 20,000 users this month" in refusal(bob, manifests.job("one-too-many", "q")))
+    assert not refusal(ada, manifests.job("more", "q"))
+
+
+def refusal(client, manifest):
+    try:
+        client.create(manifest, dryRun="All")
+    except ApiError as error:
+        return str(error)
+    return ""
 
 
 def test_a_budget_runs_out_and_the_usage_outlives_the_job_and_the_operator(

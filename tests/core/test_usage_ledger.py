@@ -7,6 +7,7 @@ import pytest
 
 from sluiceway.api import days, limits, models, usage_records
 from sluiceway.core.inputs.job_report import JobReport
+from sluiceway.core.usage import tally
 from tests.core import builders as b
 from tests.core import driver
 from tests.core.driver import USAGE, World
@@ -36,7 +37,17 @@ def stored(world, part="used"):
     sums = collections.Counter()
     for record in records(world):
         for series, amounts in getattr(record, part).items():
-            sums[series.user] += sum(amounts) // 1000
+            if series.resource == "cpu":
+                sums[series.user] += sum(amounts) // 1000
+    return +sums
+
+
+def tallied(world):
+    """CPU-seconds by user, as a budget sees them."""
+    sums, now = collections.Counter(), int(world.now)
+    for queue in world.manager.forest.queues:
+        found = world.manager.ledger.tally(queue, tally.Window("User", 0), now)
+        sums.update({key[0]: found.used(key, now) // 1000 for key in found.keys()})  # noqa: SIM118
     return +sums
 
 
@@ -155,7 +166,7 @@ def test_old_months_are_rolled_up_and_at_last_deleted():
     assert records(world) == []
 
 
-def test_a_record_has_a_bounded_size_and_still_the_whole_sum(monkeypatch):
+def test_a_record_has_a_bounded_size_and_each_user_keeps_their_own_sum(monkeypatch):
     monkeypatch.setattr(limits, "USAGE_ENTRIES", 3)
     world = World(*b.queue("q", {"cpu": 9}), **USAGE)
     world.create(*(b.of_user(f"user-{n}", b.workload(f"w{n}", "q")) for n in range(9)))
@@ -163,7 +174,12 @@ def test_a_record_has_a_bounded_size_and_still_the_whole_sum(monkeypatch):
     world.wait(10)
     world.finish(*world.workloads())
     flush(world)
-    assert stored(world) == {"user-0": 10, "user-1": 10, "user-2": 10, usage_records.OTHERS: 60}
+    assert stored(world) == {f"user-{n}": 10 for n in range(9)}
+    assert {record.name: len(record.used) for record in records(world)} == {
+        "team.q.2027-01": 3,
+        "team.q.2027-01.1": 3,
+        "team.q.2027-01.2": 3,
+    }
 
 
 def test_a_bad_policy_or_a_deleted_queue_loses_nothing():
@@ -178,7 +194,9 @@ def test_a_bad_policy_or_a_deleted_queue_loses_nothing():
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_writers(seed):
+def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_writers(seed, monkeypatch):
+    """Each flush is one write, so with small records a restart comes between the parts of a month."""
+    monkeypatch.setattr(limits, "USAGE_ENTRIES", (1, 2, 400)[seed % 3])
     pick, expected = random.Random(seed), collections.Counter()
     preempts = PREEMPTS | {"reclaimWithinCohort": "Any"}
     queues = (each for name in "ab" for each in b.queue(name, {"cpu": 4}, cohortName="c", preemption=preempts))
@@ -192,7 +210,7 @@ def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_wr
         world.wait(seconds)
         match pick.choice(("submit", "submit", "submit", "finish", "delete", "flush", "restart")):
             case "submit":
-                user, size = sizes[f"w{step}"] = pick.choice(("ada", "bob")), pick.randint(1, 4)
+                user, size = sizes[f"w{step}"] = pick.choice(("ada", "bob", "cy", "di", "eve")), pick.randint(1, 4)
                 workload = b.workload(f"w{step}", pick.choice("ab"), size, priority=pick.randrange(3))
                 world.create(b.of_user(user, with_finalizer(workload)))
             case "finish" if world.running():
@@ -203,11 +221,14 @@ def test_the_ledger_equals_a_plain_sum_through_preemptions_restarts_and_rival_wr
                 world.deliver()
                 assert vacate(world, name)
             case "flush":
+                world.write_usage()
+                world.deliver()
                 for writer in pick.sample([world.manager, world.new_manager()], 2):
                     world.write_usage(writer)
             case "restart":
                 world.restart()
         world.settle()
+        assert tallied(world) == +expected
     world.finish(*(name for name, body in world.workloads().items() if not driver.holds(body, "Finished")))
     flush(world)
     assert stored(world) == +expected

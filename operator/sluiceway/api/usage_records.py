@@ -9,8 +9,6 @@ import msgspec
 
 from sluiceway.api import days, models, names, resources, times
 
-OTHERS = "(others)"  # stands for the users that a full record has no entry for
-
 
 class Series(NamedTuple):
     queue: str
@@ -34,6 +32,11 @@ class UsageRecord:
     rolled_up: bool = False  # the month's total stands on its first day
     uid: str = ""
     version: int = 0
+    part: int = 0
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.month, self.part
 
     @property
     def local_key(self) -> str:
@@ -43,9 +46,10 @@ class UsageRecord:
     def name(self) -> str:
         """Always the same, so that the API server refuses a second one."""
         owner = f"{self.namespace}.{self.local_queue}"
+        part = f".{self.part}" if self.part else ""
         if len(owner) > 240:
             owner = f"{owner[:200].rstrip('.-')}-{hashlib.sha256(owner.encode()).hexdigest()[:32]}"
-        return f"{owner}.{days.date(self.month):%Y-%m}"
+        return f"{owner}.{days.date(self.month):%Y-%m}{part}"
 
     def body(self) -> dict[str, Any]:
         entries = tuple(
@@ -63,6 +67,7 @@ class UsageRecord:
             namespace=self.namespace,
             local_queue=self.local_queue,
             month=f"{days.date(self.month):%Y-%m}",
+            part=self.part or None,
             counted_until=times.stamp(self.counted_until),
             rolled_up=self.rolled_up,
             entries=entries,
@@ -91,6 +96,7 @@ def read(model: models.UsageRecord) -> UsageRecord | None:
             spec.rolled_up,
             model.metadata.uid,
             int(model.metadata.resource_version or 0),
+            spec.part or 0,
         )
     except ValueError:  # a file has not been through the API server's checks
         return None

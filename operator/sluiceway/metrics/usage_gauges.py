@@ -25,11 +25,12 @@ def _by_balance(seen: Snapshot, amount: Callable[[view.Balance], int]) -> Rows:
 
 
 def _this_month(seen: Snapshot, amounts: Callable[[usage_records.UsageRecord], usage_records.ByDay]) -> Rows:
+    sums = collections.Counter[tuple[str, str, str]]()
     for record in seen.usage.this_month:
-        sums = collections.Counter[tuple[str, str]]()
+        local_key = record.local_key
         for series in record.used:
-            sums[series.queue, series.resource] += sum(amounts(record).get(series, ()))
-        yield from (((queue, record.local_key, name), _hours(name, total)) for (queue, name), total in sums.items())
+            sums[series.queue, local_key, series.resource] += sum(amounts(record).get(series, ()))
+    return (((queue, local_key, name), _hours(name, total)) for (queue, local_key, name), total in sums.items())
 
 
 @TABLE.reads("sluiceway_budget_hours", _OF_A_BALANCE)

@@ -53,6 +53,11 @@ spec:
                 description: In UTC, such as 2026-01.
                 type: string
                 pattern: ^(19[7-9][0-9]|[2-8][0-9]{3})-(0[1-9]|1[0-2])$
+              part:
+                description: Numbers the further records of a month that has many users.
+                type: integer
+                minimum: 1
+                maximum: 9999
               countedUntil:
                 description: All that was used before this time is in the entries, and nothing after it.
                 type: string

@@ -24,6 +24,9 @@ class UsageRecordSpec(Model, frozen=True, kw_only=True):
     namespace: Annotated[ShortName, doc("The LocalQueue's namespace.")]
     local_queue: Annotated[Name, doc("The LocalQueue.")]
     month: Annotated[str, doc("In UTC, such as 2026-01.", pattern="^(19[7-9][0-9]|[2-8][0-9]{3})-(0[1-9]|1[0-2])$")]
+    part: Annotated[
+        int | None, doc("Numbers the further records of a month that has many users.", minimum=1, maximum=9999)
+    ] = None
     counted_until: Annotated[Time, doc("All that was used before this time is in the entries, and nothing after it.")]
     rolled_up: Annotated[bool, doc("The entries hold one total for the month in place of its days.")] = False
     entries: Annotated[tuple[UsageEntry, ...], doc("What was used.")] = ()

@@ -101,6 +101,9 @@ class View:
             return submission_order.Destination(local_queue, strict=True)
         return submission_order.Destination(queue.name, queue.strict)
 
+    def ledger_has_room_for(self, local_queue: str, user: str) -> bool:
+        return self._manager.ledger is None or self._manager.ledger.has_room_for(local_queue, user)
+
     def has_workers(self, namespace: str, local_queue: str) -> bool:
         local = self._catalog.local_queues.get(f"{namespace}/{local_queue}")
         queue = self._manager.forest.queues.get(local.spec.cluster_queue or "") if local else None

@@ -7,7 +7,7 @@ from typing import Any
 import kopf
 import msgspec
 
-from sluiceway.api import merge_patches, names, nesting
+from sluiceway.api import limits, merge_patches, names, nesting
 from sluiceway.controller.jobs import ancestry, view
 from sluiceway.jobs import keys, objects, settings
 from sluiceway.jobs.kinds import leader_worker_set
@@ -97,12 +97,21 @@ class Webhooks:
         else:
             webhook_rules.pod_parent(self._settings, review)
         if self._settings.records_submitters and self._settings.queues(new):
-            await self._record_submitter(
-                new, review.old if review.old and self._settings.queues(review.old) else None, user
-            )
+            stamped = review.old if review.old and self._settings.queues(review.old) else None
+            await self._record_submitter(new, stamped, user)
+            if stamped is None:
+                self._check_room_in_ledger(new)
         # One that is queued already can still be edited, so that it can lose its finalizers.
         if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):
             raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")
+
+    def _check_room_in_ledger(self, body: Object) -> None:
+        local_queue = f"{body['metadata']['namespace']}/{objects.labels(body).get(names.QUEUE_NAME, '')}"
+        if not self._cluster.ledger_has_room_for(local_queue, objects.annotations(body)[names.SUBMITTER]):
+            raise Unreadable(
+                f"LocalQueue {local_queue} has had {limits.USAGE_USERS:,} users this month, which is the most that the "
+                "usage ledger takes: submit to another LocalQueue"
+            )
 
     def _queued_and_too_deep(self, body: Object) -> bool:
         return self._settings.selects(body) and nesting.too_deep(msgspec.json.encode(body))

@@ -34,7 +34,11 @@ class Shortfall(NamedTuple):
 
 
 def balance(queue: ClusterQueueState, budget: Budget, subject: str, now: float) -> Balance:
-    used, key = _tally(queue, budget, now), (subject, budget.resource)
+    return _balance(queue, budget, subject, _tally(queue, budget, now), now)
+
+
+def _balance(queue: ClusterQueueState, budget: Budget, subject: str, used: tally.Tally, now: float) -> Balance:
+    key = subject, budget.resource
     committed = queue.commitments.left(budget.scope, subject, budget.resource, int(now))
     owner = f"ClusterQueue {queue.name}"
     if budget.scope != "ClusterQueue":
@@ -52,9 +56,10 @@ def over(queue: ClusterQueueState, workload: WorkloadState, now: float) -> Itera
 def in_use(queue: ClusterQueueState, now: float) -> Iterator[Balance]:
     """Of a budget for each LocalQueue or user, those that it names or that have used some."""
     for budget in queue.policy.budgets:
-        users = (subject for subject, resource in _tally(queue, budget, now).keys() if resource == budget.resource)  # noqa: SIM118
+        used = _tally(queue, budget, now)
+        users = (subject for subject, resource in used.keys() if resource == budget.resource)  # noqa: SIM118
         for subject in [""] if budget.scope == "ClusterQueue" else sorted(budget.names) or filter(budget.covers, users):
-            yield balance(queue, budget, subject, now)
+            yield _balance(queue, budget, subject, used, now)
 
 
 def shortfalls(

@@ -2,7 +2,7 @@
 
 from sluiceway.api import days, usage_records
 from sluiceway.core.inputs import catalog
-from sluiceway.core.inputs.usage_specs import STOP, USE_IDLE_QUOTA
+from sluiceway.core.inputs.usage_specs import STOP, USE_IDLE_QUOTA, Budget
 from sluiceway.core.policy import budgets
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState
@@ -39,6 +39,7 @@ def review_budgets(state: ClusterState, queue: ClusterQueueState) -> None:
     now, before = state.clock(), queue.low_budgets
     renewed, queue.budgets_reviewed_on = queue.budgets_reviewed_on != days.of(now), days.of(now)
     queue.low_budgets, ran_out = {}, set()
+    renewing: dict[str, Budget] = {}
     for balance in budgets.in_use(queue, now):
         key = balance.budget.name, balance.subject
         if balance.is_low:
@@ -47,9 +48,12 @@ def review_budgets(state: ClusterState, queue: ClusterQueueState) -> None:
                 observer.budget_is_low(queue.name, balance)
             if balance.is_spent and (renewed or not before.get(key)):
                 ran_out.add(balance.budget.when_spent)
-        state.review_budgets(queue, budgets.next_threshold(balance, now))
+        if balance.held:
+            state.review_budgets(queue, budgets.next_threshold(balance, now))
         if balance.used or balance.held:
-            state.review_budgets(queue, balance.budget.renewed_on(days.of(now)) * days.SECONDS)
+            renewing[balance.budget.name] = balance.budget
+    for budget in renewing.values():
+        state.review_budgets(queue, budget.renewed_on(days.of(now)) * days.SECONDS)
     if STOP in ran_out:
         state.due_writes.update(dict.fromkeys(queue.reserving))
     if USE_IDLE_QUOTA in ran_out:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from sluiceway.api import days, settings
+from sluiceway.api import days, limits, settings
 from sluiceway.api.usage_records import Series, UsageRecord
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.usage import account
@@ -38,17 +38,18 @@ class Ledger:
 
     def step(self, holder: Holder, usage: Usage, moment: int, sign: int) -> None:
         """From this moment on, the holder has so much more or less."""
-        own, tallies = self.account(holder.local, holder.queue), self._tallies.get(holder.queue)
+        own = self.account(holder.local, holder.queue)
+        tallies = self._tallies.get(holder.queue, {})
         if not own.has_uncounted:
             self.due.setdefault(own.key, self.settings.flush_interval)
-        moment = max(moment, own.counted_until)
-        if tallies and any(each.today != days.of(moment) for each in tallies.values()):
-            tallies.clear()
         for pair, amount in usage.items():
             series = Series(holder.queue, holder.user, *pair)
-            own.step(series, moment, sign * amount)
-            for tally in tallies.values() if tallies else ():
-                tally.step(own.key, series, moment, sign * amount)
+            since = max(moment, own.counted_until_for(series))
+            own.step(series, since, sign * amount)
+            if any(tally.today != days.of(since) for tally in tallies.values()):
+                tallies.clear()
+            for tally in tallies.values():
+                tally.step(own.key, series, since, sign * amount)
 
     def lose(self, holder: Holder, usage: Usage, start: int, end: int) -> None:
         """A run has ended in a preemption."""
@@ -74,6 +75,12 @@ class Ledger:
             self._by_queue.setdefault(queue, {})[key] = found
         return found
 
+    def has_room_for(self, local_key: str, user: str) -> bool:
+        """Whether the user may submit more. Whatever has been submitted is counted in any case."""
+        own = self.accounts.get(local_key)
+        users = own.users(days.month_of(days.of(self.clock()))) if own else set()
+        return len(users) < limits.USAGE_USERS or user in users
+
     def stored(self) -> Iterator[UsageRecord]:
         return (record for each in self.accounts.values() for record in each.records.values())
 
@@ -89,7 +96,10 @@ class Ledger:
         queues = {series.queue for each in (old, new) if each for series in each.used}
         own = self.account(record.local_key, *queues)
         ours = new and new.counted_until == own.proposed_until and (not old or old.counted_until < new.counted_until)
-        own.put(record.month, new)
+        if new:
+            own.put(new)
+        else:
+            own.remove(record)
         if ours:
             return set()
         for queue in queues:
@@ -101,7 +111,7 @@ class Ledger:
         if (own := self.accounts.get(key)) is None:
             return None
         if counted := own.counted(int(now) - LAG_SECONDS):
-            own.proposed_until = counted.counted_until
+            own.proposed_until = max(own.proposed_until, counted.counted_until)
             return RecordWrite(counted)
         for record in own.records.values():
             if self._deleted_at(record) <= now:
@@ -114,7 +124,7 @@ class Ledger:
         """For a simulation, in which every write lands at once."""
         for key, own in self.accounts.items():
             while write := self.next_write(key, now):
-                self.put(own.records.get(write.record.month), None if write.delete else write.record)
+                self.put(own.records.get(write.record.place), None if write.delete else write.record)
 
     def seconds_to_next_write(self, key: str) -> float | None:
         """None if there will be none, in which case the account is dropped."""
