@@ -174,6 +174,7 @@ def test_kueue_is_not_stopped_until_sluiceway_has_started_beside_it(cluster, api
 
     written = sluiceway(api.kubeconfig, "takeover", "--write-values=values.yaml", cwd=folder)
     assert written.returncode == 0 and "would stop" not in written.stderr, written.stderr
+    assert yaml.safe_load((folder / "values.yaml").read_text())["visibility"] == {"enabled": True}
     values = (
         "--values",
         folder / "values.yaml",

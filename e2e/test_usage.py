@@ -9,7 +9,7 @@ import pytest
 from e2e.support import browser, commands, deployed, manifests, queueing
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import aggregated, days, limits, names, times, usage_records
+from sluiceway.api import days, limits, names, times, usage_records
 
 RBAC = "rbac.authorization.k8s.io"
 CONFIG = {
@@ -31,7 +31,6 @@ def release(cluster):
     deployed.helm(cluster, "install", "sluiceway", "charts/sluiceway", "--create-namespace", *values)
     with deployed.Deployed(cluster) as running:
         running.follow()
-        cluster.plane.processes.wait_until(lambda: cluster.api.request("GET", aggregated.ANSWERS_PATH), "the answers")
         yield running
 
 

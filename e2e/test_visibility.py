@@ -1,4 +1,4 @@
-"""The aggregated API, installed by the chart and reached through the API server, by people with one role each."""
+"""The aggregated API and Questions, installed by the chart and used by people with one role each."""
 
 import contextlib
 import http.client
@@ -12,7 +12,7 @@ import yaml
 from e2e.support import commands, deployed, manifests, queueing
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import aggregated, resources, times
+from sluiceway.api import aggregated, resources, sealed_replies, times
 from sluiceway.kube import certificates
 from sluiceway.sandbox import credentials
 
@@ -34,7 +34,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def release(cluster):
-    deployed.helm(cluster, "install", "sluiceway", CHART, "--create-namespace")
+    deployed.helm(cluster, "install", "sluiceway", CHART, "--create-namespace", "--set=visibility.enabled=true")
     with deployed.Deployed(cluster) as running:
         running.follow()
         for group, versions in aggregated.VERSIONS.items():
@@ -242,15 +242,79 @@ def test_the_viewer_reads_all_that_explain_needs_and_changes_nothing(log_in, use
         viewer.create(manifests.job("job", "q"))
 
 
-def test_turning_it_off_and_uninstalling_leave_no_api_service(cluster, release, user):
-    def registered():
-        return len(cluster.api.list("APIService", labelSelector="app.kubernetes.io/name=sluiceway"))
+def registered(cluster):
+    return len(cluster.api.list("APIService", labelSelector="app.kubernetes.io/name=sluiceway"))
 
-    assert registered() == 3
-    deployed.helm(cluster, "upgrade", "sluiceway", CHART, "--set", "visibility.enabled=false")
-    assert registered() == 0
-    assert "does not serve its answers" in commands.run(user.kubeconfig, "explain", "-n", "team", "job/waits").stderr
-    deployed.helm(cluster, "upgrade", "sluiceway", CHART, "--reset-values")
-    cluster.plane.processes.wait_until(lambda: user.request("GET", LOCAL_QUEUE), "the APIServices to be back")
+
+def test_with_default_values_there_is_no_api_service_and_a_user_gets_the_same_answers(cluster, release, log_in, user):
+    assert registered(cluster) == 3
+    deployed.helm(cluster, "upgrade", "sluiceway", CHART, "--reset-values", "--set=replicas=1")
+    assert registered(cluster) == 0
+    (replica,) = release.start(prelude="from sluiceway.api import sealed_replies; sealed_replies.PART_BYTES = 300")
+    release.wait_until_ready(replica)
+    release.follow()
+    wait_for(lambda: "Admitting workloads" in replica.process.log.read_text())
+
+    report = commands.data(user.kubeconfig, "explain", "job/waits", "-n", "team")
+    (explained,) = report["items"]
+    assert (explained["source"], explained["workload"]["position"], report["notes"]) == ("Computed", 2, [])
+    assert "secret" not in json.dumps(report)
+    both = log_in("two", "sluiceway-batch-user", "secret", "team")
+    assert "secret-waits" in commands.run(both.kubeconfig, "explain", "job/waits", "-n", "team").stdout
+    wait_for_equal(lambda: cluster.api.within("team").list("Question"), [])
+
+    # kueuectl lists Workloads without their positions after a 404, and gives up after any other error.
+    positions = log_in("positions", "sluiceway-viewer")
+    assert status_of(user, LOCAL_QUEUE) == status_of(positions, CLUSTER_QUEUE) == 404
+    assert release.refusals() == []
+
+
+def question(client, reply_key=None, **other_user):
+    review = client.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", json={}).json()
+    spec = {
+        "user": review["status"]["userInfo"] | other_user,
+        "asks": {"topic": "Workloads"},
+        "replyKey": reply_key or sealed_replies.Recipient().reply_key,
+    }
+    return manifests.manifest(resources.QUESTIONS.api_version, "Question", "mine", spec=spec)
+
+
+@pytest.mark.parametrize(
+    "other", [{"username": "admin"}, {"uid": "other"}, {"groups": ["system:masters"]}, {"extra": {"scope": ["all"]}}]
+)
+def test_a_question_is_asked_in_ones_own_name(user, other):
+    user.create(question(user), dryRun="All")
+    with pytest.raises(ApiError, match="must be you"):
+        user.create(question(user, **other))
+
+
+def test_a_question_with_a_bad_key_is_deleted_and_the_next_is_answered(cluster, user):
+    user.create(question(user, reply_key="no key"))
+    wait_for_equal(lambda: cluster.api.within("team").list("Question"), [])
+    assert commands.data(user.kubeconfig, "workloads", "-n", "team")["notes"] == []
+
+
+def test_while_the_operator_is_down_namespaces_are_deleted_and_explain_says_what_it_can(cluster, release, user):
+    idle = cluster.api.within("idle")
+    idle.create_all(manifests.namespace("idle"), manifests.flavor("spare"), manifests.local_queue("q", "spare"))
+    idle.create(manifests.cluster_queue("spare", {"spare": {"cpu": 1}}))
+    idle.create(manifests.job("done", "q", run_seconds=0))
+    wait_for(lambda: holds(queueing.workload_of(idle, "done"), "Finished"))
+    wait_for(lambda: not queueing.workload_of(idle, "done")["metadata"].get("finalizers"))
+    release.replicas.popitem()[1].process.kill()
+
+    idle.create(question(idle))
+    with pytest.raises(ApiError, match="cannot be changed"):
+        idle.patch("Question", "mine", {"spec": {"replyKey": sealed_replies.Recipient().reply_key}})
+    idle.delete("Namespace", "idle")
+    said = commands.run(user.kubeconfig, "explain", "-n", "team", "job/waits")
+    assert "may be down" in " ".join(said.stderr.split()) and "job/waits" in said.stdout
+    assert cluster.api.within("team").list("Question") == []
+    wait_for(lambda: not cluster.api.find("Namespace", "idle"))
+
+
+def test_uninstalling_leaves_no_api_service(cluster, release):
+    deployed.helm(cluster, "upgrade", "sluiceway", CHART, "--set=visibility.enabled=true")
+    assert registered(cluster) == 3
     deployed.helm(cluster, "uninstall", "sluiceway")
-    assert registered() == 0
+    assert registered(cluster) == 0

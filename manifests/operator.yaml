@@ -40,7 +40,54 @@ metadata:
 data: {config.yaml: "apiVersion: config.kueue.x-k8s.io/v1beta2\nhealth:\n  healthProbeBindAddress: :8081\nintegrations:\n\
     \  frameworks:\n  - batch/job\ninternalCertManagement:\n  enable: true\n  webhookSecretName: sluiceway-certificate\n \
     \ webhookServiceName: sluiceway\nkind: Configuration\nleaderElection:\n  leaderElect: true\n  resourceName: sluiceway\n\
-    metrics:\n  bindAddress: :8443\nnamespace: sluiceway-system\nvisibilityServer:\n  bindPort: 8082\nwebhook:\n  port: 9443\n"}
+    metrics:\n  bindAddress: :8443\nnamespace: sluiceway-system\nwebhook:\n  port: 9443\n"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluiceway-ask
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+    rbac.kueue.x-k8s.io/batch-user: 'true'}
+rules:
+- apiGroups: [visibility.kueue.x-k8s.io]
+  resources: [localqueues/pendingworkloads]
+  verbs: [get]
+- apiGroups: [answers.sluiceway.dev]
+  resources: [explanations]
+  verbs: [get, create]
+- apiGroups: [answers.sluiceway.dev]
+  resources: [reports]
+  verbs: [get]
+- apiGroups: [sluiceway.dev]
+  resources: [questions]
+  verbs: [create, watch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluiceway-view-answers
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.authorization.k8s.io/aggregate-to-view: 'true'}
+rules:
+- apiGroups: [visibility.kueue.x-k8s.io]
+  resources: [localqueues/pendingworkloads]
+  verbs: [get]
+- apiGroups: [answers.sluiceway.dev]
+  resources: [explanations]
+  verbs: [get, create]
+- apiGroups: [answers.sluiceway.dev]
+  resources: [reports]
+  verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: sluiceway-view-cluster-queue-positions
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'}
+rules:
+- apiGroups: [visibility.kueue.x-k8s.io]
+  resources: [clusterqueues/pendingworkloads]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -88,6 +135,12 @@ rules:
 - apiGroups: ['']
   resources: [events]
   verbs: [create]
+- apiGroups: [sluiceway.dev]
+  resources: [questions]
+  verbs: [get, list, watch, delete]
+- apiGroups: [sluiceway.dev]
+  resources: [questions/status]
+  verbs: [patch]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   verbs: [list]
@@ -238,51 +291,6 @@ rules:
   verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: sluiceway-visibility-server
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-rules:
-- apiGroups: [authentication.k8s.io]
-  resources: [tokenreviews]
-  verbs: [create]
-- apiGroups: [authorization.k8s.io]
-  resources: [subjectaccessreviews]
-  verbs: [create]
-- apiGroups: [apiregistration.k8s.io]
-  resources: [apiservices]
-  resourceNames: [v1beta2.visibility.kueue.x-k8s.io, v1beta1.visibility.kueue.x-k8s.io, v1alpha1.answers.sluiceway.dev]
-  verbs: [get, list, watch, patch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: sluiceway-ask
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
-    rbac.kueue.x-k8s.io/batch-user: 'true', rbac.authorization.k8s.io/aggregate-to-view: 'true'}
-rules:
-- apiGroups: [visibility.kueue.x-k8s.io]
-  resources: [localqueues/pendingworkloads]
-  verbs: [get]
-- apiGroups: [answers.sluiceway.dev]
-  resources: [explanations]
-  verbs: [get, create]
-- apiGroups: [answers.sluiceway.dev]
-  resources: [reports]
-  verbs: [get]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: sluiceway-view-cluster-queue-positions
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0, rbac.kueue.x-k8s.io/batch-admin: 'true',
-    rbac.authorization.k8s.io/aggregate-to-view: 'true'}
-rules:
-- apiGroups: [visibility.kueue.x-k8s.io]
-  resources: [clusterqueues/pendingworkloads]
-  verbs: [get]
----
-apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: sluiceway
@@ -297,15 +305,6 @@ metadata:
   name: sluiceway-job-kinds
   labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-job-kinds}
-subjects:
-- {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: sluiceway-visibility-server
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: sluiceway-visibility-server}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
 ---
@@ -338,16 +337,6 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluiceway}
 subjects:
 - {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
 ---
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: sluiceway-visibility-server
-  namespace: kube-system
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
-subjects:
-- {kind: ServiceAccount, name: sluiceway, namespace: sluiceway-system}
----
 apiVersion: v1
 kind: Service
 metadata:
@@ -359,7 +348,6 @@ spec:
   ports:
   - {name: webhook, port: 9443, targetPort: webhook}
   - {name: metrics, port: 8443, targetPort: metrics}
-  - {name: visibility, port: 8082, targetPort: visibility}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -377,7 +365,7 @@ spec:
   template:
     metadata:
       labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
-      annotations: {sluiceway.dev/config-checksum: 875cbcdc9fb4af91247acb48359860cbad2973753e24d546da1da5933b3b7959}
+      annotations: {sluiceway.dev/config-checksum: 235ce616eb80f4b0083144fafec13d7f3fb28de0ad52998d8afbd57ad3ecef26}
     spec:
       serviceAccountName: sluiceway
       enableServiceLinks: false
@@ -401,7 +389,6 @@ spec:
         - {name: webhook, containerPort: 9443}
         - {name: metrics, containerPort: 8443}
         - {name: health, containerPort: 8081}
-        - {name: visibility, containerPort: 8082}
         startupProbe:
           httpGet: {path: /healthz, port: health}
           periodSeconds: 2
@@ -437,42 +424,6 @@ spec:
         emptyDir: {medium: Memory, sizeLimit: 1Mi}
       - name: tmp
         emptyDir: {sizeLimit: 16Mi}
----
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
-metadata:
-  name: v1beta2.visibility.kueue.x-k8s.io
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-spec:
-  group: visibility.kueue.x-k8s.io
-  version: v1beta2
-  groupPriorityMinimum: 100
-  versionPriority: 100
-  service: {namespace: sluiceway-system, name: sluiceway, port: 8082}
----
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
-metadata:
-  name: v1beta1.visibility.kueue.x-k8s.io
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-spec:
-  group: visibility.kueue.x-k8s.io
-  version: v1beta1
-  groupPriorityMinimum: 100
-  versionPriority: 100
-  service: {namespace: sluiceway-system, name: sluiceway, port: 8082}
----
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
-metadata:
-  name: v1alpha1.answers.sluiceway.dev
-  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
-spec:
-  group: answers.sluiceway.dev
-  version: v1alpha1
-  groupPriorityMinimum: 100
-  versionPriority: 100
-  service: {namespace: sluiceway-system, name: sluiceway, port: 8082}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

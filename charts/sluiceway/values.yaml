@@ -23,9 +23,9 @@ standby: false
 # Added to the MutatingWebhookConfiguration.
 webhookAnnotations: {}
 
-# Kueue's visibility API, and `explain` for people with rights in one namespace. See docs/visibility.md.
+# Kueue's visibility API. While its APIServices are unavailable, no namespace can be deleted. See docs/visibility.md.
 visibility:
-  enabled: true
+  enabled: false
 
 crds:
   install: true

@@ -185,8 +185,10 @@ def test_the_service_monitor_names_no_file_and_its_token_reads_only_metrics(ever
 def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_a_job(everything):
     objects = generate.render(EVERYTHING | {"standby": True})
     assert pod(objects) == pod(everything)
-    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"] * 2
-    assert not every(objects, "ValidatingAdmissionPolicy")
+    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"] * 3
+    assert [policy["metadata"]["name"] for policy in every(objects, "ValidatingAdmissionPolicy")] == [
+        "questions.sluiceway.dev"
+    ]
     (webhook,) = one(objects, "MutatingWebhookConfiguration")["webhooks"]
     assert webhook["objectSelector"] == {"matchLabels": {"sluiceway.dev/probe": "true"}}
 
@@ -203,12 +205,16 @@ def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_
     ],
 )
 def test_the_aggregated_api_is_registered_only_where_it_is_served(values, port, registered):
-    objects = generate.render(values | {"crds": {"install": False}})
+    objects = generate.render({"visibility": {"enabled": True}, "crds": {"install": False}} | values)
     ports = {each["name"]: each["containerPort"] for each in pod(objects)["spec"]["containers"][0]["ports"]}
     assert ports.get("visibility") == port
     assert configuration(objects).visibility_server == (port and config.VisibilityServer(bind_port=port))
     names = [each["metadata"]["name"] for each in every(objects, "APIService")]
     assert names == list(aggregated.API_SERVICE_NAMES[:registered])
+
+
+def test_by_default_there_is_no_api_service_to_hold_up_the_deletion_of_namespaces(everything):
+    assert not every(everything, "APIService")
 
 
 def test_the_links_between_dashboards_are_above_the_panels():
@@ -239,7 +245,6 @@ def test_kueues_own_configuration_can_be_pasted_in_and_the_ports_follow_it():
     objects = generate.render({"config": pasted})
     (container,) = pod(objects)["spec"]["containers"]
     assert {port["name"]: port["containerPort"] for port in container["ports"]} == {
-        "visibility": 8082,
         "health": 7001,
         "metrics": 7002,
         "webhook": 7003,

@@ -486,6 +486,47 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: questions.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - sluiceway.dev
+      apiVersions:
+      - '*'
+      resources:
+      - questions
+      operations:
+      - CREATE
+      - UPDATE
+  matchConditions:
+  - name: needs-checking
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+  validations:
+  - expression: '!(oldObject == null) || object.spec.user.?username.orValue('''') == request.userInfo.?username.orValue('''')
+      && object.spec.user.?uid.orValue('''') == request.userInfo.?uid.orValue('''') && object.spec.user.?groups.orValue([])
+      == request.userInfo.?groups.orValue([]) && object.spec.user.?extra.orValue({}) == request.userInfo.?extra.orValue({})'
+    message: 'spec.user: must be you, as a SelfSubjectReview gives you'
+  - expression: '!(oldObject != null) || object.spec == oldObject.spec'
+    message: 'spec: cannot be changed'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: questions.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  policyName: questions.sluiceway.dev
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: workloads.sluiceway.dev
   labels:
     app.kubernetes.io/name: sluiceway

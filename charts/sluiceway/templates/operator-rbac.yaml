@@ -32,6 +32,9 @@ rules:
     verbs: [patch]
   - {apiGroups: [sluiceway.dev], resources: [queuepolicies/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
+  # What the commands ask, for people who may not read the whole cluster.
+  - {apiGroups: [sluiceway.dev], resources: [questions], verbs: [get, list, watch, delete]}
+  - {apiGroups: [sluiceway.dev], resources: [questions/status], verbs: [patch]}
   # Whether Kueue still runs.
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
   - apiGroups: [admissionregistration.k8s.io]

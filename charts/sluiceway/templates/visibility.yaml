@@ -58,29 +58,4 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: extension-apiserver-authentication-reader}
 subjects:
   - {kind: ServiceAccount, name: sluiceway, namespace: {{ .Release.Namespace | quote }}}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: sluiceway-ask
-  labels: {{- include "sluiceway.labels" . | nindent 4 }}
-    rbac.kueue.x-k8s.io/batch-admin: "true"
-    rbac.kueue.x-k8s.io/batch-user: "true"
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [localqueues/pendingworkloads], verbs: [get]}
-  # These are answered only for those who may also list the namespace's Workloads. `create` stores nothing.
-  - {apiGroups: [answers.sluiceway.dev], resources: [explanations], verbs: [get, create]}
-  - {apiGroups: [answers.sluiceway.dev], resources: [reports], verbs: [get]}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: sluiceway-view-cluster-queue-positions
-  labels: {{- include "sluiceway.labels" . | nindent 4 }}
-    rbac.kueue.x-k8s.io/batch-admin: "true"
-    rbac.authorization.k8s.io/aggregate-to-view: "true"
-rules:
-  # It names the waiting Workloads of every namespace, and takes effect only in a ClusterRoleBinding.
-  - {apiGroups: [visibility.kueue.x-k8s.io], resources: [clusterqueues/pendingworkloads], verbs: [get]}
 {{- end }}

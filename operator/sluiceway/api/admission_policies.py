@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sluiceway.api import crds, names, openapi
-from sluiceway.api.rules import cel, queues, workload_spec, workload_status
+from sluiceway.api.rules import cel, questions, queues, workload_spec, workload_status
 
 _API_VERSION = "admissionregistration.k8s.io/v1"
 
@@ -27,6 +27,7 @@ def objects() -> list[dict[str, Any]]:
         _policy("Cohort", queues.COHORT, _SPEC_CHANGED),
         _policy("LocalQueue", queues.LOCAL_QUEUE, _SPEC_CHANGED),
         _policy("QueuePolicy", queues.QUEUE_POLICY, _SPEC_CHANGED),
+        _policy("Question", questions.RULES, _SPEC_CHANGED),
         _policy("Workload", workload_spec.RULES, _broken(workload_spec.RULES)),
         _policy(
             "Workload", workload_status.RULES, f"{_NOT_THE_OPERATOR} && {_broken(workload_status.RULES)}", "status"

@@ -1,20 +1,18 @@
 """Who answers a command: the command itself if its user may read the cluster, and otherwise the operator."""
 
 import itertools
-import time
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
-from sluiceway.api import aggregated, resources
-from sluiceway.cluster import connection, loading
+from sluiceway.api import resources
+from sluiceway.api.models.question import Inquiry
+from sluiceway.cluster import connection, loading, stored_questions
 from sluiceway.cluster.connection import Failure
 from sluiceway.insight import questions, shapes
 from sluiceway.insight.explain import readiness
 
-_TRIES_WHILE_BUSY = 10
 _STATUSES = {questions.NotFound: 404, questions.Unanswerable: 400}
 
 
@@ -59,10 +57,12 @@ class Source:
         return bool(hidden) if isinstance(question, questions.Proposed) else not self.seen.complete
 
     def ask_operator(self, namespace: str | None, question: questions.Question) -> shapes.Report[Any]:
-        query = {"estimate": self.seen.estimator is not None}
-        query["allNamespaces"] = namespace is None and "Workload" not in self.seen.hidden
-        base = f"{aggregated.ANSWERS_PATH}/namespaces/{quote(namespace or self.namespace, safe='')}"
-        reply = self._send(base, question, {key: str(value).lower() for key, value in query.items()})
+        inquiry = msgspec.structs.replace(
+            _inquiry(question),
+            estimate=self.seen.estimator is not None,
+            all_namespaces=namespace is None and "Workload" not in self.seen.hidden,
+        )
+        reply = stored_questions.ask(self.cluster, namespace or self.namespace, inquiry)
         try:
             report: shapes.Report[Any] = msgspec.convert(reply, questions.REPORTS[type(question)])
         except msgspec.ValidationError as error:
@@ -75,35 +75,22 @@ class Source:
         return readiness.with_pods(explained, itertools.chain(*lists)) if lists else explained
 
     def _ask(self, namespace: str | None, question: questions.Question) -> shapes.Report[Any] | None:
-        served = False
         try:
-            served = bool(self.cluster.read(aggregated.ANSWERS_PATH))
             return self.ask_operator(namespace, question)
+        except stored_questions.Unanswerable:
+            raise
         except Failure as failure:
-            if served and failure.status in _STATUSES.values():
-                raise
-            why = "this cluster does not serve its answers" if failure.status == 404 else str(failure).rstrip(".")
-            self._refusal = f"The operator could not be asked for the rest: {why}."
+            self._refusal = f"The operator could not be asked for the rest: {stored_questions.why_not(failure)}."
             return None
 
-    def _send(self, base: str, question: questions.Question, query: dict[str, str]) -> connection.Body:
-        for _ in range(_TRIES_WHILE_BUSY - 1):
-            try:
-                return self._send_once(base, question, query)
-            except Failure as failure:
-                if failure.status != 429:
-                    raise
-            time.sleep(1)
-        return self._send_once(base, question, query)
 
-    def _send_once(self, base: str, question: questions.Question, query: dict[str, str]) -> connection.Body:
-        match question:
-            case questions.Named(kind, name):
-                return self.cluster.read(f"{base}/explanations/{quote(name, safe='')}", kind=kind, **query)
-            case questions.Proposed():
-                return self.cluster.review(f"{base}/explanations", msgspec.json.encode(question), **query)
-            case questions.Workloads(queue, finished):
-                query |= {"queue": queue or "", "finished": str(finished).lower()}
-                return self.cluster.read(f"{base}/reports/workloads", **query)
-            case questions.Queues():
-                return self.cluster.read(f"{base}/reports/queues", **query)
+def _inquiry(question: questions.Question) -> Inquiry:
+    match question:
+        case questions.Named(kind, name):
+            return Inquiry(topic="Explanation", kind=kind, name=name)
+        case questions.Proposed():
+            return Inquiry(topic="Proposal", proposal=msgspec.json.encode(question).decode())
+        case questions.Workloads(queue, finished):
+            return Inquiry(topic="Workloads", queue=queue or "", finished=finished)
+        case questions.Queues():
+            return Inquiry(topic="Queues")

@@ -1,4 +1,4 @@
-"""Read-only access to the cluster with the user's own credentials."""
+"""Access to the cluster with the user's own credentials. It stores nothing but Questions."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -45,14 +45,18 @@ class Connection:
     def read(self, path: str, **query: str | int) -> Body:
         return self._decoded(self._request(path, query))
 
-    def review(self, path: str, body: bytes, **query: str) -> Body:
-        """A POST that asks something, and stores nothing."""
-        return self._decoded(self._request(path, query, body=body))
+    def post(self, path: str, body: bytes) -> Body:
+        return self._decoded(self._request(path, {}, method="POST", body=body))
+
+    def delete(self, path: str) -> None:
+        self._request(path, {}, method="DELETE")
+
+    def user_info(self) -> Body:
+        """As the API server knows them."""
+        return dict(self.post("/apis/authentication.k8s.io/v1/selfsubjectreviews", b"{}")["status"]["userInfo"])
 
     def user(self) -> str:
-        """As the API server knows them."""
-        reply = self.review("/apis/authentication.k8s.io/v1/selfsubjectreviews", b"{}")
-        return str(reply["status"]["userInfo"]["username"])
+        return str(self.user_info()["username"])
 
     def _decoded(self, reply: "requests.Response") -> Body:
         from sluiceway.api import nesting
@@ -78,13 +82,23 @@ class Connection:
             if not (token := page["metadata"].get("continue", "")):
                 return items, page["metadata"].get("resourceVersion", "")
 
-    def watch(self, resource: "resources.Resource", namespace: str, version: str) -> Iterator[tuple[str, Body]]:
+    def watch(
+        self,
+        resource: "resources.Resource",
+        namespace: str,
+        version: str,
+        *,
+        name: str = "",
+        seconds: int = _WATCH_SECONDS,
+    ) -> Iterator[tuple[str, Body]]:
         """Events after this version, until the server ends the watch."""
         import requests
 
         from sluiceway.api import nesting
 
-        query = {"watch": "1", "resourceVersion": version, "allowWatchBookmarks": "1", "timeoutSeconds": _WATCH_SECONDS}
+        query = {"watch": "1", "resourceVersion": version, "allowWatchBookmarks": "1", "timeoutSeconds": seconds}
+        if name:
+            query["fieldSelector"] = f"metadata.name={name}"
         try:
             with self._request(resource.path(namespace), query, stream=True) as reply:
                 for event in map(nesting.decode, filter(None, reply.iter_lines(chunk_size=None))):
@@ -145,23 +159,33 @@ class Connection:
         return request
 
     def _request(
-        self, path: str, query: Body, *, stream: bool = False, body: bytes | None = None, retry: bool = True
+        self,
+        path: str,
+        query: Body,
+        *,
+        method: str = "GET",
+        stream: bool = False,
+        body: bytes | None = None,
+        retry: bool = True,
     ) -> "requests.Response":
         import requests
 
+        def again() -> "requests.Response":
+            self._renew_credentials()
+            return self._request(path, query, method=method, stream=stream, body=body, retry=False)
+
         try:
             sent: Body = {"data": body, "headers": {"Content-Type": "application/json"}} if body else {}
-            method = "POST" if body else "GET"
             reply = self._session.request(
                 method, self.server + path, params=query, timeout=_TIMEOUT, stream=stream, **sent
             )
         except OSError as error:  # also requests' own errors, and a certificate's file that has gone
             if retry and isinstance(error, requests.exceptions.SSLError):  # the cluster's CA may have been replaced
-                return self._request_with_renewed_credentials(path, query, stream, body)
+                return again()
             raise Failure(f"Cannot reach {self.server}: {_root_cause(error)}") from error
         if reply.status_code == 401 and retry:  # a token can expire under a command that keeps running
             reply.close()
-            return self._request_with_renewed_credentials(path, query, stream, body)
+            return again()
         if reply.status_code == 401:
             raise Failure(f"{self.server} does not accept your credentials: log in again", 401)
         if not reply.ok:
@@ -172,9 +196,7 @@ class Connection:
             raise Failure(message, reply.status_code)
         return reply
 
-    def _request_with_renewed_credentials(
-        self, path: str, query: Body, stream: bool, body: bytes | None
-    ) -> "requests.Response":
+    def _renew_credentials(self) -> None:
         import pykube
 
         self._credentials.try_to_renew(reread=True)
@@ -182,7 +204,6 @@ class Connection:
             self._log_in()
         except (pykube.PyKubeError, OSError) as error:
             raise Failure(f"Cannot log in to {self.server} again: {error}") from error
-        return self._request(path, query, stream=stream, body=body, retry=False)
 
 
 def _slim(body: Body) -> Body:

@@ -1,11 +1,10 @@
 """Reading the usage ledger: directly if the user may, and otherwise one namespace's part of it from the operator."""
 
-from urllib.parse import quote
-
 import msgspec
 
-from sluiceway.api import aggregated, models, names, resources, usage_records
-from sluiceway.cluster import connection
+from sluiceway.api import models, names, resources, usage_records
+from sluiceway.api.models import question
+from sluiceway.cluster import connection, stored_questions
 from sluiceway.cluster.connection import Failure
 
 
@@ -31,8 +30,7 @@ def read(
 
 def _from_operator(cluster: connection.Connection, namespace: str) -> list[connection.Body]:
     try:
-        path = f"{aggregated.ANSWERS_PATH}/namespaces/{quote(namespace, safe='')}/reports/usage"
-        return list(cluster.read(path)["items"])
+        return list(stored_questions.ask(cluster, namespace, question.Inquiry(topic="Usage"))["items"])
     except Failure as failure:
-        why = "this cluster does not serve its answers" if failure.status == 404 else str(failure).rstrip(".")
+        why = stored_questions.why_not(failure)
         raise Failure(f"You may not list usagerecords, and the operator could not be asked: {why}.") from failure

@@ -15,7 +15,7 @@ from sluiceway.controller import gc_tuning, jobs, kueue_detector, preflight, run
 from sluiceway.controller.checks import multikueue, provisioning
 from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
-from sluiceway.controller.visibility import server as visibility_server
+from sluiceway.controller.visibility import service as visibility
 from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import (
     budget_events,
@@ -70,9 +70,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         await stack.enter_async_context(metrics.serving(certificate.context))
         services.append(start(metrics.measure_lag()))
         services.append(start(gc_tuning.collect_in_time()))
-        if visibility := settings.visibility_server:
-            address = f"{visibility.bind_address or settings.webhook.host}:{visibility.bind_port}"
-            services.append(start(visibility_server.Server(running, unfenced, address).run()))
+        services += map(start, visibility.parts(running, unfenced))
         services.append(start(pod_watch.run()))
         services.append(start(node_watch.NodeWatch(running, unfenced).run()))
         services.append(start(provisioning.service(running, unfenced)))

@@ -41,7 +41,10 @@ async def prepare(values: Path, api: client.Client, wishes: steps.Wishes) -> ste
     install = f"{_helm('install', wishes)} --create-namespace --values {shlex.quote(str(values))}"
 
     async def write() -> None:
-        kueue_configuration.write_values(survey.carried.values | await built_in_checks.values(api, survey.crds), values)
+        chosen = survey.carried.values | await built_in_checks.values(api, survey.crds)
+        if await _api_services(api):
+            chosen["visibility"] = {"enabled": True}
+        kueue_configuration.write_values(chosen, values)
 
     return steps.Procedure(
         [steps.Step(f"Write Kueue's Configuration to {values}, as values for the chart", write)],
@@ -55,6 +58,10 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     if (doubt := await standby.doubt(api, wishes.release_namespace)) and not wishes.skip_standby:
         obstacles.append(f"{doubt}. Kueue is not stopped until Sluiceway runs beside it: see --write-values")
     obstacles += [] if doubt else await built_in_checks.doubts(api, crds)
+    if not doubt and not installed.visibility_server and await _api_services(api):
+        warnings.append(
+            "Kueue serves the visibility API, and Sluiceway will only with the value visibility.enabled=true"
+        )
     kueues_namespace = deployments[0]["metadata"]["namespace"] if deployments else "kueue-system"
     ours, doomed = definitions.served(), await _webhooks_and_api_services(api)
     saved = [*deployments, *filter(None, [carried.config_map]), *(body for _, body in doomed)]
@@ -109,10 +116,15 @@ def _helm(verb: str, wishes: steps.Wishes) -> str:
     return f"helm {verb} {wishes.release} charts/sluiceway --namespace {wishes.release_namespace} --wait"
 
 
+async def _api_services(api: client.Client) -> list[client.Object]:
+    """Kueue's, for its visibility API."""
+    services = await steps.listed(api, aggregated.API_SERVICES, "app.kubernetes.io/name!=sluiceway")
+    return [service for service in services if service["spec"].get("group") == aggregated.VISIBILITY]
+
+
 async def _webhooks_and_api_services(api: client.Client) -> list[tuple[resources.Resource, client.Object]]:
     """The mutating webhooks come last: once they are gone, the Sluiceway on standby begins to admit."""
-    services = await steps.listed(api, aggregated.API_SERVICES, "app.kubernetes.io/name!=sluiceway")
-    found = [(aggregated.API_SERVICES, each) for each in services if each["spec"].get("group") == aggregated.VISIBILITY]
+    found = [(aggregated.API_SERVICES, service) for service in await _api_services(api)]
     return found + [
         (resource, {"apiVersion": resource.api_version, "kind": resource.kind} | body)
         for resource in (resources.VALIDATING_WEBHOOKS, resources.MUTATING_WEBHOOKS)

@@ -12,6 +12,7 @@ from sluiceway.api.models.local_queue import LocalQueue
 from sluiceway.api.models.multikueue import MultiKueueCluster, MultiKueueConfig
 from sluiceway.api.models.priority_class import WorkloadPriorityClass
 from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig
+from sluiceway.api.models.question import Question
 from sluiceway.api.models.queue_policy import QueuePolicy
 from sluiceway.api.models.resource_flavor import ResourceFlavor
 from sluiceway.api.models.schema import Model
@@ -35,6 +36,7 @@ KINDS: dict[str, type[Model]] = {
         QueuePolicy,
         Topology,
         UsageRecord,
+        Question,
     )
 }
 

@@ -1,5 +1,6 @@
-"""The aggregated API: Kueue's visibility API, and the commands' answers for people who may read only some namespaces.
+"""The commands' answers for people who may read only some namespaces, and Kueue's visibility API.
 
-`server` listens, and `callers` says who asks. `pending_workloads` reads positions from the operator's own manager.
-`answers` costs far more, so it hands the work to a `worker` process. Every replica serves both, from what is stored.
+The commands ask through `stored_questions`. Where the aggregated API is on, `server` listens too, and `callers` says
+who asks there. `pending_workloads` reads positions from the operator's own manager. `answers` costs far more, so it
+hands the work to a `worker` process.
 """

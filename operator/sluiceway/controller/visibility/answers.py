@@ -1,9 +1,9 @@
 """The answers of `explain`, `workloads`, `queues` and `usage`, for a caller who may list a namespace's Workloads."""
 
 import msgspec
-from aiohttp import web
 
-from sluiceway.api import aggregated, resources
+from sluiceway.api import resources
+from sluiceway.api.models import question
 from sluiceway.controller.visibility import callers, limits, messages, replies, worker_process
 from sluiceway.core import view
 from sluiceway.insight import questions, shapes
@@ -23,34 +23,21 @@ class Answers:
         catalog: view.Catalog,
     ) -> None:
         self._worker, self._reviewer, self._api, self._catalog = worker, reviewer, api, catalog
-        self._limiter = limits.Limiter(per_second=2, burst=20, each_at_once=2, all_at_once=32)
+        self.limiter = limits.Limiter(per_second=2, burst=20, each_at_once=2, all_at_once=32)
+        """Whoever calls `answer` does so within this."""
 
-    def routes(self) -> list[web.RouteDef]:
-        base = f"{aggregated.ANSWERS_PATH}/namespaces/{{namespace}}"
-        return [
-            web.get(f"{base}/{{resource:explanations}}/{{name}}", self._serve),
-            web.post(f"{base}/{{resource:explanations}}", self._serve),
-            web.get(f"{base}/{{resource:reports}}/{{name:workloads|queues|usage}}", self._serve),
-        ]
-
-    async def _serve(self, request: web.Request) -> web.StreamResponse:
-        namespace, resource, name = (request.match_info.get(key, "") for key in ("namespace", "resource", "name"))
-        user = await callers.identify(self._reviewer, request)
-        with self._limiter.letting_in(user.name):
-            for access in (
-                reviews.Access("get" if name else "create", aggregated.ANSWERS, resource, "", namespace, name),
-                reviews.Access("list", resources.WORKLOADS.group, resources.WORKLOADS.plural, "", namespace),
-            ):
-                await callers.authorise(self._reviewer, user, access)
-            if (resource, name) == ("reports", "usage"):
-                return await replies.streamed(request, await self._usage_records(namespace))
-            question = msgspec.json.encode(_question(request, resource, name)) if name else await request.read()
-            everywhere = resource == "reports" and _flag(request, "allNamespaces", False)
-            ask = messages.Ask(namespace, question, None, _flag(request, "estimate", True), everywhere, user.name)
-            report = await self._ask(user, ask)
-            if name and resource == "explanations":
-                report = await self._with_pods(report)
-            return await replies.streamed(request, [report])
+    async def answer(self, user: reviews.User, namespace: str, inquiry: question.Inquiry) -> list[bytes]:
+        """The pieces of one JSON document. Raises Refusal or ApiError."""
+        access = reviews.Access("list", resources.WORKLOADS.group, resources.WORKLOADS.plural, "", namespace)
+        await callers.authorise(self._reviewer, user, access)
+        if inquiry.topic == "Usage":
+            return await self._usage_records(namespace)
+        everywhere = inquiry.all_namespaces and inquiry.topic in ("Workloads", "Queues")
+        ask = messages.Ask(namespace, _encoded(inquiry), None, inquiry.estimate, everywhere, user.name)
+        report = await self._ask(user, ask)
+        if inquiry.topic == "Explanation":
+            report = await self._with_pods(report)
+        return [report]
 
     async def _usage_records(self, namespace: str) -> list[bytes]:
         """RBAC cannot give out part of a cluster-scoped kind. In a namespace, a team could write its own."""
@@ -91,15 +78,12 @@ class Answers:
         return found
 
 
-def _question(request: web.Request, resource: str, name: str) -> questions.Question:
-    if resource == "explanations":
-        return questions.Named(request.query.get("kind", ""), name)
-    if name == "queues":
-        return questions.Queues()
-    return questions.Workloads(request.query.get("queue") or None, _flag(request, "finished", False))
-
-
-def _flag(request: web.Request, key: str, default: bool) -> bool:
-    if (text := request.query.get(key)) not in (None, "true", "false"):
-        raise replies.Refusal(400, f"{key} must be true or false")
-    return default if text is None else text == "true"
+def _encoded(inquiry: question.Inquiry) -> bytes:
+    match inquiry.topic:
+        case "Explanation":
+            return msgspec.json.encode(questions.Named(inquiry.kind, inquiry.name))
+        case "Workloads":
+            return msgspec.json.encode(questions.Workloads(inquiry.queue or None, inquiry.finished))
+        case "Queues":
+            return msgspec.json.encode(questions.Queues())
+    return inquiry.proposal.encode()

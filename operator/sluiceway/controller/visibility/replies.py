@@ -2,12 +2,18 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Iterator
 from http import HTTPStatus
 from typing import Any
 
 import msgspec
 from aiohttp import web
+
+from sluiceway.controller import runtime
+from sluiceway.kube import errors, reviews
+
+log = logging.getLogger(__name__)
 
 _WRITE_BYTES = 2**18  # a few milliseconds of TLS
 _REASONS = {401: "Unauthorized", 413: "RequestEntityTooLarge", 500: "InternalError"}
@@ -27,6 +33,23 @@ class Refusal(Exception):
         response = of(status | {"reason": reason, "details": self.details | again, "code": self.code}, self.code)
         response.headers.update({"Retry-After": "1"} if again else {})
         return response
+
+
+@contextlib.contextmanager
+def refusing() -> Iterator[None]:
+    """Turns a failure to ask the API server into a Refusal."""
+    try:
+        yield
+    except reviews.Busy:
+        raise Refusal(429, "Too many unknown tokens are being reviewed.") from None
+    except errors.ApiError as error:
+        log.warning("Could not answer a request", extra={"error": str(error)})
+        raise Refusal(503, "The operator could not ask the API server. Its log says why.") from error
+
+
+def check_synced(running: runtime.Runtime) -> None:
+    if not running.synced_once:
+        raise Refusal(503, "The operator has not read the whole cluster yet.")
 
 
 def of(body: object, status: int = 200) -> web.Response:

@@ -14,16 +14,8 @@ from aiohttp import typedefs, web
 
 from sluiceway.controller import runtime
 from sluiceway.controller.serve import listeners
-from sluiceway.controller.visibility import (
-    answers,
-    callers,
-    discovery,
-    front_proxy,
-    pending_workloads,
-    replies,
-    worker_process,
-)
-from sluiceway.kube import client, errors, reviews
+from sluiceway.controller.visibility import callers, discovery, front_proxy, replies
+from sluiceway.kube import client, errors
 
 log = logging.getLogger(__name__)
 
@@ -32,18 +24,19 @@ _RETRY_SECONDS = (1, 2, 5, 30)
 
 
 class Server:
-    def __init__(self, running: runtime.Runtime, unfenced: client.Client, address: str) -> None:
-        self._runtime, self._api, self._address = running, unfenced, address
-        self._worker, reviewer = worker_process.WorkerProcess(running.manager, self._busy), reviews.Reviewer(unfenced)
-        self._routes = [
-            *pending_workloads.PendingWorkloads(running.manager, reviewer, self._busy).routes(),
-            *answers.Answers(self._worker, reviewer, unfenced, running.manager.catalog).routes(),
-        ]
-        self._proxy, self._proxy_read = front_proxy.FrontProxy(), asyncio.Event()
+    def __init__(
+        self, running: runtime.Runtime, unfenced: client.Client, address: str, routes: list[web.RouteDef]
+    ) -> None:
+        self._runtime = running
+        self._api = unfenced
+        self._address = address
+        self._routes = routes
+        self._proxy = front_proxy.FrontProxy()
+        self._proxy_read = asyncio.Event()
 
     async def run(self) -> None:
         """Until cancelled. Raises SetupError if it cannot listen."""
-        helpers = [asyncio.create_task(each) for each in (self._follow_proxy(), self._worker.run(), self._listen())]
+        helpers = [asyncio.create_task(self._follow_proxy()), asyncio.create_task(self._listen())]
         try:
             for ended in (await asyncio.wait(helpers, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()
@@ -51,9 +44,6 @@ class Server:
             for helper in helpers:
                 helper.cancel()
             await asyncio.wait(helpers)
-
-    def _busy(self) -> bool:
-        return bool(self._runtime.dispatcher.tasks) or (self._runtime.acting and self._runtime.manager.has_work)
 
     async def _listen(self) -> None:
         """A TLS context cannot forget a CA, so another front proxy gets another listener, and old connections end."""
@@ -93,19 +83,11 @@ class Server:
     @web.middleware
     async def _refusing(self, request: web.Request, handler: typedefs.Handler) -> web.StreamResponse:
         try:
-            if "name" in request.match_info or "namespace" in request.match_info:
-                self._check_synced()
-            return await handler(request)
+            with replies.refusing():
+                if "name" in request.match_info or "namespace" in request.match_info:
+                    replies.check_synced(self._runtime)
+                return await handler(request)
         except replies.Refusal as refusal:
             return refusal.response()
         except web.HTTPException as error:
             return replies.Refusal(error.status, error.reason).response()
-        except reviews.Busy:
-            return replies.Refusal(429, "Too many unknown tokens are being reviewed.").response()
-        except errors.ApiError as error:
-            log.warning("Could not answer a request", extra={"error": str(error)})
-            return replies.Refusal(503, "The operator could not ask the API server. Its log says why.").response()
-
-    def _check_synced(self) -> None:
-        if not self._runtime.synced_once:
-            raise replies.Refusal(503, "The operator has not read the whole cluster yet.")

@@ -1,0 +1,98 @@
+"""The leader's replies to Questions.
+
+They need no APIService, which would keep every namespace from being deleted while the operator is down, and no port.
+A command follows its Question by a watch, so it sees each part of the reply although the next replaces it.
+"""
+
+import asyncio
+import contextlib
+import logging
+import weakref
+from http import HTTPStatus
+
+import msgspec
+
+from sluiceway.api import resources, sealed_replies
+from sluiceway.api.models import question
+from sluiceway.controller import runtime
+from sluiceway.controller.visibility import answers, replies
+from sluiceway.controller.watch import list_watch
+from sluiceway.kube import client, errors, reviews
+
+log = logging.getLogger(__name__)
+
+_AT_ONCE_IN_A_NAMESPACE = 8  # so a flood of Questions holds up only its own namespace
+_QUIET_SECONDS = 1.0  # after these, the asker is told that somebody is at work
+
+
+class StoredQuestions:
+    def __init__(self, running: runtime.Runtime, unfenced: client.Client, source: answers.Answers) -> None:
+        self._runtime = running
+        self._api = unfenced
+        self._source = source
+        self._waiting: dict[str, client.Object] = {}  # by UID. The rest is read in its turn, since it can be large
+        self._taken: set[str] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._turns = weakref.WeakValueDictionary[str, asyncio.Semaphore]()
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        self._runtime.on_leading(self._take_those_waiting)
+        try:
+            await list_watch.ListWatch(self._api, resources.QUESTIONS, {}, self._put).run(lambda: None, lambda _: None)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+
+    def _put(self, uid: str, body: client.Object | None) -> None:
+        if body is None or body["metadata"].get("deletionTimestamp"):
+            self._waiting.pop(uid, None)
+            self._taken.discard(uid)
+        elif uid not in self._taken:
+            self._waiting[uid] = {key: body["metadata"][key] for key in ("namespace", "name")}
+            self._take_those_waiting()
+
+    def _take_those_waiting(self) -> None:
+        while self._runtime.elected and self._waiting:
+            uid, metadata = self._waiting.popitem()
+            self._taken.add(uid)
+            task = asyncio.create_task(self._serve(metadata["namespace"], metadata["name"], uid))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _serve(self, namespace: str, name: str, uid: str) -> None:
+        turn = self._turns.setdefault(namespace, asyncio.Semaphore(_AT_ONCE_IN_A_NAMESPACE))
+        async with turn:
+            try:
+                body = await self._api.get(resources.QUESTIONS, namespace, name)
+                if body and body["metadata"]["uid"] == uid:
+                    await self._reply(namespace, name, msgspec.convert(body["spec"], question.QuestionSpec))
+            except errors.NotFound:  # the asker has given up
+                return
+            except (errors.ApiError, ValueError) as error:
+                log.warning("Could not reply to a Question", extra={"namespace": namespace, "error": str(error)})
+            with contextlib.suppress(errors.ApiError):  # the asker deletes it too
+                await self._api.delete(resources.QUESTIONS, namespace, name, uid=uid)
+
+    async def _reply(self, namespace: str, name: str, spec: question.QuestionSpec) -> None:
+        async def write(**status: int | str) -> None:
+            await self._api.patch(resources.QUESTIONS, namespace, name, {"status": status}, subresource="status")
+
+        work = asyncio.create_task(self._answer(namespace, spec))
+        await asyncio.wait([work], timeout=_QUIET_SECONDS)
+        if not work.done():
+            await write(code=HTTPStatus.PROCESSING)
+        code, reply = await work
+        parts = await asyncio.to_thread(sealed_replies.seal, reply, spec.reply_key)
+        for index, data in enumerate(parts):
+            await write(code=code, parts=len(parts), index=index, data=data)
+
+    async def _answer(self, namespace: str, spec: question.QuestionSpec) -> tuple[int, bytes]:
+        user = reviews.User(spec.user.username, spec.user.groups, spec.user.uid, tuple(sorted(spec.user.extra.items())))
+        try:
+            with replies.refusing():
+                replies.check_synced(self._runtime)
+                with self._source.limiter.letting_in(user.name):
+                    return HTTPStatus.OK, b"".join(await self._source.answer(user, namespace, spec.asks))
+        except replies.Refusal as refusal:
+            return refusal.code, str(refusal).encode()
