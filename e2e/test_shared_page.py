@@ -1,9 +1,12 @@
 """The shared page, run from the chart's Deployment with nothing but the chart's RBAC, and seen by several people."""
 
+import base64
 import contextlib
 import json
 import secrets
+import ssl
 import types
+import urllib.parse
 
 import pytest
 
@@ -79,7 +82,10 @@ def site(cluster):
         stack.callback(forwarder.Forwarder(address, lambda: [backend]).close)
 
         yield types.SimpleNamespace(
-            url="http://{}:{}/".format(*address),
+            url="https://{}:{}/".format(*address),
+            secret=lambda: system.get("Secret", f"{own}-sluiceway-page-certificate"),
+            host=f"{own}-sluiceway-page.{home}.svc",
+            system=system,
             tokens={name: cluster.plane.service_account_token(home, name) for name in accounts},
             queue=queue.name,
             open=open_,
@@ -87,13 +93,17 @@ def site(cluster):
             holder=f"{closed}/{queueing.workload_of(others, 'secret-holder')['metadata']['name']}",
         )
         assert container.stop() == 0
-        assert container.process.log.read_text() == ""
+        assert all("Issued a certificate" in line for line in container.process.log.read_text().splitlines())
+
+
+def fetch(site, path, *arguments, **options):
+    """As an Ingress controller or a proxy does it: with the Secret's CA, and the Service's name."""
+    authority = base64.b64decode(site.secret()["data"]["ca.crt"]).decode()
+    return serving.fetch(site.url + path, *arguments, trust=(authority, site.host), **options)
 
 
 def ask(site, account, *headers, **query):
-    reply, text = serving.fetch(
-        f"{site.url}view", headers=[("Authorization", f"Bearer {site.tokens[account]}"), *headers], **query
-    )
+    reply, text = fetch(site, "view", headers=[("Authorization", f"Bearer {site.tokens[account]}"), *headers], **query)
     assert reply.status == 200, text
     return json.loads(text)
 
@@ -104,6 +114,7 @@ def test_two_people_sign_in_and_each_sees_their_own(site, tmp_path):
         page.press("Enter")
 
     with browser.page(tmp_path) as page:
+        page.call("Security.setIgnoreCertificateErrors", ignore=True)  # people meet the Ingress's certificate
         page.open(f"{site.url}#queue={site.queue}&workload={site.victim}")
         sign_in("not-a-token")
         wait_for(lambda: "does not accept this token" in page.text("#sign-in"))
@@ -128,13 +139,23 @@ def test_no_route_names_anything_of_another_namespace(site):
             assert "secret" not in json.dumps(ask(site, account, **question)), (account, question)
     assert ask(site, "nobody")["queues"] == []
     for path, status in {"view": 401, "healthz": 200, "": 200, "metrics": 404}.items():
-        reply, text = serving.fetch(site.url + path)
+        reply, text = fetch(site, path)
         assert reply.status == status and "secret" not in text
-    assert serving.fetch(f"{site.url}view", "POST")[0].status == 405
+    assert fetch(site, "view", "POST")[0].status == 405
 
 
 def test_only_the_proxy_says_who_is_looking(site):
     claims = ("X-Forwarded-User", "grace"), ("X-Forwarded-Groups", "staff")
     assert ask(site, "proxy", *claims)["viewer"] == {"name": "grace", "namespaces": [site.open]}
     assert ask(site, "nobody", *claims)["viewer"]["namespaces"] == []
-    assert serving.fetch(f"{site.url}view", headers=claims)[0].status == 401
+    assert fetch(site, "view", headers=claims)[0].status == 401
+
+
+def test_plain_http_is_not_answered_and_the_certificate_is_replaced_without_a_restart(site):
+    with pytest.raises(ConnectionError):
+        serving.fetch(f"{site.url}healthz")
+    address = urllib.parse.urlsplit(site.url)
+    before = ssl.get_server_certificate((address.hostname, address.port))
+    site.system.patch("Secret", site.secret()["metadata"]["name"], {"data": None})
+    wait_for(lambda: ssl.get_server_certificate((address.hostname, address.port)) != before)
+    assert ask(site, "ada")["viewer"]["namespaces"] == [site.open]

@@ -8,7 +8,7 @@ import pytest
 
 from e2e.support import manifests
 from e2e.support.asynchronous import in_a_loop, in_background, wait_for
-from sluiceway.controller.serve import webhook_certificates
+from sluiceway.controller.serve import shared_certificate, webhook_certificates
 from sluiceway.kube import certificates, client, credentials
 
 KIND = "MutatingWebhookConfiguration"
@@ -57,7 +57,7 @@ async def test_replicas_that_start_together_share_one_certificate_and_a_restart_
     assert is_trusted(api, pair)
     assert certificates.dns_names(pair.cert) == [f"ours.{api.namespace}.svc"]
     assert (tmp_path / "a/tls.key").stat().st_mode & 0o077 == 0
-    assert not webhook_certificates.provided(tmp_path / "a")
+    assert not shared_certificate.provided(tmp_path / "a")
 
 
 @in_a_loop

@@ -63,7 +63,9 @@ page:
   enabled: false
   replicas: 1
   estimates: true
-  tlsSecret: ""  # without one, the Pod serves plain HTTP
+  tlsSecret: ""  # without one, the page or cert-manager makes the Pod's certificate
+  plainHTTP: false  # only where a service mesh encrypts the network
+  serviceAnnotations: {}
   ingress:
     enabled: false
     host: ""

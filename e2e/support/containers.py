@@ -1,11 +1,14 @@
 """What a kubelet does for one of the operator's Pods: its volumes, its environment, its process and its probes."""
 
 import base64
+import ssl
 import sys
+import urllib.error
+import urllib.request
 
 from sluiceway.api import config
 from sluiceway.kube import credentials as logins
-from sluiceway.sandbox import credentials, local_operator, loopback
+from sluiceway.sandbox import credentials, loopback
 
 
 class Container:
@@ -36,10 +39,22 @@ class Container:
 
     def url(self, probe):
         get = self.spec[probe]["httpGet"]
-        return f"http://{self.ip}:{self.ports[get['port']]}{get['path']}"
+        return f"{get.get('scheme', 'HTTP').lower()}://{self.ip}:{self.ports[get['port']]}{get['path']}"
 
     def passes(self, probe):
-        return local_operator.fetch(self.url(probe)) is not None
+        """A kubelet verifies no certificate."""
+        unverified = ssl.create_default_context()
+        unverified.check_hostname = False
+        unverified.verify_mode = ssl.CERT_NONE
+        opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=unverified)
+        )
+        try:
+            opener.open(self.url(probe), timeout=60).close()
+        except urllib.error.HTTPError as error:
+            error.close()
+            raise
+        return True
 
     def stop(self):
         """SIGTERM, and the exit status."""

@@ -1,5 +1,6 @@
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from charts import generate
 from sluiceway.api import resources
@@ -59,3 +60,40 @@ def test_the_ingress_leads_to_it_over_tls_and_needs_a_host(objects):
     assert test_chart.one(objects, "Service", backend["name"])["spec"]["ports"][0]["name"] == backend["port"]["name"]
     with pytest.raises(ValueError, match=r"page\.ingress\.host"):
         render({"enabled": True, "ingress": {"enabled": True}})
+
+
+def served_by(objects):
+    """The container's arguments, the scheme of its probes, and the protocol that the Service and the Ingress name."""
+    (container,) = test_chart.one(objects, "Deployment", "sluiceway-page")["spec"]["template"]["spec"]["containers"]
+    (port,) = test_chart.one(objects, "Service", "sluiceway-page")["spec"]["ports"]
+    annotations = test_chart.one(objects, "Ingress", "sluiceway-page")["metadata"]["annotations"]
+    schemes = {container[probe]["httpGet"]["scheme"] for probe in ("startupProbe", "livenessProbe")}
+    schemes |= {port["appProtocol"].upper(), annotations["nginx.ingress.kubernetes.io/backend-protocol"]}
+    return container["args"], schemes
+
+
+def test_by_default_it_makes_a_certificate_that_the_ingress_verifies_and_may_write_only_that():
+    objects = render({"enabled": True, "ingress": PAGE["ingress"]})
+    arguments, schemes = served_by(objects)
+    assert schemes == {"HTTPS"} and "--certificate-secret=sluiceway-page-certificate" in arguments
+    annotations = test_chart.one(objects, "Ingress", "sluiceway-page")["metadata"]["annotations"]
+    assert annotations["nginx.ingress.kubernetes.io/proxy-ssl-secret"] == "sluiceway-system/sluiceway-page-certificate"
+    (rule,) = test_chart.one(objects, "Role", "sluiceway-page")["rules"]
+    assert rule["resourceNames"] == ["sluiceway-page-certificate"] and "create" not in rule["verbs"]
+
+
+def test_with_cert_manager_it_mounts_what_that_issues():
+    page = {"enabled": True, "ingress": PAGE["ingress"]}
+    objects = generate.render({"page": page, "certManager": {"enabled": True}, "crds": {"install": False}})
+    secret = test_chart.one(objects, "Certificate", "sluiceway-page")["spec"]["secretName"]
+    volumes = test_chart.one(objects, "Deployment", "sluiceway-page")["spec"]["template"]["spec"]["volumes"]
+    assert {"name": "certificate", "secret": {"secretName": secret}} in volumes
+    assert served_by(objects)[1] == {"HTTPS"}
+    assert [role["metadata"]["name"] for role in test_chart.every(objects, "Role")] == ["sluiceway"]
+
+
+def test_plain_http_must_be_asked_for():
+    arguments, schemes = served_by(render({"enabled": True, "plainHTTP": True, "ingress": PAGE["ingress"]}))
+    assert schemes == {"HTTP"} and "--plain-http" in arguments
+    refused = CliRunner().invoke(main.app, ["serve-page", "--kubeconfig=/dev/null"])
+    assert refused.exit_code == 1 and "--plain-http" in refused.output

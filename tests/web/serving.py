@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import http.client
+import ssl
 import threading
 import time
 import urllib.parse
@@ -65,10 +66,14 @@ def in_a_thread(serving):
         loop.close()
 
 
-def fetch(url, method="GET", headers=(), **query):
-    """The reply and its text. `headers` are pairs, so that one can be repeated."""
+def fetch(url, method="GET", headers=(), trust=None, **query):
+    """The reply and its text. `headers` are pairs, so that one can be repeated. `trust` is a CA and a host name."""
     parts = urllib.parse.urlsplit(url)
     with contextlib.closing(http.client.HTTPConnection(parts.netloc, timeout=60)) as client:
+        if trust:
+            authority, host = trust
+            client.connect()
+            client.sock = ssl.create_default_context(cadata=authority).wrap_socket(client.sock, server_hostname=host)
         path = parts.path + (f"?{urllib.parse.urlencode(query)}" if query else "")
         client.putrequest(method, path, skip_host="Host" in dict(headers))
         for header in headers:

@@ -181,7 +181,7 @@ def test_with_a_certificate_it_serves_tls(kept, tmp_path):
 
     async def status():
         folder = logins.write_serving_certificate(tmp_path)
-        task = asyncio.create_task(shared.serve(kept, None, f"127.0.0.1:{port}", folder, None))
+        task = asyncio.create_task(shared.serve(kept, None, f"127.0.0.1:{port}", shared.Tls(folder), None))
         async with aiohttp.ClientSession() as session:
             while not task.done():
                 with contextlib.suppress(aiohttp.ClientConnectorError):

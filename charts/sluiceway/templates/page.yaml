@@ -4,7 +4,13 @@
 {{- $labels := merge (dict "app.kubernetes.io/version" .Chart.AppVersion) $selector }}
 {{- $clusterWide := dict "name" "sluiceway-page" "labels" $labels }}
 {{- $metadata := merge (dict "namespace" .Release.Namespace) $clusterWide }}
-{{- $scheme := ternary "HTTPS" "HTTP" (not (empty $page.tlsSecret)) }}
+{{- if and $page.plainHTTP $page.tlsSecret }}{{ fail "page.plainHTTP contradicts page.tlsSecret: remove one" }}{{ end }}
+{{- $scheme := $page.plainHTTP | empty | ternary "HTTPS" "HTTP" }}
+{{- $host := printf "sluiceway-page.%s.svc" .Release.Namespace }}
+{{- /* The certificate is the administrator's, cert-manager's, or the page's own. */}}
+{{- $issued := not (or $page.plainHTTP $page.tlsSecret) }}
+{{- $ownCertificate := and $issued (not .Values.certManager.enabled) }}
+{{- $secret := $page.tlsSecret | default (ternary "sluiceway-page-cert-manager" "sluiceway-page-certificate" .Values.certManager.enabled) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- toYaml $metadata | nindent 2 }}
@@ -24,6 +30,37 @@ metadata: {{- dict "name" $name "labels" $labels | toYaml | nindent 2 }}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $role }}}
 subjects:
   - {kind: ServiceAccount, name: sluiceway-page, namespace: {{ $.Release.Namespace | quote }}}
+{{- end }}
+{{- if $ownCertificate }}
+---
+# The page fills it.
+apiVersion: v1
+kind: Secret
+metadata: {{- merge (dict "name" $secret) $metadata | toYaml | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {{- toYaml $metadata | nindent 2 }}
+rules:
+  # Not create: whoever makes a Secret here can have it filled with the operator's token.
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ $secret }}], verbs: [get, list, watch, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {{- toYaml $metadata | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: sluiceway-page}
+subjects:
+  - {kind: ServiceAccount, name: sluiceway-page, namespace: {{ .Release.Namespace | quote }}}
+{{- else if $issued }}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata: {{- toYaml $metadata | nindent 2 }}
+spec:
+  secretName: {{ $secret }}
+  commonName: sluiceway-page
+  dnsNames: [{{ $host }}]
+  issuerRef: {{- .Values.certManager.issuerRef | default (dict "name" "sluiceway-ca") | toYaml | nindent 4 }}
 {{- end }}
 ---
 apiVersion: apps/v1
@@ -54,8 +91,10 @@ spec:
           args:
             - --config=/etc/sluiceway/config.yaml
             - {{ ternary "--estimate" "--no-estimate" $page.estimates }}
-            {{- if $page.tlsSecret }}
-            - --cert-dir=/run/sluiceway/certificate
+            - {{ $page.plainHTTP | empty | ternary "--cert-dir=/run/sluiceway/certificate" "--plain-http" }}
+            {{- if $ownCertificate }}
+            - --certificate-secret={{ $secret }}
+            - --service=sluiceway-page
             {{- end }}
             {{- with $page.proxy }}{{ if .user }}
             - {{ print "--proxy-user=" .user | quote }}
@@ -85,31 +124,41 @@ spec:
           volumeMounts:
             - {name: config, mountPath: /etc/sluiceway, readOnly: true}
             - {name: tmp, mountPath: /tmp}
-            {{- if $page.tlsSecret }}
-            - {name: certificate, mountPath: /run/sluiceway/certificate, readOnly: true}
+            {{- if not $page.plainHTTP }}
+            - {name: certificate, mountPath: /run/sluiceway/certificate, readOnly: {{ not $ownCertificate }}}
             {{- end }}
       volumes:
         - name: config
           configMap: {name: sluiceway}
         - name: tmp
           emptyDir: {sizeLimit: 16Mi}
-        {{- with $page.tlsSecret }}
+        {{- if $ownCertificate }}
         - name: certificate
-          secret: {secretName: {{ quote . }}}
+          emptyDir: {medium: Memory, sizeLimit: 1Mi}
+        {{- else if not $page.plainHTTP }}
+        - name: certificate
+          secret: {secretName: {{ quote $secret }}}
         {{- end }}
 ---
 apiVersion: v1
 kind: Service
-metadata: {{- toYaml $metadata | nindent 2 }}
+metadata: {{- merge (dict "annotations" $page.serviceAnnotations) $metadata | toYaml | nindent 2 }}
 spec:
   selector: {{- toYaml $selector | nindent 4 }}
   ports:
     - {name: page, port: 8080, targetPort: page, appProtocol: {{ lower $scheme }}}
 {{- with $page.ingress }}{{ if .enabled }}
+{{- /* An Ingress has no field for TLS to its backend. These are the words of ingress-nginx and of AWS's controller. */}}
+{{- $annotations := dict "nginx.ingress.kubernetes.io/backend-protocol" $scheme "alb.ingress.kubernetes.io/backend-protocol" $scheme }}
+{{- if $issued }}
+  {{- $_ := set $annotations "nginx.ingress.kubernetes.io/proxy-ssl-verify" "on" }}
+  {{- $_ := set $annotations "nginx.ingress.kubernetes.io/proxy-ssl-secret" (printf "%s/%s" $.Release.Namespace $secret) }}
+  {{- $_ := set $annotations "nginx.ingress.kubernetes.io/proxy-ssl-name" $host }}
+{{- end }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
-metadata: {{- merge (dict "annotations" .annotations) $metadata | toYaml | nindent 2 }}
+metadata: {{- merge (dict "annotations" (merge dict .annotations $annotations)) $metadata | toYaml | nindent 2 }}
 spec:
   {{- with .className }}
   ingressClassName: {{ quote . }}

@@ -14,7 +14,7 @@ from sluiceway.api import aggregated, config
 from sluiceway.controller import gc_tuning, jobs, kueue_detector, preflight, runtime
 from sluiceway.controller.checks import multikueue, provisioning
 from sluiceway.controller.jobs import store
-from sluiceway.controller.serve import listeners, metrics_endpoint, probes, webhook_certificates
+from sluiceway.controller.serve import listeners, metrics_endpoint, probes, shared_certificate, webhook_certificates
 from sluiceway.controller.visibility import service as visibility
 from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import (
@@ -112,7 +112,7 @@ def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.
 
 async def _certificate_services(settings: config.Configuration, api: client.Client) -> list[Service]:
     managed, folder = settings.internal_cert_management, Path(settings.webhook.cert_dir)
-    if not managed.enable or webhook_certificates.provided(folder):
+    if not managed.enable or shared_certificate.provided(folder):
         return []
     api_services = aggregated.API_SERVICE_NAMES if settings.visibility_server else ()
     where = api, settings.namespace, managed.webhook_secret_name, managed.webhook_service_name, folder, api_services

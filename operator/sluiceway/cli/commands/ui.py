@@ -1,6 +1,7 @@
 """`sluiceway ui` and `sluiceway serve-page`."""
 
 import contextlib
+import ipaddress
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -65,6 +66,13 @@ def serve_page(
     *,
     address: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where to listen.")] = ":8080",
     cert_dir: Annotated[Path | None, typer.Option(help="Serve TLS, with tls.crt and tls.key from here.")] = None,
+    certificate_secret: Annotated[
+        str, typer.Option(help="Make and renew the files of --cert-dir, and share them in this Secret.")
+    ] = "",
+    service: Annotated[str, typer.Option(help="The Service that such a certificate is for.")] = "sluiceway-page",
+    plain_http: Annotated[
+        bool, typer.Option("--plain-http", help="Serve without TLS, where something else encrypts the network.")
+    ] = False,
     estimates: output.Estimates = True,
     proxy_user: Annotated[
         str, typer.Option(help="The Kubernetes user whose token the proxy sends.", rich_help_panel=_PROXY)
@@ -97,13 +105,26 @@ def serve_page(
 
     logs.configure("info")
     proxy = sign_in.Proxy(proxy_user, user_header, groups_header, user_prefix, groups_prefix) if proxy_user else None
+    tls = shared.Tls(cert_dir, certificate_secret, service) if cert_dir else None
     with options.reporting_failures():
+        if certificate_secret and not tls:
+            raise connection.Failure("--certificate-secret needs --cert-dir.")
+        if not (tls or plain_http or _is_loopback(address)):
+            raise connection.Failure("Visitors' tokens would cross the network: pass --cert-dir, or --plain-http.")
         cluster = connection.Connection(kubeconfig, context)
         kept = _follow(cluster, loading.load(cluster, None, config_file, with_usage=True), report, estimates=estimates)
         try:
-            uvloop.run(shared.serve(kept, credentials.load(kubeconfig, context), address, cert_dir, proxy))
+            uvloop.run(shared.serve(kept, credentials.load(kubeconfig, context), address, tls, proxy))
         except errors.SetupError as error:
             raise connection.Failure(str(error)) from error
+
+
+def _is_loopback(address: str) -> bool:
+    host = address.rpartition(":")[0].strip("[]")
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _follow(
