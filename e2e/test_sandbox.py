@@ -194,6 +194,18 @@ def test_simulated_pods_give_jobs_the_status_that_real_ones_would(api):
     wait_for_equal(lambda: api.list("Pod", labelSelector="job-name=stays"), [])
 
 
+def test_no_node_is_invented_for_the_labels_of_two_flavors_that_are_alternatives(api, unique):
+    spot, reserved, gpu = flavors = [unique(name) for name in ("spot", "reserved", "gpu")]
+    api.create_all(*(manifests.flavor(name, nodeLabels={name: "yes"}) for name in flavors))
+    api.create(manifests.cluster_queue(unique("cq"), {spot: {"cpu": 1}, reserved: {"cpu": 1}}))
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    for name, keys in (("impossible", (spot, reserved)), ("possible", (spot, gpu))):
+        template = manifests.pod_template(nodeSelector=dict.fromkeys(keys, "yes"))
+        api.create(manifests.manifest("v1", "Pod", name, spec=template["spec"]))
+    wait_for_equal(lambda: api.get("Pod", "possible")["status"]["phase"], "Running")
+    assert api.list("Node", labelSelector=reserved) == []
+
+
 def test_a_pod_can_be_resized_in_place_and_outlasts_its_deletion_on_a_dead_node(api, unique):
     def pod(name, node):
         template = manifests.pod_template(nodeName=node)

@@ -19,7 +19,7 @@ from typing import Any
 import aiohttp
 import uvloop
 
-from sluiceway.api import nesting
+from sluiceway.api import nesting, resources
 from sluiceway.sandbox import nodes, pods
 
 log = logging.getLogger(__name__)
@@ -99,7 +99,26 @@ class Kubelet:
             known.task = self._tasks.create_task(self._live(known))
         elif (node := nodes.node_for(pod, self._nodes.values())) and node["metadata"]["name"] not in self._added_nodes:
             self._added_nodes.add(node["metadata"]["name"])
-            self._tasks.create_task(self._write("POST", "/api/v1/nodes", node))
+            self._tasks.create_task(self._add_node(node, pod["spec"].get("nodeSelector", {})))
+
+    async def _add_node(self, node: dict[str, Any], selector: dict[str, str]) -> None:
+        flavors = await self._list(resources.RESOURCE_FLAVORS)
+        if nodes.mixes_flavors(selector, flavors, await self._list(resources.CLUSTER_QUEUES)):
+            log.warning("No node is added for %s, which are the labels of two flavors", selector)
+            self._added_nodes.discard(node["metadata"]["name"])
+        else:
+            await self._write("POST", "/api/v1/nodes", node)
+
+    async def _list(self, resource: resources.Resource) -> list[dict[str, Any]]:
+        """Empty if the kind is not installed."""
+        while True:
+            with contextlib.suppress(aiohttp.ClientError, TimeoutError):
+                async with self._session.get(f"/apis/{resource.api_version}/{resource.plural}") as reply:
+                    if reply.status == 404:
+                        return []
+                    if reply.ok:
+                        return list(nesting.decode(await reply.read())["items"])
+            await asyncio.sleep(_RETRY_SECONDS)
 
     def _forget(self, uid: str) -> None:
         if known := self._pods.pop(uid, None):

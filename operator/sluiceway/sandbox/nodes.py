@@ -1,6 +1,7 @@
 """Simulated Nodes: so roomy that quota, not the cluster, is what a job waits for."""
 
 import hashlib
+import itertools
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -55,6 +56,21 @@ def node_for(pod: dict[str, Any], existing: Iterable[dict[str, Any]]) -> dict[st
         return None
     digest = hashlib.sha256(json.dumps([labels, extra], sort_keys=True).encode()).hexdigest()
     return node(f"sandbox-{digest[:8]}", labels, extra)
+
+
+def mixes_flavors(labels: dict[str, str], flavors: list[dict[str, Any]], queues: list[dict[str, Any]]) -> bool:
+    """Whether the labels are those of two flavors that a queue offers as alternatives. No real node has both."""
+    carried = {}
+    for flavor in flavors:
+        own = flavor.get("spec", {}).get("nodeLabels", {}).items()
+        if own <= labels.items():
+            carried[flavor["metadata"]["name"]] = set(own)
+    for queue in queues:
+        for group in queue.get("spec", {}).get("resourceGroups", ()):
+            alternatives = [carried[flavor["name"]] for flavor in group["flavors"] if flavor["name"] in carried]
+            if any(one - other and other - one for one, other in itertools.combinations(alternatives, 2)):
+                return True
+    return False
 
 
 def _suits(node: dict[str, Any], labels: dict[str, str], resources: list[str]) -> bool:
