@@ -179,6 +179,26 @@ def test_a_refused_request_says_why_and_is_made_once_it_can_be(api, queue):
     queueing.wait_for_running_pods(api, 1)
 
 
+def test_nodes_are_asked_for_although_the_jobs_controller_has_yet_to_add_images_and_volumes(api, queue):
+    queue()
+    made = manifests.workload("unfinished", "q", {GPU: 1})
+    containers = made["spec"]["podSets"][0]["template"]["spec"]["containers"]
+    containers[0]["volumeMounts"] = [{"name": "from-a-claim-policy", "mountPath": "/data"}]
+    containers.append({"name": "autoscaler"})
+    api.create(made)
+    wait_for(lambda: holds(api.get("Workload", "unfinished"), "Admitted"))
+
+
+def test_a_workload_whose_template_is_invalid_gives_its_quota_back_and_says_why(api, queue):
+    queue(retryStrategy={"backoffLimitCount": 0})
+    made = manifests.workload("invalid", "q", {GPU: 1})
+    made["spec"]["podSets"][0]["template"]["spec"]["dnsPolicy"] = "Nonsense"
+    api.create(made)
+    wait_for(lambda: api.get("Workload", "invalid")["spec"].get("active") is False)
+    wait_for(lambda: not holds(api.get("Workload", "invalid"), "QuotaReserved"))
+    wait_for(lambda: "dnsPolicy" in queueing.warnings_about(api, "invalid"))
+
+
 def test_a_tenant_who_may_write_requests_and_templates_can_neither_forge_nor_edit_ours(api, cluster, queue, tmp_path):
     rules = [{"apiGroups": ["", "autoscaling.x-k8s.io"], "resources": ["podtemplates", "provisioningrequests"]}]
     rbac, role = "rbac.authorization.k8s.io", {"kind": "Role", "name": "tenant"}

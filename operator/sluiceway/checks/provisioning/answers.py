@@ -71,6 +71,11 @@ def to_obstacle(wanted: Wanted, state: State, obstacle: str, choices: Choices, n
     return _waiting(wanted, pending, times.seconds(since), choices, now, obstacle)
 
 
+def to_invalid(wanted: Wanted, state: State, refusal: str, now: float) -> Answer:
+    """Sending it again would not help, so no quota is held meanwhile."""
+    return _failure(wanted, state, Outcome.FAILED, f"cannot be created: {refusal}", (), now)
+
+
 def out_of_stock(workload: records.Workload, given: Sequence[Answer]) -> Marks:
     """The Workload's list once these answers are stored."""
     lists = (answer.out_of_stock for answer in given if answer.out_of_stock is not None)

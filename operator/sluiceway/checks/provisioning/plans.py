@@ -57,13 +57,18 @@ def of(workload: records.Workload, cluster: Cluster) -> Plan:
     return planner.plan
 
 
-def after_refusal(workload: records.Workload, cluster: Cluster, check: str, message: str) -> Plan:
+def after_refusal(
+    workload: records.Workload, cluster: Cluster, check: str, message: str, *, invalid: bool = False
+) -> Plan:
     """The API server refused to create something for this check."""
     plan, config = Plan(), cluster.configs.get(check)
     for state in workload.status.admission_checks:
         if state.name == check and config:
             wanted = requests.Wanted(workload, state, config)
-            _note(plan, state, answers.to_obstacle(wanted, state, message, cluster.choices, cluster.now))
+            if invalid:
+                _note(plan, state, answers.to_invalid(wanted, state, message, cluster.now))
+            else:
+                _note(plan, state, answers.to_obstacle(wanted, state, message, cluster.choices, cluster.now))
     return plan
 
 

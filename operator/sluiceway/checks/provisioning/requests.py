@@ -1,6 +1,7 @@
 """What is asked of the autoscaler for one check of one Workload. The names are those that Kueue gives."""
 
 import hashlib
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from sluiceway.jobs.objects import Object
 Config = models.ProvisioningRequestConfigSpec
 
 _LONGEST_NAME = 247  # which leaves room for a hash
+_UNKNOWN_IMAGE = "unknown"  # nothing is ever run from a request's template
 
 
 class Unbuildable(Exception):
@@ -96,9 +98,7 @@ class Wanted:
             except templates.Clash as error:
                 raise Unbuildable(f"pod set {need.pod_set.name} cannot run in flavor {name}: {error}") from error
         spec = template["spec"]
-        for container in (*(spec.get("initContainers") or ()), *(spec.get("containers") or ())):
-            if limits := objects.get(container, ("resources", "limits")):
-                container["resources"]["requests"] = limits | (container["resources"].get("requests") or {})
+        _make_whole(spec)
         gates = [gate for gate in spec.get("schedulingGates") or () if not gate["name"].startswith(names.PREFIX)]
         objects.put_or_drop(spec, ("schedulingGates",), gates)
         return self._header(resources.POD_TEMPLATES, self.template_name(need)) | {"template": template}
@@ -112,6 +112,24 @@ class Wanted:
             "ownerReferences": [controlled_by(resources.WORKLOADS, self.workload.name, self.workload.uid)],
         }
         return {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata}
+
+
+@objects.unvalidated("the pod template")
+def _make_whole(spec: Object) -> None:
+    """A job's controller finishes its templates, with images and volumes. The API server takes only finished ones."""
+    containers = [*(spec.get("containers") or ()), *(spec.get("initContainers") or ())]
+    image = next((container["image"] for container in containers if container.get("image")), _UNKNOWN_IMAGE)
+    volumes = {volume.get("name") for volume in spec.get("volumes") or ()}
+    taken = {container.get("name") for container in containers}
+    free_names = (name for number in itertools.count() if (name := f"container-{number}") not in taken)
+    for container in containers:
+        container["name"] = container.get("name") or next(free_names)
+        container["image"] = container.get("image") or image
+        for section in ("volumeMounts", "volumeDevices"):
+            declared = [use for use in container.get(section) or () if use.get("name") in volumes]
+            objects.put_or_drop(container, (section,), declared)
+        if limits := objects.get(container, ("resources", "limits")):
+            container["resources"]["requests"] = limits | (container["resources"].get("requests") or {})
 
 
 def request_name(workload: records.Workload, state: models.AdmissionCheckState) -> str:

@@ -202,23 +202,25 @@ class _Controller:
             if workload.uid not in self._refused_until and (refusal := await self._create(workload, creation)):
                 self._refused_until[workload.uid] = self._manager.clock() + plans.OBSTACLE_SECONDS
                 self._workloads.add_after(workload.uid, plans.OBSTACLE_SECONDS)
-                plan = plans.after_refusal(workload, self._cluster(workload), creation.check, refusal)
+                cluster = self._cluster(workload)
+                invalid = refusal.status == 422
+                plan = plans.after_refusal(workload, cluster, creation.check, refusal.message, invalid=invalid)
                 await self._answer(workload, plan)
                 if plan.answers:
-                    check_states.post(self._runtime, workload, "FailedCreate", refusal, warning=True)
+                    check_states.post(self._runtime, workload, "FailedCreate", refusal.message, warning=True)
 
-    async def _create(self, workload: records.Workload, creation: plans.Creation) -> str | None:
+    async def _create(self, workload: records.Workload, creation: plans.Creation) -> errors.ApiError | None:
         """Returns why the API server refused."""
         check, resource, body = creation
         api, feed, name = self._runtime.client, self._watches[resource].feed, body["metadata"]["name"]
         try:
             feed.observe(await api.create(resource, workload.namespace, body))
         except errors.Refused as error:
-            return error.message
+            return error
         except errors.Conflict as error:
             found = await api.get(resource, workload.namespace, name)
             if found and found["metadata"].get("labels", {}).get(keys.MANAGED) != "true":
-                return error.message
+                return error
             if found:  # as after a write whose reply was lost. The next plan tells whose it is
                 feed.observe(found)
             raise
