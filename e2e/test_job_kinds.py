@@ -102,6 +102,33 @@ def test_jobs_of_every_kind_in_one_file_queue_in_its_order_and_an_old_job_cannot
     wait_for_equal(line, [*(one["metadata"]["name"] for one in jobs), "labelled-last"])
 
 
+def test_a_fractional_quantity_is_taken_although_the_crd_wants_a_string(api, unique):
+    definition = crd("XGBoostJob")
+    amount = {"x-kubernetes-int-or-string": True}
+    schema = {"type": "object", "additionalProperties": amount}
+    for field in reversed(
+        ["spec", "xgbReplicaSpecs", "Master", "template", "spec", "containers", "resources", "requests"]
+    ):
+        schema = {"type": "array", "items": schema} if field == "containers" else schema
+        schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True, "properties": {field: schema}}
+    name = definition["metadata"]["name"]
+    (version,) = definition["spec"]["versions"]
+    api.patch(
+        "CustomResourceDefinition", name, {"spec": {"versions": [version | {"schema": {"openAPIV3Schema": schema}}]}}
+    )
+    made = manifests.pod_template()
+    made["spec"]["containers"][0]["resources"] = {"requests": {"cpu": 0.5}}
+    manifest = job("XGBoostJob") | {"spec": {"xgbReplicaSpecs": {"Master": {"template": made}}}}
+    unqueued = manifest | {"metadata": {"name": "unqueued"}}
+    wait_for(
+        lambda: "requests.cpu" in api.kubectl("create", "--dry-run=server", "-f-", stdin=unqueued, check=False).stderr
+    )
+
+    queue = Queue(api, unique, cpu=1)
+    api.create(manifest)
+    queue.wait_for_usage("500m")
+
+
 def test_the_children_of_a_queued_job_are_not_charged_again_and_stop_with_it(api, unique):
     queue = Queue(api, unique, cpu=3)
     parent = submit(api, job("RayJob"))

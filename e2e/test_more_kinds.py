@@ -13,7 +13,16 @@ from e2e.faults import ledger, reading
 from e2e.job_kinds import stand_ins
 from e2e.support import commands, deployed, manifests
 from e2e.support.api import holds
-from e2e.support.queueing import NODE_LABELS, PREFIX, Queue, gated, running_pods, wait_for_running_pods, workload_of
+from e2e.support.queueing import (
+    NODE_LABELS,
+    PREFIX,
+    TOLERATION,
+    Queue,
+    gated,
+    running_pods,
+    wait_for_running_pods,
+    workload_of,
+)
 from e2e.support.waiting import wait_for, wait_for_equal
 
 KINDS = (
@@ -106,6 +115,51 @@ def test_a_job_is_charged_for_all_its_pods_until_they_are_gone(api, unique, cont
     wait_for(lambda: PREFIX + "podset" not in json.dumps(api.get(kind, "a")["spec"]))
     history = checker.judged()
     assert (history.findings, history.counts["Pod starts"]) == ([], 6)
+
+
+def test_a_job_set_that_is_admitted_again_in_another_flavor_keeps_nothing_of_the_first(api, unique):
+    spot, reserved, queue = unique("spot"), unique("reserved"), unique("cq")
+    api.create_all(
+        manifests.flavor(spot, nodeLabels={spot: "yes"}, tolerations=[TOLERATION]),
+        manifests.flavor(reserved, nodeLabels={reserved: "yes"}),
+        manifests.cluster_queue(
+            queue, {spot: {"cpu": 3}, reserved: {"cpu": 3}}, preemption={"withinClusterQueue": "LowerPriority"}
+        ),
+        manifests.local_queue("q", queue),
+    )
+
+    def selectors():
+        stand_ins.reconcile_job_set(api)
+        return [pod["spec"]["nodeSelector"] for pod in running_pods(api)]
+
+    job_kinds.submit(api, stand_ins.job_set(stand_ins.template(queue)))
+    wait_for_equal(selectors, [{spot: "yes"}] * 3)
+    only_spot = {"matchExpressions": [{"key": reserved, "operator": "DoesNotExist"}]}
+    urgent = manifests.workload("urgent", "q", count=3, priority=100)
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [only_spot]}}
+    urgent["spec"]["podSets"][0]["template"]["spec"]["affinity"] = {"nodeAffinity": required}
+    api.create(urgent)
+    wait_for_equal(selectors, [{reserved: "yes"}] * 3)
+    assert not any(TOLERATION in pod["spec"]["tolerations"] for pod in running_pods(api))
+
+
+def test_kuberays_redis_cleanup_runs_while_its_elastic_service_is_being_stopped(api, unique):
+    queue, service = Queue(api, unique, cpu=3), stand_ins.RayService()
+    (manifest,) = service.manifests(stand_ins.template(queue.name))
+    manifest["metadata"]["annotations"] = {PREFIX + "elastic-job": "true"}
+    job_kinds.submit(api, manifest)
+    wait_for(lambda: not service.suspended(api.get("RayService", "a")))
+    service.start(api, api.get("RayService", "a"))
+    wait_for_running_pods(api, 3)
+    cleanup = stand_ins.redis_cleanup_job(api.get("RayCluster", "child"))
+
+    queue.preempt(3)
+    wait_for(lambda: api.get("RayService", "a")["spec"].get("suspend"))
+    api.delete("Pod", "ray-0")
+    api.create(cleanup)
+    wait_for(queue.preemptor_is_admitted)  # so the workers that outlived the head have been removed
+    wait_for_running_pods(api, 1, "job-name=cleanup")
+    assert not api.get("Job", "cleanup")["spec"]["suspend"]
 
 
 def test_each_replica_of_a_leader_worker_set_has_quota_through_a_rollout_and_a_preemption(api, unique):

@@ -8,10 +8,12 @@ import copy
 from e2e import job_kinds
 from e2e.faults import reading
 from e2e.support import manifests
+from e2e.support.waiting import wait_for
 
 VERSIONS = {
     "RayService": "ray.io/v1",
     "RayCluster": "ray.io/v1",
+    "JobSet": "jobset.x-k8s.io/v1alpha2",
     "TrainJob": "trainer.kubeflow.org/v1alpha1",
     "TrainingRuntime": "trainer.kubeflow.org/v1alpha1",
     "AppWrapper": "workload.codeflare.dev/v1beta2",
@@ -61,6 +63,43 @@ def _overlaid(made, additions):
     return made
 
 
+def job_set(made):
+    replicated = {"name": "node", "replicas": 1, "template": {"spec": {"parallelism": 3, "template": made}}}
+    return _queued("JobSet", replicatedJobs=[replicated])
+
+
+def reconcile_job_set(api):
+    """JobSet makes its Job at once and keeps it. To resume it, it merges the present template into the Job's."""
+    parent = api.get("JobSet", "a")
+    suspended = parent["spec"]["suspend"]
+    made = parent["spec"]["replicatedJobs"][0]["template"]["spec"]["template"]
+    child = api.find("Job", "child")
+    if child is None:
+        labels = {"jobset.sigs.k8s.io/replicatedjob-name": "node"}
+        manifest = manifests.job("child", None, count=3, labels=labels, template=made, suspend=suspended)
+        manifest["metadata"]["ownerReferences"] = job_kinds.child_of(parent)
+        api.create(manifest)
+    elif suspended:
+        api.patch("Job", "child", {"spec": {"suspend": True}})
+    elif child["spec"]["suspend"]:
+        api.patch_status("Job", "child", {"startTime": None})
+        merged = {"nodeSelector": made["spec"].get("nodeSelector", {})}
+        for field in ("tolerations", "schedulingGates"):
+            present = child["spec"]["template"]["spec"].get(field, [])
+            merged[field] = present + [entry for entry in made["spec"].get(field, []) if entry not in present]
+        api.patch("Job", "child", {"spec": {"suspend": False, "template": made | {"spec": merged}}})
+
+
+def redis_cleanup_job(cluster):
+    """What KubeRay makes of the head's template once a deleted cluster's head is gone."""
+    made = copy.deepcopy(cluster["spec"]["headGroupSpec"]["template"])
+    made["metadata"]["labels"]["ray.io/node-type"] = "redis-cleanup"
+    made["spec"]["containers"][0]["resources"] = {"requests": {"cpu": "200m", "memory": "256Mi"}}
+    manifest = manifests.job("cleanup", None, template=made)
+    manifest["metadata"] |= made["metadata"] | {"ownerReferences": job_kinds.child_of(cluster)}
+    return manifest
+
+
 class RayService:
     """It is in the middle of an upgrade, so KubeRay leaves the cluster running when the service is suspended."""
 
@@ -91,7 +130,7 @@ class _Suspendable:
 
 
 class TrainJob(_Suspendable):
-    """The JobSet between it and its Job is left out."""
+    """Its runtime is edited while it runs, after which Trainer v2.2 can no longer suspend its JobSet."""
 
     kind = "TrainJob"
     running, stopped = (
@@ -115,10 +154,15 @@ class TrainJob(_Suspendable):
     def start(self, api, job):
         (patch,) = job["spec"]["runtimePatches"][-1]["trainingRuntimeSpec"]["template"]["spec"]["replicatedJobs"]
         added = patch["template"]["spec"]["template"]
-        _job(api, _overlaid(self._made, added["metadata"] | added["spec"]), job)
+        child = job_set(_overlaid(self._made, added["metadata"] | added["spec"]))
+        child["metadata"] |= {"labels": {}, "ownerReferences": job_kinds.child_of(job)}
+        child["spec"]["suspend"] = False
+        api.create(child)
+        reconcile_job_set(api)
 
     def stop(self, api):
-        api.patch("Job", "child", {"spec": {"suspend": True}})
+        wait_for(lambda: api.get("JobSet", "a")["spec"]["suspend"])
+        reconcile_job_set(api)
 
 
 class AppWrapper(_Suspendable):

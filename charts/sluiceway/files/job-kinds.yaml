@@ -291,6 +291,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    resumed-jobs.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: [v1alpha2]
@@ -347,6 +353,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    cleanup-jobs.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [CREATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -393,6 +405,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pods, pods/resize]
       operations: [UPDATE]
+      scope: Namespaced
+    cleanup-jobs.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [CREATE]
       scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
@@ -810,6 +828,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    cleanup-jobs.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
+      operations: [CREATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -935,6 +959,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    resumed-jobs.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [jobs]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:

@@ -115,6 +115,35 @@ labelledJobs:
       || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
       c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: resumed-jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /resumed-job}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: jobset.sigs.k8s.io/replicatedjob-name, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'oldObject.spec.?suspend.orValue(false) && !object.spec.?suspend.orValue(false) && object.spec.template.?metadata.?labels[?''kueue.x-k8s.io/podset''].hasValue()
+      && (oldObject.spec.template.?metadata.?labels[?''kueue.x-k8s.io/podset''].hasValue() || has(oldObject.spec.template.spec.nodeSelector)
+      || has(oldObject.spec.template.spec.tolerations))'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: cleanup-jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /cleanup-job}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: ray.io/node-type
+      operator: In
+      values: [redis-cleanup]
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions: []
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -302,6 +331,35 @@ everyJob:
       || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
       c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: resumed-jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /resumed-job}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: jobset.sigs.k8s.io/replicatedjob-name, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'oldObject.spec.?suspend.orValue(false) && !object.spec.?suspend.orValue(false) && object.spec.template.?metadata.?labels[?''kueue.x-k8s.io/podset''].hasValue()
+      && (oldObject.spec.template.?metadata.?labels[?''kueue.x-k8s.io/podset''].hasValue() || has(oldObject.spec.template.spec.nodeSelector)
+      || has(oldObject.spec.template.spec.tolerations))'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: cleanup-jobs.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /cleanup-job}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - key: ray.io/node-type
+      operator: In
+      values: [redis-cleanup]
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions: []
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:

@@ -73,6 +73,11 @@ def started(template: Object) -> bool:
     return not (_START_KEYS.isdisjoint(objects.labels(template)) and keys.WORKLOAD not in objects.annotations(template))
 
 
+def unmark(template: Object) -> None:
+    objects.put_or_drop(template, _LABELS, _without(objects.labels(template), _START_KEYS))
+    objects.put_or_drop(template, _ANNOTATIONS, _without(objects.annotations(template), _START_KEYS))
+
+
 def restore(template: Object, original: Object, kept_labels: Collection[str] = ()) -> None:
     """Take back what an admission added, given the template as its Workload keeps it."""
     kept = {key: value for key, value in objects.labels(template).items() if key in kept_labels}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sluiceway.api import names, resources
 from sluiceway.controller.jobs import store
 from sluiceway.jobs import keys, objects, settings
-from sluiceway.jobs.kinds import kind, leader_worker_set
+from sluiceway.jobs.kinds import kind, leader_worker_set, ray
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import client
 
@@ -19,7 +19,6 @@ _BETWEEN_POD_AND_JOB = {
     (each.group, each.kind): each
     for each in (settings.REPLICA_SETS, settings.DEPLOYMENTS, settings.STATEFUL_SETS, resources.PODS)
 }
-_THROUGH_APPS = ("Pod", "StatefulSet")
 _NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")  # a mutating webhook sees labels before they are validated
 _ACCESS_REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
 
@@ -44,7 +43,7 @@ class Ancestry:
     async def queued_ancestor(self, body: Object) -> str:
         """The UID of the topmost queued job among the object's controllers, or ""."""
         topmost, owner = "", objects.controller(body)
-        through_apps = body["kind"] in _THROUGH_APPS
+        through_apps = _has_go_betweens(body)
         for _ in range(MAX_DEPTH):
             if owner is None or not (resource := await self._resource(owner, through_apps)):
                 break
@@ -63,7 +62,7 @@ class Ancestry:
             if owner is None:
                 break
             named = self._owners.get(settings.group_kind(owner))
-            if not (resource := named or await self._resource(owner, body["kind"] in _THROUGH_APPS)):
+            if not (resource := named or await self._resource(owner, _has_go_betweens(body))):
                 break
             _, owner, submitter = await self._link(resource, namespace, owner)
             if submitter:
@@ -73,7 +72,7 @@ class Ancestry:
     async def is_owners_controller(self, user: Object, body: Object) -> bool:
         """Controllers write the status of what they control, and those who submit jobs may not."""
         owner, namespace = objects.controller(body), body["metadata"]["namespace"]
-        if owner is None or not (resource := await self._resource(owner, body["kind"] in _THROUGH_APPS)):
+        if owner is None or not (resource := await self._resource(owner, _has_go_betweens(body))):
             return False
         if resource == resources.PODS and body["kind"] == "StatefulSet":  # a leader's workers
             resource = leader_worker_set.RESOURCE
@@ -153,3 +152,8 @@ class Ancestry:
         self._memory.move_to_end(question)
         if len(self._memory) > _REMEMBER_ENTRIES:
             self._memory.popitem(last=False)
+
+
+def _has_go_betweens(body: Object) -> bool:
+    """Whether the way up to its job may lead through kinds that are not enabled themselves."""
+    return body["kind"] in ("Pod", "StatefulSet") or ray.is_cleanup_job(body)

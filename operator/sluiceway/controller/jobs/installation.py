@@ -5,6 +5,7 @@ import logging
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import (
     ancestry,
+    child_webhooks,
     growth_webhooks,
     pod_watch,
     reconciler,
@@ -33,6 +34,7 @@ def install(running: runtime.Runtime, unfenced: client.Client, known: store.Stor
     jobs = reconciler.Reconciler(running, cluster, known, family)
     webhooks.Webhooks(cluster, family).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
+    child_webhooks.register(family, unfenced, running.registry)
     if running.config.device_mappings:
         template_webhook.register(running.manager, running.registry)
     return pod_watch.PodWatch(

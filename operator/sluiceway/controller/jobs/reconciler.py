@@ -60,9 +60,14 @@ class Reconciler:
             selectors[resources.PODS] = f"{keys.MANAGED}=true"
         for resource, selector in selectors.items():
             observe = functools.partial(self._observe, resource)
-            self._runtime.watch(
-                sources.Source(resource, observe, self._forget, selector, optional="." in resource.group)
-            )
+            source = sources.Source(resource, observe, self._forget, selector, optional="." in resource.group)
+            for kind in self._settings.kinds.values():
+                if kind.makes == resource:
+                    source = references.MadeChildren(kind, source, self._child_changed).source
+            self._runtime.watch(source)
+
+    def _child_changed(self, parent_uid: str) -> None:
+        self._wake(self._store.units_of(parent_uid))
 
     def _observe(self, resource: resources.Resource, body: Object) -> None:
         if resource != resources.PODS and not self._settings.selects(body):

@@ -58,11 +58,15 @@ class Kind:
     """Whether its controller may leave a child running after the job is suspended."""
     refers_to: tuple[Resource, ...] = ()
     """The kinds of object that it takes its templates from. Whoever reads the cluster puts them in `known`."""
+    makes: Resource | None = None
+    """The kind of child that its controller makes even while it is suspended. The operator puts them in `made`."""
 
     def __init__(self, described: description.Description) -> None:
         self.described = described
         self.resource = Resource(described.group, described.version, described.plural, described.kind, namespaced=True)
         self.known: dict[Reference, Object] = {}
+        self.made: dict[tuple[str, str], Object] = {}
+        """By the namespace and the UID of the job."""
         self._suspend = objects.path(described.suspend)
 
     def suspended(self, job: Object) -> bool:
@@ -138,6 +142,17 @@ class Kind:
         if reference not in self.known:
             raise objects.Absent(f"{reference.resource.kind} {reference.name[:253]!r} was not found")
         return self.known[reference]
+
+    def made_for(self, job: Object) -> Object | None:
+        metadata = job["metadata"]
+        return self.made.get((metadata.get("namespace", ""), metadata.get("uid", "")))  # a new job has no UID yet
+
+    def lagging_child(self, job: Object) -> tuple[Object, Object] | None:
+        """A child that has not followed the job's start or stop: as it is, and as it should be."""
+        return None
+
+    def tidy(self, job: Object) -> None:
+        """Make the fields that must agree do so, in a job that someone else is writing."""
 
     def carry_over(self, old: Object, new: Object) -> None:
         """Put back what the admission added to a running job. `kubectl apply` drops whatever is inside a list."""

@@ -109,14 +109,14 @@
       count: [{path: replicas, atLeast: minReplicas, atMost: maxReplicas}, {path: numOfHosts, atLeast: 1}]
       noneWhen: [{path: suspend}]
   children: [ray.io/raycluster]
-  active: [{condition: Ready}]
+  active: [{condition: Ready}, {condition: Suspending}]
   ready: [{condition: Ready}]
   refuse:
     - when: {path: spec.rayClusterConfig.enableInTreeAutoscaling}
       because: *only-elastic
       unlessElastic: true
   elastic: true
-  # KubeRay would start a second cluster. If `suspend` changes too, it edits the one that it has.
+  # KubeRay would start a second cluster beside the first, unless the service is suspended in the same request.
   restartOn:
     fields: [spec.rayClusterConfig, spec.upgradeStrategy.type]
     except:

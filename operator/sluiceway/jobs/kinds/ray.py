@@ -1,11 +1,17 @@
-"""What Ray's kinds need beyond their descriptions: the containers that KubeRay adds, and a way out of `Waiting`."""
+"""What Ray's kinds need beyond their descriptions: what KubeRay adds to them, and what makes it stop them."""
 
 from collections.abc import Iterator
 
-from sluiceway.jobs import objects, templates
+from sluiceway.api.resources import Resource
+from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.kinds import kind, overlays
 from sluiceway.jobs.objects import Object
 
+CLUSTERS = Resource("ray.io", "v1", "rayclusters", "RayCluster", namespaced=True)
+NODE_TYPE = "ray.io/node-type"
+CLEANUP = "redis-cleanup"
+
+_SERVICE_SUSPEND = ("spec", "suspend")
 _SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
 
 
@@ -25,7 +31,20 @@ class WithAutoscaler(kind.Kind):
 
 
 class RayService(WithAutoscaler):
-    leaves_children = True  # during an upgrade KubeRay passes `suspend` on to the new cluster only
+    """KubeRay v1.6 heeds only the cluster's `suspend`. Later ones heed only the service's, which v1.6's CRD drops."""
+
+    leaves_children = True  # during an upgrade KubeRay v1.6 passes `suspend` on to the new cluster only
+
+    def suspended(self, job: Object) -> bool:
+        return super().suspended(job) or objects.get(job, _SERVICE_SUSPEND) is True
+
+    def set_suspended(self, job: Object, suspended: bool) -> None:
+        super().set_suspended(job, suspended)
+        objects.put_or_drop(job, _SERVICE_SUSPEND, suspended)
+
+    def tidy(self, job: Object) -> None:
+        if self.suspended(job):
+            self.set_suspended(job, True)
 
     def live_clusters(self, job: Object) -> list[str]:
         statuses = ("activeServiceStatus", "pendingServiceStatus")
@@ -69,6 +88,23 @@ class RayJob(WithAutoscaler):
         if mode == "K8sJobMode":
             default = {"spec": {"containers": [_submitter(image)], "restartPolicy": "Never"}}
             yield kind.Slot("submitter", 1, objects.get(job, _SUBMITTER_TEMPLATE) or default, _SUBMITTER_TEMPLATE)
+
+
+def is_cleanup_job(job: Object) -> bool:
+    """The Job that removes a deleted RayCluster's data from Redis. KubeRay gives it five minutes."""
+    if job["kind"] != "Job" or objects.labels(job).get(NODE_TYPE) != CLEANUP:
+        return False
+    owner = objects.controller(job) or {}
+    return (owner.get("apiVersion"), owner.get("kind")) == (CLUSTERS.api_version, CLUSTERS.kind)
+
+
+def free_cleanup_job(job: Object) -> None:
+    """It is a copy of the head. With the head's marks it would be stopped with the cluster, or stay behind a gate."""
+    template = job["spec"]["template"]
+    templates.unmark(job)
+    templates.unmark(template)
+    for gate in (keys.ELASTIC_GATE, keys.TOPOLOGY_GATE):
+        templates.drop_gate(template, gate)
 
 
 def _submitter(image: str | None) -> Object:

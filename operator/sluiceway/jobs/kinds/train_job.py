@@ -1,4 +1,8 @@
-"""A TrainJob holds no pod template. Its Pods are those of the JobSet that Trainer makes from a runtime and patches."""
+"""A TrainJob holds no pod template. Its Pods are those of the JobSet that Trainer makes from a runtime and patches.
+
+Trainer makes that JobSet at once, suspended, and its sizes can never change. So it says what will run, whatever has
+become of the runtime. Where there is none, or none yet, it is worked out as Trainer would.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +21,8 @@ _MANAGER = names.PREFIX + "manager"
 _STEP_LABEL = f"{_GROUP}/trainjob-ancestor-step"
 _PATCHES = ("spec", "runtimePatches")
 _PATCHED = ("trainingRuntimeSpec", "template", "spec")
-_POD_TEMPLATE = ("template", "spec", "template")
+_POD_TEMPLATE = jobset.POD_TEMPLATE
+_IN_USE = f"{_GROUP}/resource-in-use"
 _NODE = "node"
 # The lists that a strategic merge patch merges, and by what. It replaces all others, tolerations among them.
 _MERGE_KEYS = {"volumeMounts": "mountPath"} | dict.fromkeys(
@@ -29,6 +34,7 @@ class TrainJob(kind.Kind):
     derived = True
     restores_while_running = False  # Trainer refuses a change of patches while a Job is active
     refers_to = (CLUSTER_RUNTIMES, RUNTIMES)
+    makes = jobset.RESOURCE
 
     def __init__(self, described: description.Description) -> None:
         super().__init__(described)
@@ -61,8 +67,7 @@ class TrainJob(kind.Kind):
 
     def store(self, job: Object, slot: kind.Slot, template: Object) -> None:
         base = objects.get(self._job_set(job, own_patch=False), slot.path[:3])
-        present = objects.get(_own_patch(job), (*_PATCHED, "replicatedJobs")) or ()
-        items = [each for each in present if each["name"] != base["name"]]
+        items = [item for item in _own_items(job) if item["name"] != base["name"]]
         if templates.started(template):
             item = {"name": base["name"]}
             for name, added in overlays.between(objects.get(base, _POD_TEMPLATE), template).items():
@@ -75,24 +80,68 @@ class TrainJob(kind.Kind):
         if (patch := _own_patch(old)) and _own_patch(new) is None:
             objects.put(new, _PATCHES, [*(objects.get(new, _PATCHES) or ()), patch])
 
+    def lagging_child(self, job: Object) -> tuple[Object, Object] | None:
+        # Trainer v2.2 applies the whole JobSet again, which is refused for ever once the runtime has been edited.
+        made = self.made_for(job)
+        if made is None:
+            return None
+        suspended = self.suspended(job)
+        wanted = objects.copy(made)
+        if suspended != self._job_sets.suspended(made):
+            self._job_sets.set_suspended(wanted, suspended)
+            if suspended:
+                return made, wanted
+        elif not suspended or _own_items(job) or not any(map(templates.started, _templates(made["spec"]).values())):
+            return None
+        sources = _templates(self._job_set(job)["spec"])
+        for name, template in _templates(wanted["spec"]).items():
+            jobset.align(template, sources[name])
+        return made, wanted
+
     def _job_set(self, job: Object, *, own_patch: bool = True) -> Object:
         """As far as quota and placement go. Raises Absent."""
-        runtime = self.referred(job).get("spec") or {}
-        spec = objects.copy(objects.get(runtime, ("template", "spec")) or {})
-        by_name = {each.get("name"): each for each in spec.setdefault("replicatedJobs", [])}
+        made = self.made_for(job)
+        spec = self._as_made(job, made) if made else _job_set_spec(self.referred(job))
+        by_name = {replicated.get("name"): replicated for replicated in spec.setdefault("replicatedJobs", [])}
         for patch in objects.get(job, _PATCHES) or ():
             if own_patch or patch.get("manager") != _MANAGER:
                 for item in objects.copy(objects.get(patch, (*_PATCHED, "replicatedJobs")) or []):
                     if replicated := by_name.get(item.get("name")):
                         replicated["template"] = _merged(replicated.get("template"), item.get("template") or {})
-        for replicated in spec["replicatedJobs"]:
-            _size(replicated, runtime.get("mlPolicy"), objects.get(job, ("spec", "trainer")) or {})
+        if made is None:
+            for replicated in spec["replicatedJobs"]:
+                _size(replicated, self.referred(job), objects.get(job, ("spec", "trainer")) or {})
         return {"spec": spec, "status": {"replicatedJobsStatus": objects.get(job, ("status", "jobsStatus"))}}
 
+    def _as_made(self, job: Object, made: Object) -> Object:
+        """The JobSet's spec, without what an admission added. Raises Absent."""
+        spec: Object = objects.copy(made["spec"])
+        follows_edits = _before_snapshots(self.known.get(self.reference(job), {}))
+        for name, template in _templates(spec).items():
+            if follows_edits or templates.started(template):
+                jobset.align(template, _templates(_job_set_spec(self.referred(job))).get(name, {}))
+        return spec
 
-def _size(replicated: Object, policy: Object | None, trainer: Object) -> None:
+
+def _job_set_spec(runtime: Object) -> Object:
+    return objects.copy(objects.get(runtime, ("spec", "template", "spec")) or {})
+
+
+def _templates(spec: Object) -> dict[str, Object]:
+    """A JobSet's pod templates, by replicated Job."""
+    return {item.get("name"): objects.get(item, _POD_TEMPLATE) or {} for item in spec.get("replicatedJobs") or ()}
+
+
+def _before_snapshots(runtime: Object) -> bool:
+    """Trainer v2.2 reads the runtime again at each start, and so holds it with a finalizer. v2.3 keeps a copy."""
+    return _IN_USE in (objects.get(runtime, ("metadata", "finalizers")) or ())
+
+
+def _size(replicated: Object, runtime: Object, trainer: Object) -> None:
+    policy = objects.get(runtime, ("spec", "mlPolicy"))
     step = objects.labels(replicated.get("template") or {}).get(_STEP_LABEL)
-    mpi, is_node = objects.get(policy, ("mpi",)), replicated.get("name") == _NODE
+    mpi = objects.get(policy, ("mpi",))
+    is_node = replicated.get("name") == _NODE
     launcher_is_node = bool(objects.get(mpi, ("runLauncherAsNode",)))
     count = kind.factor(replicated, ("template", "spec"), "parallelism")
     if step == "trainer" and policy is not None:
@@ -113,7 +162,10 @@ def _size(replicated: Object, policy: Object | None, trainer: Object) -> None:
         if step == "trainer":
             container |= {key: trainer[key] for key in ("image", "command", "args") if key in trainer}
         if resources and (step == "trainer" or (launcher_is_node and is_node)):
-            container["resources"] = objects.copy(resources)
+            if _before_snapshots(runtime):
+                container["resources"] = objects.copy(resources)
+            elif policy is not None:
+                container["resources"] = _merged(container.get("resources"), objects.copy(resources))
 
 
 def _merged(base: Any, patch: Any, merge_key: str | None = None) -> Any:
@@ -128,6 +180,10 @@ def _merged(base: Any, patch: Any, merge_key: str | None = None) -> Any:
 
 def _own_patch(job: Object) -> Object | None:
     return next((each for each in objects.get(job, _PATCHES) or () if each.get("manager") == _MANAGER), None)
+
+
+def _own_items(job: Object) -> list[Object]:
+    return objects.get(_own_patch(job), (*_PATCHED, "replicatedJobs")) or []
 
 
 def _set_own_patch(job: Object, items: list[Object]) -> None:

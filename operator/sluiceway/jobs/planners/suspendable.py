@@ -12,9 +12,10 @@ import dataclasses
 from sluiceway.api import conditions, records
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import objects, plans, templates
+from sluiceway.jobs.kinds import ray
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.planners import ended_jobs, ownership, suspension
+from sluiceway.jobs.planners import ended_jobs, lagging_children, ownership, suspension
 from sluiceway.jobs.pods import stopping
 from sluiceway.jobs.workload import starting, topology_requests, workloads
 
@@ -31,6 +32,8 @@ def plan_child(cluster: plans.Cluster, kind: Kind, job: Object, ancestor_uid: st
     if cluster.owned_by(job["metadata"]["uid"]):
         return plan(cluster, kind, job)  # it was queued on its own first, and that quota must run its course
     result = plans.Plan()
+    if ray.is_cleanup_job(job):
+        return result  # it is made only once its cluster has stopped
     covered = any(workload.is_true(conditions.ADMITTED) for workload in cluster.owned_by(ancestor_uid))
     if not (covered or kind.suspended(job) or kind.outcome(job) or objects.deleting(job)):
         suspended = objects.copy(job)
@@ -55,7 +58,9 @@ class Planner:
         return suspension.Suspension(self.cluster, self.kind, self.job, self.plan)
 
     def run(self) -> None:
-        self.act(ownership.own_workload(self.cluster, self.plan, self.job))
+        workload = ownership.own_workload(self.cluster, self.plan, self.job)
+        lagging_children.bring_along(self.cluster, self.plan, self.kind, self.job, workload)
+        self.act(workload)
 
     def act(self, workload: records.Workload | None) -> None:
         if self.kind.outcome(self.job) or objects.deleting(self.job):

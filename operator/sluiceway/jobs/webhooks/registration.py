@@ -10,7 +10,7 @@ import msgspec
 from sluiceway.api import names, resources
 from sluiceway.api.config import Configuration
 from sluiceway.jobs import keys, settings
-from sluiceway.jobs.kinds import kind, leader_worker_set
+from sluiceway.jobs.kinds import jobset, kind, leader_worker_set, ray
 from sluiceway.jobs.objects import Object
 
 QUEUE_PATH = "/queue"
@@ -20,6 +20,8 @@ STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
 CLAIM_TEMPLATE_PATH = "/claim-template"
 OWNER_PATH = "/owner"
+RESUMED_JOB_PATH = "/resumed-job"
+CLEANUP_JOB_PATH = "/cleanup-job"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
 _NOT_THE_OPERATOR = (
@@ -81,12 +83,20 @@ _STARTED_POD_CHANGES = " || ".join(
 # A Scale has no labels to select by.
 _SCALES_UP = "object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)"
 _OF_QUEUED_STATEFUL_SET = f"object.metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].orValue('') == 'statefulset'"
+_RESUMES_WITH_A_PAST = (
+    "oldObject.spec.?suspend.orValue(false) && !object.spec.?suspend.orValue(false) && "
+    f"object.spec.template.?metadata.?labels[?'{keys.POD_SET}'].hasValue() && "
+    f"(oldObject.spec.template.?metadata.?labels[?'{keys.POD_SET}'].hasValue() || "
+    "has(oldObject.spec.template.spec.nodeSelector) || has(oldObject.spec.template.spec.tolerations))"
+)
 
 # A kubelet's mirror Pod stands for one that runs already.
 _NOT_BY_A_NODE = "!('system:nodes' in request.userInfo.?groups.orValue([]))"
 
 _STARTED = {"key": keys.POD_SET, "operator": "Exists"}
 _OF_STATEFUL_SET = {"key": "statefulset.kubernetes.io/pod-name", "operator": "Exists"}
+_OF_JOB_SET = {"key": jobset.REPLICATED_JOB, "operator": "Exists"}
+_RAY_CLEANUP = {"key": ray.NODE_TYPE, "operator": "In", "values": [ray.CLEANUP]}
 _NOT_MANAGED = {"key": keys.MANAGED, "operator": "NotIn", "values": ["true"]}
 _QUEUED = {"key": names.QUEUE_NAME, "operator": "Exists"}
 _NOT_QUEUED = {"key": names.QUEUE_NAME, "operator": "DoesNotExist"}
@@ -101,6 +111,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     adopted = pods if settings.STATEFUL_SETS in parents else []
     queued = [] if chosen.without_queue_name else [_QUEUED]
     unlabelled = pods if chosen.unlabelled_pods else []
+    of_job_sets = [resources.JOBS] if jobset.RESOURCE in jobs else []
+    of_ray = [resources.JOBS] if any(job.group == ray.CLUSTERS.group for job in jobs) else []
     create, both = ["CREATE"], ["CREATE", "UPDATE"]
 
     def entry(
@@ -154,6 +166,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             path=STARTED_POD_PATH,
             parts=("", "/resize"),
         ),
+        entry("resumed-jobs", of_job_sets, ["UPDATE"], [_OF_JOB_SET], _RESUMES_WITH_A_PAST, path=RESUMED_JOB_PATH),
+        entry("cleanup-jobs", of_ray, create, [_RAY_CLEANUP, _STARTED], path=CLEANUP_JOB_PATH),
         entry("scale", scalable(chosen), ["UPDATE"], [], _SCALES_UP, path=SCALE_PATH, parts=("/scale",)),
         entry(
             "claim-templates",

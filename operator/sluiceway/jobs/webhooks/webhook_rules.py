@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from sluiceway.api import names
 from sluiceway.jobs import keys, objects, settings, templates
-from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.kinds import description, leader_worker_set, ray
 from sluiceway.jobs.kinds.kind import Kind, Slot
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.planners.elastic import webhook_rules as elastic_rules
 from sluiceway.jobs.pods import pods
-from sluiceway.jobs.webhooks import growth_rules, label_rules, pod_parents, replica_rules
+from sluiceway.jobs.webhooks import fractions, growth_rules, label_rules, pod_parents, replica_rules
 from sluiceway.jobs.workload import topology_requests
 
 
@@ -40,6 +40,7 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
     _default_queue(chosen, review)
     if not (chosen.selects(new) or (old and chosen.selects(old))):
         return
+    _respell_fractions(kind, new)
     if _is_child(chosen, review):
         if old and not review.by_owners_controller and _starts_more(kind, old, new):
             raise Unreadable(f"this {new['kind']} runs on its parent's quota, so only its parent can start or grow it")
@@ -64,6 +65,7 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
             raise Unreadable(f"{names.QUEUE_NAME} can be removed only while the {new['kind']} waits for admission")
         elastic_rules.release(kind, new)
         return
+    kind.tidy(new)
     review.warnings += elastic_rules.review(chosen, kind, old, new)
     if old and not kind.suspended(old) and not kind.suspended(new):
         kind.carry_over(old, new)
@@ -98,6 +100,8 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
     if in_replicas and leader_worker_set.is_stamped(objects.get(new, ("spec", "template"))):
         return  # its Pods are queued as a LeaderWorkerSet's
     _default_queue(chosen, review)
+    if chosen.selects(new):
+        fractions.respell(new.get("spec"))
     if old:
         idle = pod_parents.idle(old)
         pod_parents.check_update(old, new)
@@ -174,11 +178,19 @@ def _default_queue(chosen: settings.Settings, review: Review) -> None:
             objects.set_label(review.new, names.QUEUE_NAME, keys.DEFAULT_QUEUE)
 
 
+def _respell_fractions(kind: Kind, body: Object) -> None:
+    if kind.described.name in description.built_in():
+        fractions.respell(body.get("spec"))
+        return
+    for slot in _readable_slots(kind, body):  # elsewhere in an admin's kind, a number may be just that
+        fractions.respell(slot.template)
+
+
 def _is_child(chosen: settings.Settings, review: Review) -> bool:
     """Anyone can write an owner reference, so one that its controller did not write is marked, for good."""
     new, old = review.new, review.old
     owner = objects.controller(new)
-    if owner is None or not chosen.can_own_workload(settings.group_kind(owner)):
+    if owner is None or not (chosen.can_own_workload(settings.group_kind(owner)) or ray.is_cleanup_job(new)):
         verified = True
     elif old and chosen.selects(old) and (objects.controller(old) or {}).get("uid") == owner["uid"]:
         verified = keys.OWNER_UNVERIFIED not in objects.annotations(old)
