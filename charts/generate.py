@@ -12,7 +12,7 @@ from charts import config_schema
 from sluiceway.api import admission_policies, config, crds, device_mappings
 from sluiceway.jobs import settings
 from sluiceway.jobs.kinds import leader_worker_set
-from sluiceway.jobs.webhooks import registration, unqueued_kinds
+from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
 from sluiceway.migration import standby
 from sluiceway.sandbox import programs
 
@@ -38,7 +38,8 @@ def chart_files() -> dict[Path, str]:
         "usage": _needs(_enabling(usage=config.Usage(enable=True))),
         "owner": _needs(_enabling(usage=_WITH_OWNER)),
         "known": [{"kind": each.kind, "rule": unqueued_kinds.rule(each)} for each in unqueued_kinds.known()],
-        "warning": _warning(),
+        "warning": _to_fill_in(unqueued_kinds.objects(_enabling())),
+        "defaultQueue": _to_fill_in(default_queue.objects(_enabling("batch/job"))),
     }
     webhooks: Object = {"labelledJobs": _entries(every_job=False), "everyJob": _entries(every_job=True)}
     webhooks["standby"] = standby.PROBE_WEBHOOK
@@ -116,6 +117,7 @@ def _needs(configuration: config.Configuration) -> Object:
     return {
         "operator": registration.rbac_rules(configuration),
         "submitter": [{"apiGroups": [each.group], "resources": [each.plural], "verbs": verbs[each]} for each in verbs],
+        "kinds": [kind for _, kind in chosen.kinds if kind != "Own"],
         "queued": [unqueued_kinds.rule(each) for each in chosen.queued],
         **{entry["name"]: entry["rules"] for entry in _webhooks(configuration)},
     }
@@ -131,9 +133,9 @@ def _entries(*, every_job: bool) -> list[Object]:
     ]
 
 
-def _warning() -> list[Object]:
-    """Less what the chart fills in."""
-    policy, binding = unqueued_kinds.objects(_enabling())
+def _to_fill_in(pair: list[Object]) -> list[Object]:
+    """A policy and its binding, less what the chart fills in."""
+    policy, binding = pair
     for key in ("namespaceSelector", "resourceRules"):
         del policy["spec"]["matchConstraints"][key]
     return [policy, binding]

@@ -71,6 +71,15 @@ def may(client, verb, group, resource, **more):
     return reply.json()["status"]["allowed"]
 
 
+def refusal(client, body):
+    """Why the API server would not create it; empty if it would."""
+    try:
+        client.create(body, dryRun="All")
+    except ApiError as error:
+        return str(error)
+    return ""
+
+
 def scrape(release, address, token=None):
     """As the ServiceMonitor does it: the CA from the Secret, and the Service's name."""
     ca = base64.b64decode(release.api.get("Secret", "sluiceway-certificate")["data"]["ca.crt"]).decode()
@@ -241,16 +250,51 @@ def test_an_upgrade_keeps_the_certificate_and_running_jobs_and_enables_more_kind
     frameworks = "config.integrations.frameworks={batch/job,statefulset,jobset.x-k8s.io/jobset}"
     deployed.helm(cluster, "upgrade", "sluiceway", CHART, *READER, "--set", frameworks)
     api.create(manifests.job("while-upgrading", "q"), dryRun="All")
+    template = manifests.pod_template(restartPolicy="Always")
+    template["metadata"]["labels"] = {"app": "server"}
+    spec = {"selector": {"matchLabels": {"app": "server"}}, "template": template}
+    server = manifests.manifest("apps/v1", "StatefulSet", "server", {manifests.QUEUE_LABEL: "q"}, spec=spec)
+    bare = manifests.manifest("v1", "Pod", "bare", {manifests.QUEUE_LABEL: "q"}, spec=manifests.pod_template()["spec"])
+    for newly_enabled in (server, bare):
+        wait_for(lambda body=newly_enabled: "once the rollout has ended" in refusal(api, body))
     release.follow()
     assert release.leader() != old_leader
     assert release.api.get("Secret", "sluiceway-certificate")["data"] == certificate
 
-    template = manifests.pod_template(restartPolicy="Always")
-    template["metadata"]["labels"] = {"app": "server"}
-    spec = {"selector": {"matchLabels": {"app": "server"}}, "template": template}
-    api.create(manifests.manifest("apps/v1", "StatefulSet", "server", {manifests.QUEUE_LABEL: "q"}, spec=spec))
+    api.create(server)
     assert queueing.gated(wait_for(lambda: api.find("Pod", "server-0")))
     queue.set_quota(2)
     wait_for(lambda: holds(api.get("Job", "waiting"), "Complete"))
     queueing.wait_for_running_pods(api, 1, "app=server")
     assert pod["metadata"]["uid"] in [each["metadata"]["uid"] for each in queueing.running_pods(api)]
+
+
+def test_no_job_starts_unqueued_while_every_job_comes_to_be_managed(cluster, api, release):
+    unlabelled = manifests.job("unlabelled", None)
+    assert not api.create(unlabelled, dryRun="All")["spec"]["suspend"]
+    every_job = "--set=config.manageJobsWithoutQueueName=true"
+    deployed.helm(cluster, "upgrade", "sluiceway", CHART, "--reset-then-reuse-values", every_job)
+    wait_for(lambda: "once the rollout has ended" in refusal(api, unlabelled))
+    assert api.create(manifests.job("labelled", "q"), dryRun="All")["spec"]["suspend"]
+    deployed.helm(cluster, "rollback", "sluiceway")
+    wait_for(lambda: not refusal(api, unlabelled))
+
+
+def test_while_the_operator_is_down_only_jobs_that_a_default_queue_would_take_are_refused(api, unique, release):
+    def owned_by(api_version, kind):
+        job = manifests.job("job", None)
+        owner = {"apiVersion": api_version, "kind": kind, "name": "owner", "uid": "1", "controller": True}
+        job["metadata"]["ownerReferences"] = [owner]
+        return job
+
+    unlabelled = manifests.job("job", None)
+    api.create(manifests.local_queue("default", unique("cq")))
+    wait_for(lambda: not refusal(api, unlabelled) and api.create(unlabelled, dryRun="All")["spec"]["suspend"])
+    for name in list(release.replicas):
+        release.stop(name)
+    for job in (unlabelled, owned_by("batch/v1", "CronJob")):
+        wait_for(lambda job=job: "would run without quota" in refusal(api, job))
+    assert not refusal(api, owned_by("jobset.x-k8s.io/v1alpha2", "JobSet"))
+    assert not refusal(api.within("default"), unlabelled)
+    api.patch("LocalQueue", "default", {"spec": {"stopPolicy": "Hold"}})
+    wait_for(lambda: not refusal(api, unlabelled))

@@ -244,7 +244,7 @@ def test_with_the_operator_down_only_what_asks_to_be_queued_is_held_up(api, uniq
     cluster.operator.stop()
     try:
         assert not gated(api.create(pod("plain", labels={})))
-        assert not api.create(manifests.job("plain", None))["spec"]["suspend"]
+        assert not api.within("default").create(manifests.job("plain", None), dryRun="All")["spec"]["suspend"]
         for queued in (pod("queued"), manifests.job("queued", "q"), parent("Deployment", 1)):
             with pytest.raises(ApiError, match="failed calling webhook"):
                 api.create(queued)

@@ -517,6 +517,37 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
   labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
+  name: default-queue.sluiceway.dev
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+      - key: kubernetes.io/metadata.name
+        operator: NotIn
+        values: [kube-system, sluiceway-system]
+    objectSelector:
+      matchExpressions:
+      - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+    resourceRules:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      operations: [CREATE]
+      resources: [jobs]
+      scope: Namespaced
+  paramKind: {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
+  validations:
+  - {expression: '(params.?spec.?stopPolicy.orValue(''None'') != ''None'') || (request.kind.kind == ''Pod'' && (object.spec.?nodeName.orValue('''')
+      != '''' || object.metadata.?labels[?''kueue.x-k8s.io/managed''].hasValue())) || (object.metadata.?ownerReferences.orValue([]).exists(owner,
+      owner.?controller.orValue(false) && (owner.kind in variables.jobKinds || !(request.kind.kind in variables.jobKinds))))',
+    message: 'Sluiceway could not put this in the namespace''s default LocalQueue, and it would run without quota: try again'}
+  variables:
+  - {expression: '["Job"]', name: jobKinds}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
   name: unqueued-kinds.sluiceway.dev
 spec:
   failurePolicy: Ignore
@@ -603,6 +634,16 @@ spec:
       ''CREATE'' || object.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue('''') != oldObject.metadata.?labels[?''kueue.x-k8s.io/queue-name''].orValue(''''))
       && !object.metadata.?ownerReferences.orValue([]).exists(owner, owner.?controller.orValue(false)))', messageExpression: '''kueue.x-k8s.io/queue-name
       has no effect, and this '' + request.kind.kind + '' runs without quota: its kind is not in integrations.frameworks'''}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  labels: {app.kubernetes.io/component: operator, app.kubernetes.io/name: sluiceway, app.kubernetes.io/version: 0.3.0}
+  name: default-queue.sluiceway.dev
+spec:
+  paramRef: {name: default, parameterNotFoundAction: Allow}
+  policyName: default-queue.sluiceway.dev
+  validationActions: [Deny]
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

@@ -8,7 +8,7 @@ import yaml
 import sluiceway
 from charts import generate
 from sluiceway.api import aggregated, config, crds
-from sluiceway.jobs.webhooks import registration, unqueued_kinds
+from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
 from sluiceway.sandbox import programs
 
 WIDGETS = {
@@ -126,11 +126,13 @@ def test_the_webhook_and_the_rbac_rules_are_those_that_the_operator_needs(fields
     assert grants(one(objects, "ClusterRole", "sluiceway-job-kinds")["rules"]) == grants(
         registration.rbac_rules(loaded)
     )
-    warning = [each["spec"] for each in objects if each["metadata"]["name"] == unqueued_kinds.NAME]
-    expected = [each["spec"] for each in unqueued_kinds.objects(loaded)]
-    for policy in (*warning[:1], *expected[:1]):
-        del policy["matchConstraints"]["namespaceSelector"]
-    assert warning == expected
+    for source in (unqueued_kinds, default_queue):
+        rendered = [body["spec"] for body in objects if body["metadata"]["name"] == source.NAME]
+        expected = [body["spec"] for body in source.objects(loaded)]
+        for policy in (*rendered[:1], *expected[:1]):
+            del policy["matchConstraints"]["namespaceSelector"]
+            policy["matchConstraints"]["resourceRules"].sort(key=lambda rule: json.dumps(rule, sort_keys=True))
+        assert rendered == expected
 
 
 def test_submitters_write_jobs_of_the_enabled_kinds_and_no_status(everything):

@@ -21,6 +21,7 @@ builtIn:
     - apiGroups: [batch]
       resources: [jobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [Job]
     queued:
     - apiGroups: [batch]
       apiVersions: ['*']
@@ -71,6 +72,7 @@ builtIn:
       resources: [statefulsets]
       verbs: [get]
     submitter: []
+    kinds: []
     queued:
     - apiGroups: ['']
       apiVersions: ['*']
@@ -127,6 +129,7 @@ builtIn:
       resources: [statefulsets]
       verbs: [get]
     submitter: []
+    kinds: []
     queued:
     - apiGroups: ['']
       apiVersions: ['*']
@@ -202,6 +205,7 @@ builtIn:
       resources: [replicasets]
       verbs: [get]
     submitter: []
+    kinds: []
     queued:
     - apiGroups: ['']
       apiVersions: ['*']
@@ -274,6 +278,7 @@ builtIn:
     - apiGroups: [jobset.x-k8s.io]
       resources: [jobsets]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [JobSet]
     queued:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: ['*']
@@ -336,6 +341,7 @@ builtIn:
     - apiGroups: [ray.io]
       resources: [rayjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [RayJob]
     queued:
     - apiGroups: [ray.io]
       apiVersions: ['*']
@@ -389,6 +395,7 @@ builtIn:
     - apiGroups: [ray.io]
       resources: [rayclusters]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [RayCluster]
     queued:
     - apiGroups: [ray.io]
       apiVersions: ['*']
@@ -445,6 +452,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [mpijobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [MPIJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -492,6 +500,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [pytorchjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [PyTorchJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -539,6 +548,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [tfjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [TFJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -586,6 +596,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [xgboostjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [XGBoostJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -633,6 +644,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [paddlejobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [PaddleJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -680,6 +692,7 @@ builtIn:
     - apiGroups: [kubeflow.org]
       resources: [jaxjobs]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [JAXJob]
     queued:
     - apiGroups: [kubeflow.org]
       apiVersions: ['*']
@@ -745,6 +758,7 @@ builtIn:
     - apiGroups: [leaderworkerset.x-k8s.io]
       resources: [leaderworkersets]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: []
     queued:
     - apiGroups: ['']
       apiVersions: ['*']
@@ -811,6 +825,7 @@ builtIn:
     - apiGroups: [ray.io]
       resources: [rayservices]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [RayService]
     queued:
     - apiGroups: [ray.io]
       apiVersions: ['*']
@@ -864,6 +879,7 @@ builtIn:
     - apiGroups: [sparkoperator.k8s.io]
       resources: [sparkapplications]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [SparkApplication]
     queued:
     - apiGroups: [sparkoperator.k8s.io]
       apiVersions: ['*']
@@ -935,6 +951,7 @@ builtIn:
     - apiGroups: [trainer.kubeflow.org]
       resources: [trainingruntimes]
       verbs: [get, list]
+    kinds: [JobSet, TrainJob]
     queued:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: ['*']
@@ -1007,6 +1024,7 @@ builtIn:
     - apiGroups: [workload.codeflare.dev]
       resources: [appwrappers]
       verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+    kinds: [AppWrapper]
     queued:
     - apiGroups: [workload.codeflare.dev]
       apiVersions: ['*']
@@ -1054,6 +1072,7 @@ own:
   - apiGroups: [own-group]
     resources: [own-plural]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  kinds: []
   queued:
   - apiGroups: [own-group]
     apiVersions: ['*']
@@ -1110,6 +1129,7 @@ unlabelledPods:
     resources: [statefulsets]
     verbs: [get]
   submitter: []
+  kinds: []
   queued:
   - apiGroups: ['']
     apiVersions: ['*']
@@ -1163,6 +1183,7 @@ devices:
     resources: [resourceclaimtemplates]
     verbs: [get, list, watch]
   submitter: []
+  kinds: []
   queued: []
   started-pods.sluiceway.dev:
   - apiGroups: ['']
@@ -1191,6 +1212,7 @@ usage:
     resources: [cronjobs]
     verbs: [get]
   submitter: []
+  kinds: []
   queued: []
   started-pods.sluiceway.dev:
   - apiGroups: ['']
@@ -1228,6 +1250,7 @@ owner:
     resources: [own-plural]
     verbs: [get]
   submitter: []
+  kinds: []
   queued: []
   started-pods.sluiceway.dev:
   - apiGroups: ['']
@@ -1387,3 +1410,28 @@ warning:
   spec:
     policyName: unqueued-kinds.sluiceway.dev
     validationActions: [Warn]
+defaultQueue:
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicy
+  metadata: {name: default-queue.sluiceway.dev}
+  spec:
+    failurePolicy: Ignore
+    paramKind: {apiVersion: kueue.x-k8s.io/v1beta2, kind: LocalQueue}
+    matchConstraints:
+      objectSelector:
+        matchExpressions:
+        - {key: kueue.x-k8s.io/queue-name, operator: DoesNotExist}
+    variables:
+    - {name: jobKinds, expression: '["Job"]'}
+    validations:
+    - {expression: '(params.?spec.?stopPolicy.orValue(''None'') != ''None'') || (request.kind.kind == ''Pod'' && (object.spec.?nodeName.orValue('''')
+        != '''' || object.metadata.?labels[?''kueue.x-k8s.io/managed''].hasValue())) || (object.metadata.?ownerReferences.orValue([]).exists(owner,
+        owner.?controller.orValue(false) && (owner.kind in variables.jobKinds || !(request.kind.kind in variables.jobKinds))))',
+      message: 'Sluiceway could not put this in the namespace''s default LocalQueue, and it would run without quota: try again'}
+- apiVersion: admissionregistration.k8s.io/v1
+  kind: ValidatingAdmissionPolicyBinding
+  metadata: {name: default-queue.sluiceway.dev}
+  spec:
+    policyName: default-queue.sluiceway.dev
+    paramRef: {name: default, parameterNotFoundAction: Allow}
+    validationActions: [Deny]

@@ -25,6 +25,7 @@ from sluiceway.controller.write import (
     workload_events,
     workload_writer,
 )
+from sluiceway.jobs.webhooks import coverage
 from sluiceway.kube import client, credentials, errors, lease
 
 log = logging.getLogger(__name__)
@@ -49,7 +50,8 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
         pod_watch = jobs.install(running, unfenced, known_jobs := store.Store())
-        census, webhooks = synchroniser.Synchroniser(running), listeners.Webhooks()
+        census = synchroniser.Synchroniser(running)
+        webhooks = listeners.Webhooks(coverage.Coverage(settings))
         health = probes.Probes(running, census, webhooks)
 
         def start(service: Service) -> asyncio.Task[None]:

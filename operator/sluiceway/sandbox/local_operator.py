@@ -9,7 +9,7 @@ from pathlib import Path
 import requests
 
 from sluiceway.api import config
-from sluiceway.jobs.webhooks import registration, unqueued_kinds
+from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
 from sluiceway.sandbox import api_services, client, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {
@@ -61,7 +61,8 @@ class LocalOperator:
 
     def register_webhooks(self) -> None:
         settings = config.load(self.config_file)[0] if self.config_file else config.Configuration()
-        wanted = registration.webhook_configurations(settings, self._client_config) + unqueued_kinds.objects(settings)
+        wanted = registration.webhook_configurations(settings, self._client_config)
+        wanted += unqueued_kinds.objects(settings) + default_queue.objects(settings)
         self.unregister_webhooks()
         self._registered = [self._plane.client.apply(manifest) for manifest in wanted]
 

@@ -12,6 +12,7 @@ import msgspec
 from aiohttp import web
 
 from sluiceway.api import nesting
+from sluiceway.jobs.webhooks import coverage
 from sluiceway.kube import errors
 
 log = logging.getLogger(__name__)
@@ -74,7 +75,8 @@ async def serving(app: web.Application, address: str, tls: ssl.SSLContext | None
 class Webhooks:
     """Hands reviews to Kopf's handlers. The listener outlives any one run of Kopf."""
 
-    def __init__(self) -> None:
+    def __init__(self, covered: coverage.Coverage) -> None:
+        self._covered = covered
         self.review: kopf.WebhookFn | None = None
         self.app = web.Application(client_max_size=REVIEW_BYTES)
         self.app.router.add_post("/{id:.*}", self._serve)
@@ -88,9 +90,21 @@ class Webhooks:
         if self.review is None:
             raise web.HTTPServiceUnavailable
         try:
-            reply = await self.review(nesting.decode(await request.read()), webhook=request.match_info["id"])
+            review = nesting.decode(await request.read())
+            if not self._covered.includes(request.path, review["request"]):
+                return _no_verdict()
+            reply = await self.review(review, webhook=request.match_info["id"])
         except Exception as error:
             # An HTTP error, unlike a denial, leaves the outcome to the webhook's failurePolicy.
             log.warning("Could not review a request", extra={"path": request.path, "error": repr(error)})
             raise web.HTTPBadRequest from error
         return web.Response(body=msgspec.json.encode(reply), content_type="application/json")
+
+
+def _no_verdict() -> web.Response:
+    """The connection is closed, so that the next attempt can reach another replica."""
+    message = "this replica of Sluiceway is not yet configured for such a request: try again once the rollout has ended"
+    status = {"apiVersion": "v1", "kind": "Status", "status": "Failure", "code": 503, "message": message}
+    response = web.json_response(status, status=503)
+    response.force_close()
+    return response
