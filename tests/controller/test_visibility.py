@@ -4,6 +4,7 @@ import asyncio
 import collections
 import json
 import pickle
+import time
 
 import msgspec
 import pytest
@@ -83,7 +84,7 @@ def test_with_admission_fair_sharing_the_local_queue_that_used_less_comes_first(
 
 
 def ask(question, readable=OWN):
-    return messages.Ask(NAMESPACE, msgspec.json.encode(question), readable, True)
+    return messages.Ask(NAMESPACE, msgspec.json.encode(question), readable, True, now=time.time())
 
 
 def answerer_of(world):

@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import logging
-import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -15,7 +14,7 @@ from sluiceway.controller.write import alarms, dispatch, events, work_queues
 from sluiceway.core import manager
 from sluiceway.core.inputs import catalog
 from sluiceway.core.state import observers
-from sluiceway.kube import client
+from sluiceway.kube import client, clock
 from sluiceway.metrics import job_stats, snapshots
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ class Runtime:
     def __init__(self, settings: config.Configuration, api: client.Client) -> None:
         self.config = settings
         self.client = api  # fenced: its writes go out only while this process leads
-        self.manager = manager.Manager(settings, time.time)
+        self.manager = manager.Manager(settings, clock.now)
         self.registry = kopf.OperatorRegistry()
         self.dispatcher = dispatch.Dispatcher(settings.sluiceway.max_writes_in_flight, self._work_ended, self.kick)
         self.events = events.Events(api, self.kick)
@@ -117,7 +116,7 @@ class Runtime:
             self.kick()
 
     def _set_alarm(self) -> None:
-        now, reason_due = time.time(), self.manager.next_reason_due() if self.acting else None
+        now, reason_due = clock.now(), self.manager.next_reason_due() if self.acting else None
         # A reason that is already due waits for a request to end, which kicks.
         deadlines = [self.manager.timers.next_due(), reason_due if reason_due and reason_due > now - 0.01 else None]
         if due := min(filter(None, deadlines), default=None):

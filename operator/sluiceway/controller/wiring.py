@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sluiceway.api import aggregated, config
-from sluiceway.controller import gc_tuning, jobs, kueue_detector, preflight, runtime
+from sluiceway.controller import clock_check, gc_tuning, jobs, kueue_detector, preflight, runtime
 from sluiceway.controller.checks import multikueue, provisioning
 from sluiceway.controller.jobs import store
 from sluiceway.controller.serve import listeners, metrics_endpoint, probes, shared_certificate, webhook_certificates
@@ -63,6 +63,8 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         await stack.enter_async_context(listeners.serving(health.app(), settings.health.health_probe_bind_address))
         with health.waiting_for("the API server's first answers"):
             await preflight.check(unfenced, (feed.source for feed in running.feeds.values()))
+            await clock_check.start(unfenced)
+        services.append(start(clock_check.run(unfenced, settings.leader_election.retry_period)))
         with health.waiting_for("the webhook's certificate"):
             services += map(start, await _certificate_services(settings, unfenced))
         certificate = listeners.Certificate(Path(settings.webhook.cert_dir))

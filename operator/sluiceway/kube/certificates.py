@@ -10,6 +10,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from sluiceway.kube import clock
+
 LIFETIME = dt.timedelta(days=365)
 _CLOCK_SKEW = dt.timedelta(hours=1)
 _COMMON_NAME_LIMIT = 64
@@ -88,7 +90,7 @@ def _issue(
     signer = serialization.load_pem_private_key(ca.key, password=None) if ca else key
     if not isinstance(signer, ec.EllipticCurvePrivateKey):
         raise ValueError("the CA's key is not an elliptic-curve key")
-    now = dt.datetime.now(dt.UTC)
+    now = dt.datetime.fromtimestamp(clock.now(), dt.UTC)
     usage = x509.KeyUsage(
         digital_signature=True,
         key_cert_sign=ca is None,

@@ -2,6 +2,7 @@
 
 import asyncio
 import collections
+import email.utils
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from typing import Any, Self, cast
 
@@ -68,6 +69,16 @@ class Client:
     async def probe(self, resource: Resource) -> None:
         """Raises ApiError unless this kind is served and may be listed."""
         await self.request("GET", resource.path(), params={"limit": "1"}, accept=_METADATA_LIST)
+
+    async def server_time(self) -> float | None:
+        """The middle of the second in which the API server answered. None if a proxy has left that out."""
+        try:
+            async with self._open().get(f"{self.credentials.server}/version", timeout=self._timeout) as response:
+                await response.read()
+        except _LOST as error:
+            raise self._no_reply("GET", error) from error
+        date = email.utils.parsedate_tz(response.headers.get("Date", ""))
+        return email.utils.mktime_tz(date) + 0.5 if date else None
 
     async def create(
         self, resource: Resource, namespace: str, body: Mapping[str, Any], *, metadata_only: bool = False

@@ -1,9 +1,7 @@
 """How to tell what belongs to a Kueue installation, whatever its release is called."""
 
-import time
-
 from sluiceway.api import names, resources, times
-from sluiceway.kube import client
+from sluiceway.kube import client, clock
 
 LEASE_NAME = f"c1f6bfd2.{names.GROUP}"
 # Every release has these two, and nothing else has a reason to use their names.
@@ -35,4 +33,4 @@ def held_by_sluiceway(lease: client.Object) -> bool:
 
 def _held(spec: client.Object) -> bool:
     ends = times.seconds(spec.get("renewTime")) + spec.get("leaseDurationSeconds", 0)
-    return bool(spec.get("holderIdentity")) and ends > time.time()
+    return bool(spec.get("holderIdentity")) and ends > clock.now()

@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 
 from sluiceway.api import resources
-from sluiceway.kube import errors
+from sluiceway.kube import clock, errors
 from sluiceway.kube.client import Client, Object
 
 _RELEASE_SECONDS = 3.0
@@ -129,7 +129,7 @@ class Elector:
     async def _claim(self) -> None:
         if self._released:
             return
-        now = dt.datetime.now(dt.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        now = dt.datetime.fromtimestamp(clock.now(), dt.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
         spec = {"holderIdentity": self._identity, "leaseDurationSeconds": math.ceil(self._duration), "renewTime": now}
         if _holder(self._lease) != self._identity:
             transitions = self._lease["spec"].get("leaseTransitions", 0) + 1 if self._lease else 0

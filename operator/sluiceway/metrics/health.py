@@ -67,6 +67,12 @@ TABLE.add(
     "Kubernetes Events that were not written, because too many were waiting.",
     lambda seen: [((), seen.health.dropped_events)],
 )
+TABLE.gauge(
+    "sluiceway_clock_skew_seconds",
+    "",
+    "By how much the clock of this replica's node is ahead of the API server's. It is exact to a second or two.",
+    lambda seen: [((), round(seen.health.clock_skew))],
+)
 LOOP_LAG = TABLE.histogram(
     "sluiceway_event_loop_lag_seconds",
     "",

@@ -104,6 +104,7 @@ class Health:
     backlog: dict[str, int] = field(default_factory=dict)
     in_flight: int = 0
     dropped_events: int = 0
+    clock_skew: float = 0.0
     requests: dict[str, int] = field(default_factory=dict)
     errors: dict[tuple[str, str], int] = field(default_factory=dict)
     workers: list[Worker] = field(default_factory=list)

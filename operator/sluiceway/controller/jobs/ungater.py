@@ -1,6 +1,5 @@
 """Looks at a placed Workload whenever it or its Pods change, and carries out what `jobs.ungating` says."""
 
-import time
 from collections.abc import Iterable
 
 from sluiceway.api import conditions, records, resources
@@ -10,7 +9,7 @@ from sluiceway.controller.write import events
 from sluiceway.jobs import keys, plans
 from sluiceway.jobs.pods import ungating
 from sluiceway.jobs.workload import starting
-from sluiceway.kube import errors
+from sluiceway.kube import clock, errors
 
 _GATHER_SECONDS = 0.02  # a job's Pods come in bursts, and a look costs as much as the job has Pods
 
@@ -62,5 +61,5 @@ class Ungater:
                 keys.TOPOLOGY_GATE,
                 workload.status.admission.cluster_queue,
                 is_group=False,
-                seconds=max(0.0, time.time() - conditions.since(admitted)),
+                seconds=max(0.0, clock.now() - conditions.since(admitted)),
             )

@@ -1,7 +1,6 @@
 """The manager and its catalog, in the form that the planners ask for."""
 
 import functools
-import time
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
@@ -10,6 +9,7 @@ from sluiceway.core import manager, node_view
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
+from sluiceway.kube import clock
 
 
 class View:
@@ -28,7 +28,7 @@ class View:
 
     @property
     def now(self) -> float:
-        return time.time()
+        return clock.now()
 
     def named(self, namespace: str, name: str) -> records.Workload | None:
         entry = self._manager.named(namespace, name)

@@ -1,7 +1,6 @@
 """Sends the writes of a plan, and posts the Events and takes the measurements that go with them."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 
 from sluiceway.api import conditions, names, resources, times
@@ -10,7 +9,7 @@ from sluiceway.controller.jobs import pod_index
 from sluiceway.controller.watch import sources
 from sluiceway.controller.write import events
 from sluiceway.jobs import keys, objects, plans, settings
-from sluiceway.kube import errors
+from sluiceway.kube import clock, errors
 
 WRITES_AT_ONCE = 16  # for one unit: a large pod group starts with a write to each Pod
 
@@ -92,7 +91,7 @@ class Writer:
             self._runtime.observe(write.resource, reply)
 
     def _measure(self, write: plans.Write, job: objects.Object) -> None:
-        stats, now = self._runtime.stats, time.time()
+        stats, now = self._runtime.stats, clock.now()
         if write.verb == "create" and job["metadata"].get("generation", 1) <= 1:
             stats.workload_created(job["kind"], max(0.0, now - times.seconds(job["metadata"]["creationTimestamp"])))
         workload = write.starts if write.resource == resources.PODS else None

@@ -10,7 +10,7 @@ from aiohttp import web
 
 from sluiceway.controller import runtime
 from sluiceway.controller.serve import listeners, metrics_auth
-from sluiceway.kube import client
+from sluiceway.kube import client, clock
 from sluiceway.metrics import collector, exposition, health, snapshots
 
 SLICE_SECONDS = 0.004  # how long a scrape writes before admissions and webhooks get a turn
@@ -68,6 +68,7 @@ class Endpoint:
             backlog=backlog if running.elected else dict.fromkeys(backlog, 0),
             in_flight=len(running.dispatcher.tasks),
             dropped_events=running.events.dropped,
+            clock_skew=clock.OF_THIS_PROCESS.skew,
             requests=dict.fromkeys(("GET", "POST", "PATCH", "DELETE"), 0) | running.client.requests,
             errors=dict(running.client.errors),
             workers=running.workers(),

@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 from sluiceway.api import resources
-from sluiceway.kube import certificates, errors
+from sluiceway.kube import certificates, clock, errors
 from sluiceway.kube.client import Client
 
 RENEW_BEFORE = dt.timedelta(days=90)
@@ -96,7 +96,7 @@ def _usable(files: Files, host: str) -> bool:
         return (
             certificates.belong_together(files["ca.crt"], pair)
             and host in certificates.dns_names(pair.cert)
-            and expires - dt.datetime.now(dt.UTC) > RENEW_BEFORE
+            and expires - dt.datetime.fromtimestamp(clock.now(), dt.UTC) > RENEW_BEFORE
         )
     except (KeyError, ValueError, TypeError):
         return False

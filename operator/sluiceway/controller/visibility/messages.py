@@ -23,6 +23,7 @@ class Ask(NamedTuple):
     estimates: bool
     everywhere: bool = False  # a list is of all the readable namespaces
     user: str = ""
+    now: float = 0.0  # the operator's time, which need not be the machine's
 
 
 class Reply(NamedTuple):

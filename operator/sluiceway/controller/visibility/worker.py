@@ -60,7 +60,7 @@ class Answerer:
                 raise questions.Unanswerable(f"The operator checks at most {MOST_DOCUMENTS} objects at a time.")
             if isinstance(question, questions.Proposed):
                 question = msgspec.structs.replace(question, user=ask.user)
-            seen = self._situation(ask.namespace).read_by(reader)
+            seen = self._situation(ask.namespace, ask.now).read_by(reader)
             seen.estimator = _estimates_in_time if ask.estimates else None
             status, body = (
                 200,
@@ -77,13 +77,13 @@ class Answerer:
             status, body, self._seen = 500, b"The operator could not work it out. Its log says why.", None
         return messages.Reply(status, body, list(reader.withheld)[:MOST_WITHHELD])
 
-    def _situation(self, namespace: str) -> situation.Situation:
+    def _situation(self, namespace: str, now: float) -> situation.Situation:
         """The asker's own Workloads are never out of date. In a large cluster, the rest can be some seconds old."""
         began, seen = time.monotonic(), self._seen
         if seen is None or seen.proposed or namespace in self._changed or began > self._serves_until:
             seen = self._seen = None  # so that two are never held at once
             bodies = sorted(self._bodies.values(), key=lambda body: _LOAD_ORDER.get(body["kind"], 0))
-            seen = self._seen = situation.Situation([*bodies, *self._workloads.values()], self._settings, time.time())
+            seen = self._seen = situation.Situation([*bodies, *self._workloads.values()], self._settings, now)
             seen.line("")  # which brings it to rest
             self._changed.clear()
             self._serves_until = time.monotonic() + min((time.monotonic() - began) * _REST_FACTOR, _OLDEST_SECONDS)

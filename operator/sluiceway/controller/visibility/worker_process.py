@@ -9,6 +9,7 @@ from typing import Any
 
 from sluiceway.controller.visibility import inputs, limits, messages, replies
 from sluiceway.core import manager
+from sluiceway.kube import clock
 
 IDLE_SECONDS = 300.0
 WAIT_SECONDS = 15.0  # for its turn
@@ -47,7 +48,7 @@ class WorkerProcess:
         answered = False
         try:
             async with asyncio.timeout(ANSWER_SECONDS):
-                reply = await self._exchange(ask)
+                reply = await self._exchange(ask._replace(now=clock.now()))
             answered = True
             return reply
         except TimeoutError:

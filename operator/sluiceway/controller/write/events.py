@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sluiceway.api import resources, times
 from sluiceway.controller.write import alarms, dispatch
-from sluiceway.kube import client, errors
+from sluiceway.kube import client, clock, errors
 
 BACKLOG = 200  # for each of Normal and Warning
 PER_SECOND = 10.0
@@ -43,7 +43,7 @@ class Events:
     def post(self, subject: Subject, reason: str, message: str, *, warning: bool = False) -> None:
         backlog = self._warnings if warning else self._normal
         self.dropped += len(backlog) == BACKLOG
-        backlog.append(_Event(subject, reason, message, warning, time.time()))
+        backlog.append(_Event(subject, reason, message, warning, clock.now()))
         self._kick()
 
     def take(self) -> dispatch.Work | None:

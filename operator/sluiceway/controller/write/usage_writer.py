@@ -1,13 +1,11 @@
 """Writing the usage ledger: one conditional write for each active LocalQueue and flush interval."""
 
-import time
-
 from sluiceway.api import resources, usage_records
 from sluiceway.controller import runtime
 from sluiceway.controller.watch import census
 from sluiceway.controller.write import dispatch, work_queues
 from sluiceway.core.usage.ledger import Ledger, RecordWrite
-from sluiceway.kube import errors
+from sluiceway.kube import clock, errors
 
 _RECORDS = resources.USAGE_RECORDS
 
@@ -19,7 +17,7 @@ class UsageWriter:
         running.work_queues.append(self._queue)
         lane = dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4, trickles_in_burst=True)
         running.dispatcher.background.append(lane)
-        running.on_leading(lambda: ledger.due.update(dict.fromkeys(ledger.accounts, 0.0)))
+        running.on_leading(ledger.lead)
 
     def _take(self) -> dispatch.Work | None:
         for key, seconds in self._ledger.due.items():
@@ -28,8 +26,8 @@ class UsageWriter:
         return self._queue.take()
 
     async def _flush(self, key: str) -> None:
-        now = time.time()
-        while write := self._ledger.next_write(key, now):
+        now = clock.now()
+        while write := self._ledger.next_write(key, now, retiring=not clock.OF_THIS_PROCESS.doubted):
             try:
                 await self._send(write)
             except (errors.Conflict, errors.NotFound):

@@ -89,6 +89,10 @@ class Ledger:
 
     # What is stored
 
+    def lead(self) -> None:
+        self.began = self.clock()
+        self.due.update(dict.fromkeys(self.accounts, 0.0))
+
     def put(self, old: UsageRecord | None, new: UsageRecord | None) -> set[str]:
         """Returns the ClusterQueues whose sums may have changed. This process's own writes change none."""
         record = new or old
@@ -106,13 +110,18 @@ class Ledger:
             self._tallies.pop(queue, None)
         return queues
 
-    def next_write(self, key: str, now: float) -> RecordWrite | None:
-        """Ask again once it has been stored, or refused and the record read again."""
+    def next_write(self, key: str, now: float, *, retiring: bool = True) -> RecordWrite | None:
+        """Ask again once it has been stored, or refused and the record read again.
+
+        Without `retiring`, no record is rolled up or deleted, which could not be undone if the time were wrong.
+        """
         if (own := self.accounts.get(key)) is None:
             return None
         if counted := own.counted(int(now) - LAG_SECONDS):
             own.proposed_until = max(own.proposed_until, counted.counted_until)
             return RecordWrite(counted)
+        if not retiring:
+            return None
         for record in own.records.values():
             if self._deleted_at(record) <= now:
                 return RecordWrite(record, delete=True)
@@ -132,7 +141,7 @@ class Ledger:
             return self.settings.flush_interval
         if own and own.records:
             moments = (min(self._rolled_up_at(each), self._deleted_at(each)) for each in own.records.values())
-            return min(moments) - self.clock()
+            return max(min(moments) - self.clock(), self.settings.flush_interval)
         self.accounts.pop(key, None)
         for queue in [queue for queue, each in self._by_queue.items() if each.pop(key, None) and not each]:
             del self._by_queue[queue]

@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import logging
-import time
 from collections.abc import Callable, Iterable, Sequence
 
 from sluiceway.api import config, models, names, resources
@@ -13,7 +12,7 @@ from sluiceway.controller import runtime
 from sluiceway.controller.checks import lazy_watch
 from sluiceway.controller.checks.multikueue import logins
 from sluiceway.controller.watch import sources
-from sluiceway.kube import client, credentials, errors
+from sluiceway.kube import client, clock, credentials, errors
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +90,7 @@ class Connection:
         except TimeoutError:
             raise errors.Unknown(0, f"no answer from {api.credentials.server}") from None
         if self.worker.connected:
-            self.worker.last_contact = time.time()
+            self.worker.last_contact = clock.now()
 
     def _new_watches(self, api: client.Client) -> dict[resources.Resource, lazy_watch.LazyWatch]:
         contents = self.worker.contents = workers.Contents()
@@ -127,5 +126,5 @@ class Connection:
             log.warning("A worker cluster is not connected", extra={"cluster": worker.name, "error": obstacle.message})
         worker.obstacle, worker.tried = obstacle, tried
         if worker.connected:
-            worker.last_contact = time.time()
+            worker.last_contact = clock.now()
         self._on_state()

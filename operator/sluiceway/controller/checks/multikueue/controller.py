@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
@@ -17,7 +16,7 @@ from sluiceway.controller.watch import census
 from sluiceway.core.requests import charges
 from sluiceway.jobs import settings
 from sluiceway.jobs.planners import replica_groups
-from sluiceway.kube import client
+from sluiceway.kube import client, clock
 from sluiceway.metrics import snapshots, worker_stats
 
 _LEADERSHIP_SECONDS = 5.0  # how long a former leader may stay connected, writing nothing
@@ -150,7 +149,7 @@ class _Controller:
             worker=self._fleet.worker,
             others=[worker for worker in self._fleet.workers.values() if worker.connected],
             settings=self._runtime.config,
-            now=time.time(),
+            now=clock.now(),
             follows=self._worker_of_first(job) if isinstance(job, adapters.LaterReplica) else None,
         )
 

@@ -1,7 +1,6 @@
 """The MultiKueueClusters and MultiKueueConfigs, a connection to each worker, and the Active conditions that follow."""
 
 import asyncio
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,7 +13,7 @@ from sluiceway.controller.checks import lazy_watch, served_checks
 from sluiceway.controller.checks.multikueue import connection, worker_writer
 from sluiceway.controller.watch import sources
 from sluiceway.core import writes
-from sluiceway.kube import client
+from sluiceway.kube import client, clock
 
 _CLUSTERS, _CONFIGS = resources.MULTIKUEUE_CLUSTERS, resources.MULTIKUEUE_CONFIGS
 
@@ -66,7 +65,7 @@ class Fleet:
 
     def worker(self, name: str) -> workers.Worker:
         """One that has no MultiKueueCluster is out of reach like any other."""
-        return self.workers.get(name) or self.workers.setdefault(name, workers.Worker(name, time.time()))
+        return self.workers.get(name) or self.workers.setdefault(name, workers.Worker(name, clock.now()))
 
     def clusters_of(self, check: models.AdmissionCheck) -> tuple[str, ...] | None:
         return None if self._bad_parameters(check) else self._configs[_config_name(check)].spec.clusters
@@ -89,7 +88,7 @@ class Fleet:
             f"Connected. It gets no {', '.join(absent)}: it lacks the CRD or the RBAC" if absent else "Connected"
         )
         reason, message = worker.obstacle or (conditions.ACTIVE, connected)
-        now, generation, stored = time.time(), model.metadata.generation, model.status.conditions
+        now, generation, stored = clock.now(), model.metadata.generation, model.status.conditions
         new = conditions.put(
             stored, conditions.ACTIVE, worker.connected, reason, message, now=now, generation=generation
         )
