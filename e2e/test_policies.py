@@ -96,6 +96,23 @@ def test_limits_keep_one_team_from_filling_the_queue_and_follow_edits(api, uniqu
     wait_for(lambda: "wide" in admitted(api))
 
 
+def test_a_name_that_matches_nothing_is_reported_until_it_does(api, unique):
+    queue = Queue(api, unique, cpu=1)
+    budget = {"name": "b", "scope": "LocalQueue", "names": [f"{api.namespace}/qq"], "resource": "cpu", "hours": 1}
+    api.create(policy(queue.name, limits={"queue": {"resources": {"cpus": 1}}}, budgets=[budget]))
+
+    def active():
+        return condition(api.get("QueuePolicy", queue.name), "Active")
+
+    wait_for_equal(lambda: (active()["status"], active()["reason"]), ("False", "UnknownName"))
+    assert "no quota for cpus (did you mean cpu?)" in active()["message"]
+    assert f"(did you mean {api.namespace}/q?)" in active()["message"]
+    api.create(manifests.local_queue("qq", queue.name))
+    wait_for(lambda: "LocalQueue" not in active()["message"])
+    api.patch("QueuePolicy", queue.name, {"spec": {"limits": None}})
+    wait_for_equal(lambda: active()["reason"], "LedgerIsOff")
+
+
 def test_a_policy_is_refused_with_its_cause_or_says_whether_it_applies(api, unique):
     name = unique("cq")
     with pytest.raises(ApiError, match=r"spec\.runTime\.defaultSeconds.*must not exceed maxSeconds"):

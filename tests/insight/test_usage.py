@@ -82,8 +82,9 @@ def test_sums_by_group_and_by_day():
 
 def test_a_flavors_price_wins_and_what_has_none_is_said():
     assert [row.cost for row in report("2027", "", f"{GPU}=1", f"a100:{GPU}=2.5").items] == [None, 3 * 2.5 + 4]
-    notes = report("2027", "", f"a100:{GPU}=2.5", "gpu=1").notes
-    assert "price for gpu matches nothing" in notes[0] and "flavor t4, which has no price" in notes[1]
+    notes = report("2027", "", f"a100:{GPU}=2.5", "gpus=1").notes
+    assert "price for gpus matches nothing that was used (did you mean gpu?)" in notes[0]
+    assert "flavor t4, which has no price" in notes[1]
 
 
 def test_part_of_a_rolled_up_month_is_the_whole_and_says_so():
@@ -142,3 +143,13 @@ def test_the_chart_has_only_readable_namespaces_and_adds_up_the_small():
     ]
     assert [(line.name, round(sum(line.hours))) for line in lines[::3]] == [("u8", 192), ("u5", 120), (None, 72)]
     assert usage_chart.of(scenes.seen(world), frozenset({"other"}), "user").resources == []
+
+
+def test_a_short_name_finds_its_resource_and_a_wrong_one_gets_the_nearest():
+    def narrowed(resource, prices=()):
+        return usage.report(RECORDS, usage.Period(TODAY - 14, TODAY), [], usage_options.prices(prices), 0, [resource])
+
+    (row,) = narrowed("gpu", ["gpu=1", "a100:gpu=10"]).items
+    assert (row.resource, row.hours, row.cost) == (GPU, 7, 34)
+    assert narrowed(GPU).items == narrowed("gpu").items and narrowed("gpu").notes == []
+    assert narrowed("gpus").notes == [f"No gpus was used (did you mean {GPU}?)."]

@@ -74,3 +74,9 @@ def test_from_the_present_the_ledger_counts_and_in_a_replay_it_starts_empty(repo
 
 def test_only_a_snapshot_has_a_present(simulate):
     assert "needs a snapshot" in simulate("jobs.csv", "-f", "queues.yaml", "--from-present", status=1).stderr
+
+
+def test_a_limit_on_a_resource_that_the_queue_lacks_is_reported(simulate):
+    policy = [b.policy("q", limits={"perUser": {"resources": {"cpus": 1}}})]
+    result = simulate("jobs.csv", "-f", "queues.yaml", "-f", "policy.yaml", policy=policy)
+    assert "no quota for cpus (did you mean cpu?)" in " ".join(result.output.split())

@@ -1,11 +1,10 @@
 """The status and finalizers that queues, cohorts, policies, flavors, topologies and checks should have."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, models, names, quantity
+from sluiceway.api import conditions, models, names, nearest, policy_names, quantity
 from sluiceway.core import writes
 from sluiceway.core.inputs import specs
 from sluiceway.core.quota import dominant_share
@@ -100,26 +99,28 @@ def _cohort(state: ClusterState, stored: models.Cohort) -> dict[str, Any]:
 
 
 def _policy(state: ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
-    name, inactive = stored.metadata.name, None
+    applies = f"Applies to ClusterQueue {stored.metadata.name}"
+    return {"conditions": _active(state, stored, _policy_fault(state, stored), applies)}
+
+
+def _policy_fault(state: ClusterState, stored: models.QueuePolicy) -> queues.Inactive | None:
+    """A policy is Active only if every part of it has an effect."""
+    name = stored.metadata.name
     queue = state.forest.queues.get(name)
     if queue is None or queue.model is None:
-        inactive = queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}")
-    elif queue.policy_problem:
-        inactive = queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}")
-    remarks = [
-        f"Applies to ClusterQueue {name}",
-        *(_idle_parts(state, queue, stored) if queue and not inactive else ()),
-    ]
-    return {"conditions": _active(state, stored, inactive, ". ".join(remarks))}
-
-
-def _idle_parts(state: ClusterState, queue: ClusterQueueState, stored: models.QueuePolicy) -> Iterator[str]:
+        hint = nearest.hint(name, state.catalog.cluster_queues)
+        return queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}{hint}")
+    if queue.policy_problem:
+        of_shares = queue.policy_problem.startswith("spec.nodeShares")
+        hint = policy_names.hint_for_node_shares(stored.spec, queue.spec) if of_shares else ""
+        return queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}{hint}")
+    local_queues = {key for key, local in queue.local_queues.items() if local.model}
+    idle = policy_names.unmatched(stored.spec, queue.spec, local_queues)
+    reason = "UnknownName"
     if state.ledger is None and specs.asks_for_ledger(stored.spec):
-        yield "Its budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set"
-    covered = {resource for _, resource in queue.quotas}
-    for budget in queue.policy.budgets:
-        if budget.resource not in covered:
-            yield f"Budget {budget.name} has no effect, since the queue has no quota for {budget.resource}"
+        idle.append("budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set")
+        reason = reason if len(idle) > 1 else "LedgerIsOff"
+    return queues.Inactive(reason, f"{'; '.join(idle)}. The rest applies") if idle else None
 
 
 _STATUSES: dict[str, Any] = {

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from sluiceway.api import names, resources
+from sluiceway.api import names, nearest, resources
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
-from sluiceway.insight.explain import explanation, lookup, proposals, remedies
+from sluiceway.insight.explain import explanation, lookup, proposals
 from sluiceway.insight.reports import overview, rows
 from sluiceway.insight.situation import Body
 from sluiceway.insight.text import naming, words
@@ -162,7 +162,7 @@ def _workloads(seen: situation.Situation, namespace: str | None, asked: Workload
     if asked.queue and not listed and seen.complete:
         known = {queue.name for queue in overview.of(seen) if queue.kind != "Cohort"}
         if asked.queue not in known:
-            close = remedies.closest(asked.queue, known)
+            close = nearest.among(asked.queue, known)
             raise NotFound(f"No queue is named {asked.queue}." + (f" Did you mean {close}?" if close else ""))
     seen.wants_estimates = {entry.uid for entry in listed}
     return seen.report("WorkloadList", [rows.of(seen, entry) for entry in listed], explanation.config_notes(seen))
@@ -187,5 +187,5 @@ def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
         if found := lookup.find(seen, other, "", name):
             return f" Did you mean {naming.target(found[0].record)}{'' if other == namespace else f' -n {other}'}?"
     targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}
-    close = remedies.closest(name, targets)
+    close = nearest.among(name, targets)
     return f" Did you mean {targets[close]}?" if close else ""

@@ -25,7 +25,7 @@ def usage(
         list[str] | None,
         typer.Option(help="Any of day, month, cluster-queue, namespace, local-queue (the default), user, flavor."),
     ] = None,
-    resource: Annotated[list[str] | None, typer.Option(help="Only this resource.")] = None,
+    resource: Annotated[list[str] | None, typer.Option(help="Only this resource, such as cpu or gpu.")] = None,
     price: Annotated[
         list[str] | None, typer.Option(help="For one hour: cpu=0.03, or by flavor, a100:nvidia.com/gpu=2.50.")
     ] = None,
@@ -36,8 +36,6 @@ def usage(
     context: options.Context = None,
 ) -> None:
     """Report who used how many resource-hours, and how many were lost to preemption."""
-    import dataclasses
-
     import msgspec
 
     from sluiceway.api import days
@@ -57,15 +55,7 @@ def usage(
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
         records, scope = usage_reading.read(cluster, namespace or cluster.namespace, everywhere=all_namespaces)
-    chosen = (
-        [
-            dataclasses.replace(each, used={key: used for key, used in each.used.items() if key.resource in resource})
-            for each in records
-        ]
-        if resource
-        else records
-    )
-    report = sums.report(chosen, span, groups, prices, time.time())
+    report = sums.report(records, span, groups, prices, time.time(), resource or ())
     if all_namespaces and scope:
         note = f"You may not list usagerecords, so this is only namespace {scope}. Name another with -n."
         report = msgspec.structs.replace(report, hidden=["usage of other namespaces"], notes=[*report.notes, note])

@@ -35,6 +35,14 @@ class StatusWriter:
         running.work_queues.append(self._queue)
         running.dispatcher.background.append(dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4))
         running.on_catalog(self._catalog_changed)
+        running.on_catalog(self._review_policy_names)
+
+    def _review_policy_names(self, change: catalog.Change) -> None:
+        """A budget can name LocalQueues."""
+        if change.kind == "LocalQueue" and not (change.old and change.new and change.old.spec == change.new.spec):
+            for local in filter(None, (change.old, change.new)):
+                if local.spec.cluster_queue in self._manager.catalog.policies:
+                    self._manager.due_statuses["QueuePolicy", local.spec.cluster_queue] = None
 
     def _catalog_changed(self, change: catalog.Change) -> None:
         """Somebody waits for the answer to an edit, or for a finalizer to go, so a burst must not hold that up."""

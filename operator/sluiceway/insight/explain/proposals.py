@@ -4,10 +4,9 @@ from typing import Any, cast
 
 import msgspec
 
-from sluiceway.api import config, models, names, resources, selectors
+from sluiceway.api import config, models, names, nearest, resources, selectors
 from sluiceway.core import view
 from sluiceway.insight import readers, shapes, situation
-from sluiceway.insight.explain import remedies
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.jobs.kinds import kind, leader_worker_set
 from sluiceway.jobs.objects import Object
@@ -86,7 +85,7 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
         class_kind, name, *_ = str(error).split()
         if class_kind in seen.hidden:
             return refused(shapes.State.UNKNOWN, "You may not read its priority class")
-        close = remedies.closest(name.strip("'"), seen.world.catalog.by_kind[class_kind])
+        close = nearest.among(name.strip("'"), seen.world.catalog.by_kind[class_kind])
         return refused(shapes.State.BLOCKED, str(error), f"Did you mean {close}?" if close else "")
     except objects.Absent as error:
         return refused(shapes.State.BLOCKED, str(error))
@@ -107,7 +106,7 @@ def _why_not_queued(
         return f"The operator does not queue the kind {job['kind']}", "An admin can add it to integrations.frameworks."
     labels = known.namespace_labels(namespace)
     if labels is None and "Namespace" not in seen.hidden:
-        close = remedies.closest(namespace, filter(seen.may_read, known.namespaces))
+        close = nearest.among(namespace, filter(seen.may_read, known.namespaces))
         raise objects.Unreadable(
             f"namespace {namespace} does not exist" + (f"; did you mean {close}?" if close else "")
         )

@@ -1,9 +1,8 @@
 """What would let a workload start, by the cause of its wait."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 
-from sluiceway.api import names
+from sluiceway.api import names, nearest
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import needs, provisioning, sharing, trials, victims
@@ -24,10 +23,6 @@ def of(
     for remedy in found:
         unique.setdefault((remedy.action, remedy.value or remedy.text), remedy)
     return sorted(unique.values(), key=lambda remedy: remedy.action is Action.RAISE_QUOTA)  # the owner's come first
-
-
-def closest(word: str, known: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(word.lower(), list(known), n=1)), None)
 
 
 def _by_cause(
@@ -79,12 +74,12 @@ def _missing_queue(seen: situation.Situation, entry: view.WorkloadState) -> Iter
     namespace, name = entry.record.namespace, entry.record.queue_name
     present = {key: local for key, local in seen.world.local_queues_in.get(namespace, {}).items() if local.model}
     if (local := present.get(name)) and local.queue:
-        close = closest(local.queue.name, seen.world.catalog.cluster_queues)
+        close = nearest.among(local.queue.name, seen.world.catalog.cluster_queues)
         hint = f", or point LocalQueue {name} to {close}" if close else ""
         yield Remedy(Action.FIX, f"An admin can create ClusterQueue {local.queue.name}{hint}.")
     elif leading := sorted(key for key, local in present.items() if local.queue and local.queue.name == name):
         yield Remedy(Action.FIX, f"{name} is a ClusterQueue. Did you mean its LocalQueue {leading[0]}?", leading[0])
-    elif close := closest(name, present):
+    elif close := nearest.among(name, present):
         yield Remedy(Action.FIX, f"Did you mean {close}? The queue is named in the label {names.QUEUE_NAME}.", close)
     elif present:
         yield Remedy(Action.FIX, f"Name one of the LocalQueues in {namespace}: {words.listed(sorted(present), 10)}.")
@@ -130,7 +125,7 @@ def _never_fits(
         return
     for resource, size in {} if queue.ignores_uncovered else entry.requests.total.items():
         if size and resource not in covered:
-            close = closest(resource, [name for name in covered if name not in entry.requests.total])
+            close = nearest.among(resource, [name for name in covered if name not in entry.requests.total])
             yield Remedy(Action.FIX, f"Ask for no {resource}" + (f". Did you mean {close}?" if close else "."))
             yield Remedy(Action.RAISE_QUOTA, f"An admin can give ClusterQueue {queue.name} quota for {resource}.")
     for option in lacking:

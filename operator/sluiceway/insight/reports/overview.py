@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from sluiceway.api import conditions, models, quantity
+from sluiceway.api import conditions, models, nearest, quantity
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import policies
@@ -73,7 +73,7 @@ def narrowed(
     """Only the quota of this resource and flavor, and the queues that have or use any. `gpu` finds nvidia.com/gpu."""
 
     def wanted(use: shapes.Use) -> bool:
-        return flavor in (None, use.flavor) and resource in (None, use.resource, use.resource.rpartition("/")[2])
+        return flavor in (None, use.flavor) and resource in (None, use.resource, nearest.short_name(use.resource))
 
     if resource is None and flavor is None:
         return report

@@ -1,12 +1,13 @@
 """Sums over the usage ledger: for a period, grouped, and priced."""
 
 import collections
+import dataclasses
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
-from sluiceway.api import days, times
+from sluiceway.api import days, nearest, times
 from sluiceway.api.usage_records import Series, UsageRecord
 from sluiceway.insight import shapes
 from sluiceway.insight.text import words
@@ -32,7 +33,7 @@ class Period(NamedTuple):
         return record.month <= self.last and self.first < days.next_month(record.month)
 
 
-@dataclass(slots=True)
+@dataclasses.dataclass(slots=True)
 class _Sum:
     used: int = 0
     preempted: int = 0
@@ -40,18 +41,38 @@ class _Sum:
 
 
 def report(
-    stored: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: _Prices, now: float
+    stored: Iterable[UsageRecord],
+    period: Period,
+    by: Sequence[str],
+    prices: _Prices,
+    now: float,
+    resources: Sequence[str] = (),
 ) -> shapes.UsageReport:
-    records = [each for each in stored if period.touches(each)]
+    """With `resources`, only those. There and in a price, `gpu` stands for nvidia.com/gpu."""
+    records = [record for record in stored if period.touches(record)]
+    used = {series.resource for record in records for series in record.used}
+    unused = [name for name in resources if used and not any(name in _spellings(other) for other in used)]
+    notes = [f"No {name} was used{nearest.hint(name, used)}." for name in unused]
+    if resources:
+        records = [_only(record, set(resources)) for record in records]
     return shapes.UsageReport(
         kind="UsageList",
         time=times.stamp(now),
         hidden=[],
-        notes=list(_notes(records, period, by, prices)),
+        notes=[*notes, *_notes(records, period, by, prices)],
         items=rows(records, period, by, prices),
         first_day=str(days.date(period.first)),
         last_day=str(days.date(period.last)),
     )
+
+
+def _spellings(resource: str) -> tuple[str, str]:
+    return resource, nearest.short_name(resource)
+
+
+def _only(record: UsageRecord, resources: set[str]) -> UsageRecord:
+    kept = {series: used for series, used in record.used.items() if resources.intersection(_spellings(series.resource))}
+    return dataclasses.replace(record, used=kept)
 
 
 def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: _Prices) -> list[shapes.UsageRow]:
@@ -60,7 +81,7 @@ def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], pric
     for record in filter(period.touches, records):
         parts = list(_parts(record, period, by_day=DAY in by))
         for series, used in record.used.items():
-            price = _price(prices, series)
+            price = _price(prices, series.flavor, series.resource) if prices else None
             for day, part in parts:
                 amount, lost = sum(used[part]), sum(record.preempted.get(series, ())[part])
                 if amount or lost:
@@ -104,18 +125,29 @@ def _notes(records: list[UsageRecord], period: Period, by: Sequence[str], prices
 
     if months := sorted({_month(each) for each in records if each.rolled_up and is_cut(each)}):
         yield f"Only a total is kept of {words.listed(months)}, and all of it is counted here."
-    pairs = {(series.flavor, series.resource) for each in records for series in each.used}
-    for flavor, resource in prices:
-        if not any(each[1] == resource and flavor in ("", each[0]) for each in pairs):
-            yield f"The price for {f'{flavor}:' if flavor else ''}{resource} matches nothing that was used."
-    priced = {resource for flavor, resource in prices if ("", resource) not in prices}
-    for flavor, resource in sorted(pairs - prices.keys()):
-        if resource in priced:
+    pairs = {(series.flavor, series.resource) for record in records for series in record.used}
+    keys = {key for pair in pairs for key in _price_keys(*pair)}
+    for key in prices:
+        if key not in keys:
+            hint = nearest.hint(_price_name(*key), (_price_name(*known) for known in keys))
+            yield f"The price for {_price_name(*key)} matches nothing that was used{hint}."
+    priced = {resource for _, resource in prices}
+    for flavor, resource in sorted(pairs):
+        if priced.intersection(_spellings(resource)) and _price(prices, flavor, resource) is None:
             yield f"The costs leave out {resource} in flavor {flavor}, which has no price."
 
 
-def _price(prices: _Prices, series: Series) -> Fraction | None:
-    return prices.get((series.flavor, series.resource), prices.get(("", series.resource)))
+def _price_keys(flavor: str, resource: str) -> Iterator[tuple[str, str]]:
+    """Those that apply, the most exact first."""
+    return itertools.product((flavor, ""), _spellings(resource))
+
+
+def _price_name(flavor: str, resource: str) -> str:
+    return f"{flavor}:{resource}" if flavor else resource
+
+
+def _price(prices: _Prices, flavor: str, resource: str) -> Fraction | None:
+    return next((prices[key] for key in _price_keys(flavor, resource) if key in prices), None)
 
 
 def _month(record: UsageRecord) -> str:
