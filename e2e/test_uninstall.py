@@ -1,4 +1,4 @@
-"""One cluster's whole story with Helm 3: install, upgrade, uninstall, clear up, and start again without Helm."""
+"""One cluster's whole story with Helm 3: install, upgrade, uninstall, leave, and start again without Helm."""
 
 import re
 import shutil
@@ -6,13 +6,12 @@ import subprocess
 
 import pytest
 
-from e2e.support import deployed, manifests, queueing
+from e2e.support import commands, deployed, manifests, queueing
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
 from sluiceway.sandbox import programs
 
 CHART = deployed.ROOT / "charts/sluiceway"
-MANAGED = queueing.PREFIX + "managed"
 COHORTS, TOPOLOGIES = "cohorts.kueue.x-k8s.io", "topologies.kueue.x-k8s.io"
 
 
@@ -77,15 +76,9 @@ def test_upgrade_uninstall_and_plain_manifests(cluster, api, unique, release, tm
     assert not release.api.find("Secret", "sluiceway-certificate")
     assert not api.find("MutatingWebhookConfiguration", "sluiceway")
 
-    gate = {"name": queueing.PREFIX + "admission"}
-    pod = manifests.manifest("v1", "Pod", "gated", {MANAGED: "true"}, spec=manifests.pod_template()["spec"])
-    pod["metadata"]["finalizers"] = [MANAGED, "example.com/other"]
-    pod["spec"]["schedulingGates"] = [gate]
-    api.create(pod)
-    follow_the_manual(cluster, "docs/install.md", "### Release what is left")
-    queueing.wait_for_running_pods(api, 3)
-    assert api.get("Pod", "gated")["metadata"]["finalizers"] == ["example.com/other"]
-    assert api.list("CustomResourceDefinition") == []
+    commands.run(cluster.kubeconfig, "leave", "--yes", f"--backup={tmp_path / 'backup.yaml'}")
+    queueing.wait_for_running_pods(api, 2)
+    wait_for(lambda: not api.list("CustomResourceDefinition"))
     api.delete("Job")
 
     api.kubectl("apply", "-f", deployed.ROOT / "crds", "-f", deployed.ROOT / "manifests", "--namespace=")

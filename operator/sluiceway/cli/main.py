@@ -76,6 +76,7 @@ for _command in (
     check_config.check_config,
     takeover.takeover,
     takeover.hand_back,
+    takeover.leave,
     takeover.restore,
 ):
     app.command(cls=_Command)(_command)

@@ -1,7 +1,8 @@
 """Saving every object of some CRDs, with whatever else the move deletes or changes."""
 
+import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -17,20 +18,23 @@ def step(api: client.Client, path: Path, crds: Sequence[client.Object], others: 
         raise connection.Failure(f"{path} exists, and may be the only backup from before a move: name another file")
 
     async def save() -> None:
-        try:
-            with _create(path) as file:
-                yaml.dump_all([*crds, *others], file, yaml.CSafeDumper, explicit_start=True)
-                for crd in crds:
-                    async for page in api.pages(definitions.resource_of(crd)):
-                        yaml.dump_all(page, file, yaml.CSafeDumper, explicit_start=True)
-                file.flush()
-                os.fsync(file.fileno())
-        except OSError as error:
-            raise connection.Failure(f"cannot write {path}: {error.strerror}") from error
+        with creating(path) as file:
+            yaml.dump_all([*crds, *others], file, yaml.CSafeDumper, explicit_start=True)
+            for crd in crds:
+                async for page in api.pages(definitions.resource_of(crd)):
+                    yaml.dump_all(page, file, yaml.CSafeDumper, explicit_start=True)
 
     return steps.Step(f"Back up {len(crds)} CRDs, their objects, and all that the next steps change, to {path}", save)
 
 
-def _create(path: Path) -> TextIO:
-    path.touch(0o600, exist_ok=False)  # pod templates can hold secrets
-    return path.open("w", encoding="utf-8")
+@contextlib.contextmanager
+def creating(path: Path) -> Iterator[TextIO]:
+    """A new file, which is on the disk when the block ends."""
+    try:
+        path.touch(0o600, exist_ok=False)  # pod templates can hold secrets
+        with path.open("w", encoding="utf-8") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise connection.Failure(f"cannot write {path}: {error.strerror}") from error

@@ -17,10 +17,11 @@ _UNOWNED = {
 _STALE = ("cert-manager.io/inject-ca-from", "kubectl.kubernetes.io/last-applied-configuration")
 
 
-async def installed(api: client.Client) -> list[client.Object]:
+async def installed(api: client.Client, *, own_too: bool = False) -> list[client.Object]:
+    groups = (names.GROUP, crds.OWN_GROUP) if own_too else (names.GROUP,)
     pages = api.pages(resources.CRDS, metadata_only=True)
     every = [item["metadata"]["name"] async for page in pages for item in page]
-    shared = [name for name in every if name.partition(".")[2] == names.GROUP]
+    shared = [name for name in every if name.partition(".")[2] in groups]
     return [await api.request("GET", resources.CRDS.path(name=name)) for name in shared]
 
 

@@ -55,6 +55,19 @@ async def _keep_crds(api: client.Client) -> None:
     await _until_refused(KEEP_CRDS, lambda: api.request("DELETE", path, {"dryRun": ["All"]}))
 
 
+async def until_crds_may_go(api: client.Client, name: str) -> None:
+    """A policy stays in force for a moment after it is deleted."""
+
+    async def refusal() -> str:
+        try:
+            await api.request("DELETE", resources.CRDS.path(name=name), {"dryRun": ["All"]})
+        except errors.Refused as error:
+            return error.message
+        return ""
+
+    await steps.wait_out(refusal, _IN_FORCE_SECONDS)
+
+
 async def _until_refused(policy: str, dry_run: Callable[[], Awaitable[object]]) -> None:
     async def not_in_force() -> str:
         try:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from sluiceway.api import names, resources
+from sluiceway.api import crds, names, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
 from sluiceway.migration import definitions, steps, stopping
@@ -16,10 +16,10 @@ _KEPT = ("name", "namespace", "labels", "annotations", "finalizers", "ownerRefer
 
 async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     saved, ours = _read(wishes.backup), definitions.served()
-    crds = [each for each in saved if each["kind"] == resources.CRDS.kind]
-    if not crds:
-        raise connection.Failure(f"{wishes.backup} holds no CRD, so it is not from `takeover` or `hand-back`")
-    present = {crd["metadata"]["name"] for crd in await definitions.installed(api)}
+    saved_crds = [each for each in saved if each["kind"] == resources.CRDS.kind]
+    if not saved_crds:
+        raise connection.Failure(f"{wishes.backup} holds no CRD, so it is not from `takeover`, `hand-back` or `leave`")
+    present = {crd["metadata"]["name"] for crd in await definitions.installed(api, own_too=True)}
     # An operator would stop each running job whose Workload is not back yet.
     running = [
         f"an operator holds the Lease {steps.named(lease)}: scale it to 0 first"
@@ -27,7 +27,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
         for lease in await kueue.held_leases(api, name)
     ]
     work = []
-    for crd in crds:
+    for crd in saved_crds:
         name, resource = crd["metadata"]["name"], definitions.resource_of(crd)
         if name not in present:
             work.append(steps.Step(f"Create CRD {name}", functools.partial(_define, api, crd, ours.get(name), wishes)))
@@ -50,7 +50,11 @@ def _read(path: Path) -> list[client.Object]:
         raise connection.Failure(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     for number, each in enumerate(saved, 1):
         match each:
-            case {"kind": "CustomResourceDefinition", "spec": {"group": names.GROUP}, "metadata": {"name": str()}}:
+            case {
+                "kind": "CustomResourceDefinition",
+                "spec": {"group": names.GROUP | crds.OWN_GROUP},
+                "metadata": {"name": str()},
+            }:
                 continue
             case {"apiVersion": str(), "kind": str(kind), "metadata": {"name": str()}} if kind != resources.CRDS.kind:
                 continue

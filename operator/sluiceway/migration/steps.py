@@ -36,12 +36,17 @@ class Procedure:
     warnings: list[str] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)
     """Reasons to take no step at all."""
+    consequences: list[str] = field(default_factory=list)
+    question: str = ""
+    """To be answered before the first step."""
 
 
 Planner = Callable[[client.Client, Wishes], Awaitable[Procedure]]
 
 
-async def carry_out(plan: Procedure, *, dry_run: bool) -> None:
+async def carry_out(plan: Procedure, *, dry_run: bool, agreed: bool = False) -> None:
+    for line in plan.consequences:
+        typer.echo(printable.plain(line))
     for warning in plan.warnings:
         warn(warning)
     for obstacle in plan.obstacles if dry_run else ():
@@ -50,6 +55,10 @@ async def carry_out(plan: Procedure, *, dry_run: bool) -> None:
         for obstacle in plan.obstacles:
             typer.echo(f"error: {printable.plain(obstacle)}", err=True)
         raise connection.Failure("nothing in the cluster was changed")
+    if plan.question and not (dry_run or agreed):
+        for number, step in enumerate(plan.steps, 1):
+            typer.echo(f"{number:2}. {printable.plain(step.text)}")
+        typer.confirm(plan.question, abort=True)
     for number, step in enumerate(plan.steps, 1):
         typer.echo(f"{number:2}. {printable.plain(step.text)}")
         try:

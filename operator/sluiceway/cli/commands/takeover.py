@@ -1,4 +1,4 @@
-"""`sluiceway takeover`, `sluiceway hand-back` and `sluiceway restore`."""
+"""`sluiceway takeover`, `sluiceway hand-back`, `sluiceway leave` and `sluiceway restore`."""
 
 import functools
 import time
@@ -71,8 +71,47 @@ def hand_back(
     _migrate(to_kueue.plan, wishes, dry_run, kubeconfig, context)
 
 
+def leave(
+    *,
+    dry_run: DryRun = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before the first step.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Leave even while placed or elastic jobs run, whose later Pods stay gated.")
+    ] = False,
+    backup: Backup = None,
+    release: Annotated[str, typer.Option(help="Sluiceway's Helm release.")] = "sluiceway",
+    release_namespace: ReleaseNamespace = "sluiceway-system",
+    timeout: Timeout = 120,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    config_file: options.ConfigFile = None,
+) -> None:
+    """Stop queueing for good: save the ledger, start the jobs that wait, and delete every queue. It asks first."""
+    from sluiceway.migration import leaving, steps
+
+    wishes = steps.Wishes(backup or _backup_file(), release, release_namespace, timeout)
+    with options.reporting_failures():
+        cluster = connection.Connection(kubeconfig, context)
+    usage_file = wishes.backup.with_name(f"{wishes.backup.stem}-usage.csv")
+    departure = leaving.Departure(cluster, config_file, usage_file, functools.partial(_all_usage, cluster), force)
+    _migrate(functools.partial(leaving.plan, departure), wishes, dry_run, kubeconfig, context, agreed=yes)
+
+
+def _all_usage(cluster: connection.Connection) -> str:
+    """As CSV, in all the detail that the ledger has."""
+    from sluiceway.api import days
+    from sluiceway.cli.render import usage_text
+    from sluiceway.cluster import usage_reading
+    from sluiceway.insight.reports import usage
+
+    records, _ = usage_reading.read(cluster, cluster.namespace, everywhere=True)
+    period = usage.Period(0, days.next_month(max((record.month for record in records), default=0)))
+    groups = [usage.DAY, *usage.GROUPS]
+    return usage_text.as_csv(usage.rows(records, period, groups, {}), groups, priced=False)
+
+
 def restore(
-    backup: Annotated[Path, typer.Argument(dir_okay=False, help="A backup written by takeover or hand-back.")],
+    backup: Annotated[Path, typer.Argument(dir_okay=False, help="A backup written by takeover, hand-back or leave.")],
     *,
     dry_run: DryRun = False,
     release: Release = "sluiceway",
@@ -93,7 +132,13 @@ def _backup_file() -> Path:
 
 
 def _migrate(
-    planner: "steps.Planner", wishes: "steps.Wishes", dry_run: bool, kubeconfig: Path | None, context: str | None
+    planner: "steps.Planner",
+    wishes: "steps.Wishes",
+    dry_run: bool,
+    kubeconfig: Path | None,
+    context: str | None,
+    *,
+    agreed: bool = False,
 ) -> None:
     import asyncio
 
@@ -103,7 +148,7 @@ def _migrate(
     async def migrate() -> None:
         async with client.Client(credentials.load(kubeconfig, context)) as api:
             typer.echo(f"Cluster: {api.credentials.server}")
-            await steps.carry_out(await planner(api, wishes), dry_run=dry_run)
+            await steps.carry_out(await planner(api, wishes), dry_run=dry_run, agreed=agreed)
 
     with options.reporting_failures():
         try:

@@ -1,0 +1,78 @@
+"""Taking off jobs, Pods and queues what only an operator would take off."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Sequence
+
+from sluiceway.api import merge_patches, resources
+from sluiceway.jobs import objects, templates
+from sluiceway.jobs.kinds.kind import Kind
+from sluiceway.kube import client, errors
+from sluiceway.migration import held_jobs, steps
+
+_WRITES_AT_ONCE = 16
+
+
+async def jobs_and_pods(api: client.Client, found: held_jobs.Survey) -> None:
+    writes = [_pod(api, pod, start=True) for pod in found.other_pods]
+    for body, kind, stays_because in found.held:
+        start = not stays_because
+        writes.append(_job(api, kind, body, start=start) if kind else _pod(api, body, start=start))
+    await _all(writes)
+
+
+async def finalizers(api: client.Client, resource: resources.Resource) -> None:
+    async def remove(metadata: client.Object) -> None:
+        others = [name for name in metadata["finalizers"] if not held_jobs.is_ours(name)]
+        patch = {"metadata": {"resourceVersion": metadata["resourceVersion"], "finalizers": others}}
+        await api.patch(resource, metadata.get("namespace", ""), metadata["name"], patch)
+
+    listed = [body["metadata"] for body in await steps.listed(api, resource)]
+    await _all([remove(metadata) for metadata in listed if any(map(held_jobs.is_ours, metadata.get("finalizers", ())))])
+
+
+async def _job(api: client.Client, kind: Kind, job: client.Object, *, start: bool) -> None:
+    """One that stays suspended loses our gates too, so that its owner can resume it."""
+    where = kind.resource, job["metadata"]["namespace"], job["metadata"]["name"]
+    released = objects.copy(job)
+    with contextlib.suppress(objects.Unreadable):
+        for slot in kind.slots(released):
+            template = kind.stored(released, slot) or {}
+            for gate in held_jobs.our_gates(template):
+                templates.drop_gate(template, gate)
+                kind.store(released, slot, template)
+    unlock = kind.unlock_templates(job)
+    if unlock and released != job:
+        await api.patch(*where, unlock, subresource="status")
+    kind.set_suspended(released, not start)
+    if released != job:
+        await api.patch(*where, merge_patches.between(job, released) | {"metadata": {"uid": job["metadata"]["uid"]}})
+
+
+async def _pod(api: client.Client, pod: client.Object, *, start: bool) -> None:
+    metadata = pod["metadata"]
+    ours = [name for name in metadata.get("finalizers", ()) if held_jobs.is_ours(name)]
+    patch: client.Object = {"metadata": {"uid": metadata["uid"], "$deleteFromPrimitiveList/finalizers": ours}}
+    if start and held_jobs.our_gates(pod):
+        patch["spec"] = {"schedulingGates": [{"name": gate, "$patch": "delete"} for gate in held_jobs.our_gates(pod)]}
+    await api.request(
+        "PATCH",
+        resources.PODS.path(metadata["namespace"], metadata["name"]),
+        patch,
+        params={"fieldManager": client.FIELD_MANAGER},
+        content_type="application/strategic-merge-patch+json",
+    )
+
+
+async def _all(writes: Sequence[Awaitable[None]]) -> None:
+    """One that is refused holds up no other, and is raised at the end."""
+    turns = asyncio.Semaphore(_WRITES_AT_ONCE)
+
+    async def in_turn(write: Awaitable[None]) -> None:
+        async with turns:
+            with contextlib.suppress(errors.NotFound):
+                await write
+
+    for outcome in await asyncio.gather(*map(in_turn, writes), return_exceptions=True):
+        if outcome:
+            raise outcome
