@@ -45,7 +45,7 @@ async def run(
     for feed in running.feeds.values():
         _register_watch(running, feed)
     while True:
-        tasks = [*await framework.start(), asyncio.create_task(_until_a_kind_is_missed(running, framework))]
+        tasks = [*await framework.start(), asyncio.create_task(_find_missed_kinds(running, framework))]
         spawned()
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -56,16 +56,14 @@ async def run(
         await asyncio.sleep(RESPAWN_SECONDS)
 
 
-async def _until_a_kind_is_missed(running: runtime.Runtime, framework: of_kopf.Kopf) -> None:
-    """Kopf looks for new kinds once per CRD event, and an older answer can overwrite a newer one for good."""
+async def _find_missed_kinds(running: runtime.Runtime, framework: of_kopf.Kopf) -> None:
+    """Kopf looks for new kinds once per CRD event, and the API server may list a kind only a moment later."""
     while await framework.discovered.wait():
         framework.discovered.clear()
-        missed = list(running.feeds)
-        for _ in range(2):  # a kind whose CRD has only just come is not missed twice
-            await asyncio.sleep(DISCOVERY_SECONDS)
-            missed = [each for each in missed if not framework.watches(_kind(each)) and await _served(running, each)]
-        if missed:
-            raise LookupError(f"no watch was started for {', '.join(sorted(each.plural for each in missed))}")
+        await asyncio.sleep(DISCOVERY_SECONDS)
+        for resource in running.feeds:
+            if not framework.watches(_kind(resource)) and await _served(running, resource):
+                await framework.look_again(resource.group)
 
 
 async def _served(running: runtime.Runtime, resource: resources.Resource) -> bool:

@@ -1,4 +1,4 @@
-"""Kopf, with three of its steps replaced.
+"""Kopf, with four of its steps replaced.
 
 Kopf still discovers the kinds, keeps a watch on each, and serves the webhooks. What changes:
 
@@ -6,12 +6,13 @@ Kopf still discovers the kinds, keeps a watch on each, and serves the webhooks. 
 - An event goes straight to the kind's `on.event` handlers, in the order of the watch. There is no task, memory, logger,
   diff or patch for each object, so a handler gets only `event`, and has no filters.
 - A watch is read by our decoder, which is quicker, and which no depth of nesting stops.
+- It looks for new kinds one CRD event at a time, so that an older answer cannot overwrite a newer one.
 """
 
 import asyncio
 import logging
 import types
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
 from typing import Any
 
 import kopf
@@ -24,7 +25,8 @@ from sluiceway.kube.internals import checks
 USES = {
     "kopf._core.reactor.orchestration:spawn_missing_watchers": "queueing watcher",
     "kopf._core.reactor.queueing:watcher": "infinite_watch Bookmark settings resource namespace",
-    "kopf._core.reactor.observation:resource_observer": "scanning scan_resources _watching get_all_handlers selector",
+    "kopf._core.reactor.observation:resource_observer": "scanning scan_resources _watching selector queueing watcher",
+    "kopf._cogs.clients.scanning:scan_resources": "asyncio as_completed",
     "kopf._core.reactor.observation:process_discovered_resource_event": "scanning scan_resources",
     "kopf._cogs.clients.watching:continuous_watch": "fetching fetch_objs",
     "kopf._cogs.clients.fetching:fetch_objs": "get_url settings resource namespace logger",
@@ -51,6 +53,11 @@ class Kopf:
         self.discovered = asyncio.Event()  # set each time Kopf has looked for kinds
         self._registry, self._settings, self._on_list = registry, settings, on_list
         self._watchers: dict[Any, Kind] = {}  # by task
+        self._scans: set[asyncio.Task[Any]] = set()
+        self._one_scan_at_a_time = asyncio.Lock()
+        self._on_crd_event: Callable[..., Awaitable[None]] | None = None
+        vars(observation)["queueing"] = types.SimpleNamespace(watcher=self._watch_crds)
+        vars(scanning)["asyncio"] = types.SimpleNamespace(as_completed=self._scan_together)
         vars(orchestration)["queueing"] = types.SimpleNamespace(watcher=self._watch)
         vars(observation)["scanning"] = types.SimpleNamespace(scan_resources=self._discover)
         vars(watching)["fetching"] = types.SimpleNamespace(fetch_objs=self._list)
@@ -72,8 +79,15 @@ class Kopf:
 
     async def stop(self, tasks: list[asyncio.Task[Any]]) -> None:
         """Kopf can leave watchers running. They would pile up, fail on its closed session, or hang the exit."""
-        await _end(*self._watchers, *tasks)
-        await _end(*self._watchers)
+        await _end(*self._watchers, *self._scans, *tasks)
+        await _end(*self._watchers, *self._scans)
+        self._on_crd_event = None
+
+    async def look_again(self, group: str) -> None:
+        """For kinds in this group."""
+        async with self._one_scan_at_a_time:
+            if self._on_crd_event:
+                await self._on_crd_event(raw_event={"type": "MODIFIED", "object": {"spec": {"group": group}}})
 
     def watches(self, kind: Kind) -> bool:
         return kind in self._watchers.values()
@@ -89,6 +103,26 @@ class Kopf:
                         await handler(event=event)
         finally:
             del self._watchers[asyncio.current_task()]
+
+    async def _watch_crds(
+        self, *, settings: kopf.OperatorSettings, resource: kopf.Resource, processor: Any, **_: Any
+    ) -> None:
+        self._on_crd_event = processor
+        handlers = (*self._registry._watching.get_all_handlers(), *self._registry._webhooks.get_all_handlers())
+        groups = {handler.selector.group for handler in handlers if handler.selector}
+        async for event in watching.infinite_watch(settings=settings, resource=resource, namespace=None):
+            if not isinstance(event, watching.Bookmark) and str(event["type"]) != "BOOKMARK":
+                group = event["object"]["spec"]["group"]
+                if group in groups:
+                    await self.look_again(group)
+
+    def _scan_together(self, requests: Iterable[Coroutine[Any, Any, Any]]) -> Iterator[Awaitable[Any]]:
+        """Kopf would leave these running when it stops, to wait for a login that never comes."""
+        tasks = [asyncio.create_task(request) for request in requests]
+        for task in tasks:
+            self._scans.add(task)
+            task.add_done_callback(self._scans.discard)
+        return asyncio.as_completed(tasks)
 
     async def _list(
         self, *, settings: kopf.OperatorSettings, resource: kopf.Resource, logger: logging.Logger, **_: Any
