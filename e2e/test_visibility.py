@@ -137,6 +137,11 @@ def test_positions_are_served_as_kueue_serves_them(cluster, user):
     assert status_of(user, CLUSTER_QUEUE) == status_of(user, LOCAL_QUEUE.replace("team", "secret")) == 403
 
 
+@pytest.mark.parametrize(("subject", "field"), [("explanations.items.workload", "cause"), ("reports", "notes")])
+def test_kubectl_explains_the_answers(cluster, release, subject, field):
+    wait_for(lambda: field in cluster.api.kubectl("explain", subject).stdout)
+
+
 def test_discovery_and_the_deletion_of_namespaces_are_undisturbed(cluster, release, user):
     cluster.api.create(manifests.namespace("doomed"))
     cluster.api.delete("Namespace", "doomed")
