@@ -259,3 +259,13 @@ def test_a_job_without_managed_by_is_rejected_with_the_remedy():
     del scene.job["spec"]["managedBy"]
     state = msgspec.to_builtins(scene.on_manager().state)
     assert state["state"] == "Rejected" and "create it again" in state["message"]
+
+
+def test_a_job_whose_managed_by_the_api_server_dropped_is_told_of_the_feature_gate():
+    scene = Scene()
+    del scene.job["spec"]["managedBy"]
+    builders.JOB.leave_to_a_worker(scene.job)
+    assert scene.on_manager().state.state != "Rejected"
+    del scene.job["spec"]["managedBy"]
+    state = scene.on_manager().state
+    assert state.state == "Rejected" and "JobManagedBy" in state.message and "create it again" not in state.message

@@ -143,6 +143,14 @@ class Suspendable(Adapter):
 class Job(Suspendable):
     """The API server lets no counter of a Job fall and no verdict be withdrawn, though a new worker starts afresh."""
 
+    def objection(self) -> str:
+        if any(map(batch.lost_managed_by, self.by_name.values())):
+            return (
+                "this cluster's API server drops a Job's spec.managedBy. Turn on the feature gate JobManagedBy for "
+                "kube-apiserver and kube-controller-manager, or upgrade to Kubernetes 1.32, where it is on"
+            )
+        return super().objection()
+
     def _prepare(self, remote: Object, workload: records.Workload) -> None:
         super()._prepare(remote, workload)
         spec = remote["spec"]

@@ -7,6 +7,8 @@ from sluiceway.jobs import keys, objects, started_pods, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object, Unreadable
 
+_HAD_MANAGED_BY = "sluiceway.dev/had-managed-by"
+
 
 class Job(kind.Kind):
     controller_labels = (
@@ -40,6 +42,10 @@ class Job(kind.Kind):
         resized = old["spec"].get("parallelism") != new["spec"].get("parallelism")
         if resized and keys.MIN_PARALLELISM in objects.annotations(old) and not self.suspended(old):
             raise Unreadable(f"spec.parallelism cannot change while a Job with {keys.MIN_PARALLELISM} is running")
+
+    def leave_to_a_worker(self, job: Object) -> None:
+        super().leave_to_a_worker(job)
+        objects.set_annotation(job, _HAD_MANAGED_BY, "true" if self.runs_on_a_worker(job) else None)
 
     def acknowledges_stop(self, job: Object) -> bool:
         return objects.condition(job, "Suspended") is not None
@@ -79,6 +85,11 @@ class Job(kind.Kind):
 
     def unlock_templates(self, job: Object) -> Object | None:
         return {"status": {"startTime": None}} if objects.get(job, ("status", "startTime")) else None
+
+
+def lost_managed_by(job: Object) -> bool:
+    """Whether the API server dropped the field after the webhook had set it, as it does without its feature gate."""
+    return _HAD_MANAGED_BY in objects.annotations(job) and "managedBy" not in job["spec"]
 
 
 def _indexed(job: Object) -> bool:
