@@ -1,16 +1,18 @@
 """Quota holds for the Pods that really run. The operator is installed by the chart, and has only the chart's RBAC."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from e2e import job_kinds
-from e2e.support import deployed, manifests
+from e2e.support import deployed, injector, manifests, racks
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import (
     NODE_LABELS,
     PREFIX,
     Queue,
+    drain,
     gated,
     running_pods,
     wait_for_running_pods,
@@ -20,6 +22,7 @@ from e2e.support.queueing import (
 )
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import names, quantity, times
+from sluiceway.jobs import keys
 from sluiceway.sandbox import nodes, pods
 
 FRAMEWORKS = ["batch/job", "pod", "statefulset", "ray.io/rayjob", "kubeflow.org/pytorchjob"]
@@ -66,6 +69,32 @@ def stranded(cluster, release):
     return queue
 
 
+@pytest.fixture(scope="module", autouse=True)
+def drained_on_a_dead_node(cluster, release):
+    """The client of a Job whose Pod was evicted from a dead node. The other tests run while its time passes."""
+    api = cluster.api.within("drained")
+    api.create_all(manifests.namespace("drained"), nodes.node("dying", {"dying": "true"}))
+    api.kubectl("taint", "node", "dying", "dying:NoSchedule")
+    Queue(api, lambda name: f"drained-{name}", cpu=1)
+    there = {"nodeSelector": {"dying": "true"}, "tolerations": [{"key": "dying", "operator": "Exists"}]}
+    template = manifests.pod_template(terminationGracePeriodSeconds=1, **there)
+    api.create(manifests.job("a", "q", template=template, backoffLimit=1))
+    wait_for_running_pods(api, 1)
+    api.kubectl("taint", "node", "dying", f"{nodes.UNREACHABLE}:NoSchedule")
+    wait_for(lambda: not holds(api.get("Node", "dying"), "Ready"))
+    drain(api, api.list("Pod")[0]["metadata"]["name"])
+    api.create(
+        nodes.node("spare", {"dying": "true"}) | {"spec": {"taints": [{"key": "dying", "effect": "NoSchedule"}]}}
+    )
+    return api
+
+
+@pytest.fixture
+def injecting(cluster, api):
+    with injector.running(cluster.plane, api):
+        yield
+
+
 class History:
     """The namespace's Pods in the order in which the API server stored their changes."""
 
@@ -82,8 +111,10 @@ class History:
             if queue := pod["metadata"].get("labels", {}).get(PREFIX + "local-queue-name"):
                 unbound = "deletionTimestamp" in pod["metadata"] and "nodeName" not in pod["spec"]
                 over = kind == "DELETED" or unbound or pod["status"]["phase"] in ("Succeeded", "Failed")
-                cpus = quantity.nanos(pod["spec"]["containers"][0]["resources"]["requests"]["cpu"]) / quantity.NANO
-                now.setdefault(queue, {})[pod["metadata"]["uid"]] = 0 if over else cpus
+                sizes = [container["resources"]["requests"]["cpu"] for container in pod["spec"]["containers"]]
+                cpus = sum(map(quantity.nanos, sizes)) / quantity.NANO
+                waits = pod["spec"].get("schedulingGates")
+                now.setdefault(queue, {})[pod["metadata"]["uid"]] = 0 if over or waits else cpus
                 most[queue] = max(most.get(queue, 0), sum(now[queue].values()))
         return most
 
@@ -94,6 +125,24 @@ def slow_job(name, queue, count, seconds, **fields):
 
 def wait_for_pods_of(api, job, count):
     wait_for_running_pods(api, count, f"job-name={job}")
+
+
+def job_with_sidecars(name, queue="q", count=1, **fields):
+    template = manifests.pod_template()
+    template["metadata"]["labels"] = dict(injector.LABELS)
+    return manifests.job(name, queue, count=count, template=template, **fields)
+
+
+def held(api):
+    return [pod for pod in api.list("Pod") if {"name": keys.QUOTA_GATE} in pod["spec"].get("schedulingGates", [])]
+
+
+def let_stop(api, pod):
+    api.patch("Pod", pod["metadata"]["name"], {"metadata": {"annotations": {pods.STOP_SECONDS: "0"}}})
+
+
+def written_by_the_operator(pod):
+    return any(entry["manager"] == names.FIELD_MANAGER for entry in pod["metadata"]["managedFields"])
 
 
 def pod_like(template, name, owner):
@@ -314,6 +363,7 @@ def test_pods_that_are_larger_than_their_template_are_charged_and_if_need_be_evi
     worker["spec"]["containers"].append({"name": "injected", "image": "proxy", "resources": {"requests": {"cpu": "1"}}})
     api.create(worker)
     wait_for_equal(lambda: condition(workload_of(api, "a"), "Evicted")["reason"], "PodsOutgrewQuota")
+    assert len(held(api)) == 1
     queue.wait_for_usage(5)
     assert "more than their templates" in wait_for(
         lambda: warnings_about(api, workload_of(api, "a")["metadata"]["name"])
@@ -325,6 +375,111 @@ def test_pods_that_are_larger_than_their_template_are_charged_and_if_need_be_evi
     queue.set_quota(5)
     wait_for(lambda: not job_kinds.suspended(api.get("PyTorchJob", "a")))
     queue.wait_for_usage(5)
+
+
+def test_the_replacements_of_drained_pods_start_as_their_predecessors_stop(api, unique):
+    Queue(api, unique, cpu=4)
+    history = History(api)
+    job = slow_job("a", "q", 4, seconds="never", completionMode="Indexed", backoffLimitPerIndex=1, backoffLimit=9)
+    job["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] = 600
+    api.create(job)
+    wait_for_running_pods(api, 4)
+    first = api.list("Pod")
+    assert not any(map(written_by_the_operator, first))
+
+    for pod in first:
+        drain(api, pod["metadata"]["name"])
+    wait_for_equal(lambda: len(held(api)), 4)
+    with pytest.raises(ApiError, match="once the job has quota for this Pod"):
+        api.patch("Pod", held(api)[0]["metadata"]["name"], {"spec": {"schedulingGates": None}})
+    for stopped, pod in enumerate(first, 1):
+        let_stop(api, pod)
+        wait_for_running_pods(api, stopped)
+    assert history.most_cpus() == {"q": 4}
+
+
+def test_a_controller_that_makes_more_pods_than_were_admitted_starts_no_more(api, unique):
+    Queue(api, unique, cpu=10)
+    history = History(api)
+    job = started(api, "PyTorchJob")
+    workers = job["spec"]["pytorchReplicaSpecs"]["Worker"]
+    made = [pod_like(workers["template"], f"worker-{number}", job) for number in range(6)]
+    with ThreadPoolExecutor(len(made)) as threads:
+        list(threads.map(api.create, made))
+    wait_for_running_pods(api, 2)
+
+    pinned = pod_like(workers["template"], "pinned", job)
+    pinned["spec"] = pinned["spec"] | {"nodeName": nodes.FIRST_NODES[0]}
+    api.create(pinned)
+    for pod in [*held(api), running_pods(api)[0]]:
+        if pod["metadata"]["name"] != "pinned":
+            api.delete("Pod", pod["metadata"]["name"])
+    wait_for_equal(lambda: api.get("Pod", "pinned")["spec"]["nodeName"], nodes.FIRST_NODES[0])
+    assert history.most_cpus() == {"q": 2}
+
+
+def test_the_pods_of_an_unqueued_copy_of_a_running_job_are_left_alone(api, unique):
+    Queue(api, unique, cpu=1)
+    api.create(manifests.job("original", "q"))
+    wait_for_running_pods(api, 1)
+    template = api.get("Job", "original")["spec"]["template"]
+    labels = template["metadata"]["labels"]
+    template["metadata"]["labels"] = {key: value for key, value in labels.items() if key.startswith(PREFIX)}
+    api.create(manifests.job("copy", None, template=template))
+    wait_for_pods_of(api, "copy", 1)
+
+
+def test_pods_with_an_injected_sidecar_start_only_within_quota(api, unique, injecting):
+    queue, history = Queue(api, unique, cpu=8), History(api)
+    api.create_all(*(job_with_sidecars(f"job-{number}") for number in range(8)))
+    wait_for_running_pods(api, 4)
+    wait_for_equal(lambda: sum(holds(workload, "QuotaReserved") for workload in api.list("Workload")), 4)
+    queue.wait_for_usage(8)
+    assert history.most_cpus() == {"q": 8}
+
+
+def test_a_job_with_room_for_its_sidecars_runs_on_its_first_admission(api, unique, injecting):
+    queue = Queue(api, unique, cpu=4)
+    api.create(job_with_sidecars("a", count=2))
+    wait_for_running_pods(api, 2)
+    queue.wait_for_usage(4)
+    assert not condition(workload_of(api, "a"), "Evicted")
+
+
+def test_an_elastic_jobs_sidecars_are_charged_before_its_pods_pass(api, unique, injecting):
+    queue, history = Queue(api, unique, cpu=3), History(api)
+    job = job_with_sidecars("a", count=2)
+    job["metadata"]["annotations"] = {names.ELASTIC_JOB: "true"}
+    api.create(job)
+    wait_for_equal(lambda: condition(workload_of(api, "a"), "Evicted")["reason"], "PodsOutgrewQuota")
+    queue.wait_for_usage(0)
+    assert history.most_cpus() == {"q": 0}
+    queue.set_quota(4)
+    wait_for_running_pods(api, 2)
+
+
+def test_a_placed_job_with_sidecars_is_placed_again_at_its_real_size(api, unique, injecting):
+    pool = {"pool": unique("pool")}
+    api.create_all(
+        *(racks.node(unique(host), {racks.RACK: "a", **pool}, {"cpu": 2}) for host in ("a1", "a2")),
+        racks.topology(unique("racks")),
+        manifests.flavor(unique("racked"), nodeLabels=pool, topologyName=unique("racks")),
+        manifests.cluster_queue(unique("racked"), {unique("racked"): {"cpu": 100}}),
+        manifests.local_queue("q", unique("racked")),
+        job_with_sidecars("a", count=2),
+    )
+    wait_for_running_pods(api, 2)
+    assert {pod["spec"]["nodeName"] for pod in running_pods(api)} == {unique("a1"), unique("a2")}
+    assert not api.list("v1/Event", fieldSelector="reason=FailedScheduling")
+
+
+def test_a_dead_node_holds_up_a_replacement_only_until_30_s_after_the_grace_period(drained_on_a_dead_node):
+    api = drained_on_a_dead_node
+    (replacement,) = wait_for(lambda: running_pods(api), timeout=120)
+    (left,) = [pod for pod in api.list("Pod") if "deletionTimestamp" in pod["metadata"]]
+    assert left["status"]["phase"] == "Running"
+    started_at = times.seconds(replacement["status"]["startTime"])
+    assert started_at >= times.seconds(left["metadata"]["deletionTimestamp"]) + 30
 
 
 def test_a_pod_on_a_dead_node_holds_quota_until_30_s_after_its_grace_period(stranded):

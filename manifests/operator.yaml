@@ -466,11 +466,14 @@ webhooks:
   matchConditions:
   - {expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
-      || object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') != oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/elastic-job'') || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({}))', name: matters}
+      || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))',
+    name: matters}
   - {expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()',
     name: not-the-operator}
   name: started-pods.sluiceway.dev
@@ -487,6 +490,34 @@ webhooks:
     apiVersions: [v1]
     operations: [UPDATE]
     resources: [pods, pods/resize]
+    scope: Namespaced
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions: [v1]
+  clientConfig:
+    service: {name: sluiceway, namespace: sluiceway-system, path: /new-pod, port: 9443}
+  failurePolicy: Fail
+  matchConditions:
+  - {expression: '!object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name ==
+      ''kueue.x-k8s.io/topology'')', name: matters}
+  - {expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()',
+    name: not-the-operator}
+  name: new-pods.sluiceway.dev
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: [kube-system, sluiceway-system]
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  reinvocationPolicy: IfNeeded
+  rules:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    operations: [CREATE]
+    resources: [pods]
     scope: Namespaced
   sideEffects: None
   timeoutSeconds: 10

@@ -77,3 +77,9 @@ def wait_for_running_pods(api, count, selector=""):
 def warnings_about(api, name):
     events = api.list("v1/Event", fieldSelector=f"involvedObject.name={name},type=Warning")
     return " ".join(event["message"] for event in events)
+
+
+def drain(api, pod_name):
+    """Evict the Pod as `kubectl drain` does."""
+    eviction = {"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": pod_name}}
+    api.request("POST", f"{api.path('Pod', pod_name)}/eviction", json=eviction)

@@ -5,7 +5,7 @@ import pytest
 from sluiceway.api import names
 from sluiceway.core.inputs import job_report
 from tests.core import driver
-from tests.core.builders import owned, queue, workload
+from tests.core.builders import owned, policy, queue, workload
 from tests.insight import scenes
 
 
@@ -16,6 +16,11 @@ def edit_metadata(world, name, **fields):
 
 def see_pods(world, requests):
     edit_metadata(world, "w", annotations={names.POD_REQUESTS: requests})
+
+
+def report(world, **fields):
+    world.manager.report(world.workload("w")["metadata"]["uid"], job_report.JobReport(**fields))
+    world.settle()
 
 
 def two_pods_running(quotas):
@@ -61,6 +66,36 @@ def test_a_job_that_has_run_for_long_is_charged_and_not_evicted():
     see_pods(world, '{"main": {"cpu": "8"}}')
     world.apply(workload("next", "q", 1))
     assert world.running() == {"w"}
+
+
+def test_a_job_that_has_run_for_long_is_evicted_once_its_larger_pods_have_waited_five_minutes_for_room():
+    world = two_pods_running({"cpu": 3})
+    world.wait(600)
+    see_pods(world, '{"main": {"cpu": "2"}}')
+    report(world, larger_pods_wait_since=world.now)
+    world.wait(299)
+    assert not driver.holds(world.workload("w"), "Evicted")
+    world.wait(2)
+    assert driver.holds(world.workload("w"), "Evicted")["reason"] == "PodsOutgrewQuota"
+
+
+def test_a_job_whose_larger_pods_had_room_is_not_evicted_for_the_growth_of_another():
+    world = two_pods_running({"cpu": 4})
+    world.apply(owned(workload("other", "q", 1)))
+    world.stubborn.add("other")
+    see_pods(world, '{"main": {"cpu": "1500m"}}')
+    report(world, larger_pods_started=True)
+    edit_metadata(world, "other", annotations={names.POD_REQUESTS: '{"main": {"cpu": "2"}}'})
+    report(world, larger_pods_started=True, ready=True)
+    assert [name for name in ("w", "other") if driver.holds(world.workload(name), "Evicted")] == ["other"]
+
+
+@pytest.mark.parametrize(("limit", "evicted"), [(3, False), (2, True)])
+def test_larger_pods_are_held_to_the_limits_of_a_queue_policy(limit, evicted):
+    world = two_pods_running({"cpu": 100})
+    world.apply(policy("q", limits={"perLocalQueue": {"resources": {"cpu": limit}}}))
+    see_pods(world, '{"main": {"cpu": "1500m"}}')
+    assert bool(driver.holds(world.workload("w"), "Evicted")) == evicted
 
 
 @pytest.mark.parametrize("garbage", ["", "[]", "{", '{"main": {"cpu": "many"}}', '{"main": {"cpu": "-1"}}'])

@@ -74,6 +74,9 @@ class Cluster:
     doubtful: set = field(default_factory=set)
     node_labels: dict = field(default_factory=lambda: {"tier": "spot"})
     default_class: str = ""
+    has_room: bool = True
+    on_their_way: int = 0
+    dead_nodes: set = field(default_factory=set)
     pods: pod_index.PodIndex = field(default_factory=pod_index.PodIndex)
     run: plans.Run = field(default_factory=plans.Run)
     failed: set = field(default_factory=set)
@@ -141,6 +144,15 @@ class Cluster:
 
     def charge_for(self, shape, cluster_queue):
         return {"cpu": sum(quantity.amount("cpu", each.resources.requests["cpu"]) for each in shape.needs.containers)}
+
+    def has_room_as_charged(self, workload):
+        return self.has_room
+
+    def pods_on_their_way(self, workload, pod_set):
+        return self.on_their_way
+
+    def is_on_a_dead_node(self, pod):
+        return pod.node in self.dead_nodes
 
     def manages(self, namespace):
         return namespace == "ns"

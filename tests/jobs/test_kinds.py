@@ -128,6 +128,7 @@ def test_rules_follow_the_enabled_kinds():
     assert {each["name"]: [rule["resources"][0] for rule in each["rules"]] for each in webhooks["webhooks"]} == {
         "jobs.sluiceway.dev": ["jobs", "runs"],
         "started-pods.sluiceway.dev": ["pods"],
+        "new-pods.sluiceway.dev": ["pods"],
         "scale.sluiceway.dev": ["runs/scale"],
         "default-queue.sluiceway.dev": ["jobs", "runs"],
     }
@@ -142,7 +143,7 @@ def test_only_pods_with_our_labels_are_intercepted(without_queue_name):
     (webhooks,) = registration.webhook_configurations(chosen, lambda path: {"url": path})
     for_pods = [each for each in webhooks["webhooks"] if any("pods" in rule["resources"] for rule in each["rules"])]
     assert all(each["objectSelector"]["matchExpressions"][0]["operator"] in ("In", "Exists") for each in for_pods)
-    assert len(for_pods) == 5
+    assert len(for_pods) == 6
 
 
 def test_workload_names():

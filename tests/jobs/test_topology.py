@@ -264,6 +264,18 @@ def test_a_replacement_waits_for_the_pod_that_it_replaces():
     assert pods.ungate() == {"again": "a"}
 
 
+@pytest.mark.parametrize(("dead_nodes", "at_once"), [(set(), {}), ({"a"}, {"again": "spare"})])
+def test_a_replacement_on_another_node_waits_for_its_predecessor_unless_that_ones_node_is_dead(dead_nodes, at_once):
+    pods = pods_of_a_job([0], a=1)
+    pods.ungate()
+    pods.edit("p0", {"metadata": {"deletionTimestamp": "2100-01-01T00:00:00Z"}, "spec": {"nodeName": "a"}})
+    place(pods.cluster, spare=1).dead_nodes = dead_nodes
+    pods.add("again", {INDEX: 0})
+    assert pods.ungate() == at_once
+    pods.cluster.end_pod("p0")
+    assert at_once | pods.ungate() == {"again": "spare"}
+
+
 def test_a_pod_keeps_its_leaf_while_a_write_may_still_land():
     pods = pods_of_a_job([None], a=1, b=1)
     (lost,) = pods.plan().writes

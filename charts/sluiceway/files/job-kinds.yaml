@@ -39,6 +39,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -101,6 +107,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pods, pods/resize]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
   deployment:
     operator:
@@ -168,6 +180,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pods, pods/resize]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [apps]
@@ -251,6 +269,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -307,6 +331,12 @@ builtIn:
       apiVersions: [v1alpha2]
       resources: [jobsets/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
@@ -371,6 +401,12 @@ builtIn:
       resources: [rayjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -425,6 +461,12 @@ builtIn:
       resources: [rayclusters/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -476,6 +518,12 @@ builtIn:
       resources: [mpijobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v2beta1]
@@ -523,6 +571,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pytorchjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
@@ -572,6 +626,12 @@ builtIn:
       resources: [tfjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -619,6 +679,12 @@ builtIn:
       apiVersions: [v1]
       resources: [xgboostjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
@@ -668,6 +734,12 @@ builtIn:
       resources: [paddlejobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -715,6 +787,12 @@ builtIn:
       apiVersions: [v1]
       resources: [jaxjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [kubeflow.org]
@@ -798,6 +876,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [leaderworkerset.x-k8s.io]
       apiVersions: [v1]
@@ -855,6 +939,12 @@ builtIn:
       resources: [rayservices/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -902,6 +992,12 @@ builtIn:
       apiVersions: [v1beta2]
       resources: [sparkapplications/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
       scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [sparkoperator.k8s.io]
@@ -995,6 +1091,12 @@ builtIn:
       resources: [trainjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: [v1alpha2]
@@ -1048,6 +1150,12 @@ builtIn:
       resources: [appwrappers/scale]
       operations: [UPDATE]
       scope: Namespaced
+    new-pods.sluiceway.dev:
+    - apiGroups: ['']
+      apiVersions: [v1]
+      resources: [pods]
+      operations: [CREATE]
+      scope: Namespaced
     default-queue.sluiceway.dev:
     - apiGroups: [workload.codeflare.dev]
       apiVersions: [v1beta2]
@@ -1095,6 +1203,12 @@ own:
     apiVersions: [own-version]
     resources: [own-plural/scale]
     operations: [UPDATE]
+    scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
     scope: Namespaced
   default-queue.sluiceway.dev:
   - apiGroups: [own-group]
@@ -1165,6 +1279,12 @@ unlabelledPods:
     resources: [pods]
     operations: [CREATE]
     scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
+    scope: Namespaced
 devices:
   operator:
   - apiGroups: [authorization.k8s.io]
@@ -1195,6 +1315,12 @@ devices:
   - apiGroups: [resource.k8s.io]
     apiVersions: [v1]
     resources: [resourceclaimtemplates]
+    operations: [CREATE]
+    scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
     operations: [CREATE]
     scope: Namespaced
 usage:
@@ -1230,6 +1356,12 @@ usage:
   - apiGroups: [batch]
     apiVersions: [v1]
     resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
     operations: [CREATE]
     scope: Namespaced
 owner:
@@ -1278,6 +1410,12 @@ owner:
   - apiGroups: [own-group]
     apiVersions: [own-version]
     resources: [own-plural]
+    operations: [CREATE]
+    scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
     operations: [CREATE]
     scope: Namespaced
 known:

@@ -109,11 +109,13 @@ labelledJobs:
   matchConditions:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
-      || object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') != oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/elastic-job'') || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({}))'}
+      || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: resumed-jobs.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -206,6 +208,22 @@ labelledJobs:
   matchConditions:
   - {name: matters, expression: '!(''system:nodes'' in request.userInfo.?groups.orValue([]))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: new-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /new-pod}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: '!object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/topology'')'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+  reinvocationPolicy: IfNeeded
 - name: default-queue.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -325,11 +343,13 @@ everyJob:
   matchConditions:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
-      || object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') != oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/elastic-job'') || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({}))'}
+      || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
+      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: resumed-jobs.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -422,6 +442,22 @@ everyJob:
   matchConditions:
   - {name: matters, expression: '!(''system:nodes'' in request.userInfo.?groups.orValue([]))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: new-pods.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /new-pod}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: '!object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/topology'')'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+  reinvocationPolicy: IfNeeded
 standby:
   name: probe.sluiceway.dev
   admissionReviewVersions: [v1]

@@ -30,6 +30,9 @@ class Run:
     written: dict[str, str] = field(default_factory=dict)
     """By UID, the version of a Pod that the ungater has patched, since the watch may still show it."""
     warned: str = ""
+    size_with_room: Mapping[str, Mapping[str, int]] | None = None
+    """By pod set, the real size of larger Pods for which there was found to be room."""
+    without_room_since: float = 0.0
 
     def is_written(self, pod: Object) -> bool:
         return bool(self.written.get(pod["metadata"]["uid"]) == pod["metadata"]["resourceVersion"])
@@ -56,6 +59,15 @@ class Cluster(Protocol):
 
     def charge_for(self, shape: pods.Shape, cluster_queue: str) -> Mapping[str, int]:
         """What a Pod takes of the resources that the queue covers, leaving out the defaults it has yet to get."""
+
+    def has_room_as_charged(self, workload: records.Workload) -> bool:
+        """Whether what it is charged for larger Pods is within quota and limits."""
+
+    def pods_on_their_way(self, workload: records.Workload, pod_set: str) -> int:
+        """Those that the webhook has let through, and `pods_of` does not have yet."""
+
+    def is_on_a_dead_node(self, pod: started_pods.Pod) -> bool:
+        """Known only while a Topology is in use."""
 
     def manages(self, namespace: str) -> bool: ...
     def flavor(self, name: str) -> tuple[Mapping[str, str], Sequence[object]] | None:

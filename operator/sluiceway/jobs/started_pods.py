@@ -44,6 +44,10 @@ class Pod(msgspec.Struct, frozen=True, gc=False):
     """What the ungater patches, of such a Pod that has no node yet and is not being deleted."""
     gated: Object | None = None
     """What is patched to let it pass, of a Pod behind an elastic job's gate."""
+    held: Object | None = None
+    """The same, of a Pod behind the quota gate."""
+    node: str = ""
+    """Only of a Pod that is being deleted."""
     first_slice: str = ""
     """Kueue may have started an elastic job on a later slice, which `workload` then names."""
 
@@ -72,6 +76,8 @@ def read(body: Object) -> Pod | None:
         overdue_at=overdue_at(body),
         resources=pods.read(_resources(spec)),
         gated=_patched_parts(body) if templates.has_gate(body, keys.ELASTIC_GATE) else None,
+        held=_patched_parts(body) if templates.has_gate(body, keys.QUOTA_GATE) else None,
+        node=spec.get("nodeName", "") if objects.deleting(body) else "",
         first_slice=sys.intern(objects.annotations(body).get(names.SLICE_NAME, "")),
         marks=ranks.marks(body) if placed else None,
         unbound=_patched_parts(body) if placed and not (spec.get("nodeName") or objects.deleting(body)) else None,

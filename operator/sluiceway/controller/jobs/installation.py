@@ -7,6 +7,7 @@ from sluiceway.controller.jobs import (
     ancestry,
     child_webhooks,
     growth_webhooks,
+    new_pod_webhook,
     pod_watch,
     reconciler,
     store,
@@ -37,6 +38,6 @@ def install(running: runtime.Runtime, unfenced: client.Client, known: store.Stor
     child_webhooks.register(family, unfenced, running.registry)
     if running.config.device_mappings:
         template_webhook.register(running.manager, running.registry)
-    return pod_watch.PodWatch(
-        running, unfenced, cluster.pods, jobs.pods_changed, ungater.Ungater(running, cluster).pods_changed
-    )
+    new_pod_webhook.NewPodWebhook(cluster, unfenced).register(running.registry)
+    placed = ungater.Ungater(running, cluster)
+    return pod_watch.PodWatch(running, unfenced, cluster.pods, cluster.arrivals, jobs.pods_changed, placed.pods_changed)

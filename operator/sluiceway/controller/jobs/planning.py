@@ -9,6 +9,7 @@ from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership, pod_group, replica_groups, single_pod, stateful_set, suspendable
 from sluiceway.jobs.planners.elastic import planner as elastic
+from sluiceway.jobs.pods import larger_pods, quota_gate
 
 
 class Planning:
@@ -27,15 +28,24 @@ class Planning:
             counts = await elastic_reads.live_counts(api, kind, body)
             if body != self._store.get(unit.identity):
                 return plans.Plan()  # the change has called for another look
-        first = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
+        first = await self._whole_plan(unit, body, ancestor, counts)
         if not (first.absent or self._unknown_children(first)):
             return first
         await self._look_up_children(first)
         if not await self._pods_are_absent(first):
             return None
-        plan = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
+        plan = await self._whole_plan(unit, body, ancestor, counts)
         checked = plan.absent.keys() <= first.absent.keys() and not self._unknown_children(plan)
         return plan if checked and body == self._store.get(unit.identity) else None
+
+    async def _whole_plan(self, unit: Unit, body: Object | None, ancestor: str, counts: dict[str, int]) -> plans.Plan:
+        """The planner's, and what is done for the new Pods of any kind."""
+        plan = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
+        for workload in filter(None, map(self._cluster.with_uid, list(plan.reports))):
+            larger_pods.charge(self._cluster, plan, workload)
+            quota_gate.let_pass(self._cluster, plan, workload)
+            plan.reports[workload.uid] = larger_pods.reported(self._cluster, workload, plan.reports[workload.uid])
+        return plan
 
     async def _pods_are_absent(self, plan: plans.Plan) -> bool:
         for workload, selector in plan.absent.values():

@@ -25,6 +25,7 @@ def _key(workload: records.Workload) -> Key:
 class PodIndex:
     def __init__(self, starts_sent: dict[str, str] | None = None) -> None:
         self._starts_sent = {} if starts_sent is None else starts_sent
+        self.listed = False
         self.by_uid: dict[str, started_pods.Pod] = {}
         self._by_key: dict[Key, dict[str, started_pods.Pod]] = {}
         self._parents: dict[Key, dict[str, started_pods.Owner | None]] = {}
@@ -34,7 +35,7 @@ class PodIndex:
         old = self.by_uid.get(uid)
         if old == pod:
             return set()
-        if old and old.gated:
+        if old and (old.gated or old.held):
             self._starts_sent.pop(uid, None)  # that was for the version before
         before, after = keys_of(old), keys_of(pod)
         if pod:
@@ -51,8 +52,9 @@ class PodIndex:
 
     def note_passed(self, uid: str) -> None:
         """Its gate was taken off at the version that the watch had brought, so no later event shows it gated."""
-        if (pod := self.by_uid.get(uid)) and pod.gated:
-            self.put(uid, msgspec.structs.replace(pod, gated=None))
+        pod = self.by_uid.get(uid)
+        if pod and (pod.gated or pod.held):  # it has one of these gates at most
+            self.put(uid, msgspec.structs.replace(pod, gated=None, held=None))
 
     def all_keys(self) -> Iterable[Key]:
         return self._by_key.keys()
@@ -66,20 +68,19 @@ class PodIndex:
         return self.among(found.values(), workload)
 
     def among(self, pods: Iterable[started_pods.Pod], workload: records.Workload) -> list[started_pods.Pod]:
+        own_keys = _key(workload), plans.job_uid(workload)
+        marked = [pod for pod in pods if not keys_of(pod).isdisjoint(own_keys)]
+        copies = {owner for owner in {pod.owner for pod in marked} if self.is_of_a_copy(workload, owner)}
+        return [pod for pod in marked if pod.owner not in copies] if copies else marked
+
+    def is_of_a_copy(self, workload: records.Workload, owner: started_pods.Owner | None) -> bool:
         """A copy of a started job carries the marks of the original, and its Pods are not the original's."""
-        key, job = _key(workload), plans.job_uid(workload)
-        parents = self._parents.get(key, {})
-        kinds = {owner.kind.lower() for owner in workload.owners} or {workload.name.partition("-")[0]}
-
-        def of_a_copy(owner: started_pods.Owner | None) -> bool:
-            return owner is not None and owner.uid != job and owner.kind.lower() in kinds
-
-        return [
-            pod
-            for pod in pods
-            if not keys_of(pod).isdisjoint((key, job))
-            and not (pod.owner and (of_a_copy(pod.owner) or of_a_copy(parents.get(pod.owner.uid))))
-        ]
+        if owner is None:
+            return False
+        job = plans.job_uid(workload)
+        kinds = {named.kind.lower() for named in workload.owners} or {workload.name.partition("-")[0]}
+        parent = self._parents.get(_key(workload), {}).get(owner.uid)
+        return any(above and above.uid != job and above.kind.lower() in kinds for above in (owner, parent))
 
     def knows_parent(self, workload: records.Workload, child_uid: str) -> bool:
         return child_uid in self._parents.get(_key(workload), ())

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 from sluiceway.api import resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import pod_index
+from sluiceway.controller.jobs import arrivals, pod_index
 from sluiceway.controller.watch import list_watch
-from sluiceway.jobs import keys, started_pods
+from sluiceway.jobs import keys, objects, started_pods
 from sluiceway.jobs.objects import Object
 from sluiceway.kube import client, errors
 
@@ -21,9 +21,14 @@ class PodWatch:
         running: runtime.Runtime,
         api: client.Client,
         index: pod_index.PodIndex,
+        expected: arrivals.Arrivals,
         *listeners: Callable[[Iterable[pod_index.Key]], None],
     ) -> None:
-        self._runtime, self._api, self._index, self._listeners = running, api, index, listeners
+        self._runtime = running
+        self._api = api
+        self._index = index
+        self._expected = expected
+        self._listeners = listeners
 
     async def run(self) -> None:
         """Until cancelled. Raises SetupError if the operator may not read Pods."""
@@ -32,11 +37,14 @@ class PodWatch:
         await list_watch.ListWatch(self._api, resources.PODS, selectors, self._put).run(self._listed, self._failed)
 
     def _put(self, uid: str, body: Object | None) -> None:
+        if body:
+            self._expected.settle(objects.annotations(body).get(keys.TICKET, ""))
         if changed := self._index.put(uid, None if body is None else started_pods.read(body)):
             for listener in self._listeners:
                 listener(changed)
 
     def _listed(self) -> None:
+        self._index.listed = True
         self._runtime.obstacles.pop(_OBSTACLE, None)
         self._runtime.kick()
 

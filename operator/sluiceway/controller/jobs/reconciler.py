@@ -24,7 +24,6 @@ from sluiceway.core.inputs import catalog
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import larger_pods
 from sluiceway.kube import errors
 
 _VERIFY_AGAIN_SECONDS = 0.5
@@ -165,8 +164,6 @@ class Reconciler:
         # Nothing is awaited between planning and these, so no change slips in between.
         for uid, report in plan.reports.items():
             self._runtime.manager.report(uid, report)
-            if workload := self._cluster.with_uid(uid):
-                larger_pods.charge(self._cluster, plan, workload)
         topics: list[Hashable] = [ancestor, plan.awaits_workload, _CATALOG if plan.awaits_catalog else ""]
         if body and unit.sort == "job":
             topics.append(self._settings.kinds[settings.group_kind(body)].reference(body))

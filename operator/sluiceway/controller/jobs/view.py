@@ -4,8 +4,9 @@ import functools
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
-from sluiceway.controller.jobs import pod_index, submission_order
+from sluiceway.controller.jobs import arrivals, pod_index, submission_order
 from sluiceway.core import manager, node_view
+from sluiceway.core.lifecycle import outgrowing
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -18,6 +19,7 @@ class View:
         self.starts_sent: dict[str, str] = {}
         """By UID, the version for which a start was sent, until a newer one is seen."""
         self.pods = pod_index.PodIndex(self.starts_sent)
+        self.arrivals = arrivals.Arrivals()
         self.inherited: dict[str, set[str] | None] = {}
         """By UID, the elastic jobs of a former leader, each with the Pods that a list had and the watch has not."""
         self._slices: dict[tuple[str, str], set[str]] = {}
@@ -85,6 +87,20 @@ class View:
             return self._manager.request_cache.charged(requests)
         except (pod_requests.InvalidRequestError, device_claims.Uncountable):
             return {}
+
+    def has_room_as_charged(self, workload: records.Workload) -> bool:
+        entry = self._manager.workloads[workload.uid]
+        if entry.charge is None:
+            return False
+        self._manager.settle()
+        return not outgrowing.lacks_room(entry, self._manager.forest.queues[entry.charge.queue], self.now)
+
+    def pods_on_their_way(self, workload: records.Workload, pod_set: str) -> int:
+        return self.arrivals.count(workload.uid, pod_set)
+
+    def is_on_a_dead_node(self, pod: started_pods.Pod) -> bool:
+        host = self._manager.nodes.hosts.get(pod.node)
+        return host is not None and (host.node is None or not host.node.ready)
 
     def manages(self, namespace: str) -> bool:
         labels = self._catalog.namespace_labels(namespace)

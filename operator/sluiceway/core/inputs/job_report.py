@@ -14,3 +14,6 @@ class JobReport:
     on_hold: bool = False  # wants no quota for now, as a StatefulSet scaled to zero
     awaiting_replacements: bool | None = None  # pod groups only
     restartable: bool = True  # False for a single Pod, which an eviction ends for good
+    # Of pods that are larger than their template: they were found to have room, or have waited for it since then.
+    larger_pods_started: bool = False
+    larger_pods_wait_since: float = 0.0

@@ -5,11 +5,11 @@ import math
 from sluiceway.api import conditions, config, models, times
 from sluiceway.core import admission_checks
 from sluiceway.core.inputs import usage_specs
-from sluiceway.core.lifecycle import status_draft
+from sluiceway.core.lifecycle import outgrowing, status_draft
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.policy import budgets, run_time
-from sluiceway.core.requests import charges, observed_requests
+from sluiceway.core.requests import charges
 from sluiceway.core.state import commitments
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import Preemption, WorkloadState
@@ -18,7 +18,6 @@ PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
 _PREEMPTIONS_KEPT = 5
 NODE_FAILURES = "NodeFailures"
 BUDGET_SPENT = "BudgetSpent"
-_LITTLE_TO_LOSE_SECONDS = 300  # a workload that has run for longer is only charged for its larger pods
 
 
 def apply(
@@ -50,7 +49,7 @@ def apply(
         draft.evict("ClusterQueueStopped", f"ClusterQueue {queue.name} is stopped and drained")
     elif workload.second_pass and workload.second_pass.eviction:
         draft.evict(NODE_FAILURES, workload.second_pass.eviction)
-    elif draft.now < conditions.since(admitted) + _LITTLE_TO_LOSE_SECONDS and _outgrown(workload, queue):
+    elif _outgrown(draft, workload, queue):
         draft.evict(PODS_OUTGREW_QUOTA, "Its pods request more than their templates did, and more than it can be given")
     elif not _out_of_time(draft, admitted, queue) and settings.wait_for_pods_ready:
         _evict_if_unready(draft, admitted, settings.wait_for_pods_ready)
@@ -83,15 +82,11 @@ def _spent_budget(workload: WorkloadState, queue: ClusterQueueState, now: float)
     return next((each for each in stopping if each.is_spent and held.get(each.budget.resource)), None)
 
 
-def _outgrown(workload: WorkloadState, queue: ClusterQueueState) -> bool:
-    observed = observed_requests.of(workload.record)
-    if not (observed and workload.charge and queue.tree):
+def _outgrown(draft: Draft, workload: WorkloadState, queue: ClusterQueueState) -> bool:
+    if not outgrowing.lacks_room(workload, queue, draft.now):
         return False
-    beyond = observed_requests.beyond_admission(workload.record, observed)
-    if any((None, resource) in beyond for _, resource in queue.quotas):
-        return True
-    grown = {pair: amount for pair, amount in workload.charge.usage.items() if pair in beyond and pair in queue.quotas}
-    return queue.tree.actual.overdrawn(queue, grown)
+    moment = outgrowing.evict_at(workload, draft.now)
+    return moment < math.inf and draft.passed(moment)
 
 
 def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueState) -> bool:

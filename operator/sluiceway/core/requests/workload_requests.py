@@ -1,7 +1,7 @@
 """What a whole workload asks for. Workloads that ask for the same share one of these, and are tried as one."""
 
 import weakref
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from sluiceway.api import config, models, names, pods, quantity, records
@@ -63,6 +63,7 @@ class WorkloadRequests:
 
 
 _FAULTS_NAMED = 8
+_ON_EVERY_NODE = ("cpu", "memory", "ephemeral-storage")
 _NO_LIMITS = limit_ranges.NamespaceLimits()
 
 
@@ -125,6 +126,16 @@ class RequestCache:
             total[name] = total.get(name, 0) + quantity.from_nanos(name, size)
         return total
 
+    def _enlarged(self, requests: limit_ranges.Nanos, observed: Mapping[str, int]) -> limit_ranges.Nanos:
+        """With what its Pods were seen to request, apart from resources that exist only as quota."""
+        derived = {name for rule in self._settings.transformations for name in rule.outputs}
+        on_nodes = {
+            name: quantity.nanos(quantity.text(name, amount))
+            for name, amount in observed.items()
+            if (name in requests or name in _ON_EVERY_NODE) and name not in derived
+        }
+        return observed_requests.larger(requests, on_nodes) if on_nodes else requests
+
     def _compute(
         self,
         workload: records.Workload,
@@ -147,7 +158,8 @@ class RequestCache:
                 return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
             least = min(count, max(1, pod_set.min_count or count)) if self._admits_in_part else count
-            charged = observed_requests.larger(charged, observed_requests.of(workload).get(pod_set.name, {}))
+            observed = observed_requests.of(workload).get(pod_set.name, {})
+            charged = observed_requests.larger(charged, observed)
             pod_sets.append(
                 PodSetRequests(
                     pod_set.name,
@@ -156,7 +168,7 @@ class RequestCache:
                     pod_set.group,
                     needs,
                     charged,
-                    pod_requests.on_node(per_pod),
+                    pod_requests.on_node(self._enlarged(per_pod, observed)),
                     pod_set.topology if pod_set.wants_topology else None,
                     _is_elastic(workload),
                 )

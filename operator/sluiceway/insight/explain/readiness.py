@@ -84,7 +84,10 @@ def _cause(pod: objects.Object) -> str:
     held = {each["type"]: each for each in status.get("conditions") or ()}
     if held.get("Ready", {}).get("status") == "True":
         return ""
-    if gates := [gate["name"] for gate in pod["spec"].get("schedulingGates") or ()]:
+    gates = [gate["name"] for gate in pod["spec"].get("schedulingGates") or ()]
+    if keys.QUOTA_GATE in gates:
+        return "waits for quota, until another Pod of the job has stopped or there is room for its real size"
+    if gates:
         return f"held by the scheduling gate {words.listed(gates)}"
     if not pod["spec"].get("nodeName"):
         message = held.get("PodScheduled", {}).get("message")

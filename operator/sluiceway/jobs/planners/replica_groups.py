@@ -109,13 +109,15 @@ def _follow(
         plan.discard_workload(workload, parent, "it no longer matches the LeaderWorkerSet")
         return
 
-    roles = collections.defaultdict(list)
+    roles: dict[str, list[Object]] = collections.defaultdict(list)
     for pod in sorted(members, key=pods.age):
         roles[leader_worker_set.role_of(pod, has_leader=len(request.slots) > 1)].append(pod)
     # An injected sidecar is charged before its Pod starts.
     gated = {(role, started_pods.shape_of(pod)) for role, each in roles.items() for pod in each if pods.gated(pod)}
     if larger_pods.charge(cluster, plan, workload, gated):
         return
+    if workloads.entitled(workload) and not larger_pods.may_start(cluster, plan, workload, gated):
+        roles = {role: [pod for pod in found if not pods.gated(pod)] for role, found in roles.items()}
     # Workers may be made only once their leader runs, so one Pod is enough to ask for quota.
     gang.run(cluster, plan, workload, roles, {}, uniform=True)
     if not members and not workload.is_true(conditions.EVICTED):  # its controller has yet to make the first

@@ -1,1 +1,1 @@
-"""What is done to the Pods of any job: reading their state, sending them to nodes, charging them, seeing them gone."""
+"""What is done to the Pods of any job: reading their state, gating, placing and charging them, seeing them gone."""

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from sluiceway.api import names, placements, records, resources, times
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import ranks
+from sluiceway.jobs.pods import quota_gate, ranks
 from sluiceway.jobs.workload import starting
 
 PODS_AT_A_TIME = 256  # some milliseconds, since webhooks share the event loop
@@ -94,6 +94,9 @@ def _ungate(
         for pod in pods
         if pod.unbound and _gated(pod) and objects.labels(pod.unbound).get(keys.MANAGED) != "true"
     }
+    with_quota = quota_gate.placed_pods_with_quota(cluster, result, workload, name, pods, waiting)
+    pods = [pod for pod in pods if pod.uid in with_quota or pod.uid not in waiting]
+    waiting = {uid: waiting[uid] for uid in with_quota}
     if not waiting:
         return
     members = [

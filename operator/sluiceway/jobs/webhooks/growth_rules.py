@@ -13,8 +13,9 @@ def check_started_pod(old: Object, new: Object) -> None:
         return
     if marks(old) != marks(new):
         raise Unreadable(f"{keys.POD_SET} and {keys.WORKLOAD} say whose quota this Pod uses, and cannot be changed")
-    if templates.has_gate(old, keys.ELASTIC_GATE) and not templates.has_gate(new, keys.ELASTIC_GATE):
-        raise Unreadable(f"the gate {keys.ELASTIC_GATE} is taken off once the job has quota for this Pod")
+    for gate in keys.GATES_OF_STARTED_JOBS:
+        if templates.has_gate(old, gate) and not templates.has_gate(new, gate):
+            raise Unreadable(f"the gate {gate} is taken off once the job has quota for this Pod")
     if raised := templates.raised_requests(old, new):
         raise Unreadable(
             f"this Pod was admitted for its present size, so its request for {', '.join(raised)} cannot be raised: "

@@ -16,6 +16,7 @@ from sluiceway.jobs.objects import Object
 QUEUE_PATH = "/queue"
 DEFAULT_PATH = "/default-queue"
 PROBE_PATH, PROBED = "/probe", resources.WORKLOAD_PRIORITY_CLASSES
+NEW_POD_PATH = "/new-pod"
 STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
 CLAIM_TEMPLATE_PATH = "/claim-template"
@@ -69,14 +70,21 @@ _POD_CHANGES = " || ".join(
         ),
     ]
 )
+
+
+def _has_gate(pod: str, gate: str) -> str:
+    return f"{pod}.spec.?schedulingGates.orValue([]).exists(gate, gate.name == '{gate}')"
+
+
+# A Pod with one of these gates is counted and weighed before that comes off.
+_WOULD_START = " && ".join(
+    f"!{_has_gate('object', gate)}" for gate in (keys.ADMISSION_GATE, keys.ELASTIC_GATE, keys.TOPOLOGY_GATE)
+)
 _STARTED_POD_CHANGES = " || ".join(
     [
         f"object.metadata.?labels[?'{keys.POD_SET}'] != oldObject.metadata.?labels[?'{keys.POD_SET}']",
         f"object.metadata.?annotations[?'{keys.WORKLOAD}'] != oldObject.metadata.?annotations[?'{keys.WORKLOAD}']",
-        " != ".join(
-            f"{one}.spec.?schedulingGates.orValue([]).exists(gate, gate.name == '{keys.ELASTIC_GATE}')"
-            for one in ("object", "oldObject")
-        ),
+        *(f"({_has_gate('oldObject', gate)} && !{_has_gate('object', gate)})" for gate in keys.GATES_OF_STARTED_JOBS),
         *_RESIZES,
     ]
 )
@@ -186,6 +194,9 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             _NOT_BY_A_NODE,
             path=QUEUE_PATH if chosen.without_queue_name else DEFAULT_PATH,
         ),
+        # After the entries that say whether a Pod is queued itself, and again if another webhook then changes it.
+        entry("new-pods", [resources.PODS], create, [_STARTED], _WOULD_START, path=NEW_POD_PATH)
+        | {"reinvocationPolicy": "IfNeeded"},
         # Last, so that the label it adds does not send the same request to an entry that fails closed.
         entry(
             "default-queue",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from sluiceway.api import records, resources
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import stopping
+from sluiceway.jobs.pods import larger_pods, stopping
 
 AT_A_LOOK = 200  # Pods of one pod set: some milliseconds, since webhooks share the event loop
 
@@ -39,6 +39,12 @@ def by_pod_set(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workl
         elif not pod.deleting:
             (pods.doubtful if cluster.may_have_started(pod.gated) else pods.waiting).append(pod.gated)
     return found
+
+
+def are_charged(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> bool:
+    """Whether the slice has quota for the real size of the Pods that wait."""
+    waiting = larger_pods.shapes(pod for pod in cluster.pods_of(workload) if pod.gated)
+    return larger_pods.may_start(cluster, plan, workload, waiting)
 
 
 def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set: str, pods: Pods, most: int) -> bool:

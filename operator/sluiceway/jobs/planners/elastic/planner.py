@@ -110,7 +110,7 @@ class _Planner(suspendable.Planner):
             run.shrunk_version = current.version
         elif run.shrunk_version == current.version:  # that write may still land, though the job has grown back
             self.plan.patch_workload(current, {"metadata": {"annotations": {keys.FENCED_AT: str(current.version)}}})
-        elif self.cluster.may_start(current.uid):
+        elif self.cluster.may_start(current.uid) and gated_pods.are_charged(self.cluster, self.plan, current):
             for name, each in pods.items():
                 if gated_pods.let_pass(self.plan, self.job, current, name, each, min(held[name], wanted[name])):
                     self.plan.wake(self.cluster.now)
