@@ -8,9 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from e2e.faults import load, proxy, reading
 from e2e.faults import rig as rigs
+from e2e.support import queueing
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
-from sluiceway.sandbox import nodes
+from sluiceway.sandbox import nodes, pods
+
+_DRAIN_SECONDS = 14  # the Job controller waits 10 s before it replaces a Pod
 
 
 def kill_leader(rig, pick):
@@ -166,6 +169,23 @@ def recreate_a_racked_node(rig, pick):
     rig.api.create(load.racked_node(host))
 
 
+def drain_pods(rig, pick):
+    """A Pod of each of a few jobs is evicted as `kubectl drain` does it, and is slow to stop."""
+
+    def running():
+        found = {reading.job_of("Pod", pod): pod for pod in rig.watcher.items("Pod").values() if _runs(pod)}
+        return [(job, found[name]) for name, job in rig.load.open.copy().items() if name in found]
+
+    slow = {pods.RUN_SECONDS: "never", pods.STOP_SECONDS: str(_DRAIN_SECONDS)}
+    candidates = wait_for(running, "a Pod to drain")
+    for job, pod in pick.sample(candidates, min(3, len(candidates))):
+        name = pod["metadata"]["name"]
+        job.pods_may_end_early = True
+        with contextlib.suppress(ApiError):  # unless it is gone
+            rig.api.patch("Pod", name, {"metadata": {"labels": {reading.DISTURBED: "true"}, "annotations": slow}})
+            queueing.drain(rig.api, name)
+
+
 def rotate_tokens(rig, pick):
     """The old tokens stop working a moment before the new ones are on disk."""
     with rig.proxy.spoiling(lambda call: not call.replica, proxy.Proxy.forward) as unknown:
@@ -211,9 +231,13 @@ def _mortal_leader(rig):
     return other
 
 
+def _runs(pod):
+    return reading.is_on_a_node(pod) and reading.phase(pod) == "Running"
+
+
 def _running_in(rig, queue):
-    pods = rig.watcher.items("Pod").values()
-    return sum(reading.requested(pod) for pod in pods if reading.label(pod, reading.QUEUE) == queue)
+    seen = rig.watcher.items("Pod").values()
+    return sum(reading.requested(pod) for pod in seen if reading.label(pod, reading.QUEUE) == queue)
 
 
 # With how often a long run picks each.
@@ -226,7 +250,8 @@ NUISANCES = {
     delay_a_watch: 5,
     lose_the_node: 1,
 }
-NODE_FAILURES = {fail_racked_nodes: 5, recreate_a_racked_node: 3}  # nuisances, for a rig with placed jobs
+# Nuisances for a rig with placed jobs, whose Jobs outlive the loss of a Pod.
+NODE_FAILURES = {fail_racked_nodes: 5, recreate_a_racked_node: 3, drain_pods: 4}
 UPHEAVALS = dict.fromkeys(
     (
         freeze_leader,

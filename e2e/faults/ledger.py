@@ -6,7 +6,7 @@ It knows flat cohorts only.
 import collections
 from typing import NamedTuple
 
-from e2e.faults import placement, reading
+from e2e.faults import binding, placement, reading
 
 KINDS = ("ClusterQueue", "Workload", "Job", "StatefulSet", "Pod")
 
@@ -32,11 +32,13 @@ class Ledger:
         self.findings = []
         self.counts = collections.Counter()
         self.placement = placement.Placement({}, {})
+        self.binding = binding.Binding()
         self._admitted_at = {}
         self._excused = set()  # jobs that were evicted or disturbed
 
-    def enter(self, kind, body, *, deleted=False):
+    def enter(self, kind, body, *, deleted=False, now=0.0):
         """Call in the order in which the API server stored the changes."""
+        self._judge_waits(now)
         uid, job = body["metadata"]["uid"], reading.job_of(kind, body)
         self._where = f"{kind} {body['metadata']['name']} at version {body['metadata']['resourceVersion']}"
         uncharged = self._uncharged(job)
@@ -51,6 +53,8 @@ class Ledger:
             self._judge_workload(job, before, body)
         if self._uncharged(job) > uncharged:
             self._find(UNCHARGED, f"{job} runs {self._uncharged(job)} CPUs that no Workload holds")
+        if kind in ("Pod", "Workload"):
+            self.binding.note(job, self._of("Workload", job), self._of("Pod", job), now)
 
     def unfinished(self):
         """By job, what is left of it. Whatever stays here once nothing more arrives is stuck."""
@@ -60,10 +64,16 @@ class Ledger:
                 left[reading.job_of(kind, body)].append(reading.summary(kind, body))
         return dict(left)
 
+    def _judge_waits(self, now):
+        for job in self.binding.overdue(now):
+            detail = f"{job} has been short of Pods for over {binding.MOST_SECONDS} s: {self.unfinished()[job]}"
+            self.findings.append(Finding(binding.UNBOUND, detail))
+
     def _judge_pod(self, job, before, pod, deleted):
         had = reading.requested(before) if before else 0
         if not deleted and reading.requested(pod) > had:
             self.counts["Pods grown" if had else "Pod starts"] += 1
+            self.counts["enlarged Pods started"] += len(pod["spec"]["containers"]) > 1
             used = collections.Counter()
             for each in self.objects["Pod"].values():
                 used[reading.label(each, reading.QUEUE)] += reading.requested(each)
@@ -73,6 +83,11 @@ class Ledger:
             for rule, detail in self.placement.judge_start(job, pod, self.objects["Pod"].values()):
                 self._find(rule, detail)
         self.counts["stranded Pods failed"] += _became(before, pod, "TerminatedByKueue")
+        self.counts["Pods drained"] += _became(before, pod, "DisruptionTarget")
+        if before is None:
+            others = self._of("Pod", job)
+            draining = [other for other in others if reading.holds(other, "DisruptionTarget")]
+            self.counts["Pods made beside a drained one"] += any(map(reading.requested, draining))
         if reading.label(pod, reading.DISTURBED):
             self._excused.add(job)
         stopped = _newly_deleted(before, pod, deleted) and not reading.ended(before)
@@ -122,7 +137,8 @@ class Ledger:
     def _uncharged(self, job):
         running = sum(map(reading.requested, self._of("Pod", job)))
         workloads = self._of("Workload", job)
-        return max(0, running - sum(reading.added(each, workloads) for each in workloads))
+        held = sum(reading.added(workload, workloads) + reading.surcharge(workload) for workload in workloads)
+        return max(0, running - held)
 
     def _excess(self, queue, used):
         specs = {each["metadata"]["name"]: each["spec"] for each in self.objects["ClusterQueue"].values()}

@@ -20,6 +20,7 @@ NODE_CPUS, FOREIGN_CPUS = 4, {"b2": 3}
 _PREEMPTION = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
 _RACKED = {"example.com/pool": "racked"}
 _REQUESTS = (racks.IN_ONE_RACK, {"kueue.x-k8s.io/podset-preferred-topology": racks.RACK}, {})
+_ENLARGED = 0.2
 _KINDS = {submissions.Job: 5, submissions.Group: 2, submissions.StatefulSet: 2, submissions.Pod: 1}
 
 
@@ -59,6 +60,7 @@ class Load:
         self.done = collections.Counter()  # by kind
         self.edits = collections.Counter()
         self._submitter, self._seed, self._log = submitter.Submitter(api, watcher), seed, log
+        self._may_lose_pods = placed
         self._numbers = itertools.count()
         lanes = [QUEUES] * OPEN_JOBS + [RACKED_QUEUES] * OPEN_PLACED_JOBS * placed
         self._threads = ThreadPoolExecutor(len(lanes))
@@ -87,6 +89,10 @@ class Load:
         job.may_end_early, job.pods_may_end_early = edit in edits.END_JOBS, edit in edits.END_PODS
         job.finalizers = [submissions.FINALIZER] * (edit is edits.delete_with_a_finalizer)
         job.cpus = 2 if edit is edits.shrink_a_pod else job.cpus
+        job.may_lose_pods = self._may_lose_pods
+        if edit not in (edits.grow_a_pod, edits.shrink_a_pod) and pick.random() < _ENLARGED:
+            job.enlarged = True
+            job.cpus = 1  # or three of its Pods would fit in no rack
         self.open[name] = job
         with self._log.open("a") as log:
             print(name, job, file=log)

@@ -1,9 +1,10 @@
 """What the checker reads from an object. It imports nothing of the operator's, and trusts no mark that it leaves.
 
-It knows what the fault tests use: whole CPUs in one flavor, and one container, which is named after its job.
+It knows what the fault tests use: whole CPUs in one flavor, and a first container that is named after its job.
 """
 
 import collections
+import json
 
 from e2e.support import states
 
@@ -14,6 +15,7 @@ DISTURBED = "faults.example.com/disturbed"  # the submitter will do something th
 
 ELASTIC = "kueue.x-k8s.io/elastic-job"
 _REPLACES = "kueue.x-k8s.io/workload-slice-replacement-for"
+_REAL_SIZE = "kueue.x-k8s.io/sluiceway-pod-requests"
 
 
 def job_of(kind, body):
@@ -50,23 +52,45 @@ def requested(pod):
     if pod["spec"].get("schedulingGates") or ended(pod) or never_bound:
         return 0
     # A Pod that was shrunk has its old size until its node says otherwise.
-    sizes = [*pod["spec"]["containers"], *pod["status"].get("containerStatuses", [])]
-    return max(int(each["resources"]["requests"]["cpu"]) for each in sizes)
+    sizes = collections.Counter()
+    for container in (*pod["spec"]["containers"], *pod["status"].get("containerStatuses", [])):
+        sizes[container["name"]] = max(sizes[container["name"]], int(container["resources"]["requests"]["cpu"]))
+    return sizes.total()
+
+
+def is_on_a_node(pod):
+    return bool(pod["spec"].get("nodeName")) and not ended(pod) and not deleting(pod)
 
 
 def reserved(workload):
-    """The CPUs that a Workload holds."""
+    """The CPUs that a Workload's admission holds."""
+    return sum(int(pod_set["resourceUsage"]["cpu"]) * pods // pod_set["count"] for pod_set, pods in _held(workload))
+
+
+def surcharge(workload):
+    """The CPUs that a Workload holds beyond its admission, for Pods that are larger than their template."""
+    sizes = json.loads(workload["metadata"].get("annotations", {}).get(_REAL_SIZE, "{}"))
+    total = 0
+    for pod_set, pods in _held(workload):
+        real = int(sizes.get(pod_set["name"], {}).get("cpu", 0))
+        total += pods * max(0, real - int(pod_set["resourceUsage"]["cpu"]) // pod_set["count"])
+    return total
+
+
+def pods_held(workload):
+    return sum(pods for _, pods in _held(workload))
+
+
+def _held(workload):
+    """Each pod set's assignment, with the Pods that it still holds quota for."""
     if not holds(workload, "QuotaReserved") or holds(workload, "Finished"):
-        return 0
+        return []
     status = workload["status"]
     needed = {each["name"]: each["count"] for each in workload["spec"]["podSets"]}
     for each in status.get("reclaimablePods", []):
         needed[each["name"]] -= each["count"]
-    return sum(
-        int(each["resourceUsage"]["cpu"]) * min(each["count"], needed[each["name"]]) // each["count"]
-        for each in status["admission"]["podSetAssignments"]
-        if each["count"]
-    )
+    assignments = status["admission"]["podSetAssignments"]
+    return [(pod_set, min(pod_set["count"], needed[pod_set["name"]])) for pod_set in assignments if pod_set["count"]]
 
 
 def sent_to(pod):

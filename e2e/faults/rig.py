@@ -4,14 +4,15 @@ import collections
 import contextlib
 import time
 
-from e2e.faults import api_server, load, placement, proxy, reading, replicas, submissions, watcher
-from e2e.support import clusters, manifests, scraping
+from e2e.faults import api_server, binding, load, placement, proxy, reading, replicas, submissions, watcher
+from e2e.support import clusters, injector, manifests, scraping
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
 from sluiceway.sandbox import client, nodes
 
 NODE = "plain"
 _PARKED = "parked"
+_REST_SECONDS = binding.MOST_SECONDS + 30
 _FOR_GOOD = {watcher.MARKER, "parked-running", "parked-waiting"}
 
 
@@ -39,6 +40,8 @@ class Rig:
         cpus = {host: load.NODE_CPUS - load.FOREIGN_CPUS.get(host, 0) for host in load.RACKS}
         self.watcher.ledger.placement = placement.Placement(cpus, load.RACKS)
         wait_for(lambda: self.api.within("kube-public").find("ServiceAccount", "default"))
+        wait_for(lambda: self.api.find("ServiceAccount", "default"))
+        stack.enter_context(injector.running(self.plane, self.api))
         for manifest in (*load.queues(), *(load.racked_queues() if placed else ())):
             self.api.create(manifest)
         # One Job runs and one waits throughout, so that a gauge stuck at zero is wrong too.
@@ -113,7 +116,7 @@ class Rig:
 
         self.load.arriving = False
         try:
-            wait_for(drained, "the last jobs")
+            wait_for(drained, "the last jobs", _REST_SECONDS)
         except AssertionError:
             raise Stuck(stuck()) from None
         wait_for(self._numbers_agree, "true numbers")

@@ -35,6 +35,7 @@ def main():
             ("Judged", tested.watcher.ledger.counts),
         ):
             print(f"{title}: {_listed(counts)}")
+        print(f"Longest that an admitted job was short of bound Pods: {tested.watcher.ledger.binding.longest:.0f} s")
         print(f"Clean handovers: {', '.join(f'{seconds:.2f} s' for seconds in sorted(tested.handovers))}")
     failures = [f"Found: {_listed(found)}"] if found else []
     if len(memory) >= 4:
@@ -44,7 +45,7 @@ def main():
             failures.append("Memory grew by more than 5% from the second quarter to the last.")
     if failures:
         sys.exit("\n".join(failures))
-    print("No Pod ran beyond quota, no node was over-committed, and no job was lost or stuck.")
+    print("No Pod ran beyond quota, no node was over-committed, and no job was lost, stuck or left unbound.")
 
 
 def _soak(tested, faults, seed):

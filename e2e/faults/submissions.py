@@ -3,7 +3,7 @@
 import itertools
 
 from e2e.faults import reading
-from e2e.support import manifests
+from e2e.support import injector, manifests
 
 PRIORITY_LABEL = "kueue.x-k8s.io/priority-class"
 FINALIZER = "example.com/submitter"
@@ -38,11 +38,14 @@ class Submission:
         self.priority = "urgent" if pick.random() < 0.25 else "routine"
         self.finalizers = []
         self.topology = None  # the annotations of a job that is placed
+        self.enlarged = False  # by a webhook
+        self.may_lose_pods = False  # to a fault
         self.withdrawn = False
 
     def __str__(self):
         edit = self.edit.__name__ if self.edit else "left alone"
-        return f"{type(self).__name__} of {self.count} x {self.cpus} CPUs in {self.queue}, {edit}"
+        sidecar = " and a sidecar" if self.enlarged else ""
+        return f"{type(self).__name__} of {self.count} x {self.cpus} CPUs{sidecar} in {self.queue}, {edit}"
 
     def submit(self):
         raise NotImplementedError
@@ -85,6 +88,8 @@ class Submission:
         behaviour = {"run_seconds": run_seconds, "stop_seconds": self.stop_seconds}
         made = template(self.name, self.queue, self.cpus, disturbed=self.pods_may_end_early, **behaviour)
         made["metadata"]["annotations"] |= self.topology or {}
+        if self.enlarged:
+            made["metadata"]["labels"] |= injector.LABELS
         return made
 
     def _create(self, manifest):
@@ -101,7 +106,7 @@ class Job(Submission):
     def submit(self):
         pods, completions = self._template(self.run_seconds), self.count + (self.pick.random() < 0.2)
         spec = {"completions": completions, "template": pods}
-        if self.topology is not None:  # it may lose Pods with a node
+        if self.may_lose_pods:
             spec |= {"backoffLimit": 6, "completionMode": self.pick.choice(("Indexed", "NonIndexed"))}
         self._create(manifests.job(self.name, self.queue, count=self.count, **spec))
 

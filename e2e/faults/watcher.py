@@ -60,7 +60,7 @@ class Watcher:
             self._unjudged = changes[len(due) :]
         with self._log.open("a") as log:
             for moment, body, deleted in due:
-                self.ledger.enter(body["kind"], body, deleted=deleted)
+                self.ledger.enter(body["kind"], body, deleted=deleted, now=moment)
                 for listener in self.listeners:
                     listener(moment, body, deleted=deleted)
                 print(_version(body), f"{moment:.3f}", reading.summary(body["kind"], body), "GONE" * deleted, file=log)

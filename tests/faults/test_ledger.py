@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from e2e.faults import ledger, placement, reading
+from e2e.faults import binding, ledger, placement, reading
+from e2e.faults.binding import UNBOUND
 from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, RESTARTED, UNADMITTED, UNCHARGED
 from e2e.faults.placement import MISPLACED, OVERCOMMITTED, SCATTERED
 from e2e.support import states
@@ -76,11 +77,31 @@ def growth(cpus):
     return annotated(workload("a-next", cpus), "workload-slice-replacement-for", "ns/a")
 
 
+def enlarged(name, **traits):
+    """A Pod of one CPU, with a sidecar of one more."""
+    _, body, _ = made = pod(name, 1, **traits)
+    body["spec"]["containers"] += containers("sidecar")
+    return made
+
+
+def charged_for_sidecars(name, count):
+    return annotated(workload(name, count, count=count), "sluiceway-pod-requests", '{"main":{"cpu":"2"}}')
+
+
+def drained(name, cpus, phase="Running"):
+    return pod(name, cpus, phase, conditions=["DisruptionTarget"], deleting=True, disturbed=True)
+
+
 def judged(history):
+    """A number in the history is so many seconds that pass."""
     checker = ledger.Ledger()
     checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
-    for version, (kind, body, gone) in enumerate([queue("q", 3), *history]):
-        checker.enter(kind, body | {"metadata": body["metadata"] | {"resourceVersion": version}}, deleted=gone)
+    now = 0
+    for version, step in enumerate([queue("q", 3), *history]):
+        is_pause = isinstance(step, int)
+        now += step if is_pause else 0
+        kind, body, gone = queue("q", 3) if is_pause else step
+        checker.enter(kind, body | {"metadata": body["metadata"] | {"resourceVersion": version}}, deleted=gone, now=now)
     return checker
 
 
@@ -88,7 +109,43 @@ A_RUNS, B_RUNS = [workload("a", 3), pod("a1", 3)], [workload("b", 3), pod("b1", 
 A_STOPS = [workload("a", 3, "Evicted"), pod("a1", 3, deleting=True)]
 COHORT = [queue("q", 3, "both", borrowingLimit="1"), queue("r", 3, "both")]
 
+WAITS = pod("a1", 3, "Pending", node=None)
+
 HISTORIES = {
+    "a replacement starts beside a drained Pod": ([*A_RUNS, drained("a1", 3), pod("a2", 3)], [BEYOND_QUOTA, UNCHARGED]),
+    "a replacement starts beside a drained Pod, in a queue with room": (
+        [workload("a", 1), pod("a1", 1), drained("a1", 1), pod("a2", 1)],
+        [UNCHARGED],
+    ),
+    "a replacement waits for a drained Pod": (
+        [*A_RUNS, drained("a1", 3), pod("a2", 3, gated=True), drained("a1", 3, "Failed"), pod("a2", 3)],
+        [],
+    ),
+    "an enlarged Pod starts before it is charged": (
+        [workload("a", 1), enlarged("a1"), charged_for_sidecars("a", 1)],
+        [UNCHARGED],
+    ),
+    "an enlarged Pod starts once it is charged": (
+        [workload("a", 1), enlarged("a1", gated=True), charged_for_sidecars("a", 1), enlarged("a1")],
+        [],
+    ),
+    "enlarged Pods are charged, and start with no room": (
+        [workload("a", 2, count=2), charged_for_sidecars("a", 2), enlarged("a1"), enlarged("a2")],
+        [BEYOND_QUOTA],
+    ),
+    "a Pod is bound in time": ([workload("a", 3), WAITS, 120, pod("a1", 3), 1000], []),
+    "a Pod is bound too late": ([workload("a", 3), WAITS, 121, pod("a1", 3)], [UNBOUND]),
+    "a Pod stays gated": ([workload("a", 3), pod("a1", 3, gated=True, node=None), 121, 121], [UNBOUND]),
+    "an admitted job never gets a Pod": ([workload("a", 3), 121], [UNBOUND]),
+    "one of two Pods is bound": ([workload("a", 2, count=2), pod("a1", 1), 121], [UNBOUND]),
+    "one unbound Pod follows another": (
+        [workload("a", 3), WAITS, 100, pod("a1", 3, "Failed", node=None), pod("a2", 3, "Pending", node=None), 100],
+        [UNBOUND],
+    ),
+    "a job that cannot be bound gives its quota back": (
+        [workload("a", 3), pod("a1", 3, gated=True, node=None), 100, workload("a", 0), 1000],
+        [],
+    ),
     "a slice and its replacement count once": ([workload("a", 2), growth(3), pod("a1", 3)], []),
     "a replacement beyond quota": ([workload("a", 2), growth(4)], [OVERDRAFT]),
     "a job runs on both of its slices": ([workload("a", 1), growth(2), pod("a1", 3)], [UNCHARGED]),
@@ -184,6 +241,12 @@ def test_the_checker_finds_just_what_is_wrong(history, rules):
     assert [finding.rule for finding in judged(history).findings] == rules
 
 
+def test_drained_and_enlarged_pods_are_counted():
+    history = [charged_for_sidecars("a", 1), enlarged("a1"), drained("a1", 1), pod("a2", 1, gated=True)]
+    counts = judged(history).counts
+    assert counts["Pods drained"] == counts["Pods made beside a drained one"] == counts["enlarged Pods started"] == 1
+
+
 def test_only_an_overdraft_names_admissions_by_which_it_could_be_excused():
     overdraft, pods = judged([*A_RUNS, *B_RUNS]).findings
     assert (overdraft.admissions, pods.admissions) == ({1, 3}, set())
@@ -197,13 +260,13 @@ def test_whatever_is_left_of_a_job_is_reported_with_its_state():
     }
 
 
-@pytest.mark.parametrize("module", [ledger, placement, reading, states])
+@pytest.mark.parametrize("module", [binding, ledger, placement, reading, states])
 def test_the_checker_shares_no_code_with_the_operator(module):
     nodes = ast.walk(ast.parse(Path(module.__file__).read_text()))
     imports = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
     own = {
         "from e2e.faults import reading",
-        "from e2e.faults import placement, reading",
+        "from e2e.faults import binding, placement, reading",
         "from e2e.support import states",
     }
     assert all(each in own or not ("sluiceway" in each or "e2e" in each) for each in imports)
