@@ -3,7 +3,7 @@
 import asyncio
 import collections
 import email.utils
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from typing import Any, Self, cast
 
 import aiohttp
@@ -22,7 +22,6 @@ _JSON = "application/json"
 _METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,{_JSON}"
 _METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{_JSON}"
 _LONGEST_PAUSE_SECONDS = 60
-_WATCH_SECONDS = 300
 _LOST = (aiohttp.ClientError, OSError)  # TimeoutError is an OSError
 
 Object = dict[str, Any]
@@ -168,29 +167,6 @@ class Client:
             if coming:
                 coming.cancel()
 
-    async def follow(self, resource: Resource, namespace: str, name: str) -> AsyncGenerator[Object | None, None]:
-        """One object as it is now (None if absent), then after each change, until the server ends the watch."""
-        path, selector = resource.path(namespace), {"fieldSelector": f"metadata.name={name}"}
-        listed = await self.request("GET", path, params=selector)
-        yield listed["items"][0] if listed["items"] else None
-        since = {"resourceVersion": listed["metadata"]["resourceVersion"]}
-        try:
-            async with self._open().get(
-                self.credentials.server + path,
-                params={**selector, **since, "watch": "true", "timeoutSeconds": str(_WATCH_SECONDS)},
-                timeout=aiohttp.ClientTimeout(total=_WATCH_SECONDS + 10),
-                read_bufsize=2**21,  # an event is one line, and an object can reach 1.5 MiB
-            ) as response:
-                if response.status != 200:
-                    raise errors.for_status(response.status, _message(await response.read()))
-                async for line in response.content:
-                    event = nesting.decode(line)
-                    if event["type"] == "ERROR":
-                        raise errors.for_status(event["object"]["code"], event["object"]["message"])
-                    yield None if event["type"] == "DELETED" else event["object"]
-        except (*_LOST, msgspec.DecodeError) as error:
-            raise self._no_reply("GET", error) from error
-
     async def request(
         self,
         method: str,
@@ -239,7 +215,7 @@ class Client:
                 return reply
             self.errors[method, str(response.status)] += 1
             if response.status != 429:
-                raise errors.for_status(response.status, _message(reply))
+                raise errors.for_status(response.status, message_in(reply))
             asked = response.headers.get("Retry-After", "")
             # Only this request waits: the limit that it met may be one for its kind alone, as there is for Events.
             await asyncio.sleep(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
@@ -265,7 +241,7 @@ class Client:
         return errors.Unknown(0, f"no answer from {self.credentials.server}: {str(error) or type(error).__name__}")
 
 
-def _message(reply: bytes) -> str:
+def message_in(reply: bytes) -> str:
     """The message of a Status; a proxy in front of the API server may answer with anything."""
     try:
         return str(msgspec.json.decode(reply, type=Object)["message"])

@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 
 from sluiceway.api import resources
-from sluiceway.kube import clock, errors
+from sluiceway.kube import clock, errors, informer
 from sluiceway.kube.client import Client, Object
 
 _RELEASE_SECONDS = 3.0
@@ -100,9 +100,10 @@ class Elector:
                     await self._claim()
 
     async def _watch_until_free(self) -> None:
+        versions = informer.follow(self._client, resources.LEASES, self._namespace, self._name)
         with contextlib.suppress(TimeoutError):
             async with (
-                contextlib.aclosing(self._client.follow(resources.LEASES, self._namespace, self._name)) as versions,
+                contextlib.aclosing(versions),
                 asyncio.timeout(self._taken_until - time.monotonic()) as timeout,
             ):
                 async for lease in versions:

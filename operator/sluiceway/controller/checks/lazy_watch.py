@@ -3,13 +3,13 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from typing import Any
 
-from sluiceway.controller.watch import census, sources
-from sluiceway.kube import client, errors, reflector
+from sluiceway.controller.watch import sources
+from sluiceway.kube import client, errors, informer
 
 log = logging.getLogger(__name__)
 
-_RETRY_SECONDS = 1.0
 _REFUSED_RETRY_SECONDS = 3.0
 
 
@@ -23,34 +23,17 @@ class LazyWatch:
 
     async def run(self) -> None:
         """Until cancelled."""
-        resource, selectors, version = self._source.resource, {"labelSelector": self._source.label_selector}, ""
+        selectors = {"labelSelector": self._source.label_selector}
+        following = informer.Informer(self._api, self._source.resource, selectors, self.feed, item=Any)
         try:
             while True:
                 try:
-                    version = version or await self._list(selectors)
-                    async for kind, body in reflector.events(self._api, resource, selectors, version):
-                        version = body["metadata"]["resourceVersion"]
-                        if kind == "DELETED":
-                            self.feed.forget(body["metadata"]["uid"], int(version))
-                        elif kind != "BOOKMARK":
-                            self.feed.observe(body)
+                    await following.list_and_watch(lambda: self._report(listed=True, refusal=None))
                 except errors.ApiError as error:
-                    version = version if error.status == 0 else ""
                     await self._pause_after(error)
         finally:
-            self.listed, self.refusal = False, None
-
-    async def _list(self, selectors: dict[str, str]) -> str:
-        unlisted, version = set(self.feed.versions), ""
-        async for page, listed_at in self._api.versioned_pages(self._source.resource, "", selectors):
-            version = listed_at
-            async for body in census.in_turns(page):
-                unlisted.discard(body["metadata"]["uid"])
-                self.feed.observe(body)
-        async for uid in census.in_turns(unlisted):
-            self.feed.forget(uid)
-        self._report(listed=True, refusal=None)
-        return version
+            self.listed = False
+            self.refusal = None
 
     async def _pause_after(self, error: errors.ApiError) -> None:
         refusal = await self._refusal(error)
@@ -58,7 +41,7 @@ class LazyWatch:
             log.info("A watch will be started again", extra={"kind": self._source.resource.kind, "error": str(error)})
         if refusal:
             self._report(listed=False, refusal=refusal)
-        await asyncio.sleep(_REFUSED_RETRY_SECONDS if refusal else _RETRY_SECONDS)
+        await asyncio.sleep(_REFUSED_RETRY_SECONDS if refusal else informer.RETRY_SECONDS)
 
     async def _refusal(self, error: errors.ApiError) -> int | None:
         """A request for a kind that does not exist is forbidden like any other. Everyone may read the list of kinds."""

@@ -5,6 +5,7 @@ Each renewal makes a new CA, whose key is thrown away at once. `ca.crt` holds th
 
 import asyncio
 import base64
+import contextlib
 import datetime as dt
 import logging
 import os
@@ -12,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 
 from sluiceway.api import resources
-from sluiceway.kube import certificates, clock, errors
+from sluiceway.kube import certificates, clock, errors, informer
 from sluiceway.kube.client import Client
 
 RENEW_BEFORE = dt.timedelta(days=90)
@@ -20,6 +21,7 @@ FIELD_MANAGER = "sluiceway"
 
 _MARKER = ".self-managed"
 _RETRY_SECONDS = 5.0
+_CHECK_SECONDS = 300.0
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +40,9 @@ async def keep_fresh(client: Client, watched: Iterable[Watched], refresh: Callab
     async with asyncio.TaskGroup() as watches:
         for kind, namespace, name in watched:
             watches.create_task(_watch(client, kind, namespace, name, changed))
-        while await changed.wait():
+        while True:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), _CHECK_SECONDS)
             changed.clear()
             try:
                 await refresh()
@@ -52,7 +56,7 @@ async def keep_fresh(client: Client, watched: Iterable[Watched], refresh: Callab
 async def _watch(client: Client, kind: resources.Resource, namespace: str, name: str, changed: asyncio.Event) -> None:
     while True:
         try:
-            async for _ in client.follow(kind, namespace, name):  # each new watch starts with a value
+            async for _ in informer.follow(client, kind, namespace, name):
                 changed.set()
         except errors.ApiError as error:
             logger.warning("Could not watch for certificate changes", extra={"kind": kind.kind, "error": str(error)})

@@ -15,7 +15,7 @@ from aiohttp import typedefs, web
 from sluiceway.controller import runtime
 from sluiceway.controller.serve import listeners
 from sluiceway.controller.visibility import callers, discovery, front_proxy, replies
-from sluiceway.kube import client, errors
+from sluiceway.kube import client, errors, informer
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Server:
         while True:
             try:
                 where = front_proxy.CONFIG_MAPS, front_proxy.NAMESPACE, front_proxy.NAME
-                async with contextlib.aclosing(self._api.follow(*where)) as versions:
+                async with contextlib.aclosing(informer.follow(self._api, *where)) as versions:
                     async for config_map in versions:
                         failures, found = 0, front_proxy.read(config_map)
                         if first or found != self._proxy:

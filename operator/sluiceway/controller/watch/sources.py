@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,9 @@ class Feed:
         self.source = source
         self.versions: dict[str, int] = {}
         self._gone: OrderedDict[str, float] = OrderedDict()
+
+    def uids(self) -> Iterable[str]:
+        return self.versions
 
     def has(self, uid: str, version: int) -> bool:
         return self.versions.get(uid, 0) >= version or self._gone.get(uid, 0) >= version

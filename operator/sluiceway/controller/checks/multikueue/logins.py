@@ -8,7 +8,7 @@ from pathlib import Path
 from sluiceway.api import models, resources
 from sluiceway.checks import activity
 from sluiceway.checks.multikueue import kubeconfigs
-from sluiceway.kube import client, credentials, errors
+from sluiceway.kube import client, credentials, errors, informer
 
 _KEY = "kubeconfig"
 _MOST_BYTES = 2**20
@@ -32,9 +32,8 @@ async def kubeconfigs_at(
             yield await asyncio.to_thread(_read_file, Path(source.location))
         else:
             try:
-                async for secret in api.follow(resources.SECRETS, namespace, source.location):
+                async for secret in informer.follow(api, resources.SECRETS, namespace, source.location):
                     yield _read_secret(secret, f"{namespace}/{source.location}")
-                continue
             except errors.ApiError as error:
                 if error.status == 403:  # any other failure is the manager's own, and says nothing of the worker
                     yield _bad(f"The operator may not read Secret {namespace}/{source.location}")
