@@ -7,7 +7,7 @@ from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import PREFIX, Queue, workload_of
 from e2e.support.scraping import Scrape
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import times
+from sluiceway.api import names, times
 
 
 def policy(name, **spec):
@@ -111,6 +111,16 @@ def test_a_name_that_matches_nothing_is_reported_until_it_does(api, unique):
     wait_for(lambda: "LocalQueue" not in active()["message"])
     api.patch("QueuePolicy", queue.name, {"spec": {"limits": None}})
     wait_for_equal(lambda: active()["reason"], "LedgerIsOff")
+
+
+def test_without_the_ledger_nobody_can_store_a_submitter_for_it_to_believe_later(api):
+    forged = {"annotations": {names.SUBMITTER: "somebody-else"}}
+    job = manifests.job("job", "q")
+    schedule = {"schedule": "0 0 1 1 *", "jobTemplate": {"spec": job["spec"]}}
+    for manifest in (job, manifests.manifest("batch/v1", "CronJob", "cron", spec=schedule)):
+        created = api.create(manifest | {"metadata": manifest["metadata"] | forged})
+        edited = api.patch(manifest["kind"], manifest["metadata"]["name"], {"metadata": forged})
+        assert all(names.SUBMITTER not in stored["metadata"].get("annotations", {}) for stored in (created, edited))
 
 
 def test_a_policy_is_refused_with_its_cause_or_says_whether_it_applies(api, unique):

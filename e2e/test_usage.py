@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from e2e.support import browser, commands, deployed, manifests, queueing
+from e2e.support import browser, commands, deployed, elastic, manifests, queueing
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import days, limits, names, times, usage_records
@@ -168,6 +168,37 @@ def test_a_running_job_that_is_deleted_is_counted_before_its_workload_goes(api, 
     wait_for(lambda: not any("first" in each["metadata"]["name"] for each in api.list("Workload")))
     assert counted_until() >= deleted_at
     wait_for_equal(lambda: [pod["metadata"]["name"][:6] for pod in queueing.running_pods(api)], ["second"])
+
+
+def test_the_write_that_shrinks_an_elastic_job_says_what_it_held(api, unique, people):
+    ada, _ = people
+    queueing.Queue(api, unique, cpu=3)
+    job = manifests.job("a", "q", count=3, completions=100)
+    job["metadata"]["annotations"] = elastic.ELASTIC
+    ada.create(job)
+    queueing.wait_for_running_pods(api, 3)
+    wait_for(lambda: api.list("UsageRecord", labelSelector=f"{names.USAGE_NAMESPACE}={api.namespace}"))
+    ada.patch("Job", "a", {"spec": {"parallelism": 1}})
+    wait_for_equal(lambda: queueing.workload_of(api, "a")["spec"]["podSets"][0]["count"], 1)
+    first, *_ = json.loads(queueing.workload_of(api, "a")["metadata"]["annotations"][names.PAST_SIZES])
+    assert first["ranOn"] and [(held["resource"], held["amount"]) for held in first["usage"]] == [("cpu", "3")]
+
+
+def test_a_job_and_a_pod_that_ended_long_before_the_operator_saw_it_are_charged_until_then(api, unique, people):
+    ada, _ = people
+    queueing.Queue(api, unique, cpu=2)
+    long_ago = times.stamp(time.time() - 3600)
+    ada.create(manifests.job("job", "q", managedBy="example.com/test"))
+    ada.create(manifests.manifest("v1", "Pod", "pod", {names.QUEUE_NAME: "q"}, spec=manifests.pod_template()["spec"]))
+    queueing.wait_for_running_pods(api, 1)
+    wait_for(lambda: not api.get("Job", "job")["spec"]["suspend"])
+    done = [{"type": name, "status": "True", "lastTransitionTime": long_ago} for name in ("FailureTarget", "Failed")]
+    api.patch_status("Job", "job", {"startTime": long_ago, "conditions": done})
+    exited = {"name": "main", "image": "none", "state": {"terminated": {"exitCode": 0, "finishedAt": long_ago}}}
+    api.patch_status("Pod", "pod", {"phase": "Succeeded", "containerStatuses": [exited]})
+    for owner in ("job", "pod"):
+        wait_for(lambda owner=owner: holds(queueing.workload_of(api, owner), "Finished"))
+        assert queueing.workload_of(api, owner)["metadata"]["annotations"][names.JOB_ENDED_AT] == long_ago
 
 
 def test_a_month_goes_on_in_further_records_and_past_the_limit_a_new_user_is_refused(api, unique, people):

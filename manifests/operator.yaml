@@ -495,6 +495,31 @@ webhooks:
   timeoutSeconds: 10
 - admissionReviewVersions: [v1]
   clientConfig:
+    service: {name: sluiceway, namespace: sluiceway-system, path: /submitter, port: 9443}
+  failurePolicy: Fail
+  matchConditions:
+  - {expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
+      : object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()', name: matters}
+  - {expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()',
+    name: not-the-operator}
+  name: submitters.sluiceway.dev
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: [kube-system, sluiceway-system]
+  objectSelector:
+    matchExpressions: []
+  rules:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    operations: [CREATE, UPDATE]
+    resources: [cronjobs]
+    scope: Namespaced
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions: [v1]
+  clientConfig:
     service: {name: sluiceway, namespace: sluiceway-system, path: /new-pod, port: 9443}
   failurePolicy: Fail
   matchConditions:

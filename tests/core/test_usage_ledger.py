@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from sluiceway.api import days, limits, models, usage_records
+from sluiceway.api import days, limits, models, names, times, usage_records
 from sluiceway.core.inputs.job_report import JobReport
+from sluiceway.core.sync import metering
 from sluiceway.core.usage import tally
 from tests.core import builders as b
 from tests.core import driver
@@ -140,6 +141,50 @@ def test_pods_that_finished_early_count_until_they_did(restarts):
         world.restart()
     flush(world)
     assert (stored(world)["ada"], stored(world, "preempted")) == (30 + 20 + 10, {"ada": 30})
+
+
+def test_a_job_that_shrinks_every_second_loses_nothing_when_every_replica_dies():
+    world = World(*b.queue("q", {"cpu": 40}), b.of_user("ada", b.owned(b.workload("a", "q", count=40))), **USAGE)
+    ledger = world.manager.ledger
+    for count in range(39, 9, -1):
+        world.wait(1)
+        note = {names.PAST_SIZES: metering.past_sizes(ledger, world.manager.named(b.NAMESPACE, "a"), world.now)}
+        smaller = {"podSets": [b.pod_set({"cpu": 1}, count)]}
+        world.patch("Workload", "a", {"metadata": {"annotations": note}, "spec": smaller})
+        world.settle()
+        if ledger.due.pop("team/q", None) == 0:
+            world.write_usage()
+    world.restart()
+    world.wait(10)
+    world.finish("a")
+    flush(world)
+    assert stored(world) == {"ada": sum(range(11, 41)) + 10 * 10}
+
+
+@pytest.mark.parametrize("text", ["", "{}", "[1]", '[{"clusterQueue":"q","start":"x","end":"y"}]', "[" * 9999])
+def test_spoilt_notes_count_as_none(text):
+    notes = {"metadata": {"annotations": {names.PAST_SIZES: text, names.JOB_ENDED_AT: text}}}
+    world = World(*b.queue("q", {"cpu": 1}), driver.merged(b.workload("a", "q"), notes), **USAGE)
+    world.wait(10)
+    world.finish("a")
+    world.restart()
+    flush(world)
+    assert stored(world) == {"": 10}
+
+
+def test_a_job_that_ended_in_an_outage_is_charged_until_it_ended():
+    world = World(*b.queue("q", {"cpu": 1}), with_finalizer(b.workload("a", "q")), **USAGE)
+    ended_at = times.stamp(world.now + HOUR)
+    flush(world)
+    world.now += 10 * HOUR
+    world.restart()
+    world.manager.ledger.lead()
+    assert world.manager.ledger.due == {"team/q": 60}, "the first write leaves time to look at the jobs"
+    world.patch("Workload", "a", {"metadata": {"annotations": {names.JOB_ENDED_AT: ended_at}}})
+    world.finish("a")
+    assert tallied(world) == {"": HOUR}
+    flush(world)
+    assert stored(world) == {"": HOUR}
 
 
 def test_a_former_leader_cannot_count_it_again():

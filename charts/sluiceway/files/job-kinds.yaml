@@ -39,6 +39,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -107,6 +113,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pods, pods/resize]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -180,6 +192,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pods, pods/resize]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -269,6 +287,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -331,6 +355,12 @@ builtIn:
       apiVersions: [v1alpha2]
       resources: [jobsets/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -401,6 +431,12 @@ builtIn:
       resources: [rayjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -461,6 +497,12 @@ builtIn:
       resources: [rayclusters/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -518,6 +560,12 @@ builtIn:
       resources: [mpijobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -571,6 +619,12 @@ builtIn:
       apiVersions: [v1]
       resources: [pytorchjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -626,6 +680,12 @@ builtIn:
       resources: [tfjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -679,6 +739,12 @@ builtIn:
       apiVersions: [v1]
       resources: [xgboostjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -734,6 +800,12 @@ builtIn:
       resources: [paddlejobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -787,6 +859,12 @@ builtIn:
       apiVersions: [v1]
       resources: [jaxjobs/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -876,6 +954,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -939,6 +1023,12 @@ builtIn:
       resources: [rayservices/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -992,6 +1082,12 @@ builtIn:
       apiVersions: [v1beta2]
       resources: [sparkapplications/scale]
       operations: [UPDATE]
+      scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
       scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
@@ -1091,6 +1187,12 @@ builtIn:
       resources: [trainjobs/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -1150,6 +1252,12 @@ builtIn:
       resources: [appwrappers/scale]
       operations: [UPDATE]
       scope: Namespaced
+    submitters.sluiceway.dev:
+    - apiGroups: [batch]
+      apiVersions: [v1]
+      resources: [cronjobs]
+      operations: [CREATE, UPDATE]
+      scope: Namespaced
     new-pods.sluiceway.dev:
     - apiGroups: ['']
       apiVersions: [v1]
@@ -1203,6 +1311,12 @@ own:
     apiVersions: [own-version]
     resources: [own-plural/scale]
     operations: [UPDATE]
+    scope: Namespaced
+  submitters.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
     scope: Namespaced
   new-pods.sluiceway.dev:
   - apiGroups: ['']
@@ -1273,6 +1387,12 @@ unlabelledPods:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
+  submitters.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
   unlabelled-pods.sluiceway.dev:
   - apiGroups: ['']
     apiVersions: [v1]
@@ -1317,6 +1437,12 @@ devices:
     resources: [resourceclaimtemplates]
     operations: [CREATE]
     scope: Namespaced
+  submitters.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
   new-pods.sluiceway.dev:
   - apiGroups: ['']
     apiVersions: [v1]
@@ -1346,11 +1472,17 @@ usage:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
-  owners.sluiceway.dev:
+  submitters.sluiceway.dev:
   - apiGroups: [batch]
     apiVersions: [v1]
     resources: [cronjobs]
     operations: [CREATE, UPDATE]
+    scope: Namespaced
+  owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
     scope: Namespaced
   other-owners.sluiceway.dev:
   - apiGroups: [batch]
@@ -1390,7 +1522,7 @@ owner:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
-  owners.sluiceway.dev:
+  submitters.sluiceway.dev:
   - apiGroups: [batch]
     apiVersions: [v1]
     resources: [cronjobs]
@@ -1400,6 +1532,17 @@ owner:
     apiVersions: [own-version]
     resources: [own-plural]
     operations: [CREATE, UPDATE]
+    scope: Namespaced
+  owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+  - apiGroups: [own-group]
+    apiVersions: [own-version]
+    resources: [own-plural]
+    operations: [CREATE]
     scope: Namespaced
   other-owners.sluiceway.dev:
   - apiGroups: [batch]

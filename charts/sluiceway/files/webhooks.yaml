@@ -168,6 +168,19 @@ labelledJobs:
   objectSelector:
     matchExpressions: []
   matchConditions: []
+- name: submitters.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /submitter}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: owners.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -178,9 +191,7 @@ labelledJobs:
   objectSelector:
     matchExpressions: []
   matchConditions:
-  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : (object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()
-      || object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue())'}
+  - {name: matters, expression: 'object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue()'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: other-owners.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -402,6 +413,19 @@ everyJob:
   objectSelector:
     matchExpressions: []
   matchConditions: []
+- name: submitters.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /submitter}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: owners.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -412,9 +436,7 @@ everyJob:
   objectSelector:
     matchExpressions: []
   matchConditions:
-  - {name: matters, expression: 'request.operation == ''UPDATE'' ? object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] : (object.metadata.?annotations[?''sluiceway.dev/submitter''].hasValue()
-      || object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue())'}
+  - {name: matters, expression: 'object.?spec.?jobTemplate.?metadata.?labels[?''kueue.x-k8s.io/queue-name''].hasValue()'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: other-owners.sluiceway.dev
   admissionReviewVersions: [v1]

@@ -61,6 +61,11 @@ class Settings:
     def queued(self) -> list[resources.Resource]:
         return [*(each.resource for each in self.kinds.values()), *[resources.PODS] * self.pods, *self.pod_parents]
 
+    @property
+    def guarded_owners(self) -> list[resources.Resource]:
+        """Nobody may name a CronJob's submitter even without the ledger, which would believe it once it is on."""
+        return list(self.owners or [resources.CRON_JOBS])
+
     def selects(self, body: objects.Object) -> bool:
         """An empty label, as a Helm template leaves it, names no queue."""
         return self.without_queue_name or bool(objects.labels(body).get(names.QUEUE_NAME))

@@ -31,6 +31,7 @@ def of(workload: records.Workload, origin: str) -> Object:
     spec = {"queueName": workload.queue_name, "podSets": _pod_sets(workload), **priority(workload)}
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), workload.max_run_seconds)
     labels = {key: value for key, value in workload.labels.items() if key != names.JOB_UID}
+    annotations = {key: value for key, value in workload.annotations.items() if key != names.PAST_SIZES}
     submitter = {names.SUBMITTER: workload.submitter} if workload.submitter else {}
     return {
         "apiVersion": resources.WORKLOADS.api_version,
@@ -39,7 +40,7 @@ def of(workload: records.Workload, origin: str) -> Object:
             "name": workload.name,
             "namespace": workload.namespace,
             "labels": labels | {names.MULTIKUEUE_ORIGIN: origin},
-            "annotations": workload.annotations | submitter | {ATTEMPT: attempt(workload)},
+            "annotations": annotations | submitter | {ATTEMPT: attempt(workload)},
         },
         "spec": spec,
     }

@@ -24,6 +24,7 @@ from sluiceway.core.inputs import catalog
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.workload import late_ends
 from sluiceway.kube import errors
 
 _VERIFY_AGAIN_SECONDS = 0.5
@@ -160,6 +161,7 @@ class Reconciler:
             return True
         if any(write.verb == "create" for write in plan.writes) and not self._order.may_create(unit):
             plan.writes = [write for write in plan.writes if write.verb != "create"]
+        self._note_late_ends(unit, body, plan)
 
         # Nothing is awaited between planning and these, so no change slips in between.
         for uid, report in plan.reports.items():
@@ -182,6 +184,14 @@ class Reconciler:
         finally:
             self._warn_once(unit, warning)
         return False
+
+    def _note_late_ends(self, unit: Unit, body: Object | None, plan: plans.Plan) -> None:
+        if (ledger := self._runtime.manager.ledger) is None:
+            return
+        for uid, report in list(plan.reports.items()):
+            if report.finished and (workload := self._cluster.with_uid(uid)):
+                bodies = [body] if body else self._store.members(unit)
+                late_ends.note(self._cluster, plan, workload, bodies, ledger.began)
 
     def _warn_once(self, unit: Unit, warning: plans.Notice | None) -> None:
         said = self._warned.pop(unit, None)

@@ -26,9 +26,10 @@ class Webhooks:
             for each in self._settings.queued:
                 address = each.group, each.version, each.plural
                 kopf.on.mutate(*address, id=path.lstrip("/"), subresource="*", registry=registry)(handler)
-        for each in self._settings.owners:
+        for each in self._settings.guarded_owners:
             address = each.group, each.version, each.plural
-            kopf.on.mutate(*address, id=registration.OWNER_PATH.lstrip("/"), registry=registry)(self._owner)
+            for path in (registration.OWNER_PATH, registration.SUBMITTER_PATH):
+                kopf.on.mutate(*address, id=path.lstrip("/"), registry=registry)(self._owner)
         probed = registration.PROBED
         kopf.on.mutate(probed.group, probed.version, probed.plural, id="probe", registry=registry)(_allow)
 
@@ -63,9 +64,11 @@ class Webhooks:
 
     async def _record_submitter(self, new: Object, stamped: Object | None, user: Object) -> None:
         """Whatever the request says is overwritten. `stamped` is the stored object, if that has come this way."""
-        name = (
-            objects.annotations(stamped).get(names.SUBMITTER) if stamped else await self._ancestry.submitter(user, new)
-        )
+        name = None
+        if stamped:
+            name = objects.annotations(stamped).get(names.SUBMITTER)
+        elif self._settings.records_submitters:
+            name = await self._ancestry.submitter(user, new)
         objects.set_annotation(new, names.SUBMITTER, name)
 
     def _review(self, request: dict[str, Any]) -> webhook_rules.Review:
@@ -96,10 +99,10 @@ class Webhooks:
             webhook_rules.job(self._settings, kind, review)
         else:
             webhook_rules.pod_parent(self._settings, review)
-        if self._settings.records_submitters and self._settings.queues(new):
+        if self._settings.queues(new):
             stamped = review.old if review.old and self._settings.queues(review.old) else None
             await self._record_submitter(new, stamped, user)
-            if stamped is None:
+            if stamped is None and self._settings.records_submitters:
                 self._check_room_in_ledger(new)
         # One that is queued already can still be edited, so that it can lose its finalizers.
         if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):

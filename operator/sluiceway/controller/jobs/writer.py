@@ -8,6 +8,7 @@ from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_index
 from sluiceway.controller.watch import sources
 from sluiceway.controller.write import events
+from sluiceway.core.sync import metering
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.kube import clock, errors
 
@@ -76,6 +77,15 @@ class Writer:
             self._runtime.kick()
         return kept
 
+    def _note_for_ledger(self, write: plans.Write) -> list[objects.Object]:
+        """The JSON patch that shrinks a running Workload also says what it has held until now."""
+        manager = self._runtime.manager
+        workload = manager.workloads.get(write.uid)
+        if not (write.operations and manager.ledger and workload and workload.metered):
+            return []
+        path = "/metadata/annotations/" + names.PAST_SIZES.replace("/", "~1")
+        return [{"op": "add", "path": path, "value": metering.past_sizes(manager.ledger, workload, clock.now())}]
+
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)
         if write.verb == "delete":
@@ -84,7 +94,7 @@ class Writer:
         if write.verb == "create":
             reply = await api.create(write.resource, write.namespace, write.body)
         else:
-            changes = list(write.operations) or write.body
+            changes = [*write.operations, *self._note_for_ledger(write)] or write.body
             reply = await api.patch(*address, changes, subresource=write.subresource, metadata_only=False)
         of_a_job = write.resource == resources.PODS and objects.labels(reply).get(keys.MANAGED) != "true"
         if write.resource in self._runtime.feeds and not of_a_job:  # the kind of a job's child need not be watched

@@ -4,10 +4,13 @@ Times are those stored in the Workload, so every replica counts the same, and a 
 not yet written. For that a Workload keeps its latest runs, and its finalizer until they are counted.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sluiceway.api import conditions, limits, models, quantity, records, times
+import msgspec
+
+from sluiceway.api import conditions, limits, models, names, quantity, records, times
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.state.cluster_state import ClusterState
@@ -15,6 +18,7 @@ from sluiceway.core.state.workload_state import Metered, WorkloadState
 from sluiceway.core.usage.ledger import Holder, Ledger
 
 PATIENCE_SECONDS = 600  # a ledger that cannot be written must not keep Workloads for ever
+_RUNS_TO_WRITE_AT = limits.PAST_RUNS // 2  # a workload ends at most one a second, so the write comes before it is full
 
 
 class _Run(NamedTuple):
@@ -33,6 +37,7 @@ def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: in
         if (charge.queue, charge.usage) != (metered.holder.queue, metered.usage):
             _stop(ledger, workload, now)
             _start(ledger, workload, charge, start, now)
+            _hurry_if_crowded(ledger, workload)
         return
     ended = list(_ended_runs(record)) if record.status.past_runs or record.status.admission else []
     if metered:
@@ -43,11 +48,24 @@ def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: in
         end = _stop(ledger, workload, end)
         if stored.preempted if stored else _is_preempted(record):
             ledger.lose(metered.holder, metered.usage, min(metered.start, end), end)
+        _hurry_if_crowded(ledger, workload)
     _count_unseen(ledger, workload, ended if record.queue_name else [], now)
     if charge and start is not None and record.queue_name:
         _start(ledger, workload, charge, start, now)
     if (gone or record.deleting) and _is_uncounted(ledger, workload):
         ledger.hurry(workload.local_key)
+
+
+def _hurry_if_crowded(ledger: Ledger, workload: WorkloadState) -> None:
+    """Before a Workload has to drop a run that is not counted yet."""
+    for runs in (workload.record.status.past_runs, _past_sizes(workload.record)):
+        if len(runs) >= _RUNS_TO_WRITE_AT and len(_uncounted(ledger, workload, runs)) >= _RUNS_TO_WRITE_AT:
+            ledger.due[workload.local_key] = 0.0
+
+
+def _uncounted(ledger: Ledger, workload: WorkloadState, runs: Iterable[models.PastRun]) -> list[models.PastRun]:
+    account = ledger.accounts.get(workload.local_key)
+    return [run for run in runs if account is None or times.seconds(run.end) > account.counted_until]
 
 
 def _count_unseen(ledger: Ledger, workload: WorkloadState, runs: list[_Run], now: int) -> None:
@@ -84,23 +102,51 @@ def _is_uncounted(ledger: Ledger, workload: WorkloadState) -> bool:
 
 def past_runs(ledger: Ledger, workload: WorkloadState, now: float, *, runs_on: bool) -> tuple[models.PastRun, ...]:
     """For a write that gives quota back: the run so far, after the earlier ones that are still uncounted."""
-    record, metered = workload.record, workload.metered
+    return _with_present_run(ledger, workload, workload.record.status.past_runs, now, runs_on=runs_on)
+
+
+def past_sizes(ledger: Ledger, workload: WorkloadState, now: float) -> str:
+    """The same for a write that lowers the counts in the spec, and so cannot touch the status. It is an annotation."""
+    runs = _with_present_run(ledger, workload, _past_sizes(workload.record), now, runs_on=True)
+    return msgspec.json.encode(runs).decode()
+
+
+def _with_present_run(
+    ledger: Ledger, workload: WorkloadState, runs: tuple[models.PastRun, ...], now: float, *, runs_on: bool
+) -> tuple[models.PastRun, ...]:
+    metered = workload.metered
     if metered is None or (runs_on and int(now) <= workload.metered_until):
-        return record.status.past_runs
-    counted_until = ledger.account(metered.holder.local).counted_until
-    earlier = (run for run in record.status.past_runs if times.seconds(run.end) > counted_until)
+        return runs
     latest = models.PastRun(
         cluster_queue=metered.holder.queue,
         start=times.stamp(metered.start),
         end=times.stamp(now),
         ran_on=runs_on,
-        preempted=_is_preempted(record) and not runs_on,
+        preempted=_is_preempted(workload.record) and not runs_on,
         usage=tuple(
             models.HeldAmount(flavor=flavor, resource=resource, amount=quantity.text(resource, amount))
             for (flavor, resource), amount in metered.usage.items()
         ),
     )
-    return (*earlier, latest)[-limits.PAST_RUNS :]
+    return (*_uncounted(ledger, workload, runs), latest)[-limits.PAST_RUNS :]
+
+
+def _past_sizes(record: records.Workload) -> tuple[models.PastRun, ...]:
+    """The API server does not check an annotation, so a spoilt one counts as none."""
+    if names.PAST_SIZES not in record.annotations:
+        return ()
+    try:
+        runs = msgspec.json.decode(record.annotations[names.PAST_SIZES], type=tuple[models.PastRun, ...])
+        return tuple(run for run in runs[-limits.PAST_RUNS :] if times.seconds(run.start) <= times.seconds(run.end))
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return ()
+
+
+def _job_ended_at(record: records.Workload) -> float:
+    try:
+        return times.seconds(record.annotations.get(names.JOB_ENDED_AT)) or math.inf
+    except ValueError:
+        return math.inf
 
 
 def _start(ledger: Ledger, workload: WorkloadState, charge: charges.Charge, start: int, now: int) -> None:
@@ -119,7 +165,8 @@ def _stop(ledger: Ledger, workload: WorkloadState, moment: int) -> int:
 
 
 def _ended_runs(record: records.Workload) -> Iterator[_Run]:
-    for run in record.status.past_runs:
+    noted = (*_past_sizes(record), *record.status.past_runs)
+    for run in sorted(noted, key=lambda run: times.seconds(run.end)):
         try:
             usage = {(e.flavor, e.resource): max(0, quantity.amount(e.resource, e.amount)) for e in run.usage}
         except quantity.QuantityError:
@@ -128,7 +175,8 @@ def _ended_runs(record: records.Workload) -> Iterator[_Run]:
         yield _Run(run.cluster_queue, usage, start, end, run.preempted, run.ran_on)
     finished, admission = record.is_true(conditions.FINISHED), record.status.admission
     if finished and admission and (admitted := record.is_true(conditions.ADMITTED)):
-        start, end = int(conditions.since(admitted)), int(conditions.since(finished))
+        start = int(conditions.since(admitted))
+        end = int(min(conditions.since(finished), _job_ended_at(record)))
         lost = _is_preempted(record) and finished.reason != "Succeeded"
         yield _Run(admission.cluster_queue, charges.held(record, admission)[0], start, end, lost)
 

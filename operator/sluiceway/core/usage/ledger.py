@@ -13,6 +13,7 @@ from sluiceway.core.usage.tally import Tally, Window
 
 LAG_SECONDS = 2  # a change bears the time at which it was decided, and is stored a little later
 HURRIED_SECONDS = 5.0
+OUTAGE_SECONDS = 30
 
 
 class Holder(NamedTuple):
@@ -91,7 +92,11 @@ class Ledger:
 
     def lead(self) -> None:
         self.began = self.clock()
-        self.due.update(dict.fromkeys(self.accounts, 0.0))
+        for key, own in self.accounts.items():
+            # After an outage, the jobs that ended in it must be heard of before their time is written down.
+            since = own.uncounted_since()
+            outage = since is not None and self.began - since > self.settings.flush_interval + OUTAGE_SECONDS
+            self.due[key] = self.settings.flush_interval if outage else 0.0
 
     def put(self, old: UsageRecord | None, new: UsageRecord | None) -> set[str]:
         """Returns the ClusterQueues whose sums may have changed. This process's own writes change none."""

@@ -21,6 +21,7 @@ STARTED_POD_PATH = "/started-pod"
 SCALE_PATH = "/scale"
 CLAIM_TEMPLATE_PATH = "/claim-template"
 OWNER_PATH = "/owner"
+SUBMITTER_PATH = "/submitter"
 RESUMED_JOB_PATH = "/resumed-job"
 CLEANUP_JOB_PATH = "/cleanup-job"
 
@@ -38,11 +39,9 @@ _JOB_CHANGES = (
 )
 _SUBMITTER = f".metadata.?annotations[?'{names.SUBMITTER}']"
 _SUBMITTER_CHANGES = f"object{_SUBMITTER} != oldObject{_SUBMITTER}"
+_SUBMITTER_IS_WRITTEN = f"request.operation == 'UPDATE' ? {_SUBMITTER_CHANGES} : object{_SUBMITTER}.hasValue()"
 # Other owners are created even while the operator is down, and then have no submitter.
-_OWNER_MATTERS = (
-    f"request.operation == 'UPDATE' ? {_SUBMITTER_CHANGES} : (object{_SUBMITTER}.hasValue() || "
-    f"object.?spec.?jobTemplate.?metadata.?labels[?'{names.QUEUE_NAME}'].hasValue())"
-)
+_MAKES_QUEUED_JOBS = f"object.?spec.?jobTemplate.?metadata.?labels[?'{names.QUEUE_NAME}'].hasValue()"
 # Rollouts annotate their Deployment, and must go on while the operator is down.
 _PARENT_CHANGES = (
     "request.operation == 'CREATE' || object.spec != oldObject.spec || "
@@ -184,7 +183,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             [],
             path=CLAIM_TEMPLATE_PATH,
         ),
-        entry("owners", list(chosen.owners), both, [], _OWNER_MATTERS, path=OWNER_PATH),
+        entry("submitters", chosen.guarded_owners, both, [], _SUBMITTER_IS_WRITTEN, path=SUBMITTER_PATH),
+        entry("owners", list(chosen.owners), create, [], _MAKES_QUEUED_JOBS, path=OWNER_PATH),
         entry("other-owners", list(chosen.owners), create, [], path=OWNER_PATH, fails_open=True),
         entry(
             "unlabelled-pods",
