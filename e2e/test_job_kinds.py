@@ -129,6 +129,19 @@ def test_a_fractional_quantity_is_taken_although_the_crd_wants_a_string(api, uni
     queue.wait_for_usage("500m")
 
 
+def test_each_kind_that_can_be_failed_ends_at_the_policys_limit(api, unique):
+    queue = Queue(api, unique, cpu=99)
+    limit = {"runTime": {"maxSeconds": 1}}
+    api.create(manifests.manifest("sluiceway.dev/v1alpha1", "QueuePolicy", queue.name, spec=limit))
+    wait_for(lambda: holds(api.get("QueuePolicy", queue.name), "Active"))
+    kinds = ["JobSet", "RayJob", "MPIJob", "PyTorchJob", "TFJob", "XGBoostJob", "PaddleJob", "JAXJob"]
+    for kind in kinds:
+        submit(api, job(kind, kind.lower()))
+    for kind in kinds:
+        finished = wait_for(lambda kind=kind: condition(workload_of(api, kind.lower()), "Finished"))
+        assert finished["reason"] == "Failed" and "which QueuePolicy" in finished["message"]
+
+
 def test_the_children_of_a_queued_job_are_not_charged_again_and_stop_with_it(api, unique):
     queue = Queue(api, unique, cpu=3)
     parent = submit(api, job("RayJob"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import elastic, manifests
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import PREFIX, Queue, workload_of
 from e2e.support.scraping import Scrape
@@ -57,12 +57,22 @@ def test_backfill_holds_quota_for_a_large_workload_across_a_restart(api, unique,
     wait_for_equal(lambda: admitted(api), {"big"})
 
 
-def test_the_default_run_time_stops_a_job(api, unique):
-    enact(api, Queue(api, unique, cpu=1), runTime={"defaultSeconds": 1})
+def test_a_job_fails_at_the_policys_limit_and_is_only_deactivated_at_its_own(api, unique):
+    enact(api, Queue(api, unique, cpu=9), runTime={"defaultSeconds": 2})
+    api.create(manifests.job("own-limit", "q", labels={names.MAX_EXEC_TIME: "1"}))
     api.create(manifests.job("endless", "q"))
-    wait_for(lambda: workload_of(api, "endless")["spec"]["active"] is False)
-    assert "which QueuePolicy" in condition(workload_of(api, "endless"), "Evicted")["message"]
-    wait_for(lambda: api.get("Job", "endless")["spec"]["suspend"])
+    api.create(manifests.job("tidy", "q", ttlSecondsAfterFinished=0))
+    elastic_job = manifests.job("elastic", "q", count=2)
+    elastic_job["metadata"]["annotations"] = elastic.ELASTIC
+    api.create(elastic_job)
+    for name in ("endless", "elastic"):
+        failed = wait_for(lambda name=name: condition(api.get("Job", name), "Failed"))
+        assert failed["reason"] == "DeadlineExceeded" and "2 s, which QueuePolicy" in failed["message"]
+        assert wait_for(lambda name=name: condition(workload_of(api, name), "Finished"))["reason"] == "Failed"
+    wait_for(lambda: not api.find("Job", "tidy"))
+    wait_for(lambda: not api.list("Pod"))
+    assert workload_of(api, "own-limit")["spec"]["active"] is False
+    assert [found["type"] for found in api.get("Job", "own-limit")["status"]["conditions"]] == ["Suspended"]
 
 
 def test_a_preemptor_wakes_by_itself_after_the_minimum_run_time(api, unique):

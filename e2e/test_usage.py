@@ -201,6 +201,20 @@ def test_a_job_and_a_pod_that_ended_long_before_the_operator_saw_it_are_charged_
         assert queueing.workload_of(api, owner)["metadata"]["annotations"][names.JOB_ENDED_AT] == long_ago
 
 
+def test_a_submitter_can_follow_the_remedy_for_a_job_that_reached_its_own_limit(api, unique, people):
+    ada, _ = people
+    queueing.Queue(api, unique, cpu=1)
+    ada.create(manifests.job("a", "q", labels={names.MAX_EXEC_TIME: "1"}))
+    wait_for(lambda: queueing.workload_of(api, "a")["status"]["pendingCause"] == "Deactivated")
+    (answer,) = commands.data(ada.login, "explain", "-n", api.namespace, "job/a", status=3)["items"]
+    own, of_admins = (remedy["text"] for remedy in answer["remedies"])
+    assert own == f"Delete the job and submit it again, with a longer limit in the label {names.MAX_EXEC_TIME}."
+    assert of_admins.startswith("An admin can run: kubectl patch")
+    ada.delete("Job", "a")
+    ada.create(manifests.job("a", "q", labels={names.MAX_EXEC_TIME: "3600"}))
+    queueing.wait_for_running_pods(api, 1)
+
+
 def test_a_month_goes_on_in_further_records_and_past_the_limit_a_new_user_is_refused(api, unique, people):
     ada, bob = people
     queueing.Queue(api, unique, cpu=1)

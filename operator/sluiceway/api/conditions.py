@@ -13,6 +13,7 @@ REQUEUED = "Requeued"
 PODS_READY = "PodsReady"
 FINISHED = "Finished"
 DEACTIVATION_TARGET = "DeactivationTarget"
+OUT_OF_TIME = "OutOfTime"  # by a QueuePolicy's limit, which ends the job. Kueue has no such condition
 AWAITING_REPLACEMENTS = "WaitingForReplacementPods"
 
 MESSAGE_LIMIT = 8000  # characters, so that even four-byte ones stay within the API's 32768 bytes

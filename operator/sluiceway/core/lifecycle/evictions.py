@@ -28,6 +28,8 @@ def apply(
     settings: config.Configuration,
 ) -> None:
     admitted, states = draft.is_true(conditions.ADMITTED), draft.status.admission_checks
+    if draft.is_true(conditions.OUT_OF_TIME):  # an admin has let it run again
+        draft.update(conditions=conditions.without(draft.status.conditions, conditions.OUT_OF_TIME))
     if workload.preemption:
         draft.evict("Preempted", workload.preemption.message)
         draft.put(conditions.PREEMPTED, True, workload.preemption.reason, workload.preemption.message)
@@ -93,8 +95,11 @@ def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueSt
     limit = run_time.limit(queue, draft.record.max_run_seconds)
     if limit is None or not draft.passed(conditions.since(admitted) + run_time.left(queue, draft.record)):
         return False
-    whose = "" if limit == draft.record.max_run_seconds else f", which QueuePolicy {queue.name} sets"
-    draft.deactivate(status_draft.MAX_RUN_EXCEEDED, f"The workload reached its run-time limit of {limit} s{whose}")
+    message = f"The workload reached its run-time limit of {limit} s"
+    if limit != draft.record.max_run_seconds:
+        message += f", which QueuePolicy {queue.name} sets"
+        draft.put(conditions.OUT_OF_TIME, True, "QueuePolicy", message)
+    draft.deactivate(status_draft.MAX_RUN_EXCEEDED, message)
     draft.update(accumulated_past_execution_time_seconds=None)
     return True
 

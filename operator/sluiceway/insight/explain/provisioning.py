@@ -31,4 +31,5 @@ def remedies(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[s
         if state.state == "Pending" and check and check.spec.controller_name == names.PROVISIONING_CONTROLLER:
             name = requests.request_name(record, state)
             command = f"kubectl describe -n {record.namespace} provisioningrequest {name}"
-            yield shapes.Remedy(shapes.Action.WAIT, f"Wait for the autoscaler to add its nodes. See: {command}")
+            text = f"Wait for the autoscaler to add its nodes. For details, an admin can run: {command}"
+            yield shapes.Remedy(shapes.Action.WAIT, text)

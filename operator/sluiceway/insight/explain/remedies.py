@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-from sluiceway.api import names, nearest
+from sluiceway.api import names, nearest, records
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import needs, provisioning, sharing, trials, victims
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import naming, words
+
+_OUT_OF_TIME = "MaximumExecutionTimeExceeded"
 
 
 def of(
@@ -32,16 +34,13 @@ def _by_cause(
     lacking: list[shapes.Option],
 ) -> Iterator[Remedy]:
     record, queue = entry.record, seen.queue_of(entry)
-    workload = f"-n {record.namespace} workload {record.name}"
     match cause:
         case view.Cause.NO_QUEUE:
             yield from _missing_queue(seen, entry)
         case view.Cause.QUEUE_INACTIVE:
             yield _inactive_queue(seen, entry, queue)
         case view.Cause.DEACTIVATED:
-            yield Remedy(
-                Action.FIX, f"""Run: kubectl patch {workload} --type=merge -p '{{"spec":{{"active":true}}}}'"""
-            )
+            yield from _deactivated(entry, queue)
         case view.Cause.ADMISSION_CHECKS:
             yield from provisioning.remedies(seen, entry)
         case view.Cause.GATED:
@@ -68,6 +67,25 @@ def _by_cause(
             yield from _never_fits(seen, entry, queue, lacking)
         case view.Cause.INSUFFICIENT_QUOTA | view.Cause.HELD_FOR_ANOTHER if queue and entry.equivalence_class:
             yield from _shortage(seen, entry, queue, lacking)
+
+
+def _deactivated(entry: view.WorkloadState, queue: view.ClusterQueueState | None) -> Iterator[Remedy]:
+    """A submitter may not edit a Workload, but may always start afresh."""
+    record = entry.record
+    if record.owners:
+        longer = _longer_limit(record, queue) if view.deactivation_cause(record) == _OUT_OF_TIME else ""
+        yield Remedy(Action.FIX, f"Delete the job and submit it again{longer}.")
+    patch = """--type=merge -p '{"spec":{"active":true}}'"""
+    yield Remedy(Action.FIX, f"An admin can run: kubectl patch -n {record.namespace} workload {record.name} {patch}")
+
+
+def _longer_limit(record: records.Workload, queue: view.ClusterQueueState | None) -> str:
+    if queue is None or queue.model is None:
+        return ""
+    most = queue.policy.max_run
+    if most and view.run_time_limit(queue, record.max_run_seconds) == most:
+        return f", in parts that each end within {words.duration(most)}, which is the most that its queue allows"
+    return f", with a longer limit in the label {names.MAX_EXEC_TIME}" + (f" (at most {most})" if most else "")
 
 
 def _missing_queue(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[Remedy]:

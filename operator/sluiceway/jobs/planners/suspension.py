@@ -2,8 +2,9 @@
 
 import dataclasses
 
-from sluiceway.api import conditions, records, slices
+from sluiceway.api import conditions, records, slices, times
 from sluiceway.jobs import keys, objects, plans, templates
+from sluiceway.jobs.kinds import failing
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
@@ -35,7 +36,17 @@ class Suspension:
         gone = self.pods_gone(workload)
         if workload and not self._active(workload) and not self.unlock_for(restored := self.restored(workload)):
             self.plan.patch(self.kind.resource, self.job, restored)
+        if gone and workload and not self.plan.writes:
+            self._fail_if_out_of_time(workload)
         return gone
+
+    def _fail_if_out_of_time(self, workload: records.Workload) -> None:
+        """Left suspended, it would never be cleaned up, and whatever waits for its end would wait for ever."""
+        overrun = workload.is_true(conditions.OUT_OF_TIME)
+        if overrun is None or workload.active or workload.is_true(conditions.QUOTA_RESERVED):
+            return
+        if status := failing.status(self.kind, self.job, overrun.message, times.stamp(self.cluster.now)):
+            self.plan.patch_status(self.kind.resource, self.job, {"status": status})
 
     def pods_gone(self, workload: records.Workload | None) -> bool:
         """Of a suspended job. Its status is heeded too, for Pods that lack the label by which they are watched."""

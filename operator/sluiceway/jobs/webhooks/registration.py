@@ -10,7 +10,7 @@ import msgspec
 from sluiceway.api import names, resources
 from sluiceway.api.config import Configuration
 from sluiceway.jobs import keys, settings
-from sluiceway.jobs.kinds import jobset, kind, leader_worker_set, ray
+from sluiceway.jobs.kinds import failing, jobset, kind, leader_worker_set, ray
 from sluiceway.jobs.objects import Object
 
 QUEUE_PATH = "/queue"
@@ -236,7 +236,8 @@ def rbac_rules(config: Configuration) -> list[Object]:
     children = kind.children_of(chosen.kinds.values()).values()
     rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
     owners = [each.resource for each in chosen.kinds.values()]
-    with_status = [resources.PODS, *(each.resource for each in chosen.kinds.values() if each.patches_status)]
+    patched = (kind for kind in chosen.kinds.values() if kind.patches_status or failing.is_possible(kind))
+    with_status = [resources.PODS, *(kind.resource for kind in patched)]
     referred = (resource for each in chosen.kinds.values() for resource in each.refers_to)
     rules += [_rule(each.group, each.plural, ["get", "list", "watch"]) for each in referred]
     owners += [each for each in (settings.STATEFUL_SETS, leader_worker_set.RESOURCE) if each in chosen.pod_parents]
