@@ -224,12 +224,26 @@ def test_a_pod_can_be_resized_in_place_and_outlasts_its_deletion_on_a_dead_node(
 
     api.kubectl("taint", "node", node, f"{nodes.UNREACHABLE}:NoSchedule")
     wait_for(lambda: not holds(api.get("Node", node), "Ready"))
+    wait_for(lambda: not holds(api.get("Pod", "stranded"), "Ready"))
     api.delete("Pod", "stranded")
     api.delete("Pod", "bystander")
     wait_for(lambda: not api.find("Pod", "bystander"))
     assert api.get("Pod", "stranded")["status"]["phase"] == "Running"
     api.kubectl("taint", "node", node, f"{nodes.UNREACHABLE}-")
     wait_for(lambda: not api.find("Pod", "stranded"))
+
+
+def test_a_bare_node_becomes_ready_and_is_tainted_while_it_is_cordoned(api, unique):
+    node = unique("node")
+    reserved = {"key": "example.com/reserved", "effect": "NoSchedule"}
+    api.create(manifests.manifest("v1", "Node", node, spec={"taints": [reserved]}))
+    wait_for(lambda: holds(api.get("Node", node), "Ready"))
+    assert api.get("Node", node)["status"]["allocatable"]["cpu"] == "10k"
+    api.kubectl("cordon", node)
+    cordon = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
+    wait_for_equal(lambda: api.get("Node", node)["spec"]["taints"], [reserved, cordon])
+    api.kubectl("uncordon", node)
+    wait_for_equal(lambda: api.get("Node", node)["spec"]["taints"], [reserved])
 
 
 def test_service_account_tokens_work_and_rbac_is_on(cluster, api, tmp_path):

@@ -19,6 +19,9 @@ _CONTROLLERS = (
     "garbage-collector",
     "job",
     "namespace",
+    "persistentvolume-binder",
+    "persistentvolume-protection",
+    "persistentvolumeclaim-protection",
     "pod-garbage-collector",
     "replicaset",
     "resourceclaim",
@@ -49,6 +52,8 @@ class ControlPlane:
         self.kubeconfig = self.kubeconfig_for(credentials.ADMIN)
         self.client = client.Client(self.kubeconfig)
         self._api_server_flags = api_server_flags
+        # As in any cluster, the scheduler has the same.
+        self._feature_gates = [flag for flag in api_server_flags if flag.startswith("--feature-gates=")]
 
     def kubeconfig_for(self, user: str) -> Path:
         path = self.state / f"{user.removeprefix('system:')}.kubeconfig"
@@ -145,7 +150,8 @@ class ControlPlane:
     def start_nodes(self) -> None:
         """Start the scheduler, and the simulated nodes that it places pods on."""
         kubeconfig = self.kubeconfig_for(credentials.SCHEDULER)
-        self.spawn("kube-scheduler", self.programs / "kube-scheduler", f"--kubeconfig={kubeconfig}", *_COMPONENT_FLAGS)
+        flags = f"--kubeconfig={kubeconfig}", *_COMPONENT_FLAGS, *self._feature_gates
+        self.spawn("kube-scheduler", self.programs / "kube-scheduler", *flags)
         token = credentials.write_private(
             self.state / "kubelet.token", self.credentials.tokens[credentials.KUBELET].encode()
         )

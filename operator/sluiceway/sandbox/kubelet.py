@@ -80,6 +80,9 @@ class Kubelet:
     def _see_node(self, node: dict[str, Any]) -> None:
         name, dead = node["metadata"]["name"], nodes.is_dead(node)
         self._nodes[node["metadata"]["uid"]] = node
+        for path, patch in ((name, nodes.cordon_patch(node)), (f"{name}/status", nodes.first_status(node))):
+            if patch:  # if the Node has changed meanwhile, it is refused, and that change is seen next
+                self._tasks.create_task(self._write("PATCH", f"/api/v1/nodes/{path}", patch))
         if dead != (name in self._dead_nodes):
             self._dead_nodes ^= {name}
             status = {"status": {"conditions": [nodes.ready_condition(dead=dead)]}}
@@ -140,6 +143,10 @@ class Kubelet:
                 deleted = now
             ended = ended or pod.latest["status"]["phase"] in ("Succeeded", "Failed")
             if pod.latest["spec"]["nodeName"] in self._dead_nodes:
+                if reported and not ended:  # as Kubernetes' node controller does
+                    reported = None
+                    unready = {"conditions": [{"type": "Ready", "status": "False", "lastTransitionTime": _timestamp()}]}
+                    await self._write("PATCH", f"{path}/status", {"metadata": identity, "status": unready})
                 await pod.changed.wait()
                 continue
             if not ended:
@@ -164,7 +171,7 @@ class Kubelet:
                 async with self._session.request(method, path, json=body, headers=headers) as reply:
                     text = await reply.text()
                 if reply.status < 500 and reply.status != 429:
-                    if not reply.ok and reply.status != 404:
+                    if not reply.ok and reply.status not in (404, 409):
                         log.warning("%s %s was refused: %s", method, path, text)
                     return
             await asyncio.sleep(_RETRY_SECONDS)

@@ -10,6 +10,7 @@ from sluiceway.api import names
 
 FIRST_NODES = ("sandbox-1", "sandbox-2")
 UNREACHABLE = "node.kubernetes.io/unreachable"
+_CORDON = {"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule"}
 _HOSTNAME = "kubernetes.io/hostname"
 _CAPACITY = {"cpu": "10k", "memory": "100Ti", "ephemeral-storage": "1Pi", "nvidia.com/gpu": "1k", "pods": "10k"}
 _EXTRA_CAPACITY = "1Pi"
@@ -33,6 +34,27 @@ def node(name: str, labels: dict[str, str] | None = None, extra_resources: list[
 def is_dead(node: dict[str, Any]) -> bool:
     """Whether it has the taint that Kubernetes gives a node whose kubelet has gone silent."""
     return any(taint["key"] == UNREACHABLE for taint in node["spec"].get("taints", []))
+
+
+def cordon_patch(node: dict[str, Any]) -> dict[str, Any] | None:
+    """Kubernetes keeps a taint on a node for as long as it is cordoned."""
+    taints = node["spec"].get("taints", [])
+    others = [taint for taint in taints if taint["key"] != _CORDON["key"]]
+    cordoned = bool(node["spec"].get("unschedulable"))
+    if cordoned == (others != taints):
+        return None
+    wanted = [*others, _CORDON] if cordoned else others
+    return {"metadata": {"resourceVersion": node["metadata"]["resourceVersion"]}, "spec": {"taints": wanted}}
+
+
+def first_status(node: dict[str, Any]) -> dict[str, Any] | None:
+    """What its kubelet would report of a Node that was created with no Ready condition. It keeps a size that it has."""
+    status = node.get("status", {})
+    if any(condition["type"] == "Ready" for condition in status.get("conditions", ())):
+        return None
+    size = {} if status.get("allocatable") else {"capacity": _CAPACITY, "allocatable": _CAPACITY}
+    reported = {"conditions": [ready_condition(dead=is_dead(node))], **size}
+    return {"metadata": {"resourceVersion": node["metadata"]["resourceVersion"]}, "status": reported}
 
 
 def ready_condition(*, dead: bool) -> dict[str, str]:
