@@ -21,6 +21,8 @@ spec:
   - name: v1beta2
     served: true
     storage: true
+    subresources:
+      status: {}
     schema:
       openAPIV3Schema:
         description: How nodes are grouped into racks, blocks and so on. Pods of a flavor that names it are placed on nodes.
@@ -60,12 +62,68 @@ spec:
                   message: kubernetes.io/hostname can only be the last level
             required:
             - levels
+          status:
+            description: Its failing nodes. Kueue has no such field.
+            type: object
+            properties:
+              recentFailures:
+                description: Jobs that failed on a node since one last succeeded there.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    node:
+                      description: The node's kubernetes.io/hostname label.
+                      type: string
+                      maxLength: 63
+                    namespace:
+                      description: The job's namespace.
+                      type: string
+                      maxLength: 63
+                    job:
+                      description: A digest that tells the job from others.
+                      type: string
+                      maxLength: 16
+                    time:
+                      description: When its Pod failed.
+                      type: string
+                      format: date-time
+                  required:
+                  - node
+                  - namespace
+                  - job
+                  - time
+                maxItems: 1024
+              avoidedNodes:
+                description: Nodes on which several jobs failed in a row. No pod is placed there.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The node's kubernetes.io/hostname label.
+                      type: string
+                      maxLength: 63
+                    namespace:
+                      description: Set if all the jobs were of this namespace.
+                      type: string
+                      maxLength: 63
+                    until:
+                      description: When it is used again.
+                      type: string
+                      format: date-time
+                  required:
+                  - name
+                  - until
+                maxItems: 1024
         required:
         - spec
   - name: v1beta1
     served: true
     storage: false
     deprecated: true
+    subresources:
+      status: {}
     schema:
       openAPIV3Schema:
         description: How nodes are grouped into racks, blocks and so on. Pods of a flavor that names it are placed on nodes.
@@ -105,5 +163,59 @@ spec:
                   message: kubernetes.io/hostname can only be the last level
             required:
             - levels
+          status:
+            description: Its failing nodes. Kueue has no such field.
+            type: object
+            properties:
+              recentFailures:
+                description: Jobs that failed on a node since one last succeeded there.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    node:
+                      description: The node's kubernetes.io/hostname label.
+                      type: string
+                      maxLength: 63
+                    namespace:
+                      description: The job's namespace.
+                      type: string
+                      maxLength: 63
+                    job:
+                      description: A digest that tells the job from others.
+                      type: string
+                      maxLength: 16
+                    time:
+                      description: When its Pod failed.
+                      type: string
+                      format: date-time
+                  required:
+                  - node
+                  - namespace
+                  - job
+                  - time
+                maxItems: 1024
+              avoidedNodes:
+                description: Nodes on which several jobs failed in a row. No pod is placed there.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The node's kubernetes.io/hostname label.
+                      type: string
+                      maxLength: 63
+                    namespace:
+                      description: Set if all the jobs were of this namespace.
+                      type: string
+                      maxLength: 63
+                    until:
+                      description: When it is used again.
+                      type: string
+                      format: date-time
+                  required:
+                  - name
+                  - until
+                maxItems: 1024
         required:
         - spec

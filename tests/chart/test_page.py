@@ -3,7 +3,7 @@ import typer
 from typer.testing import CliRunner
 
 from charts import generate
-from sluiceway.api import resources
+from sluiceway.api import placement_inputs, resources
 from sluiceway.cli import main
 from tests.chart import test_chart
 
@@ -36,6 +36,7 @@ def test_its_account_reads_what_a_decision_depends_on_and_writes_nothing(objects
         rule for role in roles for rule in test_chart.one(objects, role["kind"], role["name"])["rules"]
     )
     inputs = *resources.DECISION_INPUTS, *resources.DEVICE_INPUTS, resources.NODES, resources.PODS
+    inputs += placement_inputs.ALL
     needed = {(each.group, each.plural, verb) for each in inputs for verb in ("list", "watch")}
     assert needed <= allowed
     others = {(resource, verb) for _, resource, verb in allowed if verb not in ("get", "list", "watch")}

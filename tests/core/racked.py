@@ -78,3 +78,10 @@ def remove(world, kind, *names):
 def set_ready(world, name, status):
     world.patch("Node", name, {"status": {"conditions": [{"type": "Ready", "status": status}]}})
     world.settle()
+
+
+def owned(workload, kind="Job"):
+    """With a job of its own name, whose controller creates the Pods."""
+    name = workload["metadata"]["name"]
+    owner = {"apiVersion": "batch/v1", "kind": kind, "name": name, "uid": f"uid-{name}"}
+    return driver.merged(workload, {"metadata": {"ownerReferences": [owner]}})

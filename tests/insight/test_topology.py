@@ -10,7 +10,7 @@ from sluiceway.insight import readers
 from sluiceway.insight.explain import explanation
 from sluiceway.insight.reports import domains
 from tests.core import builders as b
-from tests.core import driver
+from tests.core import driver, ruled
 from tests.insight import racked, scenes
 from tests.insight.racked import GPU, RACK, job, pod
 
@@ -114,3 +114,55 @@ def test_the_levels_and_domains(fragmented, capsys):
     output.show(topology_text.page(found, found.resource))
     assert f"4 nodes, 18 of 32 {GPU} free, room for 9 such pods" in capsys.readouterr().out
     assert [each.path for each in domains.report(scenes.seen(fragmented)).items[0].domains] == [["rack-1"], ["rack-2"]]
+
+
+def test_a_job_is_told_that_a_node_under_it_is_dead(fragmented):
+    fragmented.patch("Node", "node-1", {"status": {"conditions": [{"type": "Ready", "status": "Unknown"}]}})
+    fragmented.settle()
+    row = scenes.explain(fragmented, "long").workload
+    assert (row.state, row.reason.partition(", and ")[2]) == (
+        "PodsNotReady",
+        "node node-1 is not Ready or gone, with some of its Pods",
+    )
+
+
+def test_a_job_is_told_that_no_node_is_ready():
+    world = racked.world()
+    for number in range(1, 5):
+        world.patch("Node", f"node-{number}", {"status": {"conditions": [{"type": "Ready", "status": "False"}]}})
+    world.apply(job("waits", 1))
+    explained = scenes.explain(world, "waits")
+    assert (
+        world.reason("waits")
+        == explained.workload.reason
+        == "No node of flavor racked (Topology t) is Ready and schedulable"
+    )
+    assert [remedy.text for remedy in explained.remedies] == ["An admin can add nodes to flavor racked."]
+
+
+def test_a_job_is_told_which_rule_keeps_it_from_free_gpus():
+    apart = job("w", 3, 1)
+    (pod_set,) = apart["spec"]["podSets"]
+    pod_set["template"] = ruled.add(pod_set["template"], "w", ruled.on_port(80))
+    explained = scenes.explain(racked.world(apart), "w")
+    assert "has room for 2. More would fit but for host port 80/TCP." in explained.topology[0].summary
+    assert explained.remedies[0].text == "Ask for fewer pods, or do without host port 80/TCP."
+
+
+def test_nodes_that_are_avoided_are_shown_to_those_whom_it_concerns():
+    world = racked.world()
+    until = times.stamp(world.now + 600)
+    failing = [{"name": "node-1", "until": until}, {"name": "node-2", "namespace": "other", "until": until}]
+    world.patch("Topology", "t", {"status": {"avoidedNodes": failing}})
+    refused = {"name": "node-3", "label": names.HOSTNAME, "until": until, "message": "no GPU"}
+    world.apply(job("waits", 2) | {"status": {"avoidedNodes": [refused]}})
+    explained = scenes.explain(world, "waits")
+    assert explained.notes == [
+        f"It avoids node-3 until {until}, where its Pods could not start: no GPU.",
+        f"Node node-1 is avoided until {until}, since several jobs failed on it in a row.",
+    ]
+    assert explained.workload.state == "Waiting" and explained.topology[0].fits_when_empty
+    (whole,) = domains.report(scenes.seen(world)).items
+    assert [node.name for node in whole.avoided_nodes] == ["node-1", "node-2"]
+    (own,) = domains.report(scenes.seen(world).read_by(readers.Reader(frozenset([b.NAMESPACE])))).items
+    assert [node.name for node in own.avoided_nodes] == ["node-1"]

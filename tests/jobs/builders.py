@@ -80,6 +80,7 @@ class Cluster:
     pods: pod_index.PodIndex = field(default_factory=pod_index.PodIndex)
     run: plans.Run = field(default_factory=plans.Run)
     failed: set = field(default_factory=set)
+    wanted: list = field(default_factory=list)
 
     def show_pod(self, name, *, owner=("batch/v1", "Job", "uid-a"), cpu="1", pod_set="main", **fields):
         """A Pod that was made from a started template, as the watch brings it."""
@@ -132,6 +133,9 @@ class Cluster:
 
     def run_of(self, workload):
         return self.run
+
+    def want_places(self, workload, pod_set, pods, since, refused=()):
+        self.wanted.append((pod_set, pods, [node.name for node in refused]))
 
     def failed_hosts(self, workload):
         return self.failed

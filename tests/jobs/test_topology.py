@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from sluiceway.api import names, placements, records
+from sluiceway.api import names, placements, records, refusals
 from sluiceway.jobs import objects, started_pods
 from sluiceway.jobs.planners import pod_group, single_pod, suspendable
 from sluiceway.jobs.pods import ranks, ungating
@@ -382,3 +382,38 @@ def test_whatever_is_lost_or_late_no_leaf_gets_more_than_its_count_and_no_room_i
             sent[uid].add(leaf)
         aimed = collections.Counter(leaf for uid in seen for leaf in sent[uid])
         assert aimed <= collections.Counter(counts) and aimed.total() == min(total, len(seen))
+
+
+def unschedulable_on_a(**spec):
+    pods = pods_of_a_job([0], **spec)
+    pods.cluster.now += 100  # it was gated for that long
+    pods.ungate()
+    refusal = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable", "message": "no"}
+    pods.edit("p0", {"metadata": {"finalizers": ["other", "batch.kubernetes.io/job-tracking"]}})
+    pods.edit("p0", {"status": {"conditions": [refusal]}})
+    return pods
+
+
+def test_a_pod_that_stays_unschedulable_is_reported_and_then_failed_at_no_cost_to_its_job():
+    pods = unschedulable_on_a(a=1)
+    pods.cluster.now += refusals.PATIENCE_SECONDS - 1
+    assert (pods.plan().writes, pods.cluster.wanted) == ([], [])
+    pods.cluster.now += 1
+    assert (pods.plan().writes, pods.cluster.wanted) == ([], [("main", 1, ["a"])])
+    place(pods.cluster, b=1)
+    (failing,) = pods.plan().writes
+    assert (failing.body["status"]["phase"], failing.body["metadata"]["finalizers"]) == ("Failed", ["other"])
+
+
+def test_only_the_pods_beyond_what_a_node_has_kept_are_failed():
+    pods = pods_of_a_job([0, 1, 2], a=3)
+    pods.ungate()
+    pods.edit("p2", {"spec": {"nodeName": "a"}})
+    place(pods.cluster, a=2, b=1)
+    assert [write.name for write in pods.plan().writes] == ["p1"]
+
+
+def test_pods_that_have_no_place_left_ask_for_one():
+    pods = pods_of_a_job([0, 1, 2], a=2, b=1)
+    pods.cluster.failed = {"a"}
+    assert (pods.ungate(), pods.cluster.wanted[0]) == ({"p2": "b"}, ("main", 2, []))

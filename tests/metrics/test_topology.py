@@ -21,6 +21,7 @@ def test_they_follow_workloads_pods_and_nodes():
     assert gauges(world) == {
         "allocatable": {("racked", GPU): 32},
         "free": {("racked", GPU): 23},
+        "avoided_nodes": {("racked",): 0},
         "domains": by_level(2, 4),
         "unused_domains": by_level(0, 2, GPU),
         "most_free": by_level(15, 8, GPU),

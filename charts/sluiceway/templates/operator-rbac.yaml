@@ -21,8 +21,12 @@ rules:
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
-  # Placement in a topology: the room on each node, sending Pods there, and failing those whose node is lost.
+  # Placement in a topology: the room, volumes and devices of each node, sending Pods there, and failing those that cannot start.
   - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [storage.k8s.io], resources: [csinodes, storageclasses], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceclaims, resourceslices], verbs: [list, watch]}
+  - {apiGroups: [kueue.x-k8s.io], resources: [topologies/status], verbs: [patch]}
   - {apiGroups: [""], resources: [pods, pods/status], verbs: [patch]}
   # Decisions, status and finalizers.
   - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [create, patch, delete]}

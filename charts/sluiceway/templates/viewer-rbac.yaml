@@ -10,6 +10,9 @@ rules:
     verbs: [get, list, watch]
   - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [limitranges, namespaces, nodes, pods], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [storage.k8s.io], resources: [csinodes, storageclasses], verbs: [list, watch]}
+  - {apiGroups: [resource.k8s.io], resources: [deviceclasses, resourceclaims, resourceslices], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [sluiceway], verbs: [get]}
   - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}

@@ -1,8 +1,10 @@
-"""The parts of Kubernetes' objects for dynamic resource allocation (DRA) that decide what a claim is charged."""
+"""The parts of Kubernetes' objects for dynamic resource allocation (DRA) that decide a claim's charge and its node."""
 
 import msgspec
 
 from sluiceway.api import models
+
+IMPLICIT_RESOURCE = "deviceclass.resource.kubernetes.io/"  # with a class's name, Kubernetes takes it for that class
 
 
 class _Part(msgspec.Struct, frozen=True, rename="camel", kw_only=True, omit_defaults=True):
@@ -42,6 +44,10 @@ class Request(_Part, frozen=True):
     exactly: Ask | None = None
     first_available: tuple[Ask, ...] = ()
 
+    @property
+    def asks(self) -> tuple[Ask, ...]:
+        return (self.exactly,) if self.exactly else self.first_available
+
 
 class DeviceClaim(_Part, frozen=True):
     requests: tuple[Request, ...] | None = None
@@ -71,11 +77,18 @@ class Attribute(_Part, frozen=True):
     version: str | None = None
 
 
+class CounterSet(_Part, frozen=True):
+    name: str = ""
+    counters: dict[str, Amount] = {}
+
+
 class Consumption(_Part, frozen=True):
+    counter_set: str = ""
     counters: dict[str, Amount] = {}
 
 
 class Device(_Part, frozen=True):
+    name: str = ""
     attributes: dict[str, Attribute] = {}
     capacity: dict[str, Amount] = {}
     consumes_counters: tuple[Consumption, ...] = ()
@@ -90,6 +103,8 @@ class Pool(_Part, frozen=True):
 class SliceSpec(_Part, frozen=True):
     driver: str = ""
     pool: Pool = Pool()
+    node_name: str = ""
+    shared_counters: tuple[CounterSet, ...] = ()
     devices: tuple[Device, ...] | None = None
 
 
@@ -98,6 +113,45 @@ class ResourceSlice(_Part, frozen=True):
     spec: SliceSpec = SliceSpec()
 
 
-KINDS: dict[str, type[DeviceClass | ResourceClaimTemplate | ResourceSlice]] = {
-    kind.__name__: kind for kind in (DeviceClass, ResourceClaimTemplate, ResourceSlice)
+class Result(_Part, frozen=True):
+    driver: str = ""
+    pool: str = ""
+    device: str = ""
+    admin_access: bool | None = None
+
+
+class Results(_Part, frozen=True):
+    results: tuple[Result, ...] = ()
+
+
+class Allocation(_Part, frozen=True):
+    devices: Results = Results()
+
+
+class Consumer(_Part, frozen=True):
+    uid: str = ""
+
+
+class ClaimStatus(_Part, frozen=True):
+    allocation: Allocation = Allocation()
+    reserved_for: tuple[Consumer, ...] = ()
+
+
+class ResourceClaim(_Part, frozen=True):
+    metadata: models.ObjectMeta
+    status: ClaimStatus = ClaimStatus()
+
+    @property
+    def allocated(self) -> list[Result]:
+        """The devices that no other claim can have."""
+        return [result for result in self.status.allocation.devices.results if not result.admin_access]
+
+    @property
+    def pods(self) -> list[str]:
+        """The UIDs of those that use it."""
+        return [consumer.uid for consumer in self.status.reserved_for]
+
+
+KINDS: dict[str, type[DeviceClass | ResourceClaimTemplate | ResourceSlice | ResourceClaim]] = {
+    kind.__name__: kind for kind in (DeviceClass, ResourceClaimTemplate, ResourceSlice, ResourceClaim)
 }

@@ -64,6 +64,7 @@ class Needs(_Part, frozen=True):
     resources: Resources | None = None
     overhead: Quantities = {}
     runtime_class_name: str = ""
+    node_name: str = ""
     node_selector: dict[str, str] = {}
     affinity: Affinity = Affinity()
     tolerations: tuple[models.Toleration, ...] = ()
@@ -124,6 +125,16 @@ def beyond_limits(shapes: Sequence[Shape], more_names: Iterable[str] = ()) -> st
             f"and the limit is {limits.POD_ENTRIES}"
         )
     return ""
+
+
+def node_named(name: str) -> NodeSelector:
+    return NodeSelector((NodeSelectorTerm(match_fields=(Requirement("metadata.name", "In", frozenset([name])),)),))
+
+
+def resource_tolerations(resource_names: Iterable[str]) -> tuple[models.Toleration, ...]:
+    """What Kubernetes' ExtendedResourceToleration plug-in gives a Pod that requests these, where it is turned on."""
+    extended = sorted({name for name in resource_names if "/" in name and "kubernetes.io/" not in name})
+    return tuple(models.Toleration(key=name, operator="Exists", effect="NoSchedule") for name in extended)
 
 
 def _shape(pod_spec: object, encoded: bytes) -> Shape:

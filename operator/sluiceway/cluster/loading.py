@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from sluiceway.api import config, printable, resources
+from sluiceway.api import config, placement_inputs, printable, resources
 from sluiceway.cluster import connection
 from sluiceway.core import manager
 from sluiceway.insight import situation
@@ -114,6 +114,18 @@ def read_nodes(cluster: connection.Connection, loaded: Loaded) -> None:
             return
         loaded.objects += items
         loaded.listings.append(Listing(resource, "", version))
+    read_already = {listing.resource for listing in loaded.listings}
+    for resource in (resource for resource in placement_inputs.ALL if resource not in read_already):
+        try:
+            items, version = cluster.list(resource, trim=node_objects.slim)
+        except connection.Failure as failure:
+            if failure.status not in (403, 404):
+                raise
+            if failure.status == 403:
+                loaded.hidden[resource.kind] = resource.plural
+        else:
+            loaded.objects += items
+            loaded.listings.append(Listing(resource, "", version))
 
 
 def _read(cluster: connection.Connection, resource: resources.Resource, namespace: str, loaded: Loaded) -> None:

@@ -7,12 +7,12 @@ write = manager.next_write()       # send it, then say how it ended: `written`, 
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, nodes, records
+from sluiceway.api import conditions, config, models, nodes, records
 from sluiceway.core import pending_reasons, queue_status, timers, writes
 from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
@@ -26,6 +26,7 @@ from sluiceway.core.sync import (
     accounting,
     backlog,
     metering,
+    node_inputs,
     node_updates,
     queue_updates,
     usage_updates,
@@ -110,6 +111,11 @@ class Manager(ClusterState):
 
     def set_bound_pod(self, uid: str, pod: bound_pods.BoundPod | None) -> None:
         node_updates.set_bound_pod(self, uid, pod)
+
+    def want_places(
+        self, uid: str, pod_set: str, pods: int, since: float, refused: Iterable[models.AvoidedNode] = ()
+    ) -> None:
+        node_updates.want_places(self, uid, pod_set, pods, since, refused)
 
     def nodes_listed(self) -> None:
         """It has been told of them all. Until then nothing is placed, and no node counts as failed."""
@@ -211,6 +217,8 @@ class Manager(ClusterState):
                     self.mark_dirty(self.forest.queues[key], freed=True)
                 elif kind == timers.BUDGETS:
                     self.due_reviews[key] = None
+                elif kind == timers.NODES:
+                    node_inputs.follow_failing_nodes(self)
         self._review_budgets()
         backlog.work_off(self)
         if self.timers.next_sample is not None and self.timers.next_sample <= now:
@@ -218,17 +226,19 @@ class Manager(ClusterState):
 
     @property
     def has_work(self) -> bool:
-        return bool(self.dirty_trees or self.backlog or self.due_reviews) or node_updates.has_work(self)
+        for_nodes = node_updates.has_work(self) or node_inputs.is_behind(self)
+        return bool(self.dirty_trees or self.backlog or self.due_reviews) or for_nodes
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
         self._review_budgets()
+        node_inputs.catch_up(self)
         backlog.work_off(self)
         self.settle()
         effort, behind = self.forest.effort, backlog.trees_behind(self) if self.backlog else ()
         until = effort.total + steps
         node_updates.refresh_claims(self)
-        while not self.claims.stale and effort.total < until:
+        while not (self.claims.stale or node_inputs.is_behind(self)) and effort.total < until:
             if self.nodes.gained:
                 node_updates.offer_room(self)
             if node_updates.may_run_second_pass(self):

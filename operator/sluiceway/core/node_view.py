@@ -4,7 +4,7 @@ import collections
 import math
 from typing import NamedTuple
 
-from sluiceway.api import placements, pods
+from sluiceway.api import models, names, placements, pods, times
 from sluiceway.api.placements import Placement
 from sluiceway.core.flavors import placed_flavors as flavors_
 from sluiceway.core.flavors import usable_flavors
@@ -12,9 +12,10 @@ from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.requests import demands
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import node_claims, node_updates
+from sluiceway.core.sync import node_claims, node_inputs, node_updates
+from sluiceway.core.topology import allowance, hosts, lost_places, placing, ruled_filling
 from sluiceway.core.topology import headroom as headroom_
-from sluiceway.core.topology import hosts, placing, replacing
+from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.domains import DomainTree, Path
 from sluiceway.core.topology.hosts import Amounts, Host
 from sluiceway.core.topology.node_trial import NodeTrial
@@ -36,6 +37,7 @@ class Holders(NamedTuple):
 class Unplaced(NamedTuple):
     flavor: str
     topology: str
+    nodes: int  # that are usable
     pod_set: str
     level: str  # of which one domain must hold it all; empty where the whole flavor will do
     pods: int
@@ -43,6 +45,7 @@ class Unplaced(NamedTuple):
     best: Path
     per_pod: Amounts
     lacking: Amounts  # the least that would have to be freed on the best domain's nodes
+    rules: tuple[str, ...]  # those between pods, if they keep it from room that is there
     ruled_out: dict[str, int]  # nodes, by the rule or the resource that keeps every pod off them
     fits_when_empty: bool  # with all placed workloads gone, and other Pods still there
 
@@ -61,7 +64,7 @@ def domains(state: ClusterState, flavor: str) -> list[DomainUse]:
         for child in tree.children(depth, domain):
             inside, allocatable, free = tree.hosts_in(depth + 1, child), Amounts(), Amounts()
             for host in tree.hosts[inside.start : inside.stop]:
-                for name, size in host.node.allocatable.items() if host.node else ():
+                for name, size in host.allocatable.items():
                     allocatable[name] = allocatable.get(name, 0) + size
                     free[name] = free.get(name, 0) + max(0, host.available.get(name, 0))
             found.append(
@@ -77,11 +80,17 @@ def headroom(state: ClusterState) -> dict[str, headroom_.Headroom]:
     """By flavor, in the resources that it has quota for, or else in CPU. Nothing until all Nodes are known."""
     if not (state.nodes.layouts and state.nodes.listed):
         return {}
+    while not state.leading and node_inputs.is_behind(state):  # a leader does so between scrapes
+        node_inputs.catch_up(state)
     members = (*state.forest.queues.values(), *state.forest.cohorts.values())
     resources: dict[str, list[str]] = {}
     for flavor, resource in sorted({pair for member in members for pair in member.quotas}):
         resources.setdefault(flavor, []).append(resource)
-    return {name: headroom_.of(state.nodes.tree(name), resources.get(name, ["cpu"])) for name in placed_flavors(state)}
+    found = {}
+    for name in placed_flavors(state):
+        avoided = len({node.name for node in failing_nodes(state, name)})
+        found[name] = headroom_.of(state.nodes.tree(name), resources.get(name, ["cpu"]), avoided)
+    return found
 
 
 def largest_fit(state: ClusterState, flavor: str, per_pod: Amounts) -> dict[str, int]:
@@ -106,14 +115,14 @@ def holders(state: ClusterState, flavor: str, path: Path) -> Holders:
 
 def why_unplaced(state: ClusterState, workload: WorkloadState) -> list[Unplaced]:
     """One for each flavor with a topology that the workload could take, and on which it has no place now."""
-    node_updates.refresh_claims(state, wholly=True)
+    _catch_up(state)
     found = []
     for problem in _problems(state, workload) if state.nodes.listed else ():
         trial = NodeTrial()
         placed, stuck = problem.attempt(trial)
         if stuck:
             trial.take(placed.footprint)
-            found.append(_unplaced(state, stuck, trial, problem.fits(NodeTrial(without=math.inf))))
+            found.append(_unplaced(state, stuck, trial, placed, _fits_some_day(problem)))
     return found
 
 
@@ -125,19 +134,47 @@ def outgrows_nodes(state: ClusterState, workload: WorkloadState) -> bool:
     problems = _problems(state, workload)
     if not problems or (len(problems) > 1 and len(workload.record.pod_sets) > 1):  # they could take different flavors
         return False
-    return not any(problem.may_fit(NodeTrial(without=math.inf)) for problem in problems)
+    unhindered = (placing.Problem(state.nodes, [step.avoiding_nothing() for step in one.steps]) for one in problems)
+    return not any(problem.may_fit(NodeTrial(without=math.inf)) for problem in unhindered)
 
 
 def failed_hosts(state: ClusterState, workload: WorkloadState) -> set[str]:
-    """By their hostname label. Those that it is being moved off are among them."""
-    claim, second = workload.claim, workload.second_pass
-    if claim is None or not state.nodes.listed:
+    """By their hostname label, those that have failed for it or have refused its Pods."""
+    claim = _current_claim(state, workload)
+    if claim is None:
         return set()
-    if claim in state.claims.stale:
-        state.claims.refresh(claim)
-        state.second_passes[claim.uid] = None
-    failed = {values[-1] for part in claim.parts for values in replacing.failed(state.nodes, claim, part)}
-    return failed.union(second.failed if second else ())
+    avoided = workload.record.status.avoided_nodes
+    by_part = (lost_places.failed(state.nodes, claim, part) for part in claim.parts)
+    return {values[-1] for leaves in by_part for values in leaves} | {node.name for node in avoided}
+
+
+def open_leaves(state: ClusterState, workload: WorkloadState, pod_set: str) -> Placement | None:
+    """`held_leaves`, less the places that are lost. A single Pod has no other place to wait for."""
+    claim = _current_claim(state, workload)
+    held = held_leaves(workload, pod_set)
+    if claim is None or held is None or node_claims.is_single_pod(workload.record):
+        return held
+    part = next(part for part in claim.parts if part.demand.name == pod_set)
+    avoided = [*workload.record.status.avoided_nodes, *claim.refused.values()]
+    left = collections.Counter(dict(held.leaves)) - lost_places.of(state.nodes, claim, part, avoided)
+    return Placement(held.levels, tuple(left.items()))
+
+
+def dead_hosts(state: ClusterState, workload: WorkloadState) -> list[str]:
+    """The Nodes that are gone or not Ready, and to which Pods of a placed workload are bound."""
+    claim = workload.claim if state.nodes.listed else None
+    if claim is None:
+        return []
+    leaves = (state.nodes.hosts.get(values[-1]) for part in claim.parts for values in part.held)
+    among = {host for host in (*claim.footprint, *leaves) if host and not (host.node and host.node.ready)}
+    return sorted(host.name for host in among if claim.key in host.shares and host.shares[claim.key].bound)
+
+
+def failing_nodes(state: ClusterState, flavor: str) -> list[models.FailingNode]:
+    """Those of the flavor's usable nodes that are avoided now, since several jobs failed on them in a row."""
+    topology = state.catalog.topologies[state.nodes.layouts[flavor].topology]
+    lasting = [node for node in topology.status.avoided_nodes if times.seconds(node.until) > state.clock()]
+    return [node for node in lasting if node.name in state.nodes.tree(flavor).filter.labelled(names.HOSTNAME)]
 
 
 def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
@@ -156,8 +193,22 @@ def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
     return Placement(part.placement.levels, tuple(held.items()))
 
 
-def _tree(state: ClusterState, flavor: str) -> DomainTree:
+def _current_claim(state: ClusterState, workload: WorkloadState) -> Claim | None:
+    claim = workload.claim if state.nodes.listed else None
+    if claim and claim in state.claims.stale:
+        state.claims.refresh(claim)
+        state.second_passes[claim.uid] = None
+    return claim
+
+
+def _catch_up(state: ClusterState) -> None:
+    while node_inputs.is_behind(state):
+        node_inputs.catch_up(state)
     node_updates.refresh_claims(state, wholly=True)
+
+
+def _tree(state: ClusterState, flavor: str) -> DomainTree:
+    _catch_up(state)
     return state.nodes.tree(flavor)
 
 
@@ -178,9 +229,22 @@ def _problems(state: ClusterState, workload: WorkloadState) -> list[placing.Prob
     return list(filter(None, (flavors_.problem(queue, usable, usable.least, each) for each in by_flavor.values())))
 
 
-def _unplaced(state: ClusterState, step: placing.Step, trial: NodeTrial, fits_when_empty: bool) -> Unplaced:
+def _fits_some_day(problem: placing.Problem) -> bool:
+    """With all placed workloads gone, and no node avoided any more."""
+    steps = [step.avoiding_nothing() for step in problem.steps]
+    return placing.Problem(problem.inventory, steps).fits(NodeTrial(without=math.inf))
+
+
+def _unplaced(
+    state: ClusterState, step: placing.Step, trial: NodeTrial, placed: placing.Placed, fits_when_empty: bool
+) -> Unplaced:
     tree, depth, demand = step.tree, step.bound_depth, step.workers
     room, allowed = state.nodes.room(tree, step.shape, trial), step.shape.workers.allowed
+    objections = [*tree.filter.objections(demand), ("avoided after failures", tree.filter.with_any(demand.avoided))]
+    ruled = None
+    if allowance.applies(state.nodes, demand, placed.pods):
+        ruled = ruled_filling.RuledFilling(state.nodes, room, demand, trial, placed.pods)
+        objections += ruled.allowance.objections.items()
     able = [tree.hosts[number] for number in range(len(tree.hosts)) if allowed >> number & 1]
 
     def merit(domain: int) -> tuple[float, int, int]:
@@ -195,23 +259,27 @@ def _unplaced(state: ClusterState, step: placing.Step, trial: NodeTrial, fits_wh
     inside = [] if best is None else [tree.hosts[n] for n in tree.hosts_in(depth, best) if allowed >> n & 1]
     ruled_out: dict[str, int] = {}
     seen = 0
-    for rule, mask in tree.filter.objections(demand.needs):
+    for rule, mask in objections:
         hosts.added(ruled_out, [(rule, (mask & ~seen).bit_count())])
         seen |= mask
     for host in able:
         short = (name for name, size in demand.per_pod if trial.free(host).get(name, 0) < size)
         hosts.added(ruled_out, [(name, 1)] if (name := next(short, None)) else [])
-    fitting = 0 if best is None else int(merit(best)[0]) * room.slice_size
+    with_room = fitting = 0 if best is None else int(merit(best)[0]) * room.slice_size
+    if ruled and best is not None:
+        fitting = min(fitting, ruled.most_in(tree.hosts_in(depth, best), step.rules, step.count))
     return Unplaced(
         flavor=tree.layout.flavor,
         topology=tree.layout.topology,
+        nodes=len(tree.hosts),
         pod_set=demand.name,
         level=demand.level if depth else "",
         pods=step.count,
         fitting=fitting,
         best=() if best is None else tree.path(depth, best),
         per_pod=dict(demand.per_pod),
-        lacking=_lacking(inside, trial, demand, step.count - fitting),
+        lacking=_lacking(inside, trial, demand, step.count - with_room),
+        rules=ruled.named() if ruled and fitting < min(with_room, step.count) else (),
         ruled_out=ruled_out,
         fits_when_empty=fits_when_empty,
     )
@@ -231,7 +299,7 @@ def _lacking(among: list[Host], trial: NodeTrial, demand: demands.Demand, missin
     more, missing = dict.fromkeys(sorted(among, key=distance), 0), max(0, missing)
     for most in (1, missing):
         for host, taken in more.items():
-            whole = hosts.pods_in(host.node.allocatable if host.node else {}, demand.per_pod)
+            whole = hosts.pods_in(host.allocatable, demand.per_pod)
             further = max(0, min(most, missing, whole - hosts.pods_in(trial.free(host), demand.per_pod) - taken))
             more[host], missing = taken + further, missing - further
     lacking = hosts.added({}, ((name, size) for name, size in demand.per_pod if name != "pods"), missing)

@@ -100,6 +100,13 @@ def no_room(where: str, levels: list[str], shortage: PendingReason, *, reserved:
     return PendingReason(Cause.NO_PLACEMENT, f"{message}. {shortage.message}" if shortage.short else message)
 
 
+NO_NODE = "No node of"
+
+
+def no_nodes(where: str) -> PendingReason:
+    return PendingReason(Cause.NO_PLACEMENT, f"{NO_NODE} {where} is Ready and schedulable")
+
+
 def protected(shortage: PendingReason) -> PendingReason:
     return PendingReason(
         shortage.cause, f"{shortage.message}. Workloads that it may preempt are within their minimum run time"

@@ -5,6 +5,7 @@ import heapq
 Key = tuple[str, str]
 
 WORKLOAD, QUEUE, BUDGETS = "workload", "queue", "budgets"
+NODES = "nodes"
 
 
 class Timers:

@@ -15,8 +15,10 @@ from sluiceway.core.node_view import (
     DomainUse,
     Holders,
     Unplaced,
+    dead_hosts,
     domains,
     failed_hosts,
+    failing_nodes,
     headroom,
     held_leaves,
     holders,
@@ -26,7 +28,7 @@ from sluiceway.core.node_view import (
     why_unplaced,
 )
 from sluiceway.core.pending.queue_order import queued_at, rank
-from sluiceway.core.pending_reasons import CHECKS_PENDING, PODS_NOT_READY, Cause, PendingReason
+from sluiceway.core.pending_reasons import CHECKS_PENDING, NO_NODE, PODS_NOT_READY, Cause, PendingReason
 from sluiceway.core.pending_reasons import stored as stored_reason
 from sluiceway.core.policy.backfill import binding as binding_slots
 from sluiceway.core.policy.backfill import slots_over
@@ -61,6 +63,7 @@ __all__ = [
     "CHECKS_PENDING",
     "DEACTIVATED",
     "DEACTIVATED_DUE_TO",
+    "NO_NODE",
     "PODS_NOT_READY",
     "Balance",
     "BoundPod",
@@ -114,10 +117,12 @@ __all__ = [
     "by_resource",
     "checks_ready",
     "deactivation_cause",
+    "dead_hosts",
     "describe_checks",
     "domains",
     "end_of_run",
     "failed_hosts",
+    "failing_nodes",
     "flavor_choices",
     "free_for",
     "headroom",

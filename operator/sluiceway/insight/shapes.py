@@ -87,6 +87,14 @@ class Domain(Shape, frozen=True):
     resources: list[Capacity]
 
 
+class AvoidedNode(Shape, frozen=True, kw_only=True):
+    """Several jobs failed on it in a row."""
+
+    name: str
+    namespace: str | None  # if only its jobs did, and are kept off the node
+    until: str
+
+
 class Topology(Shape, frozen=True, kw_only=True):
     """The usable nodes of one flavor."""
 
@@ -98,6 +106,7 @@ class Topology(Shape, frozen=True, kw_only=True):
     pods_that_fit: int | None
     levels: list[Level]
     domains: list[Domain]
+    avoided_nodes: list[AvoidedNode] = []
 
 
 # Usage
@@ -242,6 +251,7 @@ class NoRoom(Shape, frozen=True, kw_only=True):
     holders: Some
     other_pods: dict[str, Amount]  # taken there by Pods that belong to no Workload
     ruled_out: dict[str, int]  # nodes, by the cause
+    rules: list[str] = []  # those between pods that keep it from room that is there
     summary: str
 
 

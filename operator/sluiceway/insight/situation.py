@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
-from sluiceway.api import config, records, times
+from sluiceway.api import config, pod_rules, records, times, volumes
 from sluiceway.core import manager, view
 from sluiceway.insight import readers, shapes
 from sluiceway.insight.text import words
@@ -192,6 +192,9 @@ class Situation:
         places = any(flavor.spec.topology_name for flavor in self.world.catalog.flavors.values())
         matters = {"Namespace": selects, "Topology": places} | dict.fromkeys(_FOR_PLACEMENT, self.world.uses_topology)
         matters["UsageRecord"] = any(queue.policy.needs_ledger for queue in self.world.forest.queues.values())
+        if not self.hidden.keys().isdisjoint(volumes.KINDS):
+            specs = (pod_set.spec for entry in self.world.workloads.values() for pod_set in entry.record.pod_sets)
+            matters |= dict.fromkeys(volumes.KINDS, any(pod_rules.of(spec).has_volumes for spec in specs))
         return _ONLY_FOR_NEW_JOBS | {kind for kind, needed in matters.items() if not needed}
 
 

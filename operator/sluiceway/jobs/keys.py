@@ -31,6 +31,7 @@ MANAGED = PREFIX + "managed"
 POD_FINALIZER = PREFIX + "managed"
 ADMISSION_GATE = PREFIX + "admission"
 TOPOLOGY_GATE = PREFIX + "topology"
+SENT_AT = "sluiceway.dev/sent-at"  # on a Pod: when that gate was taken off
 ELASTIC_GATE = PREFIX + "elastic-job"
 ROLE_HASH = PREFIX + "role-hash"
 SUSPENDING_PARENT = PREFIX + "pod-suspending-parent"

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from sluiceway.api import conditions, merge_patches, names, placements, pods, records, resources
+from sluiceway.api import conditions, merge_patches, models, names, placements, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -52,7 +52,17 @@ class Cluster(Protocol):
 
     def failed_hosts(self, workload: records.Workload) -> Collection[str]: ...
     def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
-        """Its topology assignment, less the room that was given back for Pods that are done."""
+        """Its topology assignment, less the room that is lost, or was given back for Pods that are done."""
+
+    def want_places(
+        self,
+        workload: records.Workload,
+        pod_set: str,
+        pods: int,
+        since: float,
+        refused: Sequence[models.AvoidedNode] = (),
+    ) -> None:
+        """So many Pods exist and have no place. Say it again for as long as that lasts."""
 
     def may_have_started(self, body: Object) -> bool:
         """Whether a start was sent for this very version of the object, and could have landed or still land."""

@@ -17,6 +17,8 @@ from sluiceway.jobs.workload import topology_requests
 EXIT_SLACK_SECONDS = 30
 """A Pod still there this long after its grace period is on a lost node, and holds no quota."""
 
+_PATCHED_SPEC = ("schedulingGates", "nodeSelector", "tolerations")
+
 
 class Owner(msgspec.Struct, frozen=True, gc=False):
     group: str
@@ -106,9 +108,13 @@ def overdue_at(body: Object) -> float | None:
 
 def _patched_parts(body: Object) -> Object:
     metadata = {key: body["metadata"][key] for key in ("namespace", "name", "uid", "resourceVersion")}
+    metadata["finalizers"] = body["metadata"].get("finalizers") or []
+    annotations = topology_requests.annotations(body)
+    if keys.SENT_AT in objects.annotations(body):
+        annotations[keys.SENT_AT] = objects.annotations(body)[keys.SENT_AT]
     return {
-        "metadata": metadata | {"labels": objects.labels(body), "annotations": topology_requests.annotations(body)},
-        "spec": {key: value for key, value in body["spec"].items() if key in ("schedulingGates", "nodeSelector")},
+        "metadata": metadata | {"labels": objects.labels(body), "annotations": annotations},
+        "spec": {key: value for key, value in body["spec"].items() if key in _PATCHED_SPEC},
         "status": {"conditions": objects.get(body, ("status", "conditions")) or []},
     }
 

@@ -41,6 +41,12 @@ def _domains(seen: Snapshot) -> Rows:
     return (((flavor, level), n) for flavor, room in seen.headroom.items() for level, n in room.domains.items())
 
 
+@TABLE.reads("sluiceway_topology_avoided_nodes", "flavor")
+def _avoided(seen: Snapshot) -> Rows:
+    """Nodes on which several jobs failed in a row, and which some or all namespaces are kept off for now."""
+    return (((flavor,), room.avoided) for flavor, room in seen.headroom.items())
+
+
 @TABLE.reads("sluiceway_topology_unused_domains", "flavor level resource")
 def _unused(seen: Snapshot) -> Rows:
     """Those in which none of the resource is taken."""

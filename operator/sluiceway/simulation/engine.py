@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, names, records, resources
+from sluiceway.api import conditions, config, names, placement_inputs, records, resources
 from sluiceway.core import manager, view
 from sluiceway.simulation import node_objects
 
@@ -21,6 +21,7 @@ _INPUTS = (
     resources.NODES,
     resources.PODS,
     *resources.DEVICE_INPUTS,
+    *placement_inputs.ALL,
     resources.USAGE_RECORDS,
     *resources.DECISION_INPUTS,
 )
@@ -72,7 +73,9 @@ class Engine(view.Observer):
         self._answers: list[tuple[float, str]] = []  # when whose checks pass
         self._serial = itertools.count()
         self._pods: dict[str, list[str]] = {}  # the UIDs of the bound Pods that end with a workload, by its key
-        for body in sorted(objects, key=lambda body: _LOAD_ORDER[body["kind"]]):
+        for body in sorted(
+            node_objects.without_claims_of_workloads(objects), key=lambda body: _LOAD_ORDER[body["kind"]]
+        ):
             if body["kind"] == "Pod" and body["metadata"].get("deletionTimestamp"):
                 continue
             if body["kind"] == "Pod" and (workload := node_objects.workload_of(body)):

@@ -1,17 +1,18 @@
 """Nodes and bound Pods, cut down to what placement reads. What is left changes only when capacity can."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
 
-from sluiceway.api import models, names, quantity
+from sluiceway.api import devices, models, names, pod_rules, pod_sizes, quantity, volumes
 from sluiceway.core import view
 
 Body = dict[str, Any]
 
 KINDS = ("Node", "Pod")
-_SIZES = ("resources", "overhead")
+_IDENTITY = ("name", "namespace", "uid", "labels", "deletionTimestamp")
 
 
 class _Metadata(msgspec.Struct):
@@ -53,7 +54,25 @@ def checked(body: Body) -> Body:
 
 def slim(body: Body) -> Body:
     """Objects of other kinds come back as they are."""
+    if body["kind"] in volumes.KINDS:
+        return _as_read(body, volumes.read(body["kind"], body))
+    if body["kind"] == "ResourceClaim":
+        claim = body | {"metadata": _only(body["metadata"], "name", "namespace", "uid")}
+        return _as_read(body, msgspec.convert(claim, devices.ResourceClaim))
     return {"Node": _node, "Pod": _pod}.get(body["kind"], lambda other: other)(body)
+
+
+def without_claims_of_workloads(objects: Iterable[Body]) -> list[Body]:
+    """In a simulation, the devices of a workload are counted with its place, and are free once it has ended."""
+    bodies = list(objects)
+    claims = [body for body in bodies if body["kind"] == "ResourceClaim"]
+    if not claims:
+        return bodies
+    pods = (body for body in bodies if body["kind"] == "Pod" and "metadata" in body)
+    queued = {pod["metadata"].get("uid") for pod in pods if workload_of(pod)}
+    users = ((claim, (claim.get("status") or {}).get("reservedFor") or ()) for claim in claims)
+    dropped = {id(claim) for claim, consumers in users if any(user.get("uid") in queued for user in consumers)}
+    return [body for body in bodies if id(body) not in dropped]
 
 
 def workload_of(pod: Body) -> str:
@@ -68,6 +87,12 @@ def is_foreign(pod: Body) -> bool:
     return view.bound_pod(pod) is not None and not workload_of(pod)
 
 
+def _as_read(body: Body, model: msgspec.Struct) -> Body:
+    fields: Body = msgspec.json.decode(msgspec.json.encode(model, order="deterministic"))
+    fields["metadata"] = _only(fields["metadata"], *_IDENTITY, "creationTimestamp", "annotations")
+    return _only(body, "apiVersion", "kind") | fields
+
+
 def _node(body: Body) -> Body:
     status = body.get("status") or {}
     ready = [_only(each, "type", "status") for each in status.get("conditions") or () if each.get("type") == "Ready"]
@@ -80,15 +105,11 @@ def _node(body: Body) -> Body:
 
 
 def _pod(body: Body) -> Body:
-    metadata, spec = _only(body["metadata"], "name", "namespace", "uid", "deletionTimestamp"), body.get("spec") or {}
+    metadata = _only(body["metadata"], *_IDENTITY)
+    spec = body.get("spec") or {}
     if workload_of(body):
         metadata["annotations"] = _only(body["metadata"]["annotations"], names.WORKLOAD)
-        metadata["labels"] = _only(body["metadata"].get("labels"), names.POD_SET)
-    sizes = _only(spec, *_SIZES) | {
-        part: [_only(each, "resources", "restartPolicy") for each in spec[part]]
-        for part in ("containers", "initContainers")
-        if spec.get(part)
-    }
+    sizes = pod_rules.added_to(pod_sizes.held(body), pod_rules.read(spec))
     slim = {"kind": "Pod", "metadata": metadata, "spec": _only(spec, "nodeName") | _shared(msgspec.json.encode(sizes))}
     ended = (body.get("status") or {}).get("phase") in ("Succeeded", "Failed")
     return slim | {"status": _only(body["status"], "phase")} if ended else slim

@@ -7,7 +7,18 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, models, names, nesting, resources, strict, times
+from sluiceway.api import (
+    conditions,
+    config,
+    models,
+    names,
+    nesting,
+    placement_inputs,
+    resources,
+    strict,
+    times,
+    volumes,
+)
 from sluiceway.core import view
 from sluiceway.simulation import engine, node_objects, provisioning, racks, traces
 
@@ -18,10 +29,12 @@ _KINDS = {
     for resource in (
         *resources.DECISION_INPUTS,
         *resources.DEVICE_INPUTS,
+        *placement_inputs.ALL,
         resources.PROVISIONING_CONFIGS,
         resources.USAGE_RECORDS,
     )
 }
+_WITH_STATUS = ("Topology", "ResourceClaim")  # which say what is avoided, and what is allocated
 _LEDGER = resources.USAGE_RECORDS.kind
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
 _UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster")
@@ -53,8 +66,10 @@ class Setup:
         return self._without(models.KINDS.keys() - {_LEDGER})
 
     def without_usage(self) -> "Setup":
-        """A replay from the start uses all of it again."""
-        return self._without({_LEDGER})
+        """A replay from the start uses all of it again, and no node has failed yet."""
+        no_status: Body = {"status": {}}
+        fresh = {key: body | no_status for key, body in self.objects.items() if key[0] == "Topology"}
+        return dataclasses.replace(self, objects=self.objects | fresh)._without({_LEDGER})
 
     def _without(self, kinds: set[str]) -> "Setup":
         return dataclasses.replace(self, objects={k: v for k, v in self.objects.items() if k[0] not in kinds})
@@ -69,7 +84,11 @@ class Setup:
     def with_documents(self, documents: Iterable[Any]) -> "Setup":
         settings, objects, warnings = self.settings, dict(self.objects), list(self.warnings)
         new_racks = []
-        for body in flattened(documents):
+        try:
+            bodies = node_objects.without_claims_of_workloads(flattened(documents))
+        except (AttributeError, TypeError) as error:
+            raise traces.InputError(f"a Pod or a ResourceClaim is malformed: {error}") from error
+        for body in bodies:
             kind = body["kind"]
             if kind.lower() in ("rack", "racks"):
                 new_racks.append(body)
@@ -143,6 +162,15 @@ def _stored(body: Body) -> Body:
     metadata = {"name": name, "namespace": namespace, "uid": f"{kind}/{namespace}/{name}", "labels": labels}
     fields = {key: value for key, value in body.items() if key not in ("apiVersion", "kind", "status")}
     fields["metadata"] = metadata
+    if kind in _WITH_STATUS and body.get("status"):
+        fields["status"] = body["status"]
+    if kind in volumes.KINDS or kind == "ResourceClaim":
+        try:
+            slim = node_objects.slim(fields | {"kind": kind, "metadata": given | metadata})
+        except (AttributeError, TypeError, ValueError) as error:
+            raise traces.InputError(f"{kind} {name} is malformed: {error}") from error
+        slim["metadata"]["namespace"] = namespace
+        return slim
     if kind in models.KINDS:
         try:
             fields = msgspec.json.decode(msgspec.json.encode(strict.decode(fields, models.KINDS[kind], [])))
@@ -157,11 +185,12 @@ def _stored(body: Body) -> Body:
 def _stored_capacity(body: Body) -> Body:
     try:
         slim = node_objects.checked(body)
-    except ValueError as error:
+    except (AttributeError, TypeError, ValueError) as error:
         raise traces.InputError(f"a {body['kind']} is malformed: {error}") from error
     metadata = slim["metadata"]
     metadata["namespace"] = metadata.get("namespace", "default") if body["kind"] == "Pod" else ""
-    metadata["uid"] = f"{body['kind']}/{metadata['namespace']}/{metadata['name']}"
+    own = metadata.get("uid") if body["kind"] == "Pod" else None  # a ResourceClaim names its Pod by it
+    metadata["uid"] = str(own or f"{body['kind']}/{metadata['namespace']}/{metadata['name']}")
     return slim
 
 

@@ -4,29 +4,49 @@ import dataclasses
 import math
 import re
 from collections import Counter
-from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, devices, names, nesting, records, resources, times
+from sluiceway.api import (
+    conditions,
+    config,
+    devices,
+    names,
+    nesting,
+    pod_labels,
+    pod_rules,
+    records,
+    resources,
+    times,
+    volumes,
+)
 from sluiceway.simulation import node_objects, run_times, setups, traces
 
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
 _KEPT_ANNOTATIONS = (names.SLICE_REPLACEMENT_FOR, names.SUBMITTER, names.ADMISSION_GATED_BY)
-_KEPT_STATUS = ("admission", "reclaimablePods", "accumulatedPastExecutionTimeSeconds", "requeueState", "overBudget")
+_KEPT_STATUS = (
+    "avoidedNodes",
+    "admission",
+    "reclaimablePods",
+    "accumulatedPastExecutionTimeSeconds",
+    "requeueState",
+    "overBudget",
+)
 _KEPT_SETTINGS = ("fairSharing", "admissionFairSharing", "resources", "waitForPodsReady")
 
 
 def take(objects: list[setups.Body], settings: config.Configuration, now: float) -> setups.Body:
     """Only what decides admission is kept: no image, command, environment variable or annotation of a user's."""
+    kept = [body for body in node_objects.without_claims_of_workloads(objects) if _is_input(body)]
+    minded = _minded_labels(kept)
     return {
         "apiVersion": resources.QUEUE_POLICIES.api_version,
         "kind": _KIND,
         "taken": times.stamp(now),
         "configuration": {key: value for key, value in msgspec.to_builtins(settings).items() if key in _KEPT_SETTINGS},
-        "items": [_slim(body) for body in objects if body["kind"] != "Pod" or node_objects.is_foreign(body)],
+        "items": [_slim(body, minded) for body in kept],
     }
 
 
@@ -54,23 +74,45 @@ def _record(body: setups.Body) -> records.Workload:
     return records.workload(msgspec.to_builtins(body))
 
 
-def _slim(body: setups.Body) -> setups.Body:
-    if body["kind"] in node_objects.KINDS:
-        return {"apiVersion": "v1"} | node_objects.slim(body)
+def _is_input(body: setups.Body) -> bool:
+    return body["kind"] != "Pod" or node_objects.is_foreign(body)
+
+
+def _minded_labels(objects: list[setups.Body]) -> set[str]:
+    """The labels of pods that some affinity term or spread constraint asks about."""
+    specs = [body.get("spec") or {} for body in objects if body["kind"] == "Pod"]
+    for workload in (body for body in objects if body["kind"] == "Workload"):
+        specs += [pod_set.get("template", {}).get("spec") or {} for pod_set in workload["spec"].get("podSets", ())]
+    return {key for spec in specs for term in pod_rules.read(spec).terms for key in term.label_keys}
+
+
+def _template(record: records.Workload, pod_set: records.PodSet, minded: set[str]) -> setups.Body:
+    rules = pod_rules.of(pod_set.spec)
+    spec = pod_rules.added_to(msgspec.to_builtins(pod_set.spec.shape.needs, order="deterministic"), rules)
+    labels = {key: value for key, value in pod_labels.expected(record, pod_set, rules).items() if key in minded}
+    return {"metadata": {"labels": labels}, "spec": spec} if labels else {"spec": spec}
+
+
+def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
+    if body["kind"] in (*node_objects.KINDS, *volumes.KINDS, "ResourceClaim"):
+        slim: setups.Body = {"apiVersion": "v1"} | node_objects.slim(body)
+        if body["kind"] == "Pod":
+            labels = {key: value for key, value in slim["metadata"].pop("labels", {}).items() if key in minded}
+            slim["metadata"] |= {"labels": labels} if labels else {}
+        return slim
     kept = (*_KEPT_METADATA, "labels") if body["kind"] == "Namespace" else _KEPT_METADATA
-    slim: dict[str, Any] = {key: value for key, value in body.items() if key != "status"}
+    slim = {key: value for key, value in body.items() if key != "status"}
     slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}
     if form := devices.KINDS.get(body["kind"]):  # a driver's own settings are left out
-        slim["spec"] = msgspec.to_builtins(msgspec.convert(body, form).spec)
+        slim["spec"] = msgspec.to_builtins(msgspec.convert(body, form)).get("spec", {})
+    if body["kind"] == "Topology" and (avoided := (body.get("status") or {}).get("avoidedNodes")):
+        slim["status"] = {"avoidedNodes": avoided}
     if body["kind"] == "Workload":
         record, status = records.workload(body), body.get("status") or {}
         given = body["metadata"].get("annotations") or {}
         if annotations := {key: given[key] for key in _KEPT_ANNOTATIONS if given.get(key)}:
             slim["metadata"]["annotations"] = annotations
-        needs = (
-            {"template": {"spec": msgspec.to_builtins(each.spec.shape.needs, order="deterministic")}}
-            for each in record.pod_sets
-        )
+        needs = ({"template": _template(record, pod_set, minded)} for pod_set in record.pod_sets)
         pod_sets = [whole | part for whole, part in zip(body["spec"].get("podSets", ()), needs, strict=False)]
         slim["spec"] = body["spec"] | {"podSets": pod_sets}
         slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}

@@ -481,6 +481,34 @@ spec:
                   - name
                   - until
                 maxItems: 64
+              avoidedNodes:
+                description: Nodes that would not take its Pods. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The node's value of the label.
+                      type: string
+                      maxLength: 63
+                    label:
+                      description: The last level of the Topology, usually the hostname.
+                      type: string
+                      maxLength: 316
+                    until:
+                      description: When the workload may be placed there again.
+                      type: string
+                      format: date-time
+                    message:
+                      description: What the scheduler or the kubelet said.
+                      type: string
+                      maxLength: 256
+                  required:
+                  - name
+                  - label
+                  - until
+                  - message
+                maxItems: 64
               requeueState:
                 description: The back-off after an eviction.
                 type: object
@@ -1198,6 +1226,34 @@ spec:
                   required:
                   - name
                   - until
+                maxItems: 64
+              avoidedNodes:
+                description: Nodes that would not take its Pods. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    name:
+                      description: The node's value of the label.
+                      type: string
+                      maxLength: 63
+                    label:
+                      description: The last level of the Topology, usually the hostname.
+                      type: string
+                      maxLength: 316
+                    until:
+                      description: When the workload may be placed there again.
+                      type: string
+                      format: date-time
+                    message:
+                      description: What the scheduler or the kubelet said.
+                      type: string
+                      maxLength: 256
+                  required:
+                  - name
+                  - label
+                  - until
+                  - message
                 maxItems: 64
               requeueState:
                 description: The back-off after an eviction.

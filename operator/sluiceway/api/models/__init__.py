@@ -65,7 +65,14 @@ from sluiceway.api.models.reading import KINDS, read
 from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorSpec, ResourceFlavorStatus
 from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
-from sluiceway.api.models.topology import Topology, TopologyLevel, TopologySpec
+from sluiceway.api.models.topology import (
+    FailingNode,
+    NodeFailure,
+    Topology,
+    TopologyLevel,
+    TopologySpec,
+    TopologyStatus,
+)
 from sluiceway.api.models.usage_record import UsageEntry, UsageRecord, UsageRecordSpec
 from sluiceway.api.models.workload import (
     PodSet,
@@ -79,6 +86,7 @@ from sluiceway.api.models.workload import (
 from sluiceway.api.models.workload_status import (
     Admission,
     AdmissionCheckState,
+    AvoidedNode,
     EvictionCount,
     HeldAmount,
     OutOfStockFlavor,
@@ -108,6 +116,7 @@ __all__ = [
     "AdmissionFairSharingStatus",
     "AdmissionScope",
     "Aging",
+    "AvoidedNode",
     "Backfill",
     "BorrowWithinCohort",
     "Budget",
@@ -120,6 +129,7 @@ __all__ = [
     "ConcurrentAdmissionPolicy",
     "Condition",
     "EvictionCount",
+    "FailingNode",
     "FairShare",
     "FairSharing",
     "FairSharingStatus",
@@ -141,6 +151,7 @@ __all__ = [
     "MultiKueueCluster",
     "MultiKueueClusterStatus",
     "MultiKueueConfig",
+    "NodeFailure",
     "NodeShare",
     "ObjectMeta",
     "OutOfStockFlavor",
@@ -178,6 +189,7 @@ __all__ = [
     "TopologyLevel",
     "TopologyRequest",
     "TopologySpec",
+    "TopologyStatus",
     "UnhealthyNode",
     "UsageEntry",
     "UsageRecord",

@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from sluiceway.api import names
+from sluiceway.api import limits, names
 from sluiceway.api.models.common import ObjectMeta
-from sluiceway.api.models.schema import Model, QualifiedName, doc, rule
+from sluiceway.api.models.schema import Model, QualifiedName, Time, doc, rule
 
 
 class TopologyLevel(Model, frozen=True, kw_only=True):
@@ -24,8 +24,31 @@ class TopologySpec(Model, frozen=True, kw_only=True):
     ]
 
 
+NodeName = Annotated[str, doc("The node's kubernetes.io/hostname label.", maxLength=63)]
+
+
+class NodeFailure(Model, frozen=True, kw_only=True):
+    node: NodeName
+    namespace: Annotated[str, doc("The job's namespace.", maxLength=63)]
+    job: Annotated[str, doc("A digest that tells the job from others.", maxLength=16)]
+    time: Annotated[Time, doc("When its Pod failed.")]
+
+
+class FailingNode(Model, frozen=True, kw_only=True):
+    name: NodeName
+    namespace: Annotated[str | None, doc("Set if all the jobs were of this namespace.", maxLength=63)] = None
+    until: Annotated[Time, doc("When it is used again.")]
+
+
 class TopologyStatus(Model, frozen=True, kw_only=True):
-    """The kind has no status."""
+    recent_failures: Annotated[
+        tuple[NodeFailure, ...],
+        doc("Jobs that failed on a node since one last succeeded there.", maxItems=limits.NODE_FAILURES),
+    ] = ()
+    avoided_nodes: Annotated[
+        tuple[FailingNode, ...],
+        doc("Nodes on which several jobs failed in a row. No pod is placed there.", maxItems=limits.NODE_FAILURES),
+    ] = ()
 
 
 class Topology(Model, frozen=True, kw_only=True):
@@ -33,4 +56,4 @@ class Topology(Model, frozen=True, kw_only=True):
 
     metadata: ObjectMeta
     spec: Annotated[TopologySpec, doc("The levels.")]
-    status: TopologyStatus = TopologyStatus()
+    status: Annotated[TopologyStatus, doc("Its failing nodes. Kueue has no such field.")] = TopologyStatus()

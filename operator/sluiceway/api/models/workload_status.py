@@ -55,6 +55,13 @@ class OutOfStockFlavor(Model, frozen=True, kw_only=True):
     until: Annotated[Time, doc("When the workload may be given it again.")]
 
 
+class AvoidedNode(Model, frozen=True, kw_only=True):
+    name: Annotated[str, doc("The node's value of the label.", maxLength=63)]
+    label: Annotated[str, doc("The last level of the Topology, usually the hostname.", maxLength=316)]
+    until: Annotated[Time, doc("When the workload may be placed there again.")]
+    message: Annotated[str, doc("What the scheduler or the kubelet said.", maxLength=256)]
+
+
 class RequeueState(Model, frozen=True, kw_only=True):
     count: Annotated[Count | None, doc("How often the workload has been held back.")] = None
     requeue_at: Annotated[Time | None, doc("When it returns to its queue.")] = None
@@ -141,6 +148,10 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
             "Flavors in which its nodes could not be had. It takes others if it can. Kueue has no such field.",
             maxItems=limits.OUT_OF_STOCK_FLAVORS,
         ),
+    ] = ()
+    avoided_nodes: Annotated[
+        tuple[AvoidedNode, ...],
+        doc("Nodes that would not take its Pods. Kueue has no such field.", maxItems=limits.AVOIDED_NODES),
     ] = ()
     requeue_state: Annotated[RequeueState | None, doc("The back-off after an eviction.")] = None
     accumulated_past_execution_time_seconds: Annotated[Int32 | None, doc("Run time in earlier admissions.")] = None

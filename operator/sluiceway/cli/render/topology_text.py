@@ -21,7 +21,8 @@ def page(topology: shapes.Topology, resource: str) -> Group:
     title += f", {whole.free.text} of {whole.allocatable.text} {resource} free"
     if topology.pods_that_fit is not None:
         title += f", room for {words.counted(topology.pods_that_fit, 'such pod')}"
-    return Group(output.text(title, "bold"), "", _levels(topology, index), "", _domains(topology, index))
+    avoided: list[str | Text] = ["", *map(_avoided, topology.avoided_nodes)] if topology.avoided_nodes else []
+    return Group(output.text(title, "bold"), "", _levels(topology, index), "", _domains(topology, index), *avoided)
 
 
 def footnotes(no_room: shapes.NoRoom) -> Iterator[Text]:
@@ -30,6 +31,11 @@ def footnotes(no_room: shapes.NoRoom) -> Iterator[Text]:
         yield output.text(f"Pods that are not queued take {words.listed(taken)} there.")
     if counts := [f"{why} ({count})" for why, count in no_room.ruled_out.items()]:
         yield output.text(f"Nodes that cannot take even one pod, by cause: {words.listed(counts)}.")
+
+
+def _avoided(node: shapes.AvoidedNode) -> Text:
+    whose = f" of namespace {node.namespace}" if node.namespace else ""
+    return output.text(f"Node {node.name} is avoided until {node.until}: several jobs{whose} failed on it in a row.")
 
 
 def _levels(topology: shapes.Topology, index: int) -> Table:

@@ -70,7 +70,17 @@ class View:
         return node_view.failed_hosts(self._manager, self._manager.workloads[workload.uid])
 
     def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
-        return node_view.held_leaves(self._manager.workloads[workload.uid], pod_set)
+        return node_view.open_leaves(self._manager, self._manager.workloads[workload.uid], pod_set)
+
+    def want_places(
+        self,
+        workload: records.Workload,
+        pod_set: str,
+        pods: int,
+        since: float,
+        refused: Sequence[models.AvoidedNode] = (),
+    ) -> None:
+        self._manager.want_places(workload.uid, pod_set, pods, since, refused)
 
     def may_have_started(self, body: Object) -> bool:
         return bool(self.starts_sent.get(body["metadata"]["uid"]) == body["metadata"]["resourceVersion"])

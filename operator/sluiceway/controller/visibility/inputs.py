@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sluiceway.api import names, nodes, quantity, records, times
+from sluiceway.api import names, nodes, pod_rules, quantity, records, times
 from sluiceway.core import manager
 from sluiceway.core.requests import bound_pods, pod_requests
 from sluiceway.insight.situation import Body
@@ -57,16 +57,13 @@ def _node(node: nodes.Node) -> Body:
 
 
 def _pod(uid: str, pod: bound_pods.BoundPod) -> Body:
-    metadata: Body = {"name": uid, "uid": uid}
+    metadata: Body = {"name": uid, "uid": uid, "namespace": pod.traits.namespace, "labels": pod.traits.labels}
     if pod.workload:
-        namespace, _, workload = pod.workload.partition("/")
-        metadata |= {"namespace": namespace, "annotations": {names.WORKLOAD: workload}}
-        metadata |= {"labels": {names.POD_SET: pod.pod_set}, "deletionTimestamp": pod.terminating and times.stamp(0)}
-    return {
-        "kind": "Pod",
-        "metadata": metadata,
-        "spec": {"nodeName": pod.node, "containers": _containers(pod.requests)},
-    }
+        metadata["annotations"] = {names.WORKLOAD: pod.workload.partition("/")[2]}
+    if pod.terminating:
+        metadata["deletionTimestamp"] = times.stamp(0)
+    spec = {"nodeName": pod.node, "containers": _containers(pod.requests)}
+    return {"kind": "Pod", "metadata": metadata, "spec": pod_rules.added_to(spec, pod.traits.rules)}
 
 
 @functools.lru_cache(maxsize=1024)

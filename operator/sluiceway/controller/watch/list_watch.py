@@ -33,6 +33,10 @@ class _Item(TypedDict, total=False):
     metadata: _Metadata
     spec: Any
     status: Any
+    # A StorageClass has no spec.
+    provisioner: Any
+    volumeBindingMode: Any
+    allowedTopologies: Any
 
 
 class ListWatch:

@@ -1,19 +1,21 @@
-"""The watches on Nodes and on every bound Pod. They run only while the queues have a use for nodes."""
+"""The watches on Nodes, and on the Pods, volumes and devices on them. They run only while they are needed."""
 
 import asyncio
+import contextlib
 import functools
 import logging
 
-from sluiceway.api import resources
+from sluiceway.api import placement_inputs, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_watch
-from sluiceway.controller.watch import list_watch
+from sluiceway.controller.watch import ended_pods, list_watch
 from sluiceway.kube import client, errors
 
 log = logging.getLogger(__name__)
 
 _OBSTACLE = "nodes"
-_SELECTORS = {resources.NODES: {}, resources.PODS: {"fieldSelector": f"spec.nodeName!=,{pod_watch.NOT_ENDED}"}}
+_BOUND_PODS = {"fieldSelector": f"spec.nodeName!=,{pod_watch.NOT_ENDED}"}
+_UNSERVED_SECONDS = 300.0  # before a kind that this Kubernetes lacks is asked for again
 
 
 class NodeWatch:
@@ -21,7 +23,10 @@ class NodeWatch:
         self._runtime, self._manager, self._api = running, running.manager, api
         self._wanted = False
         self._changed = asyncio.Event()
-        self._unlisted = set(_SELECTORS)
+        self._kinds = [resources.NODES, resources.PODS]
+        self._kinds += [resource for resource in placement_inputs.ALL if resource not in running.feeds]
+        self._unlisted = set(self._kinds)
+        self._ended = ended_pods.EndedPods(running)
         self._refusals: dict[resources.Resource, str] = {}
         running.on_catalog(lambda _: self._follow_catalog())
 
@@ -31,12 +36,17 @@ class NodeWatch:
             await self._until(wanted=True)
             log.info("Watching Nodes and the Pods on them")
             async with asyncio.TaskGroup() as group:
-                watches = [group.create_task(self._watch(resource)) for resource in _SELECTORS]
+                watches = [group.create_task(self._watch(resource)) for resource in self._kinds]
+                ended = list_watch.ListWatch(self._api, resources.PODS, ended_pods.SELECTORS, self._ended.put)
+                watches.append(group.create_task(ended.run(lambda: None, lambda _: None)))
                 await self._until(wanted=False)
                 for watch in watches:
                     watch.cancel()
             self._manager.drop_nodes()
-            self._unlisted = set(_SELECTORS)
+            for resource in self._kinds:
+                for stored in list(self._manager.catalog.by_kind.get(resource.kind, {}).values()):
+                    self._manager.forget(resource.kind, stored.metadata.uid)
+            self._unlisted = set(self._kinds)
             log.info("No longer watching Nodes")
 
     def _follow_catalog(self) -> None:
@@ -55,8 +65,13 @@ class NodeWatch:
             self._changed.clear()
 
     async def _watch(self, resource: resources.Resource) -> None:
-        watch = list_watch.ListWatch(self._api, resource, _SELECTORS[resource], functools.partial(self._put, resource))
-        await watch.run(functools.partial(self._listed, resource), functools.partial(self._failed, resource))
+        selectors = _BOUND_PODS if resource is resources.PODS else {}
+        watch = list_watch.ListWatch(self._api, resource, selectors, functools.partial(self._put, resource))
+        while True:
+            with contextlib.suppress(errors.NotFound):
+                await watch.run(functools.partial(self._listed, resource), functools.partial(self._failed, resource))
+            self._listed(resource)
+            await asyncio.sleep(_UNSERVED_SECONDS)
 
     def _put(self, resource: resources.Resource, uid: str, body: client.Object | None) -> None:
         if body is None:
@@ -74,6 +89,8 @@ class NodeWatch:
         self._unlisted.discard(resource)
 
     def _failed(self, resource: resources.Resource, error: errors.ApiError) -> None:
+        if isinstance(error, errors.NotFound) and resource in placement_inputs.DEVICES:
+            raise error
         if resource in self._unlisted and self._refusals.get(resource) != str(error):
             self._refusals[resource] = str(error)
             remedy = f"The operator must be able to list and watch {resource.plural}."

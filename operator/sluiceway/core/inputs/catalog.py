@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import devices, models, pods
+from sluiceway.api import devices, models, pods, volumes
 
 
 class _Core(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
@@ -95,6 +95,8 @@ class Catalog:
         self.by_kind: dict[str, dict[str, Any]] = {
             "DeviceClass": self.device_classes,
             "ResourceSlice": {},
+            "ResourceClaim": {},
+            **{kind: {} for kind in volumes.KINDS},
             "ResourceClaimTemplate": self.claim_templates,
             "Namespace": self.namespaces,
             "LimitRange": self.limit_ranges,
@@ -142,6 +144,8 @@ class Catalog:
 
 
 def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
+    if kind in volumes.KINDS:
+        return volumes.read(kind, body), ""
     body = body | {"metadata": body["metadata"] | {"annotations": {}}}  # can be large, and nothing here reads them
     if kind in devices.KINDS:
         return msgspec.convert(body, devices.KINDS[kind]), ""

@@ -73,7 +73,7 @@ class Inventory:
         newest = max((each.pool.generation for each in specs), default=0)
         current = [each for each in specs if each.pool.generation == newest]
         whole = [each for each in current if len(current) >= each.pool.resource_slice_count]
-        after = collections.Counter(self._model(pool[0], device) for each in whole for device in each.devices or ())
+        after = collections.Counter(self.model(pool[0], device) for each in whole for device in each.devices or ())
         if specs:
             self._by_pool[pool] = after
         else:
@@ -86,7 +86,7 @@ class Inventory:
             changed |= min(was, MOST_IN_A_CLAIM) != min(now, MOST_IN_A_CLAIM)
         return changed
 
-    def _model(self, driver: str, device: devices.Device) -> Model:
+    def model(self, driver: str, device: devices.Device) -> Model:
         return Model(
             driver,
             frozenset((name, each if self._kept(driver, name) else None) for name, each in device.attributes.items()),

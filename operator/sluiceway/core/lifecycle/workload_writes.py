@@ -5,7 +5,7 @@ from typing import Any
 from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core import admission_checks, pending_reasons, timers, writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.lifecycle import evictions, provisioning, slice_handover
+from sluiceway.core.lifecycle import avoided_nodes, evictions, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending import eligibility
 from sluiceway.core.pending_reasons import Cause, PendingReason
@@ -29,6 +29,7 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
     else:
         _revise(state, workload, draft)
         provisioning.revise(draft, state.catalog)
+        avoided_nodes.revise(draft, workload)
         slice_handover.revise(state, workload, draft)
         if state.ledger and record.status.admission:
             _note_run(state.ledger, workload, draft)

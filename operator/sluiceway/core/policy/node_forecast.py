@@ -37,9 +37,9 @@ class NodeForecast:
 
     def give_back(self, holder: WorkloadState) -> None:
         if holder.held_quota and holder.held_quota.placed:
-            self._then.give(holder.held_quota.placed.footprint)
+            self._then.release(id(holder.held_quota.placed), holder.held_quota.placed.footprint)
         elif holder.claim:
-            self._then.give(holder.claim.taken())
+            self._then.release(holder.claim.key, holder.claim.taken())
 
     def spare_beside(self, assignment: Assignment) -> Footprint:
         """What the workload will leave free on each node that it takes."""

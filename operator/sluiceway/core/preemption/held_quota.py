@@ -21,7 +21,7 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
     preemptor.held_quota = tree.held_quota[preemptor.uid] = queue.held_quota[preemptor.uid] = held
     tree.plan(queue, held.usage, 1)
     if held.placed:
-        state.nodes.shift(held.placed.footprint, -1)
+        held.placed.hold(state.nodes, 1)
         state.room_waiters[queue], held.victim_keys = None, {each.workload.record.key for each in victims}
     by = preemptor.record
     for victim in victims:
@@ -44,7 +44,7 @@ def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
     preemptor.held_quota = None
     del queue.held_quota[preemptor.uid]
     if held.placed:
-        state.nodes.shift(held.placed.footprint, 1)
+        held.placed.hold(state.nodes, -1)
     if tree := queue.tree:
         del tree.held_quota[preemptor.uid]
         tree.plan(queue, held.usage, -1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import names, pods
+from sluiceway.api import names, pod_rules, pod_sizes, pods
 from sluiceway.core.requests import limit_ranges, pod_requests
 
 _NO_LIMITS = limit_ranges.NamespaceLimits()
@@ -17,7 +17,8 @@ class BoundPod(msgspec.Struct, frozen=True, gc=False):
     requests: pod_requests.Amounts
     workload: str = ""  # `namespace/name` of the Workload that it says it belongs to
     pod_set: str = ""
-    terminating: bool = False  # known only if it names a Workload
+    terminating: bool = False
+    traits: pod_rules.Traits = pod_rules.Traits("", {})
 
 
 def read(body: dict[str, Any]) -> BoundPod | None:
@@ -25,21 +26,24 @@ def read(body: dict[str, Any]) -> BoundPod | None:
     metadata, spec = body["metadata"], body.get("spec") or {}
     if not spec.get("nodeName") or (body.get("status") or {}).get("phase") in ("Succeeded", "Failed"):
         return None
-    sizes = {key: spec[key] for key in ("resources", "overhead") if spec.get(key)}
-    for part in ("containers", "initContainers"):
-        sizes[part] = [
-            {key: each[key] for key in ("resources", "restartPolicy") if each.get(key)} for each in spec.get(part) or ()
-        ]
-    node, requests = sys.intern(spec["nodeName"]), _requests(msgspec.json.encode(sizes))
-    if not (workload := (metadata.get("annotations") or {}).get(names.WORKLOAD)):
-        return BoundPod(node, requests)
+    namespace = metadata.get("namespace", "")
+    labels = metadata.get("labels") or {}
+    workload = (metadata.get("annotations") or {}).get(names.WORKLOAD)
     return BoundPod(
-        node,
-        requests,
-        sys.intern(f"{metadata.get('namespace', '')}/{workload[:253]}"),
-        sys.intern((metadata.get("labels") or {}).get(names.POD_SET, "")),
-        bool(metadata.get("deletionTimestamp")),
+        node=sys.intern(spec["nodeName"]),
+        requests=_requests(msgspec.json.encode(pod_sizes.held(body))),
+        workload=sys.intern(f"{namespace}/{workload[:253]}") if workload else "",
+        pod_set=sys.intern(labels.get(names.POD_SET, "")) if workload else "",
+        terminating=bool(metadata.get("deletionTimestamp")),
+        traits=_traits(namespace, tuple(labels.items()), pod_rules.read(spec)),
     )
+
+
+@functools.lru_cache(maxsize=4096)
+def _traits(namespace: str, labels: tuple[tuple[str, str], ...], rules: pod_rules.Rules) -> pod_rules.Traits:
+    """The replicas of one controller share theirs."""
+    shared = {sys.intern(key): sys.intern(str(value)) for key, value in labels}
+    return pod_rules.Traits(sys.intern(namespace), shared, rules)
 
 
 @functools.lru_cache(maxsize=1024)

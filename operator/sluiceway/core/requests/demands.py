@@ -1,12 +1,13 @@
 """What a pod set asks of nodes: its topology request, read and checked, and what each pod takes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import msgspec
 
-from sluiceway.api import models, pods
+from sluiceway.api import models, pod_rules, pods
 from sluiceway.core.requests import pod_requests
 from sluiceway.core.requests.workload_requests import PodSetRequests
 
@@ -25,6 +26,10 @@ class Demand:
     unconstrained: bool = True
     layers: Layers = ()
     group: str = ""
+    # As in NodeRules.
+    traits: pod_rules.Traits | None = None
+    selectors: tuple[tuple[str, pods.NodeSelector], ...] = ()
+    avoided: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def has_uneven_layers(self) -> bool:
@@ -63,8 +68,25 @@ def of(pod_set: PodSetRequests) -> Demand:
     if not layers and asked.pod_set_slice_required_topology:
         layers = ((asked.pod_set_slice_required_topology, asked.pod_set_slice_size or 0),)
     unconstrained = bool(asked.unconstrained) or not level
+    rules = pod_set.node_rules
+    per_pod = pod_set.on_node
+    if rules.devices:
+        per_pod = tuple(sorted((Counter(dict(per_pod)) + Counter(dict(rules.devices))).items()))
+    needs = pod_set.needs
+    if implied := pods.resource_tolerations(name for name, _ in pod_set.on_node):
+        needs = msgspec.structs.replace(needs, tolerations=needs.tolerations + implied)
     return Demand(
-        pod_set.name, pod_set.on_node, pod_set.needs, level, bool(asked.required), unconstrained, layers, pod_set.group
+        name=pod_set.name,
+        per_pod=per_pod,
+        needs=needs,
+        level=level,
+        required=bool(asked.required),
+        unconstrained=unconstrained,
+        layers=layers,
+        group=pod_set.group,
+        traits=rules.traits,
+        selectors=rules.selectors,
+        avoided=rules.avoided,
     )
 
 

@@ -34,7 +34,7 @@ class Counting:
     def claim(self, template: devices.ResourceClaimTemplate) -> Claim:
         claim = Claim()
         for request in template.spec.spec.devices.requests or ():
-            asks = [request.exactly] if request.exactly else request.first_available
+            asks = request.asks
             where = f"request {request.name} of ResourceClaimTemplate {template.metadata.name}"
             try:
                 if not asks:

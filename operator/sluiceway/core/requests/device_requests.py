@@ -11,12 +11,10 @@ from sluiceway.core.requests.limit_ranges import Nanos
 Claimed = tuple[tuple[tuple[str, int], ...], ...]
 """For each pod set, what the claims of one pod come to, in nanos."""
 
-_IMPLICIT_RESOURCE = "deviceclass.resource.kubernetes.io/"  # with a class's name, Kubernetes takes it for that class
-
 
 class DeviceRequests:
     def __init__(self, objects: catalog.Catalog, settings: config.Configuration) -> None:
-        self._catalog, self._inventory = objects, device_inventory.Inventory()
+        self._catalog, self.inventory = objects, device_inventory.Inventory()
         self._mappings: dict[str, list[device_mappings.DeviceClassMapping]] = {}
         for mapping in settings.device_mappings:
             for name in mapping.device_class_names:
@@ -35,7 +33,7 @@ class DeviceRequests:
             return True
         if change.kind == "DeviceClass":
             self.extended = self._extended_resources()
-        elif not self._inventory.put(change.key, old, new):
+        elif not self.inventory.put(change.key, old, new):
             return False
         asked, self._claims = bool(self._claims), {}
         return asked
@@ -89,7 +87,7 @@ class DeviceRequests:
         return self._claims.get(key)
 
     def _count(self, template: devices.ResourceClaimTemplate) -> device_claims.Claim:
-        return device_claims.Counting(self._mappings, self._catalog.device_classes, self._inventory).claim(template)
+        return device_claims.Counting(self._mappings, self._catalog.device_classes, self.inventory).claim(template)
 
     def _extended_resources(self) -> dict[str, str]:
         """The DeviceClass that backs each. Of several the newest does, and then the first by name."""
@@ -99,7 +97,7 @@ class DeviceRequests:
         in_turn = sorted(by_name, key=lambda each: times.seconds(each.metadata.creation_timestamp))
         named = {each.spec.extended_resource_name: each.metadata.name for each in in_turn}
         named.pop("", None)
-        return named | {_IMPLICIT_RESOURCE + name: name for name in self._mappings}
+        return named | {devices.IMPLICIT_RESOURCE + name: name for name in self._mappings}
 
 
 def template_names(workload: records.Workload) -> set[str]:

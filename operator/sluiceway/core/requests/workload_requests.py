@@ -8,6 +8,7 @@ from sluiceway.api import config, models, names, pods, quantity, records
 from sluiceway.core.inputs import catalog
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import device_claims, device_requests, limit_ranges, observed_requests, pod_requests
+from sluiceway.core.requests.node_rules import NodeRules
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class PodSetRequests:
     on_node: pod_requests.Amounts = ()
     topology: models.TopologyRequest | None = None  # if it is explicit
     elastic: bool = False
+    node_rules: NodeRules = NodeRules()  # noqa: RUF009 (it is a tuple)
     # Where an elastic job grows: the pods that it has besides `count`, and the flavors that it must keep.
     running: int = 0
     flavors: frozenset[str] | None = None

@@ -82,7 +82,8 @@ class NodeFit:
         _give_back(trial, victims)
         for footprint in kept:
             trial.take(footprint)
-        if assignment.placed and trial.holds(assignment.placed.footprint):
+        found = assignment.placed
+        if found and trial.holds(found.footprint) and assignment.problem.permits(found, trial):
             return True
         self.wants_room = True
         assignment.placed = None if victims else assignment.problem.place(trial)
@@ -98,7 +99,7 @@ class NodeFit:
     def place_as_held(self, held: HeldQuota, assignment: Assignment) -> bool:
         """Its held place, if that is free. If that is lost, any other: a preemption under way yields to no slot."""
         assignment.placed = placed = held.placed
-        if placed is None or (self._stands(placed) and _unheld(held).holds(placed.footprint)):
+        if placed is None or self._can_take(placed, self._problem(assignment), _unheld(held)):
             return True
         return not held.victims and self.place_preemptor(held, assignment, beside_slots=False) is Mode.FIT
 
@@ -108,11 +109,12 @@ class NodeFit:
         if held.placed is None or problem is None:
             return True
         then, footprint = self._nodes.planned(), held.placed.footprint
-        then.give(footprint)
+        then.release(id(held.placed), footprint)
+        then.gone.update(held.victim_keys)
         for host in footprint:
             for key in host.shares.keys() & held.victim_keys:
                 then.give({} if host.shares[key].claimed else {host: host.shares[key].bound})
-        return (self._stands(held.placed) and then.holds(footprint)) or problem.fits(then)
+        return self._can_take(held.placed, problem, then) or problem.fits(then)
 
     def reason(self, shortage: PendingReason) -> PendingReason:
         """`shortage` is what it lacks in quota, which may be nothing."""
@@ -120,6 +122,8 @@ class NodeFit:
             return shortage
         layouts = [self._queue.layouts[flavor] for flavor in sorted(self._lacking)]
         where = ", ".join(f"flavor {each.flavor} (Topology {each.topology})" for each in layouts)
+        if not any(self._nodes.tree(flavor).hosts for flavor in self._lacking):
+            return pending_reasons.no_nodes(where)
         levels = sorted({demand.level for demand in self._usable.demands.values() if demand.required})
         return pending_reasons.no_room(where, levels, shortage, reserved=self._reserved)
 
@@ -138,6 +142,11 @@ class NodeFit:
         for slot in self._slots:
             trial.cap(slot.spare_on_hosts)
         return trial
+
+    def _can_take(self, placed: Placed, problem: Problem | None, trial: NodeTrial) -> bool:
+        if not (self._stands(placed) and trial.holds(placed.footprint)):
+            return False
+        return problem is None or problem.permits(placed, trial)
 
     def _stands(self, placed: Placed) -> bool:
         """Whether none of its Nodes has changed since it was found."""
@@ -163,7 +172,7 @@ def count_ahead(queue: ClusterQueueState, workload: WorkloadState) -> Iterator[N
 def _give_back(trial: NodeTrial, victims: Iterable[Victim]) -> None:
     for victim in victims:
         if victim.workload.claim:
-            trial.give(victim.workload.claim.taken())
+            trial.release(victim.workload.claim.key, victim.workload.claim.taken())
 
 
 def _unheld(held: HeldQuota) -> NodeTrial:
@@ -174,4 +183,6 @@ def _unheld(held: HeldQuota) -> NodeTrial:
     for sign, footprint in ((1, own), *((-1, each) for each in promised)):
         for host, amounts in footprint.items():
             hosts.added(then[host], amounts.items(), sign)
-    return NodeTrial({host: hosts.least(host.free, amounts) for host, amounts in then.items()})
+    trial = NodeTrial({host: hosts.least(host.free, amounts) for host, amounts in then.items()})
+    trial.gone.add(id(held.placed))
+    return trial

@@ -1,20 +1,30 @@
-"""Placing a workload that holds quota already: once its checks are Ready, or when its nodes have failed.
+"""Placing a workload that holds quota already: once its checks are Ready, or when it has lost places.
 
 It goes before new admissions, and never preempts. As with quota, the new place is taken first and written second.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+
 import msgspec
 
-from sluiceway.api import conditions, models, names, placements, records
+from sluiceway.api import conditions, limits, models, names, placements, refusals, times
+from sluiceway.api.placements import Values
 from sluiceway.core import admission_checks
 from sluiceway.core.flavors import placed_flavors
+from sluiceway.core.requests import charges
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import SecondPass, WorkloadState
 from sluiceway.core.sync import node_claims
-from sluiceway.core.topology import placing, replacing
+from sluiceway.core.topology import lost_places, placing, replacing
+from sluiceway.core.topology.claims import Claim, Part
 from sluiceway.core.topology.node_trial import NodeTrial
 
 _NODES_NAMED = 8
+_MOST_TRIES = 3  # places that are refused in turn, before the fault is taken to be the job's own
+_BACK_OFF_SECONDS = 60
+
+_Lost = dict[str, Counter[Values]]  # by pod set
 
 
 def run_next(state: ClusterState) -> None:
@@ -26,12 +36,12 @@ def run_next(state: ClusterState) -> None:
     record, admission = workload.record, workload.record.status.admission
     assert admission is not None
     if record.is_true(conditions.ADMITTED):
-        workload.second_pass = _replace_failed(state, workload, admission)
+        workload.second_pass = _replace_lost(state, workload, admission)
     elif node_claims.is_delayed(admission) and admission_checks.all_ready(record.status.admission_checks):
         workload.second_pass = _place_delayed(state, workload, admission)
     if workload.second_pass:
         node_claims.follow(state, workload)
-    if workload.second_pass or record.status.unhealthy_nodes:
+    if workload.second_pass or record.status.unhealthy_nodes or (workload.claim and workload.claim.refused):
         state.due_writes[uid] = None
 
 
@@ -53,27 +63,83 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
     return None
 
 
-def _replace_failed(state: ClusterState, workload: WorkloadState, admission: models.Admission) -> SecondPass | None:
+def _replace_lost(state: ClusterState, workload: WorkloadState, admission: models.Admission) -> SecondPass | None:
     claim = workload.claim
-    if claim is None or _is_single_pod(workload.record):
+    if claim is None or node_claims.is_single_pod(workload.record):
         return None
     state.forest.effort.hosts += len(claim.footprint)
-    failed = sorted({values[-1] for part in claim.parts for values in replacing.failed(state.nodes, claim, part)})
-    if not failed:
+    refused = node_claims.unstored_refusals(state, workload)
+    avoided = [*workload.record.status.avoided_nodes, *refused]
+    if refused and (hopeless := _gives_up(admission, refused, avoided)):
+        return hopeless
+    lost: _Lost = {}
+    must_move = False
+    for part in claim.parts:
+        lost[part.demand.name], urgent = _needed(state, workload, claim, part, avoided)
+        must_move |= urgent
+    claim.homeless = {}
+    hostnames = sorted({values[-1] for places in lost.values() for values in places})
+    if not hostnames:
         return None
-    if (mended := replacing.replaced(state.nodes, claim, NodeTrial())) is None:
-        more = f" and {len(failed) - _NODES_NAMED} more" if len(failed) > _NODES_NAMED else ""
-        message = f"No other node can take the pods of the failed nodes: {', '.join(failed[:_NODES_NAMED])}{more}"
-        return SecondPass(admission, admission, failed=failed, eviction=message)
+    mended = replacing.replaced(state.nodes, claim, lost, frozenset((node.label, node.name) for node in avoided))
+    if mended is None:
+        more = f" and {len(hostnames) - _NODES_NAMED} more" if len(hostnames) > _NODES_NAMED else ""
+        message = f"No other node can take the pods of the failed nodes: {', '.join(hostnames[:_NODES_NAMED])}{more}"
+        why = f" ({refused[0].message})" if refused else ""
+        return SecondPass(admission, admission, eviction=message + why) if must_move else None
     assignments = tuple(
-        msgspec.structs.replace(each, topology_assignment=placements.write(mended[each.name]))
-        if each.name in mended
-        else each
-        for each in admission.pod_set_assignments
+        msgspec.structs.replace(pod_set, topology_assignment=placements.write(mended[pod_set.name]))
+        if pod_set.name in mended
+        else pod_set
+        for pod_set in admission.pod_set_assignments
     )
-    return SecondPass(admission, msgspec.structs.replace(admission, pod_set_assignments=assignments), failed=failed)
+    return SecondPass(admission, msgspec.structs.replace(admission, pod_set_assignments=assignments))
 
 
-def _is_single_pod(record: records.Workload) -> bool:
-    """Nothing would create the Pod again."""
-    return [owner.kind for owner in record.owners] == ["Pod"] and names.IS_GROUP_WORKLOAD not in record.annotations
+def _needed(
+    state: ClusterState, workload: WorkloadState, claim: Claim, part: Part, avoided: Sequence[models.AvoidedNode]
+) -> tuple[Counter[Values], bool]:
+    """The lost places that some Pod needs, and whether the workload must go if there are no others.
+
+    The place of a Pod that has finished is as empty as that of one that has died. Only the job's controller knows the
+    difference, and it shows that by creating a Pod or not.
+    """
+    if not charges.has_job_controller(workload.record):
+        failed = Counter({values: part.held[values] for values in lost_places.failed(state.nodes, claim, part)})
+        spare = max(0, sum(part.held.values()) - part.left)
+        needed = _first(failed, failed.total() - spare)
+        return needed, bool(needed)
+    doomed = lost_places.of_doomed_pods(state.nodes, claim, part)
+    gone = any(not part.at[values] for values in doomed)
+    homeless = claim.homeless.get(part.demand.name)
+    if homeless is None:
+        return doomed, gone
+    others = lost_places.of(state.nodes, claim, part, avoided) - doomed
+    needed = doomed + _first(others, homeless.pods - doomed.total())
+    # A node that has not failed may have room again in a moment.
+    waited = state.clock() >= homeless.since + refusals.PATIENCE_SECONDS
+    has_failed = not needed.keys().isdisjoint(lost_places.failed(state.nodes, claim, part))
+    return needed, bool(needed) and (waited or has_failed)
+
+
+def _first(places: Counter[Values], most: int) -> Counter[Values]:
+    return Counter(list(places.elements())[: max(0, most)])
+
+
+def _gives_up(
+    admission: models.Admission, refused: Sequence[models.AvoidedNode], avoided: Sequence[models.AvoidedNode]
+) -> SecondPass | None:
+    """Moving on from node to node would keep the quota for ever, and only whole hosts can be replaced."""
+    tries = 0
+    last = 0.0
+    for until in sorted(times.seconds(node.until) for node in avoided):
+        if until >= last + refusals.PATIENCE_SECONDS:  # nodes that refuse together are one try
+            tries += 1
+            last = until
+    message = f"Its pods could not start on {refused[0].name} ({refused[0].message})"
+    if tries >= _MOST_TRIES or len(avoided) > limits.AVOIDED_NODES:
+        seconds = min(_BACK_OFF_SECONDS * 2 ** max(0, tries - _MOST_TRIES), refusals.AVOID_SECONDS)
+        return SecondPass(admission, admission, eviction=f"{message}, nor on other nodes", back_off=seconds)
+    if any(node.label != names.HOSTNAME for node in refused):
+        return SecondPass(admission, admission, eviction=message)
+    return None

@@ -1,13 +1,14 @@
 """The manager's data. The other modules of this package are the rules that act on it."""
 
 import math
+import weakref
 from collections import OrderedDict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from sluiceway.api import config
+from sluiceway.api import config, records
 from sluiceway.core import timers
-from sluiceway.core.inputs import catalog
+from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
 from sluiceway.core.state import cohort_trees, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
@@ -31,7 +32,12 @@ class ClusterState:
         self.ledger = ledger.Ledger(settings.sluiceway.usage, clock) if settings.sluiceway.usage.enable else None
         self.forest = cohort_trees.Forest(settings, self.ledger)
         self.nodes = self.forest.nodes
+        self.nodes.read_from(self.catalog)
         self.claims = claims.Claims(self.nodes)
+        self.node_devices = node_devices.NodeDevices(self.catalog, settings, self.request_cache.devices.inventory)
+        self.placed_requests = weakref.WeakValueDictionary[Hashable, workload_requests.WorkloadRequests]()
+        # A namespace, or "" for all, and which of its workloads must be asked anew what they need of nodes.
+        self.outdated_places: set[tuple[str, Callable[[records.Workload], bool]]] = set()
         self.room_waiters: dict[ClusterQueueState, None] = {}  # queues that more room on nodes could help
         self.awaiting_room: dict[str, str] = {}  # workloads whose delayed placement has failed, and why
         self.node_share_queues: dict[str, None] = {}  # those whose quota follows the nodes

@@ -61,8 +61,8 @@ class SecondPass:
     of: models.Admission
     admission: models.Admission
     spreads: dict[str, dict[str, int]] = field(default_factory=dict)
-    failed: list[str] = field(default_factory=list)  # hostnames
     eviction: str = ""  # why it must go instead
+    back_off: float = 0.0  # seconds for which it then stays out of its queue
 
 
 class Metered(NamedTuple):

@@ -20,7 +20,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Order, SubKey
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import UNMOVED, WorkloadState
-from sluiceway.core.sync import budget_use, metering, node_claims
+from sluiceway.core.sync import budget_use, metering, node_claims, placed_requests
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
@@ -31,7 +31,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     charge = None if workload.revoked else charges.of_record(record)
     requests, reason, pending = None, None, False
     if charge is None and not finished and not record.deleting:
-        requests = state.slices.requests(workload, state.request_cache.of(record), local)
+        requests = state.slices.requests(workload, placed_requests.of(state, record, local), local)
         reason = eligibility.why_not_pending(workload, local, state.config)
         if reason is None and local.queue:
             pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)

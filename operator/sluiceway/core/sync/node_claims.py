@@ -1,9 +1,12 @@
 """Keeping a workload's claim on nodes in step with the admission that it has, stored or decided."""
 
-from sluiceway.api import models, placements, pods, records
+from collections import Counter
+
+from sluiceway.api import models, names, placements, pods, records, times
 from sluiceway.core.requests import demands, pod_requests, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import placed_requests
 from sluiceway.core.topology import placing
 from sluiceway.core.topology.claims import Claim, Part
 
@@ -25,7 +28,7 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
         return
     left = workload_requests.wanted_counts(record)
     priority = workload.charge.priority if workload.charge else record.priority
-    source = admission, left, priority, record.status.admission_checks
+    source = admission, left, priority, record.status.admission_checks, record.status.avoided_nodes
     if old is None or old.source != source:
         spreads = second.spreads if second else assumed.spreads if assumed else {}
         parts = _parts(state, workload, admission, left, spreads)
@@ -39,6 +42,21 @@ def is_delayed(admission: models.Admission | None) -> bool:
     return admission is not None and any(e.delayed_topology_request == "Pending" for e in admission.pod_set_assignments)
 
 
+def is_single_pod(record: records.Workload) -> bool:
+    """Nothing would create the Pod again."""
+    return [owner.kind for owner in record.owners] == ["Pod"] and names.IS_GROUP_WORKLOAD not in record.annotations
+
+
+def unstored_refusals(state: ClusterState, workload: WorkloadState) -> list[models.AvoidedNode]:
+    """Those that are stored, or have run out, are forgotten."""
+    refused = workload.claim.refused if workload.claim else {}
+    stored = {node.name for node in workload.record.status.avoided_nodes}
+    for name, node in list(refused.items()):
+        if name in stored or times.seconds(node.until) <= state.clock():
+            del refused[name]
+    return list(refused.values())
+
+
 def delayed(state: ClusterState, record: records.Workload, admission: models.Admission) -> list[placing.Wanted] | str:
     """What is yet to be placed, or why that cannot be tried."""
     pod_sets, wanted = {each.name: each for each in state.request_cache.of(record).pod_sets}, []
@@ -47,7 +65,7 @@ def delayed(state: ClusterState, record: records.Workload, admission: models.Adm
             layout, pod_set = state.nodes.layout_among(each.flavors.values()), pod_sets.get(each.name)
             if pod_set is None or layout is None:
                 return f"Pod set {each.name} is invalid, or has no flavor with a topology"
-            demand = demands.of(pod_set).updated(record.status.admission_checks)
+            demand = placed_requests.demand(state, record, pod_set)
             if why := demands.fault([pod_set]) or demand.misfit(layout.levels):
                 return f"Pod set {each.name} cannot be placed on flavor {layout.flavor}: {why}"
             wanted.append(placing.Wanted(demand, layout.flavor, pod_set.count if each.count is None else each.count))
@@ -73,12 +91,11 @@ def _parts(
             name, old = assignment.name, before.get(assignment.name)
             # Of a workload that cannot be read, the Pods count once they are bound.
             unknown = demands.Demand(name, pod_requests.on_node({}), pods.Needs())
-            demand = demands.of(pod_sets[name]).updated(record.status.admission_checks) if name in pod_sets else unknown
-            held: dict[placements.Values, int] = {}
-            for values, count in placement.leaves:
-                held[values] = held.get(values, 0) + count
-            if old and old.placement == placement and left.get(name, 0) <= old.left:
-                held = old.held
+            demand = placed_requests.demand(state, record, pod_sets[name]) if name in pod_sets else unknown
+            held = dict(_by_leaf(placement))
+            if old and left.get(name, 0) <= old.left:  # what was given back may be another's by now
+                given_back = _by_leaf(old.placement) - Counter(old.held)
+                held = dict(Counter(held) - given_back)
             spread = old.spread if old else spreads.get(name, {})
             flavors = tuple(assignment.flavors.values())
             parts.append(
@@ -87,3 +104,10 @@ def _parts(
                 )
             )
     return parts
+
+
+def _by_leaf(placement: placements.Placement) -> Counter[placements.Values]:
+    counts = Counter[placements.Values]()
+    for values, count in placement.leaves:
+        counts[values] += count
+    return counts

@@ -1,9 +1,12 @@
 """Taking in Nodes and bound Pods, and waking those that a change in capacity can help."""
 
-from sluiceway.api import nodes
+from collections.abc import Iterable
+
+from sluiceway.api import models, nodes
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.topology.claims import Homeless
 from sluiceway.core.topology.domains import Layout
 
 _STEPS_AT_A_TIME = 3000
@@ -32,7 +35,10 @@ def set_bound_pod(state: ClusterState, uid: str, pod: BoundPod | None) -> None:
         inventory.pods[uid] = pod
     else:
         del inventory.pods[uid]
+    inventory.set_neighbour(uid, old, pod)
     for each, sign in ((pod, 1), (old, -1)):
+        if each and uid in state.node_devices.users:
+            state.node_devices.stale[each.node] = None
         if each:
             host = inventory.count_pod(each, sign)
             if sign > 0:
@@ -46,10 +52,26 @@ def set_bound_pod(state: ClusterState, uid: str, pod: BoundPod | None) -> None:
                     state.second_passes[claim.uid] = None
 
 
+def want_places(
+    state: ClusterState, uid: str, pod_set: str, pods: int, since: float, refused: Iterable[models.AvoidedNode] = ()
+) -> None:
+    """Some Pods of an admitted workload have no place. It is said again for as long as that lasts."""
+    workload = state.workloads.get(uid)
+    if workload is None or workload.claim is None:
+        return
+    for node in refused:
+        workload.claim.refused.setdefault(node.name, node)
+    if workload.second_pass is None:
+        before = workload.claim.homeless.get(pod_set, Homeless(pods, since))
+        workload.claim.homeless[pod_set] = Homeless(max(before.pods, pods), min(before.since, since))
+        state.second_passes[uid] = None
+
+
 def set_listed(state: ClusterState, *, listed: bool) -> None:
     if listed != state.nodes.listed:
         state.nodes.listed, state.node_shares_stale = listed, bool(state.node_share_queues)
         recheck_all(state)
+        state.node_devices.recount()
         for queue in state.forest.queues.values():
             if queue.layouts:
                 queue.pending.activate_all()
@@ -101,6 +123,8 @@ def offer_room(state: ClusterState) -> None:
     """Nodes are shared by all trees, so room that one gives back can help a queue of another."""
     gained, state.nodes.gained = state.nodes.gained, set()
     state.second_passes.update(dict.fromkeys(state.awaiting_room))
+    if not (state.room_waiters or state.awaiting_room):
+        state.nodes.neighbours.awaited.clear()
     for queue in list(state.room_waiters):
         if not (queue.pending.sub_queues or queue.held_quota):
             del state.room_waiters[queue]

@@ -8,13 +8,22 @@ from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import accounting, backlog, device_updates, node_updates, queue_active, usage_updates
+from sluiceway.core.sync import (
+    accounting,
+    backlog,
+    device_updates,
+    node_inputs,
+    node_updates,
+    queue_active,
+    usage_updates,
+)
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:
     old, new, name = change.old, change.new, change.key
     if change.kind != "UsageRecord":
         state.due_statuses[change.kind, name] = None
+    node_inputs.follow(state, change)
     match change.kind:
         case "ClusterQueue":
             _cluster_queue(state, change)
@@ -167,7 +176,7 @@ def _configure_nodes(state: ClusterState, queue: ClusterQueueState, offers: node
 def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
-    return *rules, queue.has_sub_queues, queue.checks, queue.policy
+    return *rules, queue.has_sub_queues, queue.checks, queue.policy, bool(queue.layouts)
 
 
 def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:

@@ -17,8 +17,7 @@ _Option = tuple[float, int, int, list[Claim]]  # the cost for each pod gained, t
 def measure(problem: Problem) -> tuple[str, int]:
     """The resource of which the preemptor's pods take most of a node, and how much of it they take in all."""
     step = _largest(problem)
-    node = step.tree.hosts[0].node if step.tree.hosts else None
-    offered = node.allocatable if node else {}
+    offered = step.tree.hosts[0].allocatable if step.tree.hosts else {}
     name, each = max(step.workers.per_pod, key=lambda pair: pair[1] / (offered.get(pair[0]) or 1))
     return name, each * step.count
 

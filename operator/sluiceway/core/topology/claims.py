@@ -4,13 +4,15 @@ import functools
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from sluiceway.api import names, nodes
+from sluiceway.api import models, names, nodes
 from sluiceway.api.placements import Placement, Values
 from sluiceway.core.requests.demands import Demand
 from sluiceway.core.topology import hosts
 from sluiceway.core.topology.hosts import Footprint, Host
 from sluiceway.core.topology.inventory import Inventory
+from sluiceway.core.topology.neighbours import Meant
 
 
 @dataclass(slots=True)
@@ -30,6 +32,13 @@ class Part:
         return self.placement.levels[-1] == names.HOSTNAME
 
 
+class Homeless(NamedTuple):
+    """Pods of one pod set that exist and have no place."""
+
+    pods: int
+    since: float
+
+
 @dataclass(eq=False, slots=True)
 class Claim:
     uid: str
@@ -41,6 +50,9 @@ class Claim:
     follows_pods: bool = False  # where its Pods are bound can change what it takes
     footprint: Footprint = field(default_factory=dict)
     promised: Footprint = field(default_factory=dict)  # while it is leaving
+    # What the workload's Pods have shown, until a second pass has acted on it and the status has it.
+    homeless: dict[str, Homeless] = field(default_factory=dict)  # by pod set
+    refused: dict[str, models.AvoidedNode] = field(default_factory=dict)  # by name
 
     def overbooks(self) -> bool:
         """Whether the claims alone, on a host that it names, exceed what the Node has."""
@@ -49,7 +61,7 @@ class Claim:
                 claimed: hosts.Amounts = {}
                 for share in host.shares.values():
                     hosts.added(claimed, ((name, share.claimed.get(name, 0)) for name, _ in part.demand.per_pod))
-                if host.node and len(host.shares) > 1 and not hosts.covers(host.node.allocatable, claimed):
+                if host.node and len(host.shares) > 1 and not hosts.covers(host.allocatable, claimed):
                     return True
         return False
 
@@ -71,6 +83,7 @@ class Claims:
             self._unlist(old)
         if new:
             new.footprint, new.promised = (old.footprint, old.promised) if old else ({}, {})
+            new.refused = old.refused if old else {}
             self.by_key[new.key] = new
             for level, value in _leaves(new):
                 self._by_leaf.setdefault(level, {}).setdefault(value, {})[new] = None
@@ -82,6 +95,7 @@ class Claims:
     def _unlist(self, claim: Claim) -> None:
         if self.by_key.get(claim.key) is claim:
             del self.by_key[claim.key]
+            self._inventory.neighbours.priorities.pop(claim.key, None)
         for level, value in set(_leaves(claim)):
             del self._by_leaf[level][value][claim]
             if not self._by_leaf[level][value]:
@@ -90,6 +104,7 @@ class Claims:
 
     def set_leaving(self, claim: Claim, *, leaving: bool) -> None:
         claim.leaving = leaving
+        self._inventory.pods_changed()
         self._charge(claim, claim.footprint)
 
     def node_changed(self, node: nodes.Node) -> None:
@@ -125,6 +140,13 @@ class Claims:
         inventory.shift(claim.promised, -1)
         inventory.claim(claim.key, claim.footprint, footprint, -math.inf if claim.leaving else claim.priority)
         claim.footprint = footprint
+        listed = self.by_key.get(claim.key) is claim
+        if listed:
+            inventory.neighbours.priorities[claim.key] = -math.inf if claim.leaving else claim.priority
+        for part in claim.parts:
+            pod = part.demand.traits
+            meant = Meant(pod, claim.key, part.demand.name, part.spread) if pod and listed else None
+            inventory.set_meant((claim.uid, part.demand.name), meant)
         claim.promised = {host: dict(amounts) for host, amounts in claim.taken().items()} if claim.leaving else {}
         inventory.shift(claim.promised, 1)
 

@@ -27,7 +27,7 @@ class Clearing:
     def remove(self, claim: Claim | None, sign: int = 1) -> None:
         """With -1, put it back."""
         if claim:
-            self.trial.give(claim.taken(), sign)
+            self.trial.release(claim.key, claim.taken(), sign)
             if sign < 0 and self._found:
                 self._doubted |= claim.footprint.keys() & self._found.footprint.keys()
 
@@ -37,7 +37,7 @@ class Clearing:
             self._doubted = {
                 host for host in self._doubted if not hosts.covers(trial.free(host), found.footprint[host])
             }
-            if not self._doubted:
+            if not self._doubted and self.problem.permits(found, trial):
                 return True
         if self._failed_at == len(trial.log) or not self.problem.may_fit(trial):
             return False

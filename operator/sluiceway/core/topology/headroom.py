@@ -21,21 +21,23 @@ class ResourceRoom(NamedTuple):
 class Headroom(NamedTuple):
     topology: str
     nodes: int
+    avoided: int  # of those
     domains: dict[str, int]  # how many each level has
     resources: dict[str, ResourceRoom]
 
 
-def of(tree: DomainTree, resources: Iterable[str]) -> Headroom:
+def of(tree: DomainTree, resources: Iterable[str], avoided: int) -> Headroom:
     spans = {
         level: [tree.hosts_in(depth, domain) for domain in range(tree.size(depth))]
         for depth, level in enumerate(tree.layout.levels, 1)
     }
     rooms = {resource: _resource(tree, resource, spans) for resource in resources}
-    return Headroom(tree.layout.topology, len(tree.hosts), {level: len(each) for level, each in spans.items()}, rooms)
+    domains = {level: len(inside) for level, inside in spans.items()}
+    return Headroom(tree.layout.topology, len(tree.hosts), avoided, domains, rooms)
 
 
 def _resource(tree: DomainTree, resource: str, spans: dict[str, list[range]]) -> ResourceRoom:
-    offered = [host.node.allocatable.get(resource, 0) for host in tree.hosts if host.node]
+    offered = [host.allocatable.get(resource, 0) for host in tree.hosts]
     free = [size if (size := host.available.get(resource, 0)) > 0 else 0 for host in tree.hosts]
     whole = [size if size == left else 0 for size, left in zip(offered, free, strict=True)]
     levels = {}

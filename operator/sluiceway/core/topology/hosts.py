@@ -27,17 +27,26 @@ class Share:
 class Host:
     """It exists while there is a Node of its name, or anything is taken from one."""
 
-    __slots__ = ("available", "flavors", "foreign", "free", "name", "node", "shares", "shift")
+    __slots__ = ("available", "devices", "flavors", "foreign", "free", "name", "node", "shares", "shift")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.node: nodes.Node | None = None
         self.flavors: tuple[str, ...] = ()  # the topology flavors whose labels it has
+        self.devices: Amounts = {}  # what its DRA devices offer
         self.foreign: Amounts = {}  # taken by Pods that name no Workload
         self.shares: dict[str, Share] = {}  # by the Workload's namespace/name
         self.free: Amounts = {}  # negative where more is taken than there is
         self.shift: Amounts = {}  # how `free` will change once victims have stopped and their preemptors started
         self.available = self.free  # free both now and then
+
+    @property
+    def allocatable(self) -> Amounts:
+        """What a device plug-in lists goes before the devices that could stand in for it."""
+        listed = self.node.allocatable if self.node else {}
+        if not (self.devices and self.node):
+            return listed
+        return listed | {name: size for name, size in self.devices.items() if not listed.get(name)}
 
     @property
     def usable(self) -> bool:

@@ -1,13 +1,17 @@
 """Every Node and bound Pod that the manager was told of, and the flavors that group them."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from sluiceway.api import nodes
+from sluiceway.api import names, nodes, records
+from sluiceway.core.inputs import catalog
+from sluiceway.core.inputs.storage import Storage
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.topology import hosts
 from sluiceway.core.topology.domains import DomainTree, Layout
 from sluiceway.core.topology.hosts import Amounts, Footprint, Host, Share
+from sluiceway.core.topology.minded_labels import MindedLabels
+from sluiceway.core.topology.neighbours import Meant, Neighbours
 from sluiceway.core.topology.node_trial import NodeTrial
 from sluiceway.core.topology.room import Room, Shape
 
@@ -23,6 +27,11 @@ class Inventory:
         self.hosts: dict[str, Host] = {}
         self.pods: dict[str, BoundPod] = {}  # by UID
         self.names: dict[str, str] = {}  # of the Nodes, by UID
+        self.neighbours = Neighbours(self.pods)
+        self.minded_labels = MindedLabels()
+        self.storage = Storage(catalog.Catalog())
+        self.failing: dict[str, set[str]] = {}  # hostnames, by the namespace that avoids them; "" for all
+        self._device_claims: dict[str, Sequence[BoundPod]] = {}  # by Node
         self.shifting: dict[Host, None] = {}
         self.gained: set[str] = set()  # flavors that may have more room than when this was last emptied
         self.version = 0  # rises with every change in capacity
@@ -31,7 +40,17 @@ class Inventory:
         self._rooms: OrderedDict[tuple[str, Shape, float | None], Room] = OrderedDict()
         self._by_label: dict[str, dict[str, list[Host]]] = {}
 
+    def read_from(self, objects: catalog.Catalog) -> None:
+        self.storage = Storage(objects)
+        self.neighbours.namespace_labels = objects.namespace_labels
+
     # Reading
+
+    def avoided_by(self, workload: records.Workload) -> frozenset[tuple[str, str]]:
+        """The labels of the nodes that have refused its Pods, or on which jobs keep failing."""
+        failing = (*self.failing.get("", ()), *self.failing.get(workload.namespace, ()))
+        refusing = ((node.label, node.name) for node in workload.status.avoided_nodes)
+        return frozenset([*refusing, *((names.HOSTNAME, name) for name in failing)])
 
     def tree(self, flavor: str) -> DomainTree:
         if flavor not in self._trees:
@@ -73,7 +92,7 @@ class Inventory:
 
     def planned(self) -> NodeTrial:
         """Once victims have stopped and their preemptors started."""
-        return NodeTrial({host: host.planned() for host in self.shifting})
+        return NodeTrial({host: host.planned() for host in self.shifting}, later=True)
 
     # What is stored
 
@@ -92,10 +111,8 @@ class Inventory:
         old, before = host.node, host.flavors
         if old:
             del self.names[old.uid]
-            hosts.added(host.free, old.allocatable.items(), -1)
         if node:
             self.names[node.uid] = name
-            hosts.added(host.free, node.allocatable.items())
         for key, index in self._by_label.items():
             if old and key in old.labels:
                 index[old.labels[key]].remove(host)
@@ -103,12 +120,48 @@ class Inventory:
                     del index[old.labels[key]]
             if node and key in node.labels:
                 index.setdefault(node.labels[key], []).append(host)
+        hosts.added(host.free, host.allocatable.items(), -1)
         host.node = node
+        hosts.added(host.free, host.allocatable.items())
+        self.pods_changed()
         host.flavors = tuple(flavor for flavor, layout in self.layouts.items() if node and layout.includes(node))
         for flavor in (*before, *host.flavors):
             self._trees.pop(flavor, None)
             self.gained.add(flavor)  # even a loss can move what backfill has reserved
         self._changed(host, gain=False)
+
+    def set_devices(self, name: str, offered: Amounts, claims: Sequence[BoundPod]) -> None:
+        """`claims` are what is allocated of them."""
+        before = self._device_claims.pop(name, [])
+        if claims:
+            self._device_claims[name] = claims
+        if before != claims:
+            for sign, counted in ((1, claims), (-1, before)):
+                for claim in counted:
+                    self.count_pod(claim, sign)
+        host = self._host(name)
+        changed = host.devices != offered
+        hosts.added(host.free, host.allocatable.items(), -1)
+        host.devices = dict(offered)
+        hosts.added(host.free, host.allocatable.items())
+        self._changed(host, gain=changed)
+
+    def set_neighbour(self, uid: str, old: BoundPod | None, new: BoundPod | None) -> None:
+        if new:
+            self.minded_labels.note(new.traits)
+        if self.neighbours.replace(uid, old, new):
+            self.pods_changed()
+
+    def set_meant(self, key: Hashable, meant: Meant | None) -> None:
+        if meant:
+            self.minded_labels.note(meant.traits)
+        if self.neighbours.set_meant(key, meant):
+            self.pods_changed()
+
+    def pods_changed(self) -> None:
+        """Rules between pods reach across flavors, and a Pod that comes can help as well as one that goes."""
+        if self.neighbours.awaited:
+            self.gained.update(self.layouts)
 
     def count_pod(self, pod: BoundPod, sign: int) -> Host:
         host = self._host(pod.node)
@@ -126,7 +179,9 @@ class Inventory:
 
     def forget_pods(self) -> None:
         """Host by host, which is quicker than Pod by Pod."""
-        self.pods = {}
+        self.pods.clear()
+        self.neighbours.forget_pods()
+        self._device_claims.clear()
         for host in list(self.hosts.values()):
             for workload, share in list(host.shares.items()):
                 before, share.bound, share.live = dict(share.total()), {}, {}
@@ -170,7 +225,8 @@ class Inventory:
 
     def _changed(self, host: Host, *, gain: bool) -> None:
         host.available = hosts.least(host.free, host.planned()) if host.shift else host.free
-        if not (host.node or host.foreign or host.shares or host.shift) and self.hosts.get(host.name) is host:
+        in_use = host.node or host.foreign or host.shares or host.shift or host.devices
+        if not in_use and self.hosts.get(host.name) is host:
             del self.hosts[host.name]
         if host.flavors:
             if len(self._changes) > _CHANGES_KEPT:

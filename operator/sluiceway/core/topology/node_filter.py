@@ -1,4 +1,4 @@
-"""Which nodes a pod may use, by their taints and its selector and required affinity.
+"""Which nodes a pod may use, by their taints and by what it and its volumes select.
 
 A set of nodes is an integer with one bit for each, so a rule costs the same however many nodes it is tried on.
 """
@@ -34,18 +34,41 @@ class NodeFilter:
 
     def allowed(self, demand: Demand) -> Mask:
         if demand not in self._allowed:
-            self._allowed[demand] = self.everything & ~_union(mask for _, mask in self.objections(demand.needs))
+            self._allowed[demand] = self.everything & ~_union(mask for _, mask in self.objections(demand))
         return self._allowed[demand]
 
-    def objections(self, needs: pods.Needs) -> Iterator[tuple[str, Mask]]:
+    def wanted(self, demand: Demand) -> Mask:
+        """Those that are allowed and not avoided."""
+        allowed = self.allowed(demand)
+        return allowed & ~self.with_any(demand.avoided) if demand.avoided else allowed
+
+    def with_any(self, labels: Iterable[tuple[str, str]]) -> Mask:
+        return _union(self.labelled(key).get(value, 0) for key, value in labels)
+
+    def objections(self, demand: Demand) -> Iterator[tuple[str, Mask]]:
         """Each rule, and the nodes that it rules out."""
+        needs = demand.needs
         for taint, mask in self._by_taint.items():
             if untolerated([taint], needs.tolerations + self._tolerations):
                 yield f"taint {taint.key}", mask
         for key, value in needs.node_selector.items():
             yield "nodeSelector", self.everything & ~self.labelled(key).get(value, 0)
-        if terms := needs.affinity.node_affinity.required.node_selector_terms:
-            yield "node affinity", self.everything & ~_union(map(self._matching, terms))
+        if needs.node_name:
+            yield "nodeName", self.everything & ~self.named([needs.node_name])
+        for rule, selector in (("node affinity", needs.affinity.node_affinity.required), *demand.selectors):
+            if terms := selector.node_selector_terms:
+                yield rule, self.everything & ~_union(map(self._matching, terms))
+
+    def named(self, names: Iterable[str]) -> Mask:
+        return _union(self._by_name.get(name, 0) for name in names)
+
+    def having(self, key: str) -> Mask:
+        return self._having[key] if self.labelled(key) else 0
+
+    def numbers(self, masks: Iterable[Mask]) -> list[int]:
+        """The nodes that are in any of these."""
+        bits = f"{_union(masks) & self.everything:b}"[::-1]
+        return [number for number, bit in enumerate(bits) if bit == "1"]
 
     def labelled(self, key: str) -> dict[str, Mask]:
         """By the label's value."""

@@ -1,5 +1,7 @@
 """Free capacity on which something is tried out. It copies only the hosts that it changes."""
 
+from collections.abc import Hashable
+
 from sluiceway.core.topology import hosts
 from sluiceway.core.topology.hosts import Amounts, Footprint, Host
 
@@ -10,10 +12,14 @@ class NodeTrial:
     It is valid until the hosts next change.
     """
 
-    __slots__ = ("changed", "log", "without")
+    __slots__ = ("changed", "gone", "later", "log", "without")
 
-    def __init__(self, changed: Footprint | None = None, *, without: float | None = None) -> None:
-        self.changed, self.without = changed or {}, without
+    def __init__(self, changed: Footprint | None = None, *, without: float | None = None, later: bool = False) -> None:
+        self.changed = changed or {}
+        self.without = without
+        # For the rules between pods, who is taken to have left.
+        self.later = later  # all victims
+        self.gone: set[Hashable] = set()  # as in `neighbours.Meant.workload`
         self.log: list[Host] = []  # of later changes
 
     def free(self, host: Host) -> Amounts:
@@ -30,6 +36,14 @@ class NodeTrial:
         for host, amounts in footprint.items():
             self.changed[host] = hosts.added(dict(self.free(host)), amounts.items(), sign)
         self.log += footprint
+
+    def release(self, workload: Hashable, footprint: Footprint, sign: int = 1) -> None:
+        """It leaves, with all that it has. With -1, it is back."""
+        self.give(footprint, sign)
+        if sign > 0:
+            self.gone.add(workload)
+        else:
+            self.gone.discard(workload)
 
     def take(self, footprint: Footprint) -> None:
         self.give(footprint, -1)

@@ -1,18 +1,19 @@
 """Placing a whole workload: one pod set or group after the other, each on what the earlier ones left."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sluiceway.api import names, placements
 from sluiceway.core.requests.demands import Demand
-from sluiceway.core.topology import filling, hosts
+from sluiceway.core.topology import allowance, filling, hosts, ruled_filling
 from sluiceway.core.topology.domains import DomainTree
 from sluiceway.core.topology.hosts import Footprint, Spread
 from sluiceway.core.topology.inventory import Inventory
+from sluiceway.core.topology.neighbours import Meant
 from sluiceway.core.topology.node_filter import Mask
 from sluiceway.core.topology.node_trial import NodeTrial
-from sluiceway.core.topology.room import Pods, Shape
+from sluiceway.core.topology.room import Pods, Room, Shape
 
 
 class Wanted(NamedTuple):
@@ -25,6 +26,13 @@ class Wanted(NamedTuple):
 class Placed:
     spreads: dict[str, tuple[DomainTree, Spread]] = field(default_factory=dict)  # by pod set, in path order
     footprint: Footprint = field(default_factory=dict)
+    pods: list[Meant] = field(default_factory=list)  # for the rules between pods
+
+    def hold(self, inventory: Inventory, sign: int) -> None:
+        """Keep it for a preemptor, or with -1 no longer."""
+        inventory.shift(self.footprint, -sign)
+        for meant in self.pods:
+            inventory.set_meant((id(self), meant.pod_set), meant._replace(workload=id(self)) if sign > 0 else None)
 
     def by_name(self) -> dict[str, dict[str, int]]:
         """Pods by pod set and Node, for where the assignment names only wider domains."""
@@ -46,16 +54,27 @@ class Step:
         compact: bool = False,
     ) -> None:
         self.tree, self.workers, self.count, self.leader = tree, workers, count, leader
+        self.within = within
         layout, last = tree.layout, len(tree.layout.levels)
         layers = tuple((layout.depth_of(level), size) for level, size in workers.layers)
         self.shape = Shape(
-            Pods(workers.per_pod, tree.filter.allowed(workers) & within),
-            Pods(leader.per_pod, tree.filter.allowed(leader) & within) if leader else None,
+            Pods(workers.per_pod, tree.filter.wanted(workers) & within),
+            Pods(leader.per_pod, tree.filter.wanted(leader) & within) if leader else None,
             layers or ((last, 1),),
         )
         depth = layout.depth_of(workers.level) if workers.level else 1 if layers else last
         self.rules = filling.Rules(depth, workers.required, workers.unconstrained, compact)
         self.slices = -(-count // self.shape.layers[0][1])
+
+    def avoiding_nothing(self) -> "Step":
+        if not self.workers.avoided:
+            return self
+        workers, *leader = (replace(demand, avoided=frozenset()) for demand in self.demands)
+        return Step(self.tree, workers, self.count, next(iter(leader), None), compact=self.rules.compact)
+
+    @property
+    def demands(self) -> list[Demand]:
+        return [self.workers, self.leader] if self.leader else [self.workers]
 
     @property
     def bound_depth(self) -> int:
@@ -66,11 +85,24 @@ class Step:
 class Problem:
     def __init__(self, inventory: Inventory, steps: Sequence[Step]) -> None:
         self.inventory, self.steps = inventory, steps
-        self.is_simple = len(steps) == 1 and steps[0].leader is None  # so that `may_fit` is the whole truth
         self.is_hopeless = False  # no victims could make room for it
 
+    @property
+    def has_rules(self) -> bool:
+        """Whether it matters which other pods are where, and not only what they take."""
+        return any(allowance.applies(self.inventory, demand) for step in self.steps for demand in step.demands)
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether `may_fit` is the whole truth."""
+        return len(self.steps) == 1 and self.steps[0].leader is None and not self.has_rules
+
+    def permits(self, placed: Placed, trial: NodeTrial) -> bool:
+        """Whether the rules between pods still allow a place that was found earlier."""
+        return not self.has_rules or self.attempt(trial, only=placed)[1] is None
+
     def may_fit(self, trial: NodeTrial) -> bool:
-        """Whether each pod set would fit if it were alone."""
+        """Whether each pod set would have room if it were alone."""
         return all(
             self.inventory.room(step.tree, step.shape, trial).most(step.bound_depth) >= step.slices
             for step in self.steps
@@ -83,11 +115,16 @@ class Problem:
         placed, stuck = self.attempt(trial)
         return None if stuck else placed
 
-    def attempt(self, trial: NodeTrial) -> tuple[Placed, Step | None]:
-        """What could be placed, and the step that could not. The trial ends as it began."""
+    def attempt(
+        self, trial: NodeTrial, *, beside: Sequence[Meant] = (), only: Placed | None = None
+    ) -> tuple[Placed, Step | None]:
+        """What could be placed, and the step that could not. The trial ends as it began.
+
+        `beside` are other pods of the same workload. With `only`, no other place is chosen.
+        """
         placed, taken, stuck = Placed(), [], None
         for step in self.steps:
-            filled = filling.fill(self.inventory.room(step.tree, step.shape, trial), step.rules, step.count)
+            filled = self._fill(step, trial, [*beside, *placed.pods], only)
             if filled is None:
                 stuck = step
                 break
@@ -102,6 +139,34 @@ class Problem:
             trial.give(footprint)
         return placed, stuck
 
+    def _fill(self, step: Step, trial: NodeTrial, earlier: list[Meant], only: Placed | None) -> filling.Filled | None:
+        inventory = self.inventory
+        room = inventory.room(step.tree, step.shape, trial)
+        if only is None and not any(allowance.applies(inventory, demand, earlier) for demand in step.demands):
+            return filling.fill(room, step.rules, step.count)
+        if step.leader:
+            return self._fill_group(step, step.leader, room, trial, earlier, only)
+        ruled = ruled_filling.RuledFilling(inventory, room, step.workers, trial, earlier)
+        if only:
+            ruled.keep_to(only.spreads[step.workers.name][1])
+        return ruled.fill(step.rules, step.count)
+
+    def _fill_group(
+        self, step: Step, leader: Demand, room: Room, trial: NodeTrial, earlier: list[Meant], only: Placed | None
+    ) -> filling.Filled | None:
+        """In each domain that could hold them, the leader and then the workers, or else the other way round."""
+        tree = step.tree
+        for scope in list(ruled_filling.scopes(room, step.rules, step.slices)):
+            within = step.within & ((1 << scope.stop) - (1 << scope.start))
+            members = [Step(tree, leader, 1, within=within), Step(tree, step.workers, step.count, within=within)]
+            for order in (members, members[::-1]):
+                placed, stuck = Problem(self.inventory, order).attempt(trial, beside=earlier, only=only)
+                if stuck is None:
+                    shares = {tree.number[host]: pods for host, pods in placed.spreads[step.workers.name][1].items()}
+                    (host,) = placed.spreads[leader.name][1]
+                    return filling.Filled(shares, tree.number[host])
+        return None
+
 
 def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = False) -> Problem | None:
     """Flavors go in the order of their names, and a group at its first member. None if there is nothing to place."""
@@ -115,6 +180,7 @@ def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = F
             steps.append(Step(tree, by_size[0].demand, by_size[0].pods, by_size[1].demand, compact=compact))
         else:
             steps += [Step(tree, each.demand, each.pods, compact=compact) for each in members]
+    steps.sort(key=lambda step: _needs_others(inventory, step.workers))
     return Problem(inventory, steps) if steps else None
 
 
@@ -129,6 +195,13 @@ def placement(inventory: Inventory, tree: DomainTree, spread: Spread) -> placeme
     return placements.Placement(levels, tuple(leaves.items()))
 
 
+def _needs_others(inventory: Inventory, demand: Demand) -> bool:
+    """Whether its affinity is to other pods, which may be those of a later pod set."""
+    pod = demand.traits
+    labels_of = inventory.neighbours.namespace_labels
+    return pod is not None and not all(term.selector(pod).matches(pod, labels_of) for term in pod.rules.affinity)
+
+
 def _note(placed: Placed, step: Step, filled: filling.Filled) -> Footprint:
     by_demand = [(step.workers, filled.shares)]
     if step.leader and filled.leader is not None:
@@ -137,6 +210,9 @@ def _note(placed: Placed, step: Step, filled: filling.Filled) -> Footprint:
     for demand, shares in by_demand:
         spread = {step.tree.hosts[number]: count for number, count in shares.items()}
         placed.spreads[demand.name] = step.tree, spread
+        if demand.traits:
+            by_name = {host.name: count for host, count in spread.items()}
+            placed.pods.append(Meant(demand.traits, None, demand.name, by_name))
         for host, count in spread.items():
             hosts.added(footprint.setdefault(host, {}), demand.per_pod, count)
     for host, amounts in footprint.items():

@@ -1,58 +1,65 @@
-"""Which of a workload's nodes have failed, and new places for the pods that were on them."""
+"""New places for those that a workload has lost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sluiceway.api.placements import Placement, Values
 from sluiceway.core.requests.demands import Demand, Layers
-from sluiceway.core.topology import claims, node_filter, placing
+from sluiceway.core.topology import placing
 from sluiceway.core.topology.claims import Claim, Part
 from sluiceway.core.topology.domains import Path
-from sluiceway.core.topology.hosts import Host
 from sluiceway.core.topology.inventory import Inventory
+from sluiceway.core.topology.neighbours import Meant
 from sluiceway.core.topology.node_trial import NodeTrial
 
 
-def failed(inventory: Inventory, claim: Claim, part: Part) -> list[Values]:
-    """A node that is gone has failed at once. One that is unready or tainted has, once no Pod is alive on it."""
-    if not part.per_host:
-        return []
-    layout = inventory.layout_among(part.flavors)
-    tolerations = part.demand.needs.tolerations + (layout.tolerations if layout else ())
-
-    def has_failed(host: Host) -> bool:
-        node = host.node
-        if node is None or node.ready is None:
-            return True
-        troubled = not node.ready or (node.taints and node_filter.untolerated(node.taints, tolerations))
-        return bool(troubled) and not any(claims.live_pods(claim, each, host) for each in claim.parts)
-
-    return [values for values in part.held if all(map(has_failed, part.at[values]))]
-
-
-def replaced(inventory: Inventory, claim: Claim, trial: NodeTrial) -> dict[str, Placement] | None:
-    """The new placements of the pod sets that lost pods. None unless all of those pods find a place."""
-    lost = {part.demand.name: set(failed(inventory, claim, part)) for part in claim.parts}
-    menders = [_Mender(inventory, part, lost[part.demand.name], trial) for part in claim.parts if part.per_host]
+def replaced(
+    inventory: Inventory, claim: Claim, lost: Mapping[str, Counter[Values]], avoided: frozenset[tuple[str, str]]
+) -> dict[str, Placement] | None:
+    """The new placements of the pod sets that lost places. None unless all of those are found elsewhere."""
+    trial = NodeTrial()
+    trial.gone.add(claim.key)  # the rules between pods see only those of its pods that stay
+    staying = [meant for part in claim.parts if (meant := _staying(claim, part, lost[part.demand.name]))]
+    parts = [part for part in claim.parts if part.per_host]
+    menders = [_Mender(inventory, part, lost[part.demand.name], trial, avoided, staying) for part in parts]
     for mender in menders:
         group = mender.demand.group
-        mates = [each for each in menders if each is mender or (group and each.demand.group == group)]
-        if mender.missing and not mender.mend([path for each in mates for path in each.alive]):
+        mates = [other for other in menders if other is mender or (group and other.demand.group == group)]
+        if mender.missing and not mender.mend([path for mate in mates for path in mate.alive]):
             return None
-    return {each.demand.name: each.placement() for each in menders if lost[each.demand.name]}
+    return {mender.demand.name: mender.placement() for mender in menders if lost[mender.demand.name]}
+
+
+def _staying(claim: Claim, part: Part, lost: Counter[Values]) -> Meant | None:
+    leaving = Counter({host.name: count for values, count in lost.items() for host in part.at[values]})
+    pod = part.demand.traits
+    return Meant(pod, None, part.demand.name, Counter(part.spread) - leaving) if pod else None
 
 
 class _Mender:
-    def __init__(self, inventory: Inventory, part: Part, lost: set[Values], trial: NodeTrial) -> None:
-        self._inventory, self._part, self._trial, self.demand = inventory, part, trial, part.demand
+    def __init__(
+        self,
+        inventory: Inventory,
+        part: Part,
+        lost: Counter[Values],
+        trial: NodeTrial,
+        avoided: frozenset[tuple[str, str]],
+        staying: list[Meant],
+    ) -> None:
+        self._staying = staying
+        self._inventory = inventory
+        self._part = part
+        self._trial = trial
+        self.demand = replace(part.demand, avoided=part.demand.avoided | avoided)
         self._layout = layout = inventory.layout_among(part.flavors)
-        self.missing = sum(count for values, count in part.placement.leaves if values in lost)
+        self.missing = lost.total()
         self.alive = Counter[Path]()
         self._leaves: dict[Values, tuple[Path, int]] = {}
         path: Path = ()
-        for values, count in part.placement.leaves:
-            if values not in lost:
+        for values, assigned in part.placement.leaves:
+            count = assigned - lost[values]
+            if count > 0:
                 node = next((host.node for host in part.at[values] if host.node), None)
                 if node and layout:  # a leaf that was given back, and whose node is gone, keeps its rank
                     path = layout.path_of(node)
@@ -94,9 +101,10 @@ class _Mender:
         assert self._layout is not None
         tree = self._inventory.tree(self._layout.flavor)
         step = placing.Step(tree, demand, count, within=tree.within(paths))
-        placed = placing.Problem(self._inventory, [step]).place(self._trial)
-        if placed is None:
+        placed, stuck = placing.Problem(self._inventory, [step]).attempt(self._trial, beside=self._staying)
+        if stuck:
             return False
+        self._staying += placed.pods
         self._trial.take(placed.footprint)
         self.missing -= count
         for host, pods in placed.spreads[demand.name][1].items():

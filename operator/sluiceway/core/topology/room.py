@@ -85,6 +85,11 @@ class Room:
         below = [count if count > 0 and bit == "1" else 0 for count, bit in zip(fitting, bits, strict=False)]
         if self.shape.leader:
             self._losses = [self._loss(number, free, below[number]) for number, free in enumerate(frees)]
+        self.count_from(below)
+
+    def count_from(self, below: list[int]) -> None:
+        """`below` are the pods that each host can take."""
+        tree = self.tree
         self.pods, self._ranked = [below], {}
         for depth in range(tree.bottom, 0, -1):
             unit = self.units[depth] if depth > self.slice_depth else 1

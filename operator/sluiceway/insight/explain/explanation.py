@@ -45,7 +45,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
             placement=placement.of(seen, entry),
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
-            notes=growth.notes(seen, entry) + provisioning.notes(entry),
+            notes=growth.notes(seen, entry) + provisioning.notes(entry) + placement.notes(seen, entry, []),
         )
     options = needs.options(seen, entry, queue)
     takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD
@@ -71,6 +71,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         notes=stopping.notes(seen, () if entry.held_quota else holders)
         + growth.notes(seen, entry)
         + provisioning.notes(entry)
+        + placement.notes(seen, entry, no_room)
         + _doubts(seen, entry),
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from sluiceway.api import levels, placements
+from sluiceway.api import levels, placements, times
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.reports import rows
@@ -48,8 +48,26 @@ def remedies(found: list[shapes.NoRoom], cause: view.Cause | None) -> Iterator[R
         yield Remedy(Action.WAIT, f"Wait for {', or for '.join(choices)}.")
     elif found and not possible:
         wider = ", or let them spread over a wider level" if any(each.level for each in found) else ""
-        yield Remedy(Action.FIX, f"Ask for fewer or smaller pods{wider}.")
+        if rules := sorted({rule for no_room in found for rule in no_room.rules}):
+            yield Remedy(Action.FIX, f"Ask for fewer pods, or do without {words.listed(rules)}.")
+        elif any(no_room.best_domain or no_room.fit or no_room.ruled_out for no_room in found):
+            yield Remedy(Action.FIX, f"Ask for fewer or smaller pods{wider}.")
         yield Remedy(Action.RAISE_QUOTA, f"An admin can add nodes to flavor {found[0].flavor}.")
+
+
+def notes(seen: situation.Situation, entry: view.WorkloadState, found: list[shapes.NoRoom]) -> list[str]:
+    """The nodes that it is kept off."""
+    record = entry.record
+    refusing = [node for node in record.status.avoided_nodes if times.seconds(node.until) > seen.now]
+    lines = [
+        f"It avoids {node.name} until {node.until}, where its Pods could not start: {node.message.removesuffix('.')}."
+        for node in refusing[-rows.SHOWN :]
+    ]
+    failing = {node for no_room in found for node in view.failing_nodes(seen.world, no_room.flavor)}
+    minded = sorted((node.name, node.until) for node in failing if node.namespace in (None, record.namespace))
+    for name, until in minded[: rows.SHOWN]:
+        lines.append(f"Node {name} is avoided until {until}, since several jobs failed on it in a row.")
+    return lines
 
 
 def _whole_paths(
@@ -99,11 +117,14 @@ def _no_room(seen: situation.Situation, unplaced: view.Unplaced) -> shapes.NoRoo
         holders=rows.some(seen, holding),
         other_pods=words.amounts({name: size for name, size in held.foreign.items() if name in scarce}),
         ruled_out=dict(unplaced.ruled_out),
+        rules=list(unplaced.rules),
         summary=_summary(unplaced),
     )
 
 
 def _summary(unplaced: view.Unplaced) -> str:
+    if not unplaced.nodes:
+        return f"Flavor {unplaced.flavor} has no node that is Ready, schedulable, and has the labels of every level."
     pods, lacking = words.counted(unplaced.pods, "pod"), _amounts(words.amounts(unplaced.lacking))
     short = f", and lacks {lacking}" if lacking else ""
     if unplaced.best:
@@ -112,6 +133,8 @@ def _summary(unplaced: view.Unplaced) -> str:
         text = f"No {kind} of flavor {unplaced.flavor} has room for {pods}. {best}"
     else:
         text = f"Flavor {unplaced.flavor} has room for {unplaced.fitting} of {pods}{short}."
+    if unplaced.rules:
+        text += f" More would fit but for {words.listed(list(unplaced.rules))}."
     return text if unplaced.fits_when_empty else f"{text} They would not fit if no workload ran, either."
 
 

@@ -92,6 +92,8 @@ def _cause(pod: objects.Object) -> str:
     if not pod["spec"].get("nodeName"):
         message = held.get("PodScheduled", {}).get("message")
         return f"unschedulable: {message}" if message else "not scheduled yet"
+    if held.get("ContainersReady", {}).get("status") == "True" and not pod["spec"].get("readinessGates"):
+        return f"node {pod['spec']['nodeName']} is not Ready"  # only the node controller leaves a Pod like this
     for container in (*(status.get("initContainerStatuses") or ()), *(status.get("containerStatuses") or ())):
         if waiting := (container.get("state") or {}).get("waiting"):
             why = ": ".join(filter(None, (waiting.get("reason"), waiting.get("message"))))

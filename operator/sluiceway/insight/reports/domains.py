@@ -49,6 +49,11 @@ def _topology(
         pods_that_fit=fitting.get(""),
         levels=[_level(whole, label, fitting.get(label)) for label in labels],
         domains=[_domain(each, whole) for each in view.domains(seen.world, flavor) if 0 < len(each.path) <= depth],
+        avoided_nodes=[
+            shapes.AvoidedNode(name=node.name, namespace=node.namespace, until=node.until)
+            for node in view.failing_nodes(seen.world, flavor)
+            if node.namespace is None or seen.may_read(node.namespace)
+        ],
     )
 
 

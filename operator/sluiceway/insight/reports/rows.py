@@ -150,6 +150,8 @@ def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State
     if wait.cause is view.Cause.BEHIND_BLOCKED_HEAD and (plug := seen.plug(entry)):
         return State.BLOCKED, wait.cause, f"{wait.message}, and {naming.one(seen, plug)} ahead of it can never start"
     if seen.complete and view.outgrows_nodes(world, entry):
+        if wait.message.startswith(view.NO_NODE):
+            return State.BLOCKED, wait.cause, wait.message
         return State.BLOCKED, wait.cause, f"{wait.message}. Its pods would not fit on the nodes even if no workload ran"
     state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
     return state, wait.cause, quotes.pending(seen, entry, wait) or "It has not had its turn yet"
@@ -177,6 +179,9 @@ def _holding(
     admitted += f" in flavor {flavors}" if flavors else ""
     if worker := record.status.cluster_name:  # whose own operator waits for the Pods
         return State.RUNNING, None, f"{admitted}, on worker cluster {worker}"
+    if dead := view.dead_hosts(seen.world, entry):
+        which = f"node {dead[0]} is" if len(dead) == 1 else f"nodes {words.listed(dead)} are"
+        return State.PODS_NOT_READY, None, f"{admitted}, and {which} not Ready or gone, with some of its Pods"
     if readiness.awaited(seen, entry):
         return State.PODS_NOT_READY, None, readiness.reason(admitted)
     return State.RUNNING, None, admitted

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from sluiceway.api import records, resources, times
+from sluiceway.api import pod_rules, records, resources, times
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
@@ -92,6 +92,8 @@ def slot(pod: Object, name: str, count: int, ranks: kind.Ranks | None = None) ->
     template = {"spec": {key: value for key, value in pod["spec"].items() if key != "schedulingGates"}}
     annotations = topology_requests.annotations(pod) | topology_requests.implied_offset(pod, ranks)
     objects.put_or_drop(template, ("metadata", "annotations"), annotations)
+    if pod_rules.read(pod["spec"]).terms:  # placement must know whether they mean the Pod's own kind
+        objects.put_or_drop(template, ("metadata", "labels"), objects.labels(pod))
     return kind.Slot(name, count, template, ranks=ranks)
 
 
@@ -117,6 +119,7 @@ def start(
     started = objects.copy(pod)
     starting.apply(cluster, workload, pod_set, started)
     templates.add(started, templates.Addition(node_selector=destination))
+    templates.add(started, starting.implied_tolerations(workload, pod_set))
     for gate in (keys.ADMISSION_GATE, keys.TOPOLOGY_GATE):
         templates.drop_gate(started, gate)
     plan.patch(resources.PODS, pod, started, starting.notice(pod, workload), workload)

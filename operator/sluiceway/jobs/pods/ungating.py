@@ -1,4 +1,4 @@
-"""Sending the Pods of a placed Workload to their nodes, and failing those that were sent to a node that is lost.
+"""Sending the Pods of a placed Workload to their nodes, and asking for places for those that have none.
 
 The Pods of a suspendable job are created with the topology gate, and `plan` takes it off. A Pod that is queued itself
 needs no second gate: the write that starts it also has its node selector from `destinations`.
@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from sluiceway.api import names, placements, records, resources, times
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import quota_gate, ranks
+from sluiceway.jobs.pods import quota_gate, ranks, stranded
 from sluiceway.jobs.workload import starting
 
 PODS_AT_A_TIME = 256  # some milliseconds, since webhooks share the event loop
@@ -24,8 +24,12 @@ def destinations(
     name: str,
     members: Sequence[ranks.Member],
     avoided: Collection[str],
+    since: float,
 ) -> dict[str, dict[str, str]]:
-    """By UID, what to add to the node selector of each waiting Pod that may go now. `avoided` are hostnames."""
+    """By UID, what to add to the node selector of each waiting Pod that may go now.
+
+    `avoided` are hostnames. The oldest of the waiting Pods was created at `since`.
+    """
     placement = placements.read(starting.assignment(workload, name))
     pod_set = next((each for each in workload.pod_sets if each.name == name), None)
     if not (placement and pod_set):
@@ -38,6 +42,10 @@ def destinations(
     promised[name] = ranks.assign(
         placement, usable, members, ranks.of(workload, pod_set, members), promised.get(name, {})
     )
+    staying = (ranks.leaf_of(pod.marks, placement.levels) for pod in members if not (pod.waiting or pod.leaving))
+    homeless = sum(pod.waiting for pod in members) - (usable - collections.Counter(staying)).total()
+    if homeless > 0:
+        cluster.want_places(workload, name, homeless, since)
     return {uid: dict(zip(placement.levels, leaf, strict=True)) for uid, leaf in promised[name].items()}
 
 
@@ -57,7 +65,8 @@ def of_queued_pods(
         for pods in (waiting, sent)
         for pod in pods
     ]
-    return destinations(cluster, workload, name, members, avoided)
+    since = min(times.seconds(pod["metadata"]["creationTimestamp"]) for pod in waiting)
+    return destinations(cluster, workload, name, members, avoided, since)
 
 
 def plan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
@@ -72,7 +81,9 @@ def plan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
         if any(pod.unbound for pod in pods):
             result.wake(cluster.now + LOOK_AGAIN_SECONDS)
             failed = cluster.failed_hosts(workload)
-            _fail_stranded(cluster, result, workload, name, pods, failed)
+            if placement := placements.read(starting.assignment(workload, name)):
+                stranded.report_refused(cluster, workload, name, placement, pods)
+                stranded.fail(cluster, result, workload, placement, pods, failed)
             _ungate(cluster, result, workload, name, pods, failed)
     return result
 
@@ -104,7 +115,8 @@ def _ungate(
         for pod in sorted(pods, key=lambda pod: (pod.created, pod.name))
         if pod.marks
     ]
-    for uid, selector in destinations(cluster, workload, name, members, failed).items():
+    since = min(pod.created for pod in pods if pod.uid in waiting)
+    for uid, selector in destinations(cluster, workload, name, members, failed, since).items():
         if cluster.run_of(workload).is_written(waiting[uid]):
             continue
         if len(result.writes) >= PODS_AT_A_TIME:
@@ -112,33 +124,11 @@ def _ungate(
             return
         sent = objects.copy(waiting[uid])
         templates.drop_gate(sent, keys.TOPOLOGY_GATE)
+        objects.put(sent, ("metadata", "annotations", keys.SENT_AT), times.stamp(cluster.now))
         try:
             templates.add(sent, starting.placed(sent, selector))
+            templates.add(sent, starting.implied_tolerations(workload, name))
         except templates.Clash as clash:
             result.warn(sent, "ErrWorkloadCompose", f"The Pod stays gated: its {clash}")
         else:
             result.patch(resources.PODS, waiting[uid], sent, starts=workload)
-
-
-def _fail_stranded(
-    cluster: plans.Cluster,
-    result: plans.Plan,
-    workload: records.Workload,
-    name: str,
-    pods: Sequence[started_pods.Pod],
-    failed: Collection[str],
-) -> None:
-    """A node selector cannot be changed, so the Pod's controller must make another."""
-    placement = placements.read(starting.assignment(workload, name))
-    if not placement or placement.levels[-1] != names.HOSTNAME:
-        return
-    hosts = {leaf[-1] for leaf, _ in placement.leaves}.difference(failed)
-    for pod in pods:
-        host = pod.unbound and not _gated(pod) and templates.node_selector(pod.unbound).get(names.HOSTNAME)
-        if not (pod.unbound and host) or host in hosts or cluster.run_of(workload).is_written(pod.unbound):
-            continue
-        reason, message = "UnschedulableOnAssignedNode", f"Node {host} failed before the Pod was bound to it"
-        why = {"reason": reason, "message": message, "lastTransitionTime": times.stamp(cluster.now)}
-        conditions = [*pod.unbound["status"]["conditions"], {"type": "TerminatedByKueue", "status": "True", **why}]
-        status = {"phase": "Failed", "reason": reason, "message": message, "conditions": conditions}
-        result.patch_status(resources.PODS, pod.unbound, {"status": status})

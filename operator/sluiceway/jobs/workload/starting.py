@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from sluiceway.api import names, records, slices
+from sluiceway.api import names, pods, records, slices
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
@@ -38,6 +38,7 @@ def apply(
     if assignment(workload, pod_set):
         templates.add(template, placed(template, {}))
         templates.add(template, templates.Addition(annotations=topology_requests.implied_offset(template, ranks)))
+    if assignment(workload, pod_set) and not template["spec"].get("nodeName"):  # which no gated Pod may have
         templates.add_gate(template, keys.TOPOLOGY_GATE)
     else:
         templates.drop_gate(template, keys.TOPOLOGY_GATE)
@@ -47,6 +48,13 @@ def placed(template: Object, node_selector: dict[str, str]) -> templates.Additio
     """A placed Pod is known by one of three annotations, to us and to Kueue."""
     annotations = {} if topology_requests.has_mode(template) else {keys.UNCONSTRAINED_TOPOLOGY: "true"}
     return templates.Addition(annotations=annotations, node_selector=node_selector)
+
+
+def implied_tolerations(workload: records.Workload, pod_set: str) -> templates.Addition:
+    """For a Pod that is sent to its place. Placement counts on them, and cannot tell if the API server adds them."""
+    shapes = (one.spec.shape for one in workload.pod_sets if one.name == pod_set and assignment(workload, pod_set))
+    requested = (name for shape in shapes for name in shape.resource_names)
+    return templates.Addition(tolerations=_plain(pods.resource_tolerations(requested)))
 
 
 def notice(about: Object, workload: records.Workload) -> plans.Notice:
