@@ -12,12 +12,14 @@ from e2e.multikueue import fleet as fleets
 from e2e.support import clusters, commands, manifests
 from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.checks.multikueue import origins
 from sluiceway.sandbox import workers
 
 pytestmark = pytest.mark.sandbox
 
 NAMESPACE = generate.NAMESPACE
 CONFIG = fleets.FRAMEWORKS | {"namespace": NAMESPACE, "multiKueue": {"workerLostTimeout": "6s"}}
+VALUES = {"multiKueue": {"enabled": True}, "visibility": {"enabled": True}, "config": fleets.FRAMEWORKS}
 PREFIX = "kueue.x-k8s.io/"
 
 
@@ -27,8 +29,8 @@ def running_fleet(tmp_path_factory):
         manager = fleet.manager
         manager.api.apply(manifests.namespace(NAMESPACE))
         for cluster in (manager, fleet.workers["west"]):
-            cluster.api.create_all(job_kinds.crd("JobSet"), *stand_ins.crds())
-        for each in generate.render({"multiKueue": {"enabled": True}, "config": fleets.FRAMEWORKS}):
+            cluster.api.create_all(*stand_ins.crds())
+        for each in generate.render(VALUES):
             if each["kind"] == "ServiceAccount" or each["apiVersion"].startswith("rbac."):
                 manager.api.apply(each)
         token = manager.plane.service_account_token(NAMESPACE, "sluiceway")
@@ -198,6 +200,24 @@ def test_what_cannot_be_sent_is_rejected_and_a_workers_own_namesake_is_left_alon
     wait_for(lambda: "Worker east refused the job" in condition(workload(fleet, "taken"), "Evicted")["message"])
     wait_for_equal(fleet.left_on_workers, ["east: Job taken"])
     east.delete("Job", "taken")
+
+
+def test_another_manager_with_the_default_origin_keeps_its_jobs(fleet, unique):
+    queue, east = unique("q"), fleet.workers["east"].api
+    fleet.add_queue(queue, 2, west=0)
+    fleet.manager.api.create(fleets.job("ours", queue))
+    marks = wait_for(lambda: east.find("Job", "ours"))["metadata"]["annotations"]
+    assert marks[origins.MANAGER_UID] == fleet.manager.api.get("Namespace", "kube-system")["metadata"]["uid"]
+    for name, manager_uid in (("theirs", "another"), ("left-over", marks[origins.MANAGER_UID])):
+        labels = {PREFIX + "multikueue-origin": "multikueue"}
+        for body in (manifests.workload(name, "none"), manifests.job(name, None, suspend=True)):
+            body["metadata"] |= {"labels": labels | {PREFIX + "prebuilt-workload-name": name}}
+            body["metadata"]["annotations"] = {origins.MANAGER_UID: manager_uid}
+            east.create(body)
+    fleet.manager.api.delete("Job", "ours")
+    wait_for_equal(fleet.left_on_workers, ["east: Workload theirs", "east: Job theirs"])
+    for kind in ("Job", "Workload"):
+        east.delete(kind, "theirs")
 
 
 def test_a_kubeconfig_that_would_run_a_program_is_refused_until_it_is_mended(fleet, tmp_path):

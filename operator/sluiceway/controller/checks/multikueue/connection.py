@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from sluiceway.api import config, models, names, resources
 from sluiceway.checks import activity
-from sluiceway.checks.multikueue import workers
+from sluiceway.checks.multikueue import origins, workers
 from sluiceway.controller import runtime
 from sluiceway.controller.checks import lazy_watch
 from sluiceway.controller.checks.multikueue import logins
@@ -37,6 +37,7 @@ class Connection:
         self.watches: dict[resources.Resource, lazy_watch.LazyWatch] = {}
         self._runtime, self._kinds, self._on_objects, self._on_state = running, kinds, on_objects, on_state
         self._settings: config.Configuration = running.config
+        self.origin = origins.of(running.config, running.manager.catalog)
 
     async def run(self, manager: client.Client, source: models.KubeConfig | None) -> None:
         """Until cancelled."""
@@ -94,10 +95,11 @@ class Connection:
 
     def _new_watches(self, api: client.Client) -> dict[resources.Resource, lazy_watch.LazyWatch]:
         contents = self.worker.contents = workers.Contents()
-        ours = f"{names.MULTIKUEUE_ORIGIN}={self._settings.multi_kueue.origin}"
+        ours = f"{names.MULTIKUEUE_ORIGIN}={self.origin.label}"
 
         def put(resource: resources.Resource, body: sources.Body) -> None:
-            self._on_objects(contents.put(resource, body))
+            if self.origin.made(body):
+                self._on_objects(contents.put(resource, body))
 
         watched = [
             sources.Source(each, functools.partial(put, each), lambda uid: self._on_objects(contents.drop(uid)), ours)

@@ -3,13 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from sluiceway.api import names, resources
+from sluiceway.api import resources
 from sluiceway.checks.multikueue import copies, on_worker, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.controller import runtime
 from sluiceway.controller.checks.multikueue.connection import Connection
 from sluiceway.controller.write import work_queues
-from sluiceway.jobs import objects
 from sluiceway.kube import client, errors
 from sluiceway.metrics import worker_stats
 
@@ -69,6 +68,7 @@ class WorkerWriter:
         self, api: client.Client, dispatch: Dispatch, resource: resources.Resource, body: client.Object
     ) -> None:
         namespace, name, contents = dispatch.workload.namespace, body["metadata"]["name"], self._worker.contents
+        self._connection.origin.mark(body)
         try:
             made = await api.create(resource, namespace, body)
         except (errors.Conflict, errors.NotFound, errors.Refused) as error:
@@ -100,7 +100,7 @@ class WorkerWriter:
 
     def _observe(self, api: client.Client, resource: resources.Resource, body: client.Object) -> bool:
         """Take in a reply ahead of the watch. False if the object is not this manager's."""
-        ours = objects.labels(body).get(names.MULTIKUEUE_ORIGIN) == self._runtime.config.multi_kueue.origin
+        ours = self._connection.origin.made(body)
         if ours and api is self._connection.api:
             self._connection.watches[resource].feed.observe(body)
         return ours
