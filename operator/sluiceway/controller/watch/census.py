@@ -20,15 +20,20 @@ Item = TypeVar("Item")
 
 
 async def take(api: client.Client, feed: sources.Feed, changed: Callable[[], None]) -> None:
-    """Raises ApiError if the API server could not be read."""
-    source, known_before = feed.source, set(feed.versions)
+    """Raises ApiError if the API server could not be read, and SetupError if it has gone back in time."""
+    source = feed.source
+    known_before = dict(feed.versions)
     missing: dict[str, tuple[str, str, int]] = {}
     loading = not known_before  # everything would be missing, so whole objects are listed at once
     try:
         async for page in api.pages(source.resource, label_selector=source.label_selector, metadata_only=not loading):
             async for body in in_turns(page):
                 metadata, version = body["metadata"], sources.version_of(body)
-                known_before.discard(metadata["uid"])
+                if version < known_before.pop(metadata["uid"], 0):  # a list shows all that was written before it began
+                    raise errors.SetupError(
+                        f"{source.resource.kind} {metadata['name']} is older than it was, so etcd was restored "
+                        "from a snapshot: start the operator again, as its Deployment does."
+                    )
                 if loading:
                     feed.observe(source_body(source, body))
                 elif not feed.has(metadata["uid"], version):
