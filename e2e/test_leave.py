@@ -9,6 +9,7 @@ import pytest
 from e2e.support import commands, deployed, manifests, queueing, racks
 from e2e.support.api import Api, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import records
 
 CONFIG = {
     "integrations": {"frameworks": ["batch/job", "pod", "statefulset"]},
@@ -92,6 +93,11 @@ def running(api):
     return sorted(pod["labels"].get("job-name", pod["name"]) for pod in pods)
 
 
+def in_order_of_arrival(api):
+    workloads = map(records.workload, api.list("Workload"))
+    return [workload.name for workload in sorted(workloads, key=lambda workload: (workload.created, workload.arrival))]
+
+
 def test_it_says_what_it_will_do_and_does_nothing_unless_told_to(api, release, tmp_path):
     said = commands.run(api.kubeconfig, "leave", f"--backup={tmp_path / 'all.yaml'}", stdin="\n", status=1).stdout
     starting, _, rest = said.partition("Others stay")
@@ -115,6 +121,7 @@ def test_only_what_waited_starts_and_the_ledger_is_saved_and_can_be_restored(clu
     release.stop(*release.replicas)  # as its kubelet would, once the Deployment is scaled down
     ledger = [record["spec"] for record in api.list("UsageRecord")]
     used = commands.data(api.kubeconfig, "usage", "-A", "--period=2d")["items"]
+    arrived = in_order_of_arrival(api)
     backup = tmp_path / "all.yaml"
     commands.run(api.kubeconfig, "leave", "--yes", "--force", f"--backup={backup}")
 
@@ -133,3 +140,4 @@ def test_only_what_waited_starts_and_the_ledger_is_saved_and_can_be_restored(clu
     deployed.helm(cluster, "uninstall", "sluiceway")
     commands.run(api.kubeconfig, "restore", backup)
     assert [record["spec"] for record in api.list("UsageRecord")] == ledger
+    assert in_order_of_arrival(api) == arrived

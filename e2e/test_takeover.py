@@ -265,6 +265,9 @@ def test_between_the_two_webhooks_nothing_of_an_enabled_kind_starts_without_quot
                 client.create(each, dryRun="All")
     for each in of_every_kind({}):
         api.create(each, dryRun="All")
+    with pytest.raises(ApiError, match="changing hands"):
+        api.create(manifests.local_queue("default", "cq"), dryRun="All")
+    api.create(manifests.local_queue("another", "cq"), dryRun="All")
     api.within("kube-system").create(manifests.job("new", "q"), dryRun="All")
     api.create(manifests.job("new", "q", suspend=True), dryRun="All")
 
@@ -370,7 +373,7 @@ def kept(objects):
         (each["kind"], each["metadata"]["name"]): (
             each["metadata"].get("ownerReferences"),
             each["spec"],
-            each["kind"] == "Workload" and each["status"],
+            each["kind"] == "Workload" and each["status"] | {"arrivalVersion": None},
         )
         for each in objects
         if each["apiVersion"].startswith("kueue.")

@@ -8,6 +8,7 @@ from typing import TextIO
 
 import yaml
 
+from sluiceway.api import resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client
 from sluiceway.migration import definitions, steps
@@ -21,6 +22,8 @@ def step(api: client.Client, path: Path, crds: Sequence[client.Object], others: 
         with creating(path) as file:
             yaml.dump_all([*crds, *others], file, yaml.CSafeDumper, explicit_start=True)
             for crd in crds:
+                if definitions.resource_of(crd) == resources.QUESTIONS:  # only its asker could create one again
+                    continue
                 async for page in api.pages(definitions.resource_of(crd)):
                     yaml.dump_all(page, file, yaml.CSafeDumper, explicit_start=True)
 

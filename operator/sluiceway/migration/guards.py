@@ -36,6 +36,10 @@ async def _hold_jobs(api: client.Client, installed: config.Configuration, spared
     queues = [each["metadata"] for each in await steps.listed(api, definitions.resource_of(crd))]
     with_default = [each["namespace"] for each in queues if each["name"] == keys.DEFAULT_QUEUE]
     policy = job_hold.policy(installed, with_default, spared)
+    # The policy lists the namespaces with a default LocalQueue, so there must be no new one while it lasts.
+    new_default = _rule(resources.LOCAL_QUEUES, "CREATE") | {"resourceNames": [keys.DEFAULT_QUEUE]}
+    policy["matchConstraints"]["resourceRules"].append(new_default)
+    policy["validations"].append(job_hold.no_new_default_queue(with_default))
     # No job shows that it is in force, since a webhook may get there first. So it also refuses one made-up object.
     canary = resources.PRIORITY_CLASSES
     policy["matchConstraints"]["resourceRules"].append(_rule(canary, "CREATE") | {"resourceNames": [HOLD_JOBS]})

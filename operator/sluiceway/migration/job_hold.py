@@ -70,6 +70,12 @@ def policy(
     }
 
 
+def no_new_default_queue(with_default_queue: Collection[str]) -> client.Object:
+    """Those that there are may be created again, as `restore` does."""
+    known = json.dumps(sorted(with_default_queue))
+    return {"expression": f"request.kind.kind != 'LocalQueue' || request.namespace in {known}", "message": _RETRY}
+
+
 def _validation(resource: resources.Resource, applies: str, stopped: str, message: str) -> client.Object:
     """`stopped` tests the object that is put in for {0}. What runs already may be edited, and an operator may start."""
     allowed = (

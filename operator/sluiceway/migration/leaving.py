@@ -37,13 +37,12 @@ async def plan(departure: Departure, api: client.Client, wishes: steps.Wishes) -
     deployments = await stopping.deployments(api, _LABELS)
     services = await steps.listed(api, aggregated.API_SERVICES, _LABELS)
     doomed = await _webhooks_and_policies(api)
-    saved = [crd for crd, kind in zip(crds, kinds, strict=True) if kind != resources.QUESTIONS]
 
     procedure = steps.Procedure(
         [
             *(steps.removal(api, aggregated.API_SERVICES, body) for body in services),
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
-            backup.step(api, wishes.backup, saved, [*deployments, *services, *(body for _, body in doomed)]),
+            backup.step(api, wishes.backup, crds, [*deployments, *services, *(body for _, body in doomed)]),
         ],
         [f"helm uninstall {wishes.release} --namespace {wishes.release_namespace}  # or: kubectl delete -f manifests/"],
         obstacles=list(_unwritable(wishes.backup)),

@@ -80,12 +80,18 @@ async def _define(api: client.Client, saved: client.Object, ours: client.Object 
 
 
 async def _restore_all(api: client.Client, resource: resources.Resource, objects: Sequence[client.Object]) -> None:
-    """Oldest first, since a Workload's age is its place in line."""
-    for body in sorted(objects, key=lambda each: str(each["metadata"].get("creationTimestamp"))):
+    for body in sorted(objects, key=_arrival):
         try:
             await _restore(api, resource, body)
         except errors.NotFound as error:  # its namespace is gone
             steps.warn(f"{resource.kind} {steps.named(body)} is left out: {error}")
+
+
+def _arrival(saved: client.Object) -> tuple[str, int]:
+    """A Workload's place in line. Those of one second are ordered as the operator orders them."""
+    metadata = saved["metadata"]
+    version = str((saved.get("status") or {}).get("arrivalVersion", metadata.get("resourceVersion")))
+    return str(metadata.get("creationTimestamp")), int(version) if version.isdecimal() else 0
 
 
 async def _restore(api: client.Client, resource: resources.Resource, saved: client.Object) -> None:
@@ -96,4 +102,7 @@ async def _restore(api: client.Client, resource: resources.Resource, saved: clie
     # Also for one that an earlier run created before it was cut short, but not for the Workload of another job.
     same_owners = now["metadata"].get("ownerReferences") == metadata.get("ownerReferences")
     if saved.get("status") and not now.get("status") and same_owners:
-        await api.patch(resource, namespace, name, {"status": saved["status"]}, subresource="status")
+        status = dict(saved["status"])
+        if "arrivalVersion" in status:  # the saved one may be another cluster's
+            status["arrivalVersion"] = int(now["metadata"]["resourceVersion"])
+        await api.patch(resource, namespace, name, {"status": status}, subresource="status")

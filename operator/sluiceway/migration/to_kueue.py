@@ -43,7 +43,12 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
 
     return steps.Procedure(
         [
-            backup.step(api, wishes.backup, every_crd, [*deployments, *services, *(body for _, body in doomed)]),
+            backup.step(
+                api,
+                wishes.backup,
+                await definitions.installed(api, own_too=True),
+                [*deployments, *services, *(body for _, body in doomed)],
+            ),
             *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),
             *(steps.removal(api, aggregated.API_SERVICES, body) for body in services),
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
