@@ -216,6 +216,10 @@ def test_the_operator_has_no_more_rights_than_it_needs(cluster, tmp_path):
             assert not may(operator, verb, group, resource, name="another"), (verb, resource)
 
 
+def test_no_class_that_an_administrator_can_make_outranks_the_operator(release):
+    assert {pod["spec"]["priority"] > 10**9 for pod in release.api.list("Pod")} == {True}
+
+
 def test_metrics_need_tls_and_permission(cluster, release):
     cluster.api.create(manifests.manifest("v1", "ServiceAccount", "prometheus"))
     reader, other = (cluster.plane.service_account_token("default", name) for name in ("prometheus", "default"))

@@ -5,6 +5,20 @@ metadata:
   name: sluiceway-system
   labels: {pod-security.kubernetes.io/enforce: restricted}
 ---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: sluiceway-critical-pods
+  namespace: sluiceway-system
+  labels: {app.kubernetes.io/name: sluiceway, app.kubernetes.io/component: operator, app.kubernetes.io/version: 0.3.0}
+spec:
+  hard: {pods: '1000'}
+  scopeSelector:
+    matchExpressions:
+    - scopeName: PriorityClass
+      operator: In
+      values: [system-cluster-critical]
+---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata:
@@ -393,6 +407,7 @@ spec:
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      priorityClassName: system-cluster-critical
       topologySpreadConstraints:
       - topologyKey: kubernetes.io/hostname
         maxSkew: 1

@@ -103,7 +103,8 @@ securityContext:
   capabilities:
     drop: [ALL]
 
-priorityClassName: ""
+# With a lower one, the jobs that it admits could preempt the operator on a full cluster.
+priorityClassName: system-cluster-critical
 nodeSelector: {}
 tolerations: []
 affinity: {}
