@@ -125,3 +125,15 @@ def test_growing_neither_restarts_the_clocks_nor_counts_as_a_second_workload():
 def test_the_running_pods_keep_their_price():
     world = driver.World(*builders.queue("q", {"cpu": 4}), piece("old", 2), piece("new", 4, "old", requests=3))
     assert granted(world, "new") == (4, "4", "default")
+
+
+@pytest.mark.parametrize(
+    ("quotas", "chosen"), [((0, 8), "spare"), ((3, 8), "spare"), ((4, 8), "default"), ((0, 0), "default")]
+)
+def test_a_pod_set_that_starts_empty_takes_a_flavor_that_could_hold_a_pod(quotas, chosen):
+    by_flavor = {flavor: {"cpu": quota} for flavor, quota in zip(("default", "spare"), quotas, strict=True)}
+    world = driver.World(builders.flavor("spare"), *builders.queue("q", by_flavor))
+    world.apply(piece("old", 0, podSets=[builders.pod_set({"cpu": 4}, 0)]))
+    assert granted(world, "old") == (0, "0", chosen)
+    world.apply(piece("new", 1, "old", podSets=[builders.pod_set({"cpu": 4}, 1)]))
+    assert world.running() == ({"new"} if any(quotas) else {"old"})

@@ -101,8 +101,16 @@ def _group_request(
         objections += against
         if not against:
             usable.append((place, flavor))
+    if any(member.elastic and not member.count and member.flavors is None for member in members):
+        # An elastic job keeps its flavors, so a pod set that starts with no pods takes one that could hold one.
+        with_one = GroupRequest(per_pod, (), 0).amounts(tuple(max(1, count) for count in least))
+        usable = [(place, flavor) for place, flavor in usable if _within_cap(queue, flavor, with_one)] or usable
     usable = [each for each in usable if each[1] not in requests.out_of_stock] or usable
     return GroupRequest(per_pod, tuple(usable), len(group.flavors) - 1, group is placed_in), objections
+
+
+def _within_cap(queue: ClusterQueueState, flavor: str, amounts: dict[str, int]) -> bool:
+    return not _over_cap(queue, {(flavor, name): amount for name, amount in amounts.items()})
 
 
 def _over_cap(queue: ClusterQueueState, usage: Usage) -> list[str]:
