@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from charts import generate
-from e2e.support import deployed, manifests, queueing
+from e2e.support import deployed, elastic, manifests, queueing, racks
 from e2e.support.api import Api, ApiError, condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import names
@@ -119,6 +119,40 @@ def test_a_job_starts_on_the_nodes_that_were_made_for_it_and_leaves_nothing_behi
     wait_for(lambda: queueing.workload_of(api, "job")["spec"].get("active") is False)
     wait_for(lambda: not (api.list(REQUEST) or api.list("PodTemplate") or api.list("Node", **selector)))
     wait_for(lambda: "nodeSelector" not in api.get("Job", "job")["spec"]["template"]["spec"])
+
+
+@pytest.mark.parametrize("racked", [False])
+def test_an_elastic_job_gets_nodes_for_what_it_adds_and_keeps_those_that_it_has(api, unique, queue, racked):
+    api.create(racks.topology(unique("racks")))
+    flavor = {"topologyName": unique("racks")} if racked else {}
+    queue({autoscaler.NODE_LABELS: f"{racks.RACK}=a"}, flavor, podSetUpdates=TO_ITS_NODES)
+    made = job("a", count=2, completions=100, backoffLimit=99)
+    made["metadata"]["annotations"] = elastic.ELASTIC
+    api.create(made)
+    queueing.wait_for_running_pods(api, 2)
+    first = elastic.names(api.list("Pod"))
+
+    def sizes_and_owners():
+        found = [
+            (one["spec"]["podSets"][0]["count"], one["metadata"]["ownerReferences"][0]["name"])
+            for one in api.list(REQUEST)
+        ]
+        return sorted(found)
+
+    for count, sizes in ((3, (1, 2)), (4, (1, 1, 2))):
+        api.patch("Job", "a", {"spec": {"parallelism": count}})
+        queueing.wait_for_running_pods(api, count)
+        (current,) = [one["metadata"]["name"] for one in api.list("Workload") if not holds(one, "Finished")]
+        wait_for_equal(sizes_and_owners, [(size, current) for size in sizes])
+    assert first < elastic.names(queueing.running_pods(api))
+
+    api.delete("Pod", first.pop())  # the only free node is one of the first request's
+    wait_for(lambda: len(elastic.names(queueing.running_pods(api)) - first) == 3)
+    wait_for_equal(lambda: len({pod["spec"].get("nodeName") for pod in queueing.running_pods(api)}), 4)
+    assert elastic.live_slices(api) == [([4], True)] and first < elastic.names(queueing.running_pods(api))
+
+    answer(api, max(api.list(REQUEST), key=lambda one: one["spec"]["podSets"][0]["count"]), "CapacityRevoked")
+    wait_for(lambda: api.get("Job", "a")["spec"]["suspend"] and not api.list(REQUEST))
 
 
 def test_in_a_topology_the_pods_are_placed_once_their_nodes_exist(api, unique, queue):

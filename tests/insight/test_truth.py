@@ -66,6 +66,18 @@ def test_the_pods_say_why_also_where_the_operator_does_not_wait_for_them(capsys)
     assert said.startswith("job/train is admitted, but its Pods are not ready.") and "Insufficient cpu" in said
 
 
+def test_the_pods_of_a_job_that_has_grown_are_found_by_the_name_of_its_first_slice():
+    world = driver.World(*queue("q", {"cpu": 4}), owned(workload("job-a-2nd", "q")))
+    pods = [
+        pod(name, of=first, conditions=[UNSCHEDULABLE]) for name, first in (("own", "job-a-1st"), ("no", "job-b-1st"))
+    ]
+    for one in pods:
+        marks = one["metadata"]["annotations"]
+        marks["kueue.x-k8s.io/workload-slice-name"] = marks["kueue.x-k8s.io/workload"]
+    (found,) = readiness.with_pods(scenes.explain(world, "job-a-2nd"), pods).pods
+    assert found.startswith("own: unschedulable")
+
+
 def test_preemptions_are_told_after_it_runs_again_and_cost_no_write():
     world = driver.World(*queue("q", {"cpu": 1}, preemption={"withinClusterQueue": "LowerPriority"}))
     world.apply(workload("victim", "q"))

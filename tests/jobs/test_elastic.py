@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from sluiceway.api import records, times
+from sluiceway.api import records, slices, times
 from sluiceway.jobs import objects, plans, started_pods
 from sluiceway.jobs.planners.elastic import gated_pods, planner
 from sluiceway.jobs.webhooks import webhook_rules
@@ -216,3 +216,31 @@ def test_a_job_that_an_earlier_release_started_without_the_gate_is_queued_again_
 def test_what_an_elastic_job_cannot_have(new, old, why):
     with pytest.raises(objects.Unreadable, match=why):
         reviewed(new, old)
+
+
+def with_nodes(request, earlier=None):
+    """A running slice whose check has given it the nodes of this request."""
+    update = {"name": "main", "nodeSelector": {"request": request}}
+    check = {
+        "name": "nodes",
+        "state": "Ready",
+        "message": "",
+        "lastTransitionTime": times.stamp(NOW),
+        "podSetUpdates": [update],
+    }
+    cluster = Cluster().put("third", 3, *RUNS, admissionChecks=[check]).show(passed="pq", gated="r")
+    cluster.slices["third"].annotations.update({slices.EARLIER_NODES: earlier} if earlier else {})
+    return cluster
+
+
+@pytest.mark.parametrize("earlier", [None, "[1]", '{"main": {"request": ["two"]}}'])
+def test_a_pod_is_sent_to_the_nodes_that_a_check_gave_as_it_passes(earlier):
+    passed = only(planner.plan(with_nodes("two", earlier), JOB, job(3)), "patch", "Pod").body
+    assert passed["spec"] == {"schedulingGates": None, "nodeSelector": {"request": "two"}}
+
+
+def test_a_job_whose_template_selects_the_nodes_of_an_earlier_request_starts_again():
+    tied = job(3)
+    tied["spec"]["template"]["spec"]["nodeSelector"] = {"request": "one"}
+    only(planner.plan(with_nodes("one"), JOB, tied), "patch", "Pod")
+    only(planner.plan(with_nodes("two", '{"main": {"request": ["one"]}}'), JOB, tied), "delete", "Workload")

@@ -6,7 +6,7 @@ metadata:
   labels: {{- include "sluiceway.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [kueue.x-k8s.io], resources: [provisioningrequestconfigs], verbs: [list, watch]}
-  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, delete]}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [get, list, watch, create, patch, delete]}
   - {apiGroups: [""], resources: [podtemplates], verbs: [get, list, watch, create, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,9 +1,16 @@
 """The Workloads of an elastic job. Each *slice* describes the whole job at one size, and replaces the one before."""
 
+import msgspec
+
 from sluiceway.api import conditions, names, records
 
 REPLACED = "WorkloadSliceReplaced"
 """The reason with which a slice finishes once its replacement is admitted."""
+EARLIER_NODES = names.PREFIX + "sluiceway-earlier-nodes"
+"""On a replacement: by pod set, the `node_choices` of the slice before it."""
+GROWTHS_REMEMBERED = 64
+
+NodeChoices = dict[str, list[str]]
 
 
 def is_slice(workload: records.Workload) -> bool:
@@ -26,10 +33,35 @@ def replaces(workload: records.Workload, other: records.Workload) -> bool:
     )
 
 
+def inherits(workload: records.Workload) -> bool:
+    """Whether it takes over Pods that run. After an eviction it starts from nothing, like a first slice."""
+    return names.SLICE_REPLACEMENT_FOR in workload.annotations and not workload.condition(conditions.EVICTED)
+
+
 def inherited_seconds(workload: records.Workload) -> int:
     """How long the job had run when this slice took its Pods over."""
-    grown = names.SLICE_REPLACEMENT_FOR in workload.annotations and not workload.condition(conditions.EVICTED)
-    return (workload.status.accumulated_past_execution_time_seconds or 0) if grown else 0
+    return (workload.status.accumulated_past_execution_time_seconds or 0) if inherits(workload) else 0
+
+
+def node_choices(workload: records.Workload, pod_set: str) -> NodeChoices:
+    """The node labels that admission checks gave the pod set, each with its values for every growth, oldest first."""
+    choices = _earlier_nodes(workload).get(pod_set, {})
+    for check in workload.status.admission_checks:
+        for update in check.pod_set_updates:
+            if update.name == pod_set:
+                for key, value in update.node_selector.items():
+                    values = dict.fromkeys([*choices.get(key, ()), value])
+                    choices[key] = list(values)[-GROWTHS_REMEMBERED:]
+    return choices
+
+
+def _earlier_nodes(workload: records.Workload) -> dict[str, NodeChoices]:
+    if not inherits(workload):
+        return {}
+    try:
+        return msgspec.json.decode(workload.annotations.get(EARLIER_NODES, "{}"), type=dict[str, NodeChoices])
+    except msgspec.DecodeError:
+        return {}
 
 
 def held_counts(workload: records.Workload) -> dict[str, int]:

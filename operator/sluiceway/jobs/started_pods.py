@@ -17,7 +17,7 @@ from sluiceway.jobs.workload import topology_requests
 EXIT_SLACK_SECONDS = 30
 """A Pod still there this long after its grace period is on a lost node, and holds no quota."""
 
-_PATCHED_SPEC = ("schedulingGates", "nodeSelector", "tolerations")
+_PATCHED_SPEC = ("affinity", "schedulingGates", "nodeSelector", "tolerations")
 
 
 class Owner(msgspec.Struct, frozen=True, gc=False):

@@ -14,6 +14,9 @@ _START_KEYS = frozenset((keys.POD_SET, keys.LOCAL_QUEUE, keys.CLUSTER_QUEUE, key
 _LABELS, _ANNOTATIONS = ("metadata", "labels"), ("metadata", "annotations")
 _NODE_SELECTOR, _TOLERATIONS = ("spec", "nodeSelector"), ("spec", "tolerations")
 _GATES = ("spec", "schedulingGates")
+_REQUIRED_NODES = objects.path(
+    "spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms"
+)
 
 
 class Clash(Exception):
@@ -46,6 +49,14 @@ def add(template: Object, addition: Addition) -> None:
         present = objects.get(template, _TOLERATIONS) or []
         if _tolerated(toleration) not in map(_tolerated, present):
             objects.put(template, _TOLERATIONS, [*present, toleration])
+
+
+def require_node_label(template: Object, key: str, values: list[str]) -> None:
+    """In the one way that Kubernetes lets a gated Pod's affinity change: each term is narrowed."""
+    among = {"key": key, "operator": "In", "values": values}
+    terms = objects.get(template, _REQUIRED_NODES) or [{}]
+    narrowed = [term | {"matchExpressions": [*term.get("matchExpressions", ()), among]} for term in terms]
+    objects.put(template, _REQUIRED_NODES, narrowed)
 
 
 def _tolerated(toleration: Object) -> tuple[str, ...]:

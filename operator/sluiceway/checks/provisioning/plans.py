@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import conditions, models, records, resources
+from sluiceway.api import conditions, models, records, resources, slices
 from sluiceway.checks import states
 from sluiceway.checks.provisioning import answers, requests, stored
 from sluiceway.checks.provisioning.answers import Answer, State
@@ -25,6 +25,8 @@ class Cluster:
     templates: stored.Index[stored.Template]
     choices: answers.Choices
     now: float
+    replaced: records.Workload | None = None  # the running slice that this one is to replace
+    heir: records.Workload | None = None  # of a slice that has been replaced, the one that its Pods run on now
 
 
 class Creation(NamedTuple):
@@ -41,14 +43,22 @@ class Plan:
     deletions: list[tuple[resources.Resource, stored.Template]] = field(default_factory=list)
     creations: list[Creation] = field(default_factory=list)
     hand_overs: list[tuple[stored.Template, stored.Request]] = field(default_factory=list)
+    bequests: list[stored.Request] = field(default_factory=list)  # to the heir
     look_again_at: list[float] = field(default_factory=list)
 
 
 def of(workload: records.Workload, cluster: Cluster) -> Plan:
     planner = _Planner(workload, cluster)
-    for state in workload.status.admission_checks if holds_quota(workload) else ():
-        if state.name in cluster.configs and (answer := planner.follow(state)):
-            _note(planner.plan, state, answer)
+    if cluster.heir:
+        planner.bequeath()
+    if holds_quota(workload):
+        inherited = planner.keep_inherited() if slices.inherits(workload) else []
+        for state in workload.status.admission_checks:
+            if state.name in cluster.configs:
+                answer = planner.follow(state)
+                answer = planner.heed(state, inherited) or answer
+                if answer:
+                    _note(planner.plan, state, answer)
     for resource, owned in (
         (resources.PROVISIONING_REQUESTS, cluster.requests.owned_by(workload.namespace, workload.uid)),
         (resources.POD_TEMPLATES, cluster.templates.owned_by(workload.namespace, workload.uid)),
@@ -64,7 +74,7 @@ def after_refusal(
     plan, config = Plan(), cluster.configs.get(check)
     for state in workload.status.admission_checks:
         if state.name == check and config:
-            wanted = requests.Wanted(workload, state, config)
+            wanted = requests.Wanted(workload, state, config, cluster.replaced)
             if invalid:
                 _note(plan, state, answers.to_invalid(wanted, state, message, cluster.now))
             else:
@@ -88,6 +98,22 @@ class _Planner:
     def __init__(self, workload: records.Workload, cluster: Cluster) -> None:
         self.plan, self.kept = Plan(), set[str]()
         self._workload, self._cluster = workload, cluster
+        self._owned = cluster.requests.owned_by(workload.namespace, workload.uid)
+
+    def bequeath(self) -> None:
+        """The Pods of a replaced slice run on, and deleting its requests could take their nodes."""
+        self.plan.bequests = [request for request in self._owned if not request.deleting]
+        self.kept.update(request.uid for request in self._owned)
+        self.kept.update(
+            made.uid for made in self._cluster.templates.owned_by(self._workload.namespace, self._workload.uid)
+        )
+
+    def keep_inherited(self) -> list[stored.Request]:
+        mark = requests.inherited_by(self._workload)
+        inherited = [request for request in self._owned if request.reservation == mark]
+        newest = sorted(inherited, key=lambda request: (request.created, request.name))[-slices.GROWTHS_REMEMBERED :]
+        self.kept.update(request.uid for request in newest)
+        return newest
 
     def follow(self, state: State) -> Answer | None:
         workload, cluster, config = self._workload, self._cluster, self._cluster.configs[state.name]
@@ -100,7 +126,7 @@ class _Planner:
             return None
         if config is None:
             return Answer(states.changed(state, "Pending", "The admission check is not active", cluster.now))
-        wanted = requests.Wanted(workload, state, config)
+        wanted = requests.Wanted(workload, state, config, cluster.replaced)
         if request and (started or wanted.is_met_by(request)):
             return self._follow_request(wanted, state, request)
         if not wanted.needs:
@@ -117,6 +143,16 @@ class _Planner:
             self.plan.look_again_at.append(cluster.now + OBSTACLE_SECONDS)
             return answers.to_obstacle(wanted, state, str(error), cluster.choices, cluster.now)
         return None
+
+    def heed(self, state: State, inherited: list[stored.Request]) -> Answer | None:
+        """Losing the nodes of an earlier growth stops the job, as losing those of the latest does."""
+        config = self._cluster.configs[state.name]
+        lost = [request for request in inherited if not request.holds.isdisjoint(("Failed", "CapacityRevoked"))]
+        if not (config and lost and state.state == "Ready"):
+            return None
+        wanted = requests.Wanted(self._workload, state, config)
+        wanted.name = lost[0].name
+        return answers.to_request(wanted, state, lost[0], self._cluster.choices, self._cluster.now)
 
     def _follow_request(self, wanted: requests.Wanted, state: State, request: stored.Request) -> Answer:
         self.kept.add(request.uid)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from sluiceway.api import conditions, models, names, records, resources
+from sluiceway.api import conditions, models, names, records, resources, slices
 from sluiceway.checks.provisioning import stored
 from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.objects import Object
@@ -41,16 +41,28 @@ def needs_nodes(pod_set: records.PodSet, config: Config) -> bool:
 class Wanted:
     """The request for the check's present attempt."""
 
-    def __init__(self, workload: records.Workload, state: models.AdmissionCheckState, config: Config) -> None:
+    def __init__(
+        self,
+        workload: records.Workload,
+        state: models.AdmissionCheckState,
+        config: Config,
+        running: records.Workload | None = None,
+    ) -> None:
+        """`running` is the slice that the Workload is to replace. Its Pods have their nodes."""
         assert workload.status.admission
         self.workload, self.config = workload, config
         self.attempt = (state.retry_count or 0) + 1
         self.name = request_name(workload, state)
         self.reservation = reservation_of(workload)
         assigned = {each.name: each for each in workload.status.admission.pod_set_assignments}
-        admitted = ((each, assigned[each.name]) for each in workload.pod_sets if each.name in assigned)
-        every = (Need(each, each.count if got.count is None else got.count, got.flavors) for each, got in admitted)
-        self.needs = [need for need in every if need.count > 0 and needs_nodes(need.pod_set, config)]
+        self.needs: list[Need] = []
+        for pod_set in workload.pod_sets:
+            if got := assigned.get(pod_set.name):
+                count = pod_set.count if got.count is None else got.count
+                if running:
+                    count = min(count, pod_set.count) - slices.held_counts(running).get(pod_set.name, 0)
+                if count > 0 and needs_nodes(pod_set, config):
+                    self.needs.append(Need(pod_set, count, got.flavors))
         prefix = names.PROVISIONING_PARAMETER_PREFIX
         own = {key.removeprefix(prefix): text for key, text in workload.annotations.items() if key.startswith(prefix)}
         self.parameters = config.parameters | own
@@ -144,6 +156,11 @@ def reservation_of(workload: records.Workload) -> str:
     evictions = sum(each.count for each in status.scheduling_stats.evictions) if status.scheduling_stats else 0
     assigned = sorted((each.name, sorted(each.flavors.items())) for each in status.admission.pod_set_assignments)
     return hashlib.sha256(msgspec.json.encode((int(conditions.since(reserved)), evictions, assigned))).hexdigest()[:16]
+
+
+def inherited_by(workload: records.Workload) -> str:
+    """The reservation of a request that was made for an earlier slice of this Workload's job."""
+    return f"inherited-{reservation_of(workload)}"
 
 
 def controlled_by(resource: resources.Resource, name: str, uid: str) -> Object:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
-from sluiceway.api import models, names, records, resources
+from sluiceway.api import conditions, models, names, records, resources, slices
 from sluiceway.checks import activity
 from sluiceway.checks.provisioning import answers, plans, requests, stored
 from sluiceway.controller import runtime
@@ -161,7 +161,8 @@ class _Controller:
         if entry is None or entry.revoked or not self._listed():
             return
         workload = entry.record
-        plan = plans.of(workload, self._cluster(workload))
+        cluster = self._cluster(workload)
+        plan = plans.of(workload, cluster)
         await self._answer(workload, plan)
         for resource, doomed in plan.deletions:
             await self._runtime.client.delete(resource, doomed.namespace, doomed.name, uid=doomed.uid)
@@ -172,6 +173,31 @@ class _Controller:
             patch = {"metadata": {"resourceVersion": str(template.version), "ownerReferences": owners}}
             reply = await self._runtime.client.patch(_TEMPLATES, template.namespace, template.name, patch)
             self._watches[_TEMPLATES].feed.observe(reply)
+        for request in plan.bequests:
+            assert cluster.heir
+            await self._bequeath(request, cluster.heir)
+
+    async def _bequeath(self, request: stored.Request, heir: records.Workload) -> None:
+        metadata = {
+            "resourceVersion": str(request.version),
+            "ownerReferences": [requests.controlled_by(resources.WORKLOADS, heir.name, heir.uid)],
+            "annotations": {stored.RESERVATION: requests.inherited_by(heir)},
+        }
+        address = _REQUESTS, request.namespace, request.name
+        reply = await self._runtime.client.patch(*address, {"metadata": metadata}, metadata_only=False)
+        self._watches[_REQUESTS].feed.observe(reply)
+
+    def _heir(self, workload: records.Workload) -> records.Workload | None:
+        finished = workload.is_true(conditions.FINISHED)
+        if finished is None or finished.reason != slices.REPLACED:
+            return None
+        for owner in workload.owners:
+            for entry in self._manager.owned_by(owner.uid):
+                other = entry.record
+                runs = plans.holds_quota(other) and other.is_true(conditions.ADMITTED)
+                if runs and slices.inherits(other) and other.namespace == workload.namespace:
+                    return other
+        return None
 
     def _cluster(self, workload: records.Workload) -> plans.Cluster:
         self._manager.settle()
@@ -182,7 +208,10 @@ class _Controller:
         falls_back = any(config and config.flavor_fallback for config in configs.values())
         choices = view.flavor_choices(self._manager, workload) if falls_back else ()
         flavors, now = self._manager.catalog.flavors, self._manager.clock()
-        return plans.Cluster(configs, flavors, self._requests, self._templates, choices, now)
+        running = self._manager.slices.replaced_by(workload)
+        replaced = running.record if running else None
+        heir = self._heir(workload)
+        return plans.Cluster(configs, flavors, self._requests, self._templates, choices, now, replaced, heir)
 
     async def _answer(self, workload: records.Workload, plan: plans.Plan) -> None:
         if plan.look_again_at:

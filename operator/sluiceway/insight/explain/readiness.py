@@ -72,6 +72,8 @@ def with_pods(explained: shapes.Explanation, pods: Iterable[objects.Object]) -> 
 
 def _belongs(pod: objects.Object, row: shapes.Workload) -> bool:
     """Kueue does not always name the Workload in a Pod."""
+    if first_slice := objects.annotations(pod).get(names.SLICE_NAME):  # a job's slices differ only in their hash
+        return first_slice.rpartition("-")[0] == (row.name or "").rpartition("-")[0]
     if workload := objects.annotations(pod).get(names.WORKLOAD):
         return bool(workload == row.name)
     owner = objects.controller(pod)

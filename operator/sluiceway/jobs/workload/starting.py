@@ -84,7 +84,9 @@ def _additions(cluster: plans.Cluster, workload: records.Workload, pod_set: str)
         for update in check.pod_set_updates:
             if update.name == pod_set:
                 tolerations = _plain(update.tolerations)
-                yield templates.Addition(update.labels, update.annotations, update.node_selector, tolerations)
+                # An elastic job's Pods get theirs at the gate, since its growth may be given other nodes.
+                selector = {} if slices.is_slice(workload) else update.node_selector
+                yield templates.Addition(update.labels, update.annotations, selector, tolerations)
 
 
 def _plain(tolerations: object) -> list[objects.Object]:

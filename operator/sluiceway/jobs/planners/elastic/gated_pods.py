@@ -1,9 +1,8 @@
 """Letting an elastic job's Pods pass their gate, no more of them than its slice has quota for."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from sluiceway.api import records, resources
+from sluiceway.api import records, resources, slices
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import larger_pods, stopping
@@ -53,7 +52,7 @@ def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set:
         for pod in pods.doubtful[:AT_A_LOOK]:
             plan.fence(resources.PODS, pod)
         return False
-    room, additions = most - pods.passed, list(_from_checks(workload, pod_set))
+    room = most - pods.passed
     in_turn, writes = [*pods.doubtful, *pods.waiting], len(plan.writes)
     for pod in in_turn[:AT_A_LOOK]:
         if room <= 0:
@@ -61,8 +60,7 @@ def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set:
         passed = objects.copy(pod)
         templates.drop_gate(passed, keys.ELASTIC_GATE)
         try:
-            for addition in additions:
-                templates.add(passed, addition)
+            _add_from_checks(passed, workload, pod_set)
         except templates.Clash as clash:
             plan.warn(job, "ErrWorkloadCompose", f"Pods of {pod_set} stay gated: their {clash}")
             room -= pod in pods.doubtful
@@ -72,11 +70,14 @@ def let_pass(plan: plans.Plan, job: Object, workload: records.Workload, pod_set:
     return room > 0 and len(in_turn) > AT_A_LOOK and len(plan.writes) > writes
 
 
-def _from_checks(workload: records.Workload, pod_set: str) -> Iterable[templates.Addition]:
-    """The template has what the first slice's checks added. A later slice's may have provisioned other nodes."""
-    return (
-        templates.Addition(annotations=update.annotations, node_selector=update.node_selector)
-        for check in workload.status.admission_checks
-        for update in check.pod_set_updates
-        if update.name == pod_set
-    )
+def _add_from_checks(pod: Object, workload: records.Workload, pod_set: str) -> None:
+    """Each growth may have been given other nodes, and a Pod may take any that the job has. Raises Clash."""
+    for check in workload.status.admission_checks:
+        for update in check.pod_set_updates:
+            if update.name == pod_set:
+                templates.add(pod, templates.Addition(annotations=update.annotations))
+    for key, values in slices.node_choices(workload, pod_set).items():
+        if len(values) == 1:
+            templates.add(pod, templates.Addition(node_selector={key: values[0]}))
+        else:
+            templates.require_node_label(pod, key, values)

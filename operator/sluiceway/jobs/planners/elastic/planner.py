@@ -85,11 +85,25 @@ class _Planner(suspendable.Planner):
         running = not self.kind.suspended(self.job)
         if running and _awaits_checks_with_the_pods(workload):
             return
+        if running and self._is_tied_to_its_first_nodes(workload):
+            self.plan.discard_workload(workload, self.job, "its pod template keeps new Pods off their nodes")
+            return
         super()._follow(workload)
         if running and workloads.entitled(workload) and self._fits(workload, request := self._request()):
             self._running = True
             if not any(write.uid == workload.uid for write in self.plan.writes):
                 self._resize(workload, request)
+
+    def _is_tied_to_its_first_nodes(self, workload: records.Workload) -> bool:
+        """Kueue and release 0.2.0 put a check's selector in the template, where it cannot change while the job runs."""
+        if not (slices.inherits(workload) and workloads.entitled(workload)):
+            return False
+        for slot in self.kind.slots(self.job):
+            selector = templates.node_selector(slot.template)
+            for key, values in slices.node_choices(workload, slot.name).items():
+                if key in selector and values != [selector[key]]:
+                    return True
+        return False
 
     def _report(self, workload: records.Workload, *, stopped: bool) -> None:
         """Pods that are done lower the slice's counts instead: what is reported reclaimable could never be raised."""

@@ -60,6 +60,9 @@ def create_replacement(
     ]
     more = marks(slices.first_name(current)) | {names.SLICE_REPLACEMENT_FOR: current.key}
     more |= {names.PARTIAL_GROWTH: "true"} if grows_in_part(job) else {}
+    earlier = {pod_set.name: slices.node_choices(current, pod_set.name) for pod_set in current.pod_sets}
+    if any(earlier.values()):
+        more[slices.EARLIER_NODES] = objects.canonical(earlier).decode()
     owner = workloads.reference(resource, job, controller=True)
     body = workloads.new(cluster, dataclasses.replace(request, slots=slots), name, [owner], more)
     if objects.get(body, ("spec", "priorityClassRef", "name")) == (current.priority_class_name or None):
