@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import json
 
 import pytest
 
@@ -32,10 +31,7 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def release(cluster):
-    values = "--set-json", f"config={json.dumps(CONFIG)}", "--set", "replicas=1"
-    deployed.helm(cluster, "install", "sluiceway", "charts/sluiceway", "--create-namespace", *values)
-    with deployed.Deployed(cluster) as running:
-        running.follow()
+    with deployed.installed(cluster, CONFIG) as running:
         yield running
 
 

@@ -5,6 +5,7 @@ that are ready.
 """
 
 import contextlib
+import json
 import os
 import subprocess
 from pathlib import Path
@@ -48,6 +49,16 @@ def helm(cluster, *arguments, version=programs.HELM_4):
 
 def service_account_kubeconfig(plane, namespace, name, path):
     return plane.credentials.write_kubeconfig(path, plane.url, plane.service_account_token(namespace, name))
+
+
+@contextlib.contextmanager
+def installed(cluster, config):
+    """The chart with this `config`, and one replica that is ready."""
+    values = "--set-json", f"config={json.dumps(config)}", "--set", "replicas=1"
+    helm(cluster, "install", "sluiceway", "charts/sluiceway", "--create-namespace", *values)
+    with Deployed(cluster) as running:
+        running.follow()
+        yield running
 
 
 class Deployed(contextlib.ExitStack):
