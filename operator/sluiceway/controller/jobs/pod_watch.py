@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from sluiceway.api import resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import arrivals, pod_index
-from sluiceway.controller.watch import list_watch
 from sluiceway.jobs import keys, objects, started_pods
 from sluiceway.jobs.objects import Object
-from sluiceway.kube import client, errors
+from sluiceway.kube import client, errors, informer
 
 _OBSTACLE = "pods"
 # A Pod that ends leaves the watch as if it were deleted.
@@ -34,7 +33,8 @@ class PodWatch:
         """Until cancelled. Raises SetupError if the operator may not read Pods."""
         self._runtime.obstacles[_OBSTACLE] = "the Pods are not read yet"
         selectors = {"labelSelector": keys.POD_SET, "fieldSelector": NOT_ENDED}
-        await list_watch.ListWatch(self._api, resources.PODS, selectors, self._put).run(self._listed, self._failed)
+        watch = informer.Informer(self._api, resources.PODS, selectors, informer.Relay(self._put))
+        await watch.run(self._listed, self._failed)
 
     def _put(self, uid: str, body: Object | None) -> None:
         if body:

@@ -16,8 +16,7 @@ from sluiceway.api import resources, sealed_replies
 from sluiceway.api.models import question
 from sluiceway.controller import runtime
 from sluiceway.controller.visibility import answers, replies
-from sluiceway.controller.watch import list_watch
-from sluiceway.kube import client, errors, reviews
+from sluiceway.kube import client, errors, informer, reviews
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +38,8 @@ class StoredQuestions:
         """Until cancelled."""
         self._runtime.on_leading(self._take_those_waiting)
         try:
-            await list_watch.ListWatch(self._api, resources.QUESTIONS, {}, self._put).run(lambda: None, lambda _: None)
+            watch = informer.Informer(self._api, resources.QUESTIONS, {}, informer.Relay(self._put))
+            await watch.run(lambda: None, lambda _: None)
         finally:
             for task in self._tasks:
                 task.cancel()

@@ -8,8 +8,8 @@ import logging
 from sluiceway.api import placement_inputs, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import pod_watch
-from sluiceway.controller.watch import ended_pods, list_watch
-from sluiceway.kube import client, errors
+from sluiceway.controller.watch import ended_pods
+from sluiceway.kube import client, errors, informer
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,9 @@ class NodeWatch:
             log.info("Watching Nodes and the Pods on them")
             async with asyncio.TaskGroup() as group:
                 watches = [group.create_task(self._watch(resource)) for resource in self._kinds]
-                ended = list_watch.ListWatch(self._api, resources.PODS, ended_pods.SELECTORS, self._ended.put)
+                ended = informer.Informer(
+                    self._api, resources.PODS, ended_pods.SELECTORS, informer.Relay(self._ended.put)
+                )
                 watches.append(group.create_task(ended.run(lambda: None, lambda _: None)))
                 await self._until(wanted=False)
                 for watch in watches:
@@ -66,7 +68,8 @@ class NodeWatch:
 
     async def _watch(self, resource: resources.Resource) -> None:
         selectors = _BOUND_PODS if resource is resources.PODS else {}
-        watch = list_watch.ListWatch(self._api, resource, selectors, functools.partial(self._put, resource))
+        store = informer.Relay(functools.partial(self._put, resource))
+        watch = informer.Informer(self._api, resource, selectors, store)
         while True:
             with contextlib.suppress(errors.NotFound):
                 await watch.run(functools.partial(self._listed, resource), functools.partial(self._failed, resource))
