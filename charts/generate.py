@@ -9,9 +9,10 @@ from typing import Any
 import yaml
 
 from charts import config_schema
-from sluiceway.api import admission_policies, config, crds, device_mappings
+from sluiceway.api import admission_policies, config, crds, device_mappings, resources
 from sluiceway.jobs import settings
-from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.kinds import description, leader_worker_set
+from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
 from sluiceway.migration import standby
 from sluiceway.sandbox import programs
@@ -33,6 +34,7 @@ def chart_files() -> dict[Path, str]:
     job_kinds = {
         "builtIn": {name: _needs(_enabling(name)) for name in config.FRAMEWORKS},
         "own": _needs(_enabling(own_kind=True)),
+        "children": {name: {"operator": [registration.child_rule(child)]} for name, child in _children().items()},
         "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
         "devices": _needs(_enabling(devices=True)),
         "usage": _needs(_enabling(usage=config.Usage(enable=True))),
@@ -100,6 +102,13 @@ def _enabling(
             usage=usage or config.Usage(),
         ),
     )
+
+
+def _children() -> dict[str, resources.Resource]:
+    """The kinds that an admin's own kind may make its Pods through."""
+    built_in = description.built_in()
+    named = sorted({name for described in built_in.values() for name in described.children})
+    return {name: Kind(built_in[name]).resource for name in named}
 
 
 def _webhooks(configuration: config.Configuration) -> list[Object]:

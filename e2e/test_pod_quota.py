@@ -429,6 +429,46 @@ def test_the_pods_of_an_unqueued_copy_of_a_running_job_are_left_alone(api, uniqu
     wait_for_pods_of(api, "copy", 1)
 
 
+def test_the_pods_that_a_copy_makes_through_a_child_take_no_place_of_the_originals(api, unique):
+    Queue(api, unique, cpu=3)
+    original = started(api, "RayJob")
+    spec = original["spec"]["rayClusterSpec"]
+    copy = api.create(job_kinds.job("RayJob", "copy", labels={}) | {"spec": original["spec"]})
+    for name, job in (("first", copy), ("own", original), ("second", copy)):
+        child = job_kinds.job("RayCluster", name, labels={}, ownerReferences=job_kinds.child_of(job))
+        api.create(pod_like(spec["headGroupSpec"]["template"], name, api.create(child | {"spec": spec})))
+        wait_for_equal(lambda name=name: api.get("Pod", name)["status"]["phase"], "Running")
+
+
+def test_with_no_operator_a_job_can_be_scaled_and_gets_no_pod_beyond_its_quota(api, unique, release):
+    Queue(api, unique, cpu=3)
+    job = started(api, "PyTorchJob")
+    api.create(job_kinds.job("PyTorchJob", "unqueued", labels={}))
+    release.stop(*release.replicas)
+    try:
+        api.kubectl("scale", "pytorchjob/a", "pytorchjob/unqueued", "--replicas=5")
+        with pytest.raises(ApiError, match="failed calling webhook"):
+            api.create(pod_like(job["spec"]["pytorchReplicaSpecs"]["Worker"]["template"], "added", job))
+    finally:
+        release.api.delete("Pod")
+        release.follow()
+    wait_for(lambda: job_kinds.suspended(api.get("PyTorchJob", "a")))
+
+
+def test_a_job_that_lets_go_of_a_relabelled_pod_starts_no_other_beside_it(api, unique):
+    Queue(api, unique, cpu=1)
+    history = History(api)
+    api.create(manifests.job("a", "q", backoffLimit=1))
+    (released,) = wait_for(lambda: running_pods(api))
+    api.patch(
+        "Pod", released["metadata"]["name"], {"metadata": {"labels": {"batch.kubernetes.io/controller-uid": None}}}
+    )
+    (replacement,) = wait_for(lambda: held(api))
+    api.delete("Pod", released["metadata"]["name"])
+    wait_for_equal(lambda: api.get("Pod", replacement["metadata"]["name"])["status"]["phase"], "Running")
+    assert history.most_cpus() == {"q": 1}
+
+
 def test_pods_with_an_injected_sidecar_start_only_within_quota(api, unique, injecting):
     queue, history = Queue(api, unique, cpu=8), History(api)
     api.create_all(*(job_with_sidecars(f"job-{number}") for number in range(8)))

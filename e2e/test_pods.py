@@ -19,6 +19,7 @@ from e2e.support.queueing import (
     workload_of,
 )
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import names
 
 QUEUED = {manifests.QUEUE_LABEL: "q"}
 
@@ -222,7 +223,12 @@ def test_a_stateful_set_waits_starts_is_preempted_restarts_and_scales_through_ze
     queue.make_way()
     wait_for_running_pods(api, 2)
 
-    api.kubectl("scale", "statefulset/web", "--replicas=3")
+    for replicas in (1, 3):
+        assert (
+            "only to or from 0" in api.kubectl("scale", "statefulset/web", f"--replicas={replicas}", check=False).stderr
+        )
+    # Under this field manager an administrator's write skips the webhook, as any does while the operator is down.
+    api.patch("StatefulSet", "web", {"spec": {"replicas": 3}}, fieldManager=names.FIELD_MANAGER)
     wait_for(lambda: "no quota" in warnings_about(api, "web") and api.find("Pod", "web-2"))
     assert gated(api.get("Pod", "web-2"))
     api.patch("StatefulSet", "web", {"spec": {"replicas": 0}})

@@ -503,13 +503,14 @@ webhooks:
   - {expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
       || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
-      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
-      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))',
-    name: matters}
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name ==
+      ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')) || object.spec.?resources
+      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))', name: matters}
   - {expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()',
     name: not-the-operator}
   name: started-pods.sluiceway.dev

@@ -95,6 +95,7 @@ def test_both_helms_lint_it_and_render_the_same(helm, everything):
         {"integrations": {"frameworks": ["deployment"]}},
         {"integrations": {"frameworks": ["pod", "statefulset", "ray.io/rayjob", "ray.io/rayservice"]}},
         {"sluiceway": {"jobKinds": [WIDGETS, WIDGETS | {"kind": "Gadget", "plural": "gadgets"}]}},
+        {"sluiceway": {"jobKinds": [WIDGETS | {"children": ["batch/job", "ray.io/raycluster"]}]}},
         {"manageJobsWithoutQueueName": True, "managedJobsNamespaceSelector": {"matchLabels": {"batch": "yes"}}},
         {"integrations": {"frameworks": ["trainer.kubeflow.org/trainjob"], "externalFrameworks": ["RayJob.v1.ray.io"]}},
         {"integrations": {"frameworks": ["pod"]}, "sluiceway": {"queueUnlabelledPods": True}},

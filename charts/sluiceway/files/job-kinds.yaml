@@ -287,6 +287,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    stateful-set-scale.sluiceway.dev:
+    - apiGroups: [apps]
+      apiVersions: [v1]
+      resources: [statefulsets/scale]
+      operations: [UPDATE]
+      scope: Namespaced
     submitters.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -1354,6 +1360,17 @@ own:
     resources: [own-plural]
     operations: [CREATE]
     scope: Namespaced
+children:
+  batch/job:
+    operator:
+    - apiGroups: [batch]
+      resources: [jobs]
+      verbs: [get, patch]
+  ray.io/raycluster:
+    operator:
+    - apiGroups: [ray.io]
+      resources: [rayclusters]
+      verbs: [get, patch]
 unlabelledPods:
   operator:
   - apiGroups: [authorization.k8s.io]

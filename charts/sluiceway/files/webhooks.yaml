@@ -110,12 +110,14 @@ labelledJobs:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
       || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
-      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
-      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name ==
+      ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')) || object.spec.?resources
+      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: resumed-jobs.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -150,13 +152,26 @@ labelledJobs:
   admissionReviewVersions: [v1]
   clientConfig:
     service: {path: /scale}
-  failurePolicy: Fail
-  timeoutSeconds: 10
+  failurePolicy: Ignore
+  timeoutSeconds: 2
   sideEffects: None
   objectSelector:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: stateful-set-scale.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /scale}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > 0 && oldObject.?spec.?replicas.orValue(0) > 0 && object.spec.replicas
+      != oldObject.spec.replicas'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: claim-templates.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -355,12 +370,14 @@ everyJob:
   - {name: matters, expression: 'object.metadata.?labels[?''kueue.x-k8s.io/podset''] != oldObject.metadata.?labels[?''kueue.x-k8s.io/podset'']
       || object.metadata.?annotations[?''kueue.x-k8s.io/workload''] != oldObject.metadata.?annotations[?''kueue.x-k8s.io/workload'']
       || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''sluiceway.dev/quota'') && !object.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')
-      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
-      gate.name == ''kueue.x-k8s.io/topology'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology''))
-      || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
+      gate.name == ''sluiceway.dev/quota'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/admission'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate,
+      gate.name == ''kueue.x-k8s.io/elastic-job'') && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name ==
+      ''kueue.x-k8s.io/elastic-job'')) || (oldObject.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')
+      && !object.spec.?schedulingGates.orValue([]).exists(gate, gate.name == ''kueue.x-k8s.io/topology'')) || object.spec.?resources
+      != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: resumed-jobs.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -395,13 +412,26 @@ everyJob:
   admissionReviewVersions: [v1]
   clientConfig:
     service: {path: /scale}
-  failurePolicy: Fail
-  timeoutSeconds: 10
+  failurePolicy: Ignore
+  timeoutSeconds: 2
   sideEffects: None
   objectSelector:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)'}
+  - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
+- name: stateful-set-scale.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /scale}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?replicas.orValue(0) > 0 && oldObject.?spec.?replicas.orValue(0) > 0 && object.spec.replicas
+      != oldObject.spec.replicas'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: claim-templates.sluiceway.dev
   admissionReviewVersions: [v1]

@@ -157,6 +157,7 @@ internalCertManagement:
 {{- range dig "sluiceway" "jobKinds" nil $config }}
   {{- $text := toJson $known.own | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
   {{- $kinds = append $kinds (fromJson $text) }}
+  {{- range .children }}{{ with get $known.children . }}{{ $kinds = append $kinds . }}{{ end }}{{ end }}
 {{- end }}
 {{- if include "sluiceway.deviceRules" . }}{{ $kinds = append $kinds $known.devices }}{{ end }}
 {{- if include "sluiceway.usageRules" . }}

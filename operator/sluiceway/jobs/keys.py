@@ -52,7 +52,9 @@ OWNER_UNVERIFIED = _OURS + "owner-unverified"
 """On a job whose owner reference was not written by the owner's controller. Such a job is queued on its own."""
 QUOTA_GATE = _OURS + "quota"
 """On a running job's new Pod, until the job has quota for it."""
-GATES_OF_STARTED_JOBS = (QUOTA_GATE, ELASTIC_GATE, TOPOLOGY_GATE)
+COUNTING_GATES = (ADMISSION_GATE, ELASTIC_GATE, TOPOLOGY_GATE)
+"""A Pod with one of these needs no quota gate: it is counted and weighed before that one comes off."""
+GATES_OF_STARTED_JOBS = (QUOTA_GATE, *COUNTING_GATES)
 """Each keeps a job's Pods within its quota, so only the operator takes one off."""
 TICKET = _OURS + "ticket"
 """On a Pod that the webhook let through, which counts from then on and not only once the watch shows it."""

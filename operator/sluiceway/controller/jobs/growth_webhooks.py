@@ -1,4 +1,4 @@
-"""The Kopf handlers for a started Pod's resize and labels, and for a job's `scale` subresource."""
+"""The Kopf handlers for a started Pod's resize and labels, and for the `scale` subresource."""
 
 import contextlib
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import kopf
 from sluiceway.api import resources
 from sluiceway.controller.jobs import ancestry
 from sluiceway.jobs import objects, settings
-from sluiceway.jobs.webhooks import growth_rules, registration
+from sluiceway.jobs.webhooks import growth_rules, pod_parents, registration
 from sluiceway.kube import client
 
 
@@ -29,9 +29,16 @@ def register(
             with _refusing():
                 growth_rules.check_scale_up(kind, job)
 
+    async def scale_stateful_set(**request: Any) -> None:
+        stateful_set = await api.get(settings.STATEFUL_SETS, request["namespace"], request["name"])
+        if stateful_set:
+            with _refusing():
+                pod_parents.check_scale(stateful_set, request["body"]["spec"]["replicas"])
+
     for path, handler, watched in (
         (registration.STARTED_POD_PATH, started_pod, [resources.PODS]),
         (registration.SCALE_PATH, scale, registration.scalable(chosen)),
+        (registration.SCALE_PATH, scale_stateful_set, {settings.STATEFUL_SETS}.intersection(chosen.pod_parents)),
     ):
         for each in watched:
             address = each.group, each.version, each.plural

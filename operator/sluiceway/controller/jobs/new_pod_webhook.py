@@ -58,6 +58,8 @@ class NewPodWebhook:
         if workload is None or workload.is_true(conditions.FINISHED):
             return None
         unit = store.unit_of_workload(self._cluster.settings, workload)
+        if unit and unit.sort == "orphan":  # its job is gone, and a child may still replace Pods until it is stopped
+            return workload if workloads.entitled(workload) else None
         return workload if unit and unit.sort == "job" else None
 
     async def _runs_on(self, workload: records.Workload, pod: Object) -> bool:

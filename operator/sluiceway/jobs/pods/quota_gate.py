@@ -67,19 +67,19 @@ def placed_pods_with_quota(
     pod_set: str,
     members: Sequence[started_pods.Pod],
     gated: Collection[str],
-) -> list[str]:
+) -> set[str]:
     """Which of the Pods behind the topology gate may be given a place, by UID.
 
     Counting places is not enough: the job may have been given a new node while its Pod is still stopping on the old.
     """
     waiting = [pod for pod in members if pod.uid in gated]
     if not waiting or not larger_pods.may_start(cluster, plan, workload, larger_pods.shapes(waiting)):
-        return []
+        return set()
     started = [pod for pod in members if pod.uid not in gated]
     room = slices.held_counts(workload).get(pod_set, 0) - sum(not cluster.is_on_a_dead_node(pod) for pod in started)
     promised = cluster.run_of(workload).promised_leaves.get(pod_set, {})  # the write that sends these may have landed
     waiting.sort(key=lambda pod: (pod.uid not in promised, pod.created, pod.name))
-    return [pod.uid for pod in waiting[: max(0, room)]]
+    return {pod.uid for pod in waiting[: max(0, room)]}
 
 
 def _ask_whose_they_are(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> None:

@@ -107,7 +107,7 @@ def _ungate(
     }
     with_quota = quota_gate.placed_pods_with_quota(cluster, result, workload, name, pods, waiting)
     pods = [pod for pod in pods if pod.uid in with_quota or pod.uid not in waiting]
-    waiting = {uid: waiting[uid] for uid in with_quota}
+    waiting = {uid: body for uid, body in waiting.items() if uid in with_quota}
     if not waiting:
         return
     members = [

@@ -28,15 +28,26 @@ def check_update(old: Object, new: Object) -> None:
     """Raises Unreadable."""
     if objects.labels(old).get(names.QUEUE_NAME) and not objects.labels(new).get(names.QUEUE_NAME):
         raise Unreadable(f"{names.QUEUE_NAME} cannot be removed from a {new['kind']}")
-    if new["kind"] != "StatefulSet" or keys.SUSPENDING_PARENT not in objects.annotations(old["spec"]["template"]):
+    if new["kind"] != "StatefulSet" or not _is_stamped(old):
         return
-    before, after = old["spec"].get("replicas", 1), new["spec"].get("replicas", 1)
-    if before and after and before != after:
-        raise Unreadable("spec.replicas of a queued StatefulSet can change only to or from 0")
+    before = old["spec"].get("replicas", 1)
+    after = new["spec"].get("replicas", 1)
+    check_scale(old, after)
     if after and not before and objects.get(old, ("status", "replicas")):
         raise Unreadable("spec.replicas cannot rise until the Pods of the last scale-down are gone")
     if before and after and _admitted_as(old["spec"]["template"]) != _admitted_as(new["spec"]["template"]):
         raise Unreadable("the requests, ports and placement of a queued StatefulSet can change only at 0 replicas")
+
+
+def check_scale(stateful_set: Object, replicas: int) -> None:
+    """Added replicas would never start, and removed ones would keep their quota. Raises Unreadable."""
+    before = stateful_set["spec"].get("replicas", 1)
+    if _is_stamped(stateful_set) and before and replicas and before != replicas:
+        raise Unreadable("spec.replicas of a queued StatefulSet can change only to or from 0")
+
+
+def _is_stamped(parent: Object) -> bool:
+    return keys.SUSPENDING_PARENT in objects.annotations(parent["spec"]["template"])
 
 
 def _admitted_as(template: Object) -> object:

@@ -75,10 +75,7 @@ def _has_gate(pod: str, gate: str) -> str:
     return f"{pod}.spec.?schedulingGates.orValue([]).exists(gate, gate.name == '{gate}')"
 
 
-# A Pod with one of these gates is counted and weighed before that comes off.
-_WOULD_START = " && ".join(
-    f"!{_has_gate('object', gate)}" for gate in (keys.ADMISSION_GATE, keys.ELASTIC_GATE, keys.TOPOLOGY_GATE)
-)
+_WOULD_START = " && ".join(f"!{_has_gate('object', gate)}" for gate in keys.COUNTING_GATES)
 _STARTED_POD_CHANGES = " || ".join(
     [
         f"object.metadata.?labels[?'{keys.POD_SET}'] != oldObject.metadata.?labels[?'{keys.POD_SET}']",
@@ -89,6 +86,10 @@ _STARTED_POD_CHANGES = " || ".join(
 )
 # A Scale has no labels to select by.
 _SCALES_UP = "object.?spec.?replicas.orValue(0) > oldObject.?spec.?replicas.orValue(0)"
+_RESCALES_WHILE_UP = (
+    "object.?spec.?replicas.orValue(0) > 0 && oldObject.?spec.?replicas.orValue(0) > 0 && "
+    "object.spec.replicas != oldObject.spec.replicas"
+)
 _OF_QUEUED_STATEFUL_SET = f"object.metadata.?annotations[?'{keys.SUSPENDING_PARENT}'].orValue('') == 'statefulset'"
 _RESUMES_WITH_A_PAST = (
     "oldObject.spec.?suspend.orValue(false) && !object.spec.?suspend.orValue(false) && "
@@ -115,7 +116,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     chosen = settings.read(config)
     jobs, parents = [each.resource for each in chosen.kinds.values()], list(chosen.pod_parents)
     pods = [resources.PODS] if chosen.pods else []
-    adopted = pods if settings.STATEFUL_SETS in parents else []
+    stateful_sets = [settings.STATEFUL_SETS] if settings.STATEFUL_SETS in parents else []
+    adopted = pods if stateful_sets else []
     queued = [] if chosen.without_queue_name else [_QUEUED]
     unlabelled = pods if chosen.unlabelled_pods else []
     of_job_sets = [resources.JOBS] if jobset.RESOURCE in jobs else []
@@ -157,6 +159,10 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
             ],
         }
 
+    def scale_entry(name: str, kinds: list[resources.Resource], changes: str) -> Object:
+        """It sees unqueued objects too, so it fails open. Pods that are added without it wait for quota."""
+        return entry(name, kinds, ["UPDATE"], [], changes, path=SCALE_PATH, parts=("/scale",), fails_open=True)
+
     entries = [
         entry("jobs", jobs, both, queued, _JOB_CHANGES),
         entry("pod-parents", parents, both, queued, _PARENT_CHANGES),
@@ -175,7 +181,8 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         ),
         entry("resumed-jobs", of_job_sets, ["UPDATE"], [_OF_JOB_SET], _RESUMES_WITH_A_PAST, path=RESUMED_JOB_PATH),
         entry("cleanup-jobs", of_ray, create, [_RAY_CLEANUP, _STARTED], path=CLEANUP_JOB_PATH),
-        entry("scale", scalable(chosen), ["UPDATE"], [], _SCALES_UP, path=SCALE_PATH, parts=("/scale",)),
+        scale_entry("scale", scalable(chosen), _SCALES_UP),
+        scale_entry("stateful-set-scale", stateful_sets, _RESCALES_WHILE_UP),
         entry(
             "claim-templates",
             [resources.CLAIM_TEMPLATES] if config.device_mappings else [],
@@ -234,7 +241,7 @@ def rbac_rules(config: Configuration) -> list[Object]:
         rules.append(_rule(ledger.group, ledger.plural, ["get", "list", "watch", "create", "patch", "delete"]))
         rules += [_rule(each.group, each.plural, ["get"]) for each in chosen.owners]
     children = kind.children_of(chosen.kinds.values()).values()
-    rules += [_rule(each.resource.group, each.resource.plural, ["get", "patch"]) for each in children]
+    rules += [child_rule(child.resource) for child in children]
     owners = [each.resource for each in chosen.kinds.values()]
     patched = (kind for kind in chosen.kinds.values() if kind.patches_status or failing.is_possible(kind))
     with_status = [resources.PODS, *(kind.resource for kind in patched)]
@@ -253,6 +260,11 @@ def rbac_rules(config: Configuration) -> list[Object]:
         between = (settings.DEPLOYMENTS, settings.REPLICA_SETS, settings.STATEFUL_SETS)
         rules += [_rule(each.group, each.plural, ["get"]) for each in between if each not in owners]
     return rules
+
+
+def child_rule(child: resources.Resource) -> Object:
+    """To see whose a Pod is, and to suspend a Job or a RayCluster that is left behind."""
+    return _rule(child.group, child.plural, ["get", "patch"])
 
 
 def _rule(group: str, plural: str, verbs: Iterable[str]) -> Object:
