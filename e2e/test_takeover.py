@@ -349,6 +349,11 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
 
     api.create(manifests.manifest("kueue.x-k8s.io/v1beta1", "ClusterQueue", "old-style", spec={"cohort": "all"}))
     wait_for(lambda: api.get("Job", "newer")["status"].get("ready"))
+    template = api.get("Job", "newer")["spec"]["template"]
+    marks = {key: value for key, value in template["metadata"]["labels"].items() if key.endswith("/podset")}
+    surplus = manifests.manifest("v1", "Pod", "surplus", marks, spec=template["spec"])
+    surplus["metadata"]["annotations"] = template["metadata"]["annotations"]
+    assert api.create(surplus)["spec"]["schedulingGates"]
     for replica in release.replicas.values():
         replica.process.stop()
     assert admission_outlasts_eviction()
@@ -357,6 +362,7 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     result = sluiceway(plane.kubeconfig, "hand-back", f"--backup={folder / 'hand-back.yaml'}")
     assert result.returncode == 0, result.stderr
     assert not admission_outlasts_eviction()
+    assert not api.get("Pod", "surplus")["spec"].get("schedulingGates")
     spec = api.get("ClusterQueue", "old-style")["spec"]
     assert spec["cohortName"] == "all" and "cohort" not in spec
     assert [(each["spec"], each.get("status")) for each in jobs_and_workloads(api)] == before

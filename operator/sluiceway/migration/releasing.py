@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Sequence
 
 from sluiceway.api import merge_patches, resources
-from sluiceway.jobs import objects, templates
+from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.kube import client, errors
 from sluiceway.migration import held_jobs, steps
@@ -19,6 +19,13 @@ async def jobs_and_pods(api: client.Client, found: held_jobs.Survey) -> None:
         start = not stays_because
         writes.append(_job(api, kind, body, start=start) if kind else _pod(api, body, start=start))
     await _all(writes)
+
+
+async def quota_gates(api: client.Client) -> None:
+    """Kueue takes off the other gates, and does not know this one."""
+    gate = {"spec": {"schedulingGates": [{"name": keys.QUOTA_GATE, "$patch": "delete"}]}}
+    started = await steps.listed(api, resources.PODS, keys.POD_SET)
+    await _all([_patch_pod(api, pod, gate) for pod in started if templates.has_gate(pod, keys.QUOTA_GATE)])
 
 
 async def finalizers(api: client.Client, resource: resources.Resource) -> None:
@@ -55,6 +62,11 @@ async def _pod(api: client.Client, pod: client.Object, *, start: bool) -> None:
     patch: client.Object = {"metadata": {"uid": metadata["uid"], "$deleteFromPrimitiveList/finalizers": ours}}
     if start and held_jobs.our_gates(pod):
         patch["spec"] = {"schedulingGates": [{"name": gate, "$patch": "delete"} for gate in held_jobs.our_gates(pod)]}
+    await _patch_pod(api, pod, patch)
+
+
+async def _patch_pod(api: client.Client, pod: client.Object, patch: client.Object) -> None:
+    metadata = pod["metadata"]
     await api.request(
         "PATCH",
         resources.PODS.path(metadata["namespace"], metadata["name"]),

@@ -6,7 +6,7 @@ import contextlib
 from sluiceway.api import aggregated, config, models, names, resources
 from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
-from sluiceway.migration import backup, definitions, field_owners, guards, standby, steps, stopping
+from sluiceway.migration import backup, definitions, field_owners, guards, releasing, standby, steps, stopping
 
 _LABELS = "app.kubernetes.io/name=sluiceway"
 _WRITES_AT_ONCE = 16
@@ -53,6 +53,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             *(steps.removal(api, aggregated.API_SERVICES, body) for body in services),
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),
+            steps.Step("Let the Pods start that wait for their job's quota", lambda: releasing.quota_gates(api)),
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
             steps.Step(f"Mark the CRDs as Helm release {wishes.release_namespace}/{wishes.release}'s", give_crds_away),
         ],
