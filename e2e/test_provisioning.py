@@ -23,7 +23,8 @@ TO_ITS_NODES = {
 
 @pytest.fixture(scope="module")
 def chart():
-    return generate.render({"provisioning": {"enabled": True}, "crds": {"install": False}})
+    on = {"enabled": True}
+    return generate.render({"provisioning": on, "visibility": on, "crds": {"install": False}})
 
 
 @pytest.fixture(scope="module")
