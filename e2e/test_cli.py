@@ -13,7 +13,7 @@ from e2e.support import commands, manifests, queueing
 from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for
 from sluiceway.api import resources, times
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox import programs
 
 RBAC = "rbac.authorization.k8s.io"

@@ -14,8 +14,8 @@ from e2e.support import forwarder, manifests
 from e2e.support.api import Api
 from e2e.support.asynchronous import in_a_loop, in_background, wait_for
 from sluiceway.api import resources
-from sluiceway.cluster import connection
 from sluiceway.kube import certificates, client, credentials, errors
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox import loopback
 
 CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)

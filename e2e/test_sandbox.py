@@ -16,7 +16,8 @@ import pytest
 from e2e.support import clusters, deployed, manifests
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.cluster import connection, loading
+from sluiceway.cluster import loading
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox import local_operator, loopback, nodes, pods
 
 pytestmark = pytest.mark.sandbox

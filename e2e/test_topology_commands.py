@@ -17,7 +17,8 @@ RBAC = "rbac.authorization.k8s.io"
 # A Follower's threads never end, so it gets a process. For each flavor that it is sent, it says what is free.
 FOLLOW = """
 import sys
-from sluiceway.cluster import connection, following, loading
+from sluiceway.cluster import following, loading
+from sluiceway.kube.blocking import connection
 from sluiceway.insight.reports import domains
 cluster = connection.Connection()
 follower = following.Follower(cluster, loading.load(cluster))

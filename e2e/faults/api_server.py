@@ -1,6 +1,7 @@
 """An API server for the operator alone, so that it can be killed while the controllers and the checker miss nothing."""
 
-from sluiceway.sandbox import client, credentials, loopback
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import credentials, loopback
 
 _NAME = "second-apiserver"
 

@@ -9,7 +9,7 @@ from e2e.faults import proxy, reading, submissions, submitter, watcher
 from e2e.support import manifests
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for
-from sluiceway.sandbox import client
+from sluiceway.kube.blocking import client
 
 CPUS = 6
 # By a word in its body, each write that a resize or a preemption takes.

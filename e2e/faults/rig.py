@@ -8,7 +8,8 @@ from e2e.faults import api_server, binding, load, placement, proxy, reading, rep
 from e2e.support import clusters, injector, manifests, scraping
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
-from sluiceway.sandbox import client, nodes
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import nodes
 
 NODE = "plain"
 _PARKED = "parked"

@@ -10,7 +10,7 @@ from e2e.support import deployed, manifests, queueing
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
 from sluiceway.kube import certificates, credentials
-from sluiceway.sandbox import client
+from sluiceway.kube.blocking import client
 
 
 @pytest.fixture(autouse=True)

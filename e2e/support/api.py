@@ -6,7 +6,8 @@ import subprocess
 
 import yaml
 
-from sluiceway.sandbox import client, programs
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import programs
 
 ApiError = client.ApiError
 

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from sluiceway.cli import subjects
-from sluiceway.cluster import connection
 from sluiceway.insight import questions, situation
+from sluiceway.kube.blocking import connection
 from tests.core import builders, driver
 from tests.insight import scenes
 

@@ -10,8 +10,8 @@ import yaml
 from e2e.support import manifests
 from sluiceway.cli import output, subjects
 from sluiceway.cli.render import explanation_text
-from sluiceway.cluster import connection
 from sluiceway.insight import questions, situation
+from sluiceway.kube.blocking import connection
 from sluiceway.simulation import estimate
 from tests.core import builders, driver
 from tests.extremes import generator

@@ -30,7 +30,7 @@ def jobs(ctx: typer.Context) -> list[str]:
 
 
 def _list(ctx: typer.Context, resource: "resources.Resource") -> list[dict[str, Any]]:
-    from sluiceway.cluster import connection
+    from sluiceway.kube.blocking import connection
 
     with contextlib.suppress(connection.Failure):
         cluster = connection.Connection(ctx.params.get("kubeconfig"), ctx.params.get("context"))

@@ -9,7 +9,7 @@ import typer
 
 from sluiceway.api import printable
 from sluiceway.cli import completion, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 _PANEL = "Connection"
 Kubeconfig = Annotated[

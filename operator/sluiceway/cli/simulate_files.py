@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sluiceway.api import limits
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 from sluiceway.simulation import cells, csv_traces, sacct_traces, setups, snapshots, swf_traces, traces
 
 _CHUNK_BYTES = 2**20

@@ -10,12 +10,12 @@ import msgspec
 
 from sluiceway.api import names, nesting, resources, strict
 from sluiceway.cluster import asking
-from sluiceway.cluster.connection import Body, Failure
 from sluiceway.insight import questions, shapes
 from sluiceway.insight.explain import lookup
 from sluiceway.insight.questions import Document, Explanations
 from sluiceway.insight.text import words
 from sluiceway.jobs import objects
+from sluiceway.kube.blocking.connection import Body, Failure
 
 MAX_BYTES = 3 * 2**20  # what the API server takes in one request
 

@@ -8,10 +8,11 @@ import msgspec
 
 from sluiceway.api import resources
 from sluiceway.api.models.question import Inquiry
-from sluiceway.cluster import connection, loading, stored_questions
-from sluiceway.cluster.connection import Failure
+from sluiceway.cluster import loading, stored_questions
 from sluiceway.insight import questions, shapes
 from sluiceway.insight.explain import readiness
+from sluiceway.kube.blocking import connection
+from sluiceway.kube.blocking.connection import Failure
 
 _STATUSES = {questions.NotFound: 404, questions.Unanswerable: 400}
 

@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sluiceway.cluster import connection, loading
+from sluiceway.cluster import loading
 from sluiceway.insight import situation
+from sluiceway.kube.blocking import connection
 from sluiceway.simulation import node_objects
 
 OUTDATED_SECONDS = 10  # time alone changes reservations and estimates

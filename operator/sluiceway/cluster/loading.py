@@ -8,9 +8,9 @@ from pathlib import Path
 import typer
 
 from sluiceway.api import config, placement_inputs, printable, resources
-from sluiceway.cluster import connection
 from sluiceway.core import manager
 from sluiceway.insight import situation
+from sluiceway.kube.blocking import connection
 from sluiceway.simulation import estimate, node_objects
 
 _CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)

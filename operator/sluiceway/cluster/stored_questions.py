@@ -9,8 +9,8 @@ import msgspec
 
 from sluiceway.api import nesting, resources, sealed_replies
 from sluiceway.api.models import question
-from sluiceway.cluster import connection
-from sluiceway.cluster.connection import Failure
+from sluiceway.kube.blocking import connection
+from sluiceway.kube.blocking.connection import Failure
 
 FIRST_SIGN_SECONDS = 10
 _REPLY_SECONDS = 50  # with the first, more than the operator takes before it gives up

@@ -4,8 +4,9 @@ import msgspec
 
 from sluiceway.api import models, names, resources, usage_records
 from sluiceway.api.models import question
-from sluiceway.cluster import connection, stored_questions
-from sluiceway.cluster.connection import Failure
+from sluiceway.cluster import stored_questions
+from sluiceway.kube.blocking import connection
+from sluiceway.kube.blocking.connection import Failure
 
 
 def read(

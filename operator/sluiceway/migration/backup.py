@@ -9,8 +9,8 @@ from typing import TextIO
 import yaml
 
 from sluiceway.api import resources
-from sluiceway.cluster import connection
 from sluiceway.kube import client
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import definitions, steps
 
 

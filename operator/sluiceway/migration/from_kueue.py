@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sluiceway.api import aggregated, config, resources
-from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import (
     backup,
     built_in_checks,

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sluiceway.api import config, names, records, resources
-from sluiceway.cluster import connection, loading
+from sluiceway.cluster import loading
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.reports import rows
@@ -16,6 +16,7 @@ from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.pods import pods
+from sluiceway.kube.blocking import connection
 
 _MAY_START = (shapes.State.STARTING, shapes.State.WAITING, shapes.State.PODS_NOT_READY, shapes.State.RUNNING)
 _NO_WORKLOAD = "It has no Workload"

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from sluiceway.api import config, feature_gates, strict
-from sluiceway.cluster import connection
 from sluiceway.controller import configuration
 from sluiceway.kube import client
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import chart_values, standby, steps
 
 _DEFAULTS = f"apiVersion: {config.API_VERSION}\nkind: Configuration".encode()

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import typer
 
 from sluiceway.api import aggregated, printable, resources
-from sluiceway.cluster import connection, loading
+from sluiceway.cluster import loading
 from sluiceway.kube import client, kueue
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import backup, definitions, guards, held_jobs, releasing, steps, stopping
 
 _LABELS = "app.kubernetes.io/name=sluiceway"

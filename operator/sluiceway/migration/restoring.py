@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 
 from sluiceway.api import crds, names, resources
-from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import definitions, steps, stopping
 
 _KEPT = ("name", "namespace", "labels", "annotations", "finalizers", "ownerReferences")

@@ -1,11 +1,11 @@
 """The proof that Sluiceway will start: the chart is installed with `standby`, and runs beside Kueue."""
 
 from sluiceway.api import config, resources
-from sluiceway.cluster import connection
 from sluiceway.controller import configuration
 from sluiceway.jobs import settings
 from sluiceway.jobs.webhooks import registration
 from sluiceway.kube import client, errors
+from sluiceway.kube.blocking import connection
 
 CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespaced=True)
 

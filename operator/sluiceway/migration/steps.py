@@ -10,8 +10,8 @@ from typing import NamedTuple
 import typer
 
 from sluiceway.api import printable, resources
-from sluiceway.cluster import connection
 from sluiceway.kube import client, errors
+from sluiceway.kube.blocking import connection
 
 
 class Wishes(NamedTuple):

@@ -4,8 +4,8 @@ import asyncio
 import contextlib
 
 from sluiceway.api import aggregated, config, models, names, resources
-from sluiceway.cluster import connection
 from sluiceway.kube import client, errors, kueue
+from sluiceway.kube.blocking import connection
 from sluiceway.migration import backup, definitions, field_owners, guards, releasing, standby, steps, stopping
 
 _LABELS = "app.kubernetes.io/name=sluiceway"

@@ -1,7 +1,8 @@
 """Registers a local operator's aggregated API with the API server."""
 
 from sluiceway.api import aggregated
-from sluiceway.sandbox import client, control_plane, credentials, loopback
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import control_plane, credentials, loopback
 
 
 def register(plane: control_plane.ControlPlane, port: int) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from sluiceway.api import pods, quantity, resources, times
 from sluiceway.core.requests import limit_ranges, pod_requests
-from sluiceway.sandbox import client, nodes
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import nodes
 
 log = logging.getLogger(__name__)
 

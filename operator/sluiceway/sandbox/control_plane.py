@@ -7,7 +7,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from sluiceway.sandbox import client, credentials, loopback, nodes, processes, programs
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import credentials, loopback, nodes, processes, programs
 
 # No node-lifecycle controller: simulated nodes send no heartbeats, and must never be marked unready.
 _CONTROLLERS = (

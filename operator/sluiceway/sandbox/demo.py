@@ -8,7 +8,8 @@ import yaml
 from rich.console import Console
 from rich.live import Live
 
-from sluiceway.sandbox import client, cluster, demo_view, local_operator
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import cluster, demo_view, local_operator
 
 _QUEUE = "research"
 _LARGE_JOBS = 2

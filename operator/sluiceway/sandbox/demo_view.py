@@ -7,7 +7,7 @@ from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
-from sluiceway.sandbox import client
+from sluiceway.kube.blocking import client
 
 _COLOURS = {"submitted": "dim", "waiting": "yellow", "starting": "cyan", "running": "green", "finished": "blue"}
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import yaml
 
 from sluiceway.api import admission_policies, config, crds
-from sluiceway.sandbox import client, control_plane
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import control_plane
 
 _RELEASE, _RELEASE_NAMESPACE = "sluiceway", "sluiceway-system"
 _MANAGER = "helm"  # Helm 4 refuses to apply over the fields of any other

@@ -10,7 +10,8 @@ import requests
 
 from sluiceway.api import config
 from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
-from sluiceway.sandbox import api_services, client, control_plane, credentials, loopback, processes
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import api_services, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {
     "apiVersion": "batch/v1",

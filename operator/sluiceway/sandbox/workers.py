@@ -9,7 +9,8 @@ from pathlib import Path
 import yaml
 
 from sluiceway.api import config, names, resources
-from sluiceway.sandbox import client, cluster, control_plane, credentials, directory, installation
+from sluiceway.kube.blocking import client
+from sluiceway.sandbox import cluster, control_plane, credentials, directory, installation
 
 CHECK = "multikueue"
 CONFIG = "workers"

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sluiceway.api import resources
-from sluiceway.cluster import connection
 from sluiceway.insight import shapes
 from sluiceway.insight.explain import readiness
+from sluiceway.kube.blocking import connection
 
 _FRESH_SECONDS = 5
 _KEPT_SECONDS = 30

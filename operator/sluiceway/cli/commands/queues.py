@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
     from sluiceway.cluster import asking, following

@@ -8,7 +8,7 @@ import typer
 
 from sluiceway.api import printable
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 _TRACE = "Reading the trace"
 

@@ -7,7 +7,7 @@ import typer
 
 from sluiceway.api import printable
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 
 def snapshot(

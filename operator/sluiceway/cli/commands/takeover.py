@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sluiceway.cli import options
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
     from sluiceway.migration import steps

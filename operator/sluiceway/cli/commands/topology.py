@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 
 def topology(

@@ -11,7 +11,7 @@ import typer
 
 from sluiceway.api import printable
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
     from sluiceway.cluster import loading

@@ -9,7 +9,7 @@ import typer
 
 from sluiceway.api import printable
 from sluiceway.cli import options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 _FORMS = ("table", "csv", *output.Format)
 

@@ -6,7 +6,7 @@ import typer
 
 from sluiceway.api import printable, times
 from sluiceway.cli import completion, options, output
-from sluiceway.cluster import connection
+from sluiceway.kube.blocking import connection
 
 
 def workloads(
