@@ -151,7 +151,7 @@ def test_a_submitter_can_admit_nothing_and_edit_no_queue(api, unique, submitter)
         lambda: submitter.patch_status("Job", "job", {"succeeded": 1}),
         lambda: submitter.within("default").create(manifests.job("job", "q")),
     ):
-        with pytest.raises(ApiError, match=r"403: .* is forbidden: User"):
+        with pytest.raises(ApiError, match="is forbidden: User"):
             attempt()
 
 

@@ -10,7 +10,7 @@ import requests
 import yaml
 
 from e2e.support import manifests, racks
-from e2e.support.api import holds
+from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import times
 from sluiceway.sandbox import local_operator, loopback, programs, workers
@@ -198,7 +198,7 @@ def refuse_borrowers_writes(api):
     def in_force():
         try:
             api.patch("Workload", "huge/status", {"status": {}}, dryRun="All")
-        except OSError as error:
+        except ApiError as error:
             return "frozen" in str(error)
         return False
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from e2e.support import manifests
-from e2e.support.api import Api
+from e2e.support.api import Api, ApiError
 from e2e.support.waiting import wait_for
 
 SAMPLES = {each["job"]["kind"]: each for each in yaml.safe_load(Path(__file__).with_name("samples.yaml").read_text())}
@@ -42,7 +42,7 @@ def submit(api, manifest):
     def attempt():
         try:
             return api.create(manifest)
-        except OSError as error:
+        except ApiError as error:
             raise AssertionError(error) from error
 
     return wait_for(attempt)

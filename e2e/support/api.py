@@ -6,10 +6,10 @@ import subprocess
 
 import yaml
 
-from sluiceway.kube.blocking import client
+from sluiceway.kube.blocking import client, connection
 from sluiceway.sandbox import programs
 
-ApiError = client.ApiError
+ApiError = connection.Failure
 
 
 class Api(client.Client):

@@ -1,7 +1,7 @@
 """Registers a local operator's aggregated API with the API server."""
 
 from sluiceway.api import aggregated
-from sluiceway.kube.blocking import client
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox import control_plane, credentials, loopback
 
 
@@ -32,6 +32,6 @@ def unregister(plane: control_plane.ControlPlane) -> None:
     for each in aggregated.API_SERVICE_NAMES:
         try:
             plane.client.delete(aggregated.API_SERVICES.kind, each)
-        except client.ApiError as error:
+        except connection.Failure as error:
             if error.status != 404:
                 raise

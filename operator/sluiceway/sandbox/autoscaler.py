@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sluiceway.api import pods, quantity, resources, times
 from sluiceway.core.requests import limit_ranges, pod_requests
-from sluiceway.kube.blocking import client
+from sluiceway.kube.blocking import client, connection
 from sluiceway.sandbox import nodes
 
 log = logging.getLogger(__name__)
@@ -105,8 +105,8 @@ def _answer(api: client.Client, request: client.Object) -> None:
             if not api.find("Node", node["metadata"]["name"]):
                 api.create(node)
         _report(api, request, "Provisioned", f"Nodes added: {len(added)}")
-    except (_Failure, client.ApiError) as error:
-        if isinstance(error, client.ApiError) and error.status != 422:
+    except (_Failure, connection.Failure) as error:
+        if isinstance(error, connection.Failure) and error.status != 422:
             raise
         _report(api, request, "Failed", str(error))
 
@@ -137,13 +137,13 @@ def _main(api: client.Client) -> None:
         try:
             requests = api.list(_REQUESTS.kind)
             _scale_down(api, {request["metadata"]["uid"] for request in requests})
-        except OSError as error:
+        except connection.Failure as error:
             log.warning("The API server did not answer: %s", error)
             continue
         for request in requests:
             try:
                 _answer(api.within(request["metadata"]["namespace"]), request)
-            except (OSError, LookupError, TypeError, AttributeError) as error:  # the CRD lets any spec in
+            except (connection.Failure, LookupError, TypeError, AttributeError) as error:  # the CRD lets any spec in
                 log.warning("%s was not answered: %r", request["metadata"]["name"], error)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 
 from sluiceway.api import admission_policies, config, crds
-from sluiceway.kube.blocking import client
+from sluiceway.kube.blocking import client, connection
 from sluiceway.sandbox import control_plane
 
 _RELEASE, _RELEASE_NAMESPACE = "sluiceway", "sluiceway-system"
@@ -86,6 +86,6 @@ def _canary() -> list[client.Object]:
 def _canary_refuses(api: client.Client) -> bool:
     try:
         api.create({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": _CANARY}}, dryRun="All")
-    except client.ApiError as error:
+    except connection.Failure as error:
         return error.status == 422
     return False

@@ -10,7 +10,7 @@ import requests
 
 from sluiceway.api import config
 from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
-from sluiceway.kube.blocking import client
+from sluiceway.kube.blocking import client, connection
 from sluiceway.sandbox import api_services, control_plane, credentials, loopback, processes
 
 _PROBE_JOB = {
@@ -56,7 +56,7 @@ class LocalOperator:
     def stop(self, how: signal.Signals = signal.SIGTERM) -> int | None:
         """Return the exit status. The webhooks stay registered, as they do on a real cluster."""
         if self.visibility_port:
-            with contextlib.suppress(OSError):  # the API server may be down too
+            with contextlib.suppress(connection.Failure):  # the API server may be down too
                 api_services.unregister(self._plane)
         return self.process.stop(how) if self.process else None
 

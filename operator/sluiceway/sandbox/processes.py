@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox.errors import SandboxError
 
 # The warden leads the children's process group and reads a pipe that only this process holds open.
@@ -96,7 +97,7 @@ class Group:
             try:
                 if condition():
                     return
-            except OSError as error:
+            except (OSError, connection.Failure) as error:
                 problem = f" Last error: {error}."
             time.sleep(0.1)
         raise SandboxError(f"Gave up waiting for {what} after {timeout:.0f} s.{problem} The logs are in {self.logs}.")

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sluiceway.kube.blocking import connection
 from sluiceway.sandbox.errors import SandboxError
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -125,6 +126,6 @@ def ending_cleanly(interrupted_status: int) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         raise typer.Exit(interrupted_status) from None
-    except (SandboxError, OSError) as error:
+    except (SandboxError, connection.Failure, OSError) as error:
         typer.echo(f"error: {error}", err=True)
         raise typer.Exit(1) from None

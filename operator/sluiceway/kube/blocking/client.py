@@ -4,23 +4,15 @@ import copy
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import pykube
 import requests
+
+from sluiceway.kube.blocking import connection
 
 Object = dict[str, Any]
 
 _DISCOVERY = {"Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"}
 _MERGE = {"Content-Type": "application/merge-patch+json"}
 _APPLY = {"Content-Type": "application/apply-patch+yaml"}
-
-
-class ApiError(OSError):
-    """The API server refused a request, or does not serve the kind."""
-
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(f"{status}: {message}")
-        self.status = status
-        self.message = message
 
 
 class _Resource(NamedTuple):
@@ -39,8 +31,7 @@ class Client:
     def __init__(self, kubeconfig: Path, namespace: str | None = "default") -> None:
         self.kubeconfig = kubeconfig
         self.namespace = namespace
-        self._http = pykube.HTTPClient(pykube.KubeConfig.from_file(str(kubeconfig)))
-        self._http.session.trust_env = False  # Loopback traffic must not go to the shell's proxy.
+        self._connection = connection.Connection(kubeconfig)
         self._resources: dict[str, _Resource] = {}
 
     def within(self, namespace: str | None) -> Self:
@@ -50,14 +41,10 @@ class Client:
         return other
 
     def close(self) -> None:
-        self._http.session.close()
+        self._connection.close()
 
     def request(self, method: str, path: str, **options: Any) -> requests.Response:
-        reply: requests.Response = self._http.session.request(method, self._http.url + path, timeout=60, **options)
-        if not reply.ok:
-            is_status = reply.headers.get("Content-Type") == "application/json"
-            raise ApiError(reply.status_code, reply.json().get("message", "") if is_status else reply.text)
-        return reply
+        return self._connection.request(method, path, **options)
 
     def create(self, manifest: Object, **query: Any) -> Object:
         return self._call("POST", self._collection_of(manifest), json=manifest, params=query)
@@ -73,7 +60,7 @@ class Client:
     def find(self, kind: str, name: str) -> Object | None:
         try:
             return self.get(kind, name)
-        except ApiError as error:
+        except connection.Failure as error:
             if error.status != 404:
                 raise
             return None
@@ -98,7 +85,7 @@ class Client:
         if kind not in self._resources:
             self._discover()
         if not (resource := self._resources.get(kind)):
-            raise ApiError(404, f"the cluster does not serve {kind}")
+            raise connection.Failure(f"the cluster does not serve {kind}", 404)
         root = "api" if resource.api_version == "v1" else "apis"
         scope = f"namespaces/{self.namespace}/" if resource.namespaced and self.namespace else ""
         return f"/{root}/{resource.api_version}/{scope}{resource.plural}/{name}".rstrip("/")

@@ -1,4 +1,4 @@
-"""Access to the cluster with the user's own credentials. It stores nothing but Questions."""
+"""One blocking connection to a cluster, with the credentials of a kubeconfig or a ServiceAccount."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -18,11 +18,14 @@ _PING_SECONDS = 5
 
 
 class Failure(Exception):
-    """The command cannot go on. The text is one line for the user; `status` is the HTTP status, if there was one."""
+    """A request or a command failed. The text is one line for the user, and `status` is the HTTP status or 0."""
 
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
+        self.message = message
         self.status = status
+        if status:
+            self.add_note(f"HTTP {status}")
 
 
 class Connection:
@@ -43,13 +46,13 @@ class Connection:
         return self.read(resource.path(namespace, name))
 
     def read(self, path: str, **query: str | int) -> Body:
-        return self._decoded(self._request(path, query))
+        return self._decoded(self.request("GET", path, params=query))
 
     def post(self, path: str, body: bytes) -> Body:
-        return self._decoded(self._request(path, {}, method="POST", body=body))
+        return self._decoded(self.request("POST", path, data=body, headers={"Content-Type": "application/json"}))
 
     def delete(self, path: str) -> None:
-        self._request(path, {}, method="DELETE")
+        self.request("DELETE", path)
 
     def user_info(self) -> Body:
         """As the API server knows them."""
@@ -100,7 +103,7 @@ class Connection:
         if name:
             query["fieldSelector"] = f"metadata.name={name}"
         try:
-            with self._request(resource.path(namespace), query, stream=True) as reply:
+            with self.request("GET", resource.path(namespace), params=query, stream=True) as reply:
                 for event in map(nesting.decode, filter(None, reply.iter_lines(chunk_size=None))):
                     if event["type"] == "ERROR":
                         raise Failure(event["object"].get("message", ""), event["object"].get("code", 0))
@@ -158,27 +161,16 @@ class Connection:
             request.headers.add(name, value.encode().decode("latin-1"))  # so that it goes out as UTF-8
         return request
 
-    def _request(
-        self,
-        path: str,
-        query: Body,
-        *,
-        method: str = "GET",
-        stream: bool = False,
-        body: bytes | None = None,
-        retry: bool = True,
-    ) -> "requests.Response":
+    def request(self, method: str, path: str, *, retry: bool = True, **options: Any) -> "requests.Response":
+        """The options are those of `requests`. Raises Failure unless the reply is a success."""
         import requests
 
         def again() -> "requests.Response":
             self._renew_credentials()
-            return self._request(path, query, method=method, stream=stream, body=body, retry=False)
+            return self.request(method, path, retry=False, **options)
 
         try:
-            sent: Body = {"data": body, "headers": {"Content-Type": "application/json"}} if body else {}
-            reply = self._session.request(
-                method, self.server + path, params=query, timeout=_TIMEOUT, stream=stream, **sent
-            )
+            reply = self._session.request(method, self.server + path, timeout=_TIMEOUT, **options)
         except OSError as error:  # also requests' own errors, and a certificate's file that has gone
             if retry and isinstance(error, requests.exceptions.SSLError):  # the cluster's CA may have been replaced
                 return again()
