@@ -237,6 +237,57 @@ def test_a_month_goes_on_in_further_records_and_past_the_limit_a_new_user_is_ref
     assert not refusal(ada, manifests.job("more", "q"))
 
 
+def test_a_system_class_is_refused_on_every_path(api, unique, people):
+    ada, _ = people
+    queue = queueing.Queue(api, unique, cpu=0)
+    critical = manifests.pod_template(priorityClassName="system-node-critical")
+    serving = {"metadata": {"labels": {"app": "web"}}, "spec": critical["spec"] | {"restartPolicy": "Always"}}
+    deployment = {"selector": {"matchLabels": {"app": "web"}}, "template": serving}
+    for manifest in (
+        manifests.job("a", "q", template=critical),
+        manifests.job("a", "q", template=critical, labels={names.PRIORITY_CLASS: queue.urgent}),
+        manifests.manifest("v1", "Pod", "a", {names.QUEUE_NAME: "q"}, spec=critical["spec"]),
+        manifests.manifest("apps/v1", "Deployment", "a", {names.QUEUE_NAME: "q"}, spec=deployment),
+    ):
+        assert "'system-node-critical' is for the cluster's own components" in refusal(ada, manifest)
+    ada.create(manifests.job("later", None, template=critical, suspend=True))
+    with pytest.raises(ApiError, match="cluster's own components"):
+        ada.patch("Job", "later", {"metadata": {"labels": {names.QUEUE_NAME: "q"}}})
+    api.create(manifests.local_queue("default", queue.name))
+    wait_for(lambda: "cluster's own components" in refusal(ada, manifests.job("a", None, template=critical)))
+    assert not refusal(ada, manifests.job("a", "q", labels={names.PRIORITY_CLASS: queue.urgent}))
+
+
+def test_an_annotation_keeps_a_class_for_some_users_or_namespaces(api, unique, people, tmp_path):
+    ada, bob = people
+    queueing.Queue(api, unique, cpu=0)
+    label = {names.PRIORITY_CLASS: unique("kept")}
+    kept = manifests.job("kept", "q", labels=label)
+
+    def allow(annotations):
+        api.patch("WorkloadPriorityClass", unique("kept"), {"metadata": {"annotations": annotations}})
+
+    api.create(manifests.priority_class(unique("kept"), 9))
+    allow({names.ALLOWED_NAMESPACES: "production"})
+    wait_for(lambda: "is restricted" in refusal(ada, kept))
+    (tmp_path / "job.json").write_text(json.dumps(kept))
+    for login in (ada.login, api.kubeconfig):
+        told = commands.data(login, "explain", "-n", api.namespace, "-f", tmp_path / "job.json", status=3)
+        assert "is restricted" in told["items"][0]["workload"]["reason"]
+
+    allow({names.ALLOWED_USERS: f"somebody, {ada.user}"})
+    wait_for(lambda: not refusal(ada, kept))
+    ada.create(kept)
+    assert queueing.workload_of(api, "kept")["spec"]["priority"] == 9
+    bob.patch("Job", "kept", {"metadata": {"labels": {"edited": "yes"}}})
+    bob.create(manifests.job("plain", "q"))
+    with pytest.raises(ApiError, match="is restricted"):
+        bob.patch("Job", "plain", {"metadata": {"labels": label}})
+
+    allow({names.ALLOWED_NAMESPACES: "*-ns"})
+    wait_for(lambda: not refusal(bob, manifests.job("another", "q", labels=label)))
+
+
 def refusal(client, manifest):
     try:
         client.create(manifest, dryRun="All")

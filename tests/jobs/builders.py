@@ -74,6 +74,7 @@ class Cluster:
     doubtful: set = field(default_factory=set)
     node_labels: dict = field(default_factory=lambda: {"tier": "spot"})
     default_class: str = ""
+    annotated_classes: dict = field(default_factory=dict)
     has_room: bool = True
     on_their_way: int = 0
     dead_nodes: set = field(default_factory=set)
@@ -169,6 +170,9 @@ class Cluster:
 
     def pod_priority(self, name):
         return {"urgent": 50, "usual": 5}.get(name)
+
+    def class_annotations(self, kind, name):
+        return self.annotated_classes.get(name, {})
 
     def default_pod_priority_class(self):
         return self.default_class

@@ -38,4 +38,8 @@ PAST_SIZES = PREFIX + "sluiceway-past-sizes"  # like status.pastRuns, for a chan
 PARTIAL_GROWTH = PREFIX + "sluiceway-partial-growth"
 
 SUBMITTER = "sluiceway.dev/submitter"  # on a job, on its owner and on its Workload
+OWN_PREFIX = "sluiceway.dev/"
+ALLOWED_NAMESPACES = OWN_PREFIX + "allowed-namespaces"  # these three are on a priority class
+ALLOWED_USERS = OWN_PREFIX + "allowed-users"
+ALLOWED_GROUPS = OWN_PREFIX + "allowed-groups"
 USAGE_NAMESPACE = "sluiceway.dev/namespace"  # on a UsageRecord

@@ -148,6 +148,9 @@ class View:
         found = self._catalog.priority_classes.get(name)
         return found.value if found else None
 
+    def class_annotations(self, kind: str, name: str) -> Mapping[str, str]:
+        return self._catalog.class_annotations(kind, name)
+
     def default_pod_priority_class(self) -> str:
         defaults = [(each.value, name) for name, each in self._catalog.priority_classes.items() if each.global_default]
         return min(defaults)[1] if defaults else ""

@@ -1,5 +1,6 @@
 """The Kopf handlers behind the webhook paths for jobs and their owners. Every replica answers them, leader or not."""
 
+import contextlib
 import functools
 import logging
 from typing import Any
@@ -9,10 +10,11 @@ import msgspec
 
 from sluiceway.api import limits, merge_patches, names, nesting
 from sluiceway.controller.jobs import ancestry, view
-from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs import class_access, keys, objects, settings
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.webhooks import registration, webhook_rules
+from sluiceway.jobs.workload import priorities
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +41,11 @@ class Webhooks:
             await self._decide(review, request["userinfo"])
         except Unreadable as error:
             raise kopf.AdmissionError(str(error), code=422) from error
+        await self._authorise(review, request["userinfo"])
         _answer(request, review)
 
     async def _default_queue(self, **request: Any) -> None:
-        """Never refuses: Kopf would turn any exception into a denial, which failurePolicy does not cover."""
+        """Never refuses for a failure: Kopf turns any exception into a denial, which failurePolicy does not cover."""
         try:
             if not self._cluster.has_default_queue(request["namespace"]):
                 return
@@ -53,7 +56,10 @@ class Webhooks:
                 review.warnings.append(f"the default LocalQueue cannot take this {review.new['kind']}: {error}")
                 if review.new["kind"] == "Pod":  # it has a label by now, and perhaps no gate
                     review.new = dict(request["body"])
+            await self._authorise(review, request["userinfo"])
             _answer(request, review)
+        except kopf.AdmissionError:
+            raise
         except Exception:
             log.exception("Could not apply the default LocalQueue")
 
@@ -100,21 +106,57 @@ class Webhooks:
         else:
             webhook_rules.pod_parent(self._settings, review)
         if self._settings.queues(new):
-            stamped = review.old if review.old and self._settings.queues(review.old) else None
-            await self._record_submitter(new, stamped, user)
-            if stamped is None and self._settings.records_submitters:
-                self._check_room_in_ledger(new)
+            await self._record_submitter(new, self._queued_before(review), user)
         # One that is queued already can still be edited, so that it can lose its finalizers.
         if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):
             raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")
 
-    def _check_room_in_ledger(self, body: Object) -> None:
+    def _queued_before(self, review: webhook_rules.Review) -> Object | None:
+        return review.old if review.old and self._settings.queues(review.old) else None
+
+    async def _authorise(self, review: webhook_rules.Review, user: Object) -> None:
+        """What a job has been allowed stays allowed, so that it can still be edited and deleted."""
+        if not self._settings.queues(review.new):
+            return
+        new = review.new
+        before = self._queued_before(review)
+        why = self._class_refusal(new, before, user) or (before is None and self._ledger_refusal(new))
+        if why and not await self._was_allowed_to_its_parent(new, user):
+            raise kopf.AdmissionError(why, code=403)
+
+    async def _was_allowed_to_its_parent(self, body: Object, user: Object) -> bool:
+        by_controller = await self._ancestry.is_owners_controller(user, body)
+        return by_controller and bool(await self._ancestry.queued_ancestor(body))
+
+    def _class_refusal(self, new: Object, before: Object | None, user: Object) -> str:
+        added = self._classes_of(new)
+        if added and before:
+            added -= self._classes_of(before)
+        users = [user["username"]]
+        if self._settings.records_submitters and before is None:  # such as the creator of a job's CronJob
+            users.append(objects.annotations(new).get(names.SUBMITTER))
+        submitter = class_access.Submitter(users, user.get("groups") or ())
+        return priorities.refusal(self._cluster, added, new["metadata"]["namespace"], submitter)
+
+    def _classes_of(self, body: Object) -> set[class_access.Class]:
+        found = class_access.named_in(body)
+        kind = self._settings.kinds.get(settings.group_kind(body))
+        if kind is None:
+            return found
+        named = [kind.priority_class(body)]
+        if kind.derived:  # its templates can come from another object
+            with contextlib.suppress(Unreadable):
+                named += (slot.template["spec"].get("priorityClassName", "") for slot in kind.slots(body))
+        return found | {class_access.Class(class_access.FOR_PODS, name) for name in named if name}
+
+    def _ledger_refusal(self, body: Object) -> str:
         local_queue = f"{body['metadata']['namespace']}/{objects.labels(body).get(names.QUEUE_NAME, '')}"
-        if not self._cluster.ledger_has_room_for(local_queue, objects.annotations(body)[names.SUBMITTER]):
-            raise Unreadable(
-                f"LocalQueue {local_queue} has had {limits.USAGE_USERS:,} users this month, which is the most that the "
-                "usage ledger takes: submit to another LocalQueue"
-            )
+        if self._cluster.ledger_has_room_for(local_queue, objects.annotations(body).get(names.SUBMITTER, "")):
+            return ""
+        return (
+            f"LocalQueue {local_queue} has had {limits.USAGE_USERS:,} users this month, which is the most that the "
+            "usage ledger takes: submit to another LocalQueue"
+        )
 
     def _queued_and_too_deep(self, body: Object) -> bool:
         return self._settings.selects(body) and nesting.too_deep(msgspec.json.encode(body))

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import devices, models, pods, volumes
+from sluiceway.api import devices, models, names, pods, volumes
 
 
 class _Core(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
@@ -138,6 +138,10 @@ class Catalog:
         self.problems.pop((kind, key), None)
         return Change(kind, key, self.by_kind[kind].pop(key), None)
 
+    def class_annotations(self, kind: str, name: str) -> dict[str, str]:
+        found = self.by_kind[kind].get(name)
+        return found.metadata.annotations if found else {}
+
     def namespace_labels(self, name: str) -> dict[str, str] | None:
         namespace = self.namespaces.get(name)
         return namespace.metadata.labels if namespace else None
@@ -146,7 +150,10 @@ class Catalog:
 def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
     if kind in volumes.KINDS:
         return volumes.read(kind, body), ""
-    body = body | {"metadata": body["metadata"] | {"annotations": {}}}  # can be large, and nothing here reads them
+    # Annotations can be large, and only ours on a priority class are read.
+    given = (body["metadata"].get("annotations") or {}) if kind.endswith("PriorityClass") else {}
+    kept = {key: value for key, value in given.items() if key.startswith(names.OWN_PREFIX)}
+    body = body | {"metadata": body["metadata"] | {"annotations": kept}}
     if kind in devices.KINDS:
         return msgspec.convert(body, devices.KINDS[kind]), ""
     if kind in _CORE_KINDS:

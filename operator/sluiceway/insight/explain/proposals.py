@@ -7,12 +7,12 @@ import msgspec
 from sluiceway.api import config, models, names, nearest, resources, selectors
 from sluiceway.core import view
 from sluiceway.insight import readers, shapes, situation
-from sluiceway.jobs import keys, objects, plans, settings
+from sluiceway.jobs import class_access, keys, objects, plans, settings
 from sluiceway.jobs.kinds import kind, leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import pods
 from sluiceway.jobs.webhooks import unqueued_kinds, webhook_rules
-from sluiceway.jobs.workload import workloads
+from sluiceway.jobs.workload import priorities, workloads
 
 Outcome = view.WorkloadState | shapes.Explanation
 
@@ -28,6 +28,9 @@ class _Classes:
 
     def pod_priority(self, name: str) -> int | None:
         return getattr(self._known.priority_classes.get(name), "value", None)
+
+    def class_annotations(self, kind: str, name: str) -> dict[str, str]:
+        return self._known.class_annotations(kind, name)
 
     def default_pod_priority_class(self) -> str:
         defaults = ((each.value, name) for name, each in self._known.priority_classes.items() if each.global_default)
@@ -145,6 +148,9 @@ def _workload(seen: situation.Situation, chosen: settings.Settings, job: Object)
     name = job["metadata"]["name"]
     owner = {"apiVersion": job["apiVersion"], "kind": job["kind"], "name": name, "uid": "~", "controller": True}
     cluster = cast(plans.Cluster, _Classes(chosen, seen.world.catalog))
+    named = class_access.named_in(job) | set(filter(None, [request.priority_class]))
+    if why := priorities.refusal(cluster, named, job["metadata"]["namespace"]):
+        raise objects.Unreadable(why)
     return workloads.new(cluster, request, f"{job['kind'].lower()}-{name}", [owner])
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from sluiceway.api import conditions, models, names, records, resources
-from sluiceway.jobs import objects, plans, templates
+from sluiceway.jobs import class_access, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import priorities, topology_requests
@@ -33,7 +33,7 @@ class Request:
         return None if text is None else objects.positive(text, names.MAX_EXEC_TIME)
 
     @property
-    def priority_class(self) -> tuple[str, str] | None:
+    def priority_class(self) -> class_access.Class | None:
         return priorities.named_class(self.job, self.slots, self.outranking_class)
 
     def pod_sets(self) -> list[Object]:
@@ -78,7 +78,8 @@ def new(
     }
     if cluster.settings.records_submitters and (submitter := objects.annotations(job).get(names.SUBMITTER)):
         annotations[names.SUBMITTER] = submitter
-    spec = {"podSets": request.pod_sets(), **priorities.spec(cluster, request.priority_class)}
+    priority = priorities.spec(cluster, request.priority_class, job["metadata"]["namespace"])
+    spec = {"podSets": request.pod_sets(), **priority}
     objects.put_or_drop(spec, ("queueName",), request.queue)
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), request.max_run_seconds)
     return {
