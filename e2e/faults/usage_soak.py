@@ -31,7 +31,7 @@ class Stopwatch:
         if body["kind"] != "Workload":
             return
         uid, queue = body["metadata"]["uid"], body["spec"].get("queueName")
-        cpus = 0 if deleted or not holds(body, "Admitted") else reading.reserved(body)
+        cpus = 0 if deleted or not holds(body, "Admitted") else reading.reserved(body) + reading.surcharge(body)
         run = self._running.pop(uid, None)
         if run:
             queue, held, since, so_far, preempted = run
