@@ -34,7 +34,7 @@ HOSTNAME = "kubernetes.io/hostname"
 POD_REQUESTS = PREFIX + "sluiceway-pod-requests"
 JOB_ENDED = PREFIX + "sluiceway-job-ended"
 JOB_ENDED_AT = PREFIX + "sluiceway-job-ended-at"  # if that was while no operator ran
-PAST_SIZES = PREFIX + "sluiceway-past-sizes"  # like status.pastRuns, for a change that is made in the spec
+PAST_SIZES = PREFIX + "sluiceway-past-sizes"  # like status.pastRuns, for a write that is not to the status
 PARTIAL_GROWTH = PREFIX + "sluiceway-partial-growth"
 
 SUBMITTER = "sluiceway.dev/submitter"  # on a job, on its owner and on its Workload

@@ -77,14 +77,20 @@ class Writer:
             self._runtime.kick()
         return kept
 
-    def _note_for_ledger(self, write: plans.Write) -> list[objects.Object]:
-        """The JSON patch that shrinks a running Workload also says what it has held until now."""
+    def _with_note_for_ledger(self, write: plans.Write) -> objects.Object | list[objects.Object]:
+        """A patch that changes a running Workload's count or size of Pods also says what it has held until now."""
         manager = self._runtime.manager
         workload = manager.workloads.get(write.uid)
-        if not (write.operations and manager.ledger and workload and workload.metered):
-            return []
-        path = "/metadata/annotations/" + names.PAST_SIZES.replace("/", "~1")
-        return [{"op": "add", "path": path, "value": metering.past_sizes(manager.ledger, workload, clock.now())}]
+        resizes = write.operations or names.POD_REQUESTS in objects.annotations(write.body)
+        if not (resizes and manager.ledger and workload and workload.metered):
+            return list(write.operations) or write.body
+        note = metering.past_sizes(manager.ledger, workload, clock.now())
+        if write.operations:
+            path = "/metadata/annotations/" + names.PAST_SIZES.replace("/", "~1")
+            return [*write.operations, {"op": "add", "path": path, "value": note}]
+        body = objects.copy(write.body)
+        objects.set_annotation(body, names.PAST_SIZES, note)
+        return body
 
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)
@@ -94,7 +100,7 @@ class Writer:
         if write.verb == "create":
             reply = await api.create(write.resource, write.namespace, write.body)
         else:
-            changes = [*write.operations, *self._note_for_ledger(write)] or write.body
+            changes = self._with_note_for_ledger(write)
             reply = await api.patch(*address, changes, subresource=write.subresource, metadata_only=False)
         of_a_job = write.resource == resources.PODS and objects.labels(reply).get(keys.MANAGED) != "true"
         if write.resource in self._runtime.feeds and not of_a_job:  # the kind of a job's child need not be watched
