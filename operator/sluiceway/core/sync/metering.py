@@ -106,7 +106,7 @@ def past_runs(ledger: Ledger, workload: WorkloadState, now: float, *, runs_on: b
 
 
 def past_sizes(ledger: Ledger, workload: WorkloadState, now: float) -> str:
-    """The same for a write that changes the count or size of its Pods, and is not to the status. It is an annotation."""
+    """The same as an annotation, for a write to the spec or the metadata that changes what it is charged."""
     runs = _with_present_run(ledger, workload, _past_sizes(workload.record), now, runs_on=True)
     return msgspec.json.encode(runs).decode()
 

@@ -66,7 +66,8 @@ def with_pods(explained: shapes.Explanation, pods: Iterable[objects.Object]) -> 
     if found and row.state is State.RUNNING:
         row = msgspec.structs.replace(row, state=State.PODS_NOT_READY, reason=reason(row.reason))
     elif not own and row.state is State.PODS_NOT_READY:
-        found = [f"None was found. If that lasts, run: kubectl describe -n {row.namespace} {row.job or 'pods'}"]
+        command = f"kubectl describe -n {row.namespace} {row.job or 'pods'}"
+        found = [f"None was found. If that lasts, whoever may read the namespace's Events can see why with: {command}"]
     return msgspec.structs.replace(explained, workload=row, pods=found)
 
 
