@@ -1,5 +1,6 @@
 """Whatever is admitted, kube-scheduler binds, and a Pod that a node refuses goes elsewhere. Installed by the chart."""
 
+import functools
 import json
 import os
 
@@ -26,7 +27,8 @@ def cluster(tmp_path_factory):
 def release(cluster):
     cluster.api.create(manifests.namespace(deployed.NAMESPACE))
     values = "--set=replicas=1", f"--set-json=config.resources.deviceClassMappings={json.dumps(MAPPINGS)}"
-    deployed.helm(cluster, "install", "sluiceway", "charts/sluiceway", *values)
+    kinds = "--set=config.integrations.frameworks={batch/job,pod,statefulset}"
+    deployed.helm(cluster, "install", "sluiceway", "charts/sluiceway", *values, kinds)
     with deployed.Deployed(cluster) as running:
         running.follow()
         yield running
@@ -156,3 +158,17 @@ def test_pods_run_on_nodes_whose_gpus_come_from_a_dra_driver(api, unique):
     api.create_all(gpus, *(ruled_jobs.devices(hall.node(host), ["large"]) for host in ("a1", "a2")))
     api.create(racks.job("job", 2))
     wait_for_equal(lambda: hall.running("job-name=job"), ["a1", "a2"])
+
+
+def test_the_pods_of_a_stateful_set_keep_apart_also_when_one_leaves_a_cordoned_node(api, unique):
+    hall = racks.Racks(api, unique, a1=2, a2=2, a3=2)
+    apart = ruled_jobs.affinity("podAntiAffinity", ruled_jobs.term(racks.HOSTNAME, "app", "web"))
+    template = racks.template(restartPolicy="Always", **apart)
+    template["metadata"]["labels"] = {"app": "web"}
+    spec = {"replicas": 2, "selector": {"matchLabels": {"app": "web"}}, "template": template}
+    api.create(manifests.manifest("apps/v1", "StatefulSet", "web", {manifests.QUEUE_LABEL: "q"}, spec=spec))
+    running = functools.partial(hall.running, "app=web", "apps.kubernetes.io/pod-index")
+    wait_for_equal(running, ["a1", "a2"])
+    api.kubectl("cordon", hall.node("a1"))
+    api.delete("Pod", "web-0")
+    wait_for_equal(running, ["a3", "a2"])

@@ -1,13 +1,17 @@
 """Placement keeps what kube-scheduler's filters ask about other pods: ports, affinity, anti-affinity and spread."""
 
+import itertools
+import os
+import random
 from collections import Counter
 
 import pytest
 
+from sluiceway.api import limits
 from sluiceway.core import view
 from tests.core import builders, driver, racked
 from tests.core.racked import HOST, PREEMPTS, cluster, node, nodes, remove, where
-from tests.core.ruled import anti, apart, beside, job, on_port, spread, stranger, term
+from tests.core.ruled import REQUIRED, anti, apart, beside, job, on_port, spread, stranger, term
 
 EIGHT = "a1 a2 a3 a4 b1 b2 b3 b4"
 
@@ -218,3 +222,59 @@ def test_a_pod_that_is_being_resized_holds_the_larger_size(wanted, actual, infea
     status["conditions"] = [{"type": "PodResizePending", "reason": "Infeasible" if infeasible else "Deferred"}]
     world = cluster(node("a1"), racked.pod("p", "a1", wanted) | {"status": status})
     assert world.manager.nodes.hosts["a1"].free["gpu"] == 8 - held
+
+
+def test_terms_that_select_too_many_pods_wait_until_they_are_fewer(monkeypatch):
+    monkeypatch.setattr(limits, "PODS_SELECTED", 1)
+    world = cluster(*nodes("a1 a2"), stranger("p", "a1"), stranger("q", "a1"), job("w", 1, anti(term())))
+    (unplaced,) = view.why_unplaced(world.manager, world.manager.named(builders.NAMESPACE, "w"))
+    assert "select more than" in world.reason("w") and "select more than" in unplaced.rules[0]
+    remove(world, "Pod", "q")
+    assert where(world, "w") == {"a2": 1}
+
+
+def random_rules(pick, name):
+    key = pick((HOST, HOST, "rack"))
+    return pick(({}, {}, on_port(pick((1, 2))), apart(key, name), anti(term(key, tier=pick("xyz"))), spread(key, name)))
+
+
+def check_rules(world):
+    """It shares no code with placement. Returns how many pods there are."""
+    pods = []
+    for name, body in world.workloads().items():
+        if driver.holds(body, "QuotaReserved") and not driver.holds(body, "Finished"):
+            template = body["spec"]["podSets"][0]["template"]
+            pods += [({HOST: host, "rack": host[0]}, template) for host in Counter(where(world, name)).elements()]
+    for (here, one), (there, other) in itertools.permutations(pods, 2):
+        ports = [template["spec"]["containers"][0].get("ports") for template in (one, other)]
+        assert not (here == there and ports[0] and ports[0] == ports[1])
+        for rule in one["spec"].get("affinity", {}).get("podAntiAffinity", {}).get(REQUIRED, ()):
+            meant = rule["labelSelector"]["matchLabels"].items() <= other["metadata"]["labels"].items()
+            assert not (meant and here[rule["topologyKey"]] == there[rule["topologyKey"]])
+    return len(pods)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SLUICEWAY_PLACEMENT_SEEDS", "4"))))
+def test_no_history_breaks_a_rule_or_leaves_waiting_what_a_new_leader_would_admit(seed):
+    pick = random.Random(seed).choice
+    world = cluster(*nodes("a1 a2 b1 b2 c1", gpus=4), *builders.queue("r", {"racked": {"gpu": 99}}), **PREEMPTS)
+    placed = 0
+    for number in range(60):
+        for name in (f"w{number}", f"v{number}")[: pick((1, 1, 2))]:
+            made = job(name, pick((1, 2, 3)), random_rules(pick, name), priority=pick((0, 1, 2)), queue=pick("qqr"))
+            made["spec"]["podSets"][0]["template"]["metadata"]["labels"]["tier"] = pick("xyz")
+            world.create(made)
+            world.stubborn.update([name] if pick((0, 0, 1)) else [])
+        world.wait(1)
+        placed += check_rules(world)
+        for name in sorted(world.running())[: pick((0, 1, 2))]:
+            world.finish(name)
+        if number % 10 == 9:
+            world.stubborn.clear()
+            world.wait(100)
+            placed += check_rules(world)
+            admitted = len(world.admissions)
+            world.restart()
+            world.settle()
+            assert world.admissions[admitted:] == []
+    assert placed and world.evictions

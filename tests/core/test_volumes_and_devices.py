@@ -2,8 +2,8 @@
 
 import pytest
 
-from sluiceway.api import volumes
-from sluiceway.core import view
+from sluiceway.api import names, volumes
+from sluiceway.core import node_view, view
 from tests.core import builders, driver, racked
 from tests.core.racked import cluster, node, nodes, owned, remove, where
 from tests.core.ruled import job, stranger
@@ -12,8 +12,8 @@ ZONE = "topology.kubernetes.io/zone"
 GPU, DRIVER = "nvidia.com/gpu", "gpu.example.com"
 
 
-def mounts(*names):
-    return {"volumes": [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in names]}
+def mounts(*claims):
+    return {"volumes": [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in claims]}
 
 
 def claim(name, **spec):
@@ -207,3 +207,16 @@ def test_a_class_stands_in_for_its_extended_resource_with_no_mapping():
     world.apply(pod)
     world.apply(allocated("made", "a1", "d0", world.objects["Pod", "p"]["metadata"]["uid"]), asking("v", 2))
     assert where(world, "v") == {"a1": 1, "a2": 1}
+
+
+def test_a_device_that_is_allocated_before_its_pod_is_seen_bound_costs_no_place():
+    world = with_devices(devices("a1", "x", "x"), owned(claiming("w", 2)), allocated("own", "a1", "d0", "unseen"))
+    places = node_view.open_leaves(world.manager, world.manager.named(builders.NAMESPACE, "w"), "main")
+    assert places.leaves == ((("a1",), 2),)
+
+
+@pytest.mark.parametrize(("mode", "hosts"), [("ReadWriteOncePod", {"a1": 2}), ("ReadWriteMany", {"b1": 2})])
+def test_the_claim_of_one_pod_of_a_group_says_nothing_of_the_others(mode, hosts):
+    group = driver.merged(job("w", 2, mounts("data")), {"metadata": {"annotations": {names.IS_GROUP_WORKLOAD: "true"}}})
+    world = cluster(*nodes("a1 b1"), claim("data", volumeName="pv", accessModes=[mode]), volume("pv", "b"), group)
+    assert where(world, "w") == hosts

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sluiceway.api import pods, selectors
+from sluiceway.api import limits, pods, selectors
 from sluiceway.api.pods import Requirement
 
 Body = dict[str, Any]
@@ -224,7 +224,7 @@ def _read(source: bytes) -> Rules:
     affinity = part.get("affinity", {})
     return Rules(
         source=source,
-        locks=tuple(dict.fromkeys(locks)),
+        locks=tuple(sorted(set(locks)))[: limits.HOST_PORTS],
         affinity=msgspec.convert(affinity.get("podAffinity", {}).get(_REQUIRED, ()), tuple[Term, ...]),
         anti_affinity=msgspec.convert(affinity.get("podAntiAffinity", {}).get(_REQUIRED, ()), tuple[Term, ...]),
         spread=msgspec.convert(part.get("topologySpreadConstraints", ()), tuple[Spread, ...]),

@@ -1,10 +1,11 @@
 """Questions about nodes, for those that only read."""
 
 import collections
+import dataclasses
 import math
 from typing import NamedTuple
 
-from sluiceway.api import models, names, placements, pods, times
+from sluiceway.api import limits, models, names, placements, pods, times
 from sluiceway.api.placements import Placement
 from sluiceway.core.flavors import placed_flavors as flavors_
 from sluiceway.core.flavors import usable_flavors
@@ -19,6 +20,8 @@ from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.domains import DomainTree, Path
 from sluiceway.core.topology.hosts import Amounts, Host
 from sluiceway.core.topology.node_trial import NodeTrial
+
+_TOO_MANY = f"terms that select more than {limits.PODS_SELECTED:,} Pods"
 
 
 class DomainUse(NamedTuple):
@@ -122,7 +125,11 @@ def why_unplaced(state: ClusterState, workload: WorkloadState) -> list[Unplaced]
         placed, stuck = problem.attempt(trial)
         if stuck:
             trial.take(placed.footprint)
-            found.append(_unplaced(state, stuck, trial, placed, _fits_some_day(problem)))
+            if problem.selects_too_many:
+                plain = placing.Step(stuck.tree, dataclasses.replace(stuck.workers, traits=None), stuck.count)
+                found.append(_unplaced(state, plain, trial, placed, False)._replace(fitting=0, rules=(_TOO_MANY,)))
+            else:
+                found.append(_unplaced(state, stuck, trial, placed, _fits_some_day(problem)))
     return found
 
 

@@ -3,7 +3,7 @@
 import enum
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, limits, records
 from sluiceway.core.quota.quota_tree import FlavorResource
 
 
@@ -100,6 +100,9 @@ def no_room(where: str, levels: list[str], shortage: PendingReason, *, reserved:
     return PendingReason(Cause.NO_PLACEMENT, f"{message}. {shortage.message}" if shortage.short else message)
 
 
+SELECTS_TOO_MANY = PendingReason(
+    Cause.NO_PLACEMENT, f"Its pod affinity terms and spread constraints select more than {limits.PODS_SELECTED:,} Pods"
+)
 NO_NODE = "No node of"
 
 

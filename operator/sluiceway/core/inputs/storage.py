@@ -42,6 +42,10 @@ class Storage:
             if (storage_class := self._class(wanted)) and (terms := storage_class.node_terms()):
                 yield f"StorageClass {storage_class.metadata.name}", pods.NodeSelector(tuple(terms))
 
+    def is_for_many(self, namespace: str, name: str) -> bool:
+        claim = self._claims.get(f"{namespace}/{name}")
+        return claim is not None and not {"ReadWriteMany", "ReadOnlyMany"}.isdisjoint(claim.spec.access_modes)
+
     def sole_claims(self, pod: pod_rules.Traits) -> list[str]:
         """Those that only one Pod in the cluster may use."""
         claims = (self._claims.get(f"{pod.namespace}/{name}") for name in pod.rules.volume_claims)

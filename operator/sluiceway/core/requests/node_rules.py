@@ -14,5 +14,5 @@ class NodeRules(NamedTuple):
 
     def key(self) -> Hashable:
         pod = self.traits
-        identity = (pod.namespace, frozenset(pod.labels.items()), pod.rules.source) if pod else None
+        identity = (pod.namespace, frozenset(pod.labels.items()), pod.rules) if pod else None
         return identity, self.selectors, self.avoided, self.devices

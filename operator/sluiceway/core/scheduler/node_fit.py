@@ -124,6 +124,8 @@ class NodeFit:
         where = ", ".join(f"flavor {each.flavor} (Topology {each.topology})" for each in layouts)
         if not any(self._nodes.tree(flavor).hosts for flavor in self._lacking):
             return pending_reasons.no_nodes(where)
+        if any(problem.selects_too_many for problem in self._problems.values() if problem):
+            return pending_reasons.SELECTS_TOO_MANY
         levels = sorted({demand.level for demand in self._usable.demands.values() if demand.required})
         return pending_reasons.no_room(where, levels, shortage, reserved=self._reserved)
 

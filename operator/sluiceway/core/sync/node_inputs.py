@@ -14,6 +14,7 @@ from sluiceway.core.sync import backlog
 
 _Concerns = Callable[[records.Workload], bool]
 _NODES_AT_A_TIME = 50
+_PODS_AT_A_TIME = 2000
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:
@@ -59,7 +60,7 @@ def is_behind(state: ClusterState) -> bool:
     """Nothing may be placed meanwhile."""
     devices = state.node_devices
     behind = state.outdated_places or state.nodes.minded_labels.grown or devices.unsettled or devices.stale
-    return bool(behind) and state.nodes.listed and bool(state.nodes.layouts)
+    return bool(behind or state.nodes.neighbours.unindexed) and state.nodes.listed and bool(state.nodes.layouts)
 
 
 def catch_up(state: ClusterState) -> None:
@@ -71,6 +72,7 @@ def catch_up(state: ClusterState) -> None:
         state.outdated_places.add(("", _has_devices))
     for _ in range(min(len(devices.stale), _NODES_AT_A_TIME)):
         _count_devices(state, devices.stale.popitem()[0])
+    state.nodes.neighbours.index_more(_PODS_AT_A_TIME)
     grown = state.nodes.minded_labels.grown
     state.outdated_places.update((namespace, _anything) for namespace in grown)
     grown.clear()

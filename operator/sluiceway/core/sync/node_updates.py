@@ -123,7 +123,7 @@ def offer_room(state: ClusterState) -> None:
     """Nodes are shared by all trees, so room that one gives back can help a queue of another."""
     gained, state.nodes.gained = state.nodes.gained, set()
     state.second_passes.update(dict.fromkeys(state.awaiting_room))
-    if not (state.room_waiters or state.awaiting_room):
+    if not (state.room_waiters or state.awaiting_room or state.dirty_trees):
         state.nodes.neighbours.awaited.clear()
     for queue in list(state.room_waiters):
         if not (queue.pending.sub_queues or queue.held_quota):

@@ -7,7 +7,9 @@ of these keep the requests that they share, and are still tried as one.
 import dataclasses
 from collections.abc import Hashable
 
-from sluiceway.api import limits, pod_labels, pod_rules, pods, records
+import msgspec
+
+from sluiceway.api import limits, names, pod_labels, pod_rules, pods, records
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import demands
 from sluiceway.core.requests.node_rules import NodeRules
@@ -30,6 +32,8 @@ def of(state: ClusterState, record: records.Workload, local: LocalQueueState) ->
     own_rules = [pod_rules.of(pod_set.spec) for pod_set in record.pod_sets]
     if sum(len(rules.terms) for rules in own_rules) > limits.POD_RULES:
         return WorkloadRequests(refusal=_TOO_MANY)
+    if any(rules.terms for rules in own_rules):
+        state.nodes.neighbours.index_labels()
     avoided = state.nodes.avoided_by(record)
     has_own = any(rules is not pod_rules.NONE for rules in own_rules)
     found = []
@@ -50,12 +54,16 @@ def of(state: ClusterState, record: records.Workload, local: LocalQueueState) ->
 def demand(state: ClusterState, record: records.Workload, requests: PodSetRequests) -> demands.Demand:
     """For a workload that holds quota. Others may come to mind any of its labels."""
     pod_set = next(pod_set for pod_set in record.pod_sets if pod_set.name == requests.name)
-    rules = _rules(state, record, pod_set, _traits(record, pod_set), state.nodes.avoided_by(record))
+    rules = _rules(state, record, pod_set, _traits(state, record, pod_set), state.nodes.avoided_by(record))
     return demands.of(_with_rules(requests, rules)).updated(record.status.admission_checks)
 
 
-def _traits(record: records.Workload, pod_set: records.PodSet) -> pod_rules.Traits:
+def _traits(state: ClusterState, record: records.Workload, pod_set: records.PodSet) -> pod_rules.Traits:
     rules = pod_rules.of(pod_set.spec)
+    if rules.volume_claims and pod_set.count > 1 and names.IS_GROUP_WORKLOAD in record.annotations:
+        # The template is one Pod of the group, and each of the others may have a claim of its own.
+        shared = [name for name in rules.volume_claims if state.nodes.storage.is_for_many(record.namespace, name)]
+        rules = msgspec.structs.replace(rules, volume_claims=tuple(shared))
     return pod_rules.Traits(record.namespace, pod_labels.expected(record, pod_set, rules), rules)
 
 
@@ -65,7 +73,7 @@ def _traits_that_matter(
     minded = state.nodes.minded_labels
     if not (has_own or minded.any_in(record.namespace)):
         return None
-    traits = _traits(record, pod_set)
+    traits = _traits(state, record, pod_set)
     minded.note(traits)
     if any(pod_rules.of(other.spec).terms for other in record.pod_sets):
         return traits

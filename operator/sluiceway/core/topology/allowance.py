@@ -63,8 +63,9 @@ class Allowance:
     def _locks(self) -> None:
         for lock in self._pod.rules.locks:
             users = self._neighbours.using(lock.name, self._earlier)
-            clashing = (user for user in users if any(map(lock.clashes_with, user.traits.rules.locks)))
-            self.object(lock.name, self._near(clashing, NODE))
+            kinds = {user.traits.rules for user in users}
+            clashing = {rules for rules in kinds if any(map(lock.clashes_with, rules.locks))}
+            self.object(lock.name, self._near((user for user in users if user.traits.rules in clashing), NODE))
             if lock.clashes_with(lock):
                 self.apart.add(NODE)
                 self.between_own.add(lock.name)

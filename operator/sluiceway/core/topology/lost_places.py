@@ -58,8 +58,9 @@ def of(inventory: Inventory, claim: Claim, part: Part, avoided: Iterable[models.
         if values in shut:
             lost[values] = vacant
         elif vacant > 0 and len(present) == 1:
-            beyond = max(-(present[0].free.get(name, 0) // size) for name, size in part.demand.per_pod)
-            lost[values] = min(vacant, beyond)
+            # A device counts twice from its allocation until its Pod is seen bound.
+            sizes = (pair for pair in part.demand.per_pod if pair[0] not in present[0].devices)
+            lost[values] = min(vacant, max(-(present[0].free.get(name, 0) // size) for name, size in sizes))
     return +lost
 
 

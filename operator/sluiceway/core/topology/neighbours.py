@@ -11,7 +11,8 @@ from sluiceway.api.pod_rules import PodSelector, Traits
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.topology.node_trial import NodeTrial
 
-_LABELS_INDEXED = 32
+_NAMESPACE = "(namespace)"  # indexed like a label
+_NARROWING_RULES = 4
 _WITH_VOLUMES = "volumes"
 
 
@@ -35,7 +36,10 @@ class Neighbours:
         self.awaited: set[str] = set()  # namespaces, a change in whose pods may give a waiting workload a place
         self._pods = pods
         self._meant: _Found = {}
-        self._by_label: dict[str, dict[str, _Found]] = {}  # only for the labels that rules have asked for
+        # Labels are indexed only once a workload that is to be placed has a term.
+        self._indexes_labels = False
+        self.unindexed: list[Hashable] = []
+        self._by_label: dict[str, dict[str, _Found]] = {}
         self._by_use: dict[Hashable, _Found] = {}
         self._repelling: dict[str, dict[tuple[PodSelector, str], _Found]] = {}  # by namespace, and by term
 
@@ -44,15 +48,27 @@ class Neighbours:
         if old:
             self._meant.pop(key, None)
             for index, entry in self._entries(old.traits):
-                index[entry].pop(key, None)
-                if not index[entry]:
-                    del index[entry]
+                index.get(entry, {}).pop(key, None)
+                if not index.get(entry):
+                    index.pop(entry, None)
         if new:
             if isinstance(new, Meant):
                 self._meant[key] = new
             for index, entry in self._entries(new.traits):
                 index.setdefault(entry, {})[key] = new
         return bool(self.awaited) and any(self._is_awaited(pod.traits) for pod in (old, new) if pod)
+
+    def index_labels(self) -> None:
+        """Begin. `index_more` goes on."""
+        if not self._indexes_labels:
+            self._indexes_labels = True
+            self.unindexed = [*self._pods, *self._meant]
+
+    def index_more(self, most: int) -> None:
+        for _ in range(min(most, len(self.unindexed))):
+            key = self.unindexed.pop()
+            if pod := (self._pods.get(key) if isinstance(key, str) else self._meant.get(key)):
+                self.replace(key, None, pod)
 
     def note_interest(self, pod: Traits) -> None:
         """This pod is being placed, and may have to wait."""
@@ -71,8 +87,12 @@ class Neighbours:
         return old != new and self.replace(key, old, new)
 
     def selected(self, selector: PodSelector, more: Iterable[Meant]) -> list[Neighbour]:
-        candidates = itertools.chain(self._candidates(selector), more)
+        candidates = itertools.chain(*(group.values() for group in self._candidates(selector)), more)
         return [pod for pod in candidates if selector.matches(pod.traits, self.namespace_labels)]
+
+    def count_candidates(self, selector: PodSelector) -> int:
+        """The pods that `selected` would look at."""
+        return sum(map(len, self._candidates(selector)))
 
     def using(self, what: Hashable, more: Iterable[Meant]) -> list[Neighbour]:
         """A lock's name, or the namespace and name of a volume claim."""
@@ -120,34 +140,24 @@ class Neighbours:
             return priority > trial.without
         return not (trial.later and priority == -math.inf)
 
-    def _candidates(self, selector: PodSelector) -> Iterable[Neighbour]:
-        narrowing = [rule for rule in selector.labels if rule.operator in ("In", "Exists")][:4]
-        choices = []
-        for rule in narrowing:
-            by_value = self._labelled(rule.key)
-            values = rule.values & by_value.keys() if rule.operator == "In" else by_value
-            choices.append([by_value[value] for value in sorted(values)])
-        if not choices:
-            return itertools.chain(self._pods.values(), self._meant.values())
-        fewest = min(choices, key=lambda groups: sum(map(len, groups)))
-        return (pod for group in fewest for pod in group.values())
-
-    def _labelled(self, label: str) -> dict[str, _Found]:
-        if label not in self._by_label:
-            if len(self._by_label) >= _LABELS_INDEXED:
-                del self._by_label[next(iter(self._by_label))]
-            index = self._by_label[label] = {}
-            everyone: Iterable[tuple[Hashable, Neighbour]] = itertools.chain(self._pods.items(), self._meant.items())
-            for key, pod in everyone:
-                if label in pod.traits.labels:
-                    index.setdefault(pod.traits.labels[label], {})[key] = pod
-        return self._by_label[label]
+    def _candidates(self, selector: PodSelector) -> list[_Found]:
+        """The fewest that one of its requirements, or its namespaces, narrow the search to."""
+        self.index_labels()
+        self.index_more(len(self.unindexed))
+        by_namespace = self._by_label.get(_NAMESPACE, {})
+        namespaces = selector.namespaces if selector.namespace_labels is None else by_namespace
+        choices = [[by_namespace[name] for name in namespaces if name in by_namespace]]
+        for rule in [rule for rule in selector.labels if rule.operator in ("In", "Exists")][:_NARROWING_RULES]:
+            by_value = self._by_label.get(rule.key, {})
+            values = rule.values if rule.operator == "In" else by_value
+            choices.append([by_value[value] for value in values if value in by_value])
+        return min(choices, key=lambda groups: sum(map(len, groups)))
 
     def _entries(self, pod: Traits) -> Iterator[tuple[dict[Any, _Found], Hashable]]:
         """Each index that has this pod, and under what."""
-        for label, index in self._by_label.items():
-            if label in pod.labels:
-                yield index, pod.labels[label]
+        if self._indexes_labels:
+            for label, value in (*pod.labels.items(), (_NAMESPACE, pod.namespace)):
+                yield self._by_label.setdefault(label, {}), value
         if pod.rules is not pod_rules.NONE:
             yield from ((self._by_use, what) for what in _uses(pod))
             for selector, key in {(term.selector(pod), term.topology_key) for term in pod.rules.anti_affinity}:

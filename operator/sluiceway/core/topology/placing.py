@@ -1,10 +1,11 @@
 """Placing a whole workload: one pod set or group after the other, each on what the earlier ones left."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sluiceway.api import names, placements
+from sluiceway.api import limits, names, placements
 from sluiceway.core.requests.demands import Demand
 from sluiceway.core.topology import allowance, filling, hosts, ruled_filling
 from sluiceway.core.topology.domains import DomainTree
@@ -97,6 +98,18 @@ class Problem:
         """Whether `may_fit` is the whole truth."""
         return len(self.steps) == 1 and self.steps[0].leader is None and not self.has_rules
 
+    @property
+    def selects_too_many(self) -> bool:
+        """Whether its terms would take too long to check."""
+        pods = [demand.traits for step in self.steps for demand in step.demands if demand.traits]
+        selectors = [term.selector(pod) for pod in pods for term in pod.rules.terms]
+        looked_at = itertools.accumulate(map(self.inventory.neighbours.count_candidates, selectors))
+        if any(count > limits.PODS_SELECTED for count in looked_at):
+            for pod in pods:
+                self.inventory.neighbours.note_interest(pod)
+            return True
+        return False
+
     def permits(self, placed: Placed, trial: NodeTrial) -> bool:
         """Whether the rules between pods still allow a place that was found earlier."""
         return not self.has_rules or self.attempt(trial, only=placed)[1] is None
@@ -122,6 +135,8 @@ class Problem:
 
         `beside` are other pods of the same workload. With `only`, no other place is chosen.
         """
+        if self.selects_too_many:
+            return Placed(), self.steps[0]
         placed, taken, stuck = Placed(), [], None
         for step in self.steps:
             filled = self._fill(step, trial, [*beside, *placed.pods], only)
