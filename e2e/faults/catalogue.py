@@ -13,7 +13,7 @@ from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
 from sluiceway.sandbox import nodes, pods
 
-_DRAIN_SECONDS = 14  # the Job controller waits 10 s before it replaces a Pod
+_DRAIN_SECONDS = 15  # the Job controller waits 10 s before it replaces a Pod
 
 
 def kill_leader(rig, pick):
@@ -170,20 +170,13 @@ def recreate_a_racked_node(rig, pick):
 
 
 def drain_pods(rig, pick):
-    """A Pod of each of a few jobs is evicted as `kubectl drain` does it, and is slow to stop."""
+    """Two Pods are evicted as `kubectl drain` does it, and are slow to stop. One is a Job's that has no gate."""
 
-    def running():
-        found = {reading.job_of("Pod", pod): pod for pod in rig.watcher.items("Pod").values() if _runs(pod)}
-        return [(job, found[name]) for name, job in rig.load.open.copy().items() if name in found]
+    def is_plain_job(job):
+        return job.kind == "Job" and job.topology is None
 
-    slow = {pods.RUN_SECONDS: "never", pods.STOP_SECONDS: str(_DRAIN_SECONDS)}
-    candidates = wait_for(running, "a Pod to drain")
-    for job, pod in pick.sample(candidates, min(3, len(candidates))):
-        name = pod["metadata"]["name"]
-        job.pods_may_end_early = True
-        with contextlib.suppress(ApiError):  # unless it is gone
-            rig.api.patch("Pod", name, {"metadata": {"labels": {reading.DISTURBED: "true"}, "annotations": slow}})
-            queueing.drain(rig.api, name)
+    wait_for(lambda: _drain_a_pod(rig, pick, is_plain_job), "a Job's Pod to drain", rigs.REST_SECONDS)
+    wait_for(lambda: _drain_a_pod(rig, pick, lambda job: not is_plain_job(job)), "a Pod to drain", rigs.REST_SECONDS)
 
 
 def rotate_tokens(rig, pick):
@@ -231,6 +224,26 @@ def _mortal_leader(rig):
     return other
 
 
+def _drain_a_pod(rig, pick, is_wanted):
+    """False if there was none, or it ended first."""
+    jobs = [job for job in rig.load.open.copy().values() if is_wanted(job)]
+    running = [(job, pod["metadata"]["name"]) for job in jobs for pod in job.pods() if _runs(pod)]
+    if not running:
+        return False
+    job, name = pick.choice(running)
+    job.pods_may_end_early = True
+    slow = {pods.RUN_SECONDS: "never", pods.STOP_SECONDS: str(_DRAIN_SECONDS)}
+    try:
+        pod = rig.api.patch("Pod", name, {"metadata": {"labels": {reading.DISTURBED: "true"}, "annotations": slow}})
+        if not reading.ended(pod):
+            queueing.drain(rig.api, name)
+    except ApiError as error:
+        if error.status != 404:
+            raise
+        return False
+    return _runs(pod)
+
+
 def _runs(pod):
     return reading.is_on_a_node(pod) and reading.phase(pod) == "Running"
 
@@ -251,7 +264,7 @@ NUISANCES = {
     lose_the_node: 1,
 }
 # Nuisances for a rig with placed jobs, whose Jobs outlive the loss of a Pod.
-NODE_FAILURES = {fail_racked_nodes: 5, recreate_a_racked_node: 3, drain_pods: 4}
+NODE_FAILURES = {fail_racked_nodes: 5, recreate_a_racked_node: 3, drain_pods: 3}
 UPHEAVALS = dict.fromkeys(
     (
         freeze_leader,

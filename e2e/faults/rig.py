@@ -13,7 +13,7 @@ from sluiceway.sandbox import nodes
 
 NODE = "plain"
 _PARKED = "parked"
-_REST_SECONDS = binding.MOST_SECONDS + 30
+REST_SECONDS = binding.MOST_SECONDS + 30
 _FOR_GOOD = {watcher.MARKER, "parked-running", "parked-waiting"}
 
 
@@ -117,7 +117,7 @@ class Rig:
 
         self.load.arriving = False
         try:
-            wait_for(drained, "the last jobs", _REST_SECONDS)
+            wait_for(drained, "the last jobs", REST_SECONDS)
         except AssertionError:
             raise Stuck(stuck()) from None
         wait_for(self._numbers_agree, "true numbers")
