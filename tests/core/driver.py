@@ -6,6 +6,7 @@ from collections import Counter, deque
 from sluiceway.api import config, times
 from sluiceway.core import manager, writes
 from sluiceway.core.inputs import job_report
+from sluiceway.core.scheduler import cycle
 from tests.core import builders
 
 START = 1_800_000_000.0
@@ -46,7 +47,9 @@ def holds(body, kind):
 class World:
     """`stubborn` names the workloads whose pods do not stop when they are evicted. All others stop at once."""
 
-    def __init__(self, *manifests, **configuration):
+    def __init__(self, *manifests, scheduler=cycle, steps=10_000, **configuration):
+        self.scheduler = scheduler
+        self.steps = steps  # between pauses
         self.config = settings(**configuration)
         self.now = START
         self.objects = {}  # by (kind, name)
@@ -56,6 +59,7 @@ class World:
         self.evictions = Counter()
         self.admissions = []  # names, in the order that their reservations were stored
         self.writes = 0
+        self.on_store = lambda body: None
         self._version = 0
         self.manager = self.new_manager()
         self.manager.lead()
@@ -106,6 +110,8 @@ class World:
     def wait(self, seconds):
         """Pass through each deadline on the way."""
         until = self.now + seconds
+        if self.manager.has_work:
+            self.settle()  # which finds the deadlines
         while (due := self.manager.timers.next_due()) is not None and due <= until:
             self.now = max(self.now, due)
             self.settle()
@@ -121,11 +127,18 @@ class World:
     def new_manager(self):
         """A manager that has observed what is stored now, and does not lead."""
         fresh = manager.Manager(self.config, lambda: self.now)
+        fresh.advance = self.scheduler.advance
         for body in self.objects.values():
             fresh.observe(body["kind"], body)
         fresh.nodes_listed()
         fresh.settle()
         return fresh
+
+    @property
+    def remembers_unstored(self):
+        """Whether a loop guard or a preemptor's held quota would be lost in a restart."""
+        trees = {queue.tree for queue in self.manager.forest.queues.values()}
+        return any(tree.held_quota or tree.loop_guard.holds_back for tree in trees)
 
     def restart(self):
         self.events.clear()
@@ -148,8 +161,8 @@ class World:
 
     def decide(self):
         self.manager.tick()
-        for _ in range(10_000):
-            if not self.manager.schedule():
+        for _ in range(1_000_000):
+            if not self.manager.schedule(self.steps):
                 return
         raise AssertionError("scheduling does not come to rest")
 
@@ -222,6 +235,8 @@ class World:
                 pass
             if not self.in_flight:
                 self.write_statuses()
+                while not self.manager.has_work and self.manager.review_reasons(10**9):
+                    pass
                 if not (self.events or self.manager.has_work or self.manager.due_reasons):
                     return
             for write in list(self.in_flight):
@@ -269,6 +284,7 @@ class World:
             admission["podSetAssignments"] = [
                 {"name": "main"} | each for each in admission.get("podSetAssignments", ())
             ]
+        self.on_store(body)
         gone = metadata.get("deletionTimestamp") and not metadata.get("finalizers")
         self.events.setdefault(metadata["uid"], deque()).append((kind, None if gone else body))
         if gone:

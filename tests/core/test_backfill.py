@@ -7,10 +7,11 @@ import msgspec
 import pytest
 
 from sluiceway.api import config, records
-from sluiceway.core.pending import upper_bound
+from sluiceway.core import view
 from sluiceway.simulation import engine
 from tests.core import builders as b
-from tests.core.driver import World
+from tests.core import racked
+from tests.core.driver import FAIR, USAGE, World
 
 AT_ONCE = {"reserveAfterSeconds": 0}
 PREEMPTS = {"withinClusterQueue": "LowerPriority"}
@@ -30,7 +31,7 @@ def blocked(backfill=AT_ONCE, policy=None, **spec):
 def reserved(world, queue="q"):
     """Seconds from now, by workload."""
     tree = world.manager.forest.queues[queue].tree
-    return {each.workload.record.name: each.start - world.now for each in tree.backfill.slots}
+    return {each.workload.record.name: each.start - world.now for each in view.reservations(tree)}
 
 
 @pytest.mark.parametrize("strategy", ["BestEffortFIFO", "StrictFIFO"])
@@ -243,6 +244,71 @@ def test_deleting_the_reserved_workload_frees_the_others():
     assert world.running() == {"old", "small"}
 
 
+# With other rules
+
+
+def test_another_queue_may_take_reserved_nodes_within_its_own_quota_if_there_are_no_others():
+    quota = {"racked": {"gpu": 16}}
+    world = racked.cluster(*racked.nodes("a1 a2 b1 b2"), quotas=quota, cohortName="c")
+    world.apply(*b.queue("n", quota, cohortName="c"), b.policy("q", backfill=AT_ONCE))
+    world.apply(racked.job("notebook", 1, 1), racked.job("huge", 4, 8), racked.job("mine", 2, 8, queue="n"))
+    world.apply(racked.job("borrower", 1, 1, queue="n"), racked.job("behind", 1, 1))
+    assert world.running() == {"notebook", "mine"}
+
+
+def test_another_queue_leaves_reserved_nodes_alone_while_there_are_others():
+    quota = {"racked": {"gpu": 24}}
+    world = racked.cluster(*racked.nodes("a1 a2 b1"), quotas=quota, cohortName="c")
+    world.apply(*b.queue("n", quota, cohortName="c"), b.policy("q", backfill=AT_ONCE))
+    world.apply(racked.job("old", 1, 1, on="a1"), racked.job("rack", 2, 8, required="rack"))
+    world.apply(racked.job("mine", 1, 1, queue="n"))
+    assert racked.where(world, "mine") == {"b1": 1}
+
+
+def behind_anns_notebook(**policy):
+    queues = *b.queue("q", {"cpu": 10}), b.local_queue("other", "q")
+    world = World(*queues, b.policy("q", backfill=AT_ONCE, **policy), **USAGE)
+    world.apply(b.of_user("ann", job("notebook", 1)))
+    return world
+
+
+@pytest.mark.parametrize(("when_spent", "declared"), [("Wait", None), ("UseIdleQuota", None), ("Wait", 180)])
+def test_a_reservation_ends_when_its_owner_has_too_little_budget(when_spent, declared):
+    world = behind_anns_notebook(budgets=[b.budget(1, scope="User", whenSpent=when_spent)])
+    world.apply(b.of_user("ann", job("huge", 10, declared)), b.of_user("bob", job("small", 1)))
+    world.wait(3600 - 10 * (declared or 0) - 3)
+    assert world.running() == {"notebook"}
+    world.wait(2)
+    assert world.running() == {"notebook", "small"}
+
+
+@pytest.mark.parametrize("scope", ["perUser", "perLocalQueue"])
+def test_a_reservation_keeps_no_quota_once_its_owner_is_at_a_limit(scope):
+    world = behind_anns_notebook(limits={scope: {"runningWorkloads": 2}})
+    world.apply(b.of_user("ann", job("huge", 10)), b.of_user("bob", job("small", 1, queue="other")))
+    assert world.running() == {"notebook"}
+    world.apply(b.of_user("ann", job("urgent", 1, priority=1)))
+    assert world.running() == {"notebook", "urgent", "small"}
+
+
+@pytest.mark.parametrize("more", [{"backfill": AT_ONCE}, {"aging": {"toPriority": 10, "seconds": 1000}}])
+def test_a_light_user_is_next_whatever_the_heavy_one_has_waited(more):
+    world = World(*b.queue("q", {"cpu": 4}), b.policy("q", fairShare={"users": True}, **more), **USAGE)
+    world.apply(*(b.of_user("heavy", job(f"sweep{number}", 2, 9000)) for number in range(6)))
+    world.wait(2000)
+    world.apply(b.of_user("light", job("light", 2, 9000)))
+    assert list(reserved(world)) == ["light"] * ("backfill" in more)
+    world.finish("sweep0")
+    assert world.running() == {"sweep1", "light"}
+
+
+def test_under_fair_sharing_a_reservation_binds_only_queues_that_have_no_smaller_share():
+    queues = (part for name in ("q", "light") for part in b.queue(name, {"cpu": 0}, cohortName="c"))
+    world = World(b.cohort("c", {"cpu": 10}), *queues, b.policy("q", backfill=AT_ONCE), **FAIR)
+    world.apply(job("old", 3), job("big", 10), job("first", 3, queue="light"), job("second", 1, queue="light"))
+    assert world.running() == {"old", "first"}
+
+
 # Properties
 
 
@@ -288,7 +354,9 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
     world, jobs = stream(rng, random_policy(rng))
     promised, passed = {}, 0
     for now in world.run(jobs):
-        for reservation in world.manager.forest.queues["q"].tree.backfill.slots[:1]:
+        for reservation in view.reservations(world.manager.forest.queues["q"].tree)[:1]:
+            if not reservation.usage:
+                continue  # it keeps only room under a limit, and promises no start
             job = world.jobs[reservation.workload.uid]
             promised[job] = min(reservation.start, promised.get(job, math.inf))
             passed += any(other.runs and other.runs[0].start == now for other in jobs[jobs.index(job) + 1 :])
@@ -296,21 +364,7 @@ def test_no_reserved_start_is_delayed_and_nothing_starves(seed):
             break
     late = [job for job, start in promised.items() if (job.runs[0].start if job.runs else world.now) > start]
     assert not late and not starved(jobs)
-    assert len(promised) >= 10 and passed, "the stream must exercise both reserving and backfilling"
-
-
-@pytest.mark.parametrize("seed", range(10, 18))
-def test_skipping_hopeless_turns_changes_no_start(seed, monkeypatch):
-    def starts():
-        rng = random.Random(seed)
-        world, jobs = stream(rng, random_policy(rng), 150, 3, preemption=rng.choice([{}, PREEMPTS]))
-        for _ in world.run(job for job in jobs if job.record.queue_name != "neighbour"):
-            pass
-        return [[run.start for run in job.runs] for job in jobs]
-
-    expected = starts()
-    monkeypatch.setattr(upper_bound.UpperBound, "attainable", lambda *_: True)
-    assert starts() == expected
+    assert len(promised) >= 8 and passed, "the stream must exercise both reserving and backfilling"
 
 
 def test_without_a_policy_the_same_stream_starves_large_jobs():

@@ -116,8 +116,8 @@ def test_a_lender_within_its_budget_gets_idle_quota_before_one_that_is_over():
 
 def test_it_warns_once_when_low_and_once_when_spent():
     class Listener(observers.Observer):
-        def budget_is_low(self, queue, balance):
-            heard.append((round(world.now - start), balance.subject, balance.is_spent))
+        def rule_warns(self, queue, local, reason, message):
+            heard.append((round(world.now - start), reason, message))
 
     world, heard = budgeted(b.budget(1, scope="User", warnAtPercent=50)), []
     world.manager.observers.append(Listener())
@@ -126,7 +126,10 @@ def test_it_warns_once_when_low_and_once_when_spent():
     for _ in range(10):
         world.wait(HOUR / 4)
         flush(world)
-    assert heard == [(1800, "ada", False), (3600, "ada", True)]
+    assert heard == [
+        (1800, "BudgetLow", "Budget b of user ada, for cpu, is 50% used"),
+        (3600, "BudgetSpent", "Budget b of user ada, for cpu, is spent"),
+    ]
 
 
 def test_without_the_ledger_the_policy_says_that_it_has_no_effect():

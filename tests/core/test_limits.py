@@ -86,8 +86,11 @@ def test_a_preemptor_counts_while_its_victims_stop():
 def test_with_backfill_the_room_under_a_limit_is_reserved_too(scope):
     world = shared({scope: {"resources": {"cpu": 8}}}, {"backfill": {"reserveAfterSeconds": 0}})
     sizes = {"old": (4, 1000), "big": (8, 10), "long": (4, 5000), "short": (4, 100)}
-    world.apply(*(b.workload(n, "a", cpu, maximumExecutionTimeSeconds=s) for n, (cpu, s) in sizes.items()))
-    assert world.running() == {"old", "short"} and "reserved for an earlier workload" in world.reason("long")
+    *earlier, short = (b.workload(n, "a", cpu, maximumExecutionTimeSeconds=s) for n, (cpu, s) in sizes.items())
+    world.apply(*earlier)
+    assert "reserved for an earlier workload" in world.reason("long")
+    world.apply(short)
+    assert world.running() == {"old", "short"}
     world.apply(b.workload("other", "b", 4))
     assert ("other" in world.running()) == (scope == "perLocalQueue")
 

@@ -258,7 +258,7 @@ def test_backfill_lets_a_rack_empty():
     world.apply(job("late", 1, 8, on="b1", seconds=900), job("large", 2, 8, required="rack", seconds=900))
     world.apply(job("beside", 1, 8, seconds=900), job("long", 1, 1, seconds=900), job("short", 1, 1, seconds=20))
     assert (where(world, "beside"), where(world, "short")) == ({"b2": 1}, {"a1": 1})
-    assert "The free nodes of flavor racked (Topology racks) are reserved" in world.reason("long")
+    assert "The free nodes of flavor racked are reserved" in world.reason("long")
     world.wait(100)
     assert where(world, "large") == {"a1": 1, "a2": 1}
 

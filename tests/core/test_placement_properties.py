@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from e2e.support import states
-from sluiceway.core.scheduler import cycle
-from sluiceway.core.state import large_trees
+from sluiceway.core import caps
+from sluiceway.core.scheduler import nominations
 from sluiceway.core.topology import room
 from tests.core import builders, driver, histories, racked
 from tests.core.racked import HOST
@@ -116,10 +116,9 @@ def test_no_node_is_over_committed_and_every_request_is_kept(kind):
 
 
 @pytest.mark.parametrize("kind", [{}, {"fair": True}], ids=["cohorts", "fair sharing"])
-def test_the_same_holds_where_queues_and_nodes_count_as_many_and_cycles_pause(kind, monkeypatch):
-    monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
-    monkeypatch.setattr(cycle, "FEW_NODES", 0)
-    monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 20)
+def test_the_same_holds_where_queues_count_as_many_and_searches_pause(kind, monkeypatch):
+    monkeypatch.setattr(caps, "FEW_QUEUES", 1)
+    monkeypatch.setattr(nominations, "STEPS_BETWEEN_PAUSES", 0)
     run_histories(kind)
 
 

@@ -27,7 +27,7 @@ def test_a_victim_that_stops_early_does_not_take_its_quota_back(interruption):
         world.restart()
     elif interruption == "edit":
         world.edit("ClusterQueue", "b", queueingStrategy="StrictFIFO")
-    world.wait(600)
+    world.wait(300)
     assert world.running() == set()
     world.let_stop("slow")
     assert world.running() == {"big"}

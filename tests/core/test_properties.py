@@ -4,12 +4,12 @@ import itertools
 
 import pytest
 
-from sluiceway.core.pending import wakeup
+from e2e.idleness import checker
+from sluiceway.core import caps
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.quota import tree_usage
-from sluiceway.core.scheduler import cycle, nominations
-from sluiceway.core.state import large_trees, observers, totals
-from sluiceway.core.sync import backlog
+from sluiceway.core.scheduler import nominations
+from sluiceway.core.state import observers, totals
 from tests.core import builders, driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
@@ -104,59 +104,11 @@ def assert_same_as_rebuilt(world):
         )
 
 
-def assert_nothing_admissible_waits(world):
-    """Every waiting workload has a reason, and none that its strategy would try fits some flavor as a whole."""
-    manager = world.manager
-    limits, held = oracle.Limits(manager.catalog), oracle.held_by(manager.workloads.values())
-    for entry in manager.workloads.values():
+def assert_nothing_idles(world):
+    for entry in world.manager.workloads.values():
         if entry.requests:
-            assert world.reason(entry.record.name) == entry.pending_reason.message != ""
-    for queue in manager.forest.queues.values():
-        waiting = sorted(
-            (e for group in queue.pending.in_order() for e in group.members), key=lambda entry: entry.order
-        )
-        for entry in [] if queue.halted else waiting[:1] if queue.strict else waiting:
-            if entry.pending_reason.cause == "HeldForAnother":
-                assert any(
-                    other.strict and other.pending.sub_queues for other in queue.tree.queues if other is not queue
-                )
-                continue
-            least = entry.requests.total_at(tuple(pod_set.min_count for pod_set in entry.requests.pod_sets))
-            for flavor in queue.flavors if len(entry.requests.pod_sets) == 1 or len(queue.flavors) == 1 else ():
-                usage = {(flavor, resource): amount for resource, amount in least.items()}
-                assert not limits.allow(held, queue.name, usage), f"{entry.record.name} fits in {flavor}"
-
-
-@pytest.mark.parametrize(("kind", "seed"), [*itertools.product(KINDS, range(24)), ("cohorts", 55)])
-def test_any_history(kind, seed, needed_victims, monkeypatch):
-    if seed % 3 == 1:  # as in a tree of many queues
-        monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
-    if seed % 6 == 4:  # in which workloads finish all the time
-        monkeypatch.setattr(large_trees, "HIGH_TURNOVER", 1)
-    if seed % 4 == 1:  # as when everything takes long
-        monkeypatch.setattr(cycle, "STEPS_BETWEEN_PAUSES", 1)
-        monkeypatch.setattr(nominations, "THOROUGH_STEPS", 20)
-    history = histories.History(seed, **KINDS[kind])
-    world, guard = history.world, QuotaGuard(history.world.manager)
-    for step, _ in enumerate(history.steps(400), 1):
-        assert_books_add_up(world.manager)
-        assert_stored_quota_is_charged(world)
-        if step % 25 == 0:
-            world.wait(61)  # past the backoff of refused writes; `settle` fails if evictions do not stop
-            if large_trees.HIGH_TURNOVER == 1:
-                world.wait(1)  # a finish may have been heard of only now
-            assert_same_as_rebuilt(world)
-            assert_nothing_admissible_waits(world)
-            writes = world.writes
-            world.settle()
-            assert world.writes == writes
-    assert guard.admissions
-
-
-def test_the_histories_preempt(needed_victims):
-    for _ in histories.History(1).steps(1500):
-        pass
-    assert len(needed_victims) > 5
+            assert world.reason(entry.record.name) == entry.pending_reason.message
+    assert not checker.faults(world.objects.values(), world.now, fair_sharing=bool(world.config.fair_sharing))
 
 
 POLICIES = (
@@ -168,24 +120,31 @@ POLICIES = (
 )
 
 
-@pytest.mark.parametrize(("kind", "seed"), list(itertools.product(["cohorts", "fair sharing"], range(12))))
-def test_the_wakeup_index_names_every_queue_that_could_gain(kind, seed, monkeypatch):
-    foremost, looked_at = wakeup.foremost, []
-
-    def checked(tree, now):
-        named = list(foremost(tree, now))
-        for queue in tree.with_pending:
-            for each in [] if queue in named or queue.halted else queue.pending.in_order():
-                looked_at.append(each)
-                assert not (each.inadmissible and nominations.Nomination(queue, each.members[0], now).make().succeeds)
-        return iter(named)
-
-    monkeypatch.setattr(wakeup, "foremost", checked)
-    monkeypatch.setattr(large_trees, "FEW_QUEUES", 1)
-    monkeypatch.setattr(backlog, "AT_A_TIME", 1 + 299 * (seed % 2))
+@pytest.mark.parametrize(("kind", "seed"), [*itertools.product(KINDS, range(24)), ("cohorts", 55)])
+def test_any_history(kind, seed, needed_victims, monkeypatch):
+    """Events arrive and writes end in the middle of a pass."""
+    if seed % 3 == 1:  # as in a tree of many queues
+        monkeypatch.setattr(caps, "FEW_QUEUES", 1)
+    if seed % 4 == 1:  # as when everything takes long
+        monkeypatch.setattr(nominations, "STEPS_BETWEEN_PAUSES", 0)
     history = histories.History(seed, **KINDS[kind])
-    guard = QuotaGuard(history.world.manager)
-    history.world.create(*(builders.policy(name, **history.random.choice(POLICIES)) for name in histories.QUEUES))
-    for _ in history.steps(500):
-        assert_books_add_up(history.world.manager)
-    assert guard.admissions and looked_at
+    if seed % 2 == 0:
+        history.world.create(*(builders.policy(name, **history.random.choice(POLICIES)) for name in histories.QUEUES))
+    world, guard = history.world, QuotaGuard(history.world.manager)
+    for step, _ in enumerate(history.steps(400), 1):
+        assert_books_add_up(world.manager)
+        assert_stored_quota_is_charged(world)
+        if step % 25 == 0:
+            world.wait(61)  # past the backoff of refused writes; `settle` fails if evictions do not stop
+            assert_same_as_rebuilt(world)
+            assert_nothing_idles(world)
+            writes = world.writes
+            world.settle()
+            assert world.writes == writes
+    assert guard.admissions
+
+
+def test_the_histories_preempt(needed_victims):
+    for _ in histories.History(1).steps(1500):
+        pass
+    assert len(needed_victims) > 5

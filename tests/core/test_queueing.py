@@ -51,11 +51,13 @@ def test_freed_quota_tries_no_parked_workload_that_still_cannot_fit(monkeypatch)
     world = driver.World(*queue("q", {"cpu": 10}), workload("long", "q", 8), workload("short", "q", 2))
     world.create(*(workload(f"w{number}", "q", f"{3000 + number}m") for number in range(700)))
     world.apply(workload("fits", "q", 2))
-    make, tried = nominations.Nomination.make, []
+    nominate = nominations.nominate
+    tried = []
+    monkeypatch.setattr(world.manager, "review_reasons", lambda steps: False)
     monkeypatch.setattr(
-        nominations.Nomination,
-        "make",
-        lambda it, *args, **named: tried.append(it.workload.record.name) or make(it, *args, **named),
+        nominations,
+        "nominate",
+        lambda queue, workload, *args: tried.append(workload.record.name) or nominate(queue, workload, *args),
     )
     world.finish("short")
     assert tried == ["fits"]

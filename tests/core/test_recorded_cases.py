@@ -5,6 +5,7 @@ import json
 import pytest
 
 from e2e.support import cases, states
+from sluiceway.core.scheduler import cycle, reference
 from tests.core import builders, driver
 
 NEEDS_SERVER = ("kind: Job", "refused:")
@@ -41,10 +42,11 @@ def observe(world, case):
     return seen
 
 
+@pytest.mark.parametrize("scheduler", [reference, cycle], ids=["reference", "cycle"])
 @pytest.mark.parametrize("path", CASES, ids=cases.name_of)
-def test_case(path):
+def test_case(path, scheduler):
     case = cases.expected(path)
-    world = driver.World(**(driver.FAIR if path.parent.name == "fair" else {}))
+    world = driver.World(scheduler=scheduler, **(driver.FAIR if path.parent.name == "fair" else {}))
     world.patch("Namespace", builders.NAMESPACE, {"metadata": {"labels": {"team": "research"}}})
     steps = json.loads(json.dumps(case["steps"]).replace("$ns", builders.NAMESPACE).replace("$", "x-"))
     wanted = {}

@@ -76,7 +76,7 @@ def test_use_within_the_nominal_quota_is_no_borrowing():
     world.apply(job("w", "ada", 4))
     world.wait(7 * DAY)
     world.apply(job("next", "ada"))
-    assert world.manager.forest.queues["q"].past_borrowing == 0
+    assert world.manager.forest.queues["q"].handicap == 0
 
 
 def aging(**spec):

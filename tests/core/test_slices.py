@@ -3,6 +3,7 @@
 import pytest
 
 from sluiceway.api import names
+from sluiceway.core import view
 from tests.core import builders, driver
 
 PREEMPTS = {"preemption": {"withinClusterQueue": "LowerPriority"}}
@@ -115,7 +116,8 @@ def test_growing_neither_restarts_the_clocks_nor_counts_as_a_second_workload():
     started, queue = world.now, world.manager.forest.queues["q"]
     world.wait(80)
     world.apply(piece("new", 4, "old", maximumExecutionTimeSeconds=200))
-    assert queue.protected_until(world.manager.named(builders.NAMESPACE, "new")) == started + 100
+    grown = world.manager.named(builders.NAMESPACE, "new")
+    assert view.protected_until(queue, grown, grown) == started + 100
     world.wait(115)
     assert world.running() == {"new"}
     world.wait(5)

@@ -1,9 +1,7 @@
 """`explain` agrees with what the operator then does, in seeded random clusters.
 
-The operator here has lived through the whole history, with its parked workloads and its holds. `explain` starts afresh
-from the stored objects, as it does on a real cluster. For queues on their own the two must agree every time. In a
-cohort, whom the operator has parked decides which queue reaches contested quota first, and that is stored nowhere, so
-there a few disagreements are allowed.
+The operator here has lived through the whole history. `explain` starts afresh from the stored objects, as it does on a
+real cluster. The two must agree every time.
 """
 
 import collections
@@ -51,11 +49,9 @@ def history_at_rest(seed, *, policies=False, **options):
     return history
 
 
-def assert_agreement(kind, agreed, least_in_cohorts):
+def assert_agreement(agreed):
     """`agreed` maps each case to whether the two agreed on it."""
-    differing = [case for case, same in agreed.items() if not same]
-    allowed = (1 - least_in_cohorts) * len(agreed) if KINDS[kind].get("sharing", True) else 0
-    assert len(differing) <= allowed, differing
+    assert not [case for case, same in agreed.items() if not same]
 
 
 def explain_all(view):
@@ -83,14 +79,13 @@ def test_at_rest_it_gives_the_operators_cause_and_numbers(kind):
             row, wait = explained.workload, world.manager.named(builders.NAMESPACE, name).pending_reason
             assert (row.state in (State.RUNNING, State.PODS_NOT_READY)) == (name in world.running()), (seed, name)
             both = {row.cause, wait and wait.cause}
-            agreed[seed, name] = row.state is not State.STARTING and (len(both) == 1 or both <= explanation.SHORTAGES)
-            assert agreed[seed, name] or explained.notes, "it must pass on the operator's word where that differs"
+            agreed[seed, name] = row.state is not State.STARTING and len(both) == 1
             assert row.cause != "InsufficientQuota" or needs.lacking(explained.flavors), (seed, name)
             causes.add(row.cause)
         for queue in (each for each in overview.of(view) if each.kind == "ClusterQueue" and each.strategy):
             status = world.status("ClusterQueue", queue.name)
             assert (queue.running, queue.waiting) == (status["reservingWorkloads"], status["pendingWorkloads"])
-    assert_agreement(kind, agreed, 0.97)
+    assert_agreement(agreed)
     assert causes >= {"InsufficientQuota", "NeverFits", "NoQueue"}
 
 
@@ -122,12 +117,13 @@ def test_what_it_says_before_submitting_is_what_happens(kind):
             stored = "" if name in admitted else world.reason(name)
             agreed[seed, name] = (
                 (said.workload.state is State.STARTING) == (name in admitted)
-                and victims_of(said) == evicted
+                and {e.record.name for e in view.world.workloads.values() if e.preemption} == evicted
+                and victims_of(said) <= evicted
                 and said.workload.reason.startswith(stored)
             )
             world.settle()
             outcomes[said.workload.cause] += 1
-    assert_agreement(kind, agreed, 0.95)
+    assert_agreement(agreed)
     assert outcomes[None] and outcomes["InsufficientQuota"] and outcomes["NeverFits"]
     assert bool(outcomes["Preempting"]) == KINDS[kind].get("sharing", True)
 
@@ -144,7 +140,7 @@ def test_when_quota_is_freed_it_names_those_that_start(kind):
             agreed[seed, number] = (starting, set().union(*map(victims_of, said.values()))) == (admitted, evicted)
             history.world.settle()
             started += len(admitted)
-    assert_agreement(kind, agreed, 0.9)
+    assert_agreement(agreed)
     assert started
 
 

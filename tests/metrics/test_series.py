@@ -6,6 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sluiceway.api import config
+from sluiceway.core import view
 from sluiceway.core.inputs import job_report
 from sluiceway.metrics import collector
 from tests.core import builders, driver
@@ -81,8 +82,10 @@ def test_a_head_that_yields_to_another_preemptor_is_a_skip():
     world = driver.World(*queues, owned(workload("borrower", "c", 3)))
     world.create(workload("first", "a"), workload("second", "b"))
     world.deliver()
-    world.manager.schedule(1)
-    assert nonzero(scrape(world)["kueue_admission_cycle_preemption_skips"]) == {("b",): 1}
+    skips = {}
+    while not skips and world.manager.schedule(1):
+        skips = nonzero(scrape(world)["kueue_admission_cycle_preemption_skips"])
+    assert skips == {("b",): 1}
     world.settle()
     assert not nonzero(scrape(world)["kueue_admission_cycle_preemption_skips"])
 
@@ -300,5 +303,5 @@ def test_a_queue_with_a_reservation_for_each_local_queue_reports_the_first():
     world.apply(
         workload("first", "q", 3, maximumExecutionTimeSeconds=100), workload("a", "q", 2), workload("b", "other", 2)
     )
-    assert len(world.manager.forest.queues["q"].tree.backfill.slots) == 2
+    assert len(view.reservations(world.manager.forest.queues["q"].tree)) == 2
     assert scrape(world)["sluiceway_backfill_reserved_resources"] == {("q", "default", "cpu"): 2}

@@ -200,6 +200,8 @@ class Sluiceway(Model, frozen=True, kw_only=True):
     multi_kueue: SluicewayMultiKueue = SluicewayMultiKueue()
     job_kinds: tuple[dict[str, Any], ...] = ()
     queue_unlabelled_pods: bool = False
+    share_damping: Literal["Auto", "Always", "Never"] = "Auto"
+    preempted_pods_stop_within: Interval = 300.0
     usage: Usage = Usage()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -20,6 +21,7 @@ from sluiceway.metrics import job_stats, snapshots
 log = logging.getLogger(__name__)
 
 STEPS_AT_A_TIME = 1000  # some milliseconds of scheduling, since webhooks share the event loop
+SECONDS_BETWEEN_REVIEWS = 0.25  # of reasons, so that those take a few percent of a core at most
 
 
 class Runtime:
@@ -42,6 +44,7 @@ class Runtime:
         self.crash: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._on_leading: list[Callable[[], None]] = []
         self._kicked = False
+        self._reviewed_at = 0.0
         self._alarm = alarms.Alarm(self.kick)
         self.manager.observers.append(_Arrivals(self))
         of_devices = resources.DEVICE_INPUTS if settings.device_mappings else ()  # an older Kubernetes lacks them
@@ -111,9 +114,17 @@ class Runtime:
                 callback()
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})
         self.manager.schedule(STEPS_AT_A_TIME)
+        self._review_reasons()
         self.dispatcher.pump()
         if self.manager.has_work or (self.manager.has_writes and not self.dispatcher.full):
             self.kick()
+
+    def _review_reasons(self) -> None:
+        if self.manager.unreviewed and time.monotonic() >= self._reviewed_at + SECONDS_BETWEEN_REVIEWS:
+            self.manager.review_reasons(STEPS_AT_A_TIME)
+            self._reviewed_at = time.monotonic()
+        if self.manager.unreviewed:
+            self._alarm.ring_within(self._reviewed_at + SECONDS_BETWEEN_REVIEWS - time.monotonic() + 0.002)
 
     def _set_alarm(self) -> None:
         now, reason_due = clock.now(), self.manager.next_reason_due() if self.acting else None

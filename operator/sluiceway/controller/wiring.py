@@ -18,8 +18,8 @@ from sluiceway.controller.serve import listeners, metrics_endpoint, probes, shar
 from sluiceway.controller.visibility import service as visibility
 from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import (
-    budget_events,
     dispatch,
+    rule_events,
     status_writer,
     usage_writer,
     workload_events,
@@ -108,7 +108,7 @@ def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.
     workload_writer.WorkloadWriter(running)
     if running.manager.ledger:
         usage_writer.UsageWriter(running, running.manager.ledger)
-        running.manager.observers.append(budget_events.BudgetEvents(running))
+        running.manager.observers.append(rule_events.RuleEvents(running))
     running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1, trickles_in_burst=True))
     running.manager.observers.append(workload_events.WorkloadEvents(running))
     return running

@@ -21,6 +21,7 @@ from sluiceway.core.requests import bound_pods
 from sluiceway.core.scheduler import assign_reasons, cycle, second_pass
 from sluiceway.core.state import observers, workload_state
 from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import (
     accounting,
@@ -29,7 +30,6 @@ from sluiceway.core.sync import (
     node_inputs,
     node_updates,
     queue_updates,
-    usage_updates,
     workload_updates,
 )
 
@@ -40,6 +40,7 @@ LONGEST_BACKOFF = 60.0
 class Manager(ClusterState):
     def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
         super().__init__(settings, clock)
+        self.advance = cycle.advance  # the tests put the reference here
         self._by_name: dict[tuple[str, str], WorkloadState] = {}
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
@@ -173,10 +174,8 @@ class Manager(ClusterState):
             if preempting and workload.equivalence_class and workload.counted:
                 self.forest.queues[workload.counted.queue].resuming[workload.uid] = workload
         for queue in self.forest.queues.values():
-            queue.pending.activate_all()
+            queue.pending.requeue_all()
             self.mark_dirty(queue, freed=True)
-            queue.budgets_reviewed_on = -1
-            self.review_budgets(queue, self.clock())
         kinds = ((kind, each) for kind, each in self.catalog.by_kind.items() if kind != "UsageRecord")
         self.due_statuses.update({(kind, key): None for kind, each in kinds for key in each})
         self._sample_usage()
@@ -186,6 +185,8 @@ class Manager(ClusterState):
         self.leading = False
         for tree in self.dirty_trees:
             tree.cycle.remainder = None
+        self.tree_on_nodes = None
+        self.unreviewed.clear()
         for workload in self.workloads.values():
             if workload.held_quota:
                 held_quota.end(self, workload.held_quota, spare_victims=False)
@@ -215,11 +216,8 @@ class Manager(ClusterState):
             for kind, key in due:
                 if kind == timers.QUEUE and key in self.forest.queues:
                     self.mark_dirty(self.forest.queues[key], freed=True)
-                elif kind == timers.BUDGETS:
-                    self.due_reviews[key] = None
                 elif kind == timers.NODES:
                     node_inputs.follow_failing_nodes(self)
-        self._review_budgets()
         backlog.work_off(self)
         if self.timers.next_sample is not None and self.timers.next_sample <= now:
             self._sample_usage()
@@ -227,11 +225,10 @@ class Manager(ClusterState):
     @property
     def has_work(self) -> bool:
         for_nodes = node_updates.has_work(self) or node_inputs.is_behind(self)
-        return bool(self.dirty_trees or self.backlog or self.due_reviews) or for_nodes
+        return bool(self.dirty_trees or self.backlog) or for_nodes
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
-        self._review_budgets()
         node_inputs.catch_up(self)
         backlog.work_off(self)
         self.settle()
@@ -239,9 +236,11 @@ class Manager(ClusterState):
         until = effort.total + steps
         node_updates.refresh_claims(self)
         while not (self.claims.stale or node_inputs.is_behind(self)) and effort.total < until:
-            if self.nodes.gained:
+            if self.tree_on_nodes not in self.dirty_trees:
+                self.tree_on_nodes = None
+            if self.nodes.gained and not self.tree_on_nodes:
                 node_updates.offer_room(self)
-            if node_updates.may_run_second_pass(self):
+            if not self.tree_on_nodes and node_updates.may_run_second_pass(self):
                 second_pass.run_next(self)
                 continue
             if not self.dirty_trees:
@@ -249,10 +248,28 @@ class Manager(ClusterState):
             tree = next(iter(self.dirty_trees))
             self.dirty_trees.move_to_end(tree)
             effort.queues += 1
-            if tree not in behind and not cycle.advance(self, tree) and not assign_reasons.advance(self, tree):
-                del self.dirty_trees[tree]
-                tree.cycle.scans.clear()
+            if tree not in behind:
+                self._work_on(tree, until)
         return self.has_work
+
+    def review_reasons(self, steps: int = 1000) -> bool:
+        """Bring some reasons up to date that a pass had no cause to look at. True if more are left."""
+        self.settle()
+        if not self.backlog:
+            assign_reasons.review(self, steps)
+        return bool(self.unreviewed)
+
+    def _work_on(self, tree: CohortTree, until: int) -> None:
+        """Trees take turns at each pause, unless the order of their decisions could matter to each other."""
+        waiting = self.config.wait_for_pods_ready
+        meets_others = tree.uses_nodes or bool(waiting and waiting.block_admission)
+        if meets_others and self.tree_on_nodes not in (None, tree):
+            return
+        if self.advance(self, tree, until):
+            if meets_others:
+                self.tree_on_nodes = tree if tree.cycle.remainder else None
+        elif not assign_reasons.advance(self, tree, until):
+            del self.dirty_trees[tree]
 
     # Writing
 
@@ -357,11 +374,6 @@ class Manager(ClusterState):
         if keep:
             workload.vacated, self.due_writes[uid] = workload.record.deleting, None
         return keep
-
-    def _review_budgets(self) -> None:
-        """One queue at a time, since at midnight all are due."""
-        if self.due_reviews and (queue := self.forest.queues.get(self.due_reviews.popitem()[0])) and self.leading:
-            usage_updates.review_budgets(self, queue)
 
     def _sample_usage(self) -> None:
         settings, now = self.config.admission_fair_sharing, self.clock()

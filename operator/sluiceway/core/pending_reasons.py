@@ -30,6 +30,26 @@ class Cause(enum.StrEnum):
     ON_HOLD = "OnHold"
     DEACTIVATED = "Deactivated"
 
+    @property
+    def ends_by_waiting(self) -> bool:
+        """Whether it can end with nobody changing the workload or the setup."""
+        return self not in _NEED_A_CHANGE
+
+
+EVICTING_CAUSES = (Cause.BUDGET_SPENT,)  # a workload that a rule evicts for one of these then waits for it
+
+_NEED_A_CHANGE = {
+    Cause.NEVER_FITS,
+    Cause.NO_QUEUE,
+    Cause.QUEUE_INACTIVE,
+    Cause.NAMESPACE_MISMATCH,
+    Cause.INVALID,
+    Cause.UNSUPPORTED,
+    Cause.DEVICES,
+    Cause.GATED,
+    Cause.ON_HOLD,
+    Cause.DEACTIVATED,
+}
 
 _CONDITION_REASONS = {
     Cause.NO_QUEUE: "Inadmissible",
@@ -80,21 +100,20 @@ def stored(record: records.Workload) -> PendingReason | None:
     return PendingReason(next((cause for cause in Cause if cause == named), Cause.NOT_TRIED), reserved.message)
 
 
-def short_of(queue: str, pairs: frozenset[FlavorResource], *, reserved: bool = False) -> PendingReason:
-    by_flavor: dict[str, list[str]] = {}
-    for flavor, resource in sorted(pairs):
-        by_flavor.setdefault(flavor, []).append(resource)
-    what = "; ".join(f"{' and '.join(resources)} in flavor {flavor}" for flavor, resources in by_flavor.items())
-    if reserved:
-        message = f"The free {what} is reserved for an earlier workload, and this one may not end before that starts"
-        return PendingReason(Cause.HELD_FOR_ANOTHER, message, pairs)
-    return PendingReason(Cause.INSUFFICIENT_QUOTA, f"ClusterQueue {queue} has too little unused quota: {what}", pairs)
+def short_of(queue: str, pairs: frozenset[FlavorResource]) -> PendingReason:
+    message = f"ClusterQueue {queue} has too little unused quota: {_listed(pairs)}"
+    return PendingReason(Cause.INSUFFICIENT_QUOTA, message, pairs)
 
 
-def no_room(where: str, levels: list[str], shortage: PendingReason, *, reserved: bool) -> PendingReason:
-    if reserved:
-        message = f"The free nodes of {where} are reserved for an earlier workload"
-        return PendingReason(Cause.HELD_FOR_ANOTHER, f"{message}, and this one may not end before that starts")
+def reserved(wanted: frozenset[FlavorResource], short: set[FlavorResource]) -> PendingReason:
+    """If it is short of no quota that it wants, then the nodes are what is reserved."""
+    flavors = " and ".join(sorted({flavor for flavor, _ in wanted}))
+    what = f"{_listed(wanted & short)} that it needs is" if wanted & short else f"free nodes of flavor {flavors} are"
+    message = f"The {what} reserved for an earlier workload, and this one may not end before that starts"
+    return PendingReason(Cause.HELD_FOR_ANOTHER, message, wanted & short)
+
+
+def no_room(where: str, levels: list[str], shortage: PendingReason) -> PendingReason:
     within = f" within one {' and one '.join(levels)}" if levels else ""
     message = f"The nodes of {where} have too little room for its pods{within}"
     return PendingReason(Cause.NO_PLACEMENT, f"{message}. {shortage.message}" if shortage.short else message)
@@ -116,6 +135,11 @@ def protected(shortage: PendingReason) -> PendingReason:
     )
 
 
+def loop_guarded(shortage: PendingReason) -> PendingReason:
+    why = "To end a chain of evictions, it preempts no more until a workload of the cohort arrives, ends or is edited"
+    return PendingReason(shortage.cause, f"{shortage.message}. {why}")
+
+
 def never_fits(queue: str, why: str) -> PendingReason:
     return PendingReason(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
 
@@ -132,3 +156,10 @@ def preempting(victims: list[str], elsewhere: int = 0) -> PendingReason:
     others = f"{elsewhere} in other namespaces" if elsewhere else ""
     who = " and ".join(filter(None, (", ".join(victims[:shown]), more, others)))
     return PendingReason(Cause.PREEMPTING, f"Waiting for preempted workloads to stop: {who}")
+
+
+def _listed(pairs: frozenset[FlavorResource]) -> str:
+    by_flavor: dict[str, list[str]] = {}
+    for flavor, resource in sorted(pairs):
+        by_flavor.setdefault(flavor, []).append(resource)
+    return "; ".join(f"{' and '.join(resources)} in flavor {flavor}" for flavor, resources in by_flavor.items())

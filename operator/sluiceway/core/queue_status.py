@@ -6,7 +6,7 @@ import msgspec
 
 from sluiceway.api import conditions, models, names, nearest, policy_names, quantity
 from sluiceway.core import writes
-from sluiceway.core.inputs import specs
+from sluiceway.core.inputs import policy_specs
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state import queues, totals
@@ -35,7 +35,7 @@ def next_write(state: ClusterState, kind: str, key: str) -> writes.Write | None:
 def share_of(member: queues.Member) -> dominant_share.Share:
     """As Kueue reports it, which is without past borrowing."""
     return dominant_share.of_borrowed(
-        member, member.tree.actual.borrowed(member) if member.tree else {}, with_past=False
+        member, member.tree.actual.borrowed(member) if member.tree else {}, with_handicap=False
     )
 
 
@@ -117,7 +117,7 @@ def _policy_fault(state: ClusterState, stored: models.QueuePolicy) -> queues.Ina
     local_queues = {key for key, local in queue.local_queues.items() if local.model}
     idle = policy_names.unmatched(stored.spec, queue.spec, local_queues)
     reason = "UnknownName"
-    if state.ledger is None and specs.asks_for_ledger(stored.spec):
+    if state.ledger is None and policy_specs.asks_for_ledger(stored.spec):
         idle.append("budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set")
         reason = reason if len(idle) > 1 else "LedgerIsOff"
     return queues.Inactive(reason, f"{'; '.join(idle)}. The rest applies") if idle else None

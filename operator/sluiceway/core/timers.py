@@ -1,10 +1,12 @@
 """Deadlines by key. Nothing polls: the caller sleeps until `next_due`."""
 
 import heapq
+import math
 
 Key = tuple[str, str]
 
-WORKLOAD, QUEUE, BUDGETS = "workload", "queue", "budgets"
+WORKLOAD = "workload"
+QUEUE = "queue"
 NODES = "nodes"
 
 
@@ -16,7 +18,7 @@ class Timers:
 
     def set(self, key: Key, moment: float) -> None:
         """Keeps the earlier deadline. Whoever it wakes sets the next one."""
-        if key not in self._due or moment < self._due[key]:
+        if moment < self._due.get(key, math.inf):
             if len(self._heap) > 2 * len(self._due) + 1000:
                 self._heap = sorted((due, each) for each, due in self._due.items())
             self._due[key] = moment

@@ -9,8 +9,7 @@ from sluiceway.core.flavors.usable_flavors import misfit
 from sluiceway.core.flavors.usable_flavors import of as usable_flavors
 from sluiceway.core.inputs.catalog import Catalog, Change
 from sluiceway.core.inputs.job_report import JobReport
-from sluiceway.core.inputs.specs import Limit, Policy, asks_for_ledger
-from sluiceway.core.inputs.usage_specs import Budget
+from sluiceway.core.inputs.policy_specs import Budget, Limit, Policy, asks_for_ledger
 from sluiceway.core.node_view import (
     DomainUse,
     Holders,
@@ -27,17 +26,12 @@ from sluiceway.core.node_view import (
     placed_flavors,
     why_unplaced,
 )
-from sluiceway.core.pending.queue_order import queued_at, rank
+from sluiceway.core.pending.obstacles import binding_holds
+from sluiceway.core.pending.queue_order import Line, queued_at
 from sluiceway.core.pending_reasons import CHECKS_PENDING, NO_NODE, PODS_NOT_READY, Cause, PendingReason
 from sluiceway.core.pending_reasons import stored as stored_reason
-from sluiceway.core.policy.backfill import binding as binding_slots
-from sluiceway.core.policy.backfill import slots_over
-from sluiceway.core.policy.budgets import in_use as budgets_in_use
-from sluiceway.core.policy.budgets import over as budgets_over
-from sluiceway.core.policy.budgets import shortfalls as budget_shortfalls
-from sluiceway.core.policy.limits import LimitInUse, limits_over
-from sluiceway.core.policy.run_time import end as end_of_run
-from sluiceway.core.policy.run_time import limit as run_time_limit
+from sluiceway.core.preemption.candidates import protected_until
+from sluiceway.core.preemption.slow_victims import given_up_at
 from sluiceway.core.queue_status import share_of
 from sluiceway.core.quota.dominant_share import share as share_in
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
@@ -46,9 +40,20 @@ from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.requests.bound_pods import read as bound_pod
 from sluiceway.core.requests.charges import Charge, by_resource
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
+from sluiceway.core.rules.budgets.balances import Balance
+from sluiceway.core.rules.limits import LimitInUse
+from sluiceway.core.rules.readings import (
+    balances_in_use,
+    balances_over,
+    holds_over,
+    limits_over,
+    reservations,
+    shortfalls,
+)
+from sluiceway.core.run_time import end as end_of_run
+from sluiceway.core.run_time import limit as run_time_limit
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
-from sluiceway.core.state.commitments import Balance
 from sluiceway.core.state.observers import Observer, Transition
 from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, deactivation_cause
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
@@ -87,6 +92,7 @@ __all__ = [
     "LevelRoom",
     "Limit",
     "LimitInUse",
+    "Line",
     "LocalQueueState",
     "Member",
     "Node",
@@ -107,11 +113,10 @@ __all__ = [
     "WorkloadState",
     "Write",
     "asks_for_ledger",
-    "binding_slots",
+    "balances_in_use",
+    "balances_over",
+    "binding_holds",
     "bound_pod",
-    "budget_shortfalls",
-    "budgets_in_use",
-    "budgets_over",
     "bump",
     "bump_all",
     "by_resource",
@@ -125,9 +130,11 @@ __all__ = [
     "failing_nodes",
     "flavor_choices",
     "free_for",
+    "given_up_at",
     "headroom",
     "held_leaves",
     "holders",
+    "holds_over",
     "largest_fit",
     "limits_over",
     "local_inactive",
@@ -135,12 +142,13 @@ __all__ = [
     "outgrows_nodes",
     "placed_flavors",
     "preemptible",
+    "protected_until",
     "queued_at",
-    "rank",
+    "reservations",
     "run_time_limit",
     "share_in",
     "share_of",
-    "slots_over",
+    "shortfalls",
     "start_with",
     "stored_reason",
     "usable_flavors",

@@ -122,8 +122,9 @@ class Situation:
         """The workloads that take turns in a ClusterQueue, in order, each with its position from 1."""
         if self._kept.lines is None:
             world, self._kept.lines = self.decided, {}
+            orders = {home: view.Line(home, self.now) for home in world.forest.queues.values()}
             ranks = {
-                entry: (home.name, view.rank(home, entry))
+                entry: (home.name, orders[home].rank(entry))
                 for entry in (world.workloads.values() if self.complete else ())
                 if (entry.equivalence_class or entry.held_quota or entry.assumed)
                 and entry.counted

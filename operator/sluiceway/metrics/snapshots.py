@@ -150,7 +150,7 @@ def take(world: view.ClusterState, health: Health, counted: ledger.Values, repor
     with_quota = {resource for member in members for _, resource in member.quotas}
     copies = {name: _queue(world, queue, now, with_quota) for name, queue in forest.queues.items() if queue.model}
     trees = dict.fromkeys(queue.tree for queue in forest.queues.values() if queue.tree and world.leading)
-    slots = [each for tree in trees if tree.backfill for each in tree.backfill.slots if each.workload.equivalence_class]
+    slots = [hold for tree in trees for hold in view.reservations(tree)]
     foremost = {each.queue.name: each for each in reversed(slots)}  # a queue can have one per LocalQueue
     return Snapshot(
         now,

@@ -25,14 +25,14 @@ def take(world: view.ClusterState, now: float) -> Usage:
     return Usage(
         [(queue.name, balance) for queue in queues if queue.policy.budgets for balance in _balances(queue, now)],
         [record for account in accounts for record in account.of_month(month)],
-        {queue.name: queue.past_borrowing / 1000 for queue in queues if queue.policy.past_borrowing},
+        {queue.name: queue.handicap / 1000 for queue in queues if queue.policy.past_borrowing},
         max(0.0, now - oldest),
     )
 
 
 def _balances(queue: view.ClusterQueueState, now: float) -> list[view.Balance]:
     found: list[view.Balance] = []
-    for budget, group in itertools.groupby(view.budgets_in_use(queue, now), lambda each: each.budget):
+    for budget, group in itertools.groupby(view.balances_in_use(queue, now), lambda each: each.budget):
         balances = list(group)
         of_anyone = budget.scope == "User" and not budget.names
         found += heapq.nlargest(limits.USERS_WITH_SERIES, balances, lambda each: each.used) if of_anyone else balances

@@ -117,6 +117,11 @@ class Engine(view.Observer):
                 return
             self.now = max(self.now, moment)
 
+    def review_reasons(self) -> None:
+        """A run keeps no reason up to date, as none decides anything."""
+        while self.manager.review_reasons() or self.manager.has_work:
+            self.manager.schedule()
+
     def workload_changed(self, transition: view.Transition) -> None:
         if transition.new and transition.new.status.conditions:
             self._changed[transition.new.uid] = None
@@ -129,7 +134,7 @@ class Engine(view.Observer):
         moment = min(moment, self._answers[0][0]) if self._answers else moment
         if sampling is None or deadlines.next_sample is None or not deadlines.next_sample < moment < math.inf:
             return moment
-        if any(queue.strict and len(queue.pending.sub_queues) > 1 for queue in self.manager.forest.queues.values()):
+        if any(queue.strict and len(queue.pending.lanes) > 1 for queue in self.manager.forest.queues.values()):
             return deadlines.next_sample  # it can give a strict queue another head
         # While nothing happens, one late sample leaves the same usage as all those before it.
         skipped = math.ceil((moment - deadlines.next_sample) / sampling.usage_sampling_interval) - 1

@@ -17,16 +17,6 @@ from sluiceway.simulation import engine, run_times
 
 HORIZON = 365 * 86400
 
-_WAITS_FOR_OTHERS = (
-    view.Cause.INSUFFICIENT_QUOTA,
-    view.Cause.NO_PLACEMENT,
-    view.Cause.BEHIND_BLOCKED_HEAD,
-    view.Cause.HELD_FOR_ANOTHER,
-    view.Cause.LIMIT_REACHED,
-    view.Cause.BUDGET_SPENT,
-    view.Cause.PODS_NOT_READY,
-)
-
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
@@ -67,6 +57,8 @@ def starts(
             unstarted.pop()
         if not unstarted or moment > now + HORIZON:
             break
+    if unstarted:
+        world.review_reasons()
     evidence = _Evidence(world, sources, now)
     return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
 
@@ -124,7 +116,7 @@ class _Evidence:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
         if entry.pending_reason.cause is view.Cause.PREEMPTING:  # its message names them, and not everyone may know
             return Estimate(None, "It waits for the workloads that it has preempted to stop.")
-        if entry.pending_reason.cause not in _WAITS_FOR_OTHERS:
+        if not entry.pending_reason.cause.ends_by_waiting:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
         if view.outgrows_nodes(self._world, entry):
             return Estimate(None, "Waiting alone will not start it: its pods do not fit on the nodes that there are.")

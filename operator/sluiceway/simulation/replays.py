@@ -75,6 +75,7 @@ def _result(
     setup: setups.Setup, world: engine.Engine, jobs: list[engine.Job], requests: list[dict[str, int]], begin: float
 ) -> Replay:
     manager = world.manager
+    world.review_reasons()
     members: list[view.Member] = [*manager.forest.queues.values(), *manager.forest.cohorts.values()]
     capacity = Counter[str]()
     for member in members:

@@ -7,7 +7,7 @@ import msgspec
 
 from sluiceway.api import devices, resources
 from sluiceway.core import manager
-from sluiceway.core.policy import claim_templates
+from sluiceway.core.sync import claim_templates
 from sluiceway.jobs.webhooks import registration
 
 

@@ -5,7 +5,6 @@ Only what is stored counts, and nothing that the leader has merely decided, so e
 
 import asyncio
 import collections
-import functools
 import heapq
 import itertools
 import re
@@ -17,7 +16,7 @@ from aiohttp import web
 from sluiceway.api import aggregated, records, times
 from sluiceway.controller.visibility import callers, limits, replies
 from sluiceway.core import manager
-from sluiceway.core.policy import user_turns
+from sluiceway.core.pending import queue_order
 from sluiceway.core.state import local_queue_usage, pending_queue, queues, totals
 from sluiceway.kube import reviews
 
@@ -26,8 +25,8 @@ LARGEST_LIMIT = 100_000
 
 _AT_A_TIME = 1000
 
-# As in `queue_order.rank`. An order ends in the UID, so no two are equal.
-_Ranked = tuple[float, int, float, pending_queue.Order, records.Workload]
+# As in `queue_order.Line`. An order ends in the UID, so no two are equal.
+_Ranked = tuple[float, pending_queue.Turn, pending_queue.Order, records.Workload]
 
 
 class _Shape(msgspec.Struct, rename="camel", omit_defaults=True, gc=False):
@@ -118,9 +117,9 @@ class PendingWorkloads:
         members = [
             (self._stored_usage(queue, each), list(each.workloads.values())) for each in queue.local_queues.values()
         ]
-        of_user = functools.cache(lambda user: user_turns.recent_usage(queue, user) if queue.policy.user_turns else 0.0)
+        line = queue_order.Line(queue, self._world.clock())
         return (
-            (usage, entry.order[0], of_user(entry.record.submitter), entry.order, entry.record)
+            (usage, line.turn_by_rules(entry), entry.order, entry.record)
             for usage, entries in members
             for entry in entries
             if entry.counted and entry.counted.queue == queue.name and (entry.counted.pending or entry.assumed)
@@ -138,7 +137,7 @@ class PendingWorkloads:
 
 def _places(line: Iterable[_Ranked]) -> Iterator[tuple[records.Workload, int, int]]:
     ahead = collections.Counter[tuple[str, str]]()
-    for position, (_, _, _, _, record) in enumerate(line):
+    for position, (_, _, _, record) in enumerate(line):
         local = record.namespace, record.queue_name
         yield record, position, ahead[local]
         ahead[local] += 1

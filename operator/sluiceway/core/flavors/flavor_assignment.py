@@ -9,7 +9,6 @@ from sluiceway.api import models, quantity
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests import group_requests
 from sluiceway.core.requests.workload_requests import WorkloadRequests
-from sluiceway.core.state import cycle_state
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.topology.placing import Placed, Problem
 
@@ -27,6 +26,9 @@ class FlavorFit(NamedTuple):
     borrow_level: int
 
 
+# For some group requests, the place among their flavors at which the next try goes on.
+Scan = dict[int, int]
+
 # How an amount of one pair could be had.
 Judge = Callable[[FlavorResource, int], FlavorFit]
 
@@ -41,10 +43,9 @@ class Assignment:
     mode: Mode = Mode.FIT
     borrow_level: int = 0
     contested: set[FlavorResource] = field(default_factory=set)  # the chosen pairs that need preemption
-    short: set[FlavorResource] = field(
-        default_factory=set
-    )  # in every flavor that was tried for a group request that did not fit
-    resume_at: dict[int, int] = field(default_factory=dict)
+    # In every flavor that was tried for a group request that did not fit.
+    short: set[FlavorResource] = field(default_factory=set)
+    resume_at: Scan = field(default_factory=dict)
     problem: Problem | None = None  # what must be placed on nodes
     placed: Placed | None = None
 
@@ -58,14 +59,15 @@ def assign(
     usable: group_requests.UsableFlavors,
     counts: tuple[int, ...],
     judge: Judge,
-    scan: cycle_state.FlavorScan | None = None,
+    resume_at: Scan | None = None,
     on_nodes: NodeJudge | None = None,
 ) -> Assignment:
     result = Assignment(counts, [{} for _ in counts])
     policy = queue.spec.flavor_fungibility
     rank = _borrowing_last if policy.preference == "PreemptionOverBorrowing" else _preemption_last
     for number, request in enumerate(usable.groups):
-        amounts, start = request.amounts(counts), scan.resume_at.get(number, 0) if scan else 0
+        amounts = request.amounts(counts)
+        start = resume_at.get(number, 0) if resume_at else 0
         best, chosen, fits, short = NO_FIT, "", {}, []
         for place, flavor in request.flavors:
             if place < start:

@@ -3,21 +3,16 @@
 import math
 
 from sluiceway.api import conditions, config, models, times
-from sluiceway.core import admission_checks
-from sluiceway.core.inputs import usage_specs
+from sluiceway.core import admission_checks, run_time
 from sluiceway.core.lifecycle import outgrowing, status_draft
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending_reasons import Cause
-from sluiceway.core.policy import budgets, run_time
-from sluiceway.core.requests import charges
-from sluiceway.core.state import commitments
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import Preemption, WorkloadState
 
 PODS_OUTGREW_QUOTA = "PodsOutgrewQuota"
 _PREEMPTIONS_KEPT = 5
 NODE_FAILURES = "NodeFailures"
-BUDGET_SPENT = "BudgetSpent"
 
 
 def apply(
@@ -40,8 +35,8 @@ def apply(
         draft.evict("AdmissionCheck", f"An admission check asked for a retry: {admission_checks.describe(retrying)}")
     elif template := workload.outgrown_template:
         draft.evict(PODS_OUTGREW_QUOTA, f"ResourceClaimTemplate {template} was replaced by one that claims more")
-    elif queue.policy.budgets and (spent := _spent_budget(workload, queue, draft.now)):
-        draft.evict(BUDGET_SPENT, f"Budget {spent.budget.name} of {spent.owner} is spent")
+    elif by_rule := next(filter(None, (rule.evicts(workload, draft.now) for rule in queue.rules)), None):
+        draft.evict(*by_rule)
     elif not admitted:
         if not draft.status.cluster_name:
             _release_if_stopped(draft, queue, local)
@@ -76,12 +71,6 @@ def _release_if_stopped(draft: Draft, queue: ClusterQueueState, local: LocalQueu
         draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone", Cause.QUEUE_INACTIVE)
     elif queue.model is None or queue.model.metadata.deletion_timestamp or queue.spec.stop_policy != "None":
         draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone", Cause.QUEUE_INACTIVE)
-
-
-def _spent_budget(workload: WorkloadState, queue: ClusterQueueState, now: float) -> commitments.Balance | None:
-    held = charges.by_resource(workload.charge.usage) if workload.charge and not workload.leaving else {}
-    stopping = (each for each in budgets.over(queue, workload, now) if each.budget.when_spent == usage_specs.STOP)
-    return next((each for each in stopping if each.is_spent and held.get(each.budget.resource)), None)
 
 
 def _outgrown(draft: Draft, workload: WorkloadState, queue: ClusterQueueState) -> bool:

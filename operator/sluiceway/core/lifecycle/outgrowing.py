@@ -3,7 +3,6 @@
 import math
 
 from sluiceway.api import conditions
-from sluiceway.core.policy import limits
 from sluiceway.core.requests import observed_requests
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
@@ -27,8 +26,7 @@ def lacks_room(workload: WorkloadState, queue: ClusterQueueState, now: float) ->
         return True  # its nodes were chosen for smaller pods
     if queue.tree.actual.overdrawn(queue, grown) or queue.tree.planned.overdrawn(queue, grown):
         return True
-    rooms = [limits.room(queue, scope) for scope in limits.scopes(queue, workload)]
-    return any(room.get(resource, 0) < 0 for room in rooms for _, resource in grown)
+    return any(rule.is_exceeded(workload, resource) for rule in queue.rules for _, resource in grown)
 
 
 def evict_at(workload: WorkloadState, now: float) -> float:

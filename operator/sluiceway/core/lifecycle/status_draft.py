@@ -62,7 +62,7 @@ class Draft:
         """Give the quota back."""
         self.put(conditions.QUOTA_RESERVED, False, reason, message)
         self.update(admission=None, pending_cause=cause.value, cluster_name=None, nominated_cluster_names=())
-        self.update(over_budget=None)
+        self.note_idle_only("")
         if admitted := self.is_true(conditions.ADMITTED):
             self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
             evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0
@@ -70,6 +70,10 @@ class Draft:
             out_of_time = evicted is not None and evicted.reason.endswith(MAX_RUN_EXCEEDED)
             self.update(accumulated_past_execution_time_seconds=None if out_of_time else ran)
         self.forget_readiness()
+
+    def note_idle_only(self, why: str) -> None:
+        if why or self.status.over_budget:
+            self.update(over_budget=why or None)
 
     def forget_readiness(self) -> None:
         if self.condition(conditions.PODS_READY):

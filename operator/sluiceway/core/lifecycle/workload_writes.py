@@ -18,7 +18,12 @@ from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import metering, node_claims
 from sluiceway.core.usage.ledger import Ledger
 
-_REQUEUED_AT_ONCE = ("Preempted", evictions.NODE_FAILURES, evictions.PODS_OUTGREW_QUOTA, evictions.BUDGET_SPENT)
+_REQUEUED_AT_ONCE = (
+    "Preempted",
+    evictions.NODE_FAILURES,
+    evictions.PODS_OUTGREW_QUOTA,
+    *pending_reasons.EVICTING_CAUSES,
+)
 
 
 def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: bool) -> writes.Write | None:
@@ -134,8 +139,7 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     message = f"Quota is reserved in ClusterQueue {queue.name}"
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
-    if assumed.over_budget or draft.status.over_budget:
-        draft.update(over_budget=assumed.over_budget or None)
+    draft.note_idle_only(assumed.idle_only)
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
     for kind in (conditions.EVICTED, conditions.PREEMPTED):
         if before := draft.is_true(kind):
@@ -180,6 +184,8 @@ def _while_reserved(
             draft.release("Pending", evicted.message)
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
+        elif workload.displaced_by and not draft.is_true(conditions.PREEMPTED):
+            draft.put(conditions.PREEMPTED, True, "AlreadyStopping", "Another workload waits for its quota")
     elif report and report.on_hold and report.stopped and not record.status.cluster_name:
         draft.release(pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, Cause.ON_HOLD)
     else:

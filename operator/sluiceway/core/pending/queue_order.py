@@ -1,23 +1,67 @@
-"""The order in which the pending workloads of one ClusterQueue are tried.
+"""The one order of a ClusterQueue's pending workloads, which the scheduler, every rule and `explain` read.
 
 1. With admission fair sharing: the LocalQueue with less recent usage.
-2. Higher priority, as aging and budgets have moved it (`standing`).
-3. Where users take turns: the user with less recent usage.
+2. Whose turn it is, where a rule gives turns.
+3. Higher priority, as rules have moved it (its *standing*).
 4. Earlier creation, or eviction where the workload must queue again from the back.
 5. Within one second, the one that the API server stored first.
 """
 
-from collections.abc import Iterable
+import heapq
+from collections.abc import Callable, Iterator
+from operator import itemgetter
 
 from sluiceway.api import conditions, config, records
-from sluiceway.core.policy import user_turns
-from sluiceway.core.state.pending_queue import EquivalenceClass, Order
+from sluiceway.core.state.pending_queue import EquivalenceClass, Lane, Order, Rank, Turn
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.state.waiting_set import Attainable, by_order
+from sluiceway.core.state.workload_state import UNMOVED, Standing, WorkloadState
+
+Class = EquivalenceClass[WorkloadState]
+
+
+class Line:
+    """A queue's order as it stands at one time."""
+
+    def __init__(self, queue: ClusterQueueState, now: float) -> None:
+        self._queue = queue
+        self._turns = [turns for rule in queue.rules if (turns := rule.turns(now))]
+
+    def turn_by_rules(self, workload: WorkloadState) -> Turn:
+        return tuple(part for turns in self._turns for part in turns(workload))
+
+    def turn(self, workload: WorkloadState) -> Turn:
+        if self._queue.orders_by_usage:
+            return self._queue.recent_usage(workload.local_key), *self.turn_by_rules(workload)
+        return self.turn_by_rules(workload) if self._turns else ()
+
+    def rank(self, workload: WorkloadState) -> Rank:
+        return self.turn(workload), workload.order
+
+    def classes(
+        self,
+        attainable_in: Callable[[Turn], Attainable] | None = None,
+        lanes: list[Lane[WorkloadState]] | None = None,
+        past: Callable[[Class], Order] = by_order,
+    ) -> Iterator[Class]:
+        """In order: those whose needs could be met, or all. The queue may change between any two."""
+
+        def scan(lane: Lane[WorkloadState], turn: Turn) -> Iterator[Class]:
+            return lane.waiting.scan(attainable_in(turn) if attainable_in else None, past)
+
+        def ranked(lane: Lane[WorkloadState], turn: Turn) -> Iterator[tuple[Rank, Class]]:
+            return (((turn, eq_class.order), eq_class) for eq_class in scan(lane, turn))
+
+        if lanes is None:
+            lanes = list(self._queue.pending.lanes.values())
+        if len(lanes) == 1:
+            return scan(lanes[0], self.turn(lanes[0].first))
+        merged = heapq.merge(*(ranked(lane, self.turn(lane.first)) for lane in lanes), key=itemgetter(0))
+        return (eq_class for _, eq_class in merged if eq_class.members)
 
 
 def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> Order:
-    """What a workload carries with it of rules 2, 4 and 5."""
+    """What a workload carries with it of rules 3, 4 and 5."""
     moment, evicted = record.created, record.is_true(conditions.EVICTED)
     if evicted:
         by_eviction = pods_ready is not None and pods_ready.requeuing_strategy.timestamp == "Eviction"
@@ -26,31 +70,11 @@ def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> 
     return -record.priority, moment, f"{record.arrival:020}{record.uid}"
 
 
-def rank(queue: ClusterQueueState, workload: WorkloadState) -> tuple[float, int, float, Order]:
-    of_user = user_turns.recent_usage(queue, workload.record.submitter) if queue.policy.user_turns else 0.0
-    of_local = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
-    return of_local, workload.order[0], of_user, workload.order
-
-
-def head(
-    queue: ClusterQueueState, firsts: Iterable[EquivalenceClass[WorkloadState] | None]
-) -> EquivalenceClass[WorkloadState] | None:
-    """Of the first classes of the sub-queues, the one whose turn it is."""
-    found = [each for each in firsts if each]
-    if not found:
-        return None
-    first = found[0] if len(found) == 1 else min(found, key=lambda each: rank(queue, each.members[0]))
-    return None if queue.held_quota and behind_preemptor(queue, first.order) else first
-
-
-def behind_preemptor(queue: ClusterQueueState, order: Order) -> bool:
-    """In StrictFIFO, nobody overtakes a workload that waits for its victims."""
-    return queue.strict and any(held.workload.order < order for held in queue.held_quota.values())
-
-
-def active_head(queue: ClusterQueueState) -> WorkloadState | None:
-    first = head(queue, (each.active[0] for each in queue.pending.sub_queues.values() if each.active))
-    return first.members[0] if first else None
+def standing(queue: ClusterQueueState, workload: WorkloadState, since: float, now: float) -> Standing:
+    for rule in queue.rules:
+        if moved := rule.standing(workload, since, now):
+            return moved
+    return UNMOVED
 
 
 def queued_at(record: records.Workload) -> float:

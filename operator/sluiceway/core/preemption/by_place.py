@@ -7,12 +7,10 @@ cheaply, it is run again with them first, so every rule about who may be preempt
 import itertools
 from collections.abc import Callable, Iterator
 
+from sluiceway.core import caps
 from sluiceway.core.preemption import victim_order
 from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.topology import cheapest_place
-
-MOST_CANDIDATES = 2000
-MOST_HOSTS = 256  # a preemptor that takes more keeps the first victims found, as a second search would take too long
 
 Turns = Callable[[], Iterator[Victim]]
 _Rank = tuple[bool, bool, float, int]
@@ -26,12 +24,11 @@ def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
     if not (found and clearing):
         return found
     search.placed = clearing.placed()
-    if not lacks_room or search.placed is None or len(search.placed.footprint) > MOST_HOSTS:
+    if not lacks_room or search.placed is None or len(search.placed.footprint) > caps.HOSTS_TO_CLEAR:
         return found
     search.start_over()
-    search.first = _cheapest(search, turns, found)
-    if search.first:
-        other = search.take_until_it_fits(_chosen_first(search, turns), may_borrow=may_borrow)
+    if chosen := _cheapest(search, turns, found):
+        other = search.take_until_it_fits(_chosen_first(search, turns, chosen), may_borrow=may_borrow)
         if other and _cost(search, other) < _cost(search, found):
             search.placed = clearing.placed()
             return other
@@ -43,7 +40,7 @@ def _cheapest(search: Search, turns: Turns, found: list[Victim]) -> set[str]:
     top, queues = max(_rank(search, each) for each in found), {each.queue for each in found}
     ranked = [
         (rank, each)
-        for each in itertools.islice(turns(), MOST_CANDIDATES)
+        for each in itertools.islice(turns(), caps.CANDIDATES_BY_PLACE)
         # With fair sharing, the shares choose the queues.
         if (rank := _rank(search, each)) <= top and (each.queue in queues or not search.tree.fair_sharing)
     ]
@@ -57,9 +54,12 @@ def _cheapest(search: Search, turns: Turns, found: list[Victim]) -> set[str]:
     return {each.workload.uid for each in chosen} if _cost(search, chosen) < _cost(search, found) else set()
 
 
-def _chosen_first(search: Search, turns: Turns) -> Iterator[Victim]:
-    for search.in_first in (True, False):
-        yield from turns()
+def _chosen_first(search: Search, turns: Turns, chosen: set[str]) -> Iterator[Victim]:
+    search.only = chosen
+    yield from turns()
+    search.only = None
+    search.without = chosen
+    yield from turns()
 
 
 def _rank(search: Search, victim: Victim) -> _Rank:

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sluiceway.api import slices
-from sluiceway.core.inputs.usage_specs import Aging
-from sluiceway.core.preemption import victim_order
+from sluiceway.core.preemption import slow_victims, victim_order
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.borrowers import ByPriority
@@ -40,15 +39,23 @@ class Search:
         contested: set[FlavorResource],
         now: float,
         clearing: Clearing | None = None,
+        withheld: Usage | None = None,
     ) -> None:
         assert queue.tree is not None
-        self.tree, self.queue, self.preemptor, self.now = queue.tree, queue, preemptor, now
-        self.usage, self.contested = usage, contested
-        self.protection_ends = math.inf  # for the first of those that were passed over for their minimum run time
+        self.tree = queue.tree
+        self.queue = queue
+        self.preemptor = preemptor
+        self.now = now
+        self.usage = usage
+        self.contested = contested
+        self.protection_ends = math.inf  # for the first of those that were passed over because a rule protects them
         self.clearing = clearing  # if the preemptor needs a place on nodes too
         self.placed: Placed | None = None
-        self.first: set[str] = set()  # workloads that take their turns before all others
-        self.in_first = False
+        self.only: set[str] | None = None  # the UIDs of the workloads that take turns, if not all do
+        self.without: set[str] = set()
+        self._withheld = withheld or {}  # of the tree's free quota
+        self.met_loop_guard = False
+        self.heeds_protection = True
         self._reset_quota()
 
     def start_over(self) -> None:
@@ -60,6 +67,7 @@ class Search:
         self.taken_from: set[ClusterQueueState] = set()
         self.trial = self.tree.planned.trial()
         self.trial.add(self.queue, self.usage)
+        self.trial.add(self.tree.root, self._withheld)
 
     def borrows(self, node: Node, usage: TreeUsage | None = None) -> bool:
         usage = self.trial if usage is None else usage
@@ -115,35 +123,37 @@ class Search:
         """For a workload whose priority the policy allows."""
         self.tree.effort.candidates += 1
         assert workload.charge is not None
-        if queue.inactive or queue.model is None or (workload.uid in self.first) != self.in_first:
+        if queue.inactive or queue.model is None:
+            return None
+        if workload.uid in self.without or (self.only is not None and workload.uid not in self.only):
             return None
         if workload.handing_over or slices.replaces(self.preemptor.record, workload.record):
             return None
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
         if equal and workload.order[1] <= self.preemptor.order[1]:
             return None
-        if not workload.leaving:
-            if queue.policy.aging and queue is self.queue and self._was_put_ahead(workload, queue.policy.aging):
+        if workload.leaving:
+            if slow_victims.given_up_at(workload, self.tree.stop_within, self.now) <= self.now:
                 return None
-            if self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
-                return None
-            if (until := queue.protected_until(workload)) > self.now:
-                self.protection_ends = min(self.protection_ends, until)
-                return None
+        elif self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
+            self.met_loop_guard = True
+            return None
+        elif (
+            queue.rules
+            and self.heeds_protection
+            and (until := protected_until(queue, workload, self.preemptor)) > self.now
+        ):
+            self.protection_ends = min(self.protection_ends, until)
+            return None
         return Victim(workload, queue, workload.charge.usage)
-
-    def _was_put_ahead(self, workload: WorkloadState, aging: Aging) -> bool:
-        """Aging would be in vain if those that a workload has overtaken could preempt it as soon as it starts."""
-        charge, (_, waits_since, _) = workload.charge, self.preemptor.order
-        if charge is None or charge.over_budget or waits_since > charge.reserved_at:
-            return False
-        theirs = aging.priority(charge.priority, charge.reserved_at - workload.order[1])
-        ours = aging.priority(self.preemptor.record.priority, charge.reserved_at - waits_since)
-        return theirs > charge.priority and (-theirs, workload.order[1:]) < (-ours, self.preemptor.order[1:])
 
     def _policy(self, queue: ClusterQueueState) -> str:
         policies = self.queue.spec.preemption
         return policies.within_cluster_queue if queue is self.queue else policies.reclaim_within_cohort
+
+
+def protected_until(queue: ClusterQueueState, victim: WorkloadState, preemptor: WorkloadState) -> float:
+    return max([rule.protects(victim, preemptor) for rule in queue.rules], default=-math.inf)
 
 
 def without(usage: TreeUsage, victims: Iterable[Victim]) -> TreeUsage:

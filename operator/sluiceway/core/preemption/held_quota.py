@@ -34,7 +34,7 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
             message = f"Preempted to make room for {who}{facts}, {_WHY[victim.reason]}"
             workload.preemption = Preemption(victim.reason, message, queue.name, by.uid, by.priority, name)
             tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not queue)
-            state.due_writes[workload.uid] = None
+        state.due_writes[workload.uid] = None
         _displace(state, workload, held)
 
 
@@ -74,4 +74,5 @@ def _displace(state: ClusterState, victim: WorkloadState, held: HeldQuota | None
         state.claims.set_leaving(victim.claim, leaving=held is not None)
     if queue.tree:
         queue.tree.plan(queue, victim.charge.usage, -1 if held else 1)
-        queue.tree.note_changed(victim)
+        for rule in queue.tree.rules:
+            rule.changed(queue, victim, state.clock())

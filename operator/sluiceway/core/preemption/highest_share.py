@@ -24,8 +24,8 @@ class _Children:
 class Descent:
     """`first` gives a queue's next candidate.
 
-    With `above_own`, shares below the preemptor's side are left alone. So are those above it, where none is within
-    reach of the strategy; `final` says which that is.
+    With `above_own`, shares below the preemptor's side are left alone. So are those above it, unless that side
+    `may_take` from any of them.
     """
 
     def __init__(
@@ -35,10 +35,12 @@ class Descent:
         changed: set[Node],
         *,
         above_own: bool,
-        final: bool,
+        may_take: Callable[[Node], bool],
     ) -> None:
-        self._search, self._first, self._above_own = search, first, above_own
-        self._final = final
+        self._search = search
+        self._first = first
+        self._above_own = above_own
+        self._may_take = may_take
         self._own_side = {node.parent: node for node in search.queue.lineage()}
         self._changed = changed | set(self._own_side.values())  # their shares are no longer those of the ranking
         self._cohorts: dict[Node, _Children] = {}
@@ -75,10 +77,10 @@ class Descent:
 
     def _open(self, cohort: Node) -> _Children:
         children = self._cohorts[cohort] = _Children(self._search.tree.borrowers.by_share[cohort].ascending)
-        if self._above_own and (own := self._own_side.get(cohort)):
+        own = self._own_side.get(cohort)
+        if self._above_own and own and not self._may_take(own):
             share = dominant_share.share(self._search.trial, own)
-            if self._search.tree.borrowers.highest_share(cohort, own, final=self._final) < share:
-                children.unseen = bisect.bisect_right(children.ranked, share, key=lambda each: each[0][0])
+            children.unseen = bisect.bisect_right(children.ranked, share, key=lambda ranked: ranked[0][0])
         for child in self._changed:
             if child.parent is cohort:
                 self._push(children, child)

@@ -3,7 +3,7 @@
 1. Workloads that are already being evicted, or whose job has ended or was deleted.
 2. Those of other ClusterQueues, before the preemptor's own.
 3. Within a ClusterQueue that orders by usage: those of the LocalQueue with the most recent usage.
-4. Lower priority. One that was admitted over a budget is below all others.
+4. Lower priority. One that was admitted for idle quota only is below all others.
 5. Quota reserved more recently.
 6. Lower UID.
 

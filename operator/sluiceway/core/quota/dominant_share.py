@@ -32,11 +32,11 @@ def share(usage: tree_usage.TreeUsage, node: quota_tree.Node) -> Share:
     return of_borrowed(node, usage.borrowed(node))
 
 
-def of_borrowed(node: quota_tree.Node, borrowed: Usage, *, with_past: bool = True) -> Share:
+def of_borrowed(node: quota_tree.Node, borrowed: Usage, *, with_handicap: bool = True) -> Share:
     if not borrowed or not (ratio := thousandths(node, borrowed)):
         return NONE
-    if with_past:
-        ratio += node.past_borrowing
+    if with_handicap:
+        ratio += node.handicap
     return Share(False, ratio / node.weight) if node.weight else Share(True, ratio)
 
 
@@ -60,12 +60,20 @@ def without(node: quota_tree.Node, borrowed: Usage, less: Usage) -> Share:
     )
 
 
-def most_borrowed(node: quota_tree.Node, resource: str, limit: Share) -> int:
-    """The node can borrow no more than this of a resource without its share passing the limit."""
+def with_margin(node: quota_tree.Node, used: Usage, margin: int) -> Share:
+    """The node's share if it used this many percent more."""
+    own = node.subtree
+    beyond = {pair: amount + amount * margin // 100 - own[pair] for pair, amount in used.items() if pair in own}
+    return of_borrowed(node, {pair: amount for pair, amount in beyond.items() if amount > 0})
+
+
+def most_used(node: quota_tree.Node, pair: FlavorResource, limit: Share, margin: int) -> int:
+    """The node can use no more than this without its share, with the margin, passing the limit."""
     assert node.parent is not None
-    lendable = node.parent.lendable.get(resource, 0)
+    lendable = node.parent.lendable.get(pair[1], 0)
     if limit.infinite and node.weight:
-        return lendable
-    ratio = limit.ratio if limit.infinite else limit.ratio * node.weight
+        return node.subtree.get(pair, 0) + lendable
+    ratio = (limit.ratio if limit.infinite else limit.ratio * node.weight) * (1 + 1e-9) - node.handicap
     # Shares are floats, so this errs upwards.
-    return int(min(ratio / 1000, 2.0**64) * lendable * (1 + 1e-9))
+    borrowed = int(min(max(0, ratio) / 1000, 2.0**64) * lendable)
+    return -(-(node.subtree.get(pair, 0) + borrowed) * 100 // (100 + margin))

@@ -22,7 +22,9 @@ class Node:
         self.name = name
         self.quotas: dict[FlavorResource, Quota] = {}
         self.weight = 1.0
-        self.past_borrowing = 0.0  # in thousandths of what its parent can lend
+        # Rules set these two.
+        self.handicap = 0.0  # added to its share while it borrows, in thousandths of what its parent can lend
+        self.margin = 0  # others take from it only if their share would be lower even with this many percent more usage
         self.parent: Node | None = None
         self.children: list[Node] = []
         # Derived by `total_up` and `cap_down`.

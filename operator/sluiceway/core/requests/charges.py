@@ -6,8 +6,8 @@ from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import observed_requests, workload_requests
 
-# Taken off the priority of a workload that is over a budget, which puts it below every priority that there is.
-OVER_BUDGET_DROP = 2**32
+# Taken off the priority of a workload that may use only idle quota, which puts it below every priority that there is.
+IDLE_ONLY_DROP = 2**32
 
 
 class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
@@ -18,7 +18,7 @@ class AssumedAdmission(msgspec.Struct, frozen=True, gc=False):
     decided_at: float
     generation: int
     spreads: dict[str, dict[str, int]] = {}  # pods by pod set and Node, where the admission names only wider domains
-    over_budget: str = ""
+    idle_only: str = ""  # why it may use only idle quota
 
 
 class Charge(msgspec.Struct, frozen=True, gc=False):
@@ -33,8 +33,8 @@ class Charge(msgspec.Struct, frozen=True, gc=False):
     preempted: bool = False
 
     @property
-    def over_budget(self) -> bool:
-        return self.priority < -OVER_BUDGET_DROP // 2
+    def idle_only(self) -> bool:
+        return self.priority < -IDLE_ONLY_DROP // 2
 
 
 def of_assumed(workload: records.Workload, assumed: AssumedAdmission) -> Charge:
@@ -44,7 +44,7 @@ def of_assumed(workload: records.Workload, assumed: AssumedAdmission) -> Charge:
         assumed.admission.cluster_queue,
         usage,
         pods,
-        workload.priority - OVER_BUDGET_DROP * bool(assumed.over_budget),
+        workload.priority - IDLE_ONLY_DROP * bool(assumed.idle_only),
         at,
         at if assumed.admitted else None,
         assumed=True,
@@ -63,7 +63,7 @@ def of_record(workload: records.Workload) -> Charge | None:
         admission.cluster_queue,
         usage,
         pods,
-        workload.priority - OVER_BUDGET_DROP * bool(workload.status.over_budget),
+        workload.priority - IDLE_ONLY_DROP * bool(workload.status.over_budget),
         reserved_at=conditions.since(reserved),
         admitted_at=conditions.since(admitted) if admitted else None,
         assumed=False,

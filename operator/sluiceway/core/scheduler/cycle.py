@@ -1,165 +1,244 @@
-"""The scheduling cycle of one cohort tree.
+"""The pass of `reference`, able to pause, and with indexes in place of trying everything. Read that first.
 
-1. Freed quota is offered to the preemptors that it was freed for.
-2. Each queue gives its head (`heads`).
-3. Each head is nominated against the same usage: it gets flavors, and victims if it needs them (`nominations`).
-4. The heads are put in order (`head_order`).
-5. In that order, each is admitted or preempts, if it still fits (`decisions`).
-6. Those that did not fit are put back.
-
-A long cycle pauses now and then, since the webhooks and the Lease share its thread. It then nominates again whoever
-is about to get quota. A cycle of many heads also leaves each search for victims until that head's turn, as they would
-otherwise all choose the same ones. So does one among many nodes, where a search would cause a pause and be made twice.
+The webhooks and the Lease share this thread, so a pass yields wherever it can pause. If nothing changes meanwhile, it
+goes on as if it had not paused. Otherwise a head is nominated again before it starts, and a new pass follows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
-from sluiceway.core.pending import wakeup
-from sluiceway.core.policy import backfill, backfill_forecast, past_borrowing
-from sluiceway.core.scheduler import decisions, head_order, heads, node_fit
-from sluiceway.core.scheduler.kept_quota import KeptQuota
+from sluiceway.core import caps
+from sluiceway.core.pending import obstacles, queue_order
+from sluiceway.core.quota.quota_tree import Node
+from sluiceway.core.scheduler import decisions, head_order, rounds
+from sluiceway.core.scheduler.heads import Heads
+from sluiceway.core.scheduler.index import wakeup
+from sluiceway.core.scheduler.kept_quota import keeps_quota
 from sluiceway.core.scheduler.nominations import Nomination
-from sluiceway.core.state import large_trees
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import accounting
 
-STEPS_BETWEEN_PAUSES = 1500
-STEPS_TO_DECIDE = 4
-FEW_NODES = 200
+STEPS_TO_DECIDE = 8
+STEPS_TO_UPDATE = 4
+
+_Heads = dict[ClusterQueueState, Nomination]
+_Played = Generator[None, None, rounds.Round | None]
 
 
-def advance(state: ClusterState, tree: CohortTree) -> bool:
-    """Run one cycle, or a part of a long one. False once nothing more can happen in the tree."""
-    if not (tree.with_pending or tree.held_quota or tree.cycle.remainder):
-        heads.nothing_waits(tree)
-        return False
-    if not (tree.cycle.remainder or tree.backfill or heads.may_have_any(tree)):
-        return False
-    remainder = tree.cycle.remainder or _Cycle(state, tree).run()
-    outcome = next(remainder, None)
-    tree.cycle.remainder = remainder if outcome else None
-    return outcome is not False
+def advance(state: ClusterState, tree: CohortTree, until: int) -> bool:
+    """Run a pass until the effort has reached `until`. False if none is due."""
+    cycle = tree.cycle
+    if cycle.remainder is None:
+        if not cycle.due:
+            return False
+        cycle.remainder = _Pass(state, tree).run()
+    remainder = cycle.remainder
+    for _ in remainder:
+        if tree.effort.total >= until:
+            return True
+    cycle.remainder = None
+    return True
 
 
-def _has_many_nodes(queue: ClusterQueueState) -> bool:
-    return bool(queue.layouts) and len(queue.nodes.hosts) > FEW_NODES
-
-
-class _Cycle:
+class _Pass:
     def __init__(self, state: ClusterState, tree: CohortTree) -> None:
-        self._state, self._tree, self._kept = state, tree, KeptQuota(tree)
-        self._started = self._now = state.clock()
-        self._pause_at, self._paused = tree.effort.total + STEPS_BETWEEN_PAUSES, False
-        self._scans: dict[WorkloadState, FlavorScan | None] = {}
-        self._classes: dict[WorkloadState, object] = {}
-        self._failed: list[Nomination] = []
-        self._admitted = self._preempted = self._served_within_budget = False
+        self._state = state
+        self._tree = tree
+        self._heads = Heads(state, tree)
+        self._failed: dict[ClusterQueueState, set[WorkloadState]] = {}
+        self._kept_is_stale = False
 
-    def run(self) -> Iterator[bool]:
-        """Yields True for a pause, and False if there is no head to try."""
-        state, tree = self._state, self._tree
-        for _ in past_borrowing.refresh(tree, self._now) if tree.past_due <= self._now else ():
-            yield from self._pause_if_due()
-        yield from self._offer_freed_quota()
-        for _ in range(len(tree.wakeups.stale) if tree.cycle.indexed else 0):
-            wakeup.update_one(tree, self._now)
-            yield from self._pause_if_due()
-        backfill.refresh(tree, self._now, state.look_again)
-        turns = {} if state.admission_blocked else heads.of_next_cycle(tree, self._now)
-        if not turns:
-            yield tree.cycle.freed  # during a pause, which calls for another cycle
-            return
-        tree.cycle.tried.update(tree.cycle.attempt(workload.uid) for workload in turns.values())
-        self._classes, self._paused = {workload: workload.equivalence_class for workload in turns.values()}, False
-        nominated = []
-        for queue, workload in turns.items():
-            if _has_many_nodes(queue) and self._still_head(workload):
-                for _ in node_fit.count_ahead(queue, workload):
-                    yield from self._pause_if_due()
-            if self._still_head(workload):
-                self._scans[workload] = tree.cycle.scans.pop(workload.uid, None)
-                search = len(turns) <= large_trees.FEW_QUEUES and not self._paused and not _has_many_nodes(queue)
-                nominated.append(self._nominate(queue, workload, search=search))
-                yield from self._pause_if_due()
-        for nomination in head_order.of(tree, nominated, self._kept):
-            if self._still_head(nomination.workload):
-                self._decide(nomination)
-                yield from self._pause_if_due(STEPS_TO_DECIDE)
-        for nomination in self._failed:
-            if self._still_head(nomination.workload):
-                decisions.requeue(state, nomination)
-                yield from self._pause_if_due(STEPS_TO_DECIDE)
-        for observer in state.observers:
-            observer.cycle_ended(self._admitted, state.clock() - self._started)
+    def run(self) -> Iterator[None]:
+        cycle = self._tree.cycle
+        nodes = self._state.nodes
+        for _ in self._steps():
+            before = cycle.inputs, nodes.version
+            yield
+            self._heads.now = self._state.clock()
+            if before != (cycle.inputs, nodes.version if self._tree.uses_nodes else before[1]):
+                self._heads.disturbances += 1
+                self._kept_is_stale = True
+        cycle.due = bool(self._heads.disturbances)
 
-    def _decide(self, nomination: Nomination) -> None:
-        afresh = nomination.search_due or (self._paused and nomination.succeeds)
-        if afresh:
-            nomination = self._nominate(nomination.queue, nomination.workload, search=True)
-        nomination.queue.preemption_skips = 0
-        if bool(nomination.over_budget) != bool(nomination.workload.standing.over_budget):
-            accounting.update(self._state, nomination.workload)  # its place in the queue is another by now
-        elif not nomination.succeeds:
-            self._failed.append(nomination)
-            self._kept.keep_for(nomination)
-        elif not nomination.still_fits(self._kept.planned(), self._kept.places()) or self._state.admission_blocked:
-            decisions.lose(self._state, nomination)
-        elif nomination.over_budget and self._served_within_budget:
-            decisions.lose(self._state, nomination)  # quota is idle only once a cycle has given none to the others
-        elif not nomination.victims:
-            decisions.admit(self._state, nomination, nomination.assignment)
-            self._admitted = True
-            self._served_within_budget |= not nomination.over_budget
-            self._kept.usage_changed()
-        elif afresh or not self._preempted or not nomination.has_needless_victim(self._kept.planned()):
-            decisions.preempt(self._state, nomination)
-            self._preempted = True
-            self._kept.usage_changed()
+    def _steps(self) -> Iterator[None]:
+        tree = self._tree
+        tree.cycle.clear_ceilings()
+        yield from self._serve_preemptors()
+        play = self._round_in_turn if tree.is_large else self._round_together
+        for early in (True, False):
+            while (yield from self._may_admit()) and self._has_turns(early=early):
+                started_at = self._state.clock()
+                played = yield from play(early=early)
+                for observer in self._state.observers:
+                    observer.cycle_ended(played is not None and played.admitted, self._state.clock() - started_at)
+                if played is None:
+                    break
+                if self._heads.disturbances and played.started:
+                    return
+            if early and not self._state.admission_blocked:
+                for queue in tree.cycle.with_firsts:
+                    queue.just_stopped.clear()
+                tree.cycle.with_firsts = {queue: None for queue in tree.cycle.with_firsts if queue.resuming}
 
-    def _still_head(self, workload: WorkloadState) -> bool:
-        """During a pause it may have been edited, deleted or overtaken."""
-        eq_class = workload.equivalence_class
-        return not self._paused or bool(
-            eq_class and eq_class is self._classes[workload] and eq_class.members[0] is workload
-        )
+    def _has_turns(self, *, early: bool) -> bool:
+        tree = self._tree
+        if early:
+            return bool(tree.with_pending and (tree.strict_queues or tree.cycle.with_firsts))
+        return bool(tree.with_pending)
 
-    def _offer_freed_quota(self) -> Iterator[bool]:
-        state, tree = self._state, self._tree
-        while backfill_forecast.catch_up(tree, STEPS_BETWEEN_PAUSES):
-            yield from self._pause_if_due()
-        while tree.cycle.freed:
+    def _may_admit(self) -> Generator[None, None, bool]:
+        touched = self._tree.cycle.touched_rules
+        while touched:
+            rule, _ = touched.popitem()
+            for moved in rule.catch_up(self._heads.now):
+                if moved and moved.equivalence_class:
+                    accounting.update(self._state, moved)
+                self._tree.effort.queues += STEPS_TO_UPDATE
+                yield
+        return not self._state.admission_blocked
+
+    def _serve_preemptors(self) -> Iterator[None]:
+        tree = self._tree
+        while (yield from self._may_admit()) and tree.cycle.freed:
             tree.cycle.freed = False
-            preemptors = sorted(tree.held_quota.values(), key=lambda held: bool(held.victims))
-            for held in [] if state.admission_blocked else preemptors:
-                if held.workload.held_quota is held:
-                    backfill.refresh(tree, self._now, state.look_again)
-                    decisions.offer_to_preemptor(state, tree, held, self._now)
-                    yield from self._pause_if_due()
-            heads.quota_was_freed(tree, self._now, state.look_again)
-            if self._paused:
-                return  # quota may be freed during every pause, and the others must get their turn
+            for held in decisions.preemptors(tree):
+                if (yield from self._may_admit()) and held.workload.held_quota is held:
+                    decisions.offer_to_preemptor(self._state, tree, held, self._heads.now)
+                    yield
+            if self._heads.disturbances:
+                break  # quota may be freed during every pause, and the others must get their turn
+        resuming = [(workload, queue) for queue in tree.cycle.with_firsts for workload in queue.resuming.values()]
+        for workload, queue in sorted(resuming, key=lambda pair: pair[0].order):
+            if (yield from self._may_admit()) and not queue.halted and workload.uid in queue.resuming:
+                del queue.resuming[workload.uid]
+                head = yield from self._heads.nominate(queue, workload)
+                if head:
+                    self._serve(rounds.Round(self._state, tree, {}), head)
+                yield
 
-    def _nominate(self, queue: ClusterQueueState, workload: WorkloadState, *, search: bool) -> Nomination:
-        state, scan, searches = self._state, self._scans[workload], self._tree.effort.searches
-        backfill.refresh(self._tree, self._now, state.look_again)
-        started = state.clock()
-        nomination = Nomination(queue, workload, self._now).make(scan, search=search)
-        if scan and not nomination.succeeds and not nomination.search_due:
-            if scan.lost and scan.resume_at:
-                nomination.make(search=search)  # the flavor that it passed may have room again
-            else:
-                nomination.assignment.short |= scan.short
-        for observer in state.observers if self._tree.effort.searches > searches else ():
-            observer.preemption_tried(state.clock() - started)
-        return nomination
+    def _round_together(self, *, early: bool) -> _Played:
+        tree = self._tree
+        able = yield from self._starters(list(tree.with_pending), early=early)
+        starters = _within_their_rights(able)
+        if not starters:
+            return None
+        futile: dict[ClusterQueueState, WorkloadState] = {}
+        if len(starters) > 1 and not early:
+            futile = self._play_futile_turns(able, starters)
+        heads = [head for queue, head in starters.items() if queue not in futile]
+        heads += yield from self._blocked_heads(besides=starters)
+        for queue, workload in futile.items():
+            if keeps_quota(queue) and (failed := (yield from self._heads.nominate(queue, workload))):
+                heads.append(failed)
+        this_round = rounds.Round(self._state, tree, self._heads.scans)
+        for head in head_order.of(tree, heads, this_round.kept.planned):
+            self._serve(this_round, head)
+            yield
+        this_round.end(some_failed=bool(futile))
+        return this_round
 
-    def _pause_if_due(self, steps: int = 0) -> Iterator[bool]:
-        self._tree.effort.queues += steps
-        if self._tree.effort.total >= self._pause_at:
-            yield True
-            self._pause_at, self._paused = self._tree.effort.total + STEPS_BETWEEN_PAUSES, True
-            self._now = self._state.clock()
-            self._kept.usage_changed()
+    def _play_futile_turns(self, able: _Heads, starters: _Heads) -> dict[ClusterQueueState, WorkloadState]:
+        """The heads that fail in the first round in which any does not. The rounds before that change nothing."""
+        turns = {queue: self._futile_turns(queue, able.get(queue)) for queue in self._tree.with_pending}
+        while True:
+            futile = {queue: workload for queue, left in turns.items() if (workload := next(left, None))}
+            if starters.keys() - futile.keys():
+                return futile
+
+    def _futile_turns(self, queue: ClusterQueueState, starter: Nomination | None) -> Iterator[WorkloadState]:
+        failed = self._failed.setdefault(queue, set())
+        if queue.strict or queue.halted or len(failed) >= caps.FUTILE_TURNS:
+            return
+        for eq_class in queue_order.Line(queue, self._heads.now).classes():
+            first = eq_class.members[0]
+            if len(failed) >= caps.FUTILE_TURNS or (starter and first is starter.workload):
+                return
+            if first not in failed:
+                failed.add(first)
+                self._heads.scans.pop(first, None)
+                self._tree.effort.queues += 1
+                yield first
+
+    def _round_in_turn(self, *, early: bool) -> _Played:
+        tree = self._tree
+        this_round = rounds.Round(self._state, tree, self._heads.scans)
+        blocked: list[Nomination] = []  # the foremost last
+        served: set[Node] = set()
+        for head in self._in_turn(served, early=early):
+            if head is None:
+                yield
+                continue
+            if head.workload.standing.idle_only and this_round.is_busy:
+                break
+            if not served:
+                heads = yield from self._blocked_heads(besides={head.queue: head})
+                blocked = list(head_order.of(tree, heads, lambda: tree.planned))[::-1]
+            served.add(head.queue)
+            while blocked and (blocked[-1].queue in served or head_order.first(tree, [blocked[-1], head]) is not head):
+                if (keeper := blocked.pop()).queue not in served:
+                    self._serve(this_round, keeper)
+                    yield
+            self._serve(this_round, head, fresh=True)
+            yield
+        this_round.end()
+        return this_round if served else None
+
+    def _in_turn(self, served: set[Node], *, early: bool) -> Iterator[Nomination | None]:
+        """Yields None wherever it can pause."""
+        tree = self._tree
+        for _ in range(caps.HEADS_CHOSEN_SINGLY):
+            if not (yield from self._may_admit()):
+                return
+            head = yield from wakeup.Wakeup(tree, self._heads, served, early=early).foremost()
+            if head is None:
+                return
+            yield head
+        if not (yield from self._may_admit()):
+            return
+        able = yield from self._starters([queue for queue in tree.with_pending if queue not in served], early=early)
+        for ranked in head_order.of(tree, list(_within_their_rights(able).values()), lambda: tree.planned):
+            if (yield from self._may_admit()):
+                yield (yield from self._heads.starter(ranked.queue, early=early))
+
+    def _starters(self, queues: list[ClusterQueueState], *, early: bool) -> Generator[None, None, _Heads]:
+        found = {}
+        for queue in queues:
+            if starter := (yield from self._heads.starter(queue, early=early)):
+                found[queue] = starter
+            yield
+        return found
+
+    def _blocked_heads(self, besides: _Heads) -> Generator[None, None, list[Nomination]]:
+        found = []
+        for queue in self._tree.strict_queues:
+            if queue.pending.lanes and keeps_quota(queue) and queue not in besides:
+                if head := (yield from self._heads.blocked_head(queue)):
+                    found.append(head)
+                yield
+        return found
+
+    def _serve(self, this_round: rounds.Round, head: Nomination, *, fresh: bool = False) -> None:
+        self._tree.effort.queues += STEPS_TO_DECIDE
+        if self._kept_is_stale:
+            this_round.kept.usage_changed()
+            self._kept_is_stale = False
+        if head.as_of != self._heads.disturbances and head.succeeds:
+            eq_class = head.workload.equivalence_class
+            if eq_class is None or eq_class.lane.owner is not head.queue.pending:
+                return
+            if head.workload.requests is not head.requests or not self._is_still_ahead(head):
+                return
+            head = head.again(self._heads.now)
+            if not head.succeeds:
+                return
+            fresh = True
+        this_round.serve(head, fresh=fresh)
+
+    def _is_still_ahead(self, head: Nomination) -> bool:
+        return not head.queue.strict or obstacles.strict_head(head.queue, self._heads.now) is head.workload
+
+
+def _within_their_rights(able: _Heads) -> _Heads:
+    """Those that may use only idle quota count if no other can start."""
+    return {queue: head for queue, head in able.items() if not head.workload.standing.idle_only} or able

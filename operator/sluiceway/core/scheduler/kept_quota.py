@@ -1,4 +1,4 @@
-"""What heads that cannot preempt keep from the later heads of a cycle, as they might not get it back."""
+"""What heads that cannot preempt keep from the later heads of a round, as they might not get it back."""
 
 import math
 from collections.abc import Iterator
@@ -42,14 +42,21 @@ class KeptQuota:
         self._trial = None
 
     def keep_for(self, failed: Nomination) -> None:
-        queue, assignment = failed.queue, failed.assignment
-        if assignment.mode is Mode.NO_FIT or queue.spec.preemption.reclaim_within_cohort == "Any":
+        queue = failed.queue
+        assignment = failed.assignment
+        if assignment.mode is Mode.NO_FIT or not keeps_quota(queue):
             return
         if assignment.problem and queue.strict:
             self._problems.append(assignment.problem)
-        planned, kept = self.planned(), {}
+        planned = self.planned()
+        kept = {}
         for pair, amount in assignment.usage.items():
             limit = queue.borrowing_limits.get(pair) if assignment.borrow_level else 0
             kept[pair] = amount if limit is None else max(0, min(amount, planned.unused(queue, pair) + limit))
-        planned.add(queue, kept)
-        self._kept.append((queue, kept))
+        if any(kept.values()):
+            planned.add(queue, kept)
+            self._kept.append((queue, kept))
+
+
+def keeps_quota(queue: ClusterQueueState) -> bool:
+    return queue.spec.preemption.reclaim_within_cohort != "Any"

@@ -10,8 +10,8 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.requests.group_requests import UsableFlavors
-from sluiceway.core.state.backfill_state import BackfillSlot
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.rule import Hold
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology import hosts
 from sluiceway.core.topology.clearing import Clearing
@@ -21,18 +21,18 @@ from sluiceway.core.topology.placing import Placed, Problem
 
 
 class NodeFit:
-    def __init__(
-        self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors, slots: list[BackfillSlot]
-    ) -> None:
-        self._queue, self._workload, self._usable, self._nodes = queue, workload, usable, queue.nodes
+    def __init__(self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors) -> None:
+        self._queue = queue
+        self._workload = workload
+        self._usable = usable
+        self._nodes = queue.nodes
         self._counts = workload.requests.counts if workload.requests else ()
-        self._slots = [slot for slot in slots if slot.spare_on_hosts]
+        self.holds: list[Hold] = []  # those whose nodes it must leave alone
         self._problems: dict[object, Problem | None] = {}
         self._placed: dict[Problem, Placed | None] = {}
         self.has_choice = any(group.placed and len(group.flavors) > 1 for group in usable.groups)
         self.wants_room = False  # more room on nodes could change the outcome
         self._lacking: dict[str, None] = {}  # flavors
-        self._reserved = False
 
     def judge(self, assignment: Assignment) -> None:
         """Give the assignment its place, or lower its mode."""
@@ -47,7 +47,6 @@ class NodeFit:
             if placed := self._placed[problem]:
                 assignment.placed = placed
                 return
-            self._reserved |= bool(self._slots) and problem.fits(NodeTrial())
         most = candidates.most_evictable(self._queue, self._workload.record.priority)
         if not problem.fits(NodeTrial(without=math.inf)):
             assignment.mode = Mode.NO_FIT
@@ -64,13 +63,13 @@ class NodeFit:
             assignment.contested.update((flavor, name) for name, flavor in assignment.flavors[index].items())
 
     def clearing(self, problem: Problem) -> Clearing:
-        return Clearing(problem, lambda: self._beside_slots(self._nodes.planned()))
+        return Clearing(problem, lambda: self._beside_holds(self._nodes.planned()))
 
-    def delays_a_slot(self, placed: Placed, victims: Sequence[Victim]) -> bool:
-        for slot in self._slots:
-            then = NodeTrial(dict(slot.spare_on_hosts))
-            _give_back(then, (each for each in victims if each.workload not in slot.gone))
-            if not then.holds({host: size for host, size in placed.footprint.items() if host in slot.spare_on_hosts}):
+    def delays_a_hold(self, placed: Placed, victims: Sequence[Victim]) -> bool:
+        for hold in self.holds:
+            then = NodeTrial(dict(hold.spare_on_hosts))
+            _give_back(then, (each for each in victims if each.workload not in hold.gone))
+            if not then.holds({host: size for host, size in placed.footprint.items() if host in hold.spare_on_hosts}):
                 return True
         return False
 
@@ -78,7 +77,7 @@ class NodeFit:
         """If an earlier head has taken its place, it is placed again on the same flavors."""
         if assignment.problem is None:
             return True
-        trial = self._beside_slots(self._nodes.planned()) if victims else self._now()
+        trial = self._beside_holds(self._nodes.planned()) if victims else self._now()
         _give_back(trial, victims)
         for footprint in kept:
             trial.take(footprint)
@@ -89,19 +88,19 @@ class NodeFit:
         assignment.placed = None if victims else assignment.problem.place(trial)
         return assignment.placed is not None
 
-    def place_preemptor(self, held: HeldQuota, assignment: Assignment, *, beside_slots: bool = True) -> Mode:
+    def place_preemptor(self, held: HeldQuota, assignment: Assignment, *, beside_holds: bool = True) -> Mode:
         """On what is free now, its own held place included."""
         problem = self._problem(assignment)
-        trial = self._beside_slots(_unheld(held)) if beside_slots else _unheld(held)
+        trial = self._beside_holds(_unheld(held)) if beside_holds else _unheld(held)
         assignment.placed = problem.place(trial) if problem else None
         return Mode.FIT if problem is None or assignment.placed else Mode.NO_FIT
 
     def place_as_held(self, held: HeldQuota, assignment: Assignment) -> bool:
-        """Its held place, if that is free. If that is lost, any other: a preemption under way yields to no slot."""
+        """Its held place, if that is free. If that is lost, any other: a preemption under way yields to no hold."""
         assignment.placed = placed = held.placed
         if placed is None or self._can_take(placed, self._problem(assignment), _unheld(held)):
             return True
-        return not held.victims and self.place_preemptor(held, assignment, beside_slots=False) is Mode.FIT
+        return not held.victims and self.place_preemptor(held, assignment, beside_holds=False) is Mode.FIT
 
     def has_place_later(self, held: HeldQuota) -> bool:
         """Once the victims have gone, and so have any Pods that outlive their quota."""
@@ -118,16 +117,19 @@ class NodeFit:
 
     def reason(self, shortage: PendingReason) -> PendingReason:
         """`shortage` is what it lacks in quota, which may be nothing."""
-        if not self._lacking:
+        lacking = self._lacking
+        if not lacking and not shortage.short:
+            lacking = {flavor: None for group in self._usable.groups if group.placed for _, flavor in group.flavors}
+        if not lacking:
             return shortage
-        layouts = [self._queue.layouts[flavor] for flavor in sorted(self._lacking)]
+        layouts = [self._queue.layouts[flavor] for flavor in sorted(lacking)]
         where = ", ".join(f"flavor {each.flavor} (Topology {each.topology})" for each in layouts)
         if not any(self._nodes.tree(flavor).hosts for flavor in self._lacking):
             return pending_reasons.no_nodes(where)
         if any(problem.selects_too_many for problem in self._problems.values() if problem):
             return pending_reasons.SELECTS_TOO_MANY
         levels = sorted({demand.level for demand in self._usable.demands.values() if demand.required})
-        return pending_reasons.no_room(where, levels, shortage, reserved=self._reserved)
+        return pending_reasons.no_room(where, levels, shortage)
 
     def _problem(self, assignment: Assignment) -> Problem | None:
         key = assignment.counts, *(placed_flavors.flavor_of(self._queue, each) for each in assignment.flavors)
@@ -138,11 +140,11 @@ class NodeFit:
         return self._problems[key]
 
     def _now(self) -> NodeTrial:
-        return self._beside_slots(NodeTrial())
+        return self._beside_holds(NodeTrial())
 
-    def _beside_slots(self, trial: NodeTrial) -> NodeTrial:
-        for slot in self._slots:
-            trial.cap(slot.spare_on_hosts)
+    def _beside_holds(self, trial: NodeTrial) -> NodeTrial:
+        for hold in self.holds:
+            trial.cap(hold.spare_on_hosts)
         return trial
 
     def _can_take(self, placed: Placed, problem: Problem | None, trial: NodeTrial) -> bool:
@@ -156,7 +158,7 @@ class NodeFit:
 
 
 def count_ahead(queue: ClusterQueueState, workload: WorkloadState) -> Iterator[None]:
-    """Count the room for a workload of many pod sets one at a time, so that a cycle can pause in between."""
+    """Count the room for a workload of many pod sets one at a time, so that a pass can pause in between."""
     assert workload.requests is not None
     usable, most = (
         usable_flavors.of(queue, workload.requests),

@@ -1,60 +1,114 @@
 """One head's attempt: the flavors it would get and the workloads it would evict. A nomination changes nothing."""
 
-import bisect
+import dataclasses
+import enum
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable, Iterator
+from typing import NamedTuple
 
-from sluiceway.core import pending_reasons
+from sluiceway.core import caps, pending_reasons
 from sluiceway.core.flavors import flavor_assignment, usable_flavors
-from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode
-from sluiceway.core.pending import upper_bound
+from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode, Scan
+from sluiceway.core.pending import obstacles
 from sluiceway.core.pending_reasons import PendingReason
-from sluiceway.core.policy import backfill, budgets, limits
 from sluiceway.core.preemption import candidates, classic, fair_sharing
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.scheduler.index.upper_bound import UpperBound
 from sluiceway.core.scheduler.node_fit import NodeFit
-from sluiceway.core.state import large_trees
-from sluiceway.core.state.cycle_state import FlavorScan
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.rule import Obstacle
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology.hosts import Footprint
 from sluiceway.core.topology.placing import Placed, Problem
 
-# Past this many steps, a nomination stops comparing flavors and sizes by their victims, and takes one that may do.
-THOROUGH_STEPS = 2500
+STEPS_BETWEEN_PAUSES = 500
+
+
+class _Attempt(NamedTuple):
+    assignment: Assignment
+    victims: list[Victim]
+
+    @property
+    def succeeds(self) -> bool:
+        return self.assignment.mode is Mode.FIT or bool(self.victims)
+
+
+class _Heeds(enum.Enum):
+    ALL_HOLDS = enum.auto()
+    OWN_NODES = enum.auto()  # it borrows nothing, and may then take nodes that are held for other queues
+    NO_HOLDS = enum.auto()  # to find out whether they are why it waits
+
+
+class _PauseDue(Exception):
+    """The nomination is then made again from its start, and finds the results of its searches kept."""
+
+
+def nominate(
+    queue: ClusterQueueState,
+    workload: WorkloadState,
+    now: float,
+    scan: Scan | None = None,
+    ceilings: Usage | None = None,
+    bound: UpperBound | None = None,
+) -> Generator[None, None, "Nomination"]:
+    """Yields where it can pause. `scan` is where to go on among the flavors, and `bound` only saves searches."""
+    first = Nomination(queue, workload, now, ceilings, bound)
+    yield from first.steps(scan)
+    if first.succeeds or first.obstacle or not first.meets_other_queues_nodes or workload.requests is None:
+        return first
+    second = Nomination(queue, workload, now, ceilings, bound, heeds=_Heeds.OWN_NODES)
+    yield from second.steps(scan)
+    return second if second.succeeds else first
+
+
+def at_once(steps: Generator[None, None, "Nomination"]) -> "Nomination":
+    while True:
+        try:
+            next(steps)
+        except StopIteration as done:
+            nomination: Nomination = done.value
+            return nomination
 
 
 class Nomination:
-    def __init__(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> None:
+    def __init__(
+        self,
+        queue: ClusterQueueState,
+        workload: WorkloadState,
+        now: float,
+        ceilings: Usage | None = None,
+        bound: UpperBound | None = None,
+        *,
+        heeds: _Heeds = _Heeds.ALL_HOLDS,
+    ) -> None:
         assert workload.requests is not None and queue.tree is not None
-        self.tree, self.queue, self.workload, self.requests, self.now = (
-            queue.tree,
-            queue,
-            workload,
-            workload.requests,
-            now,
-        )
+        self.tree = queue.tree
+        self.queue = queue
+        self.workload = workload
+        self.requests = workload.requests
+        self.now = now
         self.usable = usable_flavors.of(queue, self.requests)
-        self.slots = backfill.binding(queue, workload, now) if self.tree.backfill else []
-        self.nodes = NodeFit(queue, workload, self.usable, self.slots) if self.usable.demands else None
+        self.obstacle = obstacles.of(queue, workload, now)
+        self.nodes = NodeFit(queue, workload, self.usable) if self.usable.demands else None
+        if self.nodes and not (self.obstacle or queue.nodes.listed):
+            self.obstacle = Obstacle(pending_reasons.NODES_UNKNOWN, blocks_queue=True)
         self.assignment = Assignment(self.requests.counts, [], mode=Mode.NO_FIT)
         self.victims: list[Victim] = []
-        self.obstacle: PendingReason | None = None  # something other than quota that stops it
-        self.steps_aside = False  # the obstacle is not that of the others, so it must not block them
-        self.shortfall: budgets.Shortfall | None = None  # if the obstacle is a budget
-        # The budget for which it may use only idle quota. Others may have spent it since this one was queued.
-        self.over_budget = budgets.exceeded(queue, workload, self.requests.total, now) if queue.policy.budgets else ""
-        self.search_due = False  # it may be able to preempt, and no search has been made
-        self.protection_ends = math.inf  # of a workload that its minimum run time kept from being a victim
-        waited = now >= workload.record.created + large_trees.JUST_ARRIVED_SECONDS
-        self._patient = self.tree.cycle.patient and waited and not queue.strict
-        self._bound = (upper_bound.PatientBound if self._patient else upper_bound.UpperBound)(queue, now)
+        self.as_of = 0  # for a pass to tell whether anything has changed since
+        self.goes_round = False  # its choices of flavors repeat, and none succeeds
+        self.protection_ends = math.inf  # of a workload that a rule kept from being a victim
+        self._ceilings = ceilings or {}
+        self._bound = bound
+        self._heeds = heeds
+        self._read_holds()
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
-        self._short_without_slots = self._failed_for_protection = False
-        self._thorough_until = self.tree.effort.on_quota + THOROUGH_STEPS
+        self._failed_for_protection = False
+        self._failed_for_loop_guard = False
+        self._pause_at = math.inf
+        self._searched_since_pause = False
         self.tree.effort.nominations += 1
 
     @property
@@ -62,32 +116,54 @@ class Nomination:
         return self.assignment.mode is Mode.FIT or bool(self.victims)
 
     @property
+    def meets_other_queues_nodes(self) -> bool:
+        return self.nodes is not None and any(hold.queue is not self.queue for hold in self.nodes.holds)
+
+    @property
     def pending_reason(self) -> PendingReason:
         """Why it does not succeed."""
-        short, reserved = frozenset(self.assignment.short), bool(self.slots) and not self._short_without_slots
-        reason = self.obstacle or pending_reasons.short_of(self.queue.name, short, reserved=reserved)
-        if self.nodes and not self.obstacle:
+        if self.obstacle:
+            return self.obstacle.reason
+        if self._holds:
+            unheld = Nomination(self.queue, self.workload, self.now, self._ceilings, self._bound, heeds=_Heeds.NO_HOLDS)
+            for _ in unheld.steps(None):
+                pass
+            if not unheld.succeeds:
+                return unheld.pending_reason
+            return pending_reasons.reserved(frozenset(unheld.assignment.usage), self.assignment.short)
+        reason = pending_reasons.short_of(self.queue.name, frozenset(self.assignment.short))
+        if self.nodes:
             reason = self.nodes.reason(reason)
-        return pending_reasons.protected(reason) if self._failed_for_protection else reason
+        if self._failed_for_protection:
+            return pending_reasons.protected(reason)
+        return pending_reasons.loop_guarded(reason) if self._failed_for_loop_guard else reason
 
-    def make(self, scan: FlavorScan | None = None, *, search: bool = True) -> "Nomination":
-        """Try the full size first, and then the largest smaller one that the workload accepts."""
-        least = self.usable.least
-        self.obstacle = (
-            self.usable.never or limits.never_allowed(self.queue, self.requests, least) or self._limit(least)
+    def steps(self, scan: Scan | None) -> Iterator[None]:
+        while not self.obstacle:
+            self._pause_at = self.tree.effort.total + STEPS_BETWEEN_PAUSES
+            try:
+                self.assignment, self.victims = self._through_flavors(scan)
+            except _PauseDue:
+                yield
+            else:
+                return
+
+    def again(self, now: float) -> "Nomination":
+        """After the cluster has changed: the same size in the same flavors, if that still succeeds."""
+        fresh = Nomination(self.queue, self.workload, now, self._ceilings, heeds=self._heeds)
+        chosen = {flavor for flavor, _ in self.assignment.usage}
+        groups = tuple(
+            dataclasses.replace(group, flavors=tuple(place for place in group.flavors if place[1] in chosen))
+            for group in fresh.usable.groups
         )
-        if self.nodes and not self.queue.nodes.listed:
-            self.obstacle = self.obstacle or pending_reasons.NODES_UNKNOWN
-        if not self.obstacle:
-            self.assignment, self.victims = self._attempt(self.requests.counts, scan, search)
-            if least != self.requests.counts and not self.succeeds and self.assignment.mode < self._promising(search):
-                self._shrink(scan, search)
-            self.search_due = not search and Mode.NO_VICTIMS < self.assignment.mode < Mode.FIT
-        return self
+        fresh.usable = dataclasses.replace(fresh.usable, groups=groups)
+        if not fresh.obstacle:
+            fresh.assignment, fresh.victims = fresh._at_size(self.assignment.counts, None)
+        return fresh
 
     def without_preempting(self, held: HeldQuota, planned: TreeUsage) -> Assignment:
         def judge(pair: FlavorResource, amount: int) -> FlavorFit:
-            if amount > self._free(planned, pair) or not self._beside_slots({pair: amount}):
+            if amount > self._free(planned, pair) or not self._beside_holds({pair: amount}):
                 return flavor_assignment.NO_FIT
             return FlavorFit(Mode.FIT, planned.borrow_level(self.queue, pair, amount)[0])
 
@@ -99,11 +175,12 @@ class Nomination:
         return found
 
     def still_fits(self, planned: TreeUsage, kept_places: Iterable[Footprint] = ()) -> bool:
-        """Whether it succeeds after what earlier heads of the cycle have taken."""
+        """Whether it succeeds after what earlier heads of the round have taken."""
         usage = self.assignment.usage
         if any(victim.workload.displaced_by or victim.workload.charge is None for victim in self.victims):
             return False
-        if not self._beside_slots(usage, self.victims):
+        self._read_holds()
+        if not self._beside_holds(usage, self.victims):
             return False
         if self.nodes and not self.nodes.still_fits(self.assignment, self.victims, kept_places):
             return False
@@ -121,78 +198,84 @@ class Nomination:
                 return True
         return False
 
-    @staticmethod
-    def _promising(search: bool) -> int:
-        return Mode.FIT if search else Mode.PREEMPT
+    def _read_holds(self) -> None:
+        self._holds = []
+        if self.tree.rules and self._heeds is not _Heeds.NO_HOLDS:
+            self._holds = obstacles.binding_holds(self.queue, self.workload, self.now)
+        if self.nodes:
+            on_nodes = (hold for hold in self._holds if hold.spare_on_hosts)
+            self.nodes.holds = [
+                hold for hold in on_nodes if hold.queue is self.queue or self._heeds is _Heeds.ALL_HOLDS
+            ]
 
-    def _shrink(self, scan: FlavorScan | None, search: bool) -> None:
-        """Arithmetic alone rules out the sizes that are hopeless. The largest of the rest usually succeeds."""
+    def _through_flavors(self, scan: Scan | None) -> _Attempt:
+        """A choice that fails can leave later flavors untried. One that went past a flavor comes back to it."""
+        if scan and (resumed := self._through_sizes(scan)).succeeds:
+            return resumed
+        attempt = self._through_sizes(None)
+        tried: list[Scan] = []
+        while not attempt.succeeds and attempt.assignment.resume_at and len(tried) < caps.FLAVOR_SCANS:
+            failed = attempt.assignment
+            if failed.resume_at in tried:
+                self.goes_round = True
+                break
+            tried.append(failed.resume_at)
+            attempt = self._through_sizes(failed.resume_at)
+            if not attempt.succeeds:
+                attempt.assignment.short |= failed.short
+        return attempt
+
+    def _through_sizes(self, scan: Scan | None) -> _Attempt:
+        """The full size, or else the largest smaller one that the workload accepts."""
         full = self.requests.counts
+        best = self._at_size(full, scan)
+        if best.succeeds or full == self.usable.least:
+            return best
         spans = [count - fewest for count, fewest in zip(full, self.usable.least, strict=True)]
 
-        def succeeds(cut: int, search: bool) -> bool:
-            counts = tuple(count - span * cut // sum(spans) for count, span in zip(full, spans, strict=True))
-            assignment, victims = self._attempt(counts, scan, search)
-            if not victims and assignment.mode < self._promising(search):
-                self.assignment.short |= assignment.short
-                return False
-            attempts[cut] = assignment, victims
-            return True
+        def cut_by(pods: int) -> _Attempt:
+            counts = tuple(count - span * pods // sum(spans) for count, span in zip(full, spans, strict=True))
+            return self._at_size(counts, scan)
 
-        attempts: dict[int, tuple[Assignment, list[Victim]]] = {}
-        low, high = bisect.bisect_left(range(sum(spans) + 1), True, 1, key=lambda cut: succeeds(cut, False)), sum(spans)
-        cut = low
-        if search:
-            attempts.clear()
-        while search and low <= high and (self._thorough or not attempts):
-            low, high = (low, cut - 1) if succeeds(cut, True) else (cut + 1, high)
-            cut = (low + high) // 2 if self._thorough else high
-        if attempts:
-            self.assignment, self.victims = attempts[min(attempts)]
+        smallest = cut_by(sum(spans))
+        if not smallest.succeeds:
+            best.assignment.short |= smallest.assignment.short
+            return best
+        best = smallest
+        fails_at = 0
+        succeeds_at = sum(spans)
+        while succeeds_at - fails_at > 1:
+            middle = (fails_at + succeeds_at) // 2
+            attempt = cut_by(middle)
+            if attempt.succeeds:
+                best = attempt
+                succeeds_at = middle
+            else:
+                fails_at = middle
+        return best
 
-    @property
-    def _thorough(self) -> bool:
-        return self.tree.effort.on_quota < self._thorough_until
-
-    def _limit(self, counts: tuple[int, ...]) -> PendingReason | None:
+    def _at_size(self, counts: tuple[int, ...], scan: Scan | None) -> _Attempt:
         queue = self.queue
-        if queue.policy.budgets and (
-            lack := budgets.obstacle(queue, self.workload, self.requests.total_at(counts), self.now)
-        ):
-            if counts == self.usable.least:
-                self.steps_aside, self.shortfall = True, lack
-            return lack.reason
-        for scope in limits.scopes(queue, self.workload):
-            amounts = limits.wanted(self.requests, counts)
-            if reason := limits.reached(queue, scope, amounts) or backfill.limit_kept(
-                self.slots, queue, scope, amounts
-            ):
-                self.steps_aside = scope != limits.WHOLE_QUEUE and counts == self.usable.least
-                return reason
-        return None
-
-    def _attempt(
-        self, counts: tuple[int, ...], scan: FlavorScan | None, search: bool
-    ) -> tuple[Assignment, list[Victim]]:
-        if counts != self.usable.least and self._limit(counts):
-            return Assignment(counts, [], mode=Mode.NO_FIT), []
-        on_nodes = functools.partial(self._judge_nodes, search) if self.nodes and self.nodes.has_choice else None
-        assignment = flavor_assignment.assign(
-            self.queue, self.usable, counts, functools.partial(self._judge, search), scan, on_nodes
-        )
+        larger = queue.rules and counts != self.usable.least  # the smallest size has no obstacle
+        deleted = self.workload.requests is None  # during a pause
+        if larger and (deleted or obstacles.at(queue, self.workload, counts, self.now, queue.rules)):
+            return _Attempt(Assignment(counts, [], mode=Mode.NO_FIT), [])
+        on_nodes = self._judge_nodes if self.nodes and self.nodes.has_choice else None
+        assignment = flavor_assignment.assign(queue, self.usable, counts, self._judge, scan, on_nodes)
         if self.nodes and assignment.mode is not Mode.NO_FIT:
             self.nodes.judge(assignment)
-        if not search or assignment.mode in (Mode.FIT, Mode.NO_FIT):
-            return assignment, []
+        if assignment.mode in (Mode.FIT, Mode.NO_FIT):
+            return _Attempt(assignment, [])
         victims, assignment.placed = self._search(assignment.usage, assignment.contested, assignment.problem)
-        return assignment, victims
+        return _Attempt(assignment, victims)
 
-    def _judge_nodes(self, search: bool, so_far: Assignment) -> Mode:
+    def _judge_nodes(self, so_far: Assignment) -> Mode:
         assert self.nodes is not None
         self.nodes.judge(so_far)
-        if so_far.problem is None or not (Mode.NO_VICTIMS < so_far.mode < Mode.FIT and search and self._thorough):
+        if so_far.problem is None or not Mode.NO_VICTIMS < so_far.mode < Mode.FIT:
             return so_far.mode
-        return so_far.mode if self._search(so_far.usage, so_far.contested, so_far.problem)[0] else Mode.NO_VICTIMS
+        victims, _ = self._search(so_far.usage, so_far.contested, so_far.problem)
+        return so_far.mode if victims else Mode.NO_VICTIMS
 
     def _free(self, planned: TreeUsage, pair: FlavorResource) -> int:
         free = planned.available(self.queue, pair)
@@ -200,18 +283,22 @@ class Nomination:
             free = min(free, self.tree.actual.available(self.queue, pair))
         return max(0, free)
 
-    def _beside_slots(self, usage: Usage, victims: list[Victim] | None = None) -> bool:
-        return all(backfill.fits_beside(slot, self.queue, usage, victims or ()) for slot in self.slots)
+    def _beside_holds(self, usage: Usage, victims: Iterable[Victim] = ()) -> bool:
+        for hold in self._holds:
+            then = candidates.without(hold.then, (victim for victim in victims if victim.workload not in hold.gone))
+            if any(amount and amount > hold.spare(self.queue, pair, then) for pair, amount in usage.items()):
+                return False
+        return True
 
-    def _judge(self, search: bool, pair: FlavorResource, amount: int) -> FlavorFit:
-        planned, queue = self.tree.planned, self.queue
+    def _judge(self, pair: FlavorResource, amount: int) -> FlavorFit:
+        planned = self.tree.planned
+        queue = self.queue
         self.tree.effort.flavors += 1
         fits = amount <= self._free(planned, pair)
-        if fits and self._patient:
-            fits = amount <= self._bound.quota(pair, self.workload.order)
-        self._short_without_slots |= not fits
-        reserved = bool(self.slots) and not self._beside_slots({pair: amount})
-        if amount > queue.cap[pair] or (fits and reserved):
+        reserved = bool(self._holds) and not self._beside_holds({pair: amount})
+        if amount > min(queue.cap[pair], self._ceilings.get(pair, amount)) or (fits and reserved):
+            return flavor_assignment.NO_FIT
+        if self._heeds is _Heeds.OWN_NODES and amount > max(0, planned.unused(queue, pair)):
             return flavor_assignment.NO_FIT
         level, below_root = planned.borrow_level(queue, pair, amount)
         if fits:
@@ -222,23 +309,38 @@ class Nomination:
         )
         if not (amount <= queue.subtree[pair] or below_root or while_borrowing):
             return flavor_assignment.NO_FIT
-        if not (search and self._thorough) and self._worth_a_search({pair: amount}):
-            return FlavorFit(Mode.PREEMPT, level)
         victims, _ = self._search({pair: amount}, {pair})
         if not victims:
             return flavor_assignment.NO_FIT if reserved else FlavorFit(Mode.NO_VICTIMS, level)
         level, _ = candidates.without(planned, victims).borrow_level(queue, pair, amount)
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
-    def _worth_a_search(self, usage: Usage, problem: Problem | None = None) -> bool:
-        if self.over_budget or (problem and problem.is_hopeless):
+    def _worth_a_search(self, usage: Usage, problem: Problem | None) -> bool:
+        if self.workload.standing.idle_only or (problem and problem.is_hopeless):
             return False
-        order, priority = self.workload.order, self.workload.record.priority
-        if any(amount > self._bound.quota(pair, order, priority) for pair, amount in usage.items()):
+        priority = self.workload.record.priority
+        if self._bound and any(amount > self._bound.quota(pair, priority) for pair, amount in usage.items()):
+            self._failed_for_loop_guard |= self._bound.is_guarded(usage, priority)
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
         fits_later = self.tree.planned.fits(self.queue, usage)
         return not (fits_later and (problem is None or problem.fits(self.queue.nodes.planned())))
+
+    def _victims(self, search: candidates.Search) -> list[Victim]:
+        strategies = self.tree.fair_sharing
+        return fair_sharing.victims(search, strategies) if strategies else classic.victims(search)
+
+    def _needs_leftovers(self, search: candidates.Search) -> bool:
+        """Whether it succeeds only by what other preemptors will leave over. Their victims try for that first."""
+        actual = self.tree.actual[self.tree.root]
+        planned = self.tree.planned[self.tree.root]
+        leftovers = {pair: max(0, actual.get(pair, 0) - planned.get(pair, 0)) for pair in search.usage}
+        if not any(leftovers.values()):
+            return False
+        without = candidates.Search(
+            self.queue, self.workload, search.usage, search.contested, self.now, None, leftovers
+        )
+        return not (without.fits() or self._victims(without))
 
     def _search(
         self, usage: Usage, contested: set[FlavorResource], problem: Problem | None = None
@@ -247,16 +349,25 @@ class Nomination:
         if not self._worth_a_search(usage, problem):
             return [], None
         key = frozenset(usage.items()), frozenset(contested), problem
-        if key not in self._found:
-            self.tree.effort.searches += 1
-            clearing = self.nodes.clearing(problem) if self.nodes and problem else None
-            search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing)
-            strategies = self.tree.fair_sharing
-            found = fair_sharing.victims(search, strategies) if strategies else classic.victims(search)
-            self.protection_ends = min(self.protection_ends, search.protection_ends)
-            self._failed_for_protection |= search.protection_ends < math.inf and not found
-            if self.nodes and problem:
-                found = found if search.placed and not self.nodes.delays_a_slot(search.placed, found) else []
-                self.nodes.wants_room |= not found
-            self._found[key] = (found, search.placed) if found and self._beside_slots(usage, found) else ([], None)
+        if key in self._found:
+            return self._found[key]
+        if self.tree.effort.total > self._pause_at and self._searched_since_pause:
+            self._searched_since_pause = False
+            raise _PauseDue
+        self._searched_since_pause = True
+        self.tree.effort.searches += 1
+        clearing = self.nodes.clearing(problem) if self.nodes and problem else None
+        search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing)
+        found = self._victims(search)
+        if found and self.tree.held_quota and self._needs_leftovers(search):
+            found = []
+        self.protection_ends = min(self.protection_ends, search.protection_ends)
+        if not found:
+            self._failed_for_protection |= search.protection_ends < math.inf
+            self._failed_for_loop_guard |= search.met_loop_guard or self.tree.loop_guard.borrows_in_vain()
+        if self.nodes and problem:
+            if search.placed is None or self.nodes.delays_a_hold(search.placed, found):
+                found = []
+            self.nodes.wants_room |= not found
+        self._found[key] = (found, search.placed) if found and self._beside_holds(usage, found) else ([], None)
         return self._found[key]

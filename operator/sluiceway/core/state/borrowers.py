@@ -9,41 +9,38 @@ from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state import ranking, totals
 
 ByPriority = dict[int, Usage]
-_ByShare = defaultdict[Node, ranking.Ranking[tuple[Share, int], Node]]
+ByShare = ranking.Ranking[tuple[Share, int], Node]
 
 
 class Borrowers:
-    def __init__(self, tolerated_percent: int) -> None:
-        self._tolerated_percent = tolerated_percent
-        self.by_share: _ByShare = defaultdict(ranking.Ranking)
-        # For each strategy, the highest share that a preemptor could end with and still take from this node.
-        self.by_initial_share: _ByShare = defaultdict(ranking.Ranking)
-        self.by_final_share: _ByShare = defaultdict(ranking.Ranking)
+    def __init__(self) -> None:
+        self.by_share: defaultdict[Node, ByShare] = defaultdict(ranking.Ranking)
+        self.by_margin: defaultdict[Node, defaultdict[int, ByShare]] = defaultdict(lambda: defaultdict(ranking.Ranking))
+        # The highest share that each could be left with by giving up one workload.
+        self.by_final_share: defaultdict[Node, ByShare] = defaultdict(ranking.Ranking)
         self.held: ByPriority = {}
         self.held_by: dict[Node, ByPriority] = {}
 
     def update(self, usage: TreeUsage, queue: Node, held: ByPriority, smallest: Usage | None) -> None:
         """Follow a change in what one queue uses. Shares are kept only given its `smallest` workload."""
-        for node in queue.lineage() if smallest is not None else ():
-            if node.parent:
-                borrowed, initial = usage.borrowed(node), self.beyond_tolerance(usage, node)
-                final = dominant_share.without(node, borrowed, smallest) if smallest and node is queue else initial
-                shares = dominant_share.of_borrowed(node, borrowed), initial, min(final, initial)
-                for by, share in zip((self.by_share, self.by_initial_share, self.by_final_share), shares, strict=True):
-                    by[node.parent].put(node, (share, node.position) if borrowed else None)
+        if smallest is not None:
+            for node in queue.lineage():
+                self._rank(node, usage.borrowed(node), smallest if node is queue else {})
         self._count(self.held_by.pop(queue, {}), -1)
         if usage.borrowed(queue):
-            self.held_by[queue] = {priority: dict(each) for priority, each in held.items()}
+            self.held_by[queue] = {priority: dict(amounts) for priority, amounts in held.items()}
             self._count(held, 1)
 
-    def beyond_tolerance(self, usage: TreeUsage, node: Node) -> Share:
-        """The node's share, were its usage lower by the part that is not worth an eviction."""
-        tolerated = {pair: used * self._tolerated_percent // 100 for pair, used in usage[node].items()}
-        return dominant_share.without(node, usage.borrowed(node), tolerated)
-
-    def highest_share(self, cohort: Node, besides: Node | None = None, *, final: bool) -> Share:
-        top = (self.by_final_share if final else self.by_initial_share)[cohort].ascending[:-3:-1]
-        return next((share for (share, _), child in top if child is not besides), dominant_share.NONE)
+    def _rank(self, node: Node, borrowed: Usage, smallest: Usage) -> None:
+        if node.parent is None:
+            return
+        key = (dominant_share.of_borrowed(node, borrowed), node.position) if borrowed else None
+        self.by_share[node.parent].put(node, key)
+        for other in self.by_margin[node.parent].values():
+            other.put(node, None)
+        self.by_margin[node.parent][node.margin].put(node, key)
+        final = dominant_share.without(node, borrowed, smallest)
+        self.by_final_share[node.parent].put(node, (final, node.position) if borrowed else None)
 
     def _count(self, held: ByPriority, sign: int) -> None:
         for priority, usage in held.items():
@@ -51,3 +48,7 @@ class Borrowers:
             totals.bump_all(total, usage, sign)
             if not total:
                 del self.held[priority]
+
+
+def highest(children: ByShare, besides: Node | None = None) -> Share | None:
+    return next((share for (share, _), child in children.ascending[:-3:-1] if child is not besides), None)

@@ -1,9 +1,8 @@
 """The manager's data. The other modules of this package are the rules that act on it."""
 
-import math
 import weakref
 from collections import OrderedDict, deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from sluiceway.api import config, records
@@ -53,11 +52,12 @@ class ClusterState:
         # Work to do, each in order of arrival.
         self.backlog: deque[Batch] = deque()  # workloads to update
         self.dirty_trees: OrderedDict[CohortTree, None] = OrderedDict()
+        self.tree_on_nodes: CohortTree | None = None  # one whose pass has paused, and that others must not overtake
+        self.unreviewed: OrderedDict[CohortTree, Iterator[None]] = OrderedDict()  # what is left of each review
         self.second_passes: OrderedDict[str, None] = OrderedDict()  # workloads whose place needs a look
         self.due_writes: OrderedDict[str, None] = OrderedDict()
         self.unchecked: list[str] = []  # not looked at since this process began to lead
         self.due_reasons: OrderedDict[str, float] = OrderedDict()  # and since when
-        self.due_reviews: dict[str, None] = {}  # ClusterQueues whose budgets need a look
         self.due_statuses: dict[tuple[str, str], None] = {}  # (kind, key)
 
     def local_queue(self, namespace: str, name: str) -> LocalQueueState:
@@ -81,21 +81,24 @@ class ClusterState:
 
     def mark_dirty(self, queue: ClusterQueueState, *, freed: bool = False) -> None:
         """Have the queue's tree scheduled. A tree that is being rebuilt will be anyway."""
-        if tree := queue.tree:
-            cycle = tree.cycle
-            cycle.freed |= freed
-            cycle.tried.clear()
-            cycle.dirty_queues[queue] = cycle.unexplained[queue] = self.dirty_trees[tree] = None
-            if tree.backfill:
-                tree.backfill.stale |= freed
-                tree.backfill.changed_queues[queue] = None
+        tree = queue.tree
+        if tree is None:
+            return
+        cycle = tree.cycle
+        cycle.due = True
+        cycle.freed |= freed
+        cycle.inputs += 1
+        if freed or queue.rules:
+            cycle.version += 1
+        if queue.resuming or queue.just_stopped:
+            cycle.with_firsts[queue] = None
+        cycle.unexplained[queue] = tree.wakeups.stale[queue] = self.dirty_trees[tree] = None
+        for rule in queue.rules:
+            rule.touched(queue)
+            cycle.touched_rules[rule] = None
 
     def look_again(self, queue: ClusterQueueState, moment: float) -> None:
         self.timers.set((timers.QUEUE, queue.name), moment)
-
-    def review_budgets(self, queue: ClusterQueueState, moment: float) -> None:
-        if self.leading and queue.policy.budgets and moment < math.inf:
-            self.timers.set((timers.BUDGETS, queue.name), moment)
 
     def counts_changed(self, queue: ClusterQueueState) -> None:
         """Have the status written of everything that reports this queue's numbers."""

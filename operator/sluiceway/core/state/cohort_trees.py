@@ -68,10 +68,12 @@ class Forest:
         return [upper, lower]
 
     def _build(self, members: list[queues.Member], fault: queues.Inactive | None) -> CohortTree:
-        sharing, included = self._settings.fair_sharing, set(members)
-        tree = CohortTree(members, fault, sharing.preemption_strategies if sharing else None, self.effort)
+        included = set(members)
+        tree = CohortTree(members, fault, self._settings, self.effort)
         for member in members:
-            member.tree, member.past_borrowing = tree, 0.0
+            member.tree = tree
+            member.handicap = 0.0
+            member.margin = 0
             member.parent = None if fault else member.named_cohort
             below = member.members if isinstance(member, queues.Cohort) and not fault else ()
             member.children = [child for child in below if child in included]
@@ -85,8 +87,6 @@ class Forest:
             queue.usable_flavors.clear()
             tree.actual.add(queue, queue.totals.reserved_usage)
             tree.plan(queue, queue.totals.reserved_usage, 1)
-            for workload in queue.reserving.values() if tree.backfill else ():
-                tree.note_changed(workload)
         return tree
 
     def _loosen(self, member: queues.Member) -> list[CohortTree]:

@@ -1,42 +1,34 @@
-"""How far scheduling has come in one cohort tree."""
+"""How far scheduling has come in one cohort tree. Only `ceilings` means anything once the tree is at rest."""
 
-from collections.abc import Hashable, Iterator
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from sluiceway.core.quota.quota_tree import FlavorResource
-from sluiceway.core.state.turnover import Turnover
+from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.state.rule import Rule
 
 Queue = TypeVar("Queue")
 
-
-@dataclass(slots=True)
-class FlavorScan:
-    """Where a workload that was not admitted goes on at its next turn, for each of its group requests."""
-
-    resume_at: dict[int, int] = field(default_factory=dict)
-    lost: bool = False  # an earlier flavor fitted until another head took it
-    short: set[FlavorResource] = field(default_factory=set)  # in the flavors that it has passed
+_FIRST_VERSIONS = itertools.count(0, 2**64)  # so that no tree has a version of the one that it replaces
 
 
 @dataclass(slots=True)
 class CycleState(Generic[Queue]):
-    freed: bool = False  # quota was freed, and nobody has been offered it yet
-    pass_due: bool = False  # preemptors have been, and the inadmissible workloads have not
-    dirty_queues: dict[Queue, None] = field(default_factory=dict)  # those that may have a head to try
-    scans: dict[str, FlavorScan] = field(default_factory=dict)
-    tried: set[Hashable] = field(default_factory=set)  # attempts made since anything last changed
+    due: bool = False  # something has changed since the last round began
+    freed: bool = False  # quota was freed, and the preemptors have not been offered it yet
+    # It rises with whatever could let a workload start that could not.
+    version: int = field(default_factory=lambda: next(_FIRST_VERSIONS))
+    inputs: int = 0  # rises with any change at all
+    touched_rules: dict[Rule[Queue], None] = field(default_factory=dict)
+    with_firsts: dict[Queue, None] = field(default_factory=dict)  # queues with workloads that go ahead of a pass
+    # The most that a queue may ask for, while blocked heads of other queues keep the rest.
+    ceilings: dict[Queue, Usage] = field(default_factory=dict)
     unexplained: dict[Queue, None] = field(default_factory=dict)
-    remainder: Iterator[bool] | None = None  # of a long cycle that has paused
+    remainder: Iterator[None] | None = None  # of a pass that has paused
+    reviewed: int = 0  # `inputs`, when the latest review of reasons began
 
-    # Where many queues wait, a requeue pass reaches them one by one, through the wakeup index.
-    indexed: bool = False
-    in_pass: dict[Queue, None] = field(default_factory=dict)  # those that it has reached
-    had_turn: set[Queue] = field(default_factory=set)  # they get no other until each queue that can has had one
-    turns_taken: int = 0
-    patient: bool = False  # more quota is about to be freed, so nothing is evicted in order to borrow
-    turnover: Turnover = field(default_factory=Turnover)
-
-    def attempt(self, uid: str) -> Hashable:
-        scan = self.scans.get(uid)
-        return (uid, *scan.resume_at.items()) if scan else (uid,)
+    def clear_ceilings(self) -> None:
+        if self.ceilings:
+            self.ceilings = {}
+            self.version += 1

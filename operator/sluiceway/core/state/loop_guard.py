@@ -9,6 +9,10 @@ class LoopGuard:
         self._victims: dict[str, set[str]] = {}  # by preemptor
         self._undone = 0  # preemptors that another queue has evicted in their turn
 
+    @property
+    def holds_back(self) -> bool:
+        return bool(self._victims)
+
     def note(self, preemptor: str, victim: str, *, across_queues: bool) -> None:
         self._victims.setdefault(preemptor, set()).add(victim)
         if across_queues and self._victims.get(victim):
@@ -24,6 +28,9 @@ class LoopGuard:
         """Whether workloads keep evicting others to run on borrowed quota, only to have that taken back."""
         return self._undone >= PATIENCE
 
-    def clear(self) -> None:
+    def clear(self) -> bool:
+        """True if it may have held anybody back."""
+        held_back = self.holds_back
         self._victims.clear()
         self._undone = 0
+        return held_back

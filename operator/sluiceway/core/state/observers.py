@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sluiceway.api import conditions, models, records
 from sluiceway.core.inputs import catalog
-from sluiceway.core.state import commitments, totals, workload_state
+from sluiceway.core.state import totals, workload_state
 from sluiceway.core.state.workload_state import WorkloadState
 
 
@@ -48,8 +48,8 @@ class Observer:
     def second_pass_failed(self, workload: WorkloadState, message: str) -> None:
         """Its checks are Ready, and it has no place yet. This is said again only if the message changes."""
 
-    def budget_is_low(self, queue: str, balance: commitments.Balance) -> None:
-        """It has passed its warning, or is spent. A new leader says so again."""
+    def rule_warns(self, queue: str, local: str, reason: str, message: str) -> None:
+        """About the LocalQueue with this key, or with none about the ClusterQueue. A new leader says so again."""
 
     def cycle_ended(self, admitted: bool, seconds: float) -> None:
         pass

@@ -5,24 +5,21 @@ Each exists for as long as anything refers to its name, with or without an objec
 
 from __future__ import annotations
 
-import math
 import weakref
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from sluiceway.api import config, models, slices
-from sluiceway.core.inputs import specs
+from sluiceway.api import config, models
+from sluiceway.core import caps
+from sluiceway.core.inputs import policy_specs, specs
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.quota import quota_tree, tree_usage
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests.group_requests import UsableFlavors
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import (
-    backfill_state,
     borrowers,
-    commitments,
     cycle_state,
     effort,
-    large_trees,
     local_queue_usage,
     loop_guard,
     pending_queue,
@@ -30,10 +27,13 @@ from sluiceway.core.state import (
     totals,
     wakeup_index,
 )
+from sluiceway.core.state.rule import Rule
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology.domains import Layout
 from sluiceway.core.topology.inventory import Inventory
 from sluiceway.core.usage.ledger import Ledger
+
+_Kind = TypeVar("_Kind")
 
 
 class Inactive(NamedTuple):
@@ -72,38 +72,27 @@ class ClusterQueueState(Member):
         self.layouts: dict[str, Layout] = {}  # of the flavors that have a Topology
         self.delayed_flavors: set[str] = set()  # those of them on which pods are placed only after the checks
         self.checks: dict[str, frozenset[str]] = {}  # each admission check, and the flavors that it applies to
-        self.policy = specs.NO_POLICY
+        self.policy = policy_specs.NO_POLICY
+        self.own_rules: tuple[QueueRule, ...] = ()
+        self.rules: tuple[QueueRule, ...] = ()  # those, and the ones of its tree
+        self.strict = False  # whether a blocked head stops those behind it
         self.policy_problem = ""
         self.orders_by_usage = False
         self.local_queues: dict[str, LocalQueueState] = {}
         self.pending = pending_queue.PendingQueue[WorkloadState]()
         self.held_quota: dict[str, HeldQuota] = {}
         self.resuming: dict[str, WorkloadState] = {}  # preemptors whose held quota was lost to a restart or an edit
+        self.just_stopped: dict[str, WorkloadState] = {}  # evicted ones that have not been tried since
         self.reserving: dict[str, WorkloadState] = {}
         self.held_by_priority: borrowers.ByPriority = {}
         self.totals = totals.Totals()
         self.usable_flavors = weakref.WeakKeyDictionary[WorkloadRequests, UsableFlavors]()
-        self.timed = False  # run-time limits tell its workloads apart, since some queue of its tree backfills
         self.retry_all = False  # at the next edit of its tree, since what is known of its workloads may not hold
-        self.preemption_skips = 0  # in its latest cycle
-        self.by_user: dict[str, totals.Totals] = {}  # of those that hold quota, where the policy needs it
-        self.commitments = commitments.Commitments()
-        self.over_budget: dict[str, WorkloadState] = {}  # pending ones that may use only idle quota
-        self.low_budgets: dict[tuple[str, str], bool] = {}  # by name and subject, and whether it is spent
-        self.budgets_reviewed_on = -1
+        self.preemption_skips = 0  # in its latest round
 
     @property
     def flavor_names(self) -> list[str]:
         return [flavor.name for group in self.spec.resource_groups for flavor in group.flavors]
-
-    @property
-    def strict(self) -> bool:
-        """Whether a blocked head stops those behind it. With backfill, its slot does that job instead."""
-        return self.spec.queueing_strategy == "StrictFIFO" and self.policy.reserve_after is None
-
-    @property
-    def has_sub_queues(self) -> bool:
-        return self.orders_by_usage or self.policy.local_limit is not None
 
     @property
     def halted(self) -> PendingReason | None:
@@ -112,6 +101,9 @@ class ClusterQueueState(Member):
             return PendingReason(Cause.NO_QUEUE, f"ClusterQueue {self.name} does not exist")
         why = self.inactive or (self.tree.fault if self.tree else None)
         return why and PendingReason(Cause.QUEUE_INACTIVE, f"ClusterQueue {self.name} admits nothing: {why.message}")
+
+    def rule(self, kind: type[_Kind]) -> _Kind | None:
+        return next((rule for rule in self.rules if isinstance(rule, kind)), None)
 
     def recent_usage(self, local_key: str) -> float:
         """A LocalQueue's usage under admission fair sharing."""
@@ -125,15 +117,6 @@ class ClusterQueueState(Member):
         )
         return {pair: min([usage.get(pair, 0) for usage in held]) for pair in held[0]} if held else {}
 
-    def protected_until(self, workload: WorkloadState) -> float:
-        """The end of its minimum run time, before which it is not preempted."""
-        admitted_at = workload.charge.admitted_at if workload.charge and self.policy.min_run else None
-        return (
-            0.0
-            if admitted_at is None
-            else admitted_at - slices.inherited_seconds(workload.record) + self.policy.min_run
-        )
-
     def active_pending(self, local: str | None = None) -> int:
         """How many pending workloads are active, in all or of one LocalQueue. The rest are inadmissible."""
         if self.halted:
@@ -142,6 +125,9 @@ class ClusterQueueState(Member):
             return sum(self.pending.active.values()) + len(self.held_quota)
         holding = sum(held.workload.local_key == local for held in self.held_quota.values())
         return self.pending.active.get(local, 0) + holding
+
+
+QueueRule = Rule[ClusterQueueState]
 
 
 class LocalQueueState:
@@ -170,35 +156,44 @@ class CohortTree:
     """Trees share no quota, so each is scheduled on its own. An edit to any member replaces the whole tree."""
 
     def __init__(
-        self, members: list[Member], fault: Inactive | None, fair_sharing: tuple[str, ...] | None, spent: effort.Effort
+        self, members: list[Member], fault: Inactive | None, settings: config.Configuration, spent: effort.Effort
     ) -> None:
-        self.members, self.root = members, members[0]  # parents before children
+        self.members = members  # parents before children
+        self.root = members[0]
         self.queues = [member for member in members if isinstance(member, ClusterQueueState)]
         self.by_name = {queue.name: queue for queue in self.queues}
         self.ordered_by_usage = [queue for queue in self.queues if queue.orders_by_usage]
-        self.with_past = [queue for queue in self.queues if queue.policy.past_borrowing]
-        self.past_due = -math.inf if self.with_past else math.inf  # when their past borrowing is next worked out
+        self.strict_queues = [queue for queue in self.queues if queue.strict]
+        self.cohorts = [member for member in members if isinstance(member, Cohort) and not fault]
+        self.cohorts_below: dict[quota_tree.Node, list[Cohort]] = {}
+        for cohort in self.cohorts:
+            if cohort.named_cohort:
+                self.cohorts_below.setdefault(cohort.named_cohort, []).append(cohort)
+        self.uses_nodes = any(queue.layouts for queue in self.queues)
         self.fault = fault  # why its members share nothing and admit nothing
         self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
-        self.fair_sharing, self.effort = fair_sharing, spent
+        self.fair_sharing = settings.fair_sharing.preemption_strategies if settings.fair_sharing else None
+        self.stop_within = settings.sluiceway.preempted_pods_stop_within
+        self.effort = spent
+        self.rules: tuple[QueueRule, ...] = ()  # those that concern all of its queues
+        self.margins: tuple[int, ...] = (0,)  # all that its members can have, the smallest first
         # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
-        self.actual, self.planned = tree_usage.TreeUsage(), tree_usage.TreeUsage()
+        self.actual = tree_usage.TreeUsage()
+        self.planned = tree_usage.TreeUsage()
         self.held_quota: dict[str, HeldQuota] = {}
         self.loop_guard = loop_guard.LoopGuard()
         self.cycle = cycle_state.CycleState[ClusterQueueState]()
-        backfills = any(queue.policy.reserve_after is not None for queue in self.queues)
-        self.backfill = backfill_state.BackfillState() if backfills else None
         # Indexes. Each is brought up to date only when it is read.
-        self.with_pending = {queue: None for queue in self.queues if queue.pending.sub_queues}
+        self.with_pending = {queue: None for queue in self.queues if queue.pending.lanes}
         self.wakeups = wakeup_index.WakeupIndex()
         self.victim_rankings: dict[tuple[quota_tree.Node, FlavorResource], ranking.Ranking[Any, Any]] = {}
-        self._borrowers = borrowers.Borrowers(large_trees.TOLERATED_PERCENT if self.is_large else 0)
+        self._borrowers = borrowers.Borrowers()
         self._moved: dict[ClusterQueueState, None] = {}
 
     @property
     def is_large(self) -> bool:
-        return len(self.queues) > large_trees.FEW_QUEUES
+        return len(self.queues) > caps.FEW_QUEUES
 
     @property
     def borrowers(self) -> borrowers.Borrowers:
@@ -212,12 +207,10 @@ class CohortTree:
     def plan(self, queue: ClusterQueueState, usage: Usage, sign: int) -> None:
         """The one way in which the planned usage changes."""
         self.planned.add(queue, usage, sign)
-        self._moved[queue] = self.wakeups.stale[queue] = None
+        self.share_moved(queue)
 
-    def note_changed(self, workload: WorkloadState) -> None:
-        """Its quota came or went, or the time at which it ends has moved."""
-        if self.backfill:
-            self.backfill.changed_workloads[workload] = None
-            # A standby makes no forecasts, and workloads that are gone must not pile up there.
-            if workload.charge is None and workload not in self.backfill.by_age.keys:
-                del self.backfill.changed_workloads[workload]
+    def share_moved(self, queue: ClusterQueueState) -> None:
+        self._moved[queue] = None
+        self.wakeups.stale[queue] = None
+        self.cycle.version += 1
+        self.cycle.inputs += 1

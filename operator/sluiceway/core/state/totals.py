@@ -28,7 +28,6 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     requests: WorkloadRequests | None = None  # while it is pending, or would be if its queues existed
     queued_at: float = 0.0
     cause: Cause | None = None
-    user: str | None = None  # while it holds quota in a queue that counts by user
 
 
 NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # how a workload counts where it is not

@@ -13,7 +13,7 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
-from sluiceway.core.state import commitments, pending_queue, totals
+from sluiceway.core.state import pending_queue, totals
 from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.placing import Placed
 from sluiceway.core.usage.ledger import Holder
@@ -77,7 +77,8 @@ class Standing(NamedTuple):
     """Where a waiting workload stands in the order, beside its priority."""
 
     boost: int
-    over_budget: str = ""
+    idle_only: str = ""  # why it may use only quota that no other workload takes
+    until: float = math.inf
 
     def applied_to(self, order: pending_queue.Order) -> pending_queue.Order:
         return (order[0] - self.boost, order[1], order[2]) if self.boost else order
@@ -102,7 +103,6 @@ class WorkloadState:
     claim: Claim | None = field(default=None, repr=False)  # on nodes
     second_pass: SecondPass | None = None
     preemption: Preemption | None = None
-    preempted_at: float = -math.inf  # when it last started on quota that it had preempted for
     revoked: bool = False  # somebody else admitted it beyond quota
     handing_over: bool = False  # a slice whose replacement is admitted, so that evicting it would free nothing
     outgrown_template: str = ""  # a ResourceClaimTemplate that now claims more than its admission pays for
@@ -117,7 +117,6 @@ class WorkloadState:
     vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger still needs it
     metered: Metered | None = None
     metered_until: int = 0  # the ledger has been told of all that it used before this time
-    commitment: commitments.Commitment | None = None
 
     def __post_init__(self) -> None:
         self.uid = self.record.uid

@@ -10,17 +10,18 @@ import msgspec
 
 from sluiceway.api import conditions
 from sluiceway.core import pending_reasons, timers
-from sluiceway.core.pending import eligibility, queue_order, standing
+from sluiceway.core.pending import eligibility, queue_order
 from sluiceway.core.pending_reasons import Cause, PendingReason
-from sluiceway.core.preemption import held_quota, victim_order
+from sluiceway.core.preemption import held_quota, slow_victims, victim_order
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import phases, totals
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.pending_queue import Order, SubKey
+from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import UNMOVED, WorkloadState
-from sluiceway.core.sync import budget_use, metering, node_claims, placed_requests
+from sluiceway.core.sync import metering, node_claims, placed_requests, usage_updates
+from sluiceway.core.usage.ledger import Ledger
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
@@ -42,12 +43,12 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
 
     # Once something is decided for it, a workload stays where it stood.
     _drop_outdated_decisions(state, workload, queue, requests, workload.standing.applied_to(order))
+    workload.requests = requests
     if not (workload.assumed or workload.held_quota):
         workload.standing = UNMOVED
-        if queue and requests and (queue.policy.aging or queue.policy.budgets):
-            workload.standing = standing.of(queue, workload, requests, order[1], now)
-            if moment := standing.next_change(queue, workload, order[1], now):
-                state.timers.set((timers.WORKLOAD, workload.uid), moment)
+        if queue and queue.rules:
+            workload.standing = queue_order.standing(queue, workload, order[1], now)
+            state.timers.set((timers.WORKLOAD, workload.uid), workload.standing.until)
     order = workload.standing.applied_to(order)
     if workload.assumed:
         charge = charges.of_assumed(record, workload.assumed)
@@ -58,14 +59,13 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         reason = held_quota.reason(workload.held_quota)
     elif queue:
         reason = workload.pending_reason if workload.equivalence_class else pending_reasons.NOT_TRIED
-    _enqueue(state, workload, None if charge or workload.held_quota else queue, requests, order)
-    workload.requests, workload.order = requests, order
+    _enqueue(state, workload, None if charge or workload.held_quota else queue, order)
+    workload.order = order
     _charge(state, workload, charge)
     if charge or workload.claim:
         node_claims.follow(state, workload)
     if state.ledger:
-        metering.follow(state, state.ledger, workload, int(now))
-        budget_use.follow(state, workload, now)
+        _meter(state, state.ledger, workload, now)
 
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
@@ -82,9 +82,9 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         requests=requests if has_requests else None,
         queued_at=queue_order.queued_at(record) if has_requests else 0.0,
         cause=reason.cause if reason else None,
-        user=record.submitter if state.ledger and charge and state.forest.queues[home].policy.counts_users else None,
     )
     workload.pending_reason = reason
+    _tell_rules(state, workload, home, now)
     _count(state, workload, counted, now)
     state.due_writes[workload.uid] = None
     _update_slices(state, workload)
@@ -93,12 +93,12 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
 def remove(state: ClusterState, workload: WorkloadState) -> None:
     if workload.held_quota:
         held_quota.end(state, workload.held_quota, spare_victims=True)
-    _enqueue(state, workload, None, None, workload.order)
+    _enqueue(state, workload, None, workload.order)
     _charge(state, workload, None)
     node_claims.follow(state, workload)
     if state.ledger:
-        metering.follow(state, state.ledger, workload, int(state.clock()), gone=True)
-        budget_use.follow(state, workload, state.clock())
+        _meter(state, state.ledger, workload, state.clock(), gone=True)
+    _tell_rules(state, workload, "", state.clock())
     _count(state, workload, None, state.clock())
     _update_slices(state, workload, gone=True)
 
@@ -140,60 +140,79 @@ def _drop_outdated_decisions(
             workload.assumed = None
 
 
-def _enqueue(
-    state: ClusterState,
-    workload: WorkloadState,
-    queue: ClusterQueueState | None,
-    requests: WorkloadRequests | None,
-    order: Order,
-) -> None:
+def _enqueue(state: ClusterState, workload: WorkloadState, queue: ClusterQueueState | None, order: Order) -> None:
     """Give it its place among a queue's pending workloads, or with no queue take it out."""
-    if queue is None and workload.equivalence_class is None:
+    eq_class = workload.equivalence_class
+    if queue is None and eq_class is None:
         return
     local = workload.local_key
-    sub_key, key = _class_of(queue, workload, requests, order) if queue else (("", ""), None)
-    if (eq_class := workload.equivalence_class) and (before := workload.counted):
-        place = eq_class.sub_queue.owner, eq_class.sub_queue.key, eq_class.key, workload.order, before.local
-        if queue and place == (queue.pending, sub_key, key, order, local):
+    lane, key = _class_of(queue, workload, order) if queue else (None, None)
+    if eq_class and (before := workload.counted):
+        place = eq_class.lane.owner, eq_class.lane.key, eq_class.key, workload.order, before.local
+        if queue and place == (queue.pending, lane, key, order, local):
             return
-        left, workload.equivalence_class = state.forest.queues[before.queue], None
+        left = state.forest.queues[before.queue]
+        workload.equivalence_class = None
         left.pending.remove(workload, eq_class, before.local)
-        left.resuming.pop(workload.uid, None)
-        left.over_budget.pop(workload.uid, None)
-        if left.tree:
-            left.tree.wakeups.stale[left] = None
-            if not left.pending.sub_queues:
-                del left.tree.with_pending[left]
+        if left is not queue:
+            left.resuming.pop(workload.uid, None)
+            left.just_stopped.pop(workload.uid, None)
+        if left.tree and not left.pending.lanes:
+            del left.tree.with_pending[left]
         # One that leaves unserved may have kept others waiting.
         state.mark_dirty(left, freed=workload.assumed is None and workload.held_quota is None)
     if queue:
         workload.order = order
-        workload.equivalence_class = queue.pending.add(workload, local, sub_key, key)
-        if workload.standing.over_budget:
-            queue.over_budget[workload.uid] = workload
-        overtakes = False
-        if tree := queue.tree:
-            tree.with_pending[queue] = None
-            if tree.backfill and workload.equivalence_class.order == order:
-                tree.backfill.stale = True
-                # It may take a backfill slot over, and those that the slot held back may then go.
-                overtakes = any(order < slot.workload.order for slot in tree.backfill.by_queue.get(queue, ()))
-        state.mark_dirty(queue, freed=overtakes)
+        workload.equivalence_class = queue.pending.add(workload, local, lane, key)
+        if eq_class is None and _has_just_stopped(state, workload):
+            queue.just_stopped[workload.uid] = workload
+        if queue.tree:
+            queue.tree.with_pending[queue] = None
+        state.mark_dirty(queue)
 
 
-def _class_of(
-    queue: ClusterQueueState, workload: WorkloadState, requests: WorkloadRequests | None, order: Order
-) -> tuple[SubKey, Hashable]:
-    """Its sub-queue, and all that the queue's rules tell workloads apart by."""
-    record, policy = workload.record, queue.policy
-    key: Hashable = (requests, order[0])
-    if queue.timed or policy.budgets:
-        key = key, record.max_run_seconds, record.status.accumulated_past_execution_time_seconds
-    if policy.aging or policy.budgets or policy.user_limit:
-        scopes = {budget.scope for budget in policy.budgets}
-        user = record.submitter if policy.user_limit or "User" in scopes else ""
-        key = key, record.priority, user, workload.local_key if "LocalQueue" in scopes else ""
-    return (workload.local_key if queue.has_sub_queues else "", record.submitter if policy.user_turns else ""), key
+def _has_just_stopped(state: ClusterState, workload: WorkloadState) -> bool:
+    """One that stopped too late for its preemptor does not count, or it would go ahead of that."""
+    record = workload.record
+    if not record.is_true(conditions.EVICTED) or record.pending_cause != Cause.NOT_TRIED:
+        return False
+    now = state.clock()
+    return now < slow_victims.given_up_at(workload, state.config.sluiceway.preempted_pods_stop_within, now)
+
+
+def _class_of(queue: ClusterQueueState, workload: WorkloadState, order: Order) -> tuple[Hashable, Hashable]:
+    """Its lane, and all that the queue's rules tell workloads apart by."""
+    lane = workload.local_key if queue.orders_by_usage else None
+    key = workload.requests, order[0], workload.record.priority
+    if not queue.rules:
+        return lane, key
+    lanes = tuple(rule.lane(workload) for rule in queue.rules)
+    features = tuple(rule.tells_apart(workload) for rule in queue.rules)
+    return (lane, *filter(None, lanes)), (key, *(feature for feature in features if feature is not None))
+
+
+def _meter(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: float, *, gone: bool = False) -> None:
+    before = workload.metered
+    since = workload.metered_until
+    metering.follow(state, ledger, workload, int(now), gone=gone)
+    after = workload.metered
+    if (after, workload.metered_until) == (before, since):
+        return
+    if before and after is None:
+        since = workload.metered_until
+    elif after and not workload.record.status.past_runs:
+        since = max(since, after.start)
+    names = [metered.holder.queue for metered in (before, after) if metered]
+    for name in dict.fromkeys(names or [run.cluster_queue for run in workload.record.status.past_runs]):
+        usage_updates.tell_rules(state, name, workload, since)
+
+
+def _tell_rules(state: ClusterState, workload: WorkloadState, home: str, now: float) -> None:
+    """Those of the queue that it is in, and of the one that it was in."""
+    for name in dict.fromkeys((workload.counted.queue if workload.counted else home, home)):
+        queue = state.forest.queues.get(name)
+        if queue and queue.rules and any([rule.changed(queue, workload, now) for rule in queue.rules]):  # noqa: C419
+            state.mark_dirty(queue)
 
 
 def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | None) -> None:
@@ -201,10 +220,8 @@ def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | 
     if new is None:
         workload.preemption, workload.outgrown_template = None, ""
     if old and new and (old.queue, old.priority, old.usage) == (new.queue, new.priority, new.usage):
-        workload.charge, queue = new, state.forest.queues[new.queue]
-        _note_changed(queue, workload)
-        if old.admitted_at != new.admitted_at and queue.timed:
-            state.mark_dirty(queue, freed=True)  # it will end at another time than the backfill slots assumed
+        workload.charge = new
+        victim_order.track(state.forest.queues[new.queue], workload)
         return
     if old:
         queue = state.forest.queues[old.queue]
@@ -213,17 +230,15 @@ def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | 
         if workload.displaced_by and (new is None or new.queue != old.queue):
             del workload.displaced_by.victims[workload.uid]
             workload.displaced_by = None
-        if new is None and queue.tree and queue.tree.is_large and not (old.assumed or old.preempted):
-            queue.tree.cycle.turnover.note_finish(state.clock())
         workload.charge = None
-        _note_changed(queue, workload)
         state.mark_dirty(queue, freed=True)
     if new:
-        workload.charge, queue = new, state.forest.queue(new.queue)
+        workload.charge = new
+        queue = state.forest.queue(new.queue)
         _add_usage(queue, workload, new, 1)
-        _note_changed(queue, workload)
-        if queue.timed and not new.assumed:
-            state.mark_dirty(queue, freed=True)
+        victim_order.track(queue, workload)
+        if not new.assumed:
+            state.mark_dirty(queue)  # its queue may borrow now, and be open to preemption
 
 
 def _add_usage(queue: ClusterQueueState, workload: WorkloadState, charge: charges.Charge, sign: int) -> None:
@@ -237,12 +252,6 @@ def _add_usage(queue: ClusterQueueState, workload: WorkloadState, charge: charge
     if tree := queue.tree:
         tree.actual.add(queue, charge.usage, sign)
         tree.plan(queue, {} if workload.displaced_by else charge.usage, sign)
-
-
-def _note_changed(queue: ClusterQueueState, workload: WorkloadState) -> None:
-    if queue.tree:
-        victim_order.track(queue, workload)
-        queue.tree.note_changed(workload)
 
 
 def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | None, now: float) -> None:
@@ -263,16 +272,9 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
             state.counts_changed(queue)
         if not home.placed:
             state.unplaced.move(left, entered, now)
-    if before.user is not None or after.user is not None:
-        _count_by_user(state, before, after, now)
     state.unready += bool(after.charge and not after.charge.ready) - bool(before.charge and not before.charge.ready)
     for observer in state.observers:
         observer.counted_changed(workload.uid, old, new)
-    # Its LocalQueue may have been pointed to another ClusterQueue, where it has counted against a limit.
-    other = state.local_queues[before.local].queue if before.charge else None
-    if other and other.name != before.queue and other.policy.local_limit and other.tree:
-        other.tree.wakeups.stale[other] = None
-        state.mark_dirty(other, freed=True)
     if was_blocked and not state.admission_blocked:
         for queue in state.forest.queues.values():
             state.mark_dirty(queue, freed=True)
@@ -281,12 +283,3 @@ def _count(state: ClusterState, workload: WorkloadState, new: totals.Counted | N
         state.discard_if_unused(state.local_queues[old.local])
     if old and old.queue and (new is None or new.queue != old.queue):
         state.forest.discard_if_unused(state.forest.queues[old.queue])
-
-
-def _count_by_user(state: ClusterState, before: totals.Counted, after: totals.Counted, now: float) -> None:
-    for counted, left, entered in ((after, totals.NOTHING, after), (before, before, totals.NOTHING)):
-        if counted.user is not None:
-            by_user = state.forest.queues[counted.queue].by_user
-            (by_user.get(counted.user) or by_user.setdefault(counted.user, totals.Totals())).move(left, entered, now)
-            if not by_user[counted.user].workloads:
-                del by_user[counted.user]

@@ -1,10 +1,9 @@
 """Following the DeviceClasses, ResourceClaimTemplates and ResourceSlices. Only what waits is counted again."""
 
 from sluiceway.core.inputs import catalog
-from sluiceway.core.policy import claim_templates
 from sluiceway.core.requests import device_requests
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.sync import backlog
+from sluiceway.core.sync import backlog, claim_templates
 
 
 def follow(state: ClusterState, change: catalog.Change) -> None:

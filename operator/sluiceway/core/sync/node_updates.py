@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from sluiceway.api import models, nodes
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.topology.claims import Homeless
 from sluiceway.core.topology.domains import Layout
 
@@ -22,8 +21,8 @@ def set_node(state: ClusterState, name: str, node: nodes.Node | None) -> None:
         state.claims.node_changed(each)
     state.node_shares_stale = bool(state.node_share_queues)
     for queue in state.room_waiters:
-        if queue.tree:
-            queue.tree.loop_guard.clear()
+        if queue.tree and queue.tree.loop_guard.clear():
+            state.mark_dirty(queue, freed=True)
 
 
 def set_bound_pod(state: ClusterState, uid: str, pod: BoundPod | None) -> None:
@@ -74,8 +73,8 @@ def set_listed(state: ClusterState, *, listed: bool) -> None:
         state.node_devices.recount()
         for queue in state.forest.queues.values():
             if queue.layouts:
-                queue.pending.activate_all()
-                _wake(state, queue)
+                queue.pending.requeue_all()
+                state.mark_dirty(queue, freed=True)
 
 
 def recheck_all(state: ClusterState) -> None:
@@ -126,13 +125,7 @@ def offer_room(state: ClusterState) -> None:
     if not (state.room_waiters or state.awaiting_room or state.dirty_trees):
         state.nodes.neighbours.awaited.clear()
     for queue in list(state.room_waiters):
-        if not (queue.pending.sub_queues or queue.held_quota):
+        if not (queue.pending.lanes or queue.held_quota):
             del state.room_waiters[queue]
         elif not gained.isdisjoint(queue.layouts):
-            _wake(state, queue)
-
-
-def _wake(state: ClusterState, queue: ClusterQueueState) -> None:
-    if queue.tree:
-        queue.tree.wakeups.stale[queue] = None
-    state.mark_dirty(queue, freed=True)
+            state.mark_dirty(queue, freed=True)

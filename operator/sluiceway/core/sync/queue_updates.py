@@ -1,9 +1,9 @@
 """Following edits to queues and to everything that they refer to."""
 
 from sluiceway.api import models, names
-from sluiceway.core.inputs import catalog, specs
-from sluiceway.core.policy import node_shares
+from sluiceway.core.inputs import catalog, policy_specs, specs
 from sluiceway.core.preemption import held_quota
+from sluiceway.core.rules import in_force
 from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
@@ -13,6 +13,7 @@ from sluiceway.core.sync import (
     backlog,
     device_updates,
     node_inputs,
+    node_shares,
     node_updates,
     queue_active,
     usage_updates,
@@ -67,20 +68,30 @@ def settle(state: ClusterState) -> None:
     """Rebuild the trees that edits have touched. What waits in them gets a new turn under the new rules."""
     while state.forest.loose:
         for tree in state.forest.settle():
+            tree.rules = in_force.of_tree(state, tree)
             for queue in tree.queues:
-                if queue.timed != bool(tree.backfill):
-                    queue.timed = bool(tree.backfill)
-                    _update_waiting(state, list(queue.local_queues.values()))
+                _take_rules(state, queue, tree)
+            for queue in tree.queues:
                 _refund_unsent(state, queue, tree)
-                queue.pending.end_pass()
-                # Among many queues, an edit to one leaves most of what is known of the others true.
-                if queue.retry_all or tree.fault or not tree.is_large:
-                    queue.pending.activate_all()
+                # An edit to one queue leaves what is known of the others true.
+                if queue.retry_all or tree.fault:
+                    queue.pending.requeue_all()
                 queue.retry_all = tree.fault is not None
                 state.mark_dirty(queue, freed=True)
                 state.counts_changed(queue)
             state.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
         backlog.work_off(state)
+
+
+def _take_rules(state: ClusterState, queue: ClusterQueueState, tree: CohortTree) -> None:
+    before = [type(rule) for rule in queue.rules if rule not in queue.own_rules]
+    queue.rules = (*queue.own_rules, *tree.rules)
+    if before != [type(rule) for rule in tree.rules]:
+        queue.retry_all = True
+        _update_waiting(state, list(queue.local_queues.values()))
+    for rule in tree.rules:
+        for workload in queue.reserving.values():
+            rule.changed(queue, workload, state.clock())
 
 
 def follow_node_shares(state: ClusterState) -> None:
@@ -176,21 +187,26 @@ def _configure_nodes(state: ClusterState, queue: ClusterQueueState, offers: node
 def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
-    return *rules, queue.has_sub_queues, queue.checks, queue.policy, bool(queue.layouts)
+    return *rules, queue.orders_by_usage, queue.checks, queue.policy, bool(queue.layouts)
 
 
 def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:
-    policy = state.catalog.policies.get(queue.name)
-    queue.policy, queue.policy_problem = specs.NO_POLICY, state.catalog.problems.get(("QueuePolicy", queue.name), "")
+    stored = state.catalog.policies.get(queue.name)
+    policy = policy_specs.NO_POLICY
+    queue.policy_problem = state.catalog.problems.get(("QueuePolicy", queue.name), "")
     try:
-        if policy:
-            queue.policy = specs.policy(policy.spec)
+        if stored:
+            policy = policy_specs.read(stored.spec)
     except specs.InvalidSpecError as error:
         queue.policy_problem = str(error)
-    if state.ledger is None and queue.policy.needs_ledger:
-        queue.policy = queue.policy.without_ledger()
-    queue.budgets_reviewed_on = -1
-    state.review_budgets(queue, state.clock())
+    if state.ledger is None:
+        policy = policy.without_ledger()
+    queue.strict = queue.spec.queueing_strategy == "StrictFIFO" and not policy.lets_others_pass
+    if policy != queue.policy:
+        of_tree = [rule for rule in queue.rules if rule not in queue.own_rules]
+        queue.policy = policy
+        queue.own_rules = in_force.of_queue(state, queue)
+        queue.rules = (*queue.own_rules, *of_tree)
 
 
 def _cohort(state: ClusterState, change: catalog.Change) -> None:

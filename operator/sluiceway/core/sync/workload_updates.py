@@ -79,5 +79,5 @@ def _remember_usage(state: ClusterState, workload: WorkloadState) -> None:
 
 def _note_input(state: ClusterState, workload: WorkloadState) -> None:
     queue = state.forest.queues.get(workload.counted.queue) if workload.counted else None
-    if queue and queue.tree:
-        queue.tree.loop_guard.clear()
+    if queue and queue.tree and queue.tree.loop_guard.clear():
+        state.mark_dirty(queue, freed=True)

@@ -8,6 +8,8 @@ from sluiceway.api import days
 from sluiceway.api.usage_records import Series
 from sluiceway.core.usage.account import Account
 
+_PERIOD = 900
+
 Key = tuple[str, str]  # the subject, and a resource
 
 
@@ -19,6 +21,11 @@ class Window(NamedTuple):
 
 def subject(scope: str, local: str, user: str) -> str:
     return user if scope == "User" else local if scope == "LocalQueue" else ""
+
+
+def period_end(now: float) -> int:
+    """Rules that compare usage count what runs until the end of this quarter hour, so an order lasts until then."""
+    return int(now) // _PERIOD * _PERIOD + _PERIOD - 1
 
 
 def weights(first_day: int, today: int, half_life: int) -> list[float]:

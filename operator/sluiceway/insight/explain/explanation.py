@@ -22,15 +22,6 @@ from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import State
 from sluiceway.insight.text import naming, quotes
 
-# Several of these can be true at once, and the operator rewrites a reason only when it tries the workload again.
-SHORTAGES = {
-    view.Cause.INSUFFICIENT_QUOTA,
-    view.Cause.NO_PLACEMENT,
-    view.Cause.LIMIT_REACHED,
-    view.Cause.BUDGET_SPENT,
-    view.Cause.HELD_FOR_ANOTHER,
-}
-
 _PASS_CONFIG = "The operator's Configuration could not be read, so its defaults are assumed: pass it with --config."
 
 
@@ -88,16 +79,13 @@ def _contradiction(entry: view.WorkloadState) -> view.PendingReason | None:
     stored = view.stored_reason(entry.record)
     if stored is None or stored.cause is view.Cause.NOT_TRIED or entry.requests is None:
         return None
-    causes = {stored.cause, entry.pending_reason.cause if entry.pending_reason else None}
-    return stored if len(causes) > 1 and not causes <= SHORTAGES else None
+    return None if entry.pending_reason and entry.pending_reason.cause is stored.cause else stored
 
 
 def _doubts(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
     notes = []
     if stored := _contradiction(entry):
         notes.append(f"The operator last wrote another reason: {quotes.pending(seen, entry, stored)}.")
-    if stored and entry.held_quota:
-        notes.append("It may not be tried again until quota is next freed in its cohort.")
     if entry.assumed and entry.uid not in seen.proposed:
         notes.append("The operator has not admitted it yet. If that lasts, check that the operator is running.")
     if entry.preemption:

@@ -37,7 +37,7 @@ def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: vie
     if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:
-        if (until := queue.protected_until(entry)) > seen.now:
+        if (until := view.protected_until(queue, entry, entry)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
         return found
     found += [_limit(limit, entry) for limit in view.limits_over(queue, entry)]
@@ -54,9 +54,9 @@ def _limit(limit: view.LimitInUse, entry: view.WorkloadState) -> str:
 
 
 def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
-    binding = view.binding_slots(queue, entry, seen.now)
+    binding = view.binding_holds(queue, entry, seen.now)
     found: list[str] = []
-    for reservation in view.slots_over(queue, seen.now):
+    for reservation in view.holds_over(queue, seen.now):
         when = "once running work that has no time limit has ended"
         if reservation.start < math.inf:
             when = f"within {words.duration(reservation.start - seen.now)}"

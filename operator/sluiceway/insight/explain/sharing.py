@@ -33,10 +33,10 @@ def rules(policy: view.Policy) -> list[str]:
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> Iterator[str]:
     record = entry.record
     asked = view.by_resource(entry.charge.usage) if entry.charge else entry.requests.total if entry.requests else {}
-    for balance in view.budgets_over(queue, entry, seen.now):
+    for balance in view.balances_over(queue, entry, seen.now):
         if asked.get(balance.budget.resource):
             yield _balance(balance, seen.now)
-    if over := entry.standing.over_budget or record.status.over_budget:
+    if over := entry.standing.idle_only or record.status.over_budget:
         yield f"It is over budget {over}, so it gets only idle quota, and is the first to be preempted."
     if entry.charge and not entry.assumed:
         return
@@ -45,8 +45,8 @@ def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: vie
         yield f"Having waited, it stands in the order as if its priority were {place}. It preempts only by its own."
     if queue.policy.user_turns:
         yield f"Among equal priorities, users who had less lately than {records.named_user(record.submitter)} go first."
-    if queue.past_borrowing >= 1:
-        part = f"{queue.past_borrowing / 10:.1f}%"
+    if queue.handicap >= 1:
+        part = f"{queue.handicap / 10:.1f}%"
         yield f"ClusterQueue {queue.name} has lately borrowed {part} of its cohort. Those that borrowed less go first."
 
 
@@ -55,7 +55,7 @@ def remedies(
 ) -> Iterator[Remedy]:
     """For a workload that waits for a budget."""
     asked = entry.requests.total if entry.requests and seen.complete else {}
-    for balance, needed in view.budget_shortfalls(queue, entry, asked, seen.now) if queue else ():
+    for balance, needed in view.shortfalls(queue, entry, asked, seen.now) if queue else ():
         if not (budget := balance.budget).holds_back:
             continue
         if needed <= budget.limit:

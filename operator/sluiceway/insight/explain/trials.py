@@ -34,7 +34,7 @@ def first_success(seen: situation.Situation, entry: view.WorkloadState, moments:
 def _shorter_run(
     seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState
 ) -> Iterator[Remedy]:
-    binding = view.binding_slots(queue, entry, seen.now)
+    binding = view.binding_holds(queue, entry, seen.now)
     used = entry.record.status.accumulated_past_execution_time_seconds or 0
     for start in sorted({each.start for each in binding if each.start < math.inf}, reverse=True):
         seconds = math.floor(start - seen.now) + used

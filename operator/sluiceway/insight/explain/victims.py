@@ -20,12 +20,12 @@ def of(
         return shapes.Preemption(summary, victims=rows.some(seen, victims))
     if not short or not entry.equivalence_class:
         return None
-    if entry.standing.over_budget:
-        return shapes.Preemption(f"It is over budget {entry.standing.over_budget}, so it may preempt nobody.")
+    if entry.standing.idle_only:
+        return shapes.Preemption(f"It is over budget {entry.standing.idle_only}, so it may preempt nobody.")
     policy = queue.spec.preemption
     if policy.within_cluster_queue == "Never" and (policy.reclaim_within_cohort == "Never" or queue.parent is None):
         return shapes.Preemption(f"ClusterQueue {queue.name} lets its workloads preempt nobody.")
-    allowed = view.preemptible(queue, entry, short)
+    allowed = view.preemptible(queue, entry, short, seen.now)
     protected = [each for each, until in allowed if until > seen.now]
     exposed = [each for each, until in allowed if until <= seen.now]
     if exposed:
@@ -48,4 +48,4 @@ def protection_ends(
     queue: view.ClusterQueueState,
     short: set[view.FlavorResource],
 ) -> list[float]:
-    return sorted({until for _, until in view.preemptible(queue, entry, short) if until > seen.now})
+    return sorted({until for _, until in view.preemptible(queue, entry, short, seen.now) if until > seen.now})

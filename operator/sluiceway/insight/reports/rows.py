@@ -12,19 +12,6 @@ from sluiceway.insight.text import naming, quotes, words
 
 SHOWN = 10
 
-_ENDS_BY_ITSELF = {
-    view.Cause.NOT_TRIED,
-    view.Cause.INSUFFICIENT_QUOTA,
-    view.Cause.NO_PLACEMENT,
-    view.Cause.BEHIND_BLOCKED_HEAD,
-    view.Cause.PREEMPTING,
-    view.Cause.HELD_FOR_ANOTHER,
-    view.Cause.LIMIT_REACHED,
-    view.Cause.BUDGET_SPENT,
-    view.Cause.PODS_NOT_READY,
-    view.Cause.ADMISSION_CHECKS,
-    view.Cause.BACKING_OFF,
-}
 _SEEN_IN_THE_WORKLOAD = {
     view.Cause.DEACTIVATED,
     view.Cause.GATED,
@@ -153,7 +140,7 @@ def verdict(seen: situation.Situation, entry: view.WorkloadState) -> tuple[State
         if wait.message.startswith(view.NO_NODE):
             return State.BLOCKED, wait.cause, wait.message
         return State.BLOCKED, wait.cause, f"{wait.message}. Its pods would not fit on the nodes even if no workload ran"
-    state = State.WAITING if wait.cause in _ENDS_BY_ITSELF else State.BLOCKED
+    state = State.WAITING if wait.cause.ends_by_waiting else State.BLOCKED
     return state, wait.cause, quotes.pending(seen, entry, wait) or "It has not had its turn yet"
 
 

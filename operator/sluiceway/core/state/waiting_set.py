@@ -1,4 +1,4 @@
-"""The inadmissible workloads of a queue, in queue order, searchable for the next one that freed quota could help.
+"""What waits, in order, searchable for the next one that may be able to start.
 
 Each names its needs. Blocks of them remember their smallest needs, so a search passes over thousands that still do not
 fit in a few steps.
@@ -6,7 +6,7 @@ fit in a few steps.
 
 import bisect
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -19,24 +19,28 @@ by_order = attrgetter("order")
 class Needs:
     """At least one of the amounts must become attainable for work that may run this long, or a try is hopeless.
 
-    `priority` is the most with which it may preempt, where aging has put it higher in the order.
+    An amount is of a flavor's resource, or of a `rule.Need`. `priority` is the most with which it may preempt, where a
+    rule has put it higher in the order.
     """
 
     __slots__ = ("amounts", "priority", "seconds")
 
     def __init__(self, amounts: dict[Any, Any], seconds: float = 0.0, priority: int = HIGHEST) -> None:
-        self.amounts: dict[Hashable, Any] = amounts
-        self.seconds, self.priority = seconds, priority
+        self.amounts = amounts
+        self.seconds = seconds
+        self.priority = priority
 
     def lower_to(self, other: "Needs") -> None:
         amounts = self.amounts
         for what, amount in other.amounts.items():
             if what not in amounts or amount < amounts[what]:
                 amounts[what] = amount
-        self.seconds, self.priority = min(self.seconds, other.seconds), max(self.priority, other.priority)
+        self.seconds = min(self.seconds, other.seconds)
+        self.priority = max(self.priority, other.priority)
 
 
-NEVER = Needs({}, math.inf, -HIGHEST)
+NOTHING = ("", "")  # a flavor's resource of which nobody needs any
+UNKNOWN = Needs({NOTHING: 0})
 
 # Whether these needs could be met at this place in the order. An earlier place must never be worse off.
 Attainable = Callable[[Needs, Any], bool]
@@ -56,28 +60,26 @@ class Block(Generic[Item]):
     __slots__ = ("items", "needs")
 
     def __init__(self, items: list[Item]) -> None:
-        self.items, self.needs = items, _least(items)
+        self.items = items
+        self.needs = _least(items)
 
     @property
     def order(self) -> Any:
         return self.items[0].order
 
 
-class InadmissibleSet(Generic[Item]):
-    """A block's needs may be too low after a removal, never too high. A search that they mislead corrects them."""
+class WaitingSet(Generic[Item]):
+    """A block's needs may be too low, never too high. A search that they mislead corrects them."""
 
     def __init__(self) -> None:
         self.blocks: list[Block[Item]] = []
-        self._least = _least(())
+        self.least = _least(())
 
     def __bool__(self) -> bool:
         return bool(self.blocks)
 
-    def __iter__(self) -> Iterator[Item]:
-        return (item for block in self.blocks for item in block.items)
-
     def add(self, item: Item) -> None:
-        self._least.lower_to(item.needs)
+        self.least.lower_to(item.needs)
         if not self.blocks:
             self.blocks.append(Block([item]))
             return
@@ -96,22 +98,34 @@ class InadmissibleSet(Generic[Item]):
         if not items:
             del self.blocks[index]
 
-    def after(self, cursor: Any, attainable: Attainable | None) -> Iterator[Item]:
-        """Those past the cursor, if any, whose needs could be met; with no test, all of them."""
+    def needs_changed(self, item: Item) -> None:
+        self.least.lower_to(item.needs)
+        self.blocks[bisect.bisect_left(self.blocks, item.order, key=_last)].needs.lower_to(item.needs)
+
+    def scan(self, attainable: Attainable | None = None, past: Callable[[Item], Any] = by_order) -> Iterator[Item]:
+        """Those whose needs could be met, or all. It goes on after the order `past` each, so the set may change."""
+        cursor = None
+        while item := self._after(cursor, attainable):
+            cursor = past(item)
+            yield item
+
+    def _after(self, cursor: Any, attainable: Attainable | None) -> Item | None:
         blocks = self.blocks
-        if not blocks or (attainable and not attainable(self._least, blocks[0].order)):
-            return
-        for block in blocks[0 if cursor is None else bisect.bisect_right(blocks, cursor, key=_last) :]:
+        if not blocks or (attainable and cursor is None and not attainable(self.least, blocks[0].order)):
+            return None
+        for index in range(0 if cursor is None else bisect.bisect_right(blocks, cursor, key=_last), len(blocks)):
+            block = blocks[index]
             if attainable and len(blocks) > 1 and not attainable(block.needs, block.order):
                 continue
-            first, misled = 0 if cursor is None else bisect.bisect_right(block.items, cursor, key=by_order), True
+            first = 0 if cursor is None else bisect.bisect_right(block.items, cursor, key=by_order)
             for item in block.items[first:]:
                 if attainable is None or attainable(item.needs, item.order):
-                    misled = False
-                    yield item
-            if misled:
+                    return item
+            if first == 0:
                 block.needs = _least(block.items)
-        self._least = _least(blocks)
+        if attainable and cursor is None:
+            self.least = _least(blocks)
+        return None
 
 
 def _last(block: Block[Item]) -> Any:

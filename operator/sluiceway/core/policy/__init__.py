@@ -1,1 +1,0 @@
-"""What a QueuePolicy adds: backfill, limits and run times."""

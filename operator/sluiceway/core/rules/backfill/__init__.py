@@ -1,0 +1,1 @@
+"""Keeping quota for a blocked workload, and letting others use it meanwhile."""

@@ -1,0 +1,182 @@
+"""Who has a reservation, and whom it binds.
+
+It goes to the first workload in its queue's order that has waited long enough, and that no other rule holds back. It
+binds those behind it there, and other queues as far as they would borrow and are not ahead of it by their shares. A
+bound workload may start if it ends by the reserved start, or fits beside the reserved workload. Reservations are
+derived afresh after every change, so a restart or an edit loses none.
+"""
+
+import heapq
+import math
+from collections.abc import Hashable, Iterator, Sequence
+
+from sluiceway.core import caps, run_time
+from sluiceway.core.pending import obstacles, queue_order
+from sluiceway.core.pending.queue_order import Class
+from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.quota import dominant_share
+from sluiceway.core.quota.dominant_share import Share
+from sluiceway.core.quota.quota_tree import Node
+from sluiceway.core.rules import limits
+from sluiceway.core.rules.backfill import forecast
+from sluiceway.core.rules.backfill.endings import Endings
+from sluiceway.core.rules.backfill.forecast import Reservation
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.pending_queue import Lane, Order
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
+from sluiceway.core.state.ranking import Ranking
+from sluiceway.core.state.rule import Need, Obstacle
+from sluiceway.core.state.waiting_set import Needs
+from sluiceway.core.state.workload_state import WorkloadState
+
+_Precedence = tuple[Share, ...]
+
+
+class Backfill(QueueRule):
+    def __init__(self, state: ClusterState, tree: CohortTree) -> None:
+        self._state = state
+        self._tree = tree
+        self._endings = Endings(tree)
+        self._blocked_since = Ranking[tuple[float, str, str], ClusterQueueState]()
+        self._touched: dict[ClusterQueueState, None] = {}
+        self._as_of = -1, -1
+        self._own: dict[ClusterQueueState, list[Reservation]] = {}
+        self._over: dict[ClusterQueueState, list[Reservation]] = {}
+        self._precedences: dict[Node, _Precedence] = {}
+        self.binding: list[Reservation] = []  # those that bind other queues too, as they were last worked out
+
+    def tells_apart(self, workload: WorkloadState) -> Hashable:
+        return workload.record.max_run_seconds, workload.record.status.accumulated_past_execution_time_seconds
+
+    def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
+        return run_time.promised(queue, workload.record)
+
+    def holds(self, queue: ClusterQueueState | None, now: float) -> Sequence[Reservation]:
+        self._refresh(now)
+        if queue is None:
+            return [hold for hold in self.binding if not self._precedence(hold.queue)]
+        if queue not in self._over:
+            ours = self._precedence(queue)
+            found = [hold for hold in self.binding if self._precedence(hold.queue) <= ours]
+            binds_others = any(hold.queue is queue for hold in found)
+            self._over[queue] = found if binds_others else found + self._of(queue, now)
+        return self._over[queue]
+
+    def obstacle(
+        self, queue: ClusterQueueState, workload: WorkloadState, counts: tuple[int, ...], now: float
+    ) -> Obstacle | None:
+        """Room under a limit is kept as quota is, or small workloads would keep a large one out through the limit."""
+        limited = queue.rule(limits.Limits)
+        if limited is None or queue.policy.reserve_after is None:
+            return None
+        amounts = limits.wanted(workload, counts)
+        rank = queue_order.Line(queue, now).rank(workload)
+        end = now + self.run_seconds(queue, workload)
+        for hold in self.holds(queue, now):
+            if hold.queue is queue and hold.rank < rank and hold.workload is not workload:
+                for scope in limited.scopes(workload):
+                    if limits.lacking(hold.room_for(scope, end), amounts) is not None:
+                        return Obstacle(_room_is_reserved(scope), blocks_queue=False)
+        return None
+
+    def changed(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> bool:
+        return self._endings.follow(workload)
+
+    def touched(self, queue: ClusterQueueState) -> None:
+        self._touched[queue] = None
+
+    def catch_up(self, now: float) -> Iterator[WorkloadState | None]:
+        while self._endings.place_one() or self._rank_one(now):
+            yield None
+        self._refresh(now)
+
+    def _refresh(self, now: float) -> None:
+        as_of = self._tree.cycle.version, self._state.nodes.version if self._tree.uses_nodes else 0
+        if as_of == self._as_of:
+            return
+        while self._endings.place_one() or self._rank_one(now):
+            pass
+        self._as_of = as_of
+        self._own = {}
+        self._over = {}
+        self._precedences = {}
+        longest = (self._of(queue, now) for _, queue in self._blocked_since.ascending[: caps.BINDING_QUEUES])
+        self.binding = list(heapq.merge(*longest, key=lambda hold: (self._precedence(hold.queue), hold.rank[1][1:])))
+
+    def _rank_one(self, now: float) -> bool:
+        if not self._touched:
+            return False
+        queue, _ = self._touched.popitem()
+        firsts = (next(candidates, None) for candidates in self._candidates(queue, now))
+        ages = ((*first[0].order[1:], queue.name) for first in firsts if first)
+        self._blocked_since.put(queue, min(ages, default=None))
+        return True
+
+    def _precedence(self, queue: Node) -> _Precedence:
+        """Lower for a queue that a round would serve first. Empty for one that no other comes before."""
+        if queue not in self._precedences:
+            shares = [Share(False, queue.handicap)]
+            if self._tree.fair_sharing:
+                shares = [dominant_share.share(self._tree.planned, node) for node in queue.lineage()][::-1]
+            while shares and shares[-1] == dominant_share.NONE:
+                shares.pop()
+            self._precedences[queue] = tuple(shares)
+        return self._precedences[queue]
+
+    def _of(self, queue: ClusterQueueState, now: float) -> list[Reservation]:
+        if queue not in self._own:
+            found = []
+            for candidates in self._candidates(queue, now):
+                for workload, at_limit in candidates:
+                    if reserved := forecast.reservation(queue, workload, self._endings, now, at_limit=at_limit):
+                        found.append(reserved)
+                        break
+            self._own[queue] = sorted(found, key=lambda hold: hold.rank)
+        return self._own[queue]
+
+    def _candidates(self, queue: ClusterQueueState, now: float) -> list[Iterator[tuple[WorkloadState, bool]]]:
+        """A queue has one reservation, or one for each LocalQueue where those have limits. For each, who may have it,
+        and whether its LocalQueue is at the limit."""
+        if queue.policy.reserve_after is None or queue.halted:
+            return []
+        patience = 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after
+        line = queue_order.Line(queue, now)
+
+        def is_too_young(order: Order) -> bool:
+            return bool(patience) and order[1] + patience > now
+
+        def past(eq_class: Class) -> Order:
+            return (eq_class.order[0], math.inf, "") if is_too_young(eq_class.order) else eq_class.order
+
+        def may_be_free(needs: Needs, _: Order) -> bool:
+            return any(
+                isinstance(what, tuple) or what.blocks_queue or _is_local_limit(what) or amount <= what.offered(now)
+                for what, amount in needs.amounts.items()
+            )
+
+        def among(lanes: list[Lane[WorkloadState]]) -> Iterator[tuple[WorkloadState, bool]]:
+            for eq_class in line.classes(lambda _: may_be_free, lanes, past):
+                workload = eq_class.members[0]
+                self._tree.effort.queues += 1
+                if is_too_young(workload.order):
+                    self._state.look_again(queue, workload.order[1] + patience)
+                elif not workload.standing.idle_only:
+                    obstacle = obstacles.of(queue, workload, now, own_only=True)
+                    if obstacle is None or (obstacle.blocks_queue and obstacle.reason.cause.ends_by_waiting):
+                        yield workload, False
+                    elif _is_local_limit(obstacle.need):
+                        yield workload, True
+
+        parts: dict[str, list[Lane[WorkloadState]]] = {}
+        for lane in queue.pending.lanes.values():
+            parts.setdefault(lane.first.local_key if queue.policy.local_limit else "", []).append(lane)
+        return [among(lanes) for lanes in parts.values()]
+
+
+def _is_local_limit(need: Need | None) -> bool:
+    return isinstance(need, limits.Room) and need.scope.kind == limits.LOCAL_QUEUE
+
+
+def _room_is_reserved(scope: limits.Scope) -> PendingReason:
+    message = f"The room under the limits of {scope.owner} is reserved for an earlier workload"
+    return PendingReason(Cause.LIMIT_REACHED, message)

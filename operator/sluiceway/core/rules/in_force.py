@@ -1,0 +1,36 @@
+"""The rules that apply to a queue, in the order in which they are asked."""
+
+from sluiceway.core.rules import aging, limits, min_run, past_borrowing, share_damping, user_turns
+from sluiceway.core.rules.backfill.rule import Backfill
+from sluiceway.core.rules.budgets.rule import Budgets
+from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
+
+
+def of_queue(state: ClusterState, queue: ClusterQueueState) -> tuple[QueueRule, ...]:
+    """They last until its policy changes, and then hear of each of its workloads again."""
+    policy = queue.policy
+    rules: list[QueueRule] = []
+    if policy.budgets:
+        rules.append(Budgets(state, queue))
+    if policy.queue_limit or policy.local_limit or policy.user_limit:
+        rules.append(limits.Limits(queue))
+    if policy.aging:
+        rules.append(aging.Aging(queue, policy.aging))
+    if policy.user_turns:
+        rules.append(user_turns.UserTurns(state, queue))
+    if policy.min_run:
+        rules.append(min_run.MinRun(policy.min_run))
+    return tuple(rules)
+
+
+def of_tree(state: ClusterState, tree: CohortTree) -> tuple[QueueRule, ...]:
+    """They last until the tree is rebuilt, and hear of each workload that holds quota in it."""
+    rules: list[QueueRule] = []
+    if any(queue.policy.past_borrowing for queue in tree.queues):
+        rules.append(past_borrowing.PastBorrowing(state, tree))
+    if share_damping.applies(tree, state.config.sluiceway.share_damping):
+        rules.append(share_damping.ShareDamping(state, tree))
+    if any(queue.policy.reserve_after is not None for queue in tree.queues):
+        rules.append(Backfill(state, tree))
+    return tuple(rules)

@@ -1,0 +1,43 @@
+"""What `explain` and the metrics read from the rules' books."""
+
+from collections.abc import Iterable, Mapping
+
+from sluiceway.core.rules.backfill.rule import Backfill
+from sluiceway.core.rules.budgets.balances import Balance, Shortfall
+from sluiceway.core.rules.budgets.rule import Budgets
+from sluiceway.core.rules.limits import LimitInUse, Limits
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.rule import Hold
+from sluiceway.core.state.workload_state import WorkloadState
+
+
+def holds_over(queue: ClusterQueueState, now: float) -> list[Hold]:
+    return [hold for rule in queue.rules for hold in rule.holds(queue, now)]
+
+
+def reservations(tree: CohortTree) -> list[Hold]:
+    """Those that bind other queues too, as of the latest decision."""
+    found = (hold for rule in tree.rules if isinstance(rule, Backfill) for hold in rule.binding)
+    return [hold for hold in found if hold.workload.equivalence_class]
+
+
+def limits_over(queue: ClusterQueueState, workload: WorkloadState) -> list[LimitInUse]:
+    rule = queue.rule(Limits)
+    return rule.in_use(workload) if rule else []
+
+
+def balances_over(queue: ClusterQueueState, workload: WorkloadState, now: float) -> Iterable[Balance]:
+    rule = queue.rule(Budgets)
+    return rule.over(workload, now) if rule else ()
+
+
+def balances_in_use(queue: ClusterQueueState, now: float) -> Iterable[Balance]:
+    rule = queue.rule(Budgets)
+    return rule.in_use(now) if rule else ()
+
+
+def shortfalls(
+    queue: ClusterQueueState, workload: WorkloadState, amounts: Mapping[str, int], now: float
+) -> Iterable[Shortfall]:
+    rule = queue.rule(Budgets)
+    return rule.shortfalls(workload, amounts, now) if rule else ()

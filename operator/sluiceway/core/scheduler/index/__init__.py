@@ -1,0 +1,1 @@
+"""What saves the scheduler from trying everything. An index may skip only what it proves cannot start first."""

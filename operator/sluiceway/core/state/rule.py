@@ -1,0 +1,127 @@
+"""The one interface through which a policy bears on scheduling. The rules themselves are in `core/rules`.
+
+A queue has only the rules that are turned on for it, and a rule overrides only what it needs. Whatever a rule answers
+must follow from the stored objects and the time. If time alone can change an answer, the rule says when.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from sluiceway.core.pending_reasons import PendingReason
+from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
+from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.state import waiting_set
+from sluiceway.core.state.pending_queue import Rank, Turn
+from sluiceway.core.state.workload_state import Standing, WorkloadState
+from sluiceway.core.topology.hosts import Footprint
+
+Queue = TypeVar("Queue")
+
+
+class Need(Protocol):
+    """Something other than quota, of which there must be enough before another try can help."""
+
+    @property
+    def blocks_queue(self) -> bool: ...
+    def offered(self, now: float) -> float: ...
+
+
+class Obstacle(NamedTuple):
+    reason: PendingReason
+    blocks_queue: bool  # as a lack of quota does. Otherwise it is the workload's own, and the others go past
+    need: Need | None = None
+    amount: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Quota and nodes that are kept for a waiting workload from some time on, and how things will stand then."""
+
+    workload: WorkloadState
+    rank: Rank
+    queue: Node
+    start: float  # infinite if it needs quota from running work that has no limit
+    usage: Usage
+    then: TreeUsage
+    gone: set[WorkloadState]  # those that hold quota now, and will not then
+    lenders: list[Node] = field(default_factory=list)  # the queues that will be below their nominal quota only then
+    spare_on_hosts: Footprint = field(default_factory=dict)  # what it will leave free on the nodes that it takes
+
+    def spare(self, queue: Node, pair: FlavorResource, then: TreeUsage | None = None) -> int:
+        """What a queue can take without delaying it. Another queue may always use its own quota."""
+        if not self.usage:
+            return waiting_set.HIGHEST
+        then = self.then if then is None else then
+        spare = then.available(queue, pair)
+        return spare if queue is self.queue else max(spare, then.unused(queue, pair))
+
+    def outlasted_by(self, end: float) -> bool:
+        return end > self.start or self.start == math.inf
+
+
+class Rule(Generic[Queue]):
+    # The order
+
+    def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
+        """How it moves the priority with which a workload waits. The first rule that answers decides."""
+        return None
+
+    def lane(self, workload: WorkloadState) -> Hashable:
+        """Workloads stand in one lane only if every rule gives them the same."""
+        return None
+
+    def turns(self, now: float) -> Callable[[WorkloadState], Turn] | None:
+        """What comes before priority and age. It must be the same for all of a lane."""
+        return None
+
+    def tells_apart(self, workload: WorkloadState) -> Hashable:
+        """All that it reads of a workload, beside the requests, the priority and the lane."""
+        return None
+
+    # What may start
+
+    def obstacle(self, queue: Queue, workload: WorkloadState, counts: tuple[int, ...], now: float) -> Obstacle | None:
+        return None
+
+    def holds(self, queue: Queue | None, now: float) -> Sequence[Hold]:
+        """Those that can bind a queue's workloads, each yielding to those before it. Or those of the whole tree."""
+        return ()
+
+    def run_seconds(self, queue: Queue, workload: WorkloadState) -> float:
+        """How long a workload counts as running, against the holds."""
+        return 0.0
+
+    def is_exceeded(self, workload: WorkloadState, resource: str) -> bool:
+        """Whether a workload that has grown since its admission now holds more than it allows."""
+        return False
+
+    # Who is safe
+
+    def protects(self, victim: WorkloadState, preemptor: WorkloadState) -> float:
+        """Until when."""
+        return -math.inf
+
+    def evicts(self, workload: WorkloadState, now: float) -> tuple[str, str] | None:
+        """The reason and the message, if it must give its quota back."""
+        return None
+
+    # Its own books
+
+    def changed(self, queue: Queue, workload: WorkloadState, now: float) -> bool:
+        """A workload waits, holds quota or is gone. True if that can change what may start."""
+        return False
+
+    def touched(self, queue: Queue) -> None:
+        """The queue is to be scheduled again."""
+
+    def usage_changed(self, queue: Queue, workload: WorkloadState | None, since: int) -> None:
+        """The ledger's figures from this time on have changed: for one workload, or with None for any."""
+
+    def catch_up(self, now: float) -> Iterator[WorkloadState | None]:
+        """Before each decision, once touched. Yields where it can pause, and each workload whose standing has moved.
+
+        It asks with `look_again` to be touched at its next deadline.
+        """
+        yield from ()

@@ -1,0 +1,208 @@
+"""Generated clusters with every policy, and what users then do in them. A scenario is plain data."""
+
+import dataclasses
+
+from tests.core import builders, driver, racked
+
+USERS = ("ann", "bob", "cat")
+RULES = {
+    "backfill": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 0, 60))}},
+    "default run time": lambda pick: {"runTime": {"defaultSeconds": pick((600, 4000))}},
+    "minimum run time": lambda pick: {"runTime": {"minSeconds": pick((30, 400))}},
+    "queue limit": lambda pick: {"limits": {"queue": _limit(pick)}},
+    "LocalQueue limit": lambda pick: {"limits": {"perLocalQueue": _limit(pick)}},
+    "user limit": lambda pick: {"limits": {"perUser": _limit(pick)}},
+    "budget": lambda pick: {"budgets": [_budget(pick, pick(("Wait", "Wait", "Stop")))]},
+    "idle budget": lambda pick: {"budgets": [_budget(pick, "UseIdleQuota")]},
+    "aging": lambda pick: {"aging": {"toPriority": pick((1, 3, 20)), "seconds": pick((100, 2000))}},
+    "user turns": lambda pick: {"fairShare": {"users": True}},
+    "past borrowing": lambda pick: {"fairShare": {"pastBorrowing": True}},
+}
+SETTINGS = ("fair sharing", "damping", "racks", "strict")
+
+
+@dataclasses.dataclass
+class Scenario:
+    configuration: dict
+    manifests: list
+    steps: list  # each a list of actions that come at once
+
+    @property
+    def fair_sharing(self):
+        return "fairSharing" in self.configuration
+
+
+def generate(random, *, queues=None, features=None, steps=30):
+    """`features` names RULES and SETTINGS that are on everywhere. Without it, each queue has its own few."""
+    pick = random.choice
+    count = queues or pick((2, 3, 5, 8, 9, 10, 14, 40))
+    on = set(features or (name for name in SETTINGS if random.random() < 0.35))
+    configuration = driver.USAGE | (driver.FAIR if on & {"fair sharing", "damping"} else {})
+    damping = "Always" if "damping" in on else pick(("Auto", "Auto", "Never"))
+    configuration = driver.merged(configuration, {"sluiceway": {"shareDamping": damping}})
+    generator = _Generator(random, count, on, features)
+    return Scenario(configuration, generator.setup(), [generator.step(number) for number in range(steps)])
+
+
+def play(scenario, world):
+    """Yields each time that the world has come to rest."""
+    world.create(*scenario.manifests)
+    world.settle()
+    for actions in scenario.steps:
+        for action, *arguments in actions:
+            _ACTIONS[action](world, *arguments)
+        world.settle()
+        world.write_usage()
+        world.settle()
+        yield
+
+
+class _Generator:
+    def __init__(self, random, count, on, features):
+        self.random = random
+        self.pick = random.choice
+        self.on = on
+        self.features = features
+        self.queues = [f"q{number}" for number in range(count)]
+        self.busy = self.queues[: max(2, self.pick((2, 4, count)))]
+        self.cohorts = self.pick((["root"], ["root"], ["left", "right"], ["root", "left", "right", "deep"]))
+        self.flavors = ["racked", "spare"] if "racks" in on else ["default", "spare"]
+        self.flavors = self.flavors[: self.pick((1, 1, 2))]
+        self.resources = ("gpu", "cpu")[: self.pick((1, 1, 2))]
+        self.born = 0
+
+    def setup(self):
+        manifests = [builders.flavor("spare")]
+        if "racks" in self.on:
+            hosts = [f"{rack}{number}" for rack in "abc"[: self.pick((2, 3))] for number in range(self.pick((2, 3)))]
+            manifests += [racked.topology("rack", racked.HOST), racked.flavor()]
+            for node in racked.nodes(" ".join(hosts), 4):
+                manifests.append(driver.merged(node, {"status": {"allocatable": {"cpu": 8}}}))
+        parents = {"left": "root", "right": "root", "deep": "left"}
+        for name in {"root": None} | dict.fromkeys(self.cohorts):
+            parent = {"parentName": parents[name]} if name in parents else {}
+            manifests.append(builders.cohort(name, self.quotas(8, limits=bool(parent)), **parent))
+        with_policies = self.features is not None or self.random.random() < 0.7
+        for name in self.queues:
+            manifests += [self.cluster_queue(name), builders.local_queue(name), builders.local_queue(f"{name}b", name)]
+            if with_policies and (policy := self.policy()):
+                manifests.append(builders.policy(name, **policy))
+        return manifests
+
+    def quotas(self, most, *, limits=True):
+        def quota():
+            nominal = self.random.randrange(most)
+            if not limits or self.random.random() < 0.7:
+                return nominal
+            return nominal, self.pick((None, 4)), self.pick((None, nominal // 2))
+
+        return {flavor: {resource: quota() for resource in self.resources} for flavor in self.flavors}
+
+    def cluster_queue(self, name):
+        pick = self.pick
+        reclaim = pick(("Never", "LowerPriority", "Any", "Any"))
+        borrowing = "Never" if reclaim == "Never" else pick(("Never", "Never", "LowerPriority"))
+        strict = "strict" in self.on and self.random.random() < 0.5
+        return builders.cluster_queue(
+            name,
+            self.quotas(9 if name in self.busy and len(self.busy) < 9 else 3),
+            cohortName=pick(self.cohorts),
+            queueingStrategy="StrictFIFO" if strict else "BestEffortFIFO",
+            fairSharing={"weight": pick((1, 1, 1, 2, 0))},
+            flavorFungibility={key: pick(("MayStopSearch", "TryNextFlavor")) for key in _FUNGIBILITY},
+            preemption={
+                "withinClusterQueue": pick(("Never", "LowerPriority", "LowerOrNewerEqualPriority")),
+                "reclaimWithinCohort": reclaim,
+                "borrowWithinCohort": {"policy": borrowing},
+            },
+        )
+
+    def policy(self):
+        names = RULES.keys() & self.on if self.features else [name for name in RULES if self.random.random() < 0.2]
+        spec = {}
+        for name in sorted(names):
+            spec = driver.merged(spec, RULES[name](self.pick))
+        return spec
+
+    def step(self, number):
+        pick = self.pick
+        if number < 4:
+            return [self.submit() for _ in range(4 + len(self.busy) // 2)]
+        kind = self.random.random()
+        if kind < 0.35:
+            return [("wait", 1), *(self.submit() for _ in range(pick((1, 1, 3))))]
+        if kind < 0.7:
+            return [("wait", pick((1, 20))), *(("finish", self.random.randrange(99)) for _ in range(pick((1, 1, 4))))]
+        if kind < 0.82:
+            return [("wait", pick((50, 400, 1000, 4000)))]
+        if kind < 0.9:
+            return [(pick(("linger", "let stop", "delete")), self.random.randrange(99))]
+        if kind < 0.95:
+            return [("replace", self.cluster_queue(pick(self.queues)))]
+        return [("replace", builders.policy(pick(self.busy), **self.policy()))]
+
+    def submit(self):
+        pick = self.pick
+        self.born += 1
+        requests = {resource: pick((1, 1, 1, 2, 3, 4)) for resource in self.resources}
+        pod_sets = [builders.pod_set(requests, pick((1, 1, 1, 2, 4)))]
+        shape = self.random.random()
+        if shape < 0.1:
+            pod_sets[0] |= {"count": 6, "minCount": pick((1, 3))}
+        elif shape < 0.2:
+            pod_sets.append(builders.pod_set({"gpu": 1}, name="second"))
+        if "racks" in self.on and self.random.random() < 0.7:
+            request = {pick(("required", "preferred")): "rack"}
+            pod_sets = [pod_set | {"topologyRequest": request} for pod_set in pod_sets]
+        limit = {"maximumExecutionTimeSeconds": pick((100, 500, 3000))} if self.random.random() < 0.4 else {}
+        queue = pick(self.busy) + pick(("", "", "b"))
+        body = builders.workload(f"w{self.born}", queue, priority=pick((0, 0, 1, 2)), podSets=pod_sets, **limit)
+        return "submit", builders.owned(builders.of_user(pick(USERS), body))
+
+
+_FUNGIBILITY = "whenCanBorrow", "whenCanPreempt"
+
+
+def _limit(pick):
+    return pick(({"runningWorkloads": 2}, {"resources": {"gpu": 4}}, {"resources": {"gpu": 8}}))
+
+
+def _budget(pick, when_spent):
+    scope = pick(("ClusterQueue", "LocalQueue", "User"))
+    return builders.budget(pick(("500m", 2)), resource="gpu", scope=scope, whenSpent=when_spent)
+
+
+def _one_of(names, number):
+    return sorted(names)[number % len(names) :][:1] if names else []
+
+
+def _finish(world, number):
+    for name in _one_of(world.running(), number):
+        world.set_condition("Workload", name, "Finished", reason="Succeeded")
+
+
+def _delete(world, number):
+    """One that has run would need a finalizer, to stay until the ledger has counted it."""
+    unstarted = [name for name in world.workloads() if name not in world.admissions]
+    for name in _one_of(unstarted, number):
+        world.delete("Workload", name)
+
+
+def _replace(world, manifest):
+    key = manifest["kind"], manifest["metadata"]["name"]
+    if key not in world.objects:
+        world.create(manifest)
+        return
+    world.patch(*key, {"spec": dict.fromkeys(world.objects[key]["spec"])})
+    world.patch(*key, {"spec": manifest["spec"]})
+
+
+_ACTIONS = {
+    "submit": lambda world, body: world.create(body),
+    "wait": lambda world, seconds: world.wait(seconds),
+    "finish": _finish,
+    "delete": _delete,
+    "linger": lambda world, number: world.stubborn.update(sorted(world.running())[number % 3 :: 3]),
+    "let stop": lambda world, number: world.stubborn.clear(),
+    "replace": _replace,
+}

@@ -1,0 +1,70 @@
+"""The scheduler decides exactly as the reference does, however it pauses and whatever it has cached."""
+
+import random
+from unittest import mock
+
+import hypothesis
+import pytest
+from hypothesis import strategies
+
+from sluiceway.core.preemption import held_quota
+from sluiceway.core.scheduler import decisions, nominations, reference
+from tests.core import driver, scenarios
+
+NEVER = 10**9
+
+
+def decided(scenario, *, restarts=(), cold=False, **scheduling):
+    """Every admission and preemption in order. With `cold`, it also restarts wherever nothing unstored is left."""
+    world = driver.World(**scenario.configuration, **scheduling)
+    log = []
+    admit = decisions.admit
+    start = held_quota.start
+
+    def admitting(state, nomination, chosen):
+        admit(state, nomination, chosen)
+        log.append((world.now - driver.START, nomination.workload.record.name, nomination.workload.assumed.admission))
+
+    def preempting(state, held, victims):
+        names = [(victim.workload.record.name, victim.reason) for victim in victims]
+        log.append((world.now - driver.START, held.workload.record.name, held.flavors, names))
+        start(state, held, victims)
+
+    with (
+        mock.patch.object(decisions, "admit", admitting),
+        mock.patch.object(held_quota, "start", preempting),
+        mock.patch.object(nominations, "STEPS_BETWEEN_PAUSES", min(500, world.steps - 1)),
+    ):
+        for step, _ in enumerate(scenarios.play(scenario, world)):
+            if step in restarts or (cold and not world.remembers_unstored):
+                world.restart()
+                world.settle()
+    return log
+
+
+def assert_same_as_reference(scenario, variants, restarts=()):
+    expected = decided(scenario, scheduler=reference, restarts=restarts)
+    for variant in variants:
+        assert decided(scenario, restarts=restarts, **variant) == expected, variant
+    return expected
+
+
+VARIANTS = {"steps": 1}, {"steps": 20}, {"steps": NEVER}, {"cold": True}
+
+
+@hypothesis.settings(
+    max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+)
+@hypothesis.given(
+    strategies.builds(scenarios.generate, strategies.randoms(), steps=strategies.integers(4, 16)),
+    strategies.sampled_from(VARIANTS),
+    strategies.sets(strategies.integers(0, 15), max_size=2),
+)
+def test_any_scenario(scenario, variant, restarts):
+    assert_same_as_reference(scenario, [variant], restarts)
+
+
+@pytest.mark.parametrize("seed", range(32))
+def test_long_scenarios(seed):
+    scenario = scenarios.generate(random.Random(seed))
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={10 + seed % 20})
