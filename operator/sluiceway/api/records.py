@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, limits, models, names, pods, times, unnamed_causes
+from sluiceway.api import checkpoints, conditions, limits, models, names, pods, times, unnamed_causes
 
 _NOTHING: dict[str, str] = {}
 _KEPT_PREFIXES = names.PREFIX, names.PROVISIONING_PARAMETER_PREFIX
@@ -51,6 +51,8 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     priority_class: models.PriorityClassRef | None = None
     active: bool = True
     max_run_seconds: int | None = None
+    checkpoint_seconds: int | None = None  # how often it saves its work; 0 if it does so on SIGTERM
+    restart_seconds: int | None = None
     submitter: str = ""
     pod_sets: tuple[PodSet, ...] = ()
     status: models.WorkloadStatus = _NO_STATUS
@@ -112,6 +114,8 @@ def workload(body: dict[str, Any]) -> Workload:
         priority_class=spec.priority_class_ref,
         active=spec.active is not False,
         max_run_seconds=spec.maximum_execution_time_seconds,
+        checkpoint_seconds=checkpoints.read(metadata.annotations, names.CHECKPOINT),
+        restart_seconds=checkpoints.read(metadata.annotations, names.RESTART),
         submitter=sys.intern(metadata.annotations.get(names.SUBMITTER, "")[: limits.USER_CHARACTERS]),
         pod_sets=tuple(map(_pod_set, spec.pod_sets)),
         status=_shared(model.status),
