@@ -5,7 +5,7 @@ import os
 import pytest
 
 from e2e.faults import resizing
-from e2e.support import commands, manifests
+from e2e.support import commands, manifests, racks
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.elastic import ELASTIC, gated_pods, live_slices, names
 from e2e.support.queueing import PREFIX, Queue, running_pods, wait_for_running_pods
@@ -109,3 +109,25 @@ def test_no_pod_is_beyond_quota_whichever_write_of_a_resize_is_the_operators_las
         jobs.settle_at(2, 4)
         assert jobs.findings() == []
         assert jobs.watcher.ledger.counts["growths"] >= 2
+
+
+def test_a_job_in_a_rack_grows_there_and_gives_back_the_nodes_that_it_leaves(api, unique, cluster):
+    rack = racks.Racks(api, unique, a1=1, a2=1, a3=1, b1=1)
+    job = racks.job("a", 2)
+    job["metadata"]["annotations"] = ELASTIC
+    job["spec"]["completions"] = 100
+    api.create(job)
+    wait_for_equal(lambda: rack.running("job-name=a"), ["a1", "a2"])
+    first_pods = names(running_pods(api))
+
+    resize(api, 4)
+    wait_for_equal(lambda: (live_slices(api), len(gated_pods(api))), ([([2], True), ([4], False)], 2))
+    wait_for(lambda: racks.RACK in commands.run(cluster.kubeconfig, "explain", "job/a", "-n", api.namespace).stdout)
+    resize(api, 3)
+    wait_for_equal(lambda: rack.running("job-name=a"), ["a1", "a2", "a3"])
+    assert first_pods < names(running_pods(api))
+
+    resize(api, 1)
+    api.create(racks.job("b", 2))
+    wait_for_running_pods(api, 2, "job-name=b")
+    assert sorted(rack.running("job-name=a") + rack.running("job-name=b")) == ["a1", "a2", "a3"]

@@ -122,7 +122,7 @@ def test_a_job_starts_on_the_nodes_that_were_made_for_it_and_leaves_nothing_behi
     wait_for(lambda: "nodeSelector" not in api.get("Job", "job")["spec"]["template"]["spec"])
 
 
-@pytest.mark.parametrize("racked", [False])
+@pytest.mark.parametrize("racked", [False, True])
 def test_an_elastic_job_gets_nodes_for_what_it_adds_and_keeps_those_that_it_has(api, unique, queue, racked):
     api.create(racks.topology(unique("racks")))
     flavor = {"topologyName": unique("racks")} if racked else {}

@@ -203,14 +203,6 @@ def test_a_job_that_an_earlier_release_started_without_the_gate_is_queued_again_
         (builders.job(annotations=ELASTIC), builders.job(), "cannot be set or changed"),
         (builders.job(annotations=ELASTIC | {"job-min-parallelism": "1"}, parallelism=2), None, "start small"),
         (builders.job({"prebuilt-workload-name": "w"}, ELASTIC), None, "makes its own Workloads"),
-        (
-            builders.job(
-                annotations=ELASTIC,
-                template=template() | {"metadata": {"annotations": {PREFIX + "podset-required-topology": "rack"}}},
-            ),
-            None,
-            "cannot ask for a topology",
-        ),
     ],
 )
 def test_what_an_elastic_job_cannot_have(new, old, why):

@@ -23,6 +23,11 @@ def first_name(workload: records.Workload) -> str:
     return workload.annotations.get(names.SLICE_NAME) or workload.name
 
 
+def key_of_pods(workload: records.Workload) -> str:
+    """The `namespace/name` by which its Pods know it."""
+    return f"{workload.namespace}/{first_name(workload)}" if is_slice(workload) else workload.key
+
+
 def replaces(workload: records.Workload, other: records.Workload) -> bool:
     return (
         names.SLICE_REPLACEMENT_FOR in workload.annotations

@@ -61,7 +61,7 @@ class PodIndex:
 
     def any_of(self, workload: records.Workload) -> bool:
         """Whether some Pod names it."""
-        return (workload.namespace, workload.name) in self._by_key
+        return _key(workload) in self._by_key
 
     def of(self, workload: records.Workload) -> list[started_pods.Pod]:
         found = self._by_key.get(_key(workload), {}) | self._by_key.get(plans.job_uid(workload), {})

@@ -23,8 +23,9 @@ class Ungater:
 
     def pods_changed(self, changed: Iterable[pod_index.Key]) -> None:
         for key in changed:
-            if not isinstance(key, str) and (workload := self._cluster.named(*key)):
-                self._wake(workload)
+            if not isinstance(key, str):
+                for workload in filter(None, self._cluster.known_to_pods_as(*key)):
+                    self._wake(workload)
 
     def _look_at_everything(self) -> None:
         self.pods_changed(self._cluster.pods.all_keys())

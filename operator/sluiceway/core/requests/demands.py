@@ -1,13 +1,13 @@
 """What a pod set asks of nodes: its topology request, read and checked, and what each pod takes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import msgspec
 
-from sluiceway.api import models, pod_rules, pods
+from sluiceway.api import models, placements, pod_rules, pods
 from sluiceway.core.requests import pod_requests
 from sluiceway.core.requests.workload_requests import PodSetRequests
 
@@ -26,6 +26,7 @@ class Demand:
     unconstrained: bool = True
     layers: Layers = ()
     group: str = ""
+    beside: tuple[placements.Placement, ...] = ()  # the running pods of an elastic job that grows
     # As in NodeRules.
     traits: pod_rules.Traits | None = None
     selectors: tuple[tuple[str, pods.NodeSelector], ...] = ()
@@ -59,6 +60,16 @@ class Demand:
                 needs = msgspec.structs.replace(needs, node_selector=selector, tolerations=tolerations)
         return self if needs is self.needs else replace(self, needs=needs)
 
+    def widened(self, choices: Mapping[str, Sequence[str]]) -> "Demand":
+        """For an elastic job, whose pods may take the nodes that checks gave to any of its sizes."""
+        if not choices:
+            return self
+        among = tuple(pods.Requirement(key=key, operator="In", values=frozenset(choices[key])) for key in choices)
+        given = pods.NodeSelector(node_selector_terms=(pods.NodeSelectorTerm(match_expressions=among),))
+        others = {key: value for key, value in self.needs.node_selector.items() if key not in choices}
+        needs = msgspec.structs.replace(self.needs, node_selector=others)
+        return replace(self, needs=needs, selectors=(*self.selectors, ("the nodes of its admission checks", given)))
+
 
 def of(pod_set: PodSetRequests) -> Demand:
     """A pod set without a request is unconstrained."""
@@ -84,6 +95,7 @@ def of(pod_set: PodSetRequests) -> Demand:
         unconstrained=unconstrained,
         layers=layers,
         group=pod_set.group,
+        beside=pod_set.beside,
         traits=rules.traits,
         selectors=rules.selectors,
         avoided=rules.avoided,
@@ -92,8 +104,6 @@ def of(pod_set: PodSetRequests) -> Demand:
 
 def fault(together: Sequence[PodSetRequests]) -> str:
     """What is wrong with the request of one pod set, or of those of one group, whatever the Topology."""
-    if together[0].elastic:
-        return "an elastic workload cannot be placed in a topology"
     members = [of(each) for each in together]
     for member in members:
         if member.has_uneven_layers:

@@ -4,7 +4,7 @@ import dataclasses
 
 import msgspec
 
-from sluiceway.api import models, names, quantity, records, slices
+from sluiceway.api import models, names, placements, quantity, records, slices
 from sluiceway.core.requests import charges, observed_requests
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
 
@@ -13,6 +13,11 @@ def requests(whole: WorkloadRequests, replacement: records.Workload, running: re
     assert running.status.admission
     assignments = {each.name: each for each in running.status.admission.pod_set_assignments}
     held, in_part = slices.held_counts(running), replacement.annotations.get(names.PARTIAL_GROWTH) == "true"
+
+    def beside(pod_set: PodSetRequests) -> tuple[placements.Placement, ...]:
+        mates = [one.name for one in whole.pod_sets if one is pod_set or (one.group and one.group == pod_set.group)]
+        stored = (assignments[name].topology_assignment for name in mates if held.get(name))
+        return tuple(filter(None, map(placements.read, stored)))
 
     def added(pod_set: PodSetRequests) -> PodSetRequests:
         if (assignment := assignments.get(pod_set.name)) is None:
@@ -26,6 +31,7 @@ def requests(whole: WorkloadRequests, replacement: records.Workload, running: re
             per_pod=_charged_per_pod(running, assignment) if assignment.count else pod_set.per_pod,
             running=kept,
             flavors=frozenset(assignment.flavors.values()),
+            beside=beside(pod_set) if pod_set.topology else (),
         )
 
     return WorkloadRequests(tuple(map(added, whole.pod_sets)), whole.fault)

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
-from sluiceway.api import config, models, names, pods, quantity, records
+from sluiceway.api import config, models, names, placements, pods, quantity, records
 from sluiceway.core.inputs import catalog
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import device_claims, device_requests, limit_ranges, observed_requests, pod_requests
@@ -26,6 +26,7 @@ class PodSetRequests:
     # Where an elastic job grows: the pods that it has besides `count`, and the flavors that it must keep.
     running: int = 0
     flavors: frozenset[str] | None = None
+    beside: tuple[placements.Placement, ...] = ()  # where those pods are, and those of its group
 
 
 class WorkloadRequests:

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 import msgspec
 
-from sluiceway.api import conditions, limits, models, names, placements, refusals, times
+from sluiceway.api import conditions, limits, models, names, placements, refusals, slices, times
 from sluiceway.api.placements import Values
 from sluiceway.core import admission_checks
 from sluiceway.core.flavors import placed_flavors
 from sluiceway.core.requests import charges
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import SecondPass, WorkloadState
-from sluiceway.core.sync import node_claims
+from sluiceway.core.sync import node_claims, placed_slices
 from sluiceway.core.topology import lost_places, placing, replacing
 from sluiceway.core.topology.claims import Claim, Part
 from sluiceway.core.topology.node_trial import NodeTrial
@@ -54,7 +54,11 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
         placed, stuck = problem.attempt(NodeTrial()) if problem else (placing.Placed(), None)
         if stuck is None:
             state.awaiting_room.pop(workload.uid, None)
-            return SecondPass(admission, placed_flavors.with_places(queue, admission, placed), placed.by_name())
+            with_places = placed_flavors.with_places(queue, admission, placed)
+            if slices.is_slice(workload.record):
+                pod_sets = [one.demand.name for one in wanted]
+                with_places = placed_slices.whole(state, workload.record, with_places, pod_sets)
+            return SecondPass(admission, with_places, placed.by_name())
         why = f"The nodes of flavor {stuck.tree.layout.flavor} have no room for pod set {stuck.workers.name}"
     if state.awaiting_room.get(workload.uid) != why:
         state.awaiting_room[workload.uid] = why
@@ -66,6 +70,8 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
 def _replace_lost(state: ClusterState, workload: WorkloadState, admission: models.Admission) -> SecondPass | None:
     claim = workload.claim
     if claim is None or node_claims.is_single_pod(workload.record):
+        return None
+    if placed_slices.predecessor(state, workload.record):  # its claim is not yet the whole job's
         return None
     state.forest.effort.hosts += len(claim.footprint)
     refused = node_claims.unstored_refusals(state, workload)

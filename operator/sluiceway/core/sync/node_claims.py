@@ -2,18 +2,25 @@
 
 from collections import Counter
 
-from sluiceway.api import models, names, placements, pods, records, times
-from sluiceway.core.requests import demands, pod_requests, workload_requests
+import msgspec
+
+from sluiceway.api import models, names, placements, pods, records, slices, times
+from sluiceway.core.requests import demands, growth, pod_requests, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import placed_requests
+from sluiceway.core.sync import placed_requests, placed_slices
 from sluiceway.core.topology import placing
 from sluiceway.core.topology.claims import Claim, Part
 
 
 def follow(state: ClusterState, workload: WorkloadState) -> None:
     """Call once its charge is up to date."""
-    record, assumed, old = workload.record, workload.assumed, workload.claim
+    record = workload.record
+    old = workload.claim
+    if workload.assumed and old is None and slices.is_slice(record):  # it has only just been decided
+        whole = placed_slices.whole(state, record, workload.assumed.admission)
+        workload.assumed = msgspec.structs.replace(workload.assumed, admission=whole)
+    assumed = workload.assumed
     admission = None if workload.charge is None else assumed.admission if assumed else record.status.admission
     second = workload.second_pass
     if second and (admission != second.of or workload.evicted):
@@ -29,10 +36,15 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
     left = workload_requests.wanted_counts(record)
     priority = workload.charge.priority if workload.charge else record.priority
     source = admission, left, priority, record.status.admission_checks, record.status.avoided_nodes
+    running = placed_slices.predecessor(state, record)
+    key = record.key if running else slices.key_of_pods(record)
+    if old and (running or old.key != key):  # what it adds follows from the other slice, so nothing is carried over
+        state.claims.replace(old, None)
+        old = workload.claim = None
     if old is None or old.source != source:
         spreads = second.spreads if second else assumed.spreads if assumed else {}
         parts = _parts(state, workload, admission, left, spreads)
-        workload.claim = Claim(workload.uid, record.key, source, parts, priority, bool(workload.displaced_by))
+        workload.claim = Claim(workload.uid, key, source, parts, priority, bool(workload.displaced_by))
         state.claims.replace(old, workload.claim)
     if not assumed:
         state.second_passes[workload.uid] = None
@@ -59,7 +71,12 @@ def unstored_refusals(state: ClusterState, workload: WorkloadState) -> list[mode
 
 def delayed(state: ClusterState, record: records.Workload, admission: models.Admission) -> list[placing.Wanted] | str:
     """What is yet to be placed, or why that cannot be tried."""
-    pod_sets, wanted = {each.name: each for each in state.request_cache.of(record).pod_sets}, []
+    requests = state.request_cache.of(record)
+    running = state.slices.replaced_by(record)
+    if running and running.record.status.admission:
+        requests = growth.requests(requests, record, running.record)
+    pod_sets = {pod_set.name: pod_set for pod_set in requests.pod_sets}
+    wanted = []
     for each in admission.pod_set_assignments:
         if each.delayed_topology_request == "Pending":
             layout, pod_set = state.nodes.layout_among(each.flavors.values()), pod_sets.get(each.name)
@@ -68,7 +85,8 @@ def delayed(state: ClusterState, record: records.Workload, admission: models.Adm
             demand = placed_requests.demand(state, record, pod_set)
             if why := demands.fault([pod_set]) or demand.misfit(layout.levels):
                 return f"Pod set {each.name} cannot be placed on flavor {layout.flavor}: {why}"
-            wanted.append(placing.Wanted(demand, layout.flavor, pod_set.count if each.count is None else each.count))
+            count = pod_set.count if each.count is None else max(0, each.count - pod_set.running)
+            wanted.append(placing.Wanted(demand, layout.flavor, count))
     return wanted
 
 
@@ -84,11 +102,13 @@ def _parts(
     spreads: dict[str, dict[str, int]],
 ) -> list[Part]:
     record, parts = workload.record, []
+    running = placed_slices.predecessor(state, record)
     before = {part.demand.name: part for part in workload.claim.parts} if workload.claim else {}
     pod_sets = {each.name: each for each in state.request_cache.with_claims(record, ()).pod_sets}
     for assignment in admission.pod_set_assignments:
         if placement := placements.read(assignment.topology_assignment):
             name, old = assignment.name, before.get(assignment.name)
+            placement = placed_slices.without(placement, placed_slices.kept(running, name))
             # Of a workload that cannot be read, the Pods count once they are bound.
             unknown = demands.Demand(name, pod_requests.on_node({}), pods.Needs())
             demand = placed_requests.demand(state, record, pod_sets[name]) if name in pod_sets else unknown

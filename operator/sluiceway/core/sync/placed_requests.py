@@ -9,7 +9,7 @@ from collections.abc import Hashable
 
 import msgspec
 
-from sluiceway.api import limits, names, pod_labels, pod_rules, pods, records
+from sluiceway.api import limits, names, pod_labels, pod_rules, pods, records, slices
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import demands
 from sluiceway.core.requests.node_rules import NodeRules
@@ -55,7 +55,8 @@ def demand(state: ClusterState, record: records.Workload, requests: PodSetReques
     """For a workload that holds quota. Others may come to mind any of its labels."""
     pod_set = next(pod_set for pod_set in record.pod_sets if pod_set.name == requests.name)
     rules = _rules(state, record, pod_set, _traits(state, record, pod_set), state.nodes.avoided_by(record))
-    return demands.of(_with_rules(requests, rules)).updated(record.status.admission_checks)
+    found = demands.of(_with_rules(requests, rules)).updated(record.status.admission_checks)
+    return found.widened(slices.node_choices(record, requests.name)) if slices.inherits(record) else found
 
 
 def _traits(state: ClusterState, record: records.Workload, pod_set: records.PodSet) -> pod_rules.Traits:

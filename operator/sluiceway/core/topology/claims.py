@@ -189,7 +189,7 @@ def _spread(claim: Claim, part: Part, among: list[Host], count: int) -> list[tup
     per_pod, spread = part.demand.per_pod, dict.fromkeys(among, 0)
 
     def with_own(host: Host) -> int:
-        own = before(host) if host in claim.footprint else 0
+        own = max(before(host) if host in claim.footprint else 0, live_pods(claim, part, host))
         return hosts.pods_in(hosts.added(dict(host.free), per_pod, own), per_pod) if host.usable else 0
 
     def before(host: Host) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sluiceway.api import limits, names, placements
 from sluiceway.core.requests.demands import Demand
-from sluiceway.core.topology import allowance, filling, hosts, ruled_filling
+from sluiceway.core.topology import allowance, beside_running, filling, hosts, ruled_filling
 from sluiceway.core.topology.domains import DomainTree
 from sluiceway.core.topology.hosts import Footprint, Spread
 from sluiceway.core.topology.inventory import Inventory
@@ -56,6 +56,7 @@ class Step:
     ) -> None:
         self.tree, self.workers, self.count, self.leader = tree, workers, count, leader
         self.within = within
+        self.nearer: list[Step] = []  # the same within fewer hosts, to be tried first
         layout, last = tree.layout, len(tree.layout.levels)
         layers = tuple((layout.depth_of(level), size) for level, size in workers.layers)
         self.shape = Shape(
@@ -71,7 +72,7 @@ class Step:
         if not self.workers.avoided:
             return self
         workers, *leader = (replace(demand, avoided=frozenset()) for demand in self.demands)
-        return Step(self.tree, workers, self.count, next(iter(leader), None), compact=self.rules.compact)
+        return Step(self.tree, workers, self.count, next(iter(leader), None), self.within, compact=self.rules.compact)
 
     @property
     def demands(self) -> list[Demand]:
@@ -139,7 +140,9 @@ class Problem:
             return Placed(), self.steps[0]
         placed, taken, stuck = Placed(), [], None
         for step in self.steps:
-            filled = self._fill(step, trial, [*beside, *placed.pods], only)
+            nearer = () if only else step.nearer
+            tries = (self._fill(one, trial, [*beside, *placed.pods], only) for one in (*nearer, step))
+            filled = next((found for found in tries if found is not None), None)
             if filled is None:
                 stuck = step
                 break
@@ -192,11 +195,19 @@ def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = F
     for (flavor, _, _), members in groups.items():
         tree, by_size = inventory.tree(flavor), sorted(members, key=lambda each: -each.pods)
         if len(members) == 2 and by_size[1].pods == 1 and not by_size[0].demand.layers:
-            steps.append(Step(tree, by_size[0].demand, by_size[0].pods, by_size[1].demand, compact=compact))
+            steps.append(_step(inventory, tree, by_size[0], by_size[1].demand, compact=compact))
         else:
-            steps += [Step(tree, each.demand, each.pods, compact=compact) for each in members]
+            steps += [_step(inventory, tree, member, None, compact=compact) for member in members]
     steps.sort(key=lambda step: _needs_others(inventory, step.workers))
     return Problem(inventory, steps) if steps else None
+
+
+def _step(inventory: Inventory, tree: DomainTree, workers: Wanted, leader: Demand | None, *, compact: bool) -> Step:
+    reaches = beside_running.reaches(inventory, tree, workers.demand)
+    steps = [Step(tree, workers.demand, workers.pods, leader, within, compact=compact) for within in reaches]
+    widest = steps.pop()
+    widest.nearer = steps
+    return widest
 
 
 def placement(inventory: Inventory, tree: DomainTree, spread: Spread) -> placements.Placement:

@@ -7,7 +7,7 @@ needs no second gate: the write that starts it also has its node selector from `
 import collections
 from collections.abc import Collection, Sequence
 
-from sluiceway.api import names, placements, records, resources, times
+from sluiceway.api import conditions, names, placements, records, resources, slices, times
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import quota_gate, ranks, stranded
@@ -73,9 +73,12 @@ def plan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
     result = plans.Plan()
     if not cluster.may_start(workload.uid):
         return result
+    if _awaits_handover(cluster, workload):
+        result.wake(cluster.now + LOOK_AGAIN_SECONDS)
+        return result
     by_pod_set = collections.defaultdict(list)
     for pod in cluster.pods_of(workload):
-        if pod.marks and pod.occupies(cluster.now):
+        if pod.marks and pod.occupies(cluster.now) and not _awaits_growth(pod):
             by_pod_set[pod.pod_set].append(pod)
     for name, pods in by_pod_set.items():
         if any(pod.unbound for pod in pods):
@@ -86,6 +89,17 @@ def plan(cluster: plans.Cluster, workload: records.Workload) -> plans.Plan:
                 stranded.fail(cluster, result, workload, placement, pods, failed)
             _ungate(cluster, result, workload, name, pods, failed)
     return result
+
+
+def _awaits_handover(cluster: plans.Cluster, workload: records.Workload) -> bool:
+    """The Pods of an elastic job are its old slice's until that has finished."""
+    others = cluster.owned_by(plans.job_uid(workload)) if slices.inherits(workload) else ()
+    return any(slices.replaces(workload, other) and not other.is_true(conditions.FINISHED) for other in others)
+
+
+def _awaits_growth(pod: started_pods.Pod) -> bool:
+    """It gets quota first, and a place second."""
+    return bool(pod.unbound and templates.has_gate(pod.unbound, keys.ELASTIC_GATE))
 
 
 def _gated(pod: started_pods.Pod) -> bool:

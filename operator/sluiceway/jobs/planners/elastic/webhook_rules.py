@@ -5,7 +5,6 @@ from sluiceway.jobs import keys, objects, settings, templates
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.planners import ownership
-from sluiceway.jobs.workload import topology_requests
 
 
 def review(chosen: settings.Settings, kind: Kind, old: Object | None, new: Object) -> list[str]:
@@ -57,8 +56,6 @@ def _check(kind: Kind, job: Object) -> None:
         )
     if ownership.prebuilt(job):
         raise Unreadable(f"an elastic job makes its own Workloads, so it cannot have {keys.PREBUILT_WORKLOAD}")
-    if any(topology_requests.annotations(slot.template) for slot in kind.slots(job)):
-        raise Unreadable("an elastic job cannot ask for a topology")
 
 
 def _templates(kind: Kind, job: Object) -> list[Object]:
