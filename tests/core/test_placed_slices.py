@@ -84,6 +84,17 @@ def test_workers_that_start_at_none_join_their_leader():
     assert where(world, "second") == {"b1": 1, "b2": 1}
 
 
+@pytest.mark.parametrize(("gpus", "chosen"), [(4, "racked"), (8, "large"), (16, "racked")])
+def test_a_pod_set_that_starts_empty_takes_a_flavor_with_a_node_for_its_pods(gpus, chosen):
+    quotas = {"racked": {"gpu": 99}, "large": {"gpu": 99}}
+    world = cluster(racked.node("a1", 4), racked.node("b1", 8, pool="large"), quotas=quotas)
+    world.apply(grown("first", 0, gpus=gpus))
+    (assigned,) = racked.assignments(world.workload("first"))
+    assert assigned["flavors"] == {"gpu": chosen}
+    world.apply(grown("second", 1, "first", gpus=gpus))
+    assert world.running() == ({"first"} if gpus == 16 else {"second"})
+
+
 def test_growth_in_part_takes_the_nodes_that_there_are():
     world = cluster(*nodes("a1 a2 a3 b1"), grown("first", 2, required="rack"))
     world.apply(grown("second", 9, "first", in_part=True, required="rack"))

@@ -1,5 +1,6 @@
 """Flavors with a Topology: which pod sets may take one, and what must then be placed."""
 
+import math
 from collections.abc import Sequence
 
 import msgspec
@@ -8,9 +9,10 @@ from sluiceway.api import models, placements
 from sluiceway.core.inputs import specs
 from sluiceway.core.requests import demands
 from sluiceway.core.requests.group_requests import UsableFlavors
-from sluiceway.core.requests.workload_requests import PodSetRequests
+from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.topology import placing
+from sluiceway.core.topology.node_trial import NodeTrial
 
 
 def is_placed(queue: ClusterQueueState, together: Sequence[PodSetRequests]) -> bool:
@@ -54,6 +56,27 @@ def problem(
     chosen = ((demand, flavor_of(queue, flavors[index]), counts[index]) for index, demand in usable.demands.items())
     wanted = (placing.Wanted(demand, f, count) for demand, f, count in chosen if f and f not in queue.delayed_flavors)
     return placing.problem(queue.nodes, wanted, compact=queue.policy.compact)
+
+
+def stunts_growth(
+    queue: ClusterQueueState, requests: WorkloadRequests, usable: UsableFlavors, flavors: list[dict[str, str]]
+) -> bool:
+    """Whether an elastic job's empty pod set would keep a flavor with no node for its pods, while another has one."""
+
+    def has_a_node(index: int, flavor: str) -> bool:
+        one = placing.problem(queue.nodes, [placing.Wanted(usable.demands[index], flavor, 1)])
+        return flavor in queue.delayed_flavors or (one is not None and one.may_fit(NodeTrial(without=math.inf)))
+
+    for index in usable.demands:
+        pod_set = requests.pod_sets[index]
+        if not pod_set.elastic or pod_set.count or pod_set.flavors is not None:
+            continue
+        chosen = flavor_of(queue, flavors[index])
+        if chosen and not has_a_node(index, chosen):
+            (group,) = (group for group in usable.groups if group.placed and index in group.per_pod)
+            if any(has_a_node(index, flavor) for _, flavor in group.flavors):
+                return True
+    return False
 
 
 def with_places(

@@ -1,5 +1,6 @@
 """Holding quota and nodes for a preemptor while its victims stop. The planned usage has it running and them gone."""
 
+from sluiceway.api import slices
 from sluiceway.core import pending_reasons
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates, victim_order
@@ -22,7 +23,8 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
     tree.plan(queue, held.usage, 1)
     if held.placed:
         held.placed.hold(state.nodes, 1)
-        state.room_waiters[queue], held.victim_keys = None, {each.workload.record.key for each in victims}
+        state.room_waiters[queue] = None
+        held.victim_keys = {slices.key_of_pods(victim.workload.record) for victim in victims}
     by = preemptor.record
     for victim in victims:
         workload = held.victims[victim.workload.uid] = victim.workload

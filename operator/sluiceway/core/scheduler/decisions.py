@@ -2,6 +2,7 @@
 
 import math
 
+from sluiceway.api import slices
 from sluiceway.core import admission_checks
 from sluiceway.core.flavors import flavor_assignment, placed_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, Mode
@@ -11,7 +12,7 @@ from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import CohortTree
 from sluiceway.core.state.workload_state import HeldQuota
-from sluiceway.core.sync import accounting, node_claims
+from sluiceway.core.sync import accounting, node_claims, placed_slices
 
 
 def admit(state: ClusterState, nomination: Nomination, chosen: Assignment) -> None:
@@ -20,6 +21,8 @@ def admit(state: ClusterState, nomination: Nomination, chosen: Assignment) -> No
     admission = flavor_assignment.admission(queue, nomination.requests, chosen.counts, chosen.flavors)
     if queue.layouts:
         admission = placed_flavors.with_places(queue, admission, chosen.placed)
+        if slices.is_slice(workload.record):
+            admission = placed_slices.whole(state, workload.record, admission)
     checks = admission_checks.synced(workload.record.status.admission_checks, queue, admission, nomination.now)
     workload.assumed = charges.AssumedAdmission(
         admission,

@@ -36,6 +36,10 @@ class NodeFit:
 
     def judge(self, assignment: Assignment) -> None:
         """Give the assignment its place, or lower its mode."""
+        requests = self._workload.requests
+        if requests and placed_flavors.stunts_growth(self._queue, requests, self._usable, assignment.flavors):
+            assignment.mode = Mode.NO_FIT
+            return
         problem = assignment.problem = self._problem(assignment)
         if problem is None:
             return

@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import msgspec
-
 from sluiceway.api import models, names, placements, pods, records, slices, times
 from sluiceway.core.requests import demands, growth, pod_requests, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
@@ -17,9 +15,6 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
     """Call once its charge is up to date."""
     record = workload.record
     old = workload.claim
-    if workload.assumed and old is None and slices.is_slice(record):  # it has only just been decided
-        whole = placed_slices.whole(state, record, workload.assumed.admission)
-        workload.assumed = msgspec.structs.replace(workload.assumed, admission=whole)
     assumed = workload.assumed
     admission = None if workload.charge is None else assumed.admission if assumed else record.status.admission
     second = workload.second_pass
