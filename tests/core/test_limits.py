@@ -106,4 +106,4 @@ def test_a_policy_says_whether_it_applies():
     assert active()["status"] == "True"
     world.edit("QueuePolicy", "q", limits={"queue": {"resources": {"cpu": "-1"}}})
     world.apply(b.workload("w", "q"))
-    assert "spec.limits.queue.resources.cpu" in active()["message"] and "QueuePolicy is invalid" in world.reason("w")
+    assert "spec.limits.queue.resources.cpu" in active()["message"] and "QueuePolicy q is invalid" in world.reason("w")

@@ -399,6 +399,19 @@ spec:
   - name: needs-checking
     expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
   validations:
+  - expression: object.?spec.?clusterQueueSelector.?matchLabels.orValue({}).all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+      && key.indexOf('/') <= 253)
+    message: 'spec.clusterQueueSelector.matchLabels: ''*'' is not a valid key: an optional domain/, then up to 63 letters,
+      digits, - _ or .'
+    messageExpression: 'object.?spec.?clusterQueueSelector.?matchLabels.orValue({}).map(key, !(key.matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'')
+      && key.indexOf(''/'') <= 253), "spec.clusterQueueSelector.matchLabels: ''" + key + "'' is not a valid key: an optional
+      domain/, then up to 63 letters, digits, - _ or .")[0]'
+  - expression: object.?spec.?clusterQueueSelector.?matchExpressions.orValue([]).all(e, (e.operator in ['In', 'NotIn']) ==
+      (size(e.?values.orValue([])) > 0))
+    message: 'spec.clusterQueueSelector.matchExpressions[*].values: In and NotIn need values, and no other takes any'
+    messageExpression: 'object.?spec.?clusterQueueSelector.?matchExpressions.orValue([]).map(e, !((e.operator in [''In'',
+      ''NotIn'']) == (size(e.?values.orValue([])) > 0)), "spec.clusterQueueSelector.matchExpressions[" + e.key + "].values:
+      In and NotIn need values, and no other takes any")[0]'
   - expression: dyn(object).?spec.?limits.?queue.?resources.orValue({}).all(name, name.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
       && name.indexOf('/') <= 253)
     message: 'spec.limits.queue.resources: ''*'' is not a valid key: an optional domain/, then up to 63 letters, digits, -

@@ -175,9 +175,9 @@ def _from_v1beta1(fields: dict[str, Any]) -> dict[str, Any]:
 def _check(decoded: Configuration) -> None:
     if not re.fullmatch(schema.DNS_LABEL, decoded.namespace):
         raise strict.Mistake("namespace", f"{decoded.namespace!r} is not the name of a namespace")
-    _check_selector(decoded.managed_jobs_namespace_selector, "managedJobsNamespaceSelector")
+    check_selector(decoded.managed_jobs_namespace_selector, "managedJobsNamespaceSelector")
     if selector := decoded.metrics.local_queue_metrics.local_queue_selector:
-        _check_selector(selector, "metrics.localQueueMetrics.localQueueSelector")
+        check_selector(selector, "metrics.localQueueMetrics.localQueueSelector")
     if decoded.fair_sharing and decoded.fair_sharing.preemption_strategies not in PREEMPTION_STRATEGIES:
         cause = f"must be {' or '.join(_BOTH_STRATEGIES)}, or both in that order"
         raise strict.Mistake("fairSharing.preemptionStrategies", cause)
@@ -187,7 +187,7 @@ def _check(decoded: Configuration) -> None:
     _check_resources(decoded.resources)
 
 
-def _check_selector(selector: models.LabelSelector, path: str) -> None:
+def check_selector(selector: models.LabelSelector, path: str) -> None:
     for key in (*selector.match_labels, *(term.key for term in selector.match_expressions)):
         if not re.fullmatch(schema.QUALIFIED_NAME, key):
             raise strict.Mistake(path, f"{key!r} is not a valid label key")

@@ -1,4 +1,4 @@
-"""The names in a QueuePolicy that match nothing in its ClusterQueue, so that a part of it does nothing."""
+"""The names in a QueuePolicy that match nothing in its ClusterQueues, so that a part of it does nothing."""
 
 import itertools
 from collections.abc import Collection, Iterator
@@ -17,13 +17,13 @@ class _Use(NamedTuple):
 
 
 def unmatched(
-    policy: models.QueuePolicySpec, queue: models.ClusterQueueSpec, local_queues: Collection[str] | None = None
+    policy: models.QueuePolicySpec, queues: Collection[models.ClusterQueueSpec], local_queues: Collection[str]
 ) -> list[str]:
-    """A sentence for each of the first few. LocalQueues are checked if those of the queue are given."""
-    unknown = (use for use in _uses(policy, queue, local_queues) if use.name not in use.known)
+    """A sentence for each of the first few. It is enough that one of the policy's queues has a name."""
+    unknown = (use for use in _uses(policy, queues, local_queues) if use.name not in use.known)
+    subject = "the ClusterQueue has" if len(queues) == 1 else "its ClusterQueues have"
     return [
-        f"spec.{use.field} has no effect: the ClusterQueue has no {use.lacking} {use.name}"
-        + nearest.hint(use.name, use.known)
+        f"spec.{use.field} has no effect: {subject} no {use.lacking} {use.name}" + nearest.hint(use.name, use.known)
         for use in itertools.islice(unknown, MOST_REPORTED)
     ]
 
@@ -41,9 +41,19 @@ def hint_for_node_shares(policy: models.QueuePolicySpec, queue: models.ClusterQu
 
 
 def _uses(
-    policy: models.QueuePolicySpec, queue: models.ClusterQueueSpec, local_queues: Collection[str] | None
+    policy: models.QueuePolicySpec, queues: Collection[models.ClusterQueueSpec], local_queues: Collection[str]
 ) -> Iterator[_Use]:
-    covered = {resource for group in queue.resource_groups for resource in group.covered_resources}
+    groups = [group for queue in queues for group in queue.resource_groups]
+    covered = {resource for group in groups for resource in group.covered_resources}
+    for share in policy.node_shares:
+        field = f"nodeShares[{share.flavor}]"
+        with_flavor = [group for group in groups if any(flavor.name == share.flavor for flavor in group.flavors)]
+        if not with_flavor:
+            yield _Use(field, share.flavor, {flavor.name for group in groups for flavor in group.flavors}, "flavor")
+            continue
+        in_flavor = {resource for group in with_flavor for resource in group.covered_resources}
+        for resource in share.resources:
+            yield _Use(f"{field}.resources[{resource}]", resource, in_flavor, "quota in that flavor for")
     limits = policy.limits or models.Limits()
     by_scope = {"queue": limits.queue, "perLocalQueue": limits.per_local_queue, "perUser": limits.per_user}
     for scope, limit in by_scope.items():
@@ -52,6 +62,6 @@ def _uses(
                 yield _Use(f"limits.{scope}.resources[{resource}]", resource, covered, "quota for")
     for budget in policy.budgets:
         yield _Use(f"budgets[{budget.name}]", budget.resource, covered, "quota for")
-        if budget.scope == "LocalQueue" and local_queues is not None:
+        if budget.scope == "LocalQueue":
             for name in budget.names:
                 yield _Use(f"budgets[{budget.name}].names[{name}]", name, local_queues, "LocalQueue")

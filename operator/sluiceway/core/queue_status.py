@@ -4,9 +4,8 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, models, names, nearest, policy_names, quantity
-from sluiceway.core import writes
-from sluiceway.core.inputs import policy_specs
+from sluiceway.api import conditions, models, names, quantity
+from sluiceway.core import policy_status, writes
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state import queues, totals
@@ -99,28 +98,12 @@ def _cohort(state: ClusterState, stored: models.Cohort) -> dict[str, Any]:
 
 
 def _policy(state: ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
-    applies = f"Applies to ClusterQueue {stored.metadata.name}"
-    return {"conditions": _active(state, stored, _policy_fault(state, stored), applies)}
-
-
-def _policy_fault(state: ClusterState, stored: models.QueuePolicy) -> queues.Inactive | None:
-    """A policy is Active only if every part of it has an effect."""
-    name = stored.metadata.name
-    queue = state.forest.queues.get(name)
-    if queue is None or queue.model is None:
-        hint = nearest.hint(name, state.catalog.cluster_queues)
-        return queues.Inactive("ClusterQueueDoesNotExist", f"there is no ClusterQueue named {name}{hint}")
-    if queue.policy_problem:
-        of_shares = queue.policy_problem.startswith("spec.nodeShares")
-        hint = policy_names.hint_for_node_shares(stored.spec, queue.spec) if of_shares else ""
-        return queues.Inactive("Invalid", f"it is invalid: {queue.policy_problem}{hint}")
-    local_queues = {key for key, local in queue.local_queues.items() if local.model}
-    idle = policy_names.unmatched(stored.spec, queue.spec, local_queues)
-    reason = "UnknownName"
-    if state.ledger is None and policy_specs.asks_for_ledger(stored.spec):
-        idle.append("budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set")
-        reason = reason if len(idle) > 1 else "LedgerIsOff"
-    return queues.Inactive(reason, f"{'; '.join(idle)}. The rest applies") if idle else None
+    reach = policy_status.reach(state, stored)
+    return {
+        "conditions": _active(state, stored, policy_status.fault(state, stored, reach), reach.sentence),
+        "cluster_queues": tuple(queue.name for queue in reach.applies_to),
+        "overridden_in": tuple(queue.name for queue in reach.overridden_in),
+    }
 
 
 _STATUSES: dict[str, Any] = {

@@ -30,6 +30,8 @@ from sluiceway.core.pending.obstacles import binding_holds
 from sluiceway.core.pending.queue_order import Line, queued_at
 from sluiceway.core.pending_reasons import CHECKS_PENDING, NO_NODE, PODS_NOT_READY, Cause, PendingReason
 from sluiceway.core.pending_reasons import stored as stored_reason
+from sluiceway.core.policy_status import reach as policy_reach
+from sluiceway.core.policy_status import remarks as policy_remarks
 from sluiceway.core.preemption.candidates import protected_until
 from sluiceway.core.preemption.slow_victims import given_up_at
 from sluiceway.core.queue_status import share_of
@@ -141,6 +143,8 @@ __all__ = [
     "misfit",
     "outgrows_nodes",
     "placed_flavors",
+    "policy_reach",
+    "policy_remarks",
     "preemptible",
     "protected_until",
     "queued_at",

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, nearest, policy_names, records
+from sluiceway.api import conditions, records
 from sluiceway.core import view
 from sluiceway.simulation import engine, setups, traces
 
@@ -106,16 +106,11 @@ def _faults(world: engine.Engine) -> Iterator[str]:
     for flavor in view.placed_flavors(world.manager):
         if not view.domains(world.manager, flavor):
             yield f"no ready node has the labels of flavor {flavor} and its Topology; give Nodes or Racks with -f"
-    catalog = world.manager.catalog
-    for name, policy in catalog.policies.items():
-        if (queue := forest.queues.get(name)) and queue.policy_problem:
-            yield f"QueuePolicy {name} has no effect: {queue.policy_problem}"
-        if queue is None or queue.model is None:
-            hint = nearest.hint(name, catalog.cluster_queues)
-            yield f"QueuePolicy {name} has no effect: there is no ClusterQueue of that name{hint}"
-            continue
-        for sentence in policy_names.unmatched(policy.spec, queue.spec, queue.local_queues):
-            yield f"in QueuePolicy {name}, {sentence}"
+    for name, policy in world.manager.catalog.policies.items():
+        yield from view.policy_remarks(world.manager, name)
+        reach = view.policy_reach(world.manager, policy)
+        if reach.applies_to and reach.overridden_in:
+            yield f"QueuePolicy {name} does not apply to {reach.exceptions}"
 
 
 class _Router:

@@ -195,8 +195,10 @@ def _stored_capacity(body: Body) -> Body:
 
 
 def _check_policy(model: object) -> None:
-    """The API server's rules for a QueuePolicy's times, which the manager takes on trust."""
+    """The API server's rules for a QueuePolicy's selector and times, which the manager takes on trust."""
     if isinstance(model, models.QueuePolicy):
+        if model.spec.cluster_queue_selector:
+            config.check_selector(model.spec.cluster_queue_selector, "spec.clusterQueueSelector")
         run = model.spec.run_time or models.RunTime()
         if model.spec.backfill and not 0 <= model.spec.backfill.reserve_after_seconds <= traces.LONGEST:
             raise strict.Mistake("spec.backfill.reserveAfterSeconds", f"must be from 0 to {traces.LONGEST}")

@@ -100,7 +100,7 @@ def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
             labels = {key: value for key, value in slim["metadata"].pop("labels", {}).items() if key in minded}
             slim["metadata"] |= {"labels": labels} if labels else {}
         return slim
-    kept = (*_KEPT_METADATA, "labels") if body["kind"] == "Namespace" else _KEPT_METADATA
+    kept = (*_KEPT_METADATA, "labels") if body["kind"] in ("Namespace", "ClusterQueue") else _KEPT_METADATA
     slim = {key: value for key, value in body.items() if key != "status"}
     slim["metadata"] = {key: body["metadata"][key] for key in kept if key in body["metadata"]}
     if form := devices.KINDS.get(body["kind"]):  # a driver's own settings are left out

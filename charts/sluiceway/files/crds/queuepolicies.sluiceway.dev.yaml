@@ -32,7 +32,7 @@ spec:
       status: {}
     schema:
       openAPIV3Schema:
-        description: Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of the same name.
+        description: Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of its name, or several.
         type: object
         properties:
           apiVersion:
@@ -45,6 +45,47 @@ spec:
             description: The rules. Each part is optional.
             type: object
             properties:
+              clusterQueueSelector:
+                description: The ClusterQueues that it is for. {} means all; unset means the one of its name.
+                type: object
+                properties:
+                  matchLabels:
+                    description: Labels that must all be present with these values.
+                    type: object
+                    additionalProperties:
+                      type: string
+                      maxLength: 63
+                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                  matchExpressions:
+                    description: Tests that must all pass.
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        key:
+                          description: The label to test.
+                          type: string
+                          maxLength: 317
+                          pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                        operator:
+                          description: How to test it.
+                          type: string
+                          enum:
+                          - DoesNotExist
+                          - Exists
+                          - In
+                          - NotIn
+                        values:
+                          description: Needed for In and NotIn, and for no other operator.
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                      required:
+                      - key
+                      - operator
+                x-kubernetes-map-type: atomic
               backfill:
                 description: Holds quota for a blocked workload, and lets others pass that do not delay it.
                 type: object
@@ -91,7 +132,7 @@ spec:
                 type: object
                 properties:
                   queue:
-                    description: For the ClusterQueue as a whole.
+                    description: For each ClusterQueue as a whole.
                     type: object
                     properties:
                       runningWorkloads:
@@ -127,7 +168,7 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
                   perUser:
-                    description: For each user who submits to it.
+                    description: For each user, over all of the policy's ClusterQueues.
                     type: object
                     properties:
                       runningWorkloads:
@@ -349,3 +390,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 maxItems: 16
+              clusterQueues:
+                description: The ClusterQueues that it applies to.
+                type: array
+                items:
+                  type: string
+              overriddenIn:
+                description: Those that it selects, and that have another policy.
+                type: array
+                items:
+                  type: string

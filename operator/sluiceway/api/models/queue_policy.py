@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from sluiceway.api.models.common import Conditions, ObjectMeta
+from sluiceway.api.models.common import AtomicSelector, Conditions, ObjectMeta
 from sluiceway.api.models.schema import (
     Count,
     Int32,
@@ -48,9 +48,9 @@ class Limit(Model, frozen=True, kw_only=True):
 
 
 class Limits(Model, frozen=True, kw_only=True):
-    queue: Annotated[Limit | None, doc("For the ClusterQueue as a whole.")] = None
+    queue: Annotated[Limit | None, doc("For each ClusterQueue as a whole.")] = None
     per_local_queue: Annotated[Limit | None, doc("For each of its LocalQueues.")] = None
-    per_user: Annotated[Limit | None, doc("For each user who submits to it.")] = None
+    per_user: Annotated[Limit | None, doc("For each user, over all of the policy's ClusterQueues.")] = None
 
 
 class Budget(Model, frozen=True, kw_only=True):
@@ -104,6 +104,9 @@ class NodeShare(Model, frozen=True, kw_only=True):
 
 
 class QueuePolicySpec(Model, frozen=True, kw_only=True):
+    cluster_queue_selector: Annotated[
+        AtomicSelector, doc("The ClusterQueues that it is for. {} means all; unset means the one of its name.")
+    ] = None
     backfill: Annotated[
         Backfill | None, doc("Holds quota for a blocked workload, and lets others pass that do not delay it.")
     ] = None
@@ -124,10 +127,12 @@ class QueuePolicySpec(Model, frozen=True, kw_only=True):
 
 class QueuePolicyStatus(Model, frozen=True, kw_only=True):
     conditions: Annotated[Conditions, doc("Active says whether the policy applies, and if not, why.")] = ()
+    cluster_queues: Annotated[tuple[str, ...], doc("The ClusterQueues that it applies to.")] = ()
+    overridden_in: Annotated[tuple[str, ...], doc("Those that it selects, and that have another policy.")] = ()
 
 
 class QueuePolicy(Model, frozen=True, kw_only=True):
-    """Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of the same name."""
+    """Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of its name, or several."""
 
     metadata: ObjectMeta
     spec: Annotated[QueuePolicySpec, doc("The rules. Each part is optional.")] = QueuePolicySpec()

@@ -91,21 +91,24 @@ _SIZE_RULES = (
     ),
 )
 
-_SELECTOR_RULES = (
-    Each(
-        "key",
-        "object.?spec.?namespaceSelector.?matchLabels.orValue({})",
-        cel.label_key("key", "spec.namespaceSelector.matchLabels"),
-    ),
-    Each(
-        "e",
-        "object.?spec.?namespaceSelector.?matchExpressions.orValue([])",
-        Check(
-            "(e.operator in ['In', 'NotIn']) == (size(e.?values.orValue([])) > 0)",
-            "spec.namespaceSelector.matchExpressions[{e.key}].values: In and NotIn need values, and no other takes any",
+
+def _selector_rules(field: str) -> Rules:
+    return (
+        Each(
+            "key",
+            f"object.?spec.?{field}.?matchLabels.orValue({{}})",
+            cel.label_key("key", f"spec.{field}.matchLabels"),
         ),
-    ),
-)
+        Each(
+            "e",
+            f"object.?spec.?{field}.?matchExpressions.orValue([])",
+            Check(
+                "(e.operator in ['In', 'NotIn']) == (size(e.?values.orValue([])) > 0)",
+                f"spec.{field}.matchExpressions[{{e.key}}].values: In and NotIn need values, and no other takes any",
+            ),
+        ),
+    )
+
 
 _CHECKS = "?spec.?admissionChecksStrategy.?admissionChecks.orValue([])"
 _FLAVOR_NAMES = "?spec.?resourceGroups.orValue([]).map(g, g.flavors.map(f, f.name))"
@@ -150,7 +153,7 @@ CLUSTER_QUEUE: Rules = (
         )
     ),
     _WEIGHT_RULE,
-    *_SELECTOR_RULES,
+    *_selector_rules("namespaceSelector"),
     *_CHECK_RULES,
 )
 
@@ -175,6 +178,7 @@ _BUDGET = "spec.budgets[{b.name}]"
 _LOCAL_QUEUE_NAME = f"^{schema.DNS_LABEL}/{schema.DNS_SUBDOMAIN}$"
 
 QUEUE_POLICY: Rules = (
+    *_selector_rules("clusterQueueSelector"),
     *(
         Each(
             "name",

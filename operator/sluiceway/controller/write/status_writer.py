@@ -41,8 +41,9 @@ class StatusWriter:
         """A budget can name LocalQueues."""
         if change.kind == "LocalQueue" and not (change.old and change.new and change.old.spec == change.new.spec):
             for local in filter(None, (change.old, change.new)):
-                if local.spec.cluster_queue in self._manager.catalog.policies:
-                    self._manager.due_statuses["QueuePolicy", local.spec.cluster_queue] = None
+                queue = self._manager.forest.queues.get(local.spec.cluster_queue)
+                if queue and queue.policy.name:
+                    self._manager.due_statuses["QueuePolicy", queue.policy.name] = None
 
     def _catalog_changed(self, change: catalog.Change) -> None:
         """Somebody waits for the answer to an edit, or for a finalizer to go, so a burst must not hold that up."""

@@ -164,7 +164,19 @@ def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
         bare: dict[str, Any] = {"metadata": body["metadata"], "value": 0}
         if kind == "Topology":
             bare["spec"] = {"levels": []}
+        if kind == "QueuePolicy":
+            bare["spec"] = {"clusterQueueSelector": _readable_selector(body.get("spec"))}
         try:
             return models.read(kind, bare | {"status": body.get("status") or {}}), str(error)
         except msgspec.ValidationError:
             return models.read(kind, bare), str(error)
+
+
+def _readable_selector(spec: Any) -> Any:
+    """An invalid policy stays with its own queues. If its selector is what is wrong, it has none."""
+    given = spec.get("clusterQueueSelector") if isinstance(spec, dict) else None
+    try:
+        msgspec.convert(given, models.LabelSelector | None)
+    except msgspec.ValidationError:
+        return {"matchExpressions": [{"key": "none", "operator": "In"}]}
+    return given

@@ -57,6 +57,8 @@ class Limit:
 
 @dataclass(frozen=True, slots=True)
 class Policy:
+    name: str = ""
+    has_selector: bool = False
     reserve_after: int | None = None
     default_run: int | None = None
     max_run: int | None = None

@@ -86,7 +86,7 @@ def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueSt
         return False
     message = f"The workload reached its run-time limit of {limit} s"
     if limit != draft.record.max_run_seconds:
-        message += f", which QueuePolicy {queue.name} sets"
+        message += f", which QueuePolicy {queue.policy.name} sets"
         draft.put(conditions.OUT_OF_TIME, True, "QueuePolicy", message)
     draft.deactivate(status_draft.MAX_RUN_EXCEEDED, message)
     draft.update(accumulated_past_execution_time_seconds=None)

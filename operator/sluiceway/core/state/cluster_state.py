@@ -5,7 +5,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from sluiceway.api import config, records
+from sluiceway.api import config, models, records
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
@@ -41,6 +41,7 @@ class ClusterState:
         self.awaiting_room: dict[str, str] = {}  # workloads whose delayed placement has failed, and why
         self.node_share_queues: dict[str, None] = {}  # those whose quota follows the nodes
         self.node_shares_stale = False
+        self.selecting_policies: dict[str, models.QueuePolicy] = {}  # those that have a selector
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}

@@ -23,7 +23,10 @@ def quotas(queue: ClusterQueueState, offers: Offers) -> dict[FlavorResource, Quo
 
 
 def problem(queue: ClusterQueueState) -> str:
-    for share in queue.policy.node_shares if queue.model else ():
+    """The queues that a selector matches need not all have the same flavors, and none is stopped for lacking one."""
+    if queue.model is None or queue.policy.has_selector:
+        return ""
+    for share in queue.policy.node_shares:
         if share.flavor not in queue.flavor_names:
             return f"spec.nodeShares: ClusterQueue {queue.name} has no flavor {share.flavor}"
         if missing := [name for name in share.resources if (share.flavor, name) not in queue.quotas]:

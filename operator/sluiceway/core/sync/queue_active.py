@@ -35,7 +35,11 @@ def why_inactive(objects: catalog.Catalog, queue: ClusterQueueState, problem: st
                 {f.topology_name for name, f in queue.flavors.items() if f.topology_name and name not in queue.layouts}
             ),
         ),
-        ("Invalid", "its QueuePolicy is invalid: {}", [queue.policy_problem] if queue.policy_problem else []),
+        (
+            "Invalid",
+            f"its QueuePolicy {queue.policy.name} is invalid: {{}}",
+            [queue.policy_problem] if queue.policy_problem else [],
+        ),
     )
     found = (queues.Inactive(reason, text.format(", ".join(items))) for reason, text, items in obstacles if items)
     return next(found, None)

@@ -1,5 +1,7 @@
 """Following edits to queues and to everything that they refer to."""
 
+import dataclasses
+
 from sluiceway.api import models, names
 from sluiceway.core.inputs import catalog, policy_specs, specs
 from sluiceway.core.preemption import held_quota
@@ -15,6 +17,7 @@ from sluiceway.core.sync import (
     node_inputs,
     node_shares,
     node_updates,
+    policy_choice,
     queue_active,
     usage_updates,
 )
@@ -32,8 +35,8 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
             _local_queue(state, change)
         case "Cohort":
             _cohort(state, change)
-        case "QueuePolicy" if _edited(change) and name in state.forest.queues:
-            _configure(state, state.forest.queues[name])
+        case "QueuePolicy" if _edited(change):
+            _policy(state, change)
         case "UsageRecord":
             usage_updates.follow_record(state, change)
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
@@ -126,9 +129,35 @@ def _flavor(state: ClusterState, name: str) -> None:
         _configure(state, queue)
 
 
+def _policy(state: ClusterState, change: catalog.Change) -> None:
+    state.selecting_policies.pop(change.key, None)
+    if change.new and change.new.spec.cluster_queue_selector is not None:
+        state.selecting_policies[change.key] = change.new
+    _review_selecting_policies(state)
+    versions = filter(None, (change.old, change.new))
+    offers = node_shares.Offers()
+    for name in dict.fromkeys(name for policy in versions for name in policy_choice.wanted_by(state, policy)):
+        queue = state.forest.queues[name]
+        if change.key in (queue.policy.name, _chosen_policy(state, queue)):
+            _configure(state, queue, offers)
+
+
+def _chosen_policy(state: ClusterState, queue: ClusterQueueState) -> str:
+    chosen = policy_choice.of_queue(state, queue.name)
+    return chosen.metadata.name if chosen else ""
+
+
+def _review_selecting_policies(state: ClusterState) -> None:
+    state.due_statuses.update({("QueuePolicy", name): None for name in state.selecting_policies})
+
+
 def _cluster_queue(state: ClusterState, change: catalog.Change) -> None:
     queue = state.forest.queue(change.key)
-    if not _edited(change):
+    edited = _edited(change)
+    if edited or change.old.metadata.labels != change.new.metadata.labels:
+        _review_selecting_policies(state)
+        edited = edited or queue.policy.name != _chosen_policy(state, queue)
+    if not edited:
         queue.model = change.new
         return
     # The flavors and checks that it no longer names may now lose their finalizers.
@@ -191,14 +220,16 @@ def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:
 
 
 def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:
-    stored = state.catalog.policies.get(queue.name)
     policy = policy_specs.NO_POLICY
-    queue.policy_problem = state.catalog.problems.get(("QueuePolicy", queue.name), "")
-    try:
-        if stored:
+    queue.policy_problem = ""
+    if stored := policy_choice.of_queue(state, queue.name):
+        name = stored.metadata.name
+        queue.policy_problem = state.catalog.problems.get(("QueuePolicy", name), "")
+        try:
             policy = policy_specs.read(stored.spec)
-    except specs.InvalidSpecError as error:
-        queue.policy_problem = str(error)
+        except specs.InvalidSpecError as error:
+            queue.policy_problem = str(error)
+        policy = dataclasses.replace(policy, name=name, has_selector=name in state.selecting_policies)
     if state.ledger is None:
         policy = policy.without_ledger()
     queue.strict = queue.spec.queueing_strategy == "StrictFIFO" and not policy.lets_others_pass

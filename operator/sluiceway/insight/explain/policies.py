@@ -2,7 +2,6 @@
 
 import math
 
-from sluiceway.api import policy_names
 from sluiceway.core import view
 from sluiceway.insight import situation
 from sluiceway.insight.explain import sharing
@@ -32,10 +31,9 @@ def of_queue(policy: view.Policy) -> list[str]:
 
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
     found = list(sharing.of_workload(seen, entry, queue))
-    if stored := seen.world.catalog.policies.get(queue.name):
-        found += [f"In QueuePolicy {queue.name}, {fault}." for fault in policy_names.unmatched(stored.spec, queue.spec)]
+    found += [f"{remark[0].upper()}{remark[1:]}." for remark in view.policy_remarks(seen.world, queue.policy.name)]
     if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
-        found.append(f"QueuePolicy {queue.name} stops it after it has run for {words.duration(limit)}.")
+        found.append(f"QueuePolicy {queue.policy.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:
         if (until := view.protected_until(queue, entry, entry)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")

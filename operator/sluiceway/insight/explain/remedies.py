@@ -64,9 +64,9 @@ def _by_cause(
             yield Remedy(
                 Action.FIX, "Mend what the reason names. It is tried again when a template or the devices change."
             )
-        case view.Cause.LIMIT_REACHED:
+        case view.Cause.LIMIT_REACHED if queue:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
-            yield Remedy(Action.RAISE_QUOTA, "An admin can raise the limit in the queue's QueuePolicy.")
+            yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.policy.name}.")
         case view.Cause.BUDGET_SPENT:
             yield from sharing.remedies(seen, entry, queue)
         case view.Cause.PODS_NOT_READY if seen.complete:
@@ -150,7 +150,7 @@ def _never_fits(
     assert entry.requests is not None
     covered = sorted({resource for group in queue.groups for resource in group.resources})
     if not view.usable_flavors(queue, entry.requests).never:
-        yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.name}.")
+        yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.policy.name}.")
         return
     for resource, size in {} if queue.ignores_uncovered else entry.requests.total.items():
         if size and resource not in covered:

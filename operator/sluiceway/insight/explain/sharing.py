@@ -55,7 +55,9 @@ def remedies(
 ) -> Iterator[Remedy]:
     """For a workload that waits for a budget."""
     asked = entry.requests.total if entry.requests and seen.complete else {}
-    for balance, needed in view.shortfalls(queue, entry, asked, seen.now) if queue else ():
+    if queue is None:
+        return
+    for balance, needed in view.shortfalls(queue, entry, asked, seen.now):
         if not (budget := balance.budget).holds_back:
             continue
         if needed <= budget.limit:
@@ -63,7 +65,7 @@ def remedies(
         if (seconds := balance.left // asked[budget.resource]) > 0:
             text = f"Budget {budget.name} has {seconds} seconds left for it. Declare no more in {names.MAX_EXEC_TIME}."
             yield Remedy(Action.FIX, text)
-    yield Remedy(Action.RAISE_QUOTA, "An admin can raise the budget in the queue's QueuePolicy.")
+    yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the budget in QueuePolicy {queue.policy.name}.")
 
 
 def _balance(balance: view.Balance, now: float) -> str:
