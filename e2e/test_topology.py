@@ -5,7 +5,7 @@ import functools
 import pytest
 
 from e2e.support import manifests, queueing, racks
-from e2e.support.api import ApiError, condition
+from e2e.support.api import ApiError, condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.sandbox import nodes
 
@@ -62,3 +62,20 @@ def test_a_malformed_request_is_refused_with_its_field_named(api):
     template["metadata"]["annotations"][queueing.PREFIX + "podset-slice-size"] = "2"
     with pytest.raises(ApiError, match=r"spec\.template\.metadata\.annotations: .*podset-slice-size go together"):
         api.create(manifests.job("job", "q", template=template))
+
+
+def test_a_kubernetes_without_dra_places_all_the_same(make_cluster):
+    """Before 1.34 it does not serve the devices that the operator watches."""
+    flags = ["--runtime-config=resource.k8s.io/v1=false"]
+    api = make_cluster(controllers=False, with_nodes=False, api_server_flags=flags).api
+    api.create_all(
+        racks.node("a1", {racks.RACK: "a"}, {racks.GPU: 1}),
+        racks.topology("racks"),
+        manifests.flavor("racked", nodeLabels={racks.RACK: "a"}, topologyName="racks"),
+        manifests.cluster_queue("racked", {"racked": {racks.GPU: 1}}),
+        manifests.local_queue("q", "racked"),
+        manifests.workload("w", "q", {racks.GPU: 1}),
+    )
+    wait_for(lambda: holds(api.get("Workload", "w"), "Admitted"))
+    with pytest.raises(ApiError, match="404"):
+        api.request("GET", "/apis/resource.k8s.io/v1/resourceslices")
