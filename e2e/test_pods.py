@@ -308,3 +308,46 @@ def test_the_evictions_of_a_never_ready_group_add_up_though_each_pod_is_gone_bef
         workload_of(api, "third")
         api.delete("Pod", "third")
         wait_for(lambda: not api.list("Workload"))
+
+
+RESUMES = {names.CHECKPOINT: "30m", names.RESTART: "2m"}
+RESUMABLE = {
+    "Job": lambda: manifests.job("a", "q"),
+    "Pod": lambda: pod("a"),
+    "group": lambda: member("a", 1),
+    "StatefulSet": lambda: parent("StatefulSet", 1),
+    "Deployment": lambda: parent("Deployment", 1),
+}
+
+
+def annotated(body, annotations):
+    body["metadata"]["annotations"] = body["metadata"].get("annotations", {}) | annotations
+    return body
+
+
+def resuming_of_workloads(api):
+    stored = [workload["metadata"].get("annotations", {}) for workload in api.list("Workload")]
+    return [{key: text for key, text in annotations.items() if key in RESUMES} for annotations in stored]
+
+
+@pytest.mark.parametrize("kind", RESUMABLE)
+def test_how_a_job_resumes_reaches_its_workload_and_follows_edits(api, unique, kind):
+    Queue(api, unique, cpu=2)
+    with pytest.raises(ApiError, match=f"{names.CHECKPOINT} must be OnSIGTERM, or a duration.*not 'hourly'"):
+        api.create(annotated(RESUMABLE[kind](), {names.CHECKPOINT: "hourly"}))
+    job = api.create(annotated(RESUMABLE[kind](), RESUMES))
+    address = job["kind"], job["metadata"]["name"]
+    wait_for_running_pods(api, 1)
+    assert resuming_of_workloads(api) == [RESUMES]
+
+    with pytest.raises(ApiError, match=f"{names.RESTART} must be a duration"):
+        api.patch(*address, {"metadata": {"annotations": {names.RESTART: "120"}}})
+    api.patch(*address, {"metadata": {"annotations": {names.CHECKPOINT: "OnSIGTERM", names.RESTART: None}}})
+    wait_for_equal(lambda: resuming_of_workloads(api), [{names.CHECKPOINT: "OnSIGTERM"}])
+
+
+def test_how_a_workload_made_by_hand_resumes_is_checked_too(api):
+    for key, text in (names.CHECKPOINT, "0s"), (names.CHECKPOINT, "30"), (names.RESTART, "OnSIGTERM"):
+        with pytest.raises(ApiError, match=f"{key}.: must be"):
+            api.create(annotated(manifests.workload("w", "q"), {key: text}))
+    api.create(annotated(manifests.workload("w", "q"), {names.CHECKPOINT: "1h0.5m", names.RESTART: "0s"}))

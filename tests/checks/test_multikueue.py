@@ -269,3 +269,15 @@ def test_a_job_whose_managed_by_the_api_server_dropped_is_told_of_the_feature_ga
     del scene.job["spec"]["managedBy"]
     state = scene.on_manager().state
     assert state.state == "Rejected" and "JobManagedBy" in state.message and "create it again" not in state.message
+
+
+def test_a_copy_resumes_as_its_original_does():
+    scene = Scene(nominated=("a",))
+    scene.workload["metadata"]["annotations"] = {names.CHECKPOINT: "30m", names.RESTART: "2m"}
+    copy = scene.copy_on("a").workers["a"].contents.copies[KEY]
+    assert (copy.checkpoint_seconds, copy.restart_seconds) == (1800, 120)
+    assert not on_worker.plan(scene.dispatch(), scene.workers["a"], KEY).copy_changes
+
+    scene.workload["metadata"]["annotations"] = {names.CHECKPOINT: "OnSIGTERM"}
+    changes = on_worker.plan(scene.dispatch(), scene.workers["a"], KEY).copy_changes
+    assert changes == {"metadata": {"uid": "copy", "annotations": {names.CHECKPOINT: "OnSIGTERM", names.RESTART: None}}}

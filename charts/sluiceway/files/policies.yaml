@@ -558,69 +558,80 @@ spec:
       - UPDATE
   matchConditions:
   - name: needs-checking
-    expression: '!((oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != ''v1beta1'')
-      && (!(has(object.spec)) || (!(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))
-      || dyn(object.spec.podSets).all(p, (!(has(p.minCount)) || (p.minCount <= p.count) && (object.spec.podSets.exists_one(s,
-      has(s.minCount))) && (object.metadata.?annotations[?''kueue.x-k8s.io/elastic-job''].orValue('''') != ''true'')) && (!has(p.topologyRequest)
-      || has(p.topologyRequest.podSetSliceSize) == has(p.topologyRequest.podSetSliceRequiredTopology)) && (!(has(p.template.metadata)
-      && p.template.metadata != null) || (type(p.template.metadata) == map) && (!(has(p.template.metadata.labels) && p.template.metadata.labels
-      != null) || (type(p.template.metadata.labels) == map) && (p.template.metadata.labels.all(key, (key.matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'')
-      && key.indexOf(''/'') <= 253) && (type(p.template.metadata.labels[key]) == string && p.template.metadata.labels[key].matches(r''^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'')))))
-      && (!(has(p.template.metadata.annotations) && p.template.metadata.annotations != null) || (type(p.template.metadata.annotations)
-      == map) && (p.template.metadata.annotations.all(key, (key.lowerAscii().matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$''))
-      && (type(p.template.metadata.annotations[key]) == string))))) && (!(has(p.template.spec) && p.template.spec != null)
-      || (type(p.template.spec) == map) && (has(p.template.spec.containers)) && (!(has(p.template.spec.containers) && p.template.spec.containers
-      != null) || (type(p.template.spec.containers) == list) && (p.template.spec.containers.all(c, !(has(c.resources) && c.resources
-      != null) || (type(c.resources) == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests)
-      == map) && (size(c.resources.requests) <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name,
-      (type(c.resources.requests[name]) == string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]
-      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)
-      <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string
-      ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name] >=
-      0))))))) && (!(has(p.template.spec.initContainers) && p.template.spec.initContainers != null) || (type(p.template.spec.initContainers)
-      == list) && (p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources != null) || (type(c.resources)
-      == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests) == map) && (size(c.resources.requests)
-      <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name, (type(c.resources.requests[name]) ==
-      string ? c.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]
-      >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)
-      <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string
-      ? c.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name] >=
-      0))))))) && (!(has(p.template.spec.resources) && p.template.spec.resources != null) || (type(p.template.spec.resources)
-      == map) && (!(has(p.template.spec.resources.requests) && p.template.spec.resources.requests != null) || (type(p.template.spec.resources.requests)
-      == map) && (size(p.template.spec.resources.requests) <= 256) && (!has(p.template.spec.resources.requests.pods)) && (p.template.spec.resources.requests.all(name,
-      (type(p.template.spec.resources.requests[name]) == string ? p.template.spec.resources.requests[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(p.template.spec.resources.requests[name]) == int || type(p.template.spec.resources.requests[name]) == double)
-      && p.template.spec.resources.requests[name] >= 0)))) && (!(has(p.template.spec.resources.limits) && p.template.spec.resources.limits
-      != null) || (type(p.template.spec.resources.limits) == map) && (size(p.template.spec.resources.limits) <= 256) && (!has(p.template.spec.resources.limits.pods))
-      && (p.template.spec.resources.limits.all(name, (type(p.template.spec.resources.limits[name]) == string ? p.template.spec.resources.limits[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
-      : (type(p.template.spec.resources.limits[name]) == int || type(p.template.spec.resources.limits[name]) == double) &&
-      p.template.spec.resources.limits[name] >= 0)))))))) && (!(has(object.spec.priorityClassRef)) || (has(object.spec.priority))
-      && ((object.spec.priorityClassRef.group == ''scheduling.k8s.io'') == (object.spec.priorityClassRef.kind == ''PriorityClass''))
-      && (!has(object.spec.priorityClassName) || object.spec.priorityClassName == object.spec.priorityClassRef.name && object.spec.?priorityClassSource.orValue('''').split(''/'')[0]
-      in ['''', string(object.spec.priorityClassRef.group)])) && (has(object.spec.priority) || !has(object.spec.priorityClassName)))
-      && (!(oldObject != null && object.metadata.generation != oldObject.metadata.generation && oldObject.?status.?conditions.orValue([]).exists(c,
-      c.type == ''QuotaReserved'' && c.status == ''True'')) || (object.?spec.?queueName == oldObject.?spec.?queueName) &&
-      (object.?spec.?podSets.orValue([]).map(p, p.name) == oldObject.?spec.?podSets.orValue([]).map(p, p.name)) && (object.spec.?podSets.orValue([]).all(p,
-      oldObject.spec.podSets.exists(o, o.name == p.name && p.count <= o.count && o.template == p.template && o.?minCount ==
-      p.?minCount && o.?topologyRequest == p.?topologyRequest))) && ((has(object.spec.priorityClassRef) ? object.spec.priorityClassRef.group
-      : has(object.spec.priorityClassName) ? object.spec.?priorityClassSource.orValue('''').split(''/'')[0] : '''') == (has(oldObject.spec.priorityClassRef)
-      ? oldObject.spec.priorityClassRef.group : has(oldObject.spec.priorityClassName) ? oldObject.spec.?priorityClassSource.orValue('''').split(''/'')[0]
-      : '''') && ((has(object.spec.priorityClassRef) ? object.spec.priorityClassRef.group : has(object.spec.priorityClassName)
-      ? object.spec.?priorityClassSource.orValue('''').split(''/'')[0] : '''') != ''scheduling.k8s.io'' || object.spec.?priorityClassRef.?name.or(object.spec.?priorityClassName)
-      == oldObject.spec.?priorityClassRef.?name.or(oldObject.spec.?priorityClassName))) && (object.?spec.?maximumExecutionTimeSeconds
-      == oldObject.?spec.?maximumExecutionTimeSeconds || !oldObject.?status.?conditions.orValue([]).exists(c, c.type == ''Admitted''
-      && c.status == ''True''))) && (!(object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''')
-      != '''' && (oldObject == null || object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''')
-      != oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue(''''))) || [object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').map(gate,
-      gate.trim())].all(gates, gates.all(gate, (size(gate) <= 63 && gate.matches(r''^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[-A-Za-z0-9/._~%!$&\x27()*+;=:]+$''))
-      && (gates.indexOf(gate) == gates.lastIndexOf(gate)) && (oldObject == null || oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').exists(old,
-      old.trim() == gate))))) && (oldObject != null ? object.metadata.?annotations[?''sluiceway.dev/submitter''] == oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
-      : object.metadata.?annotations[?''sluiceway.dev/submitter''].orValue(request.userInfo.username) == request.userInfo.username
-      || authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').check(''create'').allowed()))'
+    expression: "!((oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != 'v1beta1')\
+      \ && (!(has(object.spec)) || (!(has(object.spec.podSets) && (oldObject == null || !(object.?spec.?podSets == oldObject.?spec.?podSets)))\
+      \ || dyn(object.spec.podSets).all(p, (!(has(p.minCount)) || (p.minCount <= p.count) && (object.spec.podSets.exists_one(s,\
+      \ has(s.minCount))) && (object.metadata.?annotations[?'kueue.x-k8s.io/elastic-job'].orValue('') != 'true')) && (!has(p.topologyRequest)\
+      \ || has(p.topologyRequest.podSetSliceSize) == has(p.topologyRequest.podSetSliceRequiredTopology)) && (!(has(p.template.metadata)\
+      \ && p.template.metadata != null) || (type(p.template.metadata) == map) && (!(has(p.template.metadata.labels) && p.template.metadata.labels\
+      \ != null) || (type(p.template.metadata.labels) == map) && (p.template.metadata.labels.all(key, (key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\\
+      .[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$') && key.indexOf('/') <= 253) && (type(p.template.metadata.labels[key])\
+      \ == string && p.template.metadata.labels[key].matches(r'^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$'))))) &&\
+      \ (!(has(p.template.metadata.annotations) && p.template.metadata.annotations != null) || (type(p.template.metadata.annotations)\
+      \ == map) && (p.template.metadata.annotations.all(key, (key.lowerAscii().matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\\
+      .[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')) && (type(p.template.metadata.annotations[key])\
+      \ == string))))) && (!(has(p.template.spec) && p.template.spec != null) || (type(p.template.spec) == map) && (has(p.template.spec.containers))\
+      \ && (!(has(p.template.spec.containers) && p.template.spec.containers != null) || (type(p.template.spec.containers)\
+      \ == list) && (p.template.spec.containers.all(c, !(has(c.resources) && c.resources != null) || (type(c.resources) ==\
+      \ map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests) == map) && (size(c.resources.requests)\
+      \ <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name, (type(c.resources.requests[name])\
+      \ == string ? c.resources.requests[name].matches(r'^(\\+?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$')\
+      \ : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]\
+      \ >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)\
+      \ <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string\
+      \ ? c.resources.limits[name].matches(r'^(\\+?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$')\
+      \ : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name]\
+      \ >= 0))))))) && (!(has(p.template.spec.initContainers) && p.template.spec.initContainers != null) || (type(p.template.spec.initContainers)\
+      \ == list) && (p.template.spec.initContainers.all(c, !(has(c.resources) && c.resources != null) || (type(c.resources)\
+      \ == map) && (!(has(c.resources.requests) && c.resources.requests != null) || (type(c.resources.requests) == map) &&\
+      \ (size(c.resources.requests) <= 256) && (!has(c.resources.requests.pods)) && (c.resources.requests.all(name, (type(c.resources.requests[name])\
+      \ == string ? c.resources.requests[name].matches(r'^(\\+?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$')\
+      \ : (type(c.resources.requests[name]) == int || type(c.resources.requests[name]) == double) && c.resources.requests[name]\
+      \ >= 0)))) && (!(has(c.resources.limits) && c.resources.limits != null) || (type(c.resources.limits) == map) && (size(c.resources.limits)\
+      \ <= 256) && (!has(c.resources.limits.pods)) && (c.resources.limits.all(name, (type(c.resources.limits[name]) == string\
+      \ ? c.resources.limits[name].matches(r'^(\\+?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$')\
+      \ : (type(c.resources.limits[name]) == int || type(c.resources.limits[name]) == double) && c.resources.limits[name]\
+      \ >= 0))))))) && (!(has(p.template.spec.resources) && p.template.spec.resources != null) || (type(p.template.spec.resources)\
+      \ == map) && (!(has(p.template.spec.resources.requests) && p.template.spec.resources.requests != null) || (type(p.template.spec.resources.requests)\
+      \ == map) && (size(p.template.spec.resources.requests) <= 256) && (!has(p.template.spec.resources.requests.pods)) &&\
+      \ (p.template.spec.resources.requests.all(name, (type(p.template.spec.resources.requests[name]) == string ? p.template.spec.resources.requests[name].matches(r'^(\\\
+      +?([0-9]+(\\.[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$') : (type(p.template.spec.resources.requests[name])\
+      \ == int || type(p.template.spec.resources.requests[name]) == double) && p.template.spec.resources.requests[name] >=\
+      \ 0)))) && (!(has(p.template.spec.resources.limits) && p.template.spec.resources.limits != null) || (type(p.template.spec.resources.limits)\
+      \ == map) && (size(p.template.spec.resources.limits) <= 256) && (!has(p.template.spec.resources.limits.pods)) && (p.template.spec.resources.limits.all(name,\
+      \ (type(p.template.spec.resources.limits[name]) == string ? p.template.spec.resources.limits[name].matches(r'^(\\+?([0-9]+(\\\
+      .[0-9]*)?|\\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$') : (type(p.template.spec.resources.limits[name])\
+      \ == int || type(p.template.spec.resources.limits[name]) == double) && p.template.spec.resources.limits[name] >= 0))))))))\
+      \ && (!(has(object.spec.priorityClassRef)) || (has(object.spec.priority)) && ((object.spec.priorityClassRef.group ==\
+      \ 'scheduling.k8s.io') == (object.spec.priorityClassRef.kind == 'PriorityClass')) && (!has(object.spec.priorityClassName)\
+      \ || object.spec.priorityClassName == object.spec.priorityClassRef.name && object.spec.?priorityClassSource.orValue('').split('/')[0]\
+      \ in ['', string(object.spec.priorityClassRef.group)])) && (has(object.spec.priority) || !has(object.spec.priorityClassName)))\
+      \ && (!(oldObject != null && object.metadata.generation != oldObject.metadata.generation && oldObject.?status.?conditions.orValue([]).exists(c,\
+      \ c.type == 'QuotaReserved' && c.status == 'True')) || (object.?spec.?queueName == oldObject.?spec.?queueName) && (object.?spec.?podSets.orValue([]).map(p,\
+      \ p.name) == oldObject.?spec.?podSets.orValue([]).map(p, p.name)) && (object.spec.?podSets.orValue([]).all(p, oldObject.spec.podSets.exists(o,\
+      \ o.name == p.name && p.count <= o.count && o.template == p.template && o.?minCount == p.?minCount && o.?topologyRequest\
+      \ == p.?topologyRequest))) && ((has(object.spec.priorityClassRef) ? object.spec.priorityClassRef.group : has(object.spec.priorityClassName)\
+      \ ? object.spec.?priorityClassSource.orValue('').split('/')[0] : '') == (has(oldObject.spec.priorityClassRef) ? oldObject.spec.priorityClassRef.group\
+      \ : has(oldObject.spec.priorityClassName) ? oldObject.spec.?priorityClassSource.orValue('').split('/')[0] : '') && ((has(object.spec.priorityClassRef)\
+      \ ? object.spec.priorityClassRef.group : has(object.spec.priorityClassName) ? object.spec.?priorityClassSource.orValue('').split('/')[0]\
+      \ : '') != 'scheduling.k8s.io' || object.spec.?priorityClassRef.?name.or(object.spec.?priorityClassName) == oldObject.spec.?priorityClassRef.?name.or(oldObject.spec.?priorityClassName)))\
+      \ && (object.?spec.?maximumExecutionTimeSeconds == oldObject.?spec.?maximumExecutionTimeSeconds || !oldObject.?status.?conditions.orValue([]).exists(c,\
+      \ c.type == 'Admitted' && c.status == 'True'))) && (!(object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('')\
+      \ != '' && (oldObject == null || object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('') != oldObject.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('')))\
+      \ || [object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('').split(',').map(gate, gate.trim())].all(gates,\
+      \ gates.all(gate, (size(gate) <= 63 && gate.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[-A-Za-z0-9/._~%!$&\\\
+      x27()*+;=:]+$')) && (gates.indexOf(gate) == gates.lastIndexOf(gate)) && (oldObject == null || oldObject.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('').split(',').exists(old,\
+      \ old.trim() == gate))))) && (!(object.metadata.?annotations[?'sluiceway.dev/checkpoint'].hasValue() && (oldObject ==\
+      \ null || object.metadata.?annotations[?'sluiceway.dev/checkpoint'] != oldObject.metadata.?annotations[?'sluiceway.dev/checkpoint']))\
+      \ || size(object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value()) <= 64 && (object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value()\
+      \ == 'OnSIGTERM' || object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value().matches(r'^\\s*\\+?(?:0|(?:([0-9]{1,18}(?:\\\
+      .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$') && object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value().matches(r'[1-9]')))\
+      \ && (!(object.metadata.?annotations[?'sluiceway.dev/restart'].hasValue() && (oldObject == null || object.metadata.?annotations[?'sluiceway.dev/restart']\
+      \ != oldObject.metadata.?annotations[?'sluiceway.dev/restart'])) || size(object.metadata.?annotations[?'sluiceway.dev/restart'].value())\
+      \ <= 64 && object.metadata.?annotations[?'sluiceway.dev/restart'].value().matches(r'^\\s*\\+?(?:0|(?:([0-9]{1,18}(?:\\\
+      .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$')) && (oldObject != null ? object.metadata.?annotations[?'sluiceway.dev/submitter']\
+      \ == oldObject.metadata.?annotations[?'sluiceway.dev/submitter'] : object.metadata.?annotations[?'sluiceway.dev/submitter'].orValue(request.userInfo.username)\
+      \ == request.userInfo.username || authorizer.group('kueue.x-k8s.io').resource('workloads').check('create').allowed()))"
   validations:
   - expression: oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != 'v1beta1'
     message: 'spec.podSets: is required'
@@ -1126,6 +1137,17 @@ spec:
       old.trim() == gate))), gates.map(gate, !(oldObject == null || oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').exists(old,
       old.trim() == gate)), "metadata.annotations[kueue.x-k8s.io/admission-gated-by]: " + gate + " cannot be added after creation;
       gates can only be removed")[0])[0]'
+  - expression: "!(object.metadata.?annotations[?'sluiceway.dev/checkpoint'].hasValue() && (oldObject == null || object.metadata.?annotations[?'sluiceway.dev/checkpoint']\
+      \ != oldObject.metadata.?annotations[?'sluiceway.dev/checkpoint'])) || size(object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value())\
+      \ <= 64 && (object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value() == 'OnSIGTERM' || object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value().matches(r'^\\\
+      s*\\+?(?:0|(?:([0-9]{1,18}(?:\\.[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$') && object.metadata.?annotations[?'sluiceway.dev/checkpoint'].value().matches(r'[1-9]'))"
+    message: 'metadata.annotations[sluiceway.dev/checkpoint]: must be OnSIGTERM, or a duration longer than 0s such as 30m
+      or 1h30m'
+  - expression: "!(object.metadata.?annotations[?'sluiceway.dev/restart'].hasValue() && (oldObject == null || object.metadata.?annotations[?'sluiceway.dev/restart']\
+      \ != oldObject.metadata.?annotations[?'sluiceway.dev/restart'])) || size(object.metadata.?annotations[?'sluiceway.dev/restart'].value())\
+      \ <= 64 && object.metadata.?annotations[?'sluiceway.dev/restart'].value().matches(r'^\\s*\\+?(?:0|(?:([0-9]{1,18}(?:\\\
+      .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$')"
+    message: 'metadata.annotations[sluiceway.dev/restart]: must be a duration such as 90s or 2m'
   - expression: 'oldObject != null ? object.metadata.?annotations[?''sluiceway.dev/submitter''] == oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
       : object.metadata.?annotations[?''sluiceway.dev/submitter''].orValue(request.userInfo.username) == request.userInfo.username
       || authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').check(''create'').allowed()'

@@ -27,7 +27,9 @@ labelledJobs:
     - {key: kueue.x-k8s.io/queue-name, operator: Exists}
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']'}
+      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
+      || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
+      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -68,7 +70,9 @@ labelledJobs:
       values: ['true']
   matchConditions:
   - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.spec.?resources != oldObject.spec.?resources
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.spec.?resources != oldObject.spec.?resources
       || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
@@ -287,7 +291,9 @@ everyJob:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']'}
+      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
+      || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
+      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -328,7 +334,9 @@ everyJob:
       values: ['true']
   matchConditions:
   - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.spec.?resources != oldObject.spec.?resources
+      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.spec.?resources != oldObject.spec.?resources
       || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,

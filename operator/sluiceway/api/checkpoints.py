@@ -8,6 +8,10 @@ from sluiceway.api import names, strict
 ON_SIGTERM = "OnSIGTERM"
 LONGEST_SECONDS = 2**31 - 1
 LONGEST_TEXT = 64
+MUST_BE = {
+    names.CHECKPOINT: f"must be {ON_SIGTERM}, or a duration longer than 0s such as 30m or 1h30m",
+    names.RESTART: "must be a duration such as 90s or 2m",
+}
 
 
 def checkpoint_seconds(text: str) -> int:
@@ -16,7 +20,7 @@ def checkpoint_seconds(text: str) -> int:
         return 0
     seconds = _seconds(text)
     if not seconds:
-        raise ValueError(f"must be {ON_SIGTERM}, or a duration longer than 0s such as 30m or 1h30m")
+        raise ValueError(MUST_BE[names.CHECKPOINT])
     return seconds
 
 
@@ -24,7 +28,7 @@ def restart_seconds(text: str) -> int:
     """Raises ValueError, with what the text must be."""
     seconds = _seconds(text)
     if seconds is None:
-        raise ValueError("must be a duration such as 90s or 2m")
+        raise ValueError(MUST_BE[names.RESTART])
     return seconds
 
 
@@ -39,6 +43,16 @@ def read(annotations: Mapping[str, str], key: str) -> int | None:
         return READERS[key](annotations[key])
     except ValueError:
         return None
+
+
+def written(checkpoint: int | None, restart: int | None) -> dict[str, str]:
+    """The annotations that read back as these."""
+    annotations = {}
+    if checkpoint is not None:
+        annotations[names.CHECKPOINT] = f"{checkpoint}s" if checkpoint else ON_SIGTERM
+    if restart is not None:
+        annotations[names.RESTART] = f"{restart}s"
+    return annotations
 
 
 def _seconds(text: str) -> int | None:

@@ -1,6 +1,6 @@
 """Rules for creating and editing a Workload. Every create pays for them, so each starts with a cheap test."""
 
-from sluiceway.api import limits, names
+from sluiceway.api import checkpoints, limits, names, strict
 from sluiceway.api.models import schema
 from sluiceway.api.rules import cel
 from sluiceway.api.rules.cel import Check, Each, Rule, Rules, When
@@ -160,6 +160,22 @@ _GATE_RULES = When(
     ),
 )
 
+
+def _duration_rule(key: str, test: str) -> Rule:
+    """`test` is CEL, in which VALUE stands for the annotation."""
+    text = f"metadata.?annotations[?'{key}']"
+    value = f"object.{text}.value()"
+    return When(
+        f"object.{text}.hasValue() && (oldObject == null || object.{text} != oldObject.{text})",
+        Check(
+            f"size({value}) <= {checkpoints.LONGEST_TEXT} && {test.replace('VALUE', value)}",
+            f"metadata.annotations[{key}]: {checkpoints.MUST_BE[key]}",
+        ),
+    )
+
+
+_IS_DURATION = cel.matches("VALUE", f"^{strict.DURATION}$")
+_IS_CHECKPOINT = f"(VALUE == '{checkpoints.ON_SIGTERM}' || {_IS_DURATION} && {cel.matches('VALUE', '[1-9]')})"
 _SUBMITTER = f".metadata.?annotations[?'{names.SUBMITTER}']"
 
 RULES: Rules = (
@@ -175,6 +191,8 @@ RULES: Rules = (
     ),
     _RESERVED_RULES,
     _GATE_RULES,
+    _duration_rule(names.CHECKPOINT, _IS_CHECKPOINT),
+    _duration_rule(names.RESTART, _IS_DURATION),
     # Whoever may create Workloads in every namespace is an operator or a MultiKueue manager, and copies a job's.
     Check(
         f"oldObject != null ? object{_SUBMITTER} == oldObject{_SUBMITTER} : "

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sluiceway.api import conditions, names, records, resources
+from sluiceway.api import checkpoints, conditions, names, records, resources
 from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import starting
@@ -40,7 +40,7 @@ def of(workload: records.Workload, origin: str) -> Object:
             "name": workload.name,
             "namespace": workload.namespace,
             "labels": labels | {names.MULTIKUEUE_ORIGIN: origin},
-            "annotations": annotations | submitter | {ATTEMPT: attempt(workload)},
+            "annotations": annotations | submitter | resumption(workload) | {ATTEMPT: attempt(workload)},
         },
         "spec": spec,
     }
@@ -49,6 +49,10 @@ def of(workload: records.Workload, origin: str) -> Object:
 def priority(workload: records.Workload) -> Object:
     named = {"priorityClassRef": msgspec.to_builtins(workload.priority_class)} if workload.priority_class else {}
     return {"priority": workload.priority} | named
+
+
+def resumption(workload: records.Workload) -> dict[str, str]:
+    return checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds)
 
 
 def admitted(copy: records.Workload) -> bool:

@@ -8,6 +8,7 @@ from sluiceway.checks.multikueue import copies, dispatchers, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.workload import resuming
 
 
 class Deletion(NamedTuple):
@@ -36,7 +37,7 @@ def plan(dispatch: Dispatch | None, worker: workers.Worker, key: str) -> Plan:
         if stored is None:
             result.creations.append((resources.WORKLOADS, copies.of(dispatch.workload, _origin(dispatch))))
         else:
-            _follow_priority(result, dispatch.workload, stored)
+            _follow_edits(result, dispatch.workload, stored)
     else:
         ended = dispatch is not None and dispatch.workload.is_true(conditions.FINISHED) is not None
         result.deletions = [_deletion(job, ended=ended) for job in _standing(worker, key)]
@@ -58,7 +59,7 @@ def _run(result: Plan, dispatch: Dispatch, worker: workers.Worker) -> None:
             result.deletions.append(_deletion(remote))
     if copy is None or not copies.admitted(copy):
         return
-    _follow_priority(result, workload, copy)
+    _follow_edits(result, workload, copy)
     adopted = bool(copy.owners)  # so if the job is missing, somebody has deleted it
     if (job.replaces_lost_objects or not adopted) and not _rival_copies(dispatch, worker):
         bodies = job.to_create(workload, _origin(dispatch), dispatch.jobs_on(worker))
@@ -89,9 +90,11 @@ def _has_leftovers(dispatch: Dispatch, worker: workers.Worker) -> bool:
     return copies.ended(copy)
 
 
-def _follow_priority(result: Plan, workload: records.Workload, copy: records.Workload) -> None:
+def _follow_edits(result: Plan, workload: records.Workload, copy: records.Workload) -> None:
     if (copy.priority, copy.priority_class) != (workload.priority, workload.priority_class):
         result.copy_changes = {"metadata": {"uid": copy.uid}, "spec": copies.priority(workload)}
+    if annotations := resuming.changes(copy, copies.resumption(workload)):
+        result.copy_changes["metadata"] = {"uid": copy.uid, "annotations": annotations}
 
 
 def _standing(worker: workers.Worker, key: str) -> list[workers.RemoteJob]:

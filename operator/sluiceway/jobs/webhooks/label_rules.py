@@ -8,6 +8,7 @@ from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.pods import pods
+from sluiceway.jobs.workload import resuming
 
 _SUBDOMAIN = re.compile(r"(?=.{1,253}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _GATE = re.compile(r"(?=.{1,63}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?/[-A-Za-z0-9_./]+")
@@ -25,6 +26,7 @@ def check(job: Object) -> None:
             raise Unreadable(f"{key} must be a name of lower-case letters, digits, '-' and '.', not {name[:80]!r}")
     if names.MAX_EXEC_TIME in labels:
         objects.positive(labels[names.MAX_EXEC_TIME], names.MAX_EXEC_TIME)
+    resuming.check(job)
     gates = _gates(job)
     if len(set(gates)) < len(gates) or not all(map(_GATE.fullmatch, gates)):
         raise Unreadable(f"{names.ADMISSION_GATED_BY} must list distinct names such as example.com/approval")

@@ -1,10 +1,10 @@
 """Deployments and StatefulSets cannot be suspended, so their pod template is marked and each Pod is gated."""
 
-from sluiceway.api import names
+from sluiceway.api import checkpoints, names
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.pods import pods
-from sluiceway.jobs.workload import topology_requests
+from sluiceway.jobs.workload import resuming, topology_requests
 
 
 def stamp(parent: Object) -> None:
@@ -18,6 +18,17 @@ def stamp(parent: Object) -> None:
                 objects.set_label(template, key, objects.labels(parent)[key])
         gates = objects.annotations(parent).get(names.ADMISSION_GATED_BY)
         objects.set_annotation(template, names.ADMISSION_GATED_BY, gates)
+
+
+def pass_on_resuming(old: Object | None, new: Object) -> None:
+    """A Deployment's Pods speak for themselves, so what its template says stays unless the Deployment has a say."""
+    if new["kind"] != "Deployment":
+        return
+    template = new["spec"]["template"]
+    for key in checkpoints.READERS:
+        if key in objects.annotations(new) or (old and key in objects.annotations(old)):
+            objects.set_annotation(template, key, objects.annotations(new).get(key))
+    resuming.check(template)
 
 
 def idle(parent: Object) -> bool:

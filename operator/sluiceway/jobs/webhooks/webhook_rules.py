@@ -112,6 +112,7 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
             replica_rules.admit(old, new)
         else:
             pod_parents.stamp(new)
+            pod_parents.pass_on_resuming(old, new)
         topology_requests.check(_parent_slots(new), _parent_slots(old) if old and chosen.selects(old) else ())
         review.warnings += elastic_rules.no_effect(new)
 

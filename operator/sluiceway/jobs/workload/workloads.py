@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import msgspec
 
 from sluiceway.api import conditions, models, names, records, resources
-from sluiceway.jobs import class_access, objects, plans, templates
+from sluiceway.jobs import class_access, keys, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.workload import priorities, topology_requests
+from sluiceway.jobs.workload import priorities, resuming, topology_requests
 
 
 @dataclass(slots=True)
@@ -91,7 +91,7 @@ def new(
             "ownerReferences": owners,
             "finalizers": [names.IN_USE_FINALIZER],
             "labels": labels,
-            "annotations": annotations | request.marks | (marks or {}),
+            "annotations": annotations | resuming.declared(job) | request.marks | (marks or {}),
         },
         "spec": spec,
     }
@@ -136,6 +136,9 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
     gates = objects.annotations(request.job).get(names.ADMISSION_GATED_BY) or None
     if (present := workload.annotations.get(names.ADMISSION_GATED_BY)) and present != gates:
         objects.put(patch, ("metadata", "annotations", names.ADMISSION_GATED_BY), gates)
+    for key, text in resuming.changes(workload, resuming.declared(request.job)).items():
+        if text or not objects.annotation_or_label(request.job, keys.PREBUILT_WORKLOAD):  # that may have its own
+            objects.put(patch, ("metadata", "annotations", key), text)
     return patch
 
 

@@ -1,0 +1,27 @@
+"""The annotations by which a job says that it can resume, on their way to its Workload."""
+
+from collections.abc import Mapping
+
+from sluiceway.api import checkpoints, names, records
+from sluiceway.jobs import objects
+from sluiceway.jobs.objects import Object, Unreadable
+
+
+def check(job: Object) -> None:
+    """Raises Unreadable."""
+    annotations = objects.annotations(job)
+    for key, must_be in checkpoints.MUST_BE.items():
+        if key in annotations and checkpoints.read(annotations, key) is None:
+            raise Unreadable(f"the annotation {key} {must_be}, not {annotations[key][:40]!r}")
+
+
+def declared(job: Object) -> dict[str, str]:
+    """One that got past the webhook unreadable is left out, or the server would refuse the Workload."""
+    annotations = objects.annotations(job)
+    return {key: annotations[key] for key in checkpoints.READERS if checkpoints.read(annotations, key) is not None}
+
+
+def changes(workload: records.Workload, wanted: Mapping[str, str]) -> dict[str, str | None]:
+    """The merge patch of the Workload's annotations, after which it says what `wanted` says."""
+    present = {names.CHECKPOINT: workload.checkpoint_seconds, names.RESTART: workload.restart_seconds}
+    return {key: wanted.get(key) for key, seconds in present.items() if seconds != checkpoints.read(wanted, key)}
