@@ -529,6 +529,12 @@ spec:
                 format: int32
                 minimum: -2147483648
                 maximum: 2147483647
+              grantedRunTimeSeconds:
+                description: The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.
+                type: integer
+                format: int32
+                minimum: 0
+                maximum: 2147483647
               reclaimablePods:
                 description: Finished pods whose quota is given back early.
                 type: array
@@ -1274,6 +1280,12 @@ spec:
                 type: integer
                 format: int32
                 minimum: -2147483648
+                maximum: 2147483647
+              grantedRunTimeSeconds:
+                description: The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.
+                type: integer
+                format: int32
+                minimum: 0
                 maximum: 2147483647
               reclaimablePods:
                 description: Finished pods whose quota is given back early.

@@ -52,3 +52,17 @@ def test_only_the_policys_limit_marks_the_workload_and_only_for_that_run(declare
     assert advice in scenes.explain(world, "w").remedies[0].text
     world.edit("Workload", "w", active=True)
     assert world.running() == {"w"} and not holds(world.workload("w"), "OutOfTime")
+
+
+@pytest.mark.parametrize(("before", "after", "ends_at"), [(None, 10, None), (500, 10, 500), (500, 900, 900)])
+def test_an_edit_of_the_policy_never_shortens_a_run_that_has_begun(before, after, ends_at):
+    world = World(*b.queue("q", {"cpu": 2}), b.policy("q", runTime={"maxSeconds": before}), **PATIENT)
+    world.apply(b.workload("old", "q"))
+    world.wait(99)
+    world.edit("QueuePolicy", "q", runTime={"maxSeconds": after})
+    world.restart()
+    world.apply(b.workload("new", "q"))
+    world.wait((ends_at or 9999) - 101)
+    assert world.running() == ({"old"} if after == 10 else {"old", "new"})
+    world.wait(1)
+    assert ("old" in world.running()) == (ends_at is None)

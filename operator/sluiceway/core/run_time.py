@@ -12,9 +12,18 @@ def limit(queue: ClusterQueueState, declared: int | None) -> int | None:
     return min(filter(None, (declared or queue.policy.default_run, queue.policy.max_run)), default=None)
 
 
+def limit_of(queue: ClusterQueueState, record: records.Workload) -> int | None:
+    """An edit of the policy can lengthen a run that has begun, but never shortens it."""
+    present = limit(queue, record.max_run_seconds)
+    granted = record.status.granted_run_time_seconds if record.status.admission else None
+    if present is None or granted is None:
+        return present
+    return max(present, granted) if granted else None
+
+
 def left(queue: ClusterQueueState, record: records.Workload) -> float:
     """For its present or next run. Earlier runs count against the limit."""
-    seconds = limit(queue, record.max_run_seconds)
+    seconds = limit_of(queue, record)
     return math.inf if seconds is None else seconds - (record.status.accumulated_past_execution_time_seconds or 0)
 
 

@@ -54,6 +54,7 @@ from sluiceway.core.rules.readings import (
 )
 from sluiceway.core.run_time import end as end_of_run
 from sluiceway.core.run_time import limit as run_time_limit
+from sluiceway.core.run_time import limit_of as run_time_limit_of
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
 from sluiceway.core.state.observers import Observer, Transition
@@ -150,6 +151,7 @@ __all__ = [
     "queued_at",
     "reservations",
     "run_time_limit",
+    "run_time_limit_of",
     "share_in",
     "share_of",
     "shortfalls",

@@ -118,6 +118,8 @@ def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
         slim["status"] = {"conditions": [each | {"message": ""} for each in status.get("conditions") or ()]}
         slim["status"] |= {key: status[key] for key in _KEPT_STATUS if status.get(key)}
         slim["status"]["arrivalVersion"] = record.arrival
+        if record.status.granted_run_time_seconds is not None:
+            slim["status"]["grantedRunTimeSeconds"] = record.status.granted_run_time_seconds
     return slim
 
 

@@ -155,6 +155,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     ] = ()
     requeue_state: Annotated[RequeueState | None, doc("The back-off after an eviction.")] = None
     accumulated_past_execution_time_seconds: Annotated[Int32 | None, doc("Run time in earlier admissions.")] = None
+    granted_run_time_seconds: Annotated[
+        Count | None, doc("The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.")
+    ] = None
     reclaimable_pods: Annotated[
         tuple[ReclaimablePod, ...], keyed("name"), doc("Finished pods whose quota is given back early.", maxItems=18)
     ] = ()

@@ -81,7 +81,7 @@ def _outgrown(draft: Draft, workload: WorkloadState, queue: ClusterQueueState) -
 
 
 def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueState) -> bool:
-    limit = run_time.limit(queue, draft.record.max_run_seconds)
+    limit = run_time.limit_of(queue, draft.record)
     if limit is None or not draft.passed(conditions.since(admitted) + run_time.left(queue, draft.record)):
         return False
     message = f"The workload reached its run-time limit of {limit} s"

@@ -27,3 +27,4 @@ def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
         before = running.record.status.accumulated_past_execution_time_seconds or 0
         ran = before + max(0, int(draft.now - conditions.since(admitted)))
         draft.update(accumulated_past_execution_time_seconds=min(ran, 2**31 - 1))
+        draft.update(granted_run_time_seconds=running.record.status.granted_run_time_seconds)

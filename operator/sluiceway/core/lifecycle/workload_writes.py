@@ -3,7 +3,7 @@
 from typing import Any
 
 from sluiceway.api import conditions, models, names, quantity, records
-from sluiceway.core import admission_checks, pending_reasons, timers, writes
+from sluiceway.core import admission_checks, pending_reasons, run_time, timers, writes
 from sluiceway.core.inputs import job_report
 from sluiceway.core.lifecycle import avoided_nodes, evictions, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
@@ -140,6 +140,7 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
     draft.note_idle_only(assumed.idle_only)
+    draft.update(granted_run_time_seconds=run_time.limit(queue, draft.record.max_run_seconds) or 0)
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
     for kind in (conditions.EVICTED, conditions.PREEMPTED):
         if before := draft.is_true(kind):

@@ -32,7 +32,7 @@ def of_queue(policy: view.Policy) -> list[str]:
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
     found = list(sharing.of_workload(seen, entry, queue))
     found += [f"{remark[0].upper()}{remark[1:]}." for remark in view.policy_remarks(seen.world, queue.policy.name)]
-    if (limit := view.run_time_limit(queue, entry.record.max_run_seconds)) and limit != entry.record.max_run_seconds:
+    if (limit := view.run_time_limit_of(queue, entry.record)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.policy.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:
         if (until := view.protected_until(queue, entry, entry)) > seen.now:
