@@ -9,7 +9,6 @@ from sluiceway.insight.explain import needs, provisioning, sharing, trials, vict
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import naming, words
-from sluiceway.jobs import class_access
 
 _OUT_OF_TIME = "MaximumExecutionTimeExceeded"
 
@@ -21,21 +20,11 @@ def of(
     options: list[shapes.Option],
     more: Iterable[Remedy] = (),
 ) -> list[Remedy]:
-    found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *more]
-    found += (remedy for remedy in trials.remedies(seen, entry) if _is_open(seen, entry, remedy))
+    found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *more, *trials.remedies(seen, entry)]
     unique: dict[object, Remedy] = {}
     for remedy in found:
         unique.setdefault((remedy.action, remedy.value or remedy.text), remedy)
     return sorted(unique.values(), key=lambda remedy: remedy.action is Action.RAISE_QUOTA)  # the owner's come first
-
-
-def _is_open(seen: situation.Situation, entry: view.WorkloadState, remedy: Remedy) -> bool:
-    """A class that is kept for some users may not be for whoever asks."""
-    if remedy.action is not Action.USE_PRIORITY_CLASS:
-        return True
-    named = class_access.Class(class_access.FOR_WORKLOADS, str(remedy.value))
-    annotations = seen.world.catalog.class_annotations(*named)
-    return not class_access.refusal(named, annotations, entry.record.namespace, class_access.ANYBODY)
 
 
 def _by_cause(

@@ -11,6 +11,7 @@ from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import growth
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import words
+from sluiceway.jobs import class_access
 
 
 def remedies(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[shapes.Remedy]:
@@ -59,11 +60,18 @@ def _fewer_pods(seen: situation.Situation, entry: view.WorkloadState) -> Iterato
 
 def _higher_priority(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[Remedy]:
     classes = seen.world.catalog.workload_priority_classes
-    for value, name in sorted((each.value, name) for name, each in classes.items()):
+    for value, name in sorted((each.value, name) for name, each in classes.items() if _is_open(seen, entry, name)):
         if value > entry.record.priority and (found := view.start_with(seen.world, entry, seen.now, priority=value)):
             text = f"With the label {names.PRIORITY_CLASS}={name} it would {_outcome(found)}."
             yield Remedy(Action.USE_PRIORITY_CLASS, text, name)
             return
+
+
+def _is_open(seen: situation.Situation, entry: view.WorkloadState, name: str) -> bool:
+    """A class that is kept for some users may not be for whoever asks."""
+    named = class_access.Class(class_access.FOR_WORKLOADS, name)
+    annotations = seen.world.catalog.class_annotations(*named)
+    return not class_access.refusal(named, annotations, entry.record.namespace, class_access.ANYBODY)
 
 
 def _other_queues(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[Remedy]:
