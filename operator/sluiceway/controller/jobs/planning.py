@@ -1,13 +1,12 @@
-"""Picks a unit's planner, and asks the API server about whatever the plan must not take from the watches alone."""
+"""Runs a unit's planner, and asks the API server about whatever the plan must not take from the watches alone."""
 
 from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
-from sluiceway.controller.jobs import elastic_reads, pod_watch, store, view
+from sluiceway.controller.jobs import elastic_reads, planners, pod_watch, store, view
 from sluiceway.controller.jobs.store import Unit
-from sluiceway.jobs import objects, plans, settings, started_pods
-from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs import plans, settings, started_pods
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.planners import ownership, pod_group, replica_groups, single_pod, stateful_set, suspendable
+from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.planners.elastic import planner as elastic
 from sluiceway.jobs.pods import larger_pods, quota_gate
 
@@ -40,7 +39,8 @@ class Planning:
 
     async def _whole_plan(self, unit: Unit, body: Object | None, ancestor: str, counts: dict[str, int]) -> plans.Plan:
         """The planner's, and what is done for the new Pods of any kind."""
-        plan = self._plan(unit, body, ancestor, counts) or await self._plan_ownerless(unit)
+        look = planners.Look(self._cluster, self._store, unit, body, ancestor, counts)
+        plan = planners.BY_SORT[unit.sort](look) or await self._plan_ownerless(unit)
         for workload in filter(None, map(self._cluster.with_uid, list(plan.reports))):
             larger_pods.charge(self._cluster, plan, workload)
             quota_gate.let_pass(self._cluster, plan, workload)
@@ -62,47 +62,6 @@ class Planning:
             body = await self._runtime.client.get(resource, workload.namespace, owner.name)
             parent = started_pods.controller_of(body) if body and body["metadata"]["uid"] == owner.uid else None
             self._cluster.pods.note_parent(workload, owner.uid, parent)
-
-    def _plan(self, unit: Unit, body: Object | None, ancestor: str, live_counts: dict[str, int]) -> plans.Plan | None:
-        if unit.sort == "orphan":
-            workload = self._cluster.named(*unit.identity.split("/"))
-            orphaned = workload and store.unit_of_workload(self._settings, workload) == unit
-            return ownership.plan_orphan(self._cluster, workload) if workload and orphaned else plans.Plan()
-        if unit.sort == "replica":
-            return self._plan_replica(unit)
-        if unit.sort == "leader worker set":
-            return replica_groups.plan_set(self._cluster, body) if body else plans.Plan()
-        if unit.sort == "group":
-            members = self._store.members(unit)
-            return pod_group.plan(self._cluster, members) if members else None
-        if body is None or unit not in self._store.units_of(unit.identity):
-            return None
-        if unit.sort == "pod":
-            return single_pod.plan(self._cluster, body)
-        if unit.sort == "stateful set":
-            return stateful_set.plan(self._cluster, body, self._store.members(unit))
-        kind = self._settings.kinds[settings.group_kind(body)]
-        if ancestor:
-            return suspendable.plan_child(self._cluster, kind, body, ancestor)
-        if elastic.applies(self._cluster, kind, body):
-            return elastic.plan(self._cluster, kind, body, live_counts)
-        return suspendable.plan(self._cluster, kind, body)
-
-    def _plan_replica(self, unit: Unit) -> plans.Plan:
-        namespace, name = unit.identity.split("/")
-        workload, members = self._cluster.named(namespace, name), self._store.members(unit)
-        if leader_worker_set.RESOURCE not in self._settings.pod_parents or not (workload or members):
-            return plans.Plan()
-        if workload and store.unit_of_workload(self._settings, workload) != unit:
-            return plans.Plan(awaits_workload=unit.identity)  # the name is taken
-        if workload and (plans.job_uid(workload) or not members):  # a manager's copy names no set at first
-            parent = self._store.get(plans.job_uid(workload))
-        else:
-            set_name = objects.labels(members[0]).get(leader_worker_set.SET_NAME, "")
-            parent, index = self._store.leader_worker_set(namespace, set_name), leader_worker_set.index_of(members[0])
-            if parent and (index is None or replica_groups.workload_name(parent, index) != name):
-                parent = None  # the Pod is of an earlier set of that name
-        return replica_groups.plan_replica(self._cluster, parent, workload, members)
 
     async def _plan_ownerless(self, unit: Unit) -> plans.Plan:
         """A Workload can be seen before its owner, so the API server is asked before it is taken for an orphan."""
