@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import resources
-from sluiceway.api.models.question import Inquiry
 from sluiceway.cluster import loading, stored_questions
 from sluiceway.insight import questions, shapes
 from sluiceway.insight.explain import readiness
@@ -59,13 +58,13 @@ class Source:
 
     def ask_operator(self, namespace: str | None, question: questions.Question) -> shapes.Report[Any]:
         inquiry = msgspec.structs.replace(
-            _inquiry(question),
+            questions.inquiry_of(question),
             estimate=self.seen.estimator is not None,
             all_namespaces=namespace is None and "Workload" not in self.seen.hidden,
         )
         reply = stored_questions.ask(self.cluster, namespace or self.namespace, inquiry)
         try:
-            report: shapes.Report[Any] = msgspec.convert(reply, questions.REPORTS[type(question)])
+            report: shapes.Report[Any] = msgspec.convert(reply, questions.VIEWS[type(question)].report)
         except msgspec.ValidationError as error:
             raise Failure(f"its answer is not one that this version can read ({error})") from error
         return report
@@ -83,15 +82,3 @@ class Source:
         except Failure as failure:
             self._refusal = f"The operator could not be asked for the rest: {stored_questions.why_not(failure)}."
             return None
-
-
-def _inquiry(question: questions.Question) -> Inquiry:
-    match question:
-        case questions.Named(kind, name):
-            return Inquiry(topic="Explanation", kind=kind, name=name)
-        case questions.Proposed():
-            return Inquiry(topic="Proposal", proposal=msgspec.json.encode(question).decode())
-        case questions.Workloads(queue, finished):
-            return Inquiry(topic="Workloads", queue=queue or "", finished=finished)
-        case questions.Queues():
-            return Inquiry(topic="Queues")

@@ -1,11 +1,12 @@
 """What the commands ask. They answer it themselves if they may read the cluster, and otherwise the operator does."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from sluiceway.api import names, nearest, resources
+from sluiceway.api.models.question import Inquiry, Topic
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import explanation, lookup, proposals
@@ -61,25 +62,31 @@ class Queues(shapes.Shape, frozen=True, tag=True):
 
 
 Question = Named | Proposed | Workloads | Queues
-REPORTS: dict[type, type[shapes.Report[Any]]] = {
-    Named: Explanations,
-    Proposed: Explanations,
-    Workloads: shapes.Report[shapes.Workload],
-    Queues: shapes.Report[shapes.Queue],
-}
+
+
+class View(NamedTuple):
+    """One thing that can be asked, for the command, the operator's route and the request between them."""
+
+    topic: Topic
+    report: type[shapes.Report[Any]]
+    answer: Callable[[situation.Situation, str | None, Any], shapes.Report[Any]]
+    to_inquiry: Callable[[Any], dict[str, Any]]  # the fields that carry the question
+    from_inquiry: Callable[[Inquiry], bytes]  # the question as JSON, which is decoded away from the operator's loop
+    route: str = ""  # its name under `reports`, if it covers a namespace or all of them
 
 
 def answer(seen: situation.Situation, namespace: str | None, question: Question) -> shapes.Report[Any]:
     """No namespace means all. Raises Unanswerable, or Hidden. A proposal stays in the situation."""
-    match question:
-        case Named():
-            return _named(seen, namespace or "", question)
-        case Proposed():
-            return _proposed(seen, question)
-        case Workloads():
-            return _workloads(seen, namespace, question)
-        case Queues():
-            return overview.report(seen, namespace)
+    return VIEWS[type(question)].answer(seen, namespace, question)
+
+
+def inquiry_of(question: Question) -> Inquiry:
+    view = VIEWS[type(question)]
+    return Inquiry(topic=view.topic, **view.to_inquiry(question))
+
+
+def view_of(topic: Topic) -> View:
+    return next(view for view in VIEWS.values() if view.topic == topic)
 
 
 def job_resources(seen: situation.Situation) -> dict[str, resources.Resource]:
@@ -189,3 +196,37 @@ def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
     targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}
     close = nearest.among(name, targets)
     return f" Did you mean {targets[close]}?" if close else ""
+
+
+VIEWS: dict[type, View] = {
+    Named: View(
+        "Explanation",
+        Explanations,
+        answer=lambda seen, namespace, asked: _named(seen, namespace or "", asked),
+        to_inquiry=lambda asked: {"kind": asked.kind, "name": asked.name},
+        from_inquiry=lambda inquiry: msgspec.json.encode(Named(inquiry.kind, inquiry.name)),
+    ),
+    Proposed: View(
+        "Proposal",
+        Explanations,
+        answer=lambda seen, _, asked: _proposed(seen, asked),
+        to_inquiry=lambda asked: {"proposal": msgspec.json.encode(asked).decode()},
+        from_inquiry=lambda inquiry: inquiry.proposal.encode(),
+    ),
+    Workloads: View(
+        "Workloads",
+        shapes.Report[shapes.Workload],
+        answer=_workloads,
+        to_inquiry=lambda asked: {"queue": asked.queue or "", "finished": asked.finished},
+        from_inquiry=lambda inquiry: msgspec.json.encode(Workloads(inquiry.queue or None, inquiry.finished)),
+        route="workloads",
+    ),
+    Queues: View(
+        "Queues",
+        shapes.Report[shapes.Queue],
+        answer=lambda seen, namespace, _: overview.report(seen, namespace),
+        to_inquiry=lambda _: {},
+        from_inquiry=lambda _: msgspec.json.encode(Queues()),
+        route="queues",
+    ),
+}

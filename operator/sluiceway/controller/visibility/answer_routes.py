@@ -5,9 +5,11 @@ from aiohttp import web
 from sluiceway.api import aggregated
 from sluiceway.api.models import question
 from sluiceway.controller.visibility import answers, callers, replies
+from sluiceway.insight import questions
 from sluiceway.kube import reviews
 
-_REPORTS: dict[str, question.Topic] = {"workloads": "Workloads", "queues": "Queues", "usage": "Usage"}
+_REPORTS: dict[str, question.Topic] = {view.route: view.topic for view in questions.VIEWS.values() if view.route}
+_REPORTS["usage"] = "Usage"  # stored records, which need no situation
 
 
 def routes(source: answers.Answers, reviewer: reviews.Reviewer) -> list[web.RouteDef]:

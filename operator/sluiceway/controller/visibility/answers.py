@@ -32,8 +32,9 @@ class Answers:
         await callers.authorise(self._reviewer, user, access)
         if inquiry.topic == "Usage":
             return await self._usage_records(namespace)
-        everywhere = inquiry.all_namespaces and inquiry.topic in ("Workloads", "Queues")
-        ask = messages.Ask(namespace, _encoded(inquiry), None, inquiry.estimate, everywhere, user.name)
+        asked = questions.view_of(inquiry.topic)
+        everywhere = inquiry.all_namespaces and bool(asked.route)
+        ask = messages.Ask(namespace, asked.from_inquiry(inquiry), None, inquiry.estimate, everywhere, user.name)
         report = await self._ask(user, ask)
         if inquiry.topic == "Explanation":
             report = await self._with_pods(report)
@@ -76,14 +77,3 @@ class Answers:
                 break
             page["continue"] = token
         return found
-
-
-def _encoded(inquiry: question.Inquiry) -> bytes:
-    match inquiry.topic:
-        case "Explanation":
-            return msgspec.json.encode(questions.Named(inquiry.kind, inquiry.name))
-        case "Workloads":
-            return msgspec.json.encode(questions.Workloads(inquiry.queue or None, inquiry.finished))
-        case "Queues":
-            return msgspec.json.encode(questions.Queues())
-    return inquiry.proposal.encode()
