@@ -46,8 +46,8 @@ def test_in_a_flood_of_workloads_statuses_are_written_one_by_one_and_an_edited_q
     async def run():
         nonlocal now
         running = runtime.Runtime(config.Configuration(), types.SimpleNamespace(patch=patch))
-        status_writer.StatusWriter(running)
-        workload_writer.WorkloadWriter(running)
+        status_writer.start(running)
+        workload_writer.start(running)
         running.dispatcher.background.pop()  # no reasons
         running.dispatcher.limit = 0
         for name in "abcdefghij":

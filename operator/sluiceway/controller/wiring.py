@@ -104,10 +104,10 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
 
 def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.Runtime:
     running = runtime.Runtime(settings, fenced)
-    status_writer.StatusWriter(running)
-    workload_writer.WorkloadWriter(running)
+    status_writer.start(running)
+    workload_writer.start(running)
     if running.manager.ledger:
-        usage_writer.UsageWriter(running, running.manager.ledger)
+        usage_writer.start(running, running.manager.ledger)
         running.manager.observers.append(rule_events.RuleEvents(running))
     running.dispatcher.background.append(dispatch.Lane(running.events.take, width_when_calm=1, trickles_in_burst=True))
     running.manager.observers.append(workload_events.WorkloadEvents(running))

@@ -24,7 +24,11 @@ _WRITTEN_KINDS = "ClusterQueue", "LocalQueue", "Cohort", "QueuePolicy", "Admissi
 Key = tuple[str, str]
 
 
-class StatusWriter:
+def start(running: runtime.Runtime) -> None:
+    _StatusWriter(running).join()
+
+
+class _StatusWriter:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime, self._manager = running, running.manager
         self._queue = work_queues.WorkQueue("statuses", self._write, running.kick)
@@ -32,6 +36,9 @@ class StatusWriter:
         self._put_off: dict[Key, None] = {}
         self._alarm = alarms.Alarm(self._reconsider)
         self._paused_until, self._pause = -math.inf, alarms.Alarm(running.kick)
+
+    def join(self) -> None:
+        running = self._runtime
         running.work_queues.append(self._queue)
         running.dispatcher.background.append(dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4))
         running.on_catalog(self._catalog_changed)

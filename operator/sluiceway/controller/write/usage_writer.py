@@ -10,14 +10,21 @@ from sluiceway.kube import clock, errors
 _RECORDS = resources.USAGE_RECORDS
 
 
-class UsageWriter:
+def start(running: runtime.Runtime, ledger: Ledger) -> None:
+    _UsageWriter(running, ledger).join()
+
+
+class _UsageWriter:
     def __init__(self, running: runtime.Runtime, ledger: Ledger) -> None:
         self._runtime, self._ledger = running, ledger
         self._queue = work_queues.WorkQueue("usage", self._flush, running.kick)
+
+    def join(self) -> None:
+        running = self._runtime
         running.work_queues.append(self._queue)
         lane = dispatch.Lane(self._take, width_when_busy=1, width_when_calm=4, trickles_in_burst=True)
         running.dispatcher.background.append(lane)
-        running.on_leading(ledger.lead)
+        running.on_leading(self._ledger.lead)
 
     def _take(self) -> dispatch.Work | None:
         for key, seconds in self._ledger.due.items():

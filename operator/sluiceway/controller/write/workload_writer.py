@@ -28,11 +28,18 @@ class _Attempt:
     may_have_landed: bool = False
 
 
-class WorkloadWriter:
+def start(running: runtime.Runtime) -> None:
+    _WorkloadWriter(running).join()
+
+
+class _WorkloadWriter:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime, self._manager, self._api = running, running.manager, running.client
         self._feed = running.feeds[resources.WORKLOADS]
         self._resends: deque[_Attempt] = deque()
+
+    def join(self) -> None:
+        running = self._runtime
         running.dispatcher.urgent.append(dispatch.Lane(self._take_urgent))
         running.dispatcher.background.append(
             dispatch.Lane(self._take_reason, width_when_calm=2, trickles_in_burst=True)
