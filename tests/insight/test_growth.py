@@ -2,9 +2,12 @@
 
 import json
 
+import pytest
+
 from sluiceway.insight.explain import lookup
 from sluiceway.simulation import estimate, snapshots
-from tests.core import builders, driver, test_devices
+from tests.core import builders, driver, racked, test_devices
+from tests.core.test_placed_slices import grown
 from tests.core.test_slices import piece
 from tests.insight import scenes
 
@@ -39,6 +42,17 @@ def test_growth_gets_a_start_only_if_the_job_still_runs_by_then():
     assert start(world).start == world.now - 1 + 100
     late = start(growing(900))
     assert (late.start, late.basis) == (None, "The job ends before there is quota for it to grow.")
+
+
+def test_the_nodes_of_a_job_that_has_grown_are_expected_to_be_free_when_it_ends():
+    limit = {"spec": {"maximumExecutionTimeSeconds": 500}}
+    world = racked.cluster(*racked.nodes("a1 a2"), driver.merged(grown("first", 1), limit))
+    world.apply(driver.merged(grown("second", 2, "first"), limit), racked.pod("one", "a1", 8, of="first"))
+    world.apply(racked.job("waits", 2, 8))
+    start = estimate.starts(list(world.objects.values()), world.config, world.now)[
+        world.workload("waits")["metadata"]["uid"]
+    ]
+    assert start.start == pytest.approx(world.now + 500, abs=5)
 
 
 def replayed(world):

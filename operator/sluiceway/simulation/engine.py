@@ -13,7 +13,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import conditions, config, names, placement_inputs, records, resources
+from sluiceway.api import conditions, config, names, placement_inputs, records, resources, slices
 from sluiceway.core import manager, view
 from sluiceway.simulation import node_objects
 
@@ -207,7 +207,7 @@ class Engine(view.Observer):
         self.manager.report(record.uid, view.JobReport(stopped=stopped, ready=not stopped, reclaimable=done))
 
     def _stop(self, job: Job, outcome: str) -> None:
-        for uid in self._pods.pop(job.record.key, ()) if self._pods else ():
+        for uid in self._pods.pop(slices.key_of_pods(job.record), ()) if self._pods else ():
             self.manager.forget("Pod", uid)
         if job.runs and not job.runs[-1].outcome:
             job.runs[-1].end, job.runs[-1].outcome = self.now, outcome
