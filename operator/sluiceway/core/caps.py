@@ -19,3 +19,9 @@ BINDING_QUEUES = 8
 HOSTS_TO_CLEAR = 256
 # That place is chosen among this many candidates.
 CANDIDATES_BY_PLACE = 2000
+
+# Where losses are weighed, victims of one priority are compared this many at a time, the newest first.
+CANDIDATES_BY_LOSS = 2000
+
+# To make room, at most this many sets of workloads are tried, each without one that had nowhere to go.
+SETS_TO_MOVE = 4

@@ -1,10 +1,45 @@
-"""When a workload runs out of time."""
+"""When a workload runs out of time, and what it keeps of its work if it is stopped before."""
 
 import math
+from typing import NamedTuple
 
-from sluiceway.api import records
+from sluiceway.api import records, slices
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
+
+NEAR_END = 0.1  # the last part of a run-time limit
+
+
+class Resumption(NamedTuple):
+    checkpoint: int  # seconds between two saves; 0 if it saves when it is told to stop
+    restart: int
+
+    def lost_after(self, seconds: float) -> float:
+        """The work to be done again, and the restart. Every run is taken to begin with one."""
+        unsaved = (seconds - self.restart) % self.checkpoint if self.checkpoint else 0
+        return min(seconds, unsaved + self.restart)
+
+    def saved_after(self, seconds: float) -> float:
+        return seconds - self.lost_after(seconds)
+
+    def seconds_to_save(self, work: float) -> float:
+        """How long a run lasts until at least this much is saved."""
+        return self.restart + (math.ceil(work / self.checkpoint) * self.checkpoint if self.checkpoint else work)
+
+
+def resumption(queue: ClusterQueueState, record: records.Workload) -> Resumption | None:
+    """What the workload says, or else its queue. None if it starts over."""
+    checkpoint = record.checkpoint_seconds
+    restart = record.restart_seconds
+    if default := queue.policy.resumable:
+        checkpoint = default.checkpoint if checkpoint is None else checkpoint
+        restart = default.restart if restart is None else restart
+    return None if checkpoint is None else Resumption(checkpoint, restart or 0)
+
+
+def earlier(record: records.Workload) -> int:
+    """How long its earlier runs took."""
+    return record.status.accumulated_past_execution_time_seconds or 0
 
 
 def limit(queue: ClusterQueueState, declared: int | None) -> int | None:
@@ -22,9 +57,19 @@ def limit_of(queue: ClusterQueueState, record: records.Workload) -> int | None:
 
 
 def left(queue: ClusterQueueState, record: records.Workload) -> float:
-    """For its present or next run. Earlier runs count against the limit."""
+    """For its present or next run. Earlier runs count against its own limit, as in Kueue.
+
+    One that starts over gets the whole of a policy's limit again.
+    """
     seconds = limit_of(queue, record)
-    return math.inf if seconds is None else seconds - (record.status.accumulated_past_execution_time_seconds or 0)
+    if seconds is None:
+        return math.inf
+    counted = earlier(record) if resumption(queue, record) else slices.inherited_seconds(record)
+    return min(seconds - counted, left_of_own(record))
+
+
+def left_of_own(record: records.Workload) -> float:
+    return record.max_run_seconds - earlier(record) if record.max_run_seconds else math.inf
 
 
 def end(queue: ClusterQueueState, workload: WorkloadState, now: float) -> float:
@@ -33,6 +78,15 @@ def end(queue: ClusterQueueState, workload: WorkloadState, now: float) -> float:
     if charge and workload.evicted:
         return now
     return (now if charge is None or charge.admitted_at is None else charge.admitted_at) + left(queue, workload.record)
+
+
+def near_end_from(queue: ClusterQueueState, workload: WorkloadState) -> float:
+    """From when it is so close to its limit that it is spared."""
+    seconds = limit_of(queue, workload.record)
+    started = workload.charge.admitted_at if workload.charge else None
+    if seconds is None or started is None:
+        return math.inf
+    return started + left(queue, workload.record) - NEAR_END * seconds
 
 
 def promised(queue: ClusterQueueState, record: records.Workload) -> float:

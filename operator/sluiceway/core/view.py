@@ -52,7 +52,9 @@ from sluiceway.core.rules.readings import (
     reservations,
     shortfalls,
 )
+from sluiceway.core.run_time import Resumption, resumption
 from sluiceway.core.run_time import end as end_of_run
+from sluiceway.core.run_time import left as run_time_left
 from sluiceway.core.run_time import limit as run_time_limit
 from sluiceway.core.run_time import limit_of as run_time_limit_of
 from sluiceway.core.state.cluster_state import ClusterState
@@ -106,6 +108,7 @@ __all__ = [
     "Policy",
     "Quota",
     "ResourceRoom",
+    "Resumption",
     "Start",
     "Totals",
     "Transition",
@@ -150,6 +153,8 @@ __all__ = [
     "protected_until",
     "queued_at",
     "reservations",
+    "resumption",
+    "run_time_left",
     "run_time_limit",
     "run_time_limit_of",
     "share_in",

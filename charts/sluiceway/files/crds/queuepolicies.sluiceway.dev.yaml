@@ -96,6 +96,10 @@ spec:
                     format: int32
                     minimum: 0
                     maximum: 2147483647
+                  atOwnRisk:
+                    description: Others of its queue may use held quota, and are preempted once that lets the blocked one
+                      start.
+                    type: boolean
                 required:
                 - reserveAfterSeconds
               runTime:
@@ -127,6 +131,29 @@ spec:
                 - rule: '!has(self.minSeconds) || !has(self.maxSeconds) || self.minSeconds <= self.maxSeconds'
                   message: must not exceed maxSeconds
                   fieldPath: .minSeconds
+              resumable:
+                description: Preempts those that lose least work, and makes use of jobs that can resume.
+                type: object
+                properties:
+                  checkpoint:
+                    description: 'How often a job saves its work unless it says so itself: a duration such as 30m, or OnSIGTERM.'
+                    type: string
+                    maxLength: 64
+                    pattern: ^(OnSIGTERM|([0-9]+(\.[0-9]+)?[hms])+)$
+                  restart:
+                    description: What a restart costs a job unless it says so itself, such as 2m.
+                    type: string
+                    maxLength: 64
+                    pattern: ^([0-9]+(\.[0-9]+)?[hms])+$
+                  turnSeconds:
+                    description: Jobs that can resume take turns of at least this length. Those that have run least go first.
+                    type: integer
+                    format: int32
+                    minimum: 1
+                    maximum: 2147483647
+                  makeRoom:
+                    description: Jobs that can resume are moved to free whole nodes for a larger one.
+                    type: boolean
               limits:
                 description: Caps that apply on top of quota.
                 type: object

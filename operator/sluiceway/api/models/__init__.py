@@ -49,6 +49,7 @@ from sluiceway.api.models.queue_policy import (
     QueuePolicy,
     QueuePolicySpec,
     QueuePolicyStatus,
+    Resumable,
     RunTime,
 )
 from sluiceway.api.models.quota import (
@@ -180,6 +181,7 @@ __all__ = [
     "ResourceGroup",
     "ResourceQuota",
     "ResourceUsage",
+    "Resumable",
     "RunTime",
     "SchedulingStats",
     "SliceConstraint",

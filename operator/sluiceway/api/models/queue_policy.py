@@ -17,6 +17,8 @@ from sluiceway.api.models.schema import (
     rule,
 )
 
+_DURATION = r"([0-9]+(\.[0-9]+)?[hms])+"
+
 
 def _at_most_max(field: str) -> object:
     return rule(
@@ -30,6 +32,29 @@ class Backfill(Model, frozen=True, kw_only=True):
     reserve_after_seconds: Annotated[
         Count, doc("How long the first blocked workload waits before freed quota is held for it.")
     ]
+    at_own_risk: Annotated[
+        bool, doc("Others of its queue may use held quota, and are preempted once that lets the blocked one start.")
+    ] = False
+
+
+class Resumable(Model, frozen=True, kw_only=True):
+    checkpoint: Annotated[
+        str | None,
+        doc(
+            "How often a job saves its work unless it says so itself: a duration such as 30m, or OnSIGTERM.",
+            maxLength=64,
+            pattern=f"^(OnSIGTERM|{_DURATION})$",
+        ),
+    ] = None
+    restart: Annotated[
+        str | None,
+        doc("What a restart costs a job unless it says so itself, such as 2m.", maxLength=64, pattern=f"^{_DURATION}$"),
+    ] = None
+    turn_seconds: Annotated[
+        Int32 | None,
+        doc("Jobs that can resume take turns of at least this length. Those that have run least go first.", minimum=1),
+    ] = None
+    make_room: Annotated[bool, doc("Jobs that can resume are moved to free whole nodes for a larger one.")] = False
 
 
 class RunTime(Model, frozen=True, kw_only=True):
@@ -112,6 +137,9 @@ class QueuePolicySpec(Model, frozen=True, kw_only=True):
     ] = None
     run_time: Annotated[
         RunTime | None, doc("How long workloads run."), _at_most_max("defaultSeconds"), _at_most_max("minSeconds")
+    ] = None
+    resumable: Annotated[
+        Resumable | None, doc("Preempts those that lose least work, and makes use of jobs that can resume.")
     ] = None
     limits: Annotated[Limits | None, doc("Caps that apply on top of quota.")] = None
     placement: Annotated[Placement | None, doc("How nodes are chosen in flavors that have a topology.")] = None

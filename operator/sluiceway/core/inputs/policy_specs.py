@@ -2,9 +2,10 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from sluiceway.api import days, models, quantity
+from sluiceway.api import checkpoints, days, models, quantity
 from sluiceway.core.inputs import specs
 from sluiceway.core.inputs.specs import InvalidSpecError
 
@@ -50,6 +51,14 @@ class Aging:
 
 
 @dataclass(frozen=True, slots=True)
+class Resumable:
+    checkpoint: int | None = None  # for workloads that say nothing; 0 is on SIGTERM
+    restart: int | None = None
+    turn: int | None = None
+    makes_room: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Limit:
     running: float = math.inf
     resources: dict[str, int] = field(default_factory=dict)
@@ -60,6 +69,8 @@ class Policy:
     name: str = ""
     has_selector: bool = False
     reserve_after: int | None = None
+    at_own_risk: bool = False
+    resumable: Resumable | None = None
     default_run: int | None = None
     max_run: int | None = None
     min_run: int = 0
@@ -84,6 +95,11 @@ class Policy:
         """Whether a reservation does for a blocked head what StrictFIFO would."""
         return self.reserve_after is not None
 
+    @property
+    def displaces(self) -> bool:
+        """Whether a workload may take the place of others that the queue's preemption policy leaves alone."""
+        return self.at_own_risk or bool(self.resumable and (self.resumable.turn or self.resumable.makes_room))
+
     def without_ledger(self) -> "Policy":
         return dataclasses.replace(self, user_limit=None, budgets=(), user_turns=False, past_borrowing=False)
 
@@ -99,6 +115,8 @@ def read(spec: models.QueuePolicySpec) -> Policy:
     sharing, aging = spec.fair_share or models.FairShare(), spec.aging
     return Policy(
         reserve_after=spec.backfill.reserve_after_seconds if spec.backfill else None,
+        at_own_risk=spec.backfill is not None and spec.backfill.at_own_risk,
+        resumable=_resumable(spec.resumable) if spec.resumable else None,
         default_run=run.default_seconds,
         max_run=run.max_seconds,
         min_run=run.min_seconds or 0,
@@ -118,6 +136,21 @@ def read(spec: models.QueuePolicySpec) -> Policy:
 def asks_for_ledger(spec: models.QueuePolicySpec) -> bool:
     sharing = spec.fair_share or models.FairShare()
     return bool(spec.budgets or sharing.users or sharing.past_borrowing or (spec.limits and spec.limits.per_user))
+
+
+def _resumable(spec: models.Resumable) -> Resumable:
+    def seconds(field: str, text: str | None, read: Callable[[str], int]) -> int | None:
+        try:
+            return None if text is None else read(text)
+        except ValueError as error:
+            raise InvalidSpecError(f"spec.resumable.{field}: {error}") from error
+
+    return Resumable(
+        checkpoint=seconds("checkpoint", spec.checkpoint, checkpoints.checkpoint_seconds),
+        restart=seconds("restart", spec.restart, checkpoints.restart_seconds),
+        turn=None if spec.turn_seconds is None else _within("spec.resumable.turnSeconds", spec.turn_seconds, 1),
+        makes_room=spec.make_room,
+    )
 
 
 def _budget(budget: models.Budget, all_budgets: tuple[models.Budget, ...]) -> Budget:

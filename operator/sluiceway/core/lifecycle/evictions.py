@@ -84,8 +84,11 @@ def _out_of_time(draft: Draft, admitted: models.Condition, queue: ClusterQueueSt
     limit = run_time.limit_of(queue, draft.record)
     if limit is None or not draft.passed(conditions.since(admitted) + run_time.left(queue, draft.record)):
         return False
+    declared = draft.record.max_run_seconds
+    if run_time.left_of_own(draft.record) <= run_time.left(queue, draft.record):
+        limit = declared
     message = f"The workload reached its run-time limit of {limit} s"
-    if limit != draft.record.max_run_seconds:
+    if limit != declared:
         message += f", which QueuePolicy {queue.policy.name} sets"
         draft.put(conditions.OUT_OF_TIME, True, "QueuePolicy", message)
     draft.deactivate(status_draft.MAX_RUN_EXCEEDED, message)

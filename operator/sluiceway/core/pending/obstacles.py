@@ -42,6 +42,8 @@ def binding_holds(queue: ClusterQueueState, workload: WorkloadState, now: float)
         for hold in rule.holds(queue, now):
             if hold.workload is workload:
                 break
+            if hold.queue is queue and not hold.binds_own_queue:
+                continue
             ahead = hold.queue is not queue or hold.rank < queue_order.Line(queue, now).rank(workload)
             if ahead and hold.outlasted_by(now + rule.run_seconds(queue, workload)):
                 found.append(hold)
@@ -59,7 +61,7 @@ def strict_head(queue: ClusterQueueState, now: float, besides: WorkloadState | N
 
     if queue.halted:
         return None
-    for eq_class in queue_order.Line(queue, now).classes(lambda _: may_be_free):
+    for eq_class in queue_order.Line(queue, now).classes(lambda *_: may_be_free):
         head = next((member for member in eq_class.members[:2] if member is not besides), None)
         if head is None:
             continue

@@ -40,14 +40,14 @@ class Line:
 
     def classes(
         self,
-        attainable_in: Callable[[Turn], Attainable] | None = None,
+        attainable_in: Callable[[Turn, WorkloadState], Attainable] | None = None,
         lanes: list[Lane[WorkloadState]] | None = None,
         past: Callable[[Class], Order] = by_order,
     ) -> Iterator[Class]:
         """In order: those whose needs could be met, or all. The queue may change between any two."""
 
         def scan(lane: Lane[WorkloadState], turn: Turn) -> Iterator[Class]:
-            return lane.waiting.scan(attainable_in(turn) if attainable_in else None, past)
+            return lane.waiting.scan(attainable_in(turn, lane.first) if attainable_in else None, past)
 
         def ranked(lane: Lane[WorkloadState], turn: Turn) -> Iterator[tuple[Rank, Class]]:
             return (((turn, eq_class.order), eq_class) for eq_class in scan(lane, turn))

@@ -13,7 +13,9 @@ from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.topology import cheapest_place
 
 Turns = Callable[[], Iterator[Victim]]
-_Rank = tuple[bool, bool, float, int]
+_Rank = tuple[bool, bool, float, int, bool]
+
+_SECONDS_PER_PRICE = 60
 
 
 def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
@@ -49,7 +51,7 @@ def _cheapest(search: Search, turns: Turns, found: list[Victim]) -> set[str]:
         return set()
     weights = {rank: 0.001**place for place, rank in enumerate(ranks)}
     claims = {each.workload.claim: (rank, each) for rank, each in ranked if each.workload.claim}
-    costs = {claim: weights[rank] * _price(search, each) for claim, (rank, each) in claims.items()}
+    costs = {claim: weights[rank] * price(search, each) for claim, (rank, each) in claims.items()}
     chosen = [claims[each][1] for each in cheapest_place.victims(search.clearing.problem, search.clearing.trial, costs)]
     return {each.workload.uid for each in chosen} if _cost(search, chosen) < _cost(search, found) else set()
 
@@ -65,14 +67,19 @@ def _chosen_first(search: Search, turns: Turns, chosen: set[str]) -> Iterator[Vi
 def _rank(search: Search, victim: Victim) -> _Rank:
     workload, queue = victim.workload, victim.queue
     usage = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
-    return not workload.leaving, queue is search.queue, -usage, victim_order.key(workload).priority
+    loss = search.loss(workload) if search.tree.weighs_losses else None
+    near_end = loss is not None and loss.near_end
+    return not workload.leaving, queue is search.queue, -usage, victim_order.key(workload).priority, near_end
 
 
-def _price(search: Search, victim: Victim) -> float:
-    """One for the workload, and one for each time that it is as large as the preemptor."""
+def price(search: Search, victim: Victim) -> float:
+    """One for the workload, and one for each time that it is as large as the preemptor: for each minute that it would
+    lose too, where that is weighed."""
     assert search.clearing is not None
     claim = victim.workload.claim
-    return 1 + (cheapest_place.size(search.clearing.measure, claim) if claim else 0)
+    size = cheapest_place.size(search.clearing.measure, claim) if claim else 0
+    loss = search.loss(victim.workload) if search.tree.weighs_losses else None
+    return 1 + size * (1 + (loss.seconds / _SECONDS_PER_PRICE if loss else 0))
 
 
 def _cost(search: Search, victims: list[Victim]) -> list[tuple[_Rank, float]]:
@@ -80,5 +87,5 @@ def _cost(search: Search, victims: list[Victim]) -> list[tuple[_Rank, float]]:
     by_rank: dict[_Rank, float] = {}
     for victim in victims:
         rank = _rank(search, victim)
-        by_rank[rank] = by_rank.get(rank, 0) + _price(search, victim)
+        by_rank[rank] = by_rank.get(rank, 0) + price(search, victim)
     return sorted(((rank, round(price, 6)) for rank, price in by_rank.items()), reverse=True)

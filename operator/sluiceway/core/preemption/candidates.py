@@ -1,16 +1,20 @@
 """Who may be preempted, and the trial on which a search takes them away."""
 
+import functools
+import heapq
 import itertools
 import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sluiceway.api import slices
+from sluiceway.core import caps
 from sluiceway.core.preemption import slow_victims, victim_order
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.borrowers import ByPriority
 from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.rule import Asker, Loss
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology.clearing import Clearing
 from sluiceway.core.topology.placing import Placed
@@ -19,6 +23,11 @@ IN_CLUSTER_QUEUE = "InClusterQueue"
 RECLAMATION = "InCohortReclamation"
 RECLAIM_WHILE_BORROWING = "InCohortReclaimWhileBorrowing"
 FAIR_SHARING = "InCohortFairSharing"
+TAKING_TURNS = "TakingTurns"
+HELD_QUOTA_NEEDED = "HeldQuotaNeeded"
+MAKING_ROOM = "MakingRoom"
+# A victim for these reasons must have saved work first, so they cannot go round in circles.
+AFTER_PROGRESS = TAKING_TURNS, MAKING_ROOM
 
 
 class Victim(NamedTuple):
@@ -26,6 +35,7 @@ class Victim(NamedTuple):
     queue: ClusterQueueState
     usage: Usage
     reason: str = ""
+    destination: Placed | None = None  # for one that is only moved
 
 
 class Search:
@@ -56,6 +66,7 @@ class Search:
         self._withheld = withheld or {}  # of the tree's free quota
         self.met_loop_guard = False
         self.heeds_protection = True
+        self._losses: dict[WorkloadState, Loss | None] = {}
         self._reset_quota()
 
     def start_over(self) -> None:
@@ -116,11 +127,63 @@ class Search:
     def in_queue(self, queue: ClusterQueueState, sections: Iterable[bool] = (False, True)) -> Iterator[Victim]:
         """Those that the preemptor's policy lets it evict, in victim order. A section says whether they run."""
         most = most_priority(self._policy(queue), self.preemptor.record.priority)
-        found = (victim_order.in_queue(queue, self.contested, most, running=running) for running in sections)
-        return filter(None, (self.victim(each, queue) for each in itertools.chain.from_iterable(found)))
+        by_rule = self._giving_way if queue is self.queue else {}
+        for running in sections:
+            found = victim_order.in_queue(queue, self.contested, most, running=running)
+            if by_rule:
+                others = (workload for workload in found if workload not in by_rule)
+                giving = sorted((w for w in by_rule if w.leaving is not running), key=victim_order.key)
+                found = heapq.merge(others, giving, key=victim_order.key)
+            for workload in self.by_least_loss(found):
+                reason = by_rule.get(workload, "")
+                if reason and victim_order.key(workload).priority < min(most + 1, self.preemptor.record.priority):
+                    reason = ""  # its priority alone would do
+                if victim := self.victim(workload, queue, reason):
+                    yield victim
 
-    def victim(self, workload: WorkloadState, queue: ClusterQueueState) -> Victim | None:
-        """For a workload whose priority the policy allows."""
+    @functools.cached_property
+    def _giving_way(self) -> dict[WorkloadState, str]:
+        return {
+            workload: reason
+            for rule in self.queue.rules
+            for workload, reason in rule.gives_way(self.queue, self.preemptor, self.now)
+            if workload.charge and not workload.displaced_by and not self.contested.isdisjoint(workload.charge.usage)
+        }
+
+    def by_least_loss(self, in_order: Iterator[WorkloadState]) -> Iterator[WorkloadState]:
+        """Only those change places that nothing but their age and UID would tell apart."""
+        if not self.tree.weighs_losses:
+            yield from in_order
+            return
+
+        def rank(workload: WorkloadState) -> tuple[int, str]:
+            assert workload.charge is not None
+            by_usage = self.tree.by_name[workload.charge.queue].orders_by_usage
+            return workload.charge.priority, workload.local_key if by_usage else ""
+
+        for _, equals in itertools.groupby(in_order, rank):
+            while some := list(itertools.islice(equals, caps.CANDIDATES_BY_LOSS)):
+                self.tree.effort.candidates += len(some) // 4
+                yield from sorted(some, key=self._loss_for_what_is_needed)
+
+    def loss(self, workload: WorkloadState) -> Loss | None:
+        if workload not in self._losses:
+            assert workload.charge is not None
+            queue = self.tree.by_name[workload.charge.queue]
+            answers = (rule.loss(queue, workload, self.now) for rule in self.tree.rules)
+            self._losses[workload] = next(filter(None, answers), None)
+        return self._losses[workload]
+
+    def _loss_for_what_is_needed(self, workload: WorkloadState) -> tuple[bool, float]:
+        """A victim that is larger than the preemptor loses its work on all that it holds."""
+        assert workload.charge is not None
+        near_end, seconds = self.loss(workload) or (False, 0.0)
+        held = workload.charge.usage
+        sizes = (held.get(pair, 0) / self.usage[pair] for pair in self.contested if self.usage.get(pair))
+        return near_end, seconds * max(1.0, max(sizes, default=1.0))
+
+    def victim(self, workload: WorkloadState, queue: ClusterQueueState, reason: str = "") -> Victim | None:
+        """For a workload whose priority the policy allows, or that gives way by a rule for this reason."""
         self.tree.effort.candidates += 1
         assert workload.charge is not None
         if queue.inactive or queue.model is None:
@@ -130,12 +193,12 @@ class Search:
         if workload.handing_over or slices.replaces(self.preemptor.record, workload.record):
             return None
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
-        if equal and workload.order[1] <= self.preemptor.order[1]:
+        if equal and not reason and workload.order[1] <= self.preemptor.order[1]:
             return None
         if workload.leaving:
             if slow_victims.given_up_at(workload, self.tree.stop_within, self.now) <= self.now:
                 return None
-        elif self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
+        elif reason not in AFTER_PROGRESS and self.tree.loop_guard.repeats(self.preemptor.uid, workload.uid):
             self.met_loop_guard = True
             return None
         elif (
@@ -145,7 +208,7 @@ class Search:
         ):
             self.protection_ends = min(self.protection_ends, until)
             return None
-        return Victim(workload, queue, workload.charge.usage)
+        return Victim(workload, queue, workload.charge.usage, reason)
 
     def _policy(self, queue: ClusterQueueState) -> str:
         policies = self.queue.spec.preemption
@@ -174,7 +237,15 @@ def most_evictable(queue: ClusterQueueState, preemptor: int) -> float:
     """The highest priority that a workload of this queue may evict anywhere."""
     policies = queue.spec.preemption
     elsewhere = policies.reclaim_within_cohort if queue.parent else "Never"
-    return max(most_priority(policies.within_cluster_queue, preemptor), most_priority(elsewhere, preemptor))
+    by_rule = preemptor if queue.policy.displaces else -math.inf
+    return max(most_priority(policies.within_cluster_queue, preemptor), most_priority(elsewhere, preemptor), by_rule)
+
+
+def given_way(queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
+    """At most this much can be had from the queue's own workloads by its rules."""
+    if not queue.policy.displaces:
+        return 0
+    return sum(rule.most_given_way(queue, pair, asker, now) for rule in queue.rules)
 
 
 def evictable(held: ByPriority, policy: str, pair: FlavorResource, priority: int) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from sluiceway.core.preemption import by_place, candidates, victim_order
 from sluiceway.core.preemption.candidates import Search, Victim
-from sluiceway.core.quota.quota_tree import Node
+from sluiceway.core.quota.quota_tree import FlavorResource, Node
+from sluiceway.core.state.rule import Asker
 
 # For each cohort above the preemptor: whether the request lies within the own quota of a node below that cohort.
 _Entitled = dict[Node, bool]
@@ -27,9 +28,14 @@ def _runs(search: Search, entitled: _Entitled) -> tuple[bool, ...]:
     """Whether the preemptor may end above its nominal quota, for each run in turn."""
     queue, planned, priority = search.queue, search.tree.planned, search.preemptor.record.priority
     own = queue.spec.preemption.within_cluster_queue
+    asker = Asker(search.preemptor, search.preemptor.order)
+
+    def in_own_queue(pair: FlavorResource) -> int:
+        by_rule = candidates.given_way(queue, pair, asker, search.now)
+        return by_rule + candidates.evictable(queue.held_by_priority, own, pair, priority)
+
     can_stay_within = all(
-        amount <= planned.unused(queue, pair) + candidates.evictable(queue.held_by_priority, own, pair, priority)
-        for pair, amount in search.usage.items()
+        amount <= planned.unused(queue, pair) + in_own_queue(pair) for pair, amount in search.usage.items()
     )
     if search.tree.loop_guard.borrows_in_vain():
         return (False,) if can_stay_within else ()
@@ -57,7 +63,7 @@ def _in_turn(search: Search, entitled: _Entitled, may_borrow: bool) -> Iterator[
             plain = victim_order.key(victim.workload).priority > while_borrowing
             yield victim._replace(reason=candidates.RECLAMATION if plain else candidates.RECLAIM_WHILE_BORROWING)
         for victim in search.in_queue(search.queue, [running]):
-            yield victim._replace(reason=candidates.IN_CLUSTER_QUEUE)
+            yield victim._replace(reason=victim.reason or candidates.IN_CLUSTER_QUEUE)
 
 
 def _elsewhere(
@@ -69,7 +75,11 @@ def _elsewhere(
     if most == -math.inf or by_entitlement not in entitled.values() or not tree.borrowers.held_by:
         return
     ruled_out = {search.queue.name}  # usage only falls during a run, so a queue stays ruled out
-    for workload in victim_order.in_tree(tree, search.contested, most, running=running):
+    in_order = victim_order.in_tree(tree, search.contested, most, running=running)
+    if tree.weighs_losses:
+        borrowing = {queue.name for queue in tree.borrowers.held_by if queue is not search.queue}
+        in_order = search.by_least_loss(w for w in in_order if w.charge and w.charge.queue in borrowing)
+    for workload in in_order:
         assert workload.charge is not None
         if workload.charge.queue in ruled_out:
             continue

@@ -37,7 +37,8 @@ def victims(search: Search, strategies: tuple[str, ...]) -> list[Victim]:
     def turns() -> Iterator[Victim]:
         if elsewhere_too:
             return _Turns(search).in_turn(strategies)
-        return (victim._replace(reason=candidates.IN_CLUSTER_QUEUE) for victim in search.in_queue(search.queue))
+        own = search.in_queue(search.queue)
+        return (victim._replace(reason=victim.reason or candidates.IN_CLUSTER_QUEUE) for victim in own)
 
     return by_place.take(search, turns, may_borrow=may_borrow)
 
@@ -100,7 +101,7 @@ class _Turns:
     def _take(self, victim: Victim, reason: str) -> Victim:
         self._taken.add(victim.workload)
         self._changed.update(victim.queue.lineage())
-        return victim._replace(reason=reason)
+        return victim._replace(reason=victim.reason or reason)
 
     def _may_take(self, ours: Node) -> bool:
         tree = self._search.tree

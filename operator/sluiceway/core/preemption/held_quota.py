@@ -5,13 +5,16 @@ from sluiceway.core import pending_reasons
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates, victim_order
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.workload_state import HeldQuota, Preemption, WorkloadState
+from sluiceway.core.state.workload_state import HeldQuota, Preemption, Return, WorkloadState
 
 _WHY = {
     candidates.IN_CLUSTER_QUEUE: "which goes first in the same ClusterQueue",
     candidates.RECLAMATION: "which takes back quota that this queue had borrowed",
     candidates.RECLAIM_WHILE_BORROWING: "which has a higher priority for the cohort's borrowed quota",
     candidates.FAIR_SHARING: "whose queue has a smaller share of the cohort",
+    candidates.TAKING_TURNS: "which has run for less time. This one resumes at its next turn",
+    candidates.HELD_QUOTA_NEEDED: "for which the quota was held that this one used at its own risk",
+    candidates.MAKING_ROOM: "which needs its nodes. This one resumes on other nodes",
 }
 
 
@@ -35,7 +38,11 @@ def start(state: ClusterState, held: HeldQuota, victims: list[candidates.Victim]
             facts = f"priority {by.priority}, ClusterQueue {queue.name})"
             message = f"Preempted to make room for {who}{facts}, {_WHY[victim.reason]}"
             workload.preemption = Preemption(victim.reason, message, queue.name, by.uid, by.priority, name)
-            tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not queue)
+            if victim.reason not in candidates.AFTER_PROGRESS:
+                tree.loop_guard.note(preemptor.uid, workload.uid, across_queues=victim.queue is not queue)
+        if victim.destination:
+            held.returns[workload.uid] = Return(victim.queue.name, victim.usage, victim.destination)
+            _keep(state, held.returns[workload.uid], 1)
         state.due_writes[workload.uid] = None
         _displace(state, workload, held)
 
@@ -56,8 +63,16 @@ def end(state: ClusterState, held: HeldQuota, *, spare_victims: bool) -> None:
             if tree:
                 tree.loop_guard.spare(preemptor.uid, victim.uid)
             state.due_writes[victim.uid] = None
+        _end_return(state, held, victim)
         _displace(state, victim, None)
     state.mark_dirty(queue, freed=bool(held.victims))
+
+
+def victim_stopped(state: ClusterState, held: HeldQuota, victim: WorkloadState) -> None:
+    """One that is moved goes before all that waited, and finds free what was kept for it."""
+    del held.victims[victim.uid]
+    victim.displaced_by = None
+    _end_return(state, held, victim)
 
 
 def reason(held: HeldQuota) -> PendingReason:
@@ -66,6 +81,18 @@ def reason(held: HeldQuota) -> PendingReason:
     victims, namespace = (each.record for each in held.victims.values()), held.workload.record.namespace
     named = sorted(victim.key for victim in victims if victim.namespace == namespace)
     return pending_reasons.preempting(named, len(held.victims) - len(named))
+
+
+def _end_return(state: ClusterState, held: HeldQuota, victim: WorkloadState) -> None:
+    if kept := held.returns.pop(victim.uid, None):
+        _keep(state, kept, -1)
+
+
+def _keep(state: ClusterState, kept: Return, sign: int) -> None:
+    queue = state.forest.queues[kept.queue]
+    kept.placed.hold(state.nodes, sign)
+    if queue.tree:
+        queue.tree.plan(queue, kept.usage, sign)
 
 
 def _displace(state: ClusterState, victim: WorkloadState, held: HeldQuota | None) -> None:

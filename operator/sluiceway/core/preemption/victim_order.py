@@ -4,7 +4,7 @@
 2. Those of other ClusterQueues, before the preemptor's own.
 3. Within a ClusterQueue that orders by usage: those of the LocalQueue with the most recent usage.
 4. Lower priority. One that was admitted for idle quota only is below all others.
-5. Quota reserved more recently.
+5. Quota reserved more recently. In a tree that weighs losses, less work lost comes before that: see `Search`.
 6. Lower UID.
 
 Fair sharing chooses the ClusterQueue by its share first. Classic preemption puts those that it is entitled to reclaim

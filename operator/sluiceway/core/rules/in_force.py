@@ -1,6 +1,6 @@
 """The rules that apply to a queue, in the order in which they are asked."""
 
-from sluiceway.core.rules import aging, limits, min_run, past_borrowing, share_damping, user_turns
+from sluiceway.core.rules import aging, limits, min_run, past_borrowing, resuming, run_turns, share_damping, user_turns
 from sluiceway.core.rules.backfill.rule import Backfill
 from sluiceway.core.rules.budgets.rule import Budgets
 from sluiceway.core.state.cluster_state import ClusterState
@@ -19,6 +19,8 @@ def of_queue(state: ClusterState, queue: ClusterQueueState) -> tuple[QueueRule, 
         rules.append(aging.Aging(queue, policy.aging))
     if policy.user_turns:
         rules.append(user_turns.UserTurns(state, queue))
+    if policy.resumable and policy.resumable.turn:
+        rules.append(run_turns.RunTurns(state, queue, policy.resumable.turn))
     if policy.min_run:
         rules.append(min_run.MinRun(policy.min_run))
     return tuple(rules)
@@ -31,6 +33,8 @@ def of_tree(state: ClusterState, tree: CohortTree) -> tuple[QueueRule, ...]:
         rules.append(past_borrowing.PastBorrowing(state, tree))
     if share_damping.applies(tree, state.config.sluiceway.share_damping):
         rules.append(share_damping.ShareDamping(state, tree))
+    if tree.weighs_losses:
+        rules.append(resuming.Resuming())
     if any(queue.policy.reserve_after is not None for queue in tree.queues):
         rules.append(Backfill(state, tree))
     return tuple(rules)

@@ -92,6 +92,6 @@ class Heads:
         for workload in firsts:
             eq_class = workload.equivalence_class
             if eq_class and eq_class.members[0] is workload:
-                attainable = bound.attainable_in(line.turn(workload))
+                attainable = bound.attainable_in(line.turn(workload), workload)
                 if attainable(eq_class.needs, eq_class.order):
                     yield eq_class

@@ -87,7 +87,9 @@ class NodeFit:
             trial.take(footprint)
         found = assignment.placed
         if found and trial.holds(found.footprint) and assignment.problem.permits(found, trial):
-            return True
+            destinations = [victim.destination for victim in victims if victim.destination]
+            if not destinations or _all_fit(trial, [found, *destinations]):
+                return True
         self.wants_room = True
         assignment.placed = None if victims else assignment.problem.place(trial)
         return assignment.placed is not None
@@ -175,6 +177,14 @@ def count_ahead(queue: ClusterQueueState, workload: WorkloadState) -> Iterator[N
                 if problem := placed_flavors.problem(queue, usable, usable.least, flavors):
                     problem.may_fit(NodeTrial(without=without))
                     yield
+
+
+def _all_fit(trial: NodeTrial, places: Iterable[Placed]) -> bool:
+    for placed in places:
+        if not trial.holds(placed.footprint):
+            return False
+        trial.take(placed.footprint)
+    return True
 
 
 def _give_back(trial: NodeTrial, victims: Iterable[Victim]) -> None:

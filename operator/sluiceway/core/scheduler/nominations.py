@@ -12,14 +12,14 @@ from sluiceway.core.flavors import flavor_assignment, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode, Scan
 from sluiceway.core.pending import obstacles
 from sluiceway.core.pending_reasons import PendingReason
-from sluiceway.core.preemption import candidates, classic, fair_sharing
+from sluiceway.core.preemption import candidates, classic, fair_sharing, moves
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.scheduler.index.upper_bound import UpperBound
 from sluiceway.core.scheduler.node_fit import NodeFit
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.rule import Obstacle
+from sluiceway.core.state.rule import Asker, Obstacle
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology.hosts import Footprint
 from sluiceway.core.topology.placing import Placed, Problem
@@ -184,12 +184,14 @@ class Nomination:
             return False
         if self.nodes and not self.nodes.still_fits(self.assignment, self.victims, kept_places):
             return False
-        if not self.victims:
+        if all(victim.destination for victim in self.victims):
             return all(amount <= self._free(planned, pair) for pair, amount in usage.items())
         return candidates.without(planned, self.victims).fits(self.queue, usage)
 
     def has_needless_victim(self, planned: TreeUsage) -> bool:
         """An earlier head's victims may leave more room than that head needs."""
+        if all(victim.destination for victim in self.victims):
+            return False
         without_all = candidates.without(planned, self.victims)
         for victim in self.victims:
             spared = without_all.trial()
@@ -319,7 +321,8 @@ class Nomination:
         if self.workload.standing.idle_only or (problem and problem.is_hopeless):
             return False
         priority = self.workload.record.priority
-        if self._bound and any(amount > self._bound.quota(pair, priority) for pair, amount in usage.items()):
+        asker = Asker(self.workload, self.workload.order)
+        if self._bound and any(amount > self._bound.quota(pair, priority, asker) for pair, amount in usage.items()):
             self._failed_for_loop_guard |= self._bound.is_guarded(usage, priority)
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
@@ -358,9 +361,12 @@ class Nomination:
         self.tree.effort.searches += 1
         clearing = self.nodes.clearing(problem) if self.nodes and problem else None
         search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing)
-        found = self._victims(search)
-        if found and self.tree.held_quota and self._needs_leftovers(search):
-            found = []
+        found, movable_from = moves.victims(search)
+        self.protection_ends = min(self.protection_ends, movable_from)
+        if not found:
+            found = self._victims(search)
+            if found and self.tree.held_quota and self._needs_leftovers(search):
+                found = []
         self.protection_ends = min(self.protection_ends, search.protection_ends)
         if not found:
             self._failed_for_protection |= search.protection_ends < math.inf

@@ -5,7 +5,7 @@ must follow from the stored objects and the time. If time alone can change an an
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -13,7 +13,7 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state import waiting_set
-from sluiceway.core.state.pending_queue import Rank, Turn
+from sluiceway.core.state.pending_queue import Order, Rank, Turn
 from sluiceway.core.state.workload_state import Standing, WorkloadState
 from sluiceway.core.topology.hosts import Footprint
 
@@ -35,6 +35,20 @@ class Obstacle(NamedTuple):
     amount: int = 0
 
 
+class Loss(NamedTuple):
+    """What it would cost a workload to be preempted now."""
+
+    near_end: bool
+    seconds: float  # of work, to be done again
+
+
+class Asker(NamedTuple):
+    """Any waiting workload of this lane, from this place in the order on."""
+
+    first_of_lane: WorkloadState
+    order: Order
+
+
 @dataclass(frozen=True, slots=True)
 class Hold:
     """Quota and nodes that are kept for a waiting workload from some time on, and how things will stand then."""
@@ -48,6 +62,7 @@ class Hold:
     gone: set[WorkloadState]  # those that hold quota now, and will not then
     lenders: list[Node] = field(default_factory=list)  # the queues that will be below their nominal quota only then
     spare_on_hosts: Footprint = field(default_factory=dict)  # what it will leave free on the nodes that it takes
+    binds_own_queue: bool = True
 
     def spare(self, queue: Node, pair: FlavorResource, then: TreeUsage | None = None) -> int:
         """What a queue can take without delaying it. Another queue may always use its own quota."""
@@ -102,6 +117,24 @@ class Rule(Generic[Queue]):
     def protects(self, victim: WorkloadState, preemptor: WorkloadState) -> float:
         """Until when."""
         return -math.inf
+
+    def loss(self, queue: Queue, victim: WorkloadState, now: float) -> Loss | None:
+        """If a rule of the tree answers, victims of one priority go by least loss."""
+        return None
+
+    # Who gives way, whatever the queue's preemption policy says. None has a higher priority than the preemptor.
+
+    def gives_way(self, queue: Queue, preemptor: WorkloadState, now: float) -> Iterable[tuple[WorkloadState, str]]:
+        """Workloads of its own queue, each with the reason."""
+        return ()
+
+    def most_given_way(self, queue: Queue, pair: FlavorResource, asker: Asker | None, now: float) -> int:
+        """No less than all that those hold. With no asker, for any workload of the queue."""
+        return 0
+
+    def movable_from(self, queue: Queue, victim: WorkloadState, now: float) -> float:
+        """From when it may be sent to other nodes, to make room."""
+        return math.inf
 
     def evicts(self, workload: WorkloadState, now: float) -> tuple[str, str] | None:
         """The reason and the message, if it must give its quota back."""

@@ -40,6 +40,14 @@ class Refusal:
     until: float
 
 
+class Return(NamedTuple):
+    """The quota and the new place that are kept for a victim which is only moved."""
+
+    queue: str
+    usage: Usage
+    placed: Placed
+
+
 @dataclass(eq=False, slots=True)
 class HeldQuota:
     """Quota set aside for a preemptor while its victims stop."""
@@ -52,6 +60,7 @@ class HeldQuota:
     victims: dict[str, WorkloadState]
     placed: Placed | None = None  # the place on nodes that is held with it
     victim_keys: set[str] = field(default_factory=set)  # of those that have stopped, too
+    returns: dict[str, Return] = field(default_factory=dict)  # by the UID of a victim, until it has stopped
 
 
 @dataclass(frozen=True, slots=True)

@@ -228,8 +228,7 @@ def _charge(state: ClusterState, workload: WorkloadState, new: charges.Charge | 
         victim_order.track(queue, workload, gone=True)
         _add_usage(queue, workload, old, -1)
         if workload.displaced_by and (new is None or new.queue != old.queue):
-            del workload.displaced_by.victims[workload.uid]
-            workload.displaced_by = None
+            held_quota.victim_stopped(state, workload.displaced_by, workload)
         workload.charge = None
         state.mark_dirty(queue, freed=True)
     if new:

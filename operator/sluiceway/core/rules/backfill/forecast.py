@@ -100,6 +100,7 @@ class _Forecast:
             self._gone,
             [node for node in self._then if not node.children and self._lends_only_then(node)],
             self._nodes.spare_beside(assignment) if self._nodes else {},
+            not self._queue.policy.at_own_risk,
             self._rooms,
             local_room,
         )

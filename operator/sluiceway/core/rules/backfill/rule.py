@@ -4,19 +4,23 @@ It goes to the first workload in its queue's order that has waited long enough, 
 binds those behind it there, and other queues as far as they would borrow and are not ahead of it by their shares. A
 bound workload may start if it ends by the reserved start, or fits beside the reserved workload. Reservations are
 derived afresh after every change, so a restart or an edit loses none.
+
+With `atOwnRisk` it binds nobody in its own queue. Those that go past it give way as soon as that lets it start.
 """
 
 import heapq
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
+from sluiceway.api import slices
 from sluiceway.core import caps, run_time
 from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending.queue_order import Class
 from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.preemption import candidates as victims
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
-from sluiceway.core.quota.quota_tree import Node
+from sluiceway.core.quota.quota_tree import FlavorResource, Node
 from sluiceway.core.rules import limits
 from sluiceway.core.rules.backfill import forecast
 from sluiceway.core.rules.backfill.endings import Endings
@@ -25,7 +29,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Lane, Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
 from sluiceway.core.state.ranking import Ranking
-from sluiceway.core.state.rule import Need, Obstacle
+from sluiceway.core.state.rule import Asker, Need, Obstacle
 from sluiceway.core.state.waiting_set import Needs
 from sluiceway.core.state.workload_state import WorkloadState
 
@@ -46,7 +50,13 @@ class Backfill(QueueRule):
         self.binding: list[Reservation] = []  # those that bind other queues too, as they were last worked out
 
     def tells_apart(self, workload: WorkloadState) -> Hashable:
-        return workload.record.max_run_seconds, workload.record.status.accumulated_past_execution_time_seconds
+        record = workload.record
+        return (
+            record.max_run_seconds,
+            run_time.earlier(record),
+            record.checkpoint_seconds is None,
+            slices.inherits(record),
+        )
 
     def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
         return run_time.promised(queue, workload.record)
@@ -78,6 +88,29 @@ class Backfill(QueueRule):
                     if limits.lacking(hold.room_for(scope, end), amounts) is not None:
                         return Obstacle(_room_is_reserved(scope), blocks_queue=False)
         return None
+
+    def gives_way(
+        self, queue: ClusterQueueState, preemptor: WorkloadState, now: float
+    ) -> Iterable[tuple[WorkloadState, str]]:
+        for hold in self._used_at_own_risk(queue, now):
+            if hold.workload is preemptor:
+                return ((passer, victims.HELD_QUOTA_NEEDED) for passer in _passers(queue, hold, now))
+        return ()
+
+    def most_given_way(self, queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
+        if not queue.policy.at_own_risk:
+            return 0
+        if asker is None:  # only a change to the queue itself may change the answer
+            has_holder = any(next(candidates, None) for candidates in self._candidates(queue, now))
+        else:
+            has_holder = any(asker.order <= hold.workload.order for hold in self._used_at_own_risk(queue, now))
+        return self._tree.actual[queue].get(pair, 0) if has_holder else 0
+
+    def _used_at_own_risk(self, queue: ClusterQueueState, now: float) -> list[Reservation]:
+        if not queue.policy.at_own_risk:
+            return []
+        self._refresh(now)
+        return self._of(queue, now)
 
     def changed(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> bool:
         return self._endings.follow(workload)
@@ -139,7 +172,7 @@ class Backfill(QueueRule):
         and whether its LocalQueue is at the limit."""
         if queue.policy.reserve_after is None or queue.halted:
             return []
-        patience = 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after
+        patience = _patience(queue)
         line = queue_order.Line(queue, now)
 
         def is_too_young(order: Order) -> bool:
@@ -155,7 +188,7 @@ class Backfill(QueueRule):
             )
 
         def among(lanes: list[Lane[WorkloadState]]) -> Iterator[tuple[WorkloadState, bool]]:
-            for eq_class in line.classes(lambda _: may_be_free, lanes, past):
+            for eq_class in line.classes(lambda *_: may_be_free, lanes, past):
                 workload = eq_class.members[0]
                 self._tree.effort.queues += 1
                 if is_too_young(workload.order):
@@ -171,6 +204,24 @@ class Backfill(QueueRule):
         for lane in queue.pending.lanes.values():
             parts.setdefault(lane.first.local_key if queue.policy.local_limit else "", []).append(lane)
         return [among(lanes) for lanes in parts.values()]
+
+
+def _patience(queue: ClusterQueueState) -> int:
+    return 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
+
+
+def _passers(queue: ClusterQueueState, hold: Reservation, now: float) -> Iterator[WorkloadState]:
+    """Those behind it that got their quota since it has waited long enough."""
+    reserved = hold.workload
+    since = reserved.order[1] + _patience(queue)
+    line = queue_order.Line(queue, now)
+    for workload in queue.reserving.values():
+        charge = workload.charge
+        if charge is None or charge.reserved_at < since or charge.priority > reserved.record.priority:
+            continue
+        is_behind = workload.order > reserved.order and line.rank(workload) > hold.rank
+        if is_behind and now < run_time.near_end_from(queue, workload):
+            yield workload
 
 
 def _is_local_limit(need: Need | None) -> bool:

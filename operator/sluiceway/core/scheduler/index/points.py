@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sluiceway.core.pending import obstacles
-from sluiceway.core.preemption import fair_sharing
+from sluiceway.core.preemption import candidates, fair_sharing
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node
@@ -88,7 +88,8 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
                 continue
             own = evictable.get((what, priority))
             if own is None:
-                own = evictable[what, priority] = upper_bound.in_own_queue(queue, what, priority)
+                own = upper_bound.in_own_queue(queue, what, priority) + candidates.given_way(queue, what, None, now)
+                evictable[what, priority] = own
             beyond_own = amount - own
             for earlier, earlier_beyond_own, earlier_seconds in reversed(least.setdefault(what, [])):
                 if earlier <= amount and earlier_beyond_own <= beyond_own and earlier_seconds <= needs.seconds:

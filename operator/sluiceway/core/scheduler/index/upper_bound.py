@@ -12,8 +12,9 @@ from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.state.pending_queue import Order, Rank, Turn
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
-from sluiceway.core.state.rule import Hold
+from sluiceway.core.state.rule import Asker, Hold
 from sluiceway.core.state.waiting_set import Attainable, Needs
+from sluiceway.core.state.workload_state import WorkloadState
 
 
 class SpareBySeconds:
@@ -37,41 +38,52 @@ class UpperBound:
         self._queue = queue
         self._now = now
         self._ceilings = ceilings
-        self._known: dict[tuple[FlavorResource, int], int] = {}
+        self._known: dict[tuple[FlavorResource, int, int], int] = {}
         self._spare: dict[tuple[FlavorResource, int, bool], tuple[SpareBySeconds, int]] = {}
 
-    def attainable_in(self, turn: Turn) -> Attainable:
+    def attainable_in(self, turn: Turn, first_of_lane: WorkloadState) -> Attainable:
         """For the workloads of a lane that has this turn."""
+        displaces = self._queue.policy.displaces
 
         def attainable(needs: Needs, order: Order) -> bool:
             priority = min(-order[0], needs.priority)
+            asker = Asker(first_of_lane, order) if displaces else None
             for what, amount in needs.amounts.items():
-                if self.has(what, amount, needs.seconds, priority, (turn, order)):
+                if self.has(what, amount, needs.seconds, priority, (turn, order), asker):
                     return True
             return False
 
         return attainable
 
-    def has(self, what: Any, amount: int, seconds: float, priority: int, rank: Rank | None = None) -> bool:
+    def has(
+        self,
+        what: Any,
+        amount: int,
+        seconds: float,
+        priority: int,
+        rank: Rank | None = None,
+        asker: Asker | None = None,
+    ) -> bool:
         """With no rank, it may be ahead of all its queue's holds."""
         if type(what) is not tuple:
             return bool(amount <= what.offered(self._now))
         if not amount:
             return True
-        if amount > self.quota(what, priority) or (self._ceilings and amount > self._ceilings.get(what, amount)):
+        if amount > self.quota(what, priority, asker) or (self._ceilings and amount > self._ceilings.get(what, amount)):
             return False
         return not self._tree.rules or amount <= self._beside_holds(what, seconds, priority, rank)
 
-    def quota(self, pair: FlavorResource, priority: int) -> int:
+    def quota(self, pair: FlavorResource, priority: int, asker: Asker | None = None) -> int:
         """The most that a workload of this priority could get, with whatever it may preempt."""
-        found = self._known.get((pair, priority))
+        by_rule = candidates.given_way(self._queue, pair, asker, self._now)
+        found = self._known.get((pair, priority, by_rule))
         if found is None:
-            found = self._unguarded(pair, priority)
+            found = self._unguarded(pair, priority) + by_rule
             if self._tree.loop_guard.borrows_in_vain():
                 planned = self._tree.planned
-                nominal = planned.unused(self._queue, pair) + in_own_queue(self._queue, pair, priority)
+                nominal = planned.unused(self._queue, pair) + in_own_queue(self._queue, pair, priority) + by_rule
                 found = max(planned.available(self._queue, pair), min(found, nominal))
-            found = self._known[pair, priority] = max(0, found)
+            found = self._known[pair, priority, by_rule] = max(0, found)
         return found
 
     def is_guarded(self, usage: Usage, priority: int) -> bool:
@@ -112,7 +124,8 @@ class UpperBound:
             queue = self._queue
             holds = all_holds if behind else earlier_holds
             spare = SpareBySeconds(holds, lambda hold: hold.spare(queue, pair), self._now)
-            self._spare[key] = spare, in_own_queue(queue, pair, priority) + self._in_other_queues(pair, priority)
+            own = in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self._now)
+            self._spare[key] = spare, own + self._in_other_queues(pair, priority)
         spare, evictable = self._spare[key]
         return spare(seconds) + evictable
 
@@ -122,7 +135,9 @@ class UpperBound:
         queue = self._queue
         holds = [hold for rule in queue.rules for hold in rule.holds(queue, self._now)]
         earlier = list(itertools.takewhile(lambda hold: hold.queue is not queue, holds))
-        return holds, earlier, max((hold.rank for hold in holds if hold.queue is queue), default=None)
+        last_own = max((hold.rank for hold in holds if hold.queue is queue), default=None)
+        holds = [hold for hold in holds if hold.queue is not queue or hold.binds_own_queue]
+        return holds, earlier, last_own
 
 
 def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:

@@ -1,0 +1,13 @@
+# One policy for every ClusterQueue. docs/resuming.md explains each line.
+apiVersion: sluiceway.dev/v1alpha1
+kind: QueuePolicy
+metadata:
+  name: recommended
+spec:
+  clusterQueueSelector: {}
+  backfill:
+    reserveAfterSeconds: 86400
+    atOwnRisk: true
+  resumable:
+    turnSeconds: 1800
+    makeRoom: true
