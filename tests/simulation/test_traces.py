@@ -105,3 +105,54 @@ def test_swf():
 def test_a_bad_swf_line_is_named(new, message):
     with pytest.raises(traces.InputError, match=f"line 2: {message}"):
         swf_traces.read(SWF.replace("3600", new).encode())
+
+
+def mapped(text, spelling=None, **columns):
+    return csv_traces.read(text.encode(), ["amd.com/gpu"], spelling, mapped=columns, node_sizes={"amd.com/gpu": 8})
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("job_id,submission_time,duration,num_gpu\na,5,60,16\n", {}),
+        ("job_id,submit_time,real_duration,duration_s,num_chips,num_nodes\na,5,7,60.0,16,2\n", {}),
+        ("name,submit,submission_time,runtime,pods,gpu,num_gpu\na,5,9,60,2,8,99\n", {}),
+        ("name,at,Wall Time,cards\na,5,60,16\n", {"at": "submit", "wall_time": "runtime", "cards": "total-gpus"}),
+        ("name,submit,runtime,duration,gpu_num,priority\na,5,9,60,16,high\n", {"duration": "runtime", "priority": ""}),
+    ],
+)
+def test_columns_go_by_other_names(text, columns):
+    assert mapped(text, **columns).jobs == [
+        traces.Submission(2, "a", 5, 60, traces.pod_sets(2, (("amd.com/gpu", "8"),)))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("total", "nodes", "pods", "gpus"),
+    [(8, "", 1, 8), (12, "", 2, 6), (9, "", 3, 3), (16, 4, 4, 4), (8, 3, 4, 2), (1, 2, 1, 1)],
+)
+def test_a_total_of_gpus_is_split_into_equal_pods(total, nodes, pods, gpus):
+    (job,) = mapped(f"submit,runtime,num_gpu,num_nodes\n0,1,{total},{nodes}\n").jobs
+    assert job.pod_sets == traces.pod_sets(pods, (("amd.com/gpu", str(gpus)),))
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({}, "no header row with a column for runtime; say which of yours it is with --column TITLE=runtime"),
+        ({"lenght": "runtime"}, "the header has no column 'lenght' (did you mean length?)"),
+        ({"runtime": "length"}, "--column runtime=length: after the = comes one of name, submit, runtime"),
+        ({"length": "runtime", "n": "total-gpus"}, "both total-gpus and amd.com/gpu"),
+    ],
+)
+def test_a_bad_mapping_is_named(columns, message):
+    with pytest.raises(traces.InputError, match=re.escape(message)):
+        mapped("submit,length,gpu,n\n0,1,1,1\n", **columns)
+
+
+def test_microseconds_are_not_taken_for_seconds():
+    text = "submit,runtime,gpu\n5000000,1d1h,1\n900000000,1,1\n"
+    with pytest.raises(traces.InputError, match="--submit-unit"):
+        mapped(text)
+    found = mapped(text, cells.Reader(submit_unit="us")).jobs
+    assert [(job.submit, job.run_seconds) for job in found] == [(5, 90000), (900, 1)]

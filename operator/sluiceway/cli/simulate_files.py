@@ -5,7 +5,7 @@ import dataclasses
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sluiceway.api import limits
@@ -16,8 +16,17 @@ _CHUNK_BYTES = 2**20
 _MANIFESTS = (".yaml", ".yml", ".json")
 
 
+@dataclasses.dataclass(frozen=True)
+class Form:
+    """What the user says about how the trace is written."""
+
+    spelling: cells.Reader = cells.Reader()  # noqa: RUF009 (it is frozen)
+    processor: str = "cpu"
+    columns: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
 def read(
-    trace: Path, files: list[Path], what_if: list[Path], against: list[Path], spelling: cells.Reader, processor: str
+    trace: Path, files: list[Path], what_if: list[Path], against: list[Path], form: Form
 ) -> tuple[traces.Trace, list[setups.Setup]]:
     suffix, jobs, base = Path(trace.name.lower().removesuffix(".gz")).suffix, None, setups.Setup()
     if suffix in _MANIFESTS:
@@ -37,20 +46,31 @@ def read(
     for setup, path in sources:
         if not setup.of_kind("ClusterQueue"):
             raise connection.Failure(f"{path}: has no ClusterQueue; give the queues' manifests with -f")
-    if jobs is None:
-        with blaming(trace):
-            if suffix in (".xlsx", ".xls", ".ods"):
-                raise traces.InputError("is a workbook; save it as CSV")
-            covered = {name for setup in all_setups for name in setup.covered_resources()}
-            levels = {label for setup in all_setups for label in setup.topology_levels()}
-            content = _content(trace)
-            if suffix == ".swf":
-                jobs = swf_traces.read(content, processor)
-            elif sacct_traces.recognises(content):
-                jobs = sacct_traces.read(content, covered, spelling)
-            else:
-                jobs = csv_traces.read(content, covered, spelling, levels)
+    with blaming(trace):
+        if jobs is None:
+            return _read_table(trace, suffix, all_setups, form), all_setups
+        _refuse_columns(form)
     return jobs, all_setups
+
+
+def _read_table(trace: Path, suffix: str, all_setups: list[setups.Setup], form: Form) -> traces.Trace:
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise traces.InputError("is a workbook; save it as CSV")
+    covered = {name for setup in all_setups for name in setup.covered_resources()}
+    levels = {label for setup in all_setups for label in setup.topology_levels()}
+    content = _content(trace)
+    if suffix == ".swf":
+        _refuse_columns(form)
+        return swf_traces.read(content, form.processor)
+    if sacct_traces.recognises(content) and not form.columns:
+        return sacct_traces.read(content, covered, form.spelling)
+    sizes = all_setups[0].node_sizes()
+    return csv_traces.read(content, covered, form.spelling, levels, mapped=form.columns, node_sizes=sizes)
+
+
+def _refuse_columns(form: Form) -> None:
+    if form.columns or form.spelling.submit_unit:
+        raise traces.InputError("is no CSV, so --column and --submit-unit do not apply")
 
 
 @contextlib.contextmanager

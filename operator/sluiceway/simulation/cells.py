@@ -6,11 +6,13 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sluiceway.api import quantity, strict
+from sluiceway.api import checkpoints, quantity, strict
 from sluiceway.simulation import traces
 
 DAY_NUMBERS = (36526, 54789)  # the years 2000 to 2049, as a spreadsheet stores them
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6}
 
+_DAYS = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?)d(.*)")
 _PLAIN = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 _SPACED = re.compile(r"[+-]?[0-9]{1,3}([ '\u2019\u00a0\u202f][0-9]{3})+([.,][0-9]+)?")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}([.,])[0-9]{3}(\1[0-9]{3})*((?!\1)[.,][0-9]+)?")
@@ -24,6 +26,7 @@ class Reader:
     date_format: str | None = None
     decimal_mark: str | None = None
     commas_separate: bool = True  # if not, the file may come from a country that writes 1.234,5
+    submit_unit: str | None = None  # of times that are numbers; seconds if it is not given
 
     def digits(self, cell: str) -> str:
         """A number with no thousands separators and with a decimal point. Anything else comes back as it is."""
@@ -39,10 +42,10 @@ class Reader:
                 raise ValueError("is ambiguous; say which is the decimal mark: --decimal-mark . or --decimal-mark ,")
         return cell.replace(",", ".") if re.fullmatch(r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?", cell) else cell
 
-    def whole(self, cell: str, least: int) -> int:
+    def whole(self, cell: str, least: int, most: int = traces.LONGEST) -> int:
         digits = self.digits(cell)
-        if not _PLAIN.fullmatch(digits) or not least <= float(digits) <= traces.LONGEST or float(digits) % 1:
-            raise ValueError(f"is not a whole number from {least} to {traces.LONGEST}")
+        if not _PLAIN.fullmatch(digits) or not least <= float(digits) <= most or float(digits) % 1:
+            raise ValueError(f"is not a whole number from {least} to {most}")
         return int(float(digits))
 
     def amount(self, cell: str) -> str:
@@ -64,12 +67,27 @@ class Reader:
             )
         else:
             try:
-                seconds = strict.seconds(cell.replace(" ", "").lower(), "")
+                seconds = _with_units(cell.replace(" ", "").lower())
             except strict.Mistake:
                 raise ValueError("is not a duration such as 5400, 1h30m or 1:30:00") from None
         if not 0 <= seconds <= traces.LONGEST:
             raise ValueError(f"is not between 0 and {traces.LONGEST} seconds")
         return math.ceil(seconds)
+
+    def positive_duration(self, cell: str) -> int:
+        seconds = self.duration(cell)
+        if not seconds:
+            raise ValueError("must be longer than 0s")
+        return seconds
+
+    def checkpoint(self, cell: str) -> int | None:
+        """0 for OnSIGTERM. An interval of 0 stands for none, as it does in the limit."""
+        if cell.lower() == checkpoints.ON_SIGTERM.lower():
+            return 0
+        try:
+            return self.duration(cell) or None
+        except ValueError as error:
+            raise ValueError(f"{error}, nor {checkpoints.ON_SIGTERM}" if cell[:1].isalpha() else str(error)) from None
 
     def moment(self, cell: str) -> tuple[float, bool]:
         """In seconds, and whether it was a date. A date without a zone is in UTC."""
@@ -78,9 +96,9 @@ class Reader:
             date = self._date(cell)
             seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp()
         else:
-            seconds = float(digits)
+            seconds = float(digits) / PER_SECOND[self.submit_unit or "s"]
         if not 0 <= seconds <= traces.LATEST:
-            raise ValueError("is out of range; times are in seconds from 0, or dates from 1970")
+            raise ValueError("is out of range; times are dates from 1970, or count from 0 in seconds or --submit-unit")
         return seconds, dated
 
     def _date(self, cell: str) -> datetime:
@@ -97,3 +115,11 @@ class Reader:
             "is neither seconds nor a date such as 2025-01-31 14:00; "
             "name its form, as in --date-format '%d/%m/%Y %H:%M'"
         )
+
+
+def _with_units(text: str) -> float:
+    """Go's durations, and days as the tables write them: 1d4h."""
+    days = _DAYS.fullmatch(text)
+    if days is None:
+        return strict.seconds(text, "")
+    return float(days[1]) * 86400 + strict.seconds(days[2] or "0", "")

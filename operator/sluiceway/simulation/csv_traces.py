@@ -4,48 +4,48 @@ import csv
 import dataclasses
 import functools
 import itertools
-import re
-from collections.abc import Callable, Collection, Iterator
+import math
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
 from sluiceway.api import levels, limits
-from sluiceway.simulation import cells, traces
+from sluiceway.simulation import cells, csv_columns, traces
 
 T = TypeVar("T")
 
-_SPELLINGS = {
-    "name": ("job", "jobname", "id", "jobid"),
-    "submit": ("submittime", "submitted", "arrival"),
-    "runtime": ("duration", "elapsed"),
-    "limit": ("timelimit",),
-    "queue": ("localqueue",),
-    "namespace": (),
-    "user": ("username", "submitter"),
-    "priority": (),
-    "pods": ("count",),
-    "cpu": ("cpus",),
-    "memory": ("mem",),
-    "required-topology": ("requiredtopology", "podsetrequiredtopology", "kueue.xk8s.io/podsetrequiredtopology"),
-    "preferred-topology": ("preferredtopology", "podsetpreferredtopology", "kueue.xk8s.io/podsetpreferredtopology"),
-}
-_COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in (name, *others)}
-_RESOURCE = re.compile(r"cpu|memory|ephemeral-storage|hugepages-\w+|[a-z0-9-]+(\.[a-z0-9-]+)+/[\w.-]+")
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
 _ROWS_ABOVE_HEADER = 20
 _LINES_ABOVE_HEADER = 10_000  # blank ones included
+_LONGEST_SPAN = 10 * 365 * 86400  # beyond it, numbers are more likely in a smaller unit than seconds
+_MOST_GPUS = 10**6
 
 
 def read(
-    content: bytes, resources: Collection[str] = (), spelling: cells.Reader | None = None, labels: Collection[str] = ()
+    content: bytes,
+    resources: Collection[str] = (),
+    spelling: cells.Reader | None = None,
+    labels: Collection[str] = (),
+    *,
+    mapped: Mapping[str, str] | None = None,
+    node_sizes: Mapping[str, int] | None = None,
 ) -> traces.Trace:
-    """`resources` are those that the queues cover, which columns may name. `labels` are the Topologies' levels."""
-    trace = traces.Trace()
-    delimiter, header_line, titles = _header(content)
-    columns = _columns(titles, resources, trace)
-    wanted = [name for name in columns if name in resources or _RESOURCE.fullmatch(name)]
-    wanted = [name for name in wanted if name != "pods"]
-    if not wanted:
-        raise traces.InputError(f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu")
+    """`resources` are those that the queues cover, which columns may name. `labels` are the Topologies' levels.
+
+    `mapped` gives the meaning of titles, and `node_sizes` the most that one node has of each resource.
+    """
+    meanings = csv_columns.Meanings(resources, mapped or {})
+    delimiter, header_line, titles = _header(content, meanings)
+    columns = meanings.places(titles)
+    trace = traces.Trace(warnings=[f"column {title[:40]!r} is ignored" for title in meanings.ignored(titles, columns)])
+    wanted = list(filter(meanings.is_resource, columns))
+    gpus = None
+    if meanings.gpu and csv_columns.TOTAL_GPUS in columns:
+        gpus = _Gpus(meanings.gpu, (node_sizes or {}).get(meanings.gpu))
+    if not (wanted or gpus):
+        raise traces.InputError(
+            f"line {header_line}: no column names a resource, such as cpu or nvidia.com/gpu; "
+            "say which does, as in --column cores=cpu"
+        )
     reader = dataclasses.replace(spelling or cells.Reader(), commas_separate=delimiter == ",")
     level = functools.cache(functools.partial(levels.find, labels=labels))
     kinds_of_time, moments = set(), []
@@ -56,19 +56,40 @@ def read(
             raise traces.InputError(f"line {line}: has more cells than the header; quote any that hold {delimiter!r}")
         if row[0].lower() in ("total", "totals") and not all(row[columns["submit"] :][:1]):
             continue
-        job, moment, dated = _Row(line, row, columns).job(reader, wanted, level)
+        job, moment, dated = _Row(line, row, columns).job(reader, wanted, gpus, level)
         moments.append(moment)
         kinds_of_time.add(dated)
         if len(kinds_of_time) > 1:
             raise traces.InputError(f"line {line}: submit mixes dates and seconds")
         trace.jobs.append(job)
-    if kinds_of_time == {False} and all(cells.DAY_NUMBERS[0] <= moment < cells.DAY_NUMBERS[1] for moment in moments):
+    if kinds_of_time == {False} and reader.submit_unit is None:
+        _check_seconds(moments, trace)
+    return trace
+
+
+def _check_seconds(moments: list[float], trace: traces.Trace) -> None:
+    if max(moments) - min(moments) > _LONGEST_SPAN:
+        raise traces.InputError("as seconds, submit spans more than ten years; give --submit-unit ms, us or s")
+    if all(cells.DAY_NUMBERS[0] <= moment < cells.DAY_NUMBERS[1] for moment in moments):
         if any(moment % 1 for moment in moments):
             raise traces.InputError(
                 "submit seems to hold a spreadsheet's day numbers; format it as dates, or round it if it is seconds"
             )
         trace.warnings.append("submit is read as seconds; if it holds a spreadsheet's day numbers, format it as dates")
-    return trace
+
+
+@dataclasses.dataclass(frozen=True)
+class _Gpus:
+    resource: str
+    on_a_node: int | None
+
+    def pods_for(self, total: int, given: int | None) -> int:
+        """The fewest equal pods: at least as many as are given, or else enough for each to fit on a node."""
+        if not total:
+            return given or 1
+        least = min(total, given or math.ceil(total / (self.on_a_node or total)))
+        small = [count for count in range(1, math.isqrt(total) + 1) if total % count == 0]
+        return min(count for divisor in small for count in (divisor, total // divisor) if count >= least)
 
 
 class _Row:
@@ -77,13 +98,18 @@ class _Row:
         self._cells = {name: row[index] for name, index in columns.items() if index < len(row)}
 
     def job(
-        self, reader: cells.Reader, resources: list[str], level: Callable[[str], str]
+        self, reader: cells.Reader, resources: list[str], gpus: _Gpus | None, level: Callable[[str], str]
     ) -> tuple[traces.Submission, float, bool]:
         submit, dated = self._required("submit", reader.moment)
         requests = tuple((name, size) for name in resources if (size := self._optional(name, reader.amount)))
+        count = self._optional("pods", lambda cell: reader.whole(cell, 1))
+        total = self._optional(csv_columns.TOTAL_GPUS, lambda cell: reader.whole(cell, 0, _MOST_GPUS)) if gpus else None
+        if gpus and total is not None:
+            count = gpus.pods_for(total, count)
+            requests += ((gpus.resource, str(total // count)),)
         if not requests:
-            raise traces.InputError(f"line {self._line}: asks for no {' or '.join(resources)}")
-        count = self._optional("pods", lambda cell: reader.whole(cell, 1)) or 1
+            raise traces.InputError(f"line {self._line}: asks for no {' or '.join(resources) or 'GPUs'}")
+        requests = tuple(pair for pair in requests if pair[1] != "0")
         required, preferred = (self._optional(f"{mode}-topology", level) for mode in ("required", "preferred"))
         if required and preferred:
             raise traces.InputError(f"line {self._line}: has both a required and a preferred topology; keep one")
@@ -92,12 +118,14 @@ class _Row:
             name=self._cells.get("name") or f"line-{self._line}",
             submit=int(submit),
             run_seconds=self._required("runtime", reader.duration),
-            pod_sets=traces.pod_sets(count, tuple(each for each in requests if each[1] != "0"), required, preferred),
+            pod_sets=traces.pod_sets(count or 1, requests, required, preferred),
             queue=self._cells.get("queue", "").lower(),
             namespace=self._cells.get("namespace", "").lower(),
             priority=self._optional("priority", lambda cell: reader.whole(cell, -traces.LONGEST)) or 0,
             limit=self._optional("limit", reader.duration) or None,
             user=self._optional("user", str) or "",
+            checkpoint=self._optional("checkpoint", reader.checkpoint),
+            restart=self._optional("restart", reader.duration),
         )
         return job, submit, dated
 
@@ -134,31 +162,20 @@ def _rows(content: bytes, delimiter: str, most_lines: int | None = None) -> Iter
         raise traces.InputError(f"line {line}: {error}; is a quote left open?") from error
 
 
-def _header(content: bytes) -> tuple[str, int, list[str]]:
+def _header(content: bytes, meanings: csv_columns.Meanings) -> tuple[str, int, list[str]]:
     """Whichever delimiter gives a row with both required columns is the file's."""
+    likeliest: list[str] = []
     for delimiter in ",;\t|":
         for line, row in itertools.islice(_rows(content, delimiter, _LINES_ABOVE_HEADER), _ROWS_ABOVE_HEADER):
-            if {"submit", "runtime"} <= {_COLUMNS.get(_squeezed(title)) for title in row}:
+            missing = meanings.missing_from(row)
+            if not missing:
                 return delimiter, line, row
-    raise traces.InputError("found no header row with the columns submit and runtime")
-
-
-def _columns(titles: list[str], resources: Collection[str], trace: traces.Trace) -> dict[str, int]:
-    known = {name.lower(): name for name in resources}
-    if len(gpus := [name for name in resources if name.endswith("/gpu")]) == 1:
-        known = {"gpu": gpus[0], "gpus": gpus[0]} | known
-    columns: dict[str, int] = {}
-    for index, title in enumerate(titles):
-        lower = title.lower()
-        name = _COLUMNS.get(_squeezed(title)) or known.get(lower) or (lower if _RESOURCE.fullmatch(lower) else "")
-        if name in columns and name not in ("name", "user"):
-            raise traces.InputError(f"the columns {titles[columns[name]]!r} and {title!r} both give the {name}")
-        if name:
-            columns.setdefault(name, index)
-        elif title:
-            trace.warnings.append(f"column {title[:40]!r} is ignored")
-    return columns
-
-
-def _squeezed(title: str) -> str:
-    return re.sub(r"[\s_-]+|\((s|seconds)\)|seconds$", "", title.lower())
+            if len(missing) < len(csv_columns.REQUIRED):
+                likeliest = likeliest or row
+    if likeliest:
+        meanings.check_mapped(likeliest)
+    missing = meanings.missing_from(likeliest)
+    raise traces.InputError(
+        f"found no header row with a column for {' and '.join(missing)}; "
+        f"say which of yours it is with --column TITLE={missing[0]}"
+    )

@@ -1,21 +1,21 @@
 """Runs the real queue manager against a virtual clock, playing the API server and the jobs.
 
-Every write lands at once, pods start and stop at once, and a preempted job starts over. Within one second, jobs end
-before others arrive, and both happen before anything is decided.
+Every write lands at once. Within one second, jobs end before nodes fail, nodes fail before other jobs arrive, and all
+that happens before anything is decided.
 """
 
 import heapq
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from sluiceway.api import conditions, config, names, placement_inputs, records, resources, slices
 from sluiceway.core import manager, view
-from sluiceway.simulation import node_objects
+from sluiceway.simulation import node_failures, node_objects, runs
+from sluiceway.simulation.runs import Job, Run
 
 _INPUTS = (
     resources.NODES,
@@ -28,30 +28,9 @@ _INPUTS = (
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(_INPUTS)}
 _FLUSH_SECONDS = 6 * 3600  # the rules see what is not stored too, so this decides nothing
 _LONGEST_FLUSH_SECONDS = 30 * 86400
-_MOST_BUDGET_STOPS = 3  # a job that outlasts a whole budget would start over for ever
-
-
-@dataclass(slots=True)
-class Run:
-    """One stretch for which a job held quota."""
-
-    queue: str
-    usage: view.Usage
-    start: float
-    end: float = math.inf
-    outcome: str = ""  # "finished", "timed out", "preempted", "out of budget" or "evicted", once it has ended
-
-
-@dataclass(eq=False, slots=True)
-class Job:
-    record: records.Workload
-    run_seconds: float  # infinite for one that runs until something stops it
-    runs: list[Run] = field(default_factory=list)
-
-    @property
-    def first_run(self) -> Run | None:
-        """An admission that is taken back within the second starts no pod."""
-        return next((run for run in self.runs if run.end > run.start or run.outcome != "preempted"), None)
+_OUTCOMES = {"Preempted": runs.PREEMPTED, "BudgetSpent": runs.OUT_OF_BUDGET}  # by the eviction's reason
+# A job that outlasts a whole budget, or its nodes, would start over for ever.
+_MOST_STOPS_IN_VAIN = {runs.OUT_OF_BUDGET: 3, runs.NODE_FAILED: 20}
 
 
 class Engine(view.Observer):
@@ -70,7 +49,10 @@ class Engine(view.Observer):
         self._changed: dict[str, None] = {}
         self._ends: list[tuple[float, int, Job, Run]] = []
         self.checks_pass_at: Callable[[records.Workload], float] = lambda record: 0.0
-        self._answers: list[tuple[float, str]] = []  # when whose checks pass
+        self.pod_times = runs.PodTimes()
+        self.outages: node_failures.Outages | None = None
+        self._wakeups: list[tuple[float, str]] = []  # when whose checks pass, or whose pods have started or stopped
+        self._struck: dict[str, None] = {}  # those whose node has just failed, until the manager has had its say
         self._serial = itertools.count()
         self._pods: dict[str, list[str]] = {}  # the UIDs of the bound Pods that end with a workload, by its key
         for body in sorted(
@@ -98,11 +80,13 @@ class Engine(view.Observer):
         while True:
             while self._ends and self._ends[0][0] <= self.now:
                 _, _, job, run = heapq.heappop(self._ends)
-                if not run.outcome:
-                    self._end(job, "finished")
-            while self._answers and self._answers[0][0] <= self.now:
-                self._changed[heapq.heappop(self._answers)[1]] = None
+                if _works_on(run):
+                    self._end(job, runs.FINISHED)
+            while self._wakeups and self._wakeups[0][0] <= self.now:
+                self._changed[heapq.heappop(self._wakeups)[1]] = None
                 self._follow_jobs()
+            if self.outages:
+                self._follow_nodes(self.outages)
             while upcoming and upcoming.record.created <= self.now:
                 self.add(upcoming)
                 upcoming = next(coming, None)
@@ -111,8 +95,14 @@ class Engine(view.Observer):
                 self.manager.ledger.store_in_memory(self._flushed_at)
             self.manager.tick()
             self._come_to_rest()
+            if self._struck:
+                self._restart_the_struck()
             yield self.now
             moment = self._next_moment(upcoming.record.created if upcoming else math.inf)
+            if self.outages and (self.jobs or upcoming):
+                # A failure alone is no reason to go on, since there is always another.
+                failure = self.outages.next_failure if moment < math.inf else math.inf
+                moment = min(moment, failure, self.outages.next_repair)
             if moment == math.inf:
                 return
             self.now = max(self.now, moment)
@@ -127,11 +117,11 @@ class Engine(view.Observer):
             self._changed[transition.new.uid] = None
 
     def _next_moment(self, arrival: float) -> float:
-        while self._ends and self._ends[0][3].outcome:
+        while self._ends and not _works_on(self._ends[0][3]):
             heapq.heappop(self._ends)
         deadlines, sampling = self.manager.timers, self.manager.config.admission_fair_sharing
         moment = min(arrival, self._ends[0][0] if self._ends else math.inf, deadlines.next_keyed() or math.inf)
-        moment = min(moment, self._answers[0][0]) if self._answers else moment
+        moment = min(moment, self._wakeups[0][0]) if self._wakeups else moment
         if sampling is None or deadlines.next_sample is None or not deadlines.next_sample < moment < math.inf:
             return moment
         if any(queue.strict and len(queue.pending.lanes) > 1 for queue in self.manager.forest.queues.values()):
@@ -153,10 +143,13 @@ class Engine(view.Observer):
         if write.status:
             self.manager.written(write, write.version + 1)
         elif spec := write.changes.get("spec"):
+            run = self.jobs[write.uid].open_run
+            if run and run.interrupted_at is not None and spec.get("active") is False:
+                return  # with no owner to wait for, this would free the quota of pods that are still stopping
             self._edit(self.manager.workloads[write.uid].record, **spec)
             self.manager.written(write)
         else:  # a deletion, or the finalizer that held one up
-            self._end(self.jobs[write.uid], "finished")
+            self._end(self.jobs[write.uid], runs.FINISHED)
 
     def _edit(self, record: records.Workload, **fields: Any) -> None:
         self.manager.observe_workload(msgspec.structs.replace(record, version=record.version + 1, **fields))
@@ -171,36 +164,91 @@ class Engine(view.Observer):
     def _follow(self, job: Job, entry: view.WorkloadState) -> None:
         record, charge = entry.record, entry.charge
         if record.deleting or record.is_true(conditions.FINISHED):
-            self._end(job, "finished")
+            self._end(job, runs.FINISHED)
         elif charge is None or charge.assumed:
             return
         elif view.deactivation_cause(record) or not record.active:
-            self._end(job, "timed out")
+            if self._stop_pods(job, runs.TIMED_OUT):
+                self._end(job, runs.TIMED_OUT)
         elif evicted := record.is_true(conditions.EVICTED):
-            outcome = {"Preempted": "preempted", "BudgetSpent": "out of budget"}.get(evicted.reason, "evicted")
-            stops = 1 + sum(run.outcome == outcome for run in job.runs) if outcome == "out of budget" else 0
-            if _is_single_pod(record) or stops >= _MOST_BUDGET_STOPS:
-                self._end(job, outcome)
-            else:
-                self._stop(job, outcome)
-                self._report(record, stopped=True)
+            self._evict(job, record, _OUTCOMES.get(evicted.reason, runs.EVICTED))
         elif charge.admitted_at is not None:
-            if not job.runs or job.runs[-1].outcome:
-                self._start(job, record, charge, charge.admitted_at)
+            if record.uid not in self._struck:
+                self._keep_running(job, record, charge, charge.admitted_at)
         elif self._pass_checks and not view.checks_ready(record.status.admission_checks):
-            if (moment := self.checks_pass_at(record)) > self.now:
-                heapq.heappush(self._answers, (moment, record.uid))
-                return
-            ready = tuple(msgspec.structs.replace(each, state="Ready") for each in record.status.admission_checks)
+            self._answer_checks(job, record)
+
+    def _answer_checks(self, job: Job, record: records.Workload) -> None:
+        if self._has_come(self.checks_pass_at(record), job):
+            ready = tuple(msgspec.structs.replace(check, state="Ready") for check in record.status.admission_checks)
             self._edit(record, status=msgspec.structs.replace(record.status, admission_checks=ready))
 
-    def _start(self, job: Job, record: records.Workload, charge: view.Charge, moment: float) -> None:
-        run = Run(charge.queue, charge.usage, moment)
-        job.runs.append(run)
-        if job.run_seconds < math.inf:
-            heapq.heappush(self._ends, (moment + job.run_seconds, next(self._serial), job, run))
-        if (waiting := self.manager.config.wait_for_pods_ready) and waiting.block_admission:
+    def _has_come(self, moment: float, job: Job) -> bool:
+        """If it has not, the job is looked at again then."""
+        if moment > self.now:
+            heapq.heappush(self._wakeups, (moment, job.record.uid))
+        return moment <= self.now
+
+    def _keep_running(self, job: Job, record: records.Workload, charge: view.Charge, admitted_at: float) -> None:
+        run = job.open_run
+        if run is None:
+            # After a node's failure, it may start again on the same admission.
+            run = self._start(job, record, charge, max(admitted_at, job.runs[-1].end) if job.runs else admitted_at)
+        waiting = self.manager.config.wait_for_pods_ready
+        if waiting and waiting.block_admission and self._has_come(run.start + self.pod_times.start_seconds, job):
             self._report(record, stopped=False)
+
+    def _start(self, job: Job, record: records.Workload, charge: view.Charge, moment: float) -> Run:
+        run = Run(charge.queue, charge.usage, moment, works_from=moment + self.pod_times.start_seconds)
+        run.checkpoint_seconds = record.checkpoint_seconds
+        if record.checkpoint_seconds is not None and job.has_run:
+            run.works_from += record.restart_seconds or 0
+        if job.run_seconds < math.inf:
+            heapq.heappush(self._ends, (run.works_from + job.seconds_left, next(self._serial), job, run))
+        job.runs.append(run)
+        return run
+
+    def _evict(self, job: Job, record: records.Workload, outcome: str) -> None:
+        if not self._stop_pods(job, outcome):
+            return
+        self._stop(job, outcome)
+        if _is_given_up(job, outcome):
+            self._end(job, outcome)
+        else:
+            self._report(record, stopped=True)
+
+    def _stop_pods(self, job: Job, outcome: str) -> bool:
+        """Whether they are gone."""
+        run = job.open_run
+        if run is None or run.start == self.now or not self.pod_times.stop_seconds:
+            return True
+        if run.interrupted_at is None:
+            run.interrupted_at = self.now
+        seconds: float = self.pod_times.stop_seconds
+        if outcome == runs.PREEMPTED:
+            seconds = min(seconds, math.ceil(self.manager.config.sluiceway.preempted_pods_stop_within))
+        return self._has_come(run.interrupted_at + seconds, job)
+
+    def _follow_nodes(self, outages: node_failures.Outages) -> None:
+        for node in outages.due(self.now):
+            for job in [] if node.ready else self._running_on(node.labels.get(names.HOSTNAME, node.name)):
+                self._stop(job, runs.NODE_FAILED)
+                if _is_given_up(job, runs.NODE_FAILED):
+                    self._end(job, runs.NODE_FAILED)
+                else:
+                    self._struck[job.record.uid] = None
+            self.manager.set_node(node)
+
+    def _running_on(self, hostname: str) -> list[Job]:
+        running = (job for job in self.jobs.values() if job.runs and _works_on(job.runs[-1]))
+        return [job for job in running if hostname in _hostnames(self.manager.workloads[job.record.uid])]
+
+    def _restart_the_struck(self) -> None:
+        """Those that were given another node, and so were not evicted."""
+        self._changed |= self._struck
+        self._struck = {}
+        self._follow_jobs()
+        self._come_to_rest()
 
     def _report(self, record: records.Workload, *, stopped: bool) -> None:
         done = {pods.name: pods.count for pods in record.status.reclaimable_pods}
@@ -209,8 +257,8 @@ class Engine(view.Observer):
     def _stop(self, job: Job, outcome: str) -> None:
         for uid in self._pods.pop(slices.key_of_pods(job.record), ()) if self._pods else ():
             self.manager.forget("Pod", uid)
-        if job.runs and not job.runs[-1].outcome:
-            job.runs[-1].end, job.runs[-1].outcome = self.now, outcome
+        if run := job.open_run:
+            run.close(self.now, outcome)
 
     def _end(self, job: Job, outcome: str) -> None:
         self._stop(job, outcome)
@@ -219,6 +267,22 @@ class Engine(view.Observer):
                 self._end(self.jobs[growth.uid], outcome)
         del self.jobs[job.record.uid]
         self.manager.forget("Workload", job.record.uid)
+
+
+def _works_on(run: Run) -> bool:
+    return not run.outcome and run.interrupted_at is None
+
+
+def _hostnames(workload: view.WorkloadState) -> set[str]:
+    placements = (view.held_leaves(workload, pod_set.name) for pod_set in workload.record.pod_sets)
+    by_host = (placed for placed in placements if placed and placed.levels[-1] == names.HOSTNAME)
+    return {values[-1] for placed in by_host for values, _ in placed.leaves}
+
+
+def _is_given_up(job: Job, outcome: str) -> bool:
+    if _is_single_pod(job.record):
+        return True
+    return outcome in _MOST_STOPS_IN_VAIN and job.stops_in_vain(outcome) >= _MOST_STOPS_IN_VAIN[outcome]
 
 
 def _is_single_pod(record: records.Workload) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from sluiceway.api import conditions, config, names, records
 from sluiceway.core import view
-from sluiceway.simulation import engine, run_times
+from sluiceway.simulation import engine, run_times, runs
 
 HORIZON = 365 * 86400
 
@@ -42,10 +42,11 @@ def starts(
     workloads += [records.workload(body) for body in bodies if body["kind"] == "Workload"]
     world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
     history, sources = run_times.RunTimes(workloads), {}
-    jobs = [engine.Job(record, math.inf) for record in workloads if not record.is_true(conditions.FINISHED)]
+    jobs = [runs.Job(record, math.inf) for record in workloads if not record.is_true(conditions.FINISHED)]
     for job in jobs:
         world.add(job)
     for job in jobs:
+        job.saved_before = history.saved(job.record)
         job.run_seconds, sources[job] = _run_time(world, world.manager.workloads[job.record.uid], history)
 
     asked = [
@@ -79,7 +80,7 @@ def _run_time(world: engine.Engine, entry: view.WorkloadState, history: run_time
 class _Evidence:
     """What the runs in each cohort tree were based on, in the order in which they began."""
 
-    def __init__(self, world: engine.Engine, sources: dict[engine.Job, _Source], now: float) -> None:
+    def __init__(self, world: engine.Engine, sources: dict[runs.Job, _Source], now: float) -> None:
         self._world, self._now = world.manager, now
         self._cut_short = world.now > now + HORIZON
         self._starts: dict[tuple[view.CohortTree | None, _Source], list[float]] = {}
@@ -93,7 +94,7 @@ class _Evidence:
         for moments in self._starts.values():
             moments.sort()
 
-    def started(self, run: engine.Run) -> Estimate:
+    def started(self, run: runs.Run) -> Estimate:
         if run.start <= self._now:
             return Estimate(self._now, "It can start as things stand.")
         tree = self._tree(run.queue)
@@ -106,7 +107,7 @@ class _Evidence:
         assumed = "".join(f"that {part}, " for part in parts) + ("and " if parts else "")
         return Estimate(run.start, f"Assumes {assumed}that nothing new arrives.")
 
-    def unknown(self, job: engine.Job) -> Estimate:
+    def unknown(self, job: runs.Job) -> Estimate:
         entry = self._world.workloads.get(job.record.uid)
         if entry is None and names.SLICE_REPLACEMENT_FOR in job.record.annotations and not job.record.status.admission:
             return Estimate(None, "The job ends before there is quota for it to grow.")

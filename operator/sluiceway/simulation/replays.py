@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sluiceway.api import conditions, records
 from sluiceway.core import view
-from sluiceway.simulation import engine, setups, traces
+from sluiceway.simulation import engine, node_failures, run_times, runs, setups, traces
 
 _PROGRESS_STEP = 200  # moments
 _HORIZON = 365 * 86400  # of a run from the present, in which jobs may never end
@@ -17,13 +17,14 @@ _HORIZON = 365 * 86400  # of a run from the present, in which jobs may never end
 @dataclass(frozen=True)
 class Replay:
     name: str
-    jobs: list[engine.Job]  # in order of submission
+    jobs: list[runs.Job]  # in order of submission
     requests: list[dict[str, int]]  # of each job, by resource
     capacity: dict[str, int]  # all nominal quota, by resource
-    stuck: dict[engine.Job, str]  # those still waiting at the end, and why
+    stuck: dict[runs.Job, str]  # those still waiting at the end, and why
     warnings: list[str]
     begin: float
-    running: frozenset[engine.Job] = frozenset()  # at the beginning, so they do not wait
+    running: frozenset[runs.Job] = frozenset()  # at the beginning, so they do not wait
+    node_failures: int = 0
 
 
 def run(
@@ -37,13 +38,16 @@ def run(
         raise traces.InputError("the trace has no jobs to replay")
     ordered = sorted(trace.jobs, key=lambda job: job.submit)
     router = _Router(setup.without_usage(), routes or {}, foreign=trace.foreign_queues)
-    jobs = [engine.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]
+    jobs = [runs.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]
     world = router.setup.start(ordered[0].submit, {job.record.namespace for job in jobs})
+    span = max(job.submit + job.run_seconds for job in ordered) - ordered[0].submit
+    if world.outages and world.outages.expected_in(span) > node_failures.MOST:
+        raise traces.InputError(f"nodes would fail more than {node_failures.MOST:,} times; give a longer --node-uptime")
     manager, arrived = world.manager, 0
     # The manager shares a Demand only while something refers to it, so these also save working each out again.
     demands = [manager.request_cache.of(job.record) for job in jobs]
 
-    def arrivals() -> Iterator[engine.Job]:
+    def arrivals() -> Iterator[runs.Job]:
         nonlocal arrived
         for arrived, job in enumerate(jobs):  # noqa: B007
             yield job
@@ -59,7 +63,7 @@ def from_present(present: traces.Present, setup: setups.Setup) -> Replay:
     """What runs goes on running, and nothing new arrives."""
     if not present.workloads:
         raise traces.InputError("the snapshot has no workload that runs or waits")
-    jobs = [engine.Job(*each) for each in present.workloads]
+    jobs = [runs.Job(record, seconds, run_times.saved_as_declared(record)) for record, seconds in present.workloads]
     world = setup.start(present.time, {job.record.namespace for job in jobs})
     for job in jobs:
         world.add(job)
@@ -72,7 +76,7 @@ def from_present(present: traces.Present, setup: setups.Setup) -> Replay:
 
 
 def _result(
-    setup: setups.Setup, world: engine.Engine, jobs: list[engine.Job], requests: list[dict[str, int]], begin: float
+    setup: setups.Setup, world: engine.Engine, jobs: list[runs.Job], requests: list[dict[str, int]], begin: float
 ) -> Replay:
     manager = world.manager
     world.review_reasons()
@@ -81,7 +85,9 @@ def _result(
     for member in members:
         capacity.update(view.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
     stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].pending_reason)}
-    return Replay(setup.name, jobs, requests, dict(capacity), stuck, [*setup.warnings, *_faults(world)], begin)
+    warnings = [*setup.warnings, *_faults(world)]
+    failures = world.outages.count if world.outages else 0
+    return Replay(setup.name, jobs, requests, dict(capacity), stuck, warnings, begin, node_failures=failures)
 
 
 def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> records.Workload:
@@ -94,6 +100,8 @@ def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> r
         queue_name=queue,
         priority=job.priority,
         max_run_seconds=job.limit,
+        checkpoint_seconds=job.checkpoint,
+        restart_seconds=job.restart,
         submitter=job.user,
         pod_sets=job.pod_sets,
     )

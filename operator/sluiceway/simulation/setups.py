@@ -13,6 +13,7 @@ from sluiceway.api import (
     models,
     names,
     nesting,
+    nodes,
     placement_inputs,
     resources,
     strict,
@@ -20,7 +21,7 @@ from sluiceway.api import (
     volumes,
 )
 from sluiceway.core import view
-from sluiceway.simulation import engine, node_objects, provisioning, racks, traces
+from sluiceway.simulation import engine, node_failures, node_objects, provisioning, racks, runs, traces
 
 Body = dict[str, Any]
 
@@ -49,6 +50,8 @@ class Setup:
     warnings: tuple[str, ...] = ()
     provisioning_seconds: int = 0
     described: dict[str, racks.Racks] = dataclasses.field(default_factory=dict)  # by name
+    pod_times: runs.PodTimes = runs.PodTimes()  # noqa: RUF009 (it is a tuple)
+    failures: node_failures.Rate | None = None
 
     def of_kind(self, kind: str) -> list[Body]:
         return [body for key, body in self.objects.items() if key[0] == kind]
@@ -60,6 +63,22 @@ class Setup:
     def topology_levels(self) -> set[str]:
         specs = (msgspec.convert(body, models.Topology).spec for body in self.of_kind("Topology"))
         return {level.node_label for spec in specs for level in spec.levels}
+
+    def node_bodies(self) -> list[Body]:
+        """Those that are given, and those that are described. Raises InputError."""
+        try:
+            made = racks.nodes(self.described.values())
+        except ValueError as error:
+            raise traces.InputError(f"{self.name}: {error}") from error
+        return list({body["metadata"]["name"]: body for body in made + self.of_kind("Node")}.values())
+
+    def node_sizes(self) -> dict[str, int]:
+        """The most that one node has of each resource."""
+        sizes: dict[str, int] = {}
+        for node in map(nodes.read, self.node_bodies()):
+            for resource, amount in node.allocatable.items():
+                sizes[resource] = max(amount, sizes.get(resource, 0))
+        return sizes
 
     def without_queues(self) -> "Setup":
         """What belongs to the cluster, whichever queues it has."""
@@ -113,12 +132,21 @@ class Setup:
         """Namespaces that have no manifest exist all the same."""
         implied = (_stored({"kind": "Namespace", "metadata": {"name": name}}) for name in namespaces)
         objects = {("Namespace", "", body["metadata"]["name"]): body for body in implied} | self.objects
+        node_bodies = self.node_bodies()
+        inputs = node_bodies + [body for body in objects.values() if body["kind"] not in ("Node", provisioning.KIND)]
+        waiting = self.settings.wait_for_pods_ready
+        if waiting and self.pod_times.start_seconds >= waiting.timeout > 0:
+            raise traces.InputError(f"{self.name}: --pod-start must be shorter than waitForPodsReady.timeout")
         try:
-            made = {("Node", "", node["metadata"]["name"]): node for node in racks.nodes(self.described.values())}
-            inputs = (body for body in (made | objects).values() if body["kind"] != provisioning.KIND)
             world = engine.Engine(self._with_ledger_if_needed(), inputs, now)
         except ValueError as error:
             raise traces.InputError(f"{self.name}: {error}") from error
+        world.pod_times = self.pod_times
+        if self.failures:
+            working = [node for node in map(nodes.read, node_bodies) if node.ready]
+            if not working:
+                raise traces.InputError(f"{self.name}: has no nodes that could fail; give Nodes or Racks with -f")
+            world.outages = node_failures.Outages(working, self.failures, now)
         if self.provisioning_seconds:
             given = self.of_kind("AdmissionCheck"), self.of_kind(provisioning.KIND)
             world.checks_pass_at = provisioning.Autoscaler(*given, self.provisioning_seconds).served_at

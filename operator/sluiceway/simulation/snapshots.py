@@ -8,6 +8,7 @@ from collections import Counter
 import msgspec
 
 from sluiceway.api import (
+    checkpoints,
     conditions,
     config,
     devices,
@@ -25,7 +26,7 @@ from sluiceway.simulation import node_objects, run_times, setups, traces
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
-_KEPT_ANNOTATIONS = (names.SLICE_REPLACEMENT_FOR, names.SUBMITTER, names.ADMISSION_GATED_BY)
+_KEPT_ANNOTATIONS = (names.SLICE_REPLACEMENT_FOR, names.SUBMITTER, names.ADMISSION_GATED_BY, *checkpoints.READERS)
 _KEPT_STATUS = (
     "avoidedNodes",
     "admission",
@@ -138,12 +139,27 @@ def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
         if remark:
             trace.remarks[remark] += 1
         if seconds is not None:
-            where = record.queue_name, record.namespace
-            job = (record.name, int(submitted), int(seconds), record.pod_sets, *where)
-            trace.jobs.append(traces.Submission(0, *job, record.priority, record.max_run_seconds, record.submitter))
+            trace.jobs.append(_submission(record, int(submitted), int(seconds)))
     trace.jobs.sort(key=lambda job: job.submit)
     trace.present = _present(workloads, history, taken)
     return trace
+
+
+def _submission(record: records.Workload, submit: int, run_seconds: int) -> traces.Submission:
+    return traces.Submission(
+        line=0,
+        name=record.name,
+        submit=submit,
+        run_seconds=run_seconds,
+        pod_sets=record.pod_sets,
+        queue=record.queue_name,
+        namespace=record.namespace,
+        priority=record.priority,
+        limit=record.max_run_seconds,
+        user=record.submitter,
+        checkpoint=record.checkpoint_seconds,
+        restart=record.restart_seconds,
+    )
 
 
 def _present(workloads: list[records.Workload], history: run_times.RunTimes, taken: float) -> traces.Present:
@@ -171,7 +187,8 @@ def _run_time(record: records.Workload, history: run_times.RunTimes, taken: floa
     if (expected := _expected_run_time(record, history, taken))[0] is not None:
         return expected
     if admitted and taken:
-        return max(0.0, taken - conditions.since(admitted)), "not finished, so taken to end when the snapshot was made"
+        so_far = history.saved(record) + max(0.0, taken - conditions.since(admitted))
+        return so_far, "not finished, so taken to end when the snapshot was made"
     return None, "left out as not finished, with no run-time limit and no similar finished workload"
 
 

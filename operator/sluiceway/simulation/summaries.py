@@ -1,4 +1,5 @@
 """The figures of a replay. Times are in seconds, and a job's wait lasts from its submission to its first start.
+Its delay is the time from its submission to its end, less its own run time.
 
 In a run from the present, all times begin there.
 """
@@ -11,7 +12,7 @@ import msgspec
 
 from sluiceway.api import quantity
 from sluiceway.core import view
-from sluiceway.simulation import engine, replays, traces
+from sluiceway.simulation import replays, runs, traces
 
 MOST_SIZES = 6
 
@@ -25,6 +26,24 @@ class Waits(msgspec.Struct, rename="camel"):
     median: float | None = None
     p95: float | None = None
     longest: float | None = None
+
+
+class Delays(msgspec.Struct, rename="camel"):
+    """Over the jobs that finished."""
+
+    jobs: int
+    never_finished: int
+    mean: float | None = None
+    median: float | None = None
+    p95: float | None = None
+    longest: float | None = None
+
+
+class Loss(msgspec.Struct, rename="camel"):
+    """Of one resource: what went into work that was done again, and into stopping and starting again."""
+
+    hours: float  # times the amount, as in GPU-hours
+    fraction: float  # of all that jobs held
 
 
 class Summary(msgspec.Struct, rename="camel"):
@@ -43,6 +62,12 @@ class Summary(msgspec.Struct, rename="camel"):
     waits_by_size: dict[str, Waits]
     still_waiting: dict[str, int]  # by reason
     waits_by_user: dict[str, Waits]  # empty if the trace names no users
+    delays: Delays
+    delays_by_queue: dict[str, Delays]
+    delays_by_size: dict[str, Delays]
+    lost: dict[str, Loss]  # by resource
+    node_failures: int
+    stopped_by_node_failures: int
 
 
 def of(all_replays: Sequence[replays.Replay], size_by: str | None = None) -> list[Summary]:
@@ -65,9 +90,16 @@ def end_of(replay: replays.Replay) -> float:
     return max(replay.begin, replay.jobs[-1].record.created, max(moments, default=0))
 
 
-def wait_of(job: engine.Job, begin: float = -math.inf) -> float | None:
+def wait_of(job: runs.Job, begin: float = -math.inf) -> float | None:
     run = job.first_run
     return run.start - max(job.record.created, begin) if run else None
+
+
+def delay_of(job: runs.Job, begin: float = -math.inf) -> float | None:
+    if not job.runs or job.runs[-1].outcome != runs.FINISHED:
+        return None
+    own = sum(run.kept_seconds for run in job.runs)
+    return job.runs[-1].end - max(job.record.created, begin) - own
 
 
 def job_rows(replay: replays.Replay) -> Iterator[dict[str, object]]:
@@ -79,30 +111,33 @@ def job_rows(replay: replays.Replay) -> Iterator[dict[str, object]]:
             "submit": int(record.created),
             "start": first and int(first.start),
             "end": int(last.end) if last and last.outcome and job not in replay.stuck else None,
-            "preemptions": sum(run.outcome == "preempted" for run in job.runs),
+            "preemptions": sum(run.outcome == runs.PREEMPTED for run in job.runs),
             "outcome": replay.stuck.get(job) or (last and (last.outcome or "running")),
             "user": record.submitter or None,
+            "delay": None if job in replay.running else delay_of(job, replay.begin),
+            "secondsLost": sum(seconds for _, seconds in job.losses()),
         }
 
 
 def _summary(replay: replays.Replay, resource: str, classes: list[str], class_order: Iterable[str]) -> Summary:
     jobs, end = replay.jobs, end_of(replay)
     by_queue, by_user = defaultdict(list), defaultdict(list)
-    by_size = {name: list[engine.Job]() for name in class_order}
+    by_size = {name: list[runs.Job]() for name in class_order}
     for job, size in zip(jobs, classes, strict=True):
         by_queue[_queue_of(job)].append(job)
         by_size[size].append(job)
         by_user[job.record.submitter].append(job)
-    preempted = [run for job in jobs for run in job.runs if run.outcome == "preempted"]
+    preempted = [run for job in jobs for run in job.runs if run.outcome == runs.PREEMPTED]
+    outcomes = Counter(run.outcome for job in jobs for run in job.runs)
     return Summary(
         name=replay.name,
         makespan=end - replay.begin,
         utilisation=_utilisation(replay, end),
         utilisation_while_submitting=_utilisation(replay, jobs[-1].record.created),
         preemptions=len(preempted),
-        seconds_lost_to_preemption=sum(run.end - run.start for run in preempted),
-        timed_out=sum(run.outcome == "timed out" for job in jobs for run in job.runs),
-        stopped_by_budgets=sum(run.outcome == "out of budget" for job in jobs for run in job.runs),
+        seconds_lost_to_preemption=sum(run.end - run.start - run.kept_seconds for run in preempted),
+        timed_out=outcomes[runs.TIMED_OUT],
+        stopped_by_budgets=outcomes[runs.OUT_OF_BUDGET],
         running_at_start=len(replay.running),
         waits=_waits(replay, jobs),
         waits_by_queue={name: _waits(replay, by_queue[name]) for name in sorted(by_queue)},
@@ -110,27 +145,64 @@ def _summary(replay: replays.Replay, resource: str, classes: list[str], class_or
         waits_by_size={name: _waits(replay, members) for name, members in by_size.items()},
         still_waiting=dict(Counter(replay.stuck.values()).most_common()),
         waits_by_user={name: _waits(replay, by_user[name]) for name in sorted(by_user) if any(by_user)},
+        delays=_delays(replay, jobs),
+        delays_by_queue={name: _delays(replay, by_queue[name]) for name in sorted(by_queue)},
+        delays_by_size={name: _delays(replay, members) for name, members in by_size.items()},
+        lost=_lost(replay, end),
+        node_failures=replay.node_failures,
+        stopped_by_node_failures=outcomes[runs.NODE_FAILED],
     )
 
 
-def _queue_of(job: engine.Job) -> str:
+def _queue_of(job: runs.Job) -> str:
     return f"{job.record.namespace}/{job.record.queue_name}"
 
 
-def _waits(replay: replays.Replay, jobs: list[engine.Job]) -> Waits:
+def _waits(replay: replays.Replay, jobs: list[runs.Job]) -> Waits:
     jobs = [job for job in jobs if job not in replay.running]
-    times = sorted(wait for job in jobs if (wait := wait_of(job, replay.begin)) is not None)
+    times = [wait for job in jobs if (wait := wait_of(job, replay.begin)) is not None]
+    return Waits(len(jobs), len(jobs) - len(times), *_spread(times))
+
+
+def _delays(replay: replays.Replay, jobs: list[runs.Job]) -> Delays:
+    jobs = [job for job in jobs if job not in replay.running]
+    times = [delay for job in jobs if (delay := delay_of(job, replay.begin)) is not None]
+    return Delays(len(jobs), len(jobs) - len(times), *_spread(times))
+
+
+def _spread(times: list[float]) -> tuple[float, ...]:
+    """The mean, the median, the 95th percentile and the longest, if there are any."""
     if not times:
-        return Waits(len(jobs), len(jobs))
+        return ()
+    times = sorted(times)
     median, p95 = (times[math.ceil(len(times) * percent / 100) - 1] for percent in (50, 95))
-    return Waits(len(jobs), len(jobs) - len(times), sum(times) / len(times), median, p95, times[-1])
+    return sum(times) / len(times), median, p95, times[-1]
+
+
+def _lost(replay: replays.Replay, end: float) -> dict[str, Loss]:
+    held = _weighted((run, min(run.end, end) - run.start) for job in replay.jobs for run in job.runs)
+    lost = _weighted(loss for job in replay.jobs for loss in job.losses())
+    return {
+        name: Loss(lost[name] / quantity.scale(name) / 3600, lost[name] / amount)
+        for name, amount in sorted(held.items())
+        if amount
+    }
+
+
+def _weighted(stretches: Iterable[tuple[runs.Run, float]]) -> defaultdict[str, float]:
+    """By resource, the sum of each run's amount times the seconds that come with it."""
+    total = defaultdict[str, float](float)
+    for run, seconds in stretches:
+        if seconds > 0:
+            for name, amount in view.by_resource(run.usage).items():
+                total[name] += amount * seconds
+    return total
 
 
 def _utilisation(replay: replays.Replay, until: float) -> dict[str, float]:
-    span, used = until - replay.begin, defaultdict[str, float](float)
-    for run in (run for job in replay.jobs for run in job.runs if max(run.start, replay.begin) < until):
-        for name, amount in view.by_resource(run.usage).items():
-            used[name] += amount * (min(run.end, until) - max(run.start, replay.begin))
+    span = until - replay.begin
+    all_runs = (run for job in replay.jobs for run in job.runs)
+    used = _weighted((run, min(run.end, until) - max(run.start, replay.begin)) for run in all_runs)
     return {name: used[name] / (size * span) for name, size in sorted(replay.capacity.items()) if size and used[name]}
 
 

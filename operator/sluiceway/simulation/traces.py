@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
+
 from sluiceway.api import limits, models, pods, records
 
 LONGEST = 2**31 - 1  # seconds, and the most pods: what the API's 32-bit fields hold
@@ -32,6 +34,8 @@ class Submission(NamedTuple):
     priority: int = 0
     limit: int | None = None
     user: str = ""
+    checkpoint: int | None = None  # seconds, and 0 for OnSIGTERM
+    restart: int | None = None
 
 
 class Present(NamedTuple):
@@ -47,6 +51,27 @@ class Trace:
     warnings: list[str] = field(default_factory=list)
     foreign_queues: bool = False  # its queues are another scheduler's, so the manifests need not have them
     present: Present | None = None  # only a snapshot has one
+
+    def assume_resuming(self, checkpoint: int | None, restart: int | None) -> None:
+        """Each goes to the jobs that have none of their own."""
+        if checkpoint is None and restart is None:
+            return
+        self.jobs = [
+            job._replace(checkpoint=_own_or(job.checkpoint, checkpoint), restart=_own_or(job.restart, restart))
+            for job in self.jobs
+        ]
+        workloads = self.present.workloads if self.present else []
+        for place, (record, seconds) in enumerate(workloads):
+            assumed = msgspec.structs.replace(
+                record,
+                checkpoint_seconds=_own_or(record.checkpoint_seconds, checkpoint),
+                restart_seconds=_own_or(record.restart_seconds, restart),
+            )
+            workloads[place] = assumed, seconds
+
+
+def _own_or(own: int | None, default: int | None) -> int | None:
+    return default if own is None else own
 
 
 @functools.lru_cache(maxsize=4096)

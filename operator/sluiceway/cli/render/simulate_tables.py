@@ -1,5 +1,6 @@
 """The figures of `sluiceway simulate` as text, with a column for each configuration."""
 
+import functools
 from collections.abc import Callable, Sequence
 
 from rich import box, table
@@ -20,6 +21,8 @@ def show(figures: Sequence[summaries.Summary]) -> None:
     console.print(_waits("Wait by queue", figures, lambda summary: summary.waits_by_queue))
     console.print()
     console.print(_waits(f"Wait by {first.size_resource}", figures, lambda summary: summary.waits_by_size))
+    console.print()
+    console.print(_delays(figures))
     if len(first.waits_by_user) > 1:
         busiest = sorted(first.waits_by_user, key=lambda name: -first.waits_by_user[name].jobs)[:_MOST_USERS]
         title = (
@@ -54,6 +57,12 @@ def _overall(figures: Sequence[summaries.Summary]) -> table.Table:
         row("Stopped by a budget", lambda each: f"{each.stopped_by_budgets:,}")
     row("Preemptions", lambda each: f"{each.preemptions:,}")
     row("  run time lost", lambda each: words.duration(each.seconds_lost_to_preemption))
+    if any(summary.node_failures for summary in figures):
+        row("Node failures", lambda summary: f"{summary.node_failures:,}")
+        row("  runs stopped", lambda summary: f"{summary.stopped_by_node_failures:,}")
+    held = {name for summary in figures for name in summary.lost}
+    for resource in sorted(name for name in held if name.endswith("/gpu")) or held & {main}:
+        row(f"Hours of {resource} lost", functools.partial(_loss, resource))
     row("Last job ends after", lambda each: words.duration(each.makespan))
     for resource in sorted({name for summary in figures for name in summary.utilisation}):
         row(f"Utilisation of {resource}", lambda each: f"{each.utilisation.get(resource, 0):.1%}")  # noqa: B023
@@ -63,7 +72,30 @@ def _overall(figures: Sequence[summaries.Summary]) -> table.Table:
     row("  median", lambda each: _time(each.waits.median))
     row("  p95", lambda each: _time(each.waits.p95))
     row("  longest", lambda each: _time(each.waits.longest))
+    row("Delay, mean", lambda summary: _time(summary.delays.mean))
+    row("  median", lambda summary: _time(summary.delays.median))
+    row("  p95", lambda summary: _time(summary.delays.p95))
+    row("  longest", lambda summary: _time(summary.delays.longest))
     return grid
+
+
+def _loss(resource: str, summary: summaries.Summary) -> str:
+    loss = summary.lost.get(resource)
+    return f"{loss.hours:,.1f} ({loss.fraction:.1%})" if loss else "-"
+
+
+def _delays(figures: Sequence[summaries.Summary]) -> table.Table:
+    headings = ["jobs", *["mean / p95"] * len(figures)]
+    grid = _table(f"Delay by {figures[0].size_resource}", headings, ["", *(summary.name for summary in figures)])
+    for size, first in figures[0].delays_by_size.items():
+        cells = [_delay_cell(summary.delays_by_size[size]) for summary in figures]
+        grid.add_row(printable.plain(size), f"{first.jobs:,}", *cells)
+    return grid
+
+
+def _delay_cell(delays: summaries.Delays) -> str:
+    unfinished = f" ({delays.never_finished:,} unfinished)" if delays.never_finished else ""
+    return f"{_time(delays.mean)} / {_time(delays.p95)}{unfinished}"
 
 
 def _waits(
