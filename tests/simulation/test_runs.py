@@ -47,6 +47,12 @@ def test_a_preempted_job_keeps_its_work_up_to_the_last_checkpoint(report, checkp
     assert (summary["delays"]["mean"], summary["waits"]["mean"]) == ((end - 100) / 2, 0)
 
 
+def test_a_queue_can_say_it_for_its_jobs(report):
+    queues = [*QUEUE, b.policy("q", resumable={"checkpointSeconds": 30, "restartSeconds": 5})]
+    assert column(report(trace=PREEMPTED.format("", ""), queues=queues), "end") == [165, 120]
+    assert column(report(trace=PREEMPTED.format("OnSIGTERM", ""), queues=queues), "end") == [155, 120]
+
+
 def test_a_restart_that_is_cut_short_gains_nothing_and_keeps_what_was_saved(report):
     found = report(trace=PREEMPTED.format("30s", "20s") + "again,130,10,1,10,,\n")
     assert (column(found, "end"), column(found, "secondsLost")) == ([200, 120, 140], [40, 0, 0])

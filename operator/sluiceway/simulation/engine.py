@@ -200,9 +200,10 @@ class Engine(view.Observer):
 
     def _start(self, job: Job, record: records.Workload, charge: view.Charge, moment: float) -> Run:
         run = Run(charge.queue, charge.usage, moment, works_from=moment + self.pod_times.start_seconds)
-        run.checkpoint_seconds = record.checkpoint_seconds
-        if record.checkpoint_seconds is not None and job.has_run:
-            run.works_from += record.restart_seconds or 0
+        queue = self.manager.forest.queues.get(charge.queue)
+        if resumption := queue and view.resumption(queue, record):
+            run.checkpoint_seconds = resumption.checkpoint
+            run.works_from += resumption.restart if job.has_run else 0
         if job.run_seconds < math.inf:
             heapq.heappush(self._ends, (run.works_from + job.seconds_left, next(self._serial), job, run))
         job.runs.append(run)
