@@ -48,7 +48,7 @@ def test_a_preempted_job_keeps_its_work_up_to_the_last_checkpoint(report, checkp
 
 
 def test_a_queue_can_say_it_for_its_jobs(report):
-    queues = [*QUEUE, b.policy("q", resumable={"checkpointSeconds": 30, "restartSeconds": 5})]
+    queues = [*QUEUE, b.policy("q", resumable={"checkpoint": "30s", "restart": "5s"})]
     assert column(report(trace=PREEMPTED.format("", ""), queues=queues), "end") == [165, 120]
     assert column(report(trace=PREEMPTED.format("OnSIGTERM", ""), queues=queues), "end") == [155, 120]
 
