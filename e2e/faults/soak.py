@@ -3,6 +3,7 @@
 import argparse
 import collections
 import itertools
+import math
 import random
 import statistics
 import sys
@@ -10,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from e2e.faults import catalogue, rig
+from e2e.faults import catalogue, jam, rig
 
 ROUND = 25  # faults
 UPHEAVALS_IN_A_ROUND = 4
@@ -19,7 +20,7 @@ MOST_GROWTH = 1.05
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=1000, help=f"rounded up to a multiple of {ROUND}")
+    parser.add_argument("--faults", type=int, default=1000, help=f"in rounds of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
     options = parser.parse_args()
     if options.faults < 1:
@@ -46,6 +47,7 @@ def main():
     if failures:
         sys.exit("\n".join(failures))
     print("No Pod ran beyond quota, no node was over-committed, and no job was lost, stuck or left unbound.")
+    print("At rest, no workload waited that could have started.")
 
 
 def _soak(tested, faults, seed):
@@ -56,10 +58,15 @@ def _soak(tested, faults, seed):
     )
     struck, found, memory = collections.Counter(), collections.Counter(), []
     while struck.total() < faults:
-        heavy = list(itertools.islice(upheavals, UPHEAVALS_IN_A_ROUND))
-        light = list(itertools.islice(nuisances, ROUND - UPHEAVALS_IN_A_ROUND))
+        size = min(ROUND, faults - struck.total())
+        heavy = list(itertools.islice(upheavals, math.ceil(size * UPHEAVALS_IN_A_ROUND / ROUND)))
+        light = list(itertools.islice(nuisances, size - len(heavy)))
         try:
             catalogue.strike(tested, heavy, light, f"{seed}/{struck.total()}")
+            tested.come_to_rest()
+            for fault in jam.idleness(tested, f"{seed}/{struck.total()}"):
+                found["idleness"] += 1
+                print(f"  idleness: {fault}")
             tested.come_to_rest()
         except rig.Stuck as stuck:
             found["round with a stuck job"] += 1
