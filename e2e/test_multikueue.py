@@ -111,6 +111,23 @@ def test_a_preemptor_on_the_manager_waits_until_its_victims_pods_have_left_the_w
     wait_for(lambda: fleet.checker.starts["low"] == 2 and api.get("Job", "low")["status"]["ready"])
 
 
+def test_a_victims_pods_on_a_worker_get_no_more_time_than_the_manager_allows(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 1, east=2, west=0)
+    api.create(manifests.priority_class(unique("high"), 100))
+    api.create(fleets.job("slow", queue, stop_seconds=5, terminationGracePeriodSeconds=86400))
+    wait_for(lambda: running_on(fleet, "east", "slow"))
+
+    def grace_period():
+        pods = fleet.workers["east"].api.list("Pod", labelSelector=f"{fleets.checker.JOB_LABEL}=slow")
+        return max((pod["metadata"].get("deletionGracePeriodSeconds", 0) for pod in pods), default=0)
+
+    api.create(fleets.job("urgent", queue, labels={PREFIX + "priority-class": unique("high")}, run_seconds=1))
+    assert 240 < wait_for(grace_period) <= 300
+    wait_for(lambda: holds(api.get("Job", "urgent"), "Complete"))
+    wait_for(lambda: fleet.checker.starts["slow"] == 2 and api.get("Job", "slow")["status"]["ready"])
+
+
 def test_a_job_that_its_worker_evicts_moves_to_another(fleet, unique):
     queue = unique("q")
     fleet.add_queue(queue, 1, west=0)

@@ -28,7 +28,12 @@ def pod(annotations):
     ],
 )
 def test_a_pod_follows_its_annotations(annotations, running, stopping, state, until_next):
-    assert pods.state(pod(annotations), running, stopping) == (state, until_next)
+    assert pods.state(pod(annotations), running, stopping, 30) == (state, until_next)
+
+
+@pytest.mark.parametrize(("so_far", "asked", "heeded"), [(0, 600, 600), (600, 5, 600), (600, 0, 0)])
+def test_a_second_deletion_does_not_shorten_the_grace_period(so_far, asked, heeded):
+    assert pods.grace_period({"metadata": {"deletionGracePeriodSeconds": asked}}, so_far) == heeded
 
 
 @pytest.mark.parametrize(
@@ -51,6 +56,6 @@ def test_a_resize_takes_effect_after_its_delay(delay, now, cpus, until_next):
 )
 @pytest.mark.parametrize("text", ["", "soon", "-1", "nan", "5s"])
 def test_an_unreadable_annotation_fails_the_pod_and_is_named(key, text):
-    state, _ = pods.state(pod({key: text}), 0, None)
+    state, _ = pods.state(pod({key: text}), 0, None, 30)
     assert state.exit_code == 128
     assert key in state.message

@@ -120,6 +120,15 @@ class Write:
     """A JSON patch, in place of `body`."""
     version: str | None = None
     """That on which a deletion depends."""
+    grace_seconds: int | None = None
+    """For the deletion of a Pod, in place of its own."""
+
+
+class Hurry(NamedTuple):
+    namespace: str
+    label_selector: str
+    grace_seconds: Mapping[str, int]
+    """By UID, the Pods to delete."""
 
 
 class Absence(NamedTuple):
@@ -140,6 +149,8 @@ class Child(NamedTuple):
 class Plan:
     writes: list[Write] = field(default_factory=list)
     """Independent of each other."""
+    hurried: list[Hurry] = field(default_factory=list)
+    """Sent before the writes."""
     reports: dict[str, JobReport] = field(default_factory=dict)
     """By Workload UID. They must reach the core before any of the writes is sent."""
     warning: Notice | None = None
@@ -185,10 +196,16 @@ class Plan:
         changes = {"metadata": {"annotations": {keys.FENCED_AT: body["metadata"]["resourceVersion"]}}}
         self._patch(resource, body, changes, "", None, None)
 
-    def delete(self, resource: resources.Resource, body: Object, notice: Notice | None = None) -> None:
+    def delete(
+        self, resource: resources.Resource, body: Object, notice: Notice | None = None, grace_seconds: int | None = None
+    ) -> None:
+        """A grace period is given only to the version that was seen, since it must not shorten an earlier deletion."""
         metadata = body["metadata"]
         address = metadata["namespace"], metadata["name"], metadata["uid"]
-        self.writes.append(Write("delete", resource, *address, notice=notice))
+        version = metadata["resourceVersion"] if grace_seconds else None
+        self.writes.append(
+            Write("delete", resource, *address, notice=notice, version=version, grace_seconds=grace_seconds)
+        )
 
     def create_workload(self, body: Object, about: Object) -> None:
         namespace, name = body["metadata"]["namespace"], body["metadata"]["name"]

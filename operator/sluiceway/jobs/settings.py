@@ -56,6 +56,8 @@ class Settings:
     records_submitters: bool = False
     owners: tuple[resources.Resource, ...] = ()
     """Kinds that make jobs, which then count for whoever created the owner."""
+    stop_within: float = Configuration().sluiceway.preempted_pods_stop_within
+    """How long a preempted job's Pods have to stop."""
 
     @property
     def queued(self) -> list[resources.Resource]:
@@ -110,6 +112,7 @@ def read(config: Configuration) -> Settings:
         queue_labels_on_pods=config.allows("AssignQueueLabelsForPods"),
         namespaces=config.managed_jobs_namespace_selector,
         elastic=config.allows("ElasticJobsViaWorkloadSlices"),
+        stop_within=config.sluiceway.preempted_pods_stop_within,
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),
     )
 

@@ -8,14 +8,11 @@ import sys
 
 import msgspec
 
-from sluiceway.api import names, pods, times
+from sluiceway.api import grace_periods, names, pods, times
 from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import ranks
 from sluiceway.jobs.workload import topology_requests
-
-EXIT_SLACK_SECONDS = 30
-"""A Pod still there this long after its grace period is on a lost node, and holds no quota."""
 
 _PATCHED_SPEC = ("affinity", "schedulingGates", "nodeSelector", "tolerations")
 
@@ -52,6 +49,7 @@ class Pod(msgspec.Struct, frozen=True, gc=False):
     """Only of a Pod that is being deleted."""
     first_slice: str = ""
     """Kueue may have started an elastic job on a later slice, which `workload` then names."""
+    grace_seconds: int = grace_periods.DEFAULT_SECONDS
 
     @property
     def deleting(self) -> bool:
@@ -81,6 +79,7 @@ def read(body: Object) -> Pod | None:
         held=_patched_parts(body) if templates.has_gate(body, keys.QUOTA_GATE) else None,
         node=spec.get("nodeName", "") if objects.deleting(body) else "",
         first_slice=sys.intern(objects.annotations(body).get(names.SLICE_NAME, "")),
+        grace_seconds=grace_periods.of_pod(spec),
         marks=ranks.marks(body) if placed else None,
         unbound=_patched_parts(body) if placed and not (spec.get("nodeName") or objects.deleting(body)) else None,
     )
@@ -103,7 +102,8 @@ def overdue_at(body: Object) -> float | None:
     # With no grace period, as for a Pod that was never bound, only a finalizer keeps the object.
     if metadata.get("deletionGracePeriodSeconds") == 0:
         return 0.0
-    return times.seconds(metadata["deletionTimestamp"]) + EXIT_SLACK_SECONDS  # the timestamp ends the grace period
+    grace_ends = times.seconds(metadata["deletionTimestamp"])
+    return grace_ends + grace_periods.EXIT_SLACK_SECONDS
 
 
 def _patched_parts(body: Object) -> Object:

@@ -120,10 +120,12 @@ class Client:
         uid: str | None = None,
         version: str | None = None,
         propagation: str = "Background",
+        grace_seconds: int | None = None,
     ) -> None:
         """Delete the object if it exists. One with another `uid` or `version` is spared, and Conflict is raised."""
         options = {
             "propagationPolicy": propagation,
+            "gracePeriodSeconds": grace_seconds,
             "preconditions": {"uid": uid, "resourceVersion": version} if uid else None,
         }
         try:

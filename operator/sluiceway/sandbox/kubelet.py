@@ -133,6 +133,7 @@ class Kubelet:
         path, identity = f"/api/v1/namespaces/{metadata['namespace']}/pods/{metadata['name']}", {"uid": metadata["uid"]}
         started, start_time = time.monotonic(), _timestamp()
         deleted: float | None = None
+        grace = 0
         reported: tuple[pods.ContainerState, pods.Resources] | None = None
         sizes = pods.Sizes(pod.latest)
         ended = False
@@ -141,6 +142,7 @@ class Kubelet:
             now, wait = time.monotonic(), math.inf
             if deleted is None and "deletionTimestamp" in pod.latest["metadata"]:
                 deleted = now
+            grace = pods.grace_period(pod.latest, grace)
             ended = ended or pod.latest["status"]["phase"] in ("Succeeded", "Failed")
             if pod.latest["spec"]["nodeName"] in self._dead_nodes:
                 if reported and not ended:  # as Kubernetes' node controller does
@@ -150,7 +152,7 @@ class Kubelet:
                 await pod.changed.wait()
                 continue
             if not ended:
-                state, wait = pods.state(pod.latest, now - started, None if deleted is None else now - deleted)
+                state, wait = pods.state(pod.latest, now - started, None if deleted is None else now - deleted, grace)
                 wait = min(wait, sizes.advance(pod.latest, now))
                 if (state, sizes.actual) != reported:
                     status = pods.status(pod.latest, state, sizes.actual, start_time, _timestamp())

@@ -42,7 +42,13 @@ class Sizes:
         return math.inf
 
 
-def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[ContainerState, float]:
+def grace_period(pod: dict[str, Any], so_far: int) -> int:
+    """A kubelet that is stopping a pod does not heed a shorter grace period. A forced deletion ends it here, though."""
+    asked: int = pod["metadata"].get("deletionGracePeriodSeconds", 0)
+    return max(asked, so_far) if asked else 0
+
+
+def state(pod: dict[str, Any], running: float, stopping: float | None, grace: int) -> tuple[ContainerState, float]:
     """A pod's state, so many seconds after its start and its deletion, and the seconds until that state changes."""
     annotations = pod["metadata"].get("annotations", {})
     try:
@@ -56,7 +62,6 @@ def state(pod: dict[str, Any], running: float, stopping: float | None) -> tuple[
 
     endings = [(run - running, exit_code)]
     if stopping is not None:
-        grace = pod["metadata"].get("deletionGracePeriodSeconds", 0)
         endings += [(stop - stopping, _TERMINATED) if stop <= grace else (grace - stopping, _KILLED)]
     remaining, exit_code = min(endings)
     if remaining <= 0:

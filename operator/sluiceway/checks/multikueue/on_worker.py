@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import conditions, records, resources
+from sluiceway.api import conditions, grace_periods, records, resources, times
 from sluiceway.checks.multikueue import copies, dispatchers, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import resuming
+
+_SECONDS_TO_STOP_A_JOB = 30
 
 
 class Deletion(NamedTuple):
@@ -25,6 +27,7 @@ class Plan:
     copy_changes: Object = field(default_factory=dict)
     to_confirm: list[tuple[resources.Resource, str]] = field(default_factory=list)
     """Read directly, in this order. If the first, which is the copy, is gone, that goes into `confirmed_absent`."""
+    wake_at: float = 0.0
 
 
 def plan(dispatch: Dispatch | None, worker: workers.Worker, key: str) -> Plan:
@@ -38,7 +41,7 @@ def plan(dispatch: Dispatch | None, worker: workers.Worker, key: str) -> Plan:
             result.creations.append((resources.WORKLOADS, copies.of(dispatch.workload, _origin(dispatch))))
         else:
             _follow_edits(result, dispatch.workload, stored)
-    else:
+    elif not (dispatch and stored and _worker_stops_it(result, dispatch, worker, stored)):
         ended = dispatch is not None and dispatch.workload.is_true(conditions.FINISHED) is not None
         result.deletions = [_deletion(job, ended=ended) for job in _standing(worker, key)]
         if stored and not stored.deleting:
@@ -64,6 +67,27 @@ def _run(result: Plan, dispatch: Dispatch, worker: workers.Worker) -> None:
     if (job.replaces_lost_objects or not adopted) and not _rival_copies(dispatch, worker):
         bodies = job.to_create(workload, _origin(dispatch), dispatch.jobs_on(worker))
         result.creations = [(job.resource, body) for body in bodies]
+
+
+def _worker_stops_it(result: Plan, dispatch: Dispatch, worker: workers.Worker, copy: records.Workload) -> bool:
+    """Deleting a preempted job would give its Pods their whole grace period, which nothing could then shorten.
+
+    So its copy is told the deadline and goes first, and the worker's operator gets a moment to stop the job.
+    """
+    stop_within = dispatch.settings.sluiceway.preempted_pods_stop_within
+    preempted = dispatch.workload.is_true(conditions.PREEMPTED)
+    if not (preempted and _standing(worker, dispatch.key) and grace_periods.longest(copy) > stop_within):
+        return False
+    since = conditions.since(preempted)
+    if dispatch.now >= since + _SECONDS_TO_STOP_A_JOB:
+        return False
+    result.wake_at = since + _SECONDS_TO_STOP_A_JOB
+    stop_by = times.stamp(since + stop_within)
+    if copy.annotations.get(grace_periods.STOP_BY) != stop_by:
+        result.copy_changes = {"metadata": {"uid": copy.uid, "annotations": {grace_periods.STOP_BY: stop_by}}}
+    elif not copy.deleting:
+        result.deletions.append(Deletion(resources.WORKLOADS, copy.name, copy.uid))
+    return True
 
 
 def _rival_copies(dispatch: Dispatch, chosen: workers.Worker) -> bool:

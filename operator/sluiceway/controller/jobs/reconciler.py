@@ -8,6 +8,7 @@ from sluiceway.api import conditions, names, records, resources
 from sluiceway.controller import runtime
 from sluiceway.controller.jobs import (
     ancestry,
+    hurrying,
     inheritance,
     planning,
     pod_index,
@@ -176,6 +177,8 @@ class Reconciler:
 
         warning = plan.warning
         try:
+            for hurry in plan.hurried:
+                await hurrying.send(self._runtime.client, hurry)
             await self._writer.send(plan.writes)
         except errors.Refused as error:
             if about := next((write.notice.about for write in plan.writes if write.notice), body):

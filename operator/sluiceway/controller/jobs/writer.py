@@ -95,7 +95,7 @@ class Writer:
     async def _request(self, write: plans.Write) -> None:
         api, address = self._runtime.client, (write.resource, write.namespace, write.name)
         if write.verb == "delete":
-            await api.delete(*address, uid=write.uid, version=write.version)
+            await api.delete(*address, uid=write.uid, version=write.version, grace_seconds=write.grace_seconds)
             return
         if write.verb == "create":
             reply = await api.create(write.resource, write.namespace, write.body)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from sluiceway.api import times
-from sluiceway.jobs import keys, objects, started_pods, templates
+from sluiceway.api import grace_periods, times
+from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object, Unreadable
 
@@ -57,8 +57,8 @@ class Job(kind.Kind):
         suspension = objects.condition(job, "Suspended")
         if not (suspension and job["status"].get("terminating")):
             return 0.0
-        grace: int = job["spec"]["template"]["spec"].get("terminationGracePeriodSeconds", 30)
-        return times.seconds(suspension.get("lastTransitionTime")) + grace + started_pods.EXIT_SLACK_SECONDS
+        grace = grace_periods.of_pod(job["spec"]["template"]["spec"])
+        return times.seconds(suspension.get("lastTransitionTime")) + grace + grace_periods.EXIT_SLACK_SECONDS
 
     def ready(self, job: Object) -> bool:
         return self.ready_with(job, {})

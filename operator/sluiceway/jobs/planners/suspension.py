@@ -2,13 +2,13 @@
 
 import dataclasses
 
-from sluiceway.api import conditions, records, slices, times
+from sluiceway.api import conditions, grace_periods, records, slices, times
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.kinds import failing
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
-from sluiceway.jobs.pods import stopping
+from sluiceway.jobs.pods import preempted_pods, stopping
 from sluiceway.jobs.workload import workloads
 
 
@@ -24,6 +24,7 @@ class Suspension:
         if not self.kind.suspended(self.job):
             if workload:
                 stopping.note_running(self.cluster, workload, active=self.kind.active(self.job))
+                self._hurry_pods(workload)
             restore = workload and self.kind.restores_while_running
             stopped = self.restored(workload) if workload and restore else objects.copy(self.job)
             self.kind.set_suspended(stopped, True)
@@ -39,6 +40,19 @@ class Suspension:
         if gone and workload and not self.plan.writes:
             self._fail_if_out_of_time(workload)
         return gone
+
+    def _hurry_pods(self, workload: records.Workload) -> None:
+        pods = self.cluster.pods_of(workload)
+        if preempted_pods.hurry(self.cluster, self.plan, workload, pods, stopping.selector(workload)):
+            stopping.ask_whose_they_are(self.cluster, self.plan, workload)
+
+    def _exiting_until(self, workload: records.Workload | None) -> float:
+        """The job's template does not know that its Pods were given less time. Those that are watched do."""
+        until = self.kind.exiting_until(self.job)
+        deadline = grace_periods.deadline(workload, self.cluster.settings.stop_within) if workload else None
+        if workload and deadline is not None and self.cluster.pods_of(workload):
+            return min(until, deadline + grace_periods.EXIT_SLACK_SECONDS)
+        return until
 
     def _fail_if_out_of_time(self, workload: records.Workload) -> None:
         """Left suspended, it would never be cleaned up, and whatever waits for its end would wait for ever."""
@@ -59,7 +73,7 @@ class Suspension:
                 if self.kind.leaves_children:
                     stopping.gone(self.cluster, self.plan, workload, abandoned=True)
             return False
-        if not self.plan.passed(self.cluster, self.kind.exiting_until(self.job)):
+        if not self.plan.passed(self.cluster, self._exiting_until(workload)):
             return False
         if workload is None or not workload.is_true(conditions.ADMITTED):
             return True

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 
 import msgspec
 
-from sluiceway.api import pod_rules, records, resources, times
+from sluiceway.api import grace_periods, pod_rules, records, resources, times
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
+from sluiceway.jobs.pods import preempted_pods
 from sluiceway.jobs.workload import starting, topology_requests, workloads
 
 _FINALIZERS = ("metadata", "finalizers")
@@ -144,7 +145,8 @@ def evict(cluster: plans.Cluster, plan: plans.Plan, pod: Object, workload: recor
     """Say why on the Pod, and at the next look delete it."""
     reason, message = workloads.why_stopped(workload)
     if evicted(pod):
-        plan.delete(resources.PODS, pod, plans.Notice(pod, "Stopped", message))
+        seconds = preempted_pods.shorter_grace(cluster, workload, grace_periods.of_pod(pod["spec"]))
+        plan.delete(resources.PODS, pod, plans.Notice(pod, "Stopped", message), seconds)
         return
     others = [each for each in objects.get(pod, ("status", "conditions")) or () if each["type"] != _TERMINATION_TARGET]
     why = {"reason": reason, "message": message, "lastTransitionTime": times.stamp(cluster.now)}

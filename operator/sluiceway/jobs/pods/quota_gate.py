@@ -10,7 +10,6 @@ from collections.abc import Collection, Sequence
 
 from sluiceway.api import pods, records, resources, slices
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
-from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.pods import larger_pods, stopping
 from sluiceway.jobs.workload import workloads
 
@@ -55,7 +54,7 @@ def let_pass(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workloa
     by_pod_set = collections.defaultdict(list)
     for pod in stopping.remaining(cluster, plan, workload):
         by_pod_set[pod.pod_set].append(pod)
-    _ask_whose_they_are(cluster, plan, workload)
+    stopping.ask_whose_they_are(cluster, plan, workload)
     for pod_set, count in slices.held_counts(workload).items():
         _let_pass(cluster, plan, workload, pod_set, count, by_pod_set[pod_set])
 
@@ -80,14 +79,6 @@ def placed_pods_with_quota(
     promised = cluster.run_of(workload).promised_leaves.get(pod_set, {})  # the write that sends these may have landed
     waiting.sort(key=lambda pod: (pod.uid not in promised, pod.created, pod.name))
     return {pod.uid for pod in waiting[: max(0, room)]}
-
-
-def _ask_whose_they_are(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> None:
-    """The Pods of a copy of the job have the same marks, and must not keep its own waiting."""
-    children = kind.children_of(cluster.settings.kinds.values())
-    for owner in {pod.owner for pod in cluster.pods_of(workload)}:
-        if owner and owner.uid != plans.job_uid(workload) and (owner.group, owner.kind) in children:
-            plan.children.append(plans.Child(children[owner.group, owner.kind].resource, workload, owner))
 
 
 def _let_pass(

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from sluiceway.api import conditions, records, resources
 from sluiceway.jobs import keys, objects, plans, started_pods
 from sluiceway.jobs.kinds import kind
+from sluiceway.jobs.pods import preempted_pods
 
 QUIET_SECONDS = 2.0
 """A controller works from a cache, so it can create a Pod just after its job was suspended or deleted."""
@@ -94,6 +95,14 @@ def out_of_patience(cluster: plans.Cluster, plan: plans.Plan, workload: records.
     return plan.passed(cluster, cluster.run_of(workload).stopping_since + PATIENCE_SECONDS)
 
 
+def ask_whose_they_are(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload) -> None:
+    """The Pods of a copy of the job have the same marks, and must not be taken for its own."""
+    children = kind.children_of(cluster.settings.kinds.values())
+    for owner in {pod.owner for pod in cluster.pods_of(workload)}:
+        if owner and owner.uid != plans.job_uid(workload) and (owner.group, owner.kind) in children:
+            plan.children.append(plans.Child(children[owner.group, owner.kind].resource, workload, owner))
+
+
 def _see_off(
     cluster: plans.Cluster,
     plan: plans.Plan,
@@ -115,6 +124,8 @@ def _see_off(
                     address = workload.namespace, owner.name, owner.uid
                     plan.writes.append(plans.Write("patch", child.resource, *address, suspension))
         doomed = list(alive) if abandoned else doomed
+    hurried = preempted_pods.hurry(cluster, plan, workload, doomed, selector(workload))
+    doomed = [pod for pod in doomed if pod.uid not in hurried]
     plan.writes += [plans.Write("delete", resources.PODS, pod.namespace, pod.name, pod.uid) for pod in doomed]
 
 

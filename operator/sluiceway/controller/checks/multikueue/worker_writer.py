@@ -53,6 +53,8 @@ class WorkerWriter:
             contents.confirmed_absent.discard(key)
         if not (dispatch and dispatch.wants_to_run):
             contents.refusals.pop(key, None)
+        if dispatch and plan.wake_at:
+            self.queue.add_after(key, plan.wake_at - dispatch.now)
         for each in plan.deletions:
             await api.delete(each.resource, namespace, each.name, uid=each.uid, propagation=each.propagation)
         if dispatch:
