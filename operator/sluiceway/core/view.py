@@ -40,7 +40,7 @@ from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.requests.bound_pods import read as bound_pod
-from sluiceway.core.requests.charges import Charge, by_resource
+from sluiceway.core.requests.charges import Charge, by_resource, has_job_controller
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
 from sluiceway.core.rules.budgets.balances import Balance
 from sluiceway.core.rules.limits import LimitInUse
@@ -66,7 +66,7 @@ from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync.queue_active import local_inactive
 from sluiceway.core.topology.headroom import Headroom, LevelRoom, ResourceRoom
-from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_with
+from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_undamped, start_with
 from sluiceway.core.writes import Write
 
 __all__ = [
@@ -137,6 +137,7 @@ __all__ = [
     "flavor_choices",
     "free_for",
     "given_up_at",
+    "has_job_controller",
     "headroom",
     "held_leaves",
     "holders",
@@ -160,6 +161,7 @@ __all__ = [
     "share_in",
     "share_of",
     "shortfalls",
+    "start_undamped",
     "start_with",
     "stored_reason",
     "usable_flavors",

@@ -1,6 +1,9 @@
 """Asking the scheduler about a tree that has come to rest. Nothing here changes it."""
 
+import contextlib
 import math
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +18,8 @@ from sluiceway.core.scheduler import head_order, nominations, rounds
 from sluiceway.core.scheduler.index.upper_bound import UpperBound
 from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state.cluster_state import ClusterState
-from sluiceway.core.state.queues import ClusterQueueState
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree
+from sluiceway.core.state.ranking import Ranking
 from sluiceway.core.state.workload_state import WorkloadState
 
 
@@ -59,6 +63,15 @@ def start_with(
     return Start(queue, own.assignment.counts, len(own.victims)) if own.succeeds and trial.has_room_for(own) else None
 
 
+def start_undamped(state: ClusterState, workload: WorkloadState, now: float) -> Start | None:
+    """How a pending workload would get its quota, if damping is all that keeps it waiting."""
+    queue = state.local_queues[workload.local_key].queue
+    if queue is None or queue.tree is None or not any(queue.tree.margins) or start_with(state, workload, now):
+        return None
+    with _without_margins(queue.tree):
+        return start_with(state, workload, now)
+
+
 def preemptible(
     queue: ClusterQueueState, workload: WorkloadState, pairs: set[FlavorResource], now: float
 ) -> list[tuple[WorkloadState, float]]:
@@ -92,6 +105,27 @@ def flavor_choices(state: ClusterState, record: records.Workload) -> list[list[s
     unhindered = msgspec.structs.replace(record, status=msgspec.structs.replace(record.status, out_of_stock_flavors=()))
     usable = usable_flavors.of(queue, state.request_cache.of(unhindered))
     return [[flavor for _, flavor in group.flavors] for group in usable.groups]
+
+
+@contextlib.contextmanager
+def _without_margins(tree: CohortTree) -> Iterator[None]:
+    """Nothing may be admitted or evicted meanwhile."""
+    margins = tree.margins
+    by_margin = tree.borrowers.by_margin
+    by_member = {member: member.margin for member in tree.members}
+    tree.margins = (0,)
+    tree.borrowers.by_margin = defaultdict(lambda: defaultdict(Ranking))
+    for member in tree.members:
+        member.margin = 0
+        if member.children:
+            tree.borrowers.by_margin[member][0] = tree.borrowers.by_share[member]
+    try:
+        yield
+    finally:
+        tree.margins = margins
+        tree.borrowers.by_margin = by_margin
+        for member, margin in by_member.items():
+            member.margin = margin
 
 
 def _nominate(queue: ClusterQueueState, workload: WorkloadState, now: float) -> Nomination:

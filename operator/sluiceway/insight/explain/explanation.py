@@ -59,7 +59,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         history=history.of(seen, entry),
         remedies=remedies.of(seen, entry, cause, options, more),
-        notes=stopping.notes(seen, () if entry.held_quota else holders)
+        notes=stopping.notes(seen, entry, holders)
         + growth.notes(seen, entry)
         + provisioning.notes(entry)
         + placement.notes(seen, entry, no_room)

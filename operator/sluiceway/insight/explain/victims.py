@@ -1,7 +1,9 @@
 """Whom a waiting workload preempts or could preempt, and why that is not enough."""
 
+from sluiceway.api import grace_periods
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
+from sluiceway.insight.explain import needs, stopping
 from sluiceway.insight.reports import rows
 from sluiceway.insight.text import words
 
@@ -17,6 +19,7 @@ def of(
     if entry.held_quota and entry.held_quota.victims:
         victims = sorted(entry.held_quota.victims.values(), key=lambda victim: victim.record.key)
         summary = f"It preempts {words.counted(len(victims), 'workload')}, and starts once that quota is back."
+        summary += _wait_for(seen, victims)
         return shapes.Preemption(summary, victims=rows.some(seen, victims))
     if not short or not entry.equivalence_class:
         return None
@@ -28,18 +31,35 @@ def of(
     allowed = view.preemptible(queue, entry, short, seen.now)
     protected = [each for each, until in allowed if until > seen.now]
     exposed = [each for each, until in allowed if until <= seen.now]
-    if exposed:
+    if exposed and (start := view.start_undamped(seen.world, entry, seen.now)) and start.victims:
+        summary = (
+            f"By share it could preempt {words.counted(start.victims, 'workload')}, but fair sharing is damped: the "
+            "shares are too close to evict for, above all just after the other queue has started a workload."
+        )
+    elif exposed:
         first = next(iter(seen.line(queue.name))) is entry
         why = "but cannot get enough from that" if first or not queue.strict else "but only at the head of the line"
         why = "but not while it would borrow" if borrows else why
         summary = f"Its priority lets it preempt {words.counted(len(exposed), 'workload')}, {why}."
     elif protected:
         summary = "It can preempt nobody yet."
+    elif any(stopping.is_given_up(seen, holder) for holder in needs.holders(queue, short)):
+        summary = "It may preempt nobody in place of those that are slow to stop."
     else:
         summary = f"At priority {entry.record.priority} it may preempt none of those that hold what it needs."
     if protected:
         summary += f" A minimum run time protects {words.counted(len(protected), 'workload')}."
     return shapes.Preemption(summary, candidates=rows.some(seen, exposed), protected=rows.some(seen, protected))
+
+
+def _wait_for(seen: situation.Situation, victims: list[view.WorkloadState]) -> str:
+    stop_within = seen.world.config.sluiceway.preempted_pods_stop_within
+    given_up_at = min(view.given_up_at(victim, stop_within, seen.now) for victim in victims)
+    ends = (grace_periods.stopped_by(victim.record, stop_within, seen.now) or 0.0 for victim in victims)
+    if max(ends) <= given_up_at:
+        return stopping.time_left(seen, victims)
+    others = f" If it still waits in {words.duration(given_up_at - seen.now)}, it looks for other victims."
+    return stopping.time_left(seen, victims) + others
 
 
 def protection_ends(
