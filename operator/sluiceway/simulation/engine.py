@@ -163,6 +163,8 @@ class Engine(view.Observer):
 
     def _follow(self, job: Job, entry: view.WorkloadState) -> None:
         record, charge = entry.record, entry.charge
+        if not self._has_come(job.stopped_by, job):
+            return
         if record.deleting or record.is_true(conditions.FINISHED):
             self._end(job, runs.FINISHED)
         elif charge is None or charge.assumed:

@@ -2,6 +2,7 @@
 
 A workload runs to the limit that it declares. One that declares none runs as long as similar finished ones did, up to
 the limit of its QueuePolicy. With neither, it runs for ever, and whatever needs its quota gets no estimate.
+Pods that are stopping now take all the time that they may.
 """
 
 import bisect
@@ -11,7 +12,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sluiceway.api import conditions, config, names, records
+import msgspec
+
+from sluiceway.api import conditions, config, grace_periods, names, records
 from sluiceway.core import view
 from sluiceway.simulation import engine, run_times, runs
 
@@ -42,7 +45,7 @@ def starts(
     workloads += [records.workload(body) for body in bodies if body["kind"] == "Workload"]
     world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
     history, sources = run_times.RunTimes(workloads), {}
-    jobs = [runs.Job(record, math.inf) for record in workloads if not record.is_true(conditions.FINISHED)]
+    jobs = [_job(record, settings, now) for record in workloads if not record.is_true(conditions.FINISHED)]
     for job in jobs:
         world.add(job)
     for job in jobs:
@@ -62,6 +65,14 @@ def starts(
         world.review_reasons()
     evidence = _Evidence(world, sources, now)
     return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
+
+
+def _job(record: records.Workload, settings: config.Configuration, now: float) -> runs.Job:
+    stopped_by = grace_periods.stopped_by(record, settings.sluiceway.preempted_pods_stop_within, now)
+    if stopped_by is None or not view.has_job_controller(record):
+        return runs.Job(record, math.inf)
+    ending = msgspec.structs.replace(record, deleting=grace_periods.job_is_deleted(record))
+    return runs.Job(ending, math.inf, stopped_by=stopped_by)
 
 
 def _run_time(world: engine.Engine, entry: view.WorkloadState, history: run_times.RunTimes) -> tuple[float, _Source]:
@@ -85,7 +96,10 @@ class _Evidence:
         self._cut_short = world.now > now + HORIZON
         self._starts: dict[tuple[view.CohortTree | None, _Source], list[float]] = {}
         self._endless: dict[view.CohortTree | None, list[str]] = {}
+        self._stops: dict[view.CohortTree | None, list[float]] = {}
         for job, source in sources.items():
+            if job.stopped_by and (admission := job.record.status.admission):
+                self._stops.setdefault(self._tree(admission.cluster_queue), []).append(job.stopped_by)
             if job.runs:
                 tree = self._tree(job.runs[0].queue)
                 self._starts.setdefault((tree, source), []).append(job.runs[0].start)
@@ -104,6 +118,8 @@ class _Evidence:
             for source, count in counts.items()
             if count
         ]
+        if any(moment <= run.start for moment in self._stops.get(tree, ())):
+            parts.append("Pods that are stopping take all the time that they may")
         assumed = "".join(f"that {part}, " for part in parts) + ("and " if parts else "")
         return Estimate(run.start, f"Assumes {assumed}that nothing new arrives.")
 
@@ -123,6 +139,8 @@ class _Evidence:
             return Estimate(None, "Waiting alone will not start it: its pods do not fit on the nodes that there are.")
         if self._cut_short:
             return Estimate(None, "It does not start within a year.")
+        if math.inf in self._stops.get(self._tree(entry.counted.queue), ()):
+            return Estimate(None, "Quota is still held for Pods that should have stopped by now.")
         if endless := self._endless.get(self._tree(entry.counted.queue)):
             who = "1 workload that has" if len(endless) == 1 else f"{len(endless)} workloads that have"
             return Estimate(None, f"It waits for {who} no run-time limit and no similar finished workload to go by.")

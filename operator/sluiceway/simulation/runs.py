@@ -60,6 +60,7 @@ class Job:
     run_seconds: float  # of work, in all; infinite for one that runs until something stops it
     saved_before: float = 0.0  # the part of it that was done and saved before the simulation began
     runs: list[Run] = field(default_factory=list)
+    stopped_by: float = 0.0  # for one whose pods are stopping when the simulation begins
 
     @property
     def first_run(self) -> Run | None:
