@@ -6,7 +6,7 @@ preemption that needs a real search. Whatever it reports is a fault.
 
 from collections import Counter
 
-from e2e.idleness import stored
+from e2e.idleness import displacing, stored
 
 SHORT = ("InsufficientQuota", "NoPlacement")
 WIDEST_MARGIN = 125  # in percent: damping keeps no queue further below its share
@@ -51,12 +51,14 @@ class _Checker:
             return None  # quota that looks free may be a preemptor's
         if flavors := self.flavors_with_quota(workload, self.held):
             return f"it has quota in flavor {flavors[0]}"
-        return self.could_preempt(workload)
+        return self.could_preempt(workload) or displacing.could_take_place(self, workload)
 
     def lacks_place(self, workload):
-        if not self.stopping(workload) and self.could_run(workload, self.held):
+        if self.stopping(workload):
+            return None
+        if self.could_run(workload, self.held):
             return "it has quota and a place"
-        return None
+        return displacing.could_move_one(self, workload)
 
     def never_fits(self, workload):
         limits = self.policy(workload).get("limits", {}).values()
@@ -129,7 +131,8 @@ class _Checker:
         scope = self.cluster.spec("ClusterQueue", first.queue).get("admissionScope")
         if scope or "aging" in policy or "budgets" in policy or "Evicted" in second.true:
             return True
-        if policy.get("fairShare", {}).get("users") and first.user != second.user:
+        takes_turns = "turnSeconds" in policy.get("resumable", {})
+        if takes_turns or (policy.get("fairShare", {}).get("users") and first.user != second.user):
             return first.priority >= second.priority
         return (-first.priority, first.created) <= (-second.priority, second.created)
 
@@ -147,7 +150,7 @@ class _Checker:
 
     def binds(self, owner, workload):
         if owner.queue == workload.queue:
-            return self.may_be_ahead(owner, workload)
+            return not self.policy(owner)["backfill"].get("atOwnRisk") and self.may_be_ahead(owner, workload)
         if not self.stopping(workload) and self.could_run(workload, self.held, borrowing=False):
             return False
         if self.compares_shares(workload) and not self.stopping(workload):

@@ -27,6 +27,7 @@ class Workload:
         self.name = metadata["name"]
         self.local = metadata.get("namespace"), self.spec.get("queueName")
         self.user = metadata.get("annotations", {}).get("sluiceway.dev/submitter", "")
+        self.annotations = metadata.get("annotations", {})
         self.created = seconds(metadata["creationTimestamp"])
         self.priority = self.spec.get("priority", 0)
         self.cause = self.status.get("pendingCause")
@@ -62,6 +63,10 @@ class Workload:
                 per_pod.update({name: amount(size) for name, size in requests.items()})
             count = max(0, pod_set["count"] - self.done[pod_set["name"]])
             yield pod_set, min(count, pod_set.get("minCount", count)), per_pod
+
+    def hosts(self):
+        placed = (part.get("topologyAssignment", {"slices": []}) for part in self.admission["podSetAssignments"])
+        return {domain.rpartition(",")[2] for placement in placed for domain in states.domains(placement)}
 
     def least(self):
         total = Counter()
@@ -126,11 +131,11 @@ class Cluster:
         weight = amount(self.spec("ClusterQueue", queue).get("fairSharing", {}).get("weight", 1))
         return ratio and (ratio / weight if weight else math.inf)
 
-    def has_place(self, workload, flavor):
-        """For a workload of one pod set, on the nodes that no placed workload takes."""
+    def has_place(self, workload, flavor, *, without=None, on=None):
+        """For a workload of one pod set, on the nodes that no placed workload takes. `on` says which may be used."""
         ((pod_set, count, per_pod),) = workload.pod_sets()
         taken = Counter()
-        for other in self.running:
+        for other in (other for other in self.running if other is not without):
             sizes = {pod_set["name"]: per_pod for pod_set, _, per_pod in other.pod_sets()}
             for part in other.admission["podSetAssignments"]:
                 for domain, pods in states.domains(part.get("topologyAssignment", {"slices": []})).items():
@@ -140,6 +145,8 @@ class Cluster:
         for node in self.all("Node").values():
             labels = node["metadata"]["labels"]
             ready = "Ready" in states.holding(node) and not {"unschedulable", "taints"} & node.get("spec", {}).keys()
+            if on and not on(labels[HOSTNAME]):
+                continue
             if ready and self.spec("ResourceFlavor", flavor).get("nodeLabels", {}).items() <= labels.items():
                 offered = node["status"]["allocatable"]
                 free = {name: amount(offered.get(name, 0)) - taken[labels[HOSTNAME], name] for name in +per_pod}

@@ -2,11 +2,16 @@
 
 import dataclasses
 
+from sluiceway.api import names
 from tests.core import builders, driver, racked
 
 USERS = ("ann", "bob", "cat")
 RULES = {
     "backfill": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 0, 60))}},
+    "own risk": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 20, 60)), "atOwnRisk": True}},
+    "least loss": lambda pick: {"resumable": pick(({}, {"checkpoint": "1m"}))},
+    "turns": lambda pick: {"resumable": {"turnSeconds": pick((20, 300))}},
+    "moves": lambda pick: {"resumable": {"makeRoom": True}},
     "default run time": lambda pick: {"runTime": {"defaultSeconds": pick((600, 4000))}},
     "minimum run time": lambda pick: {"runTime": {"minSeconds": pick((30, 400))}},
     "queue limit": lambda pick: {"limits": {"queue": _limit(pick)}},
@@ -118,9 +123,9 @@ class _Generator:
         )
 
     def policy(self):
-        names = RULES.keys() & self.on if self.features else [name for name in RULES if self.random.random() < 0.2]
+        rules = RULES.keys() & self.on if self.features else [name for name in RULES if self.random.random() < 0.2]
         spec = {}
-        for name in sorted(names):
+        for name in sorted(rules):
             spec = driver.merged(spec, RULES[name](self.pick))
         return spec
 
@@ -157,6 +162,9 @@ class _Generator:
         limit = {"maximumExecutionTimeSeconds": pick((100, 500, 3000))} if self.random.random() < 0.4 else {}
         queue = pick(self.busy) + pick(("", "", "b"))
         body = builders.workload(f"w{self.born}", queue, priority=pick((0, 0, 1, 2)), podSets=pod_sets, **limit)
+        if self.random.random() < 0.6:
+            resuming = {names.CHECKPOINT: pick(("OnSIGTERM", "10s", "2m")), names.RESTART: pick(("0s", "5s"))}
+            body = driver.merged(body, {"metadata": {"annotations": resuming}})
         return "submit", builders.owned(builders.of_user(pick(USERS), body))
 
 
@@ -172,8 +180,8 @@ def _budget(pick, when_spent):
     return builders.budget(pick(("500m", 2)), resource="gpu", scope=scope, whenSpent=when_spent)
 
 
-def _one_of(names, number):
-    return sorted(names)[number % len(names) :][:1] if names else []
+def _one_of(choices, number):
+    return sorted(choices)[number % len(choices) :][:1] if choices else []
 
 
 def _finish(world, number):

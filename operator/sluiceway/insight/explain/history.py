@@ -10,6 +10,9 @@ _WHY = {
     "InCohortReclamation": "it took back quota that this queue had borrowed",
     "InCohortReclaimWhileBorrowing": "it had a higher priority for the cohort's borrowed quota",
     "InCohortFairSharing": "its queue had a smaller share of the cohort",
+    "TakingTurns": "it had run for less time",
+    "HeldQuotaNeeded": "this one ran at its own risk, on quota that was held for it",
+    "MakingRoom": "it needed these nodes, and this one had others to go to",
 }
 
 
