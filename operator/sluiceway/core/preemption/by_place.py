@@ -13,7 +13,7 @@ from sluiceway.core.preemption.candidates import Search, Victim
 from sluiceway.core.topology import cheapest_place
 
 Turns = Callable[[], Iterator[Victim]]
-_Rank = tuple[bool, bool, float, int, bool]
+_Rank = tuple[bool, bool, float, int, tuple[bool, float]]
 
 _SECONDS_PER_PRICE = 60
 
@@ -67,9 +67,8 @@ def _chosen_first(search: Search, turns: Turns, chosen: set[str]) -> Iterator[Vi
 def _rank(search: Search, victim: Victim) -> _Rank:
     workload, queue = victim.workload, victim.queue
     usage = queue.recent_usage(workload.local_key) if queue.orders_by_usage else 0.0
-    loss = search.loss(workload) if search.tree.weighs_losses else None
-    near_end = loss is not None and loss.near_end
-    return not workload.leaving, queue is search.queue, -usage, victim_order.key(workload).priority, near_end
+    priority = victim_order.key(workload).priority
+    return not workload.leaving, queue is search.queue, -usage, priority, search.among_equals(workload)
 
 
 def price(search: Search, victim: Victim) -> float:

@@ -14,7 +14,7 @@ from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.borrowers import ByPriority
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.rule import Asker, Loss
+from sluiceway.core.state.rule import Asker, GivingWay, Loss
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology.clearing import Clearing
 from sluiceway.core.topology.placing import Placed
@@ -135,18 +135,18 @@ class Search:
                 giving = sorted((w for w in by_rule if w.leaving is not running), key=victim_order.key)
                 found = heapq.merge(others, giving, key=victim_order.key)
             for workload in self.by_least_loss(found):
-                reason = by_rule.get(workload, "")
+                reason = by_rule[workload].reason if workload in by_rule else ""
                 if reason and victim_order.key(workload).priority < min(most + 1, self.preemptor.record.priority):
                     reason = ""  # its priority alone would do
                 if victim := self.victim(workload, queue, reason):
                     yield victim
 
     @functools.cached_property
-    def _giving_way(self) -> dict[WorkloadState, str]:
+    def _giving_way(self) -> dict[WorkloadState, GivingWay]:
         return {
-            workload: reason
+            workload: why
             for rule in self.queue.rules
-            for workload, reason in rule.gives_way(self.queue, self.preemptor, self.now)
+            for workload, why in rule.gives_way(self.queue, self.preemptor, self.now).items()
             if workload.charge and not workload.displaced_by and not self.contested.isdisjoint(workload.charge.usage)
         }
 
@@ -164,7 +164,7 @@ class Search:
         for _, equals in itertools.groupby(in_order, rank):
             while some := list(itertools.islice(equals, caps.CANDIDATES_BY_LOSS)):
                 self.tree.effort.candidates += len(some) // 4
-                yield from sorted(some, key=self._loss_for_what_is_needed)
+                yield from sorted(some, key=lambda w: (self.among_equals(w), self._loss_for_what_is_needed(w)))
 
     def loss(self, workload: WorkloadState) -> Loss | None:
         if workload not in self._losses:
@@ -174,13 +174,21 @@ class Search:
             self._losses[workload] = next(filter(None, answers), None)
         return self._losses[workload]
 
-    def _loss_for_what_is_needed(self, workload: WorkloadState) -> tuple[bool, float]:
+    def among_equals(self, workload: WorkloadState) -> tuple[bool, float]:
+        """What comes after the priority, and before the loss."""
+        if not self.tree.weighs_losses:
+            return False, 0
+        loss = self.loss(workload)
+        why = self._giving_way.get(workload)
+        return loss is not None and loss.near_end, -why.precedence if why else 0
+
+    def _loss_for_what_is_needed(self, workload: WorkloadState) -> float:
         """A victim that is larger than the preemptor loses its work on all that it holds."""
         assert workload.charge is not None
-        near_end, seconds = self.loss(workload) or (False, 0.0)
+        loss = self.loss(workload)
         held = workload.charge.usage
         sizes = (held.get(pair, 0) / self.usage[pair] for pair in self.contested if self.usage.get(pair))
-        return near_end, seconds * max(1.0, max(sizes, default=1.0))
+        return loss.seconds * max(1.0, max(sizes, default=1.0)) if loss else 0.0
 
     def victim(self, workload: WorkloadState, queue: ClusterQueueState, reason: str = "") -> Victim | None:
         """For a workload whose priority the policy allows, or that gives way by a rule for this reason."""

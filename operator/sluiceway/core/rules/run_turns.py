@@ -1,15 +1,15 @@
 """Workloads that can resume take turns: among those of one priority, whoever has run least goes first.
 
-A workload's *level* is 0 until it has run for one turn, and rises each time that its run time doubles. Once it has
-saved a turn's work in its present run, it gives way to any at a lower level. So a long job is displaced by its peers
-only a few times, and levels rise at checkpoints, when little is lost.
+A workload's *level* is 0 until it has run for one turn, and rises each time that its run time has grown fourfold.
+Once it has saved a turn's work in its present run, it gives way to any at a lower level, and the highest level first.
+So a long job is displaced by its peers only a few times. Levels rise at checkpoints, when little is lost.
 
 A workload that cannot resume neither gives way nor displaces, and goes behind those that are older than it.
 """
 
 import functools
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import NamedTuple
 
 from sluiceway.core import run_time
@@ -20,9 +20,10 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Order, Turn
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.ranking import Ranking
-from sluiceway.core.state.rule import Asker
+from sluiceway.core.state.rule import Asker, GivingWay
 from sluiceway.core.state.workload_state import WorkloadState
 
+GROWTH = 4
 # One that would take more turns than this to restart and save would take others' places and never give up its own.
 TURNS_TO_SAVE = 8
 
@@ -60,16 +61,16 @@ class RunTurns(QueueRule):
 
     def gives_way(
         self, queue: ClusterQueueState, preemptor: WorkloadState, now: float
-    ) -> Iterable[tuple[WorkloadState, str]]:
+    ) -> Mapping[WorkloadState, GivingWay]:
         level = self.level(preemptor)
         if level is None:
-            return ()
+            return {}
         self._advance(now)
-        return [
-            (workload, candidates.TAKING_TURNS)
+        return {
+            workload: GivingWay(candidates.TAKING_TURNS, offer.level)
             for workload, offer in self._offers.items()
             if offer.level > level and workload.charge and workload.charge.priority <= preemptor.record.priority
-        ]
+        }
 
     def most_given_way(self, queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
         level = self.level(asker.first_of_lane) if asker else 0
@@ -106,7 +107,13 @@ class RunTurns(QueueRule):
         return found if found and found.restart + found.checkpoint <= TURNS_TO_SAVE * self._seconds else None
 
     def _level_at(self, seconds: float) -> int:
-        return int(seconds // self._seconds).bit_length()
+        level = 0
+        while seconds >= self._end_of(level):
+            level += 1
+        return level
+
+    def _end_of(self, level: int) -> int:
+        return int(self._seconds * GROWTH**level)
 
     def _levels_of_others(self) -> dict[int, int]:
         """For each priority: the level at which those that take no turns stand behind all that are older."""
@@ -157,5 +164,5 @@ class RunTurns(QueueRule):
         saved: float = self._seconds
         while (until := charge.admitted_at + resumption.seconds_to_save(saved)) <= now:
             level = self._level_at(earlier + saved)
-            saved = (self._seconds << level) - earlier
+            saved = self._end_of(level) - earlier
         return level, min(until, spared_from)

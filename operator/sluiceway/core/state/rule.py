@@ -5,7 +5,7 @@ must follow from the stored objects and the time. If time alone can change an an
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -40,6 +40,11 @@ class Loss(NamedTuple):
 
     near_end: bool
     seconds: float  # of work, to be done again
+
+
+class GivingWay(NamedTuple):
+    reason: str
+    precedence: float = 0  # among victims of one priority, the highest goes first
 
 
 class Asker(NamedTuple):
@@ -124,9 +129,9 @@ class Rule(Generic[Queue]):
 
     # Who gives way, whatever the queue's preemption policy says. None has a higher priority than the preemptor.
 
-    def gives_way(self, queue: Queue, preemptor: WorkloadState, now: float) -> Iterable[tuple[WorkloadState, str]]:
-        """Workloads of its own queue, each with the reason."""
-        return ()
+    def gives_way(self, queue: Queue, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, GivingWay]:
+        """Workloads of its own queue."""
+        return {}
 
     def most_given_way(self, queue: Queue, pair: FlavorResource, asker: Asker | None, now: float) -> int:
         """No less than all that those hold. With no asker, for any workload of the queue."""

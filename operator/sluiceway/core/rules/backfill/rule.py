@@ -10,9 +10,9 @@ With `atOwnRisk` it binds nobody in its own queue. Those that go past it give wa
 
 import heapq
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from sluiceway.api import slices
+from sluiceway.api import conditions, slices
 from sluiceway.core import caps, run_time
 from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending.queue_order import Class
@@ -29,7 +29,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Lane, Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
 from sluiceway.core.state.ranking import Ranking
-from sluiceway.core.state.rule import Asker, Need, Obstacle
+from sluiceway.core.state.rule import Asker, GivingWay, Need, Obstacle
 from sluiceway.core.state.waiting_set import Needs
 from sluiceway.core.state.workload_state import WorkloadState
 
@@ -91,11 +91,11 @@ class Backfill(QueueRule):
 
     def gives_way(
         self, queue: ClusterQueueState, preemptor: WorkloadState, now: float
-    ) -> Iterable[tuple[WorkloadState, str]]:
+    ) -> Mapping[WorkloadState, GivingWay]:
         for hold in self._used_at_own_risk(queue, now):
             if hold.workload is preemptor:
-                return ((passer, victims.HELD_QUOTA_NEEDED) for passer in _passers(queue, hold, now))
-        return ()
+                return dict.fromkeys(_passers(queue, hold, now), GivingWay(victims.HELD_QUOTA_NEEDED))
+        return {}
 
     def most_given_way(self, queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
         if not queue.policy.at_own_risk:
@@ -214,6 +214,8 @@ def _passers(queue: ClusterQueueState, hold: Reservation, now: float) -> Iterato
     """Those behind it that got their quota since it has waited long enough."""
     reserved = hold.workload
     since = reserved.order[1] + _patience(queue)
+    if evicted := reserved.record.is_true(conditions.EVICTED):
+        since = max(since, conditions.since(evicted))  # nobody went past it while it ran
     line = queue_order.Line(queue, now)
     for workload in queue.reserving.values():
         charge = workload.charge
