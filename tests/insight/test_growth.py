@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from sluiceway.api import names
 from sluiceway.insight.explain import lookup
 from sluiceway.simulation import estimate, snapshots
 from tests.core import builders, driver, racked, test_devices
@@ -53,6 +54,9 @@ def test_the_nodes_of_a_job_that_has_grown_are_expected_to_be_free_when_it_ends(
         world.workload("waits")["metadata"]["uid"]
     ]
     assert start.start == pytest.approx(world.now + 500, abs=5)
+    assert f'"{names.SLICE_NAME}": "first"' in json.dumps(
+        snapshots.take(list(world.objects.values()), world.config, world.now)
+    )
 
 
 def replayed(world):

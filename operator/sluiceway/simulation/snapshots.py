@@ -26,7 +26,14 @@ from sluiceway.simulation import node_objects, run_times, setups, traces
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
 _KEPT_METADATA = ("name", "namespace", "uid", "creationTimestamp")
-_KEPT_ANNOTATIONS = (names.SLICE_REPLACEMENT_FOR, names.SUBMITTER, names.ADMISSION_GATED_BY, *checkpoints.READERS)
+_KEPT_ANNOTATIONS = (
+    names.ELASTIC_JOB,
+    names.SLICE_NAME,
+    names.SLICE_REPLACEMENT_FOR,
+    names.SUBMITTER,
+    names.ADMISSION_GATED_BY,
+    *checkpoints.READERS,
+)
 _KEPT_STATUS = (
     "avoidedNodes",
     "admission",
