@@ -143,6 +143,21 @@ def test_a_job_set_that_is_admitted_again_in_another_flavor_keeps_nothing_of_the
     assert not any(TOLERATION in pod["spec"]["tolerations"] for pod in running_pods(api))
 
 
+def test_a_runtime_cannot_be_deleted_until_its_train_jobs_have_ended(api, unique):
+    trainer = stand_ins.TrainJob()
+    for manifest in trainer.manifests(stand_ins.template(Queue(api, unique, cpu=3).name)):
+        job_kinds.submit(api, manifest)
+    wait_for(lambda: not trainer.suspended(api.get("TrainJob", "a")))
+    trainer.start(api, api.get("TrainJob", "a"))
+
+    def refusal():
+        return api.kubectl("delete", "trainingruntime", "r", "--dry-run=server", check=False).stderr
+
+    wait_for(lambda: "could not be stopped without it" in refusal())
+    api.patch_status("TrainJob", "a", {"conditions": [{"type": "Complete", "status": "True"}]})
+    wait_for(lambda: not refusal())
+
+
 def test_kuberays_redis_cleanup_runs_while_its_elastic_service_is_being_stopped(api, unique):
     queue, service = Queue(api, unique, cpu=3), stand_ins.RayService()
     (manifest,) = service.manifests(stand_ins.template(queue.name))

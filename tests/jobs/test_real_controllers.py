@@ -78,6 +78,13 @@ def test_a_train_job_is_charged_for_its_job_set_whatever_has_become_of_its_runti
     assert (slot.count, requests(slot), slot.template["spec"]["nodeSelector"]) == (2, {"cpu": "8"}, {"zone": zone})
 
 
+def test_a_train_job_whose_runtime_is_gone_asks_for_no_quota_although_its_job_set_is_there():
+    make_job_set(node())
+    TRAINER.known.clear()
+    waits = plan(Cluster(), reviewed(train()).new)
+    assert not waits.writes and "was not found" in waits.warning.message
+
+
 def test_a_job_set_that_trainer_cannot_update_is_started_stopped_and_restored():
     make_job_set(node())
     cluster, _, running = start(train())

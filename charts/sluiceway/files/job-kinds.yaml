@@ -1206,6 +1206,17 @@ builtIn:
       resources: [jobs]
       operations: [UPDATE]
       scope: Namespaced
+    runtimes.sluiceway.dev:
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: [v1alpha1]
+      resources: [clustertrainingruntimes]
+      operations: [DELETE]
+      scope: Cluster
+    - apiGroups: [trainer.kubeflow.org]
+      apiVersions: [v1alpha1]
+      resources: [trainingruntimes]
+      operations: [DELETE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [jobset.x-k8s.io]
       apiVersions: [v1alpha2]

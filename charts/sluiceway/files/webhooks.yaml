@@ -152,6 +152,16 @@ labelledJobs:
       values: [redis-cleanup]
     - {key: kueue.x-k8s.io/podset, operator: Exists}
   matchConditions: []
+- name: runtimes.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /runtime}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
+  matchConditions: []
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -415,6 +425,16 @@ everyJob:
       operator: In
       values: [redis-cleanup]
     - {key: kueue.x-k8s.io/podset, operator: Exists}
+  matchConditions: []
+- name: runtimes.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /runtime}
+  failurePolicy: Ignore
+  timeoutSeconds: 2
+  sideEffects: None
+  objectSelector:
+    matchExpressions: []
   matchConditions: []
 - name: scale.sluiceway.dev
   admissionReviewVersions: [v1]

@@ -10,6 +10,7 @@ from sluiceway.controller.jobs import (
     new_pod_webhook,
     pod_watch,
     reconciler,
+    runtime_webhook,
     store,
     template_webhook,
     ungater,
@@ -36,6 +37,7 @@ def install(running: runtime.Runtime, unfenced: client.Client, known: store.Stor
     webhooks.Webhooks(cluster, family).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
     child_webhooks.register(family, unfenced, running.registry)
+    runtime_webhook.register(chosen, known, running.registry)
     if running.config.device_mappings:
         template_webhook.register(running.manager, running.registry)
     new_pod_webhook.NewPodWebhook(cluster, unfenced).register(running.registry)

@@ -116,10 +116,10 @@ class TrainJob(kind.Kind):
     def _as_made(self, job: Object, made: Object) -> Object:
         """The JobSet's spec, without what an admission added. Raises Absent."""
         spec: Object = objects.copy(made["spec"])
-        follows_edits = _before_snapshots(self.known.get(self.reference(job), {}))
+        runtime = self.referred(job)  # Trainer refuses to start a job whose runtime is gone
         for name, template in _templates(spec).items():
-            if follows_edits or templates.started(template):
-                jobset.align(template, _templates(_job_set_spec(self.referred(job))).get(name, {}))
+            if _before_snapshots(runtime) or templates.started(template):
+                jobset.align(template, _templates(_job_set_spec(runtime)).get(name, {}))
         return spec
 
 

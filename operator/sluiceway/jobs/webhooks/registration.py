@@ -23,6 +23,7 @@ CLAIM_TEMPLATE_PATH = "/claim-template"
 OWNER_PATH = "/owner"
 SUBMITTER_PATH = "/submitter"
 RESUMED_JOB_PATH = "/resumed-job"
+RUNTIME_PATH = "/runtime"
 CLEANUP_JOB_PATH = "/cleanup-job"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
@@ -127,6 +128,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
     unlabelled = pods if chosen.unlabelled_pods else []
     of_job_sets = [resources.JOBS] if jobset.RESOURCE in jobs else []
     of_ray = [resources.JOBS] if any(job.group == ray.CLUSTERS.group for job in jobs) else []
+    runtimes = [resource for reader in chosen.kinds.values() for resource in reader.refers_to]
     create, both = ["CREATE"], ["CREATE", "UPDATE"]
 
     def entry(
@@ -158,7 +160,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
                     "apiVersions": [each.version],
                     "resources": [each.plural + part for part in parts],
                     "operations": operations,
-                    "scope": "Namespaced",
+                    "scope": "Namespaced" if each.namespaced else "Cluster",
                 }
                 for each in kinds
             ],
@@ -186,6 +188,7 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         ),
         entry("resumed-jobs", of_job_sets, ["UPDATE"], [_OF_JOB_SET], _RESUMES_WITH_A_PAST, path=RESUMED_JOB_PATH),
         entry("cleanup-jobs", of_ray, create, [_RAY_CLEANUP, _STARTED], path=CLEANUP_JOB_PATH),
+        entry("runtimes", runtimes, ["DELETE"], [], path=RUNTIME_PATH, fails_open=True),
         scale_entry("scale", scalable(chosen), _SCALES_UP),
         scale_entry("stateful-set-scale", stateful_sets, _RESCALES_WHILE_UP),
         entry(
