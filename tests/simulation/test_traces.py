@@ -156,3 +156,8 @@ def test_microseconds_are_not_taken_for_seconds():
         mapped(text)
     found = mapped(text, cells.Reader(submit_unit="us")).jobs
     assert [(job.submit, job.run_seconds) for job in found] == [(5, 90000), (900, 1)]
+
+
+@pytest.mark.parametrize(("last", "names"), [("Total,30,2,2", ["a", "b"]), ("total,25,2,2", ["a", "b", "total"])])
+def test_a_row_that_adds_up_the_times_of_submission_is_no_job(last, names):
+    assert [job.name for job in jobs(f"name,submit,runtime,cpu\na,10,1,1\nb,20,1,1\n{last}\n")] == names

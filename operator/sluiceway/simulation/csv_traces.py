@@ -14,6 +14,7 @@ from sluiceway.simulation import cells, csv_columns, traces
 T = TypeVar("T")
 
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
+_TOTALS = ("total", "totals", "sum", "grand total")
 _ROWS_ABOVE_HEADER = 20
 _LINES_ABOVE_HEADER = 10_000  # blank ones included
 _LONGEST_SPAN = 10 * 365 * 86400  # beyond it, numbers are more likely in a smaller unit than seconds
@@ -48,13 +49,14 @@ def read(
         )
     reader = dataclasses.replace(spelling or cells.Reader(), commas_separate=delimiter == ",")
     level = functools.cache(functools.partial(levels.find, labels=labels))
-    kinds_of_time, moments = set(), []
+    kinds_of_time: set[bool] = set()
+    moments: list[float] = []
     for line, row in _rows(content, delimiter):
         if line <= header_line or row == titles or (row[0].startswith("#") and not any(row[1:])):
             continue
         if any(row[len(titles) :]):
             raise traces.InputError(f"line {line}: has more cells than the header; quote any that hold {delimiter!r}")
-        if row[0].lower() in ("total", "totals") and not all(row[columns["submit"] :][:1]):
+        if row[0].lower() in _TOTALS and _sums_up(row, columns["submit"], moments, reader):
             continue
         job, moment, dated = _Row(line, row, columns).job(reader, wanted, gpus, level)
         moments.append(moment)
@@ -65,6 +67,17 @@ def read(
     if kinds_of_time == {False} and reader.submit_unit is None:
         _check_seconds(moments, trace)
     return trace
+
+
+def _sums_up(row: list[str], submit: int, moments: list[float], reader: cells.Reader) -> bool:
+    """A job may be called "total" too, but its time of submission is neither empty nor the sum of all before it."""
+    if submit == 0 or not any(row[submit : submit + 1]):
+        return True
+    try:
+        number = float(reader.digits(row[submit])) / cells.PER_SECOND[reader.submit_unit or "s"]
+    except ValueError:
+        return False
+    return len(moments) > 1 and math.isclose(number, math.fsum(moments))
 
 
 def _check_seconds(moments: list[float], trace: traces.Trace) -> None:
