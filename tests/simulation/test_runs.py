@@ -158,7 +158,20 @@ def test_a_bad_option_gets_its_cause(simulate, options, status, message):
 
 @pytest.mark.parametrize(("annotations", "left"), [({}, 100), ({names.CHECKPOINT: "30s", names.RESTART: "5s"}, 45)])
 def test_the_estimate_and_a_snapshot_know_what_a_job_has_saved(report, annotations, left):
-    world = World(*b.queue("q", {"cpu": 1}, preemption={"withinClusterQueue": "LowerPriority"}))
+    world = preempted_after_70_of_100_seconds(annotations)
+    assert estimated_last_run(world) == left
+    Path("cluster.json").write_text(json.dumps(snapshots.take(list(world.objects.values()), world.config, world.now)))
+    found = report("--from-present", source=["cluster.json"])
+    assert column(found, "start")[-1] - column(found, "start")[0] == left
+
+
+def test_the_estimate_knows_that_a_queue_says_it_for_its_jobs():
+    policy = b.policy("q", resumable={"checkpoint": "30s", "restart": "5s"})
+    assert estimated_last_run(preempted_after_70_of_100_seconds({}, policy)) == 45
+
+
+def preempted_after_70_of_100_seconds(annotations, *more):
+    world = World(*b.queue("q", {"cpu": 1}, preemption={"withinClusterQueue": "LowerPriority"}), *more)
     world.apply(b.workload("earlier", "q", 1))
     world.wait(100)
     world.finish("earlier")
@@ -167,11 +180,10 @@ def test_the_estimate_and_a_snapshot_know_what_a_job_has_saved(report, annotatio
     world.apply(low)
     world.wait(70)
     world.apply(b.workload("high", "q", 1, priority=2, maximumExecutionTimeSeconds=50), b.workload("last", "q", 1))
-    objects = list(world.objects.values())
-    starts = estimate.starts(objects, world.config, world.now)
-    low_start, last_start = (starts[world.workload(name)["metadata"]["uid"]].start for name in ("low", "last"))
-    assert last_start - low_start == left
+    return world
 
-    Path("cluster.json").write_text(json.dumps(snapshots.take(objects, world.config, world.now)))
-    found = report("--from-present", source=["cluster.json"])
-    assert column(found, "start")[-1] - column(found, "start")[0] == left
+
+def estimated_last_run(world):
+    starts = estimate.starts(list(world.objects.values()), world.config, world.now)
+    low, last = (starts[world.workload(name)["metadata"]["uid"]].start for name in ("low", "last"))
+    return last - low

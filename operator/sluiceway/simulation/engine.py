@@ -201,13 +201,13 @@ class Engine(view.Observer):
             self._report(record, stopped=False)
 
     def _start(self, job: Job, record: records.Workload, charge: view.Charge, moment: float) -> Run:
-        run = Run(charge.queue, charge.usage, moment, works_from=moment + self.pod_times.start_seconds)
+        run = Run(charge.queue, charge.usage, moment, moment + self.pod_times.start_seconds, job.seconds_left)
         queue = self.manager.forest.queues.get(charge.queue)
         if resumption := queue and view.resumption(queue, record):
             run.checkpoint_seconds = resumption.checkpoint
             run.works_from += resumption.restart if job.has_run else 0
         if job.run_seconds < math.inf:
-            heapq.heappush(self._ends, (run.works_from + job.seconds_left, next(self._serial), job, run))
+            heapq.heappush(self._ends, (run.works_from + run.seconds_left, next(self._serial), job, run))
         job.runs.append(run)
         return run
 

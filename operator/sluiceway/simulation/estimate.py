@@ -7,6 +7,7 @@ Pods that are stopping now take all the time that they may.
 
 import bisect
 import enum
+import functools
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ def starts(
     workloads = [each for each in objects if isinstance(each, records.Workload)]
     workloads += [records.workload(body) for body in bodies if body["kind"] == "Workload"]
     world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
-    history, sources = run_times.RunTimes(workloads), {}
+    history, sources = run_times.RunTimes(workloads, functools.partial(_saved_earlier, world)), {}
     jobs = [_job(record, settings, now) for record in workloads if not record.is_true(conditions.FINISHED)]
     for job in jobs:
         world.add(job)
@@ -73,6 +74,15 @@ def _job(record: records.Workload, settings: config.Configuration, now: float) -
         return runs.Job(record, math.inf)
     ending = msgspec.structs.replace(record, deleting=grace_periods.job_is_deleted(record))
     return runs.Job(ending, math.inf, stopped_by=stopped_by)
+
+
+def _saved_earlier(world: engine.Engine, record: records.Workload) -> float:
+    """Its queue may say for it that it resumes."""
+    entry = world.manager.workloads.get(record.uid)
+    name = entry.counted.queue if entry and entry.counted else ""
+    queue = world.manager.forest.queues.get(record.status.admission.cluster_queue if record.status.admission else name)
+    resumption = queue and view.resumption(queue, record)
+    return run_times.saved_earlier(record, resumption.checkpoint if resumption else None)
 
 
 def _run_time(world: engine.Engine, entry: view.WorkloadState, history: run_times.RunTimes) -> tuple[float, _Source]:

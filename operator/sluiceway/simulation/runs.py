@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import records
+from sluiceway.api import records, slices
 from sluiceway.core import view
 
 FINISHED = "finished"
@@ -32,6 +32,7 @@ class Run:
     usage: view.Usage
     start: float
     works_from: float
+    seconds_left: float  # of the job's work, as it begins
     checkpoint_seconds: int | None = None  # 0 if it saves when told to stop, and None if it starts over
     interrupted_at: float | None = None
     end: float = math.inf
@@ -72,12 +73,15 @@ class Job:
 
     @property
     def has_run(self) -> bool:
-        before = self.record.status.accumulated_past_execution_time_seconds
-        return bool(before) or any(run.end > run.start for run in self.runs)
+        before = self.record.status.accumulated_past_execution_time_seconds or 0
+        # An elastic job that grows goes on from its smaller size without a restart.
+        return before > slices.inherited_seconds(self.record) or any(run.end > run.start for run in self.runs)
 
     @property
     def seconds_left(self) -> float:
-        return max(0.0, self.run_seconds - self.saved_before - sum(run.kept_seconds for run in self.runs))
+        if self.runs:
+            return self.runs[-1].seconds_left - self.runs[-1].kept_seconds
+        return max(0.0, self.run_seconds - self.saved_before)
 
     def stops_in_vain(self, outcome: str) -> int:
         """How many runs have ended in this way since one last kept any work."""
@@ -97,7 +101,7 @@ class Job:
                 last_pod_stop = 0.0
                 if run.outcome == TIMED_OUT and run.interrupted_at is not None:
                     last_pod_stop = run.end - max(run.interrupted_at, run.start + first_pod_start)
-                found.append((run, run.end - run.start - run.kept_seconds - first_pod_start - max(0.0, last_pod_stop)))
+                found.append((run, run.end - run.start - run.kept_seconds - first_pod_start - last_pod_stop))
         return found
 
 
