@@ -45,7 +45,7 @@ def _legend(cases):
 
 
 def _panel(figure, compared):
-    title = f"{figure.title}, times no policy's" if figure.is_ratio else figure.title
+    title = f"{figure.title}, times no policy's" if figure.is_ratio else f"{figure.title} (the mean is arithmetic)"
     yield _text(LABELS, 14, title, 'font-weight="bold"')
     largest = max(1.0, *(values[figure] or 0 for cases in compared.values() for values in cases.values()))
     if figure.is_ratio:
