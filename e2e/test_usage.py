@@ -11,6 +11,7 @@ from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import days, limits, names, times, usage_records
 
+V1BETA2 = f"{names.GROUP}/v1beta2"
 RBAC = "rbac.authorization.k8s.io"
 CONFIG = {
     "integrations": {"frameworks": ["batch/job", "pod", "deployment"]},
@@ -149,6 +150,31 @@ def test_one_user_cannot_fill_the_queue(api, unique, people, tmp_path):
         assert answer["workload"]["cause"] == cause
     bob.create(manifests.job("b1", "q"))
     wait_for_equal(lambda: sorted(pod["metadata"]["name"][:2] for pod in queueing.running_pods(api)), ["a1", "b1"])
+
+
+def test_a_users_limit_holds_over_the_queues_that_one_policy_selects(api, unique, people):
+    ada, _ = people
+    first = queueing.Queue(api, unique, cpu=9).name
+    queues = [first, f"{first}-other"]
+    api.create(manifests.manifest(V1BETA2, "ClusterQueue", queues[1], spec=api.get("ClusterQueue", first)["spec"]))
+    api.create(manifests.manifest(V1BETA2, "LocalQueue", "other", spec={"clusterQueue": queues[1]}))
+    with pytest.raises(ApiError, match="In and NotIn need values"):
+        api.create(policy(first, clusterQueueSelector={"matchExpressions": [{"key": "team", "operator": "In"}]}))
+    selector = {"matchLabels": {"team": first}}
+    api.create(policy(f"{first}-all", clusterQueueSelector=selector, limits={"perUser": {"runningWorkloads": 1}}))
+    for name in queues:
+        api.patch("ClusterQueue", name, {"metadata": {"labels": {"team": first}}})
+    wait_for_equal(lambda: api.get("QueuePolicy", f"{first}-all").get("status", {}).get("clusterQueues"), queues)
+
+    ada.create(manifests.job("a1", "q"))
+    queueing.wait_for_running_pods(api, 1)
+    ada.create(manifests.job("a2", "other"))
+    queueing.wait_until_it_waits(api, "a2")
+    (answer,) = commands.data(ada.login, "explain", "-n", api.namespace, "job/a2")["items"]
+    assert answer["workload"]["cause"] == "LimitReached"
+    assert f"QueuePolicy {first}-all" in json.dumps(answer)
+    ada.delete("Job", "a1")
+    wait_for_equal(lambda: [pod["metadata"]["name"][:2] for pod in queueing.running_pods(api)], ["a2"])
 
 
 def test_a_running_job_that_is_deleted_is_counted_before_its_workload_goes(api, unique, people):

@@ -13,7 +13,7 @@ WIDEST_MARGIN = 125  # in percent: damping keeps no queue further below its shar
 
 
 def faults(bodies, now, *, fair_sharing=False, hours_used=None):
-    """`hours_used(queue, budget, workload)` gives what a budget has used or set aside, if the caller has kept count."""
+    """`hours_used(queues, budget, workload)` gives what a budget has used or set aside, if the caller kept count."""
     checker = _Checker(stored.Cluster(bodies), now, fair_sharing, hours_used)
     found = ((workload, checker.fault(workload)) for workload in checker.waiting)
     return [f"{workload.name} ({workload.cause}: {workload.message}): {fault}" for workload, fault in found if fault]
@@ -105,7 +105,7 @@ class _Checker:
     # What they rest on
 
     def policy(self, workload):
-        return self.cluster.spec("QueuePolicy", workload.queue)
+        return self.cluster.policy(workload.queue)
 
     def in_tree(self, workload):
         root = self.cluster.root(workload.queue)
@@ -118,7 +118,7 @@ class _Checker:
 
     def is_strict(self, queue):
         strict = self.cluster.spec("ClusterQueue", queue).get("queueingStrategy") == "StrictFIFO"
-        return strict and "backfill" not in self.cluster.spec("QueuePolicy", queue)
+        return strict and "backfill" not in self.cluster.policy(queue)
 
     def blocks(self, head):
         if head.cause == "LimitReached":
@@ -168,8 +168,9 @@ class _Checker:
     def limits_reached(self, workload):
         holding = [*self.cluster.running, *(other for other in self.waiting if other.cause == "Preempting")]
         in_queue = [other for other in holding if other.queue == workload.queue]
+        pooled = self.cluster.under_same_policy(workload.queue)
         scopes = {
-            "perUser": [other for other in in_queue if other.user == workload.user],
+            "perUser": [other for other in holding if other.user == workload.user and other.queue in pooled],
             "perLocalQueue": [other for other in in_queue if other.local == workload.local],
             "queue": in_queue,
         }
@@ -181,7 +182,9 @@ class _Checker:
         for budget in self.policy(workload).get("budgets", []):
             size = workload.least()[budget["resource"]]
             if size and budget.get("whenSpent", "Wait") in ("Wait", "Stop"):
-                left = stored.amount(budget["hours"]) - self.hours_used(workload.queue, budget, workload)
+                of_user = budget.get("scope") == "User"
+                queues = self.cluster.under_same_policy(workload.queue) if of_user else {workload.queue}
+                left = stored.amount(budget["hours"]) - self.hours_used(queues, budget, workload)
                 run = declared and declared - workload.status.get("accumulatedPastExecutionTimeSeconds", 0)
                 if left <= 0 or (run and size * run > left * 3600):
                     return True

@@ -23,7 +23,7 @@ class Stopwatch:
         if workload.admission and "Admitted" in workload.true and "deletionTimestamp" not in body["metadata"]:
             self._running[body["metadata"]["uid"]] = workload, now
 
-    def hours(self, queue, budget, workload):
+    def hours(self, queues, budget, workload):
         now = int(self._clock())
         runs = self._ended + [
             (other, now - since + _seconds_set_aside(other, now)) for other, since in self._running.values()
@@ -35,7 +35,7 @@ class Stopwatch:
                 "LocalQueue": other.local == workload.local,
                 "User": other.user == workload.user,
             }
-            if other.admission["clusterQueue"] == queue and shared[budget.get("scope", "ClusterQueue")]:
+            if other.admission["clusterQueue"] in queues and shared[budget.get("scope", "ClusterQueue")]:
                 for (_, resource), size in other.held().items():
                     total[resource] += size * seconds
         return Fraction(total[budget["resource"]], 3600)

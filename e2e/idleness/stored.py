@@ -1,6 +1,7 @@
 """A cluster's stored objects, read straight from the definitions of quota, limits and nodes."""
 
 import datetime as dt
+import functools
 import math
 from collections import Counter
 from fractions import Fraction
@@ -88,6 +89,7 @@ class Cluster:
             workload.queue = workload.admission["clusterQueue"] if workload.admission else local.get("clusterQueue")
         self.running = [workload for workload in self.workloads if workload.admission]
         self.parents = {}
+        self.policy_name = functools.cache(self.policy_name)
         self.quotas = {}
         for kind, field in (("ClusterQueue", "cohortName"), ("Cohort", "parentName")):
             for name, body in self.all(kind).items():
@@ -98,6 +100,27 @@ class Cluster:
 
     def spec(self, kind, key):
         return self.all(kind).get(key, {}).get("spec") or {}
+
+    def policy_name(self, queue):
+        specs = {name: body.get("spec") or {} for name, body in self.all("QueuePolicy").items()}
+        if queue in specs and "clusterQueueSelector" not in specs[queue]:
+            return queue
+        if queue not in self.all("ClusterQueue"):
+            return None
+        labels = self.all("ClusterQueue")[queue]["metadata"].get("labels", {})
+        matching = []
+        for name, spec in specs.items():
+            if "clusterQueueSelector" in spec:
+                passed = list(_label_tests(spec["clusterQueueSelector"], labels))
+                matching += [(-len(passed), name)] if all(passed) else []
+        return min(matching)[1] if matching else None
+
+    def policy(self, queue):
+        return self.spec("QueuePolicy", self.policy_name(queue))
+
+    def under_same_policy(self, queue):
+        name = self.policy_name(queue)
+        return {queue} | {other for other in self.all("ClusterQueue") if name and self.policy_name(other) == name}
 
     def root(self, queue):
         node = "ClusterQueue", queue
@@ -191,3 +214,10 @@ class Cluster:
         borrowing = self._own(node, pair)[1]
         ceiling = math.inf if borrowing is None else quota - kept - max(0, used - kept) + borrowing
         return max(0, kept - used) + min(self._available(held, self.parents[node], pair), ceiling)
+
+
+def _label_tests(selector, labels):
+    yield from (labels.get(key) == value for key, value in selector.get("matchLabels", {}).items())
+    for term in selector.get("matchExpressions", []):
+        found = labels.get(term["key"]) in term["values"] if term.get("values") else term["key"] in labels
+        yield found == (term["operator"] in ("In", "Exists"))

@@ -23,7 +23,7 @@ RULES = {
     "user turns": lambda pick: {"fairShare": {"users": True}},
     "past borrowing": lambda pick: {"fairShare": {"pastBorrowing": True}},
 }
-SETTINGS = ("fair sharing", "damping", "racks", "strict")
+SETTINGS = ("fair sharing", "damping", "racks", "strict", "shared policy")
 
 
 @dataclasses.dataclass
@@ -90,9 +90,20 @@ class _Generator:
         with_policies = self.features is not None or self.random.random() < 0.7
         for name in self.queues:
             manifests += [self.cluster_queue(name), builders.local_queue(name), builders.local_queue(f"{name}b", name)]
-            if with_policies and (policy := self.policy()):
+            has_own = "shared policy" not in self.on or self.random.random() < 0.15
+            if with_policies and has_own and (policy := self.policy()):
                 manifests.append(builders.policy(name, **policy))
+        if "shared policy" in self.on:
+            manifests += [self.shared_policy("all"), self.shared_policy("labelled")]
         return manifests
+
+    def shared_policy(self, name):
+        """It always has something that counts for a user over its queues."""
+        pick = self.pick
+        budget = _budget(pick, pick(("Wait", "Stop", "UseIdleQuota"))) | {"scope": "User"}
+        of_users = pick((RULES["user limit"](pick), {"budgets": [budget]}))
+        selector = {} if name == "all" else {"matchLabels": {"apart": "yes"}}
+        return builders.policy(name, clusterQueueSelector=selector, **driver.merged(self.policy(), of_users))
 
     def quotas(self, most, *, limits=True):
         def quota():
@@ -108,10 +119,11 @@ class _Generator:
         reclaim = pick(("Never", "LowerPriority", "Any", "Any"))
         borrowing = "Never" if reclaim == "Never" else pick(("Never", "Never", "LowerPriority"))
         strict = "strict" in self.on and self.random.random() < 0.5
+        alone = "shared policy" in self.on and self.random.random() < 0.5
         return builders.cluster_queue(
             name,
             self.quotas(9 if name in self.busy and len(self.busy) < 9 else 3),
-            cohortName=pick(self.cohorts),
+            cohortName=None if alone else pick(self.cohorts),
             queueingStrategy="StrictFIFO" if strict else "BestEffortFIFO",
             fairSharing={"weight": pick((1, 1, 1, 2, 0))},
             flavorFungibility={key: pick(("MayStopSearch", "TryNextFlavor")) for key in _FUNGIBILITY},
@@ -133,6 +145,9 @@ class _Generator:
         pick = self.pick
         if number < 4:
             return [self.submit() for _ in range(4 + len(self.busy) // 2)]
+        if "shared policy" in self.on and self.random.random() < 0.12:
+            label = "label", pick(self.busy), pick(("yes", "yes", None))
+            return [pick((label, label, ("replace", self.shared_policy(pick(("all", "labelled"))))))]
         kind = self.random.random()
         if kind < 0.35:
             return [("wait", 1), *(self.submit() for _ in range(pick((1, 1, 3))))]
@@ -213,4 +228,5 @@ _ACTIONS = {
     "linger": lambda world, number: world.stubborn.update(sorted(world.running())[number % 3 :: 3]),
     "let stop": lambda world, number: world.stubborn.clear(),
     "replace": _replace,
+    "label": lambda world, name, value: world.patch("ClusterQueue", name, {"metadata": {"labels": {"apart": value}}}),
 }

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies
 
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.scheduler import decisions, nominations, reference
+from sluiceway.core.scheduler import decisions, nominations, reference, tree_order
 from tests.core import driver, scenarios
 
 NEVER = 10**9
@@ -21,13 +21,18 @@ def decided(scenario, *, restarts=(), cold=False, **scheduling):
     admit = decisions.admit
     start = held_quota.start
 
+    def note(state, queue, *decision):
+        """Trees that cannot affect each other take turns at each pause, so each has an order of its own."""
+        apart = "" if tree_order.meets_others(state, queue.tree) else queue.tree.root.name
+        log.append(((world.now - driver.START, apart), *decision))
+
     def admitting(state, nomination, chosen):
         admit(state, nomination, chosen)
-        log.append((world.now - driver.START, nomination.workload.record.name, nomination.workload.assumed.admission))
+        note(state, nomination.queue, nomination.workload.record.name, nomination.workload.assumed.admission)
 
     def preempting(state, held, victims):
         names = [(victim.workload.record.name, victim.reason) for victim in victims]
-        log.append((world.now - driver.START, held.workload.record.name, held.flavors, names))
+        note(state, state.forest.queues[held.queue], held.workload.record.name, held.flavors, names)
         start(state, held, victims)
 
     with (
@@ -39,7 +44,7 @@ def decided(scenario, *, restarts=(), cold=False, **scheduling):
             if step in restarts or (cold and not world.remembers_unstored):
                 world.restart()
                 world.settle()
-    return log
+    return sorted(log, key=lambda decision: decision[0])
 
 
 def assert_same_as_reference(scenario, variants, restarts=()):
@@ -68,3 +73,11 @@ def test_any_scenario(scenario, variant, restarts):
 def test_long_scenarios(seed):
     scenario = scenarios.generate(random.Random(seed))
     assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={10 + seed % 20})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_trees_that_share_their_users(seed):
+    seeded = random.Random(seed)
+    features = "shared policy", *seeded.sample([*scenarios.RULES, *scenarios.SETTINGS], 2)
+    scenario = scenarios.generate(seeded, queues=seeded.choice((3, 5, 10)), features=features, steps=20)
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={8 + seed})

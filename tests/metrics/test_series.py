@@ -191,6 +191,7 @@ def test_limits_and_reservations():
     world.apply(workload("big", "q", 4))
     scraped = scrape(world)
     assert nonzero(scraped["yunikorn_queue_resource"])["root.q", "maxRunningApps", "apps"] == 3
+    assert scraped["sluiceway_queue_policy_info"] == {("q", "q"): 1}
     assert scraped["sluiceway_running_workloads_limit"] == {("q", "queue"): 3}
     assert scraped["sluiceway_resource_limit"] == {("q", "perLocalQueue", "cpu"): 5.5}
     assert scraped["sluiceway_backfill_start_time_seconds"] == {("q",): started + 100}

@@ -98,11 +98,31 @@ def test_a_snapshot_replays_what_happened_and_holds_no_secret(report, dump):
         ({"queues": ["text"]}, "queues.yaml: document 1 is not a Kubernetes object"),
         ({"queues": [b.cluster_queue("q", {"cpu": 1}, queuingStrategy="StrictFIFO")]}, "did you mean queueingStrategy"),
         ({"queues": [b.policy("q", runTime={"minSeconds": 9, "maxSeconds": 5})]}, "spec.runTime.minSeconds"),
+        (
+            {"queues": [b.policy("q", clusterQueueSelector={"matchExpressions": [{"key": "a", "operator": "In"}]})]},
+            "spec.clusterQueueSelector.matchExpressions[0]",
+        ),
         ({"queues": [b.manifest("Queuepolicy", "q", apiVersion="sluiceway.dev/v1alpha1")]}, "did you mean QueuePolicy"),
     ],
 )
 def test_bad_input_gets_its_cause(simulate, files, message):
     assert message in simulate("jobs.csv", "-f", "queues.yaml", status=1, **files).stderr
+
+
+def test_a_policy_for_all_queues_is_a_further_file_and_says_where_it_loses(report, simulate):
+    for_all = [b.policy("all", clusterQueueSelector={}, backfill={"reserveAfterSeconds": 0})]
+    assert starts(report("-f", "policy.yaml", policy=for_all)) == [[0, 100, 150, 30]]
+    result = simulate("jobs.csv", "-f", "queues.yaml", "-f", "policy.yaml", policy=[*for_all, b.policy("q")])
+    assert "QueuePolicy all has no effect" in result.stderr
+
+
+def test_a_snapshot_keeps_the_labels_by_which_a_policy_selects():
+    world = World(*QUEUE[1:], b.policy("some", clusterQueueSelector={"matchLabels": {"tier": "x"}}))
+    world.patch("ClusterQueue", "q", {"metadata": {"labels": {"tier": "x"}}})
+    _, setup = snapshots.read(
+        json.dumps(snapshots.take(list(world.objects.values()), world.config, world.now)).encode()
+    )
+    assert setup.start(0).manager.forest.queues["q"].policy.name == "some"
 
 
 def test_a_queue_that_admits_nothing_is_pointed_out(simulate):

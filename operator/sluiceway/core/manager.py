@@ -18,7 +18,7 @@ from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.requests import bound_pods
-from sluiceway.core.scheduler import assign_reasons, cycle, second_pass
+from sluiceway.core.scheduler import assign_reasons, cycle, second_pass, tree_order
 from sluiceway.core.state import observers, workload_state
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import CohortTree
@@ -186,6 +186,7 @@ class Manager(ClusterState):
         for tree in self.dirty_trees:
             tree.cycle.remainder = None
         self.tree_on_nodes = None
+        self.sweep.clear()
         self.unreviewed.clear()
         for workload in self.workloads.values():
             if workload.held_quota:
@@ -232,7 +233,8 @@ class Manager(ClusterState):
         node_inputs.catch_up(self)
         backlog.work_off(self)
         self.settle()
-        effort, behind = self.forest.effort, backlog.trees_behind(self) if self.backlog else ()
+        effort = self.forest.effort
+        behind = tree_order.held_up(self, backlog.trees_behind(self)) if self.backlog else ()
         until = effort.total + steps
         node_updates.refresh_claims(self)
         while not (self.claims.stale or node_inputs.is_behind(self)) and effort.total < until:
@@ -261,10 +263,11 @@ class Manager(ClusterState):
 
     def _work_on(self, tree: CohortTree, until: int) -> None:
         """Trees take turns at each pause, unless the order of their decisions could matter to each other."""
-        waiting = self.config.wait_for_pods_ready
-        meets_others = tree.uses_nodes or bool(waiting and waiting.block_admission)
+        meets_others = tree_order.meets_others(self, tree)
         if meets_others and self.tree_on_nodes not in (None, tree):
             return
+        if meets_others and self.user_pools and tree.cycle.due and not self.tree_on_nodes:
+            tree = tree_order.next_due(self)
         if self.advance(self, tree, until):
             if meets_others:
                 self.tree_on_nodes = tree if tree.cycle.remainder else None

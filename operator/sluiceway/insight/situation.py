@@ -171,9 +171,9 @@ class Situation:
         return wait is not None and (wait.cause in _HOPELESS or view.outgrows_nodes(self.world, entry))
 
     def _bearing_on(self, uids: set[str]) -> list[Stored]:
-        """Without those that wait in other cohort trees, unless the trees share nodes or take turns to start."""
+        """Without those that wait in other cohort trees, unless they share nodes or users, or take turns to start."""
         world, waiting = self.world, self.world.config.wait_for_pods_ready
-        if (waiting and waiting.block_admission) or world.catalog.topologies:
+        if (waiting and waiting.block_admission) or world.catalog.topologies or world.user_pools:
             return self.objects
         trees = {queue.tree for uid in uids if (queue := self.queue_of(world.workloads[uid]))}
         elsewhere = {

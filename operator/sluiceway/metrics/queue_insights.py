@@ -59,6 +59,12 @@ def _inactive(seen: Snapshot) -> Rows:
     return (((queue.name, queue.inactive_reason), 1) for queue in seen.queues if queue.inactive_reason)
 
 
+@GAUGES.reads("sluiceway_queue_policy_info", "cluster_queue policy")
+def _policy(seen: Snapshot) -> Rows:
+    """Always 1. The QueuePolicy that applies to the queue. A user's limits and budgets count all queues of one."""
+    return (((queue.name, queue.policy.name), 1) for queue in seen.queues if queue.policy.name)
+
+
 def _limits(seen: Snapshot) -> Iterator[tuple[families.Labels, view.Limit]]:
     for queue in seen.queues:
         policy = queue.policy

@@ -42,7 +42,7 @@ def _limit(seen: Snapshot) -> Rows:
 
 @TABLE.reads("sluiceway_budget_used_hours", _OF_A_BALANCE)
 def _used(seen: Snapshot) -> Rows:
-    """How much of it is used in the present period."""
+    """How much of it is used in the present period. Queues of one policy each give a user's total over them all."""
     return _by_balance(seen, lambda each: each.used)
 
 

@@ -91,6 +91,11 @@ class Policy:
         return bool(self.user_limit or self.budgets or self.user_turns or self.past_borrowing)
 
     @property
+    def pools_users(self) -> bool:
+        """Whether what a user does in one of its queues counts in the others."""
+        return self.has_selector and bool(self.user_limit or any(budget.scope == "User" for budget in self.budgets))
+
+    @property
     def lets_others_pass(self) -> bool:
         """Whether a reservation does for a blocked head what StrictFIFO would."""
         return self.reserve_after is not None

@@ -1,6 +1,6 @@
 """What stops a pending workload apart from quota and nodes, and who is then the head of a strict queue."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending import queue_order
@@ -53,15 +53,9 @@ def binding_holds(queue: ClusterQueueState, workload: WorkloadState, now: float)
 def strict_head(queue: ClusterQueueState, now: float, besides: WorkloadState | None = None) -> WorkloadState | None:
     """The first that has no obstacle of its own. Nobody overtakes a workload that waits for its victims."""
 
-    def may_be_free(needs: Needs, _: Order) -> bool:
-        return any(
-            isinstance(what, tuple) or what.blocks_queue or amount <= what.offered(now)
-            for what, amount in needs.amounts.items()
-        )
-
     if queue.halted:
         return None
-    for eq_class in queue_order.Line(queue, now).classes(lambda *_: may_be_free):
+    for eq_class in _maybe_free(queue, now):
         head = next((member for member in eq_class.members[:2] if member is not besides), None)
         if head is None:
             continue
@@ -71,8 +65,30 @@ def strict_head(queue: ClusterQueueState, now: float, besides: WorkloadState | N
     return None
 
 
+def unhindered(queue: ClusterQueueState, now: float) -> Iterator[WorkloadState]:
+    """In order, the first of each kind of workload that waits only for what the whole queue lacks."""
+    if queue.halted:
+        return
+    for eq_class in _maybe_free(queue, now):
+        obstacle = of(queue, eq_class.members[0], now, own_only=True)
+        if obstacle is None or (obstacle.blocks_queue and obstacle.reason.cause.ends_by_waiting):
+            yield eq_class.members[0]
+
+
 def is_behind_preemptor(queue: ClusterQueueState, workload: WorkloadState) -> bool:
     return queue.strict and any(held.workload.order < workload.order for held in queue.held_quota.values())
+
+
+def _maybe_free(queue: ClusterQueueState, now: float) -> Iterator[queue_order.Class]:
+    """Without those that are known to have an obstacle of their own still."""
+
+    def may_be_free(needs: Needs, _: Order) -> bool:
+        return any(
+            isinstance(what, tuple) or what.blocks_queue or amount <= what.offered(now)
+            for what, amount in needs.amounts.items()
+        )
+
+    return queue_order.Line(queue, now).classes(lambda *_: may_be_free)
 
 
 def _weight(obstacle: Obstacle) -> tuple[bool, bool]:

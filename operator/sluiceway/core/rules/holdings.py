@@ -1,4 +1,4 @@
-"""What the workloads of one queue hold, added up for whoever a rule counts by. Preemptors count as running."""
+"""What the workloads of some queues hold, added up for whoever a rule counts by. Preemptors count as running."""
 
 from collections.abc import Hashable, Iterable
 
@@ -21,13 +21,19 @@ class Holdings:
     def of(self, holder: Hashable) -> Amounts:
         return self._totals.get(holder, {})
 
-    def follow(self, queue: ClusterQueueState, workload: WorkloadState, holders: Iterable[Hashable]) -> None:
-        if before := self._counted.pop(workload.uid, None):
-            self._add(*before, -1)
+    def follow(self, queue: ClusterQueueState, workload: WorkloadState, holders: Iterable[Hashable]) -> bool:
+        """True if the totals have changed."""
+        before = self._counted.get(workload.uid)
+        self.forget(workload.uid)
         holding = workload.held_quota or workload.charge
         if holding and holding.queue == queue.name:
             after = self._counted[workload.uid] = tuple(holders), held_by(workload)
             self._add(*after, 1)
+        return before != self._counted.get(workload.uid)
+
+    def forget(self, uid: str) -> None:
+        if before := self._counted.pop(uid, None):
+            self._add(*before, -1)
 
     def _add(self, holders: tuple[Hashable, ...], amounts: Amounts, sign: int) -> None:
         for holder in holders:

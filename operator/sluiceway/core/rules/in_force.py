@@ -1,6 +1,16 @@
 """The rules that apply to a queue, in the order in which they are asked."""
 
-from sluiceway.core.rules import aging, limits, min_run, past_borrowing, resuming, run_turns, share_damping, user_turns
+from sluiceway.core.rules import (
+    aging,
+    limits,
+    min_run,
+    past_borrowing,
+    resuming,
+    run_turns,
+    share_damping,
+    user_pool,
+    user_turns,
+)
 from sluiceway.core.rules.backfill.rule import Backfill
 from sluiceway.core.rules.budgets.rule import Budgets
 from sluiceway.core.state.cluster_state import ClusterState
@@ -11,10 +21,13 @@ def of_queue(state: ClusterState, queue: ClusterQueueState) -> tuple[QueueRule, 
     """They last until its policy changes, and then hear of each of its workloads again."""
     policy = queue.policy
     rules: list[QueueRule] = []
+    pool = user_pool.join(state, queue) if policy.pools_users else None
     if policy.budgets:
-        rules.append(Budgets(state, queue))
+        rules.append(Budgets(state, queue, pool))
     if policy.queue_limit or policy.local_limit or policy.user_limit:
-        rules.append(limits.Limits(queue))
+        rules.append(limits.Limits(queue, pool))
+    if pool:
+        rules.append(pool)
     if policy.aging:
         rules.append(aging.Aging(queue, policy.aging))
     if policy.user_turns:

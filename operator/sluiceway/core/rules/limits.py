@@ -10,6 +10,7 @@ from sluiceway.core import pending_reasons
 from sluiceway.core.inputs.policy_specs import Limit
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.rules.holdings import WORKLOADS, Amounts, Holdings
+from sluiceway.core.rules.user_pool import UserPool
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.rule import Obstacle
 from sluiceway.core.state.workload_state import WorkloadState
@@ -49,12 +50,13 @@ class Room:
 
 
 class Limits(QueueRule):
-    def __init__(self, queue: ClusterQueueState) -> None:
+    def __init__(self, queue: ClusterQueueState, pool: UserPool | None) -> None:
         policy = queue.policy
         narrower_first = {USER: policy.user_limit, LOCAL_QUEUE: policy.local_limit, CLUSTER_QUEUE: policy.queue_limit}
         self._allowed = {kind: _amounts(limit) for kind, limit in narrower_first.items() if limit}
         self._queue = queue
         self._holdings = Holdings()
+        self._pool = pool
 
     def lane(self, workload: WorkloadState) -> Hashable:
         return workload.local_key if LOCAL_QUEUE in self._allowed else None
@@ -88,7 +90,7 @@ class Limits(QueueRule):
 
     def room(self, scope: Scope) -> Amounts:
         """What is left of each limited amount. Negative where a limit was lowered below what is held."""
-        held = self._holdings.of(scope)
+        held = self._pool.holdings.of(scope.name) if self._pool and scope.kind == USER else self._holdings.of(scope)
         return {name: most - held.get(name, 0) for name, most in self._allowed[scope.kind].items()}
 
     def in_use(self, workload: WorkloadState) -> list[LimitInUse]:
@@ -101,6 +103,8 @@ class Limits(QueueRule):
             what = f"is at its limit of {most} running workload{'s' * (most != 1)}"
         else:
             what = f"would go over its limit of {quantity.text(name, most)} {name}"
+        if self._pool and scope.kind == USER:
+            what += f" over the ClusterQueues of QueuePolicy {self._pool.policy.name}"
         return PendingReason(Cause.LIMIT_REACHED, f"{scope.owner[0].upper()}{scope.owner[1:]} {what}")
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sluiceway.core import caps, pending_reasons
 from sluiceway.core.flavors import flavor_assignment, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode, Scan
-from sluiceway.core.pending import obstacles
+from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates, classic, fair_sharing, moves
 from sluiceway.core.preemption.candidates import Victim
@@ -179,6 +179,8 @@ class Nomination:
         usage = self.assignment.usage
         if any(victim.workload.displaced_by or victim.workload.charge is None for victim in self.victims):
             return False
+        if self.queue.policy.pools_users and not self._user_still_may():
+            return False
         self._read_holds()
         if not self._beside_holds(usage, self.victims):
             return False
@@ -199,6 +201,15 @@ class Nomination:
             if spared.fits(self.queue, self.assignment.usage):
                 return True
         return False
+
+    def _user_still_may(self) -> bool:
+        """The head of another queue may have been the same user's, and have taken their room or their budget."""
+        queue = self.queue
+        workload = self.workload
+        if obstacles.at(queue, workload, self.assignment.counts, self.now, queue.rules):
+            return False
+        standing = queue_order.standing(queue, workload, workload.order[1], self.now)
+        return bool(workload.standing.idle_only) or not standing.idle_only
 
     def _read_holds(self) -> None:
         self._holds = []

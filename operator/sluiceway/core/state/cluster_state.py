@@ -10,7 +10,7 @@ from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
 from sluiceway.core.state import cohort_trees, live_slices, observers, totals
-from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
+from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState, QueueRule
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
 from sluiceway.core.usage import ledger
@@ -42,6 +42,7 @@ class ClusterState:
         self.node_share_queues: dict[str, None] = {}  # those whose quota follows the nodes
         self.node_shares_stale = False
         self.selecting_policies: dict[str, models.QueuePolicy] = {}  # those that have a selector
+        self.user_pools: dict[str, QueueRule] = {}  # by policy, the rule that its queues have in common
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}
@@ -54,6 +55,7 @@ class ClusterState:
         self.backlog: deque[Batch] = deque()  # workloads to update
         self.dirty_trees: OrderedDict[CohortTree, None] = OrderedDict()
         self.tree_on_nodes: CohortTree | None = None  # one whose pass has paused, and that others must not overtake
+        self.sweep: list[CohortTree] = []  # see `tree_order`; the next is the last
         self.unreviewed: OrderedDict[CohortTree, Iterator[None]] = OrderedDict()  # what is left of each review
         self.second_passes: OrderedDict[str, None] = OrderedDict()  # workloads whose place needs a look
         self.due_writes: OrderedDict[str, None] = OrderedDict()

@@ -171,6 +171,7 @@ class CohortTree:
                 self.cohorts_below.setdefault(cohort.named_cohort, []).append(cohort)
         self.uses_nodes = any(queue.layouts for queue in self.queues)
         self.weighs_losses = any(queue.policy.resumable for queue in self.queues)
+        self.pools_users = any(queue.policy.pools_users for queue in self.queues)
         self.fault = fault  # why its members share nothing and admit nothing
         self.other_part: CohortTree | None = None  # of a tree that is cut in two for its depth
         self.fair_sharing = settings.fair_sharing.preemption_strategies if settings.fair_sharing else None

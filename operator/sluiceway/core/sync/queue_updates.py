@@ -5,7 +5,7 @@ import dataclasses
 from sluiceway.api import models, names
 from sluiceway.core.inputs import catalog, policy_specs, specs
 from sluiceway.core.preemption import held_quota
-from sluiceway.core.rules import in_force
+from sluiceway.core.rules import in_force, user_pool
 from sluiceway.core.state import local_queue_usage, queues
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState
@@ -235,6 +235,8 @@ def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:
     queue.strict = queue.spec.queueing_strategy == "StrictFIFO" and not policy.lets_others_pass
     if policy != queue.policy:
         of_tree = [rule for rule in queue.rules if rule not in queue.own_rules]
+        if pool := queue.rule(user_pool.UserPool):
+            pool.remove(queue)
         queue.policy = policy
         queue.own_rules = in_force.of_queue(state, queue)
         queue.rules = (*queue.own_rules, *of_tree)

@@ -16,10 +16,12 @@ def of_queue(policy: view.Policy) -> list[str]:
         "safe from preemption for {}": policy.min_run or None,
     }
     rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
+    if policy.has_selector:
+        rules.insert(0, f"shared policy {policy.name}")
     limits = {
         "in all": policy.queue_limit,
         "for each LocalQueue": policy.local_limit,
-        "for each user": policy.user_limit,
+        sharing.for_each_user(policy): policy.user_limit,
     }
     for where, limit in limits.items():
         if limit:
@@ -31,6 +33,8 @@ def of_queue(policy: view.Policy) -> list[str]:
 
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
     found = list(sharing.of_workload(seen, entry, queue))
+    if queue.policy.pools_users:
+        found.append(f"A user's limits and budgets count all the ClusterQueues of QueuePolicy {queue.policy.name}.")
     found += [f"{remark[0].upper()}{remark[1:]}." for remark in view.policy_remarks(seen.world, queue.policy.name)]
     if (limit := view.run_time_limit_of(queue, entry.record)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.policy.name} stops it after it has run for {words.duration(limit)}.")

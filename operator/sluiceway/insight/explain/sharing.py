@@ -20,14 +20,18 @@ def rules(policy: view.Policy) -> list[str]:
     """They name no user and no LocalQueue, since anyone may be shown them."""
     found = []
     for budget in policy.budgets:
-        whose = {"ClusterQueue": "in all", "LocalQueue": "for each LocalQueue", "User": "for each user"}[budget.scope]
-        whose = f"for each of {len(budget.names)} named" if budget.names else whose
+        scopes = {"ClusterQueue": "in all", "LocalQueue": "for each LocalQueue", "User": for_each_user(policy)}
+        whose = f"for each of {len(budget.names)} named" if budget.names else scopes[budget.scope]
         period = f"in {budget.period} days" if isinstance(budget.period, int) else f"a {budget.period.lower()}"
         found.append(f"{_hours(budget, budget.limit)} {period} {whose}, {_WHEN_SPENT[budget.when_spent]}")
     if aging := policy.aging:
         found.append(f"waiting moves a workload up to priority {aging.to_priority} in {words.duration(aging.seconds)}")
     found += ["users take turns by recent usage"] * policy.user_turns
     return found + ["recent borrowing counts against it"] * policy.past_borrowing
+
+
+def for_each_user(policy: view.Policy) -> str:
+    return "for each user over all of the policy's queues" if policy.has_selector else "for each user"
 
 
 def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> Iterator[str]:

@@ -10,6 +10,7 @@ from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.requests import charges
 from sluiceway.core.rules.budgets.balances import Balance, Commitment, Commitments, Shortfall
 from sluiceway.core.rules.budgets.reviews import Key, Reviews
+from sluiceway.core.rules.user_pool import UserPool
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.rule import Obstacle
@@ -28,12 +29,15 @@ class _Left:
 
 
 class Budgets(QueueRule):
-    def __init__(self, state: ClusterState, queue: ClusterQueueState) -> None:
+    def __init__(self, state: ClusterState, queue: ClusterQueueState, pool: UserPool | None) -> None:
         self._queue = queue
         self._budgets = {budget.name: budget for budget in queue.policy.budgets}
         self._scopes = {budget.scope for budget in queue.policy.budgets}
         self._commitments = Commitments()
         self._reviews = Reviews(state, queue, self.balance)
+        self._pool = pool if "User" in self._scopes else None
+        if self._pool:
+            self._pool.reviewers[queue.name] = self._review_user
 
     def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
         assert workload.requests is not None
@@ -72,8 +76,12 @@ class Budgets(QueueRule):
                 if needed := self._needed(workload, budget, least if budget.holds_back else workload.requests.total):
                     asks[key] = needed
         self._reviews.waits(workload, asks, now)
-        if not self._commitments.put(workload.uid, self._commitment(workload)):
+        commitment = self._commitment(workload)
+        if not self._commitments.put(workload.uid, commitment):
             return False
+        if self._pool:
+            self._pool.commitments.put(workload.uid, commitment)
+            self._pool.user_changed(workload.record.submitter, queue)
         self.usage_changed(queue, workload, int(now))
         return True
 
@@ -91,8 +99,14 @@ class Budgets(QueueRule):
     def balance(self, key: Key, now: float) -> Balance:
         name, subject = key
         budget = self._budgets[name]
-        used = self._tally(budget, now)
-        held = used.held.get((subject, budget.resource), 0)
+        if self._pool and budget.scope == "User":
+            commitments = self._pool.commitments
+            used, held = self._pool.used(_window(budget, now), subject, budget.resource, int(now))
+        else:
+            commitments = self._commitments
+            in_queue = self._tally(budget, now)
+            used = in_queue.used((subject, budget.resource), int(now))
+            held = in_queue.held.get((subject, budget.resource), 0)
         owner = f"ClusterQueue {self._queue.name}"
         if budget.scope != "ClusterQueue":
             owner = f"LocalQueue {subject}" if budget.scope == "LocalQueue" else records.named_user(subject)
@@ -100,10 +114,10 @@ class Budgets(QueueRule):
             budget,
             subject,
             owner,
-            used.used((subject, budget.resource), int(now)),
-            self._commitments.left(budget.scope, subject, budget.resource, int(now)),
+            used,
+            commitments.left(budget.scope, subject, budget.resource, int(now)),
             held,
-            held - self._commitments.running(budget.scope, subject, budget.resource),
+            held - commitments.running(budget.scope, subject, budget.resource),
         )
 
     def over(self, workload: WorkloadState, now: float) -> Iterator[Balance]:
@@ -118,6 +132,13 @@ class Budgets(QueueRule):
             needed = self._needed(workload, balance.budget, amounts)
             if needed and needed > balance.left:
                 yield Shortfall(balance, needed)
+
+    def _review_user(self, user: str | None) -> None:
+        if user is None:
+            self._reviews.day = None
+            return
+        budgets = (budget for budget in self._budgets.values() if budget.scope == "User" and budget.covers(user))
+        self._reviews.due.update({(budget.name, user): None for budget in budgets})
 
     def _needed(self, workload: WorkloadState, budget: Budget, amounts: Mapping[str, int]) -> int:
         amount = amounts.get(budget.resource, 0)
@@ -153,5 +174,8 @@ class Budgets(QueueRule):
 
     def _tally(self, budget: Budget, now: float) -> tally.Tally:
         assert self._queue.ledger is not None
-        window = tally.Window(budget.scope, budget.first_day(days.of(now)))
-        return self._queue.ledger.tally(self._queue.name, window, int(now))
+        return self._queue.ledger.tally(self._queue.name, _window(budget, now), int(now))
+
+
+def _window(budget: Budget, now: float) -> tally.Window:
+    return tally.Window(budget.scope, budget.first_day(days.of(now)))
