@@ -297,3 +297,10 @@ def test_compact_packing_keeps_an_empty_node_whole(packing, expected):
     world = cluster(*nodes("a1 b1 b2"), builders.policy("q", placement={"packing": packing}), job("r", 1, 4, on="b1"))
     world.apply(job("w", 1, 2, required="rack"))
     assert where(world, "w") == expected
+
+
+def test_a_job_with_quota_and_no_free_rack_is_told_so():
+    world = cluster(*nodes("a1 a2 b1 b2"), job("in-a", 1, 1, on="a1"), job("in-b", 1, 1, on="b1"))
+    world.apply(job("rack", 2, 8, required="rack"))
+    assert world.status("Workload", "rack")["pendingCause"] == "NoPlacement"
+    assert "rack" in world.reason("rack") and "quota" not in world.reason("rack")

@@ -79,8 +79,7 @@ def _idle_parts(state: ClusterState, stored: models.QueuePolicy, reached: Reach)
     unknown = policy_names.unmatched(stored.spec, [queue.spec for queue in queues], local_queues)
     parts = [Inactive("UnknownName", sentence) for sentence in unknown]
     if state.ledger is None and policy_specs.asks_for_ledger(stored.spec):
-        without = "budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set"
-        parts.append(Inactive("LedgerIsOff", without))
+        parts.append(Inactive("LedgerIsOff", policy_specs.WITHOUT_LEDGER))
     # Only the order of the names has decided there, which nobody is likely to have meant.
     own = policy_choice.requirements(stored)
     tied = [

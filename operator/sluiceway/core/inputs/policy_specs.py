@@ -12,6 +12,7 @@ from sluiceway.core.inputs.specs import InvalidSpecError
 USE_IDLE_QUOTA = "UseIdleQuota"
 STOP = "Stop"
 WARN = "Warn"
+WITHOUT_LEDGER = "budgets, fairShare and limits.perUser have no effect, since sluiceway.usage.enable is not set"
 
 _REMEMBERED_HALF_LIVES = 4
 _REMEMBERED_DAYS = 90

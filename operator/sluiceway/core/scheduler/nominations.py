@@ -203,7 +203,7 @@ class Nomination:
         return False
 
     def _user_still_may(self) -> bool:
-        """The head of another queue may have been the same user's, and have taken their room or their budget."""
+        """The head of another queue may have been the same user's, and have taken what a rule allows them."""
         queue = self.queue
         workload = self.workload
         if obstacles.at(queue, workload, self.assignment.counts, self.now, queue.rules):

@@ -1,4 +1,4 @@
-"""Which cohort tree goes first, where a user's limit or budget spans several and the first may leave nothing.
+"""Which cohort tree goes first, where what a user is allowed spans several and the first may leave nothing.
 
 The trees that are due form a *sweep*, in which each has one whole pass. They go by the priority and age of their
 foremost workload that no rule holds back, so the room that a user's job frees is not kept for the tree in which it ran.

@@ -32,11 +32,13 @@ def reservation(
     queue: ClusterQueueState, workload: WorkloadState, endings: Endings, now: float, *, at_limit: bool
 ) -> Reservation | None:
     """None if it does not fit even once everything has ended. `at_limit`, it keeps only its LocalQueue's room."""
-    found = _Forecast(queue, workload, now, at_limit=at_limit).earliest(endings.by_end(now))
-    if found and found.start == math.inf:
-        # With no time to go by, it waits for the oldest work, so that nothing which starts later can delay it.
-        return _Forecast(queue, workload, now, at_limit=at_limit).earliest(endings.by_age())
-    return found
+    first_end, _ = next(endings.by_end(now), (math.inf, None))
+    if first_end < math.inf:
+        found = _Forecast(queue, workload, now, at_limit=at_limit).earliest(endings.by_end(now))
+        if found is None or found.start < math.inf:
+            return found
+    # With no time to go by, it waits for the oldest work, so that nothing which starts later can delay it.
+    return _Forecast(queue, workload, now, at_limit=at_limit).earliest(endings.by_age())
 
 
 class _Forecast:

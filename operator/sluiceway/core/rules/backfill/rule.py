@@ -103,7 +103,7 @@ class Backfill(QueueRule):
         if asker is None:  # only a change to the queue itself may change the answer
             has_holder = any(next(candidates, None) for candidates in self._candidates(queue, now))
         else:
-            has_holder = any(asker.order <= hold.workload.order for hold in self._used_at_own_risk(queue, now))
+            has_holder = any(_includes(asker, hold.workload) for hold in self._used_at_own_risk(queue, now))
         return self._tree.actual[queue].get(pair, 0) if has_holder else 0
 
     def _used_at_own_risk(self, queue: ClusterQueueState, now: float) -> list[Reservation]:
@@ -208,6 +208,12 @@ class Backfill(QueueRule):
 
 def _patience(queue: ClusterQueueState) -> int:
     return 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
+
+
+def _includes(asker: Asker, workload: WorkloadState) -> bool:
+    ours = asker.first_of_lane.equivalence_class
+    theirs = workload.equivalence_class
+    return asker.order <= workload.order and (ours is None or theirs is None or ours.lane is theirs.lane)
 
 
 def _passers(queue: ClusterQueueState, hold: Reservation, now: float) -> Iterator[WorkloadState]:
