@@ -131,7 +131,7 @@ class _Checker:
         scope = self.cluster.spec("ClusterQueue", first.queue).get("admissionScope")
         if scope or "aging" in policy or "budgets" in policy or "Evicted" in second.true:
             return True
-        takes_turns = "turnSeconds" in policy.get("resumable", {})
+        takes_turns = "turnSeconds" in policy.get("resumable", {}) or policy.get("backfill", {}).get("smallestFirst")
         if takes_turns or (policy.get("fairShare", {}).get("users") and first.user != second.user):
             return first.priority >= second.priority
         return (-first.priority, first.created) <= (-second.priority, second.created)

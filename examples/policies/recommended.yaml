@@ -6,7 +6,8 @@ metadata:
 spec:
   clusterQueueSelector: {}
   backfill:
-    reserveAfterSeconds: 86400
+    reserveAfterSeconds: 345600  # four days
+    smallestFirst: true
     atOwnRisk: true
   resumable:
     turnSeconds: 1800

@@ -9,8 +9,9 @@ USERS = ("ann", "bob", "cat")
 RULES = {
     "backfill": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 0, 60))}},
     "own risk": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 20, 60)), "atOwnRisk": True}},
+    "smallest first": lambda pick: {"backfill": {"reserveAfterSeconds": pick((30, 500)), "smallestFirst": True}},
     "least loss": lambda pick: {"resumable": pick(({}, {"checkpoint": "1m"}))},
-    "turns": lambda pick: {"resumable": {"turnSeconds": pick((20, 300))}},
+    "turns": lambda pick: {"resumable": {"turnSeconds": pick((5, 20, 300))}},
     "moves": lambda pick: {"resumable": {"makeRoom": True}},
     "default run time": lambda pick: {"runTime": {"defaultSeconds": pick((600, 4000))}},
     "minimum run time": lambda pick: {"runTime": {"minSeconds": pick((30, 400))}},

@@ -372,3 +372,24 @@ def test_without_a_policy_the_same_stream_starves_large_jobs():
     for _ in world.run(jobs):
         pass
     assert starved(jobs)
+
+
+@pytest.mark.parametrize("restarts", [False, True])
+@pytest.mark.parametrize(
+    ("waited", "priority", "strategy", "first"),
+    [
+        (0, 0, "BestEffortFIFO", "small"),
+        (60, 0, "BestEffortFIFO", "large"),
+        (0, 1, "BestEffortFIFO", "large"),
+        (0, 0, "StrictFIFO", "large"),
+    ],
+)
+def test_the_smaller_goes_first_until_the_larger_has_waited_long_enough(waited, priority, strategy, first, restarts):
+    rules = b.policy("q", backfill={"reserveAfterSeconds": 60, "smallestFirst": True})
+    world = World(*b.queue("q", {"cpu": 8}, queueingStrategy=strategy), rules, b.workload("old", "q", 8))
+    world.apply(b.workload("large", "q", 8, priority=priority), b.workload("small", "q", 2))
+    if restarts:
+        world.restart()
+    world.wait(waited)
+    world.finish("old")
+    assert world.running() == {first}

@@ -71,10 +71,12 @@ def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> 
 
 
 def standing(queue: ClusterQueueState, workload: WorkloadState, since: float, now: float) -> Standing:
-    for rule in queue.rules:
-        if moved := rule.standing(workload, since, now):
-            return moved
-    return UNMOVED
+    answers = [moved for rule in queue.rules if (moved := rule.standing(workload, since, now))]
+    if not answers:
+        return UNMOVED
+    return answers[0]._replace(
+        until=min(moved.until for moved in answers), by_size=any(moved.by_size for moved in answers)
+    )
 
 
 def queued_at(record: records.Workload) -> float:

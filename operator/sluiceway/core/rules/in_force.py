@@ -8,6 +8,7 @@ from sluiceway.core.rules import (
     resuming,
     run_turns,
     share_damping,
+    smallest_first,
     user_pool,
     user_turns,
 )
@@ -34,6 +35,8 @@ def of_queue(state: ClusterState, queue: ClusterQueueState) -> tuple[QueueRule, 
         rules.append(user_turns.UserTurns(state, queue))
     if policy.resumable and policy.resumable.turn:
         rules.append(run_turns.RunTurns(state, queue, policy.resumable.turn))
+    if policy.smallest_first and policy.reserve_after:
+        rules.append(smallest_first.SmallestFirst(queue, policy.reserve_after))
     if policy.min_run:
         rules.append(min_run.MinRun(policy.min_run))
     return tuple(rules)

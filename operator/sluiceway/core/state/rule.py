@@ -85,7 +85,7 @@ class Rule(Generic[Queue]):
     # The order
 
     def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
-        """How it moves the priority with which a workload waits. The first rule that answers decides."""
+        """How it moves the priority with which a workload waits. The first rule that answers decides that."""
         return None
 
     def lane(self, workload: WorkloadState) -> Hashable:

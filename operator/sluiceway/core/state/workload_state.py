@@ -88,6 +88,7 @@ class Standing(NamedTuple):
     boost: int
     idle_only: str = ""  # why it may use only quota that no other workload takes
     until: float = math.inf
+    by_size: bool = False  # smaller workloads go before it
 
     def applied_to(self, order: pending_queue.Order) -> pending_queue.Order:
         return (order[0] - self.boost, order[1], order[2]) if self.boost else order
