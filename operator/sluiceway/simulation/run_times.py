@@ -42,6 +42,10 @@ class RunTimes:
         for times in self._seen.values():
             times.sort()
 
+    def add(self, record: records.Workload, queue: str, seconds: float) -> None:
+        for key, _ in _likenesses(record, queue):
+            bisect.insort(self._seen.setdefault(key, []), seconds)
+
     def typical(self, record: records.Workload, queue: str, so_far: float | None) -> float | None:
         """The median among the most similar workloads that ran for longer than this one has so far.
 
@@ -60,4 +64,7 @@ class RunTimes:
 def _likenesses(record: records.Workload, queue: str) -> list[tuple[Hashable, int]]:
     """From the closest to the loosest, each with the fewest finished workloads that count as evidence."""
     local = record.namespace, record.queue_name
-    return [((local, *((each.spec.shape, each.count) for each in record.pod_sets)), 1), (local, 3), (queue, 3)]
+    pods = tuple((pod_set.spec.shape, pod_set.count) for pod_set in record.pod_sets)
+    user = record.submitter
+    of_submitter: list[tuple[Hashable, int]] = [((local, user, pods), 1), ((local, user), 3)] if user else []
+    return [*of_submitter, ((local, pods), 1), (local, 3), (queue, 3)]
