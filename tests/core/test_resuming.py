@@ -126,8 +126,15 @@ def test_a_turn_ends_at_a_checkpoint(checkpoint, restart, seconds):
         (resumable(workload("a", "q")), workload("b", "q")),
         (resumable(workload("a", "q", priority=1)), resumable(workload("b", "q"))),
         (resumable(workload("a", "q")), resumable(workload("b", "q"), "999h")),
+        (racked.owned(resumable(workload("a", "q")), "Pod"), resumable(workload("b", "q"))),
     ],
-    ids=["the first has not agreed", "the second has not", "the first has a higher priority", "the second never saves"],
+    ids=[
+        "the first has not agreed",
+        "the second has not",
+        "the first has a higher priority",
+        "the second never saves",
+        "the first is a single Pod",
+    ],
 )
 def test_no_turn_is_taken(first, second):
     world = taking_turns()

@@ -76,6 +76,11 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         stored = self.status.arrival_version
         return self.version if stored is None else stored
 
+    @property
+    def is_single_pod(self) -> bool:
+        """Nothing would create the Pod again."""
+        return [owner.kind for owner in self.owners] == ["Pod"] and names.IS_GROUP_WORKLOAD not in self.annotations
+
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""
         for condition in self.status.conditions:  # spelt out, since this is the most called function of all

@@ -159,7 +159,7 @@ def open_leaves(state: ClusterState, workload: WorkloadState, pod_set: str) -> P
     """`held_leaves`, less the places that are lost. A single Pod has no other place to wait for."""
     claim = _current_claim(state, workload)
     held = held_leaves(workload, pod_set)
-    if claim is None or held is None or node_claims.is_single_pod(workload.record):
+    if claim is None or held is None or workload.record.is_single_pod:
         return held
     part = next(part for part in claim.parts if part.demand.name == pod_set)
     avoided = [*workload.record.status.avoided_nodes, *claim.refused.values()]

@@ -28,13 +28,13 @@ class Resumption(NamedTuple):
 
 
 def resumption(queue: ClusterQueueState, record: records.Workload) -> Resumption | None:
-    """What the workload says, or else its queue. None if it starts over."""
+    """What the workload says, or else its queue. None if it starts over, or an eviction would end it."""
     checkpoint = record.checkpoint_seconds
     restart = record.restart_seconds
     if default := queue.policy.resumable:
         checkpoint = default.checkpoint if checkpoint is None else checkpoint
         restart = default.restart if restart is None else restart
-    return None if checkpoint is None else Resumption(checkpoint, restart or 0)
+    return None if checkpoint is None or record.is_single_pod else Resumption(checkpoint, restart or 0)
 
 
 def earlier(record: records.Workload) -> int:

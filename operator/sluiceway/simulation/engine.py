@@ -283,11 +283,6 @@ def _hostnames(workload: view.WorkloadState) -> set[str]:
 
 
 def _is_given_up(job: Job, outcome: str) -> bool:
-    if _is_single_pod(job.record):
+    if job.record.is_single_pod:
         return True
     return outcome in _MOST_STOPS_IN_VAIN and job.stops_in_vain(outcome) >= _MOST_STOPS_IN_VAIN[outcome]
-
-
-def _is_single_pod(record: records.Workload) -> bool:
-    """An eviction ends such a workload for good."""
-    return any(owner.kind == "Pod" for owner in record.owners) and names.IS_GROUP_WORKLOAD not in record.annotations

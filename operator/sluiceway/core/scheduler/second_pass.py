@@ -69,7 +69,7 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
 
 def _replace_lost(state: ClusterState, workload: WorkloadState, admission: models.Admission) -> SecondPass | None:
     claim = workload.claim
-    if claim is None or node_claims.is_single_pod(workload.record):
+    if claim is None or workload.record.is_single_pod:
         return None
     if placed_slices.predecessor(state, workload.record):  # its claim is not yet the whole job's
         return None

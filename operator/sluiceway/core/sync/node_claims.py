@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sluiceway.api import models, names, placements, pods, records, slices, times
+from sluiceway.api import models, placements, pods, records, slices, times
 from sluiceway.core.requests import demands, growth, pod_requests, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
@@ -47,11 +47,6 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
 
 def is_delayed(admission: models.Admission | None) -> bool:
     return admission is not None and any(e.delayed_topology_request == "Pending" for e in admission.pod_set_assignments)
-
-
-def is_single_pod(record: records.Workload) -> bool:
-    """Nothing would create the Pod again."""
-    return [owner.kind for owner in record.owners] == ["Pod"] and names.IS_GROUP_WORKLOAD not in record.annotations
 
 
 def unstored_refusals(state: ClusterState, workload: WorkloadState) -> list[models.AvoidedNode]:

@@ -51,12 +51,8 @@ class Backfill(QueueRule):
 
     def tells_apart(self, workload: WorkloadState) -> Hashable:
         record = workload.record
-        return (
-            record.max_run_seconds,
-            run_time.earlier(record),
-            record.checkpoint_seconds is None,
-            slices.inherits(record),
-        )
+        resuming = record.checkpoint_seconds is None, record.is_single_pod
+        return record.max_run_seconds, run_time.earlier(record), resuming, slices.inherits(record)
 
     def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
         return run_time.promised(queue, workload.record)
