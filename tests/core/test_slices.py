@@ -117,7 +117,7 @@ def test_growing_neither_restarts_the_clocks_nor_counts_as_a_second_workload():
     world.wait(80)
     world.apply(piece("new", 4, "old", maximumExecutionTimeSeconds=200))
     grown = world.manager.named(builders.NAMESPACE, "new")
-    assert view.protected_until(queue, grown, grown) == started + 100
+    assert view.safe_until(queue, grown) == started + 100
     world.wait(115)
     assert world.running() == {"new"}
     world.wait(5)

@@ -2,19 +2,23 @@
 
 import collections
 import dataclasses
+import enum
 import math
 from typing import NamedTuple
 
-from sluiceway.api import limits, models, names, placements, pods, times
+from sluiceway.api import limits, models, names, placements, pods, slices, times
 from sluiceway.api.placements import Placement
+from sluiceway.core import run_time
 from sluiceway.core.flavors import placed_flavors as flavors_
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending_reasons import Cause
+from sluiceway.core.preemption import candidates
 from sluiceway.core.requests import demands
 from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import node_claims, node_inputs, node_updates
-from sluiceway.core.topology import allowance, hosts, lost_places, placing, ruled_filling
+from sluiceway.core.topology import allowance, cheapest_place, hosts, lost_places, placing, ruled_filling
 from sluiceway.core.topology import headroom as headroom_
 from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.domains import DomainTree, Path
@@ -22,6 +26,7 @@ from sluiceway.core.topology.hosts import Amounts, Host
 from sluiceway.core.topology.node_trial import NodeTrial
 
 _TOO_MANY = f"terms that select more than {limits.PODS_SELECTED:,} Pods"
+_PRICE_OF_STAYING = 1000  # so that nodes whose workloads can all move come first
 
 
 class DomainUse(NamedTuple):
@@ -51,6 +56,25 @@ class Unplaced(NamedTuple):
     rules: tuple[str, ...]  # those between pods, if they keep it from room that is there
     ruled_out: dict[str, int]  # nodes, by the rule or the resource that keeps every pod off them
     fits_when_empty: bool  # with all placed workloads gone, and other Pods still there
+
+
+class Stays(enum.Enum):
+    """Why a workload is not moved to make room."""
+
+    STOPPING = enum.auto()
+    OTHER_TREE = enum.auto()
+    STARTS_OVER = enum.auto()
+    HIGHER_PRIORITY = enum.auto()
+    NOT_SMALLER = enum.auto()
+    ITS_QUEUE = enum.auto()
+    ELASTIC = enum.auto()
+    NEAR_END = enum.auto()
+    NOT_YET = enum.auto()
+
+
+class ToClear(NamedTuple):
+    nodes: list[str]
+    in_the_way: dict[WorkloadState, Stays | None]
 
 
 def placed_flavors(state: ClusterState) -> dict[str, tuple[str, ...]]:
@@ -133,6 +157,35 @@ def why_unplaced(state: ClusterState, workload: WorkloadState) -> list[Unplaced]
     return found
 
 
+def cheapest_to_clear(
+    state: ClusterState, queue: ClusterQueueState, workload: WorkloadState, flavor: str, now: float
+) -> ToClear | None:
+    """For a workload without a place in this flavor. None if no clearing is found that would give it one."""
+    problems = (found for found in _problems(state, workload) if found.steps[0].tree.layout.flavor == flavor)
+    problem = next(problems, None)
+    if problem is None:
+        return None
+    measure = cheapest_place.measure(problem)
+    sizes = {claim: cheapest_place.size(measure, claim) for claim in state.claims.by_key.values()}
+    stays = {
+        claim: _why_it_stays(state, queue, workload, state.workloads[claim.uid], size, now)
+        for claim, size in sizes.items()
+    }
+    costs = {
+        claim: (1 + size) * (1 if stays[claim] in (None, Stays.STOPPING) else _PRICE_OF_STAYING)
+        for claim, size in sizes.items()
+    }
+    trial = NodeTrial()
+    chosen = cheapest_place.victims(problem, trial, costs)
+    for claim in chosen:
+        trial.release(claim.key, claim.taken())
+    placed = problem.place(trial) if chosen else None
+    if placed is None:
+        return None
+    nodes = {host.name for claim in chosen for host in claim.footprint if host in placed.footprint}
+    return ToClear(sorted(nodes), {state.workloads[claim.uid]: stays[claim] for claim in chosen}) if nodes else None
+
+
 def outgrows_nodes(state: ClusterState, workload: WorkloadState) -> bool:
     """Whether a pending workload would surely have no place even with every placed workload gone."""
     cause = workload.pending_reason.cause if workload.pending_reason else None
@@ -198,6 +251,28 @@ def held_leaves(workload: WorkloadState, pod_set: str) -> Placement | None:
         stored = placements.read(next(assigned, None))
         held &= collections.Counter(dict(stored.leaves if stored else ()))
     return Placement(part.placement.levels, tuple(held.items()))
+
+
+def _why_it_stays(
+    state: ClusterState, queue: ClusterQueueState, wants: WorkloadState, holder: WorkloadState, size: float, now: float
+) -> Stays | None:
+    """`size` is the holder's, as a part of the one that wants its place."""
+    home = state.forest.queues.get(holder.charge.queue) if holder.charge else None
+    if home is None or holder.charge is None or home.tree is not queue.tree:
+        return Stays.OTHER_TREE
+    movable_from = min((rule.movable_from(home, holder, now) for rule in home.rules), default=math.inf)
+    allows_moves = home.policy.resumable and home.policy.resumable.makes_room and not (home.checks or home.halted)
+    reasons = {
+        Stays.STOPPING: holder.leaving,
+        Stays.STARTS_OVER: run_time.resumption(home, holder.record) is None,
+        Stays.HIGHER_PRIORITY: holder.charge.priority > wants.record.priority,
+        Stays.NOT_SMALLER: size >= 1,
+        Stays.ITS_QUEUE: not allows_moves,
+        Stays.ELASTIC: slices.is_slice(holder.record),
+        Stays.NEAR_END: now >= run_time.near_end_from(home, holder),
+        Stays.NOT_YET: max(movable_from, candidates.protected_until(home, holder, wants)) > now,
+    }
+    return next((why for why, applies in reasons.items() if applies), None)
 
 
 def _current_claim(state: ClusterState, workload: WorkloadState) -> Claim | None:

@@ -13,7 +13,10 @@ from sluiceway.core.inputs.policy_specs import Budget, Limit, Policy, asks_for_l
 from sluiceway.core.node_view import (
     DomainUse,
     Holders,
+    Stays,
+    ToClear,
     Unplaced,
+    cheapest_to_clear,
     dead_hosts,
     domains,
     failed_hosts,
@@ -32,7 +35,7 @@ from sluiceway.core.pending_reasons import CHECKS_PENDING, NO_NODE, PODS_NOT_REA
 from sluiceway.core.pending_reasons import stored as stored_reason
 from sluiceway.core.policy_status import reach as policy_reach
 from sluiceway.core.policy_status import remarks as policy_remarks
-from sluiceway.core.preemption.candidates import protected_until
+from sluiceway.core.preemption.candidates import MAKING_ROOM
 from sluiceway.core.preemption.slow_victims import given_up_at
 from sluiceway.core.queue_status import share_of
 from sluiceway.core.quota.dominant_share import share as share_in
@@ -45,13 +48,20 @@ from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRe
 from sluiceway.core.rules.budgets.balances import Balance
 from sluiceway.core.rules.limits import LimitInUse
 from sluiceway.core.rules.readings import (
+    at_risk_for,
     balances_in_use,
     balances_over,
     holds_over,
     limits_over,
     reservations,
+    rewind_turns,
+    safe_until,
     shortfalls,
+    takes_turns,
+    turn_level,
 )
+from sluiceway.core.rules.run_turns import GROWTH as TURN_GROWTH
+from sluiceway.core.rules.run_turns import TURNS_TO_SAVE
 from sluiceway.core.run_time import Resumption, resumption
 from sluiceway.core.run_time import end as end_of_run
 from sluiceway.core.run_time import left as run_time_left
@@ -73,8 +83,11 @@ __all__ = [
     "CHECKS_PENDING",
     "DEACTIVATED",
     "DEACTIVATED_DUE_TO",
+    "MAKING_ROOM",
     "NO_NODE",
     "PODS_NOT_READY",
+    "TURNS_TO_SAVE",
+    "TURN_GROWTH",
     "Balance",
     "BoundPod",
     "Budget",
@@ -110,6 +123,8 @@ __all__ = [
     "ResourceRoom",
     "Resumption",
     "Start",
+    "Stays",
+    "ToClear",
     "Totals",
     "Transition",
     "TreeUsage",
@@ -119,6 +134,7 @@ __all__ = [
     "WorkloadState",
     "Write",
     "asks_for_ledger",
+    "at_risk_for",
     "balances_in_use",
     "balances_over",
     "binding_holds",
@@ -126,6 +142,7 @@ __all__ = [
     "bump",
     "bump_all",
     "by_resource",
+    "cheapest_to_clear",
     "checks_ready",
     "deactivation_cause",
     "dead_hosts",
@@ -151,19 +168,22 @@ __all__ = [
     "policy_reach",
     "policy_remarks",
     "preemptible",
-    "protected_until",
     "queued_at",
     "reservations",
     "resumption",
+    "rewind_turns",
     "run_time_left",
     "run_time_limit",
     "run_time_limit_of",
+    "safe_until",
     "share_in",
     "share_of",
     "shortfalls",
     "start_undamped",
     "start_with",
     "stored_reason",
+    "takes_turns",
+    "turn_level",
     "usable_flavors",
     "why_unplaced",
 ]

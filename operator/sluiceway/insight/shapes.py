@@ -252,6 +252,7 @@ class NoRoom(Shape, frozen=True, kw_only=True):
     other_pods: dict[str, Amount]  # taken there by Pods that belong to no Workload
     ruled_out: dict[str, int]  # nodes, by the cause
     rules: list[str] = []  # those between pods that keep it from room that is there
+    nodes_to_clear: list[str] = []  # the cheapest, if it lacks only a place
     summary: str
 
 

@@ -39,6 +39,7 @@ _KEPT_STATUS = (
     "admission",
     "reclaimablePods",
     "accumulatedPastExecutionTimeSeconds",
+    "preemptions",
     "requeueState",
     "overBudget",
 )

@@ -9,6 +9,7 @@ from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import (
     growth,
     history,
+    making_room,
     needs,
     placement,
     policies,
@@ -37,6 +38,16 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanati
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
             notes=growth.notes(seen, entry) + provisioning.notes(entry) + placement.notes(seen, entry, []),
+        )
+    if moves := making_room.under_way(seen, entry):
+        # Moves that have begun are not decided again here, so the reason that was worked out knows nothing of them.
+        reason = "Waiting for other workloads to move out of its way"
+        return shapes.Explanation(
+            workload=msgspec.structs.replace(row, cause=view.Cause.PREEMPTING.value, reason=reason),
+            source="Computed",
+            preemption=moves,
+            policy=policies.of_workload(seen, entry, queue),
+            history=history.of(seen, entry),
         )
     options = needs.options(seen, entry, queue)
     takes_turns = row.state is State.WAITING or cause is view.Cause.BEHIND_BLOCKED_HEAD

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+import msgspec
+
 from sluiceway.api import levels, placements, times
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
+from sluiceway.insight.explain import making_room
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import words
@@ -38,7 +41,10 @@ def obstacles(seen: situation.Situation, entry: view.WorkloadState, cause: view.
     """One for each topology flavor that the workload may use, and that has no room for it now."""
     if cause not in _ABOUT_ROOM or not seen.world.uses_topology:
         return []
-    return [_no_room(seen, each) for each in view.why_unplaced(seen.world, entry)]
+    found = [_no_room(seen, unplaced) for unplaced in view.why_unplaced(seen.world, entry)]
+    if cause is view.Cause.NO_PLACEMENT and not entry.charge:
+        return [_with_nodes_to_clear(seen, entry, no_room) for no_room in found]
+    return found
 
 
 def remedies(found: list[shapes.NoRoom], cause: view.Cause | None) -> Iterator[Remedy]:
@@ -120,6 +126,15 @@ def _no_room(seen: situation.Situation, unplaced: view.Unplaced) -> shapes.NoRoo
         rules=list(unplaced.rules),
         summary=_summary(unplaced),
     )
+
+
+def _with_nodes_to_clear(seen: situation.Situation, entry: view.WorkloadState, no_room: shapes.NoRoom) -> shapes.NoRoom:
+    queue = seen.queue_of(entry)
+    found = view.cheapest_to_clear(seen.world, queue, entry, no_room.flavor, seen.now) if queue else None
+    if queue is None or found is None:
+        return no_room
+    summary = f"{no_room.summary} {making_room.to_clear(seen, queue, found)}"
+    return msgspec.structs.replace(no_room, nodes_to_clear=found.nodes, summary=summary)
 
 
 def _summary(unplaced: view.Unplaced) -> str:

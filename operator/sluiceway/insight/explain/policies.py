@@ -4,11 +4,14 @@ import math
 
 from sluiceway.core import view
 from sluiceway.insight import situation
-from sluiceway.insight.explain import sharing
+from sluiceway.insight.explain import making_room, sharing, turns
 from sluiceway.insight.text import naming, words
 
+_NO_MOVES = "makeRoom has no effect, since no flavor of the queue has a Topology"
 
-def of_queue(policy: view.Policy) -> list[str]:
+
+def of_queue(seen: situation.Situation, queue: view.ClusterQueueState) -> list[str]:
+    policy = queue.policy
     times = {
         "reserves quota for a workload that is blocked after {}": policy.reserve_after,
         "default run time {}": policy.default_run,
@@ -18,6 +21,11 @@ def of_queue(policy: view.Policy) -> list[str]:
     rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
     if policy.has_selector:
         rules.insert(0, f"shared policy {policy.name}")
+    if policy.at_own_risk:
+        rules.append("others may use reserved quota at their own risk")
+    rules += turns.rules(policy)
+    if making_room.has_no_effect(seen, queue):
+        rules.append(_NO_MOVES)
     limits = {
         "in all": policy.queue_limit,
         "for each LocalQueue": policy.local_limit,
@@ -36,11 +44,19 @@ def of_workload(seen: situation.Situation, entry: view.WorkloadState, queue: vie
     if queue.policy.pools_users:
         found.append(f"A user's limits and budgets count all the ClusterQueues of QueuePolicy {queue.policy.name}.")
     found += [f"{remark[0].upper()}{remark[1:]}." for remark in view.policy_remarks(seen.world, queue.policy.name)]
+    if making_room.has_no_effect(seen, queue):
+        found.append(f"In QueuePolicy {queue.policy.name}, {_NO_MOVES}.")
+    found += turns.of_workload(entry, queue)
     if (limit := view.run_time_limit_of(queue, entry.record)) and limit != entry.record.max_run_seconds:
         found.append(f"QueuePolicy {queue.policy.name} stops it after it has run for {words.duration(limit)}.")
     if entry.charge and not entry.assumed:
-        if (until := view.protected_until(queue, entry, entry)) > seen.now:
+        if (until := view.safe_until(queue, entry)) > seen.now:
             found.append(f"It cannot be preempted for another {words.duration(until - seen.now)}.")
+        if owners := view.at_risk_for(queue, entry, seen.now):
+            found.append(
+                f"It runs at its own risk on quota that is held for {naming.several(seen, owners)}, "
+                "and may be preempted as soon as that lets it start."
+            )
         return found
     found += [_limit(limit, entry) for limit in view.limits_over(queue, entry)]
     return found + (_reservations(seen, entry, queue) if entry.equivalence_class else [])
@@ -62,9 +78,18 @@ def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: v
         when = "once running work that has no time limit has ended"
         if reservation.start < math.inf:
             when = f"within {words.duration(reservation.start - seen.now)}"
+        if reservation.workload is entry and not reservation.binds_own_queue:
+            others = "Later workloads of its queue may use it at their own risk"
+            return [*found, f"Freed quota is held for it. {others}, and are preempted as soon as that lets it start."]
         if reservation.workload is entry:
             return [*found, f"Freed quota is reserved for it, so that it starts {when}."]
-        if any(each is reservation for each in binding):
+        if reservation.queue is queue and not reservation.binds_own_queue:
+            if _would_pass(seen, entry, queue, reservation.workload):
+                found.append(
+                    f"Quota is held for {naming.one(seen, reservation.workload)}. This one may use it at its own "
+                    "risk, and is then preempted as soon as that lets the other start."
+                )
+        elif any(hold is reservation for hold in binding):
             found.append(
                 f"Quota is reserved for {naming.one(seen, reservation.workload)}, which starts {when}. "
                 "Others may use it only if they end before that."
@@ -73,3 +98,11 @@ def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: v
     if patience and (left := entry.order[1] + patience - seen.now) > 0:
         found.append(f"In {words.duration(left)}, quota is reserved for it if it is then the first that is blocked.")
     return found
+
+
+def _would_pass(
+    seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState, reserved: view.WorkloadState
+) -> bool:
+    line = view.Line(queue, seen.now)
+    is_behind = entry.order > reserved.order and line.rank(entry) > line.rank(reserved)
+    return is_behind and entry.record.priority <= reserved.record.priority

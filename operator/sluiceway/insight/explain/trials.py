@@ -5,7 +5,7 @@ import dataclasses
 import math
 from collections.abc import Iterator
 
-from sluiceway.api import names
+from sluiceway.api import checkpoints, names
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import growth
@@ -20,6 +20,7 @@ def remedies(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[s
     if queue := seen.queue_of(entry):
         if not entry.requests.grows:  # a running job can change neither its limit nor its queue
             yield from _shorter_run(seen, entry, queue)
+            yield from _taking_turns(seen, entry, queue)
         yield from _fewer_pods(seen, entry)
         yield from _higher_priority(seen, entry)
     if not entry.requests.grows:
@@ -29,6 +30,8 @@ def remedies(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[s
 def first_success(seen: situation.Situation, entry: view.WorkloadState, moments: list[float]) -> float | None:
     """The first of these times at which it would get its quota, if nothing else changed."""
     index = bisect.bisect_left(moments, True, key=lambda moment: view.start_with(seen.world, entry, moment) is not None)
+    if queue := seen.queue_of(entry):
+        view.rewind_turns(queue, seen.now)
     return moments[index] if index < len(moments) else None
 
 
@@ -41,8 +44,30 @@ def _shorter_run(
         seconds = math.floor(start - seen.now) + used
         if seconds > used and (found := view.start_with(seen.world, entry, seen.now, max_run_seconds=seconds)):
             limit = f"a run-time limit under {words.duration(seconds)} (label {names.MAX_EXEC_TIME})"
-            yield Remedy(Action.SET_RUN_TIME, f"With {limit} it would {_outcome(found)}.", seconds)
+            text = f"With {limit} it would {_outcome(found)}."
+            if used:
+                what = (
+                    "the rest of its work" if view.resumption(queue, entry.record) else "all its work, from the start"
+                )
+                left = words.duration(seconds - used)
+                text += f" Its earlier runs count against a limit of its own, which leaves {left} for {what}."
+            yield Remedy(Action.SET_RUN_TIME, text, seconds)
             return
+
+
+def _taking_turns(
+    seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState
+) -> Iterator[Remedy]:
+    resumable = queue.policy.resumable
+    if resumable is None or not resumable.turn or view.takes_turns(queue, entry):
+        return
+    if found := view.start_with(seen.world, entry, seen.now, checkpoint_seconds=0):
+        annotation = f"{names.CHECKPOINT}={checkpoints.ON_SIGTERM}"
+        yield Remedy(
+            Action.FIX,
+            f"If it can save its work when told to stop, say so with the annotation {annotation}. "
+            f"It would then {_outcome(found)}, and later give way in its turn.",
+        )
 
 
 def _fewer_pods(seen: situation.Situation, entry: view.WorkloadState) -> Iterator[Remedy]:

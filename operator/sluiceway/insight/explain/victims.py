@@ -26,7 +26,9 @@ def of(
     if entry.standing.idle_only:
         return shapes.Preemption(f"It is over budget {entry.standing.idle_only}, so it may preempt nobody.")
     policy = queue.spec.preemption
-    if policy.within_cluster_queue == "Never" and (policy.reclaim_within_cohort == "Never" or queue.parent is None):
+    reclaims = policy.reclaim_within_cohort != "Never" and queue.parent is not None
+    by_priority = policy.within_cluster_queue != "Never" or reclaims
+    if not (by_priority or queue.policy.displaces):
         return shapes.Preemption(f"ClusterQueue {queue.name} lets its workloads preempt nobody.")
     allowed = view.preemptible(queue, entry, short, seen.now)
     protected = [each for each, until in allowed if until > seen.now]
@@ -40,11 +42,14 @@ def of(
         first = next(iter(seen.line(queue.name))) is entry
         why = "but cannot get enough from that" if first or not queue.strict else "but only at the head of the line"
         why = "but not while it would borrow" if borrows else why
-        summary = f"Its priority lets it preempt {words.counted(len(exposed), 'workload')}, {why}."
+        may = "It may" if queue.policy.displaces else "Its priority lets it"
+        summary = f"{may} preempt {words.counted(len(exposed), 'workload')}, {why}."
     elif protected:
         summary = "It can preempt nobody yet."
     elif any(stopping.is_given_up(seen, holder) for holder in needs.holders(queue, short)):
         summary = "It may preempt nobody in place of those that are slow to stop."
+    elif queue.policy.displaces:
+        summary = "None of those that hold what it needs has to give way to it now."
     else:
         summary = f"At priority {entry.record.priority} it may preempt none of those that hold what it needs."
     if protected:

@@ -109,7 +109,7 @@ def _node(seen: situation.Situation, node: view.Node, depth: int, sums: _Sums, b
         depth=depth,
         problem=_problem(seen, node) or None,
         strategy=queue.spec.queueing_strategy if queue and queue.model else None,
-        policy=policies.of_queue(queue.policy) if queue else [],
+        policy=policies.of_queue(seen, queue) if queue else [],
         running=sums.running,
         waiting=sums.waiting,
         share=view.share_in(book, node).reported if node.parent and seen.world.config.fair_sharing else None,
