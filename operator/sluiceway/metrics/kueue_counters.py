@@ -55,7 +55,8 @@ EVICTED_ONCE = TABLE.counter(
 PREEMPTED = TABLE.counter(
     "kueue_preempted_workloads_total",
     "preempting_cluster_queue reason",
-    "Victims of preemption, counted under the queue that displaced them.",
+    "Victims of preemption, counted under the queue that displaced them."
+    " Besides Kueue's, the reasons are `TakingTurns`, `MakingRoom` and `HeldQuotaNeeded`.",
 )
 REPLACED_SLICES = TABLE.counter(
     "kueue_replaced_workload_slices_total", "cluster_queue", "Times that an elastic job was given quota to grow."
