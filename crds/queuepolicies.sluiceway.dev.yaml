@@ -143,11 +143,17 @@ spec:
                     type: string
                     maxLength: 64
                     pattern: ^(OnSIGTERM|([0-9]+(\.[0-9]+)?[hms])+)$
+                    x-kubernetes-validations:
+                    - rule: self == 'OnSIGTERM' || (duration(self) > duration('0s') && duration(self) <= duration('2147483647s'))
+                      message: must be longer than 0s, and at most 68 years
                   restart:
                     description: What a restart costs a job unless it says so itself, such as 2m.
                     type: string
                     maxLength: 64
                     pattern: ^([0-9]+(\.[0-9]+)?[hms])+$
+                    x-kubernetes-validations:
+                    - rule: duration(self) <= duration('2147483647s')
+                      message: must be at most 68 years
                   turnSeconds:
                     description: Jobs that can resume take turns of at least this length. Those that have run least go first.
                     type: integer

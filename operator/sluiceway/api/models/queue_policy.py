@@ -28,6 +28,10 @@ def _at_most_max(field: str) -> object:
     )
 
 
+# A policy that the operator cannot read halts its queues, so the API server must refuse all that it cannot.
+_NOT_TOO_LONG = f"duration(self) <= duration('{2**31 - 1}s')"
+
+
 class Backfill(Model, frozen=True, kw_only=True):
     reserve_after_seconds: Annotated[
         Count, doc("How long the first blocked workload waits before freed quota is held for it.")
@@ -48,10 +52,15 @@ class Resumable(Model, frozen=True, kw_only=True):
             maxLength=64,
             pattern=f"^(OnSIGTERM|{_DURATION})$",
         ),
+        rule(
+            f"self == 'OnSIGTERM' || (duration(self) > duration('0s') && {_NOT_TOO_LONG})",
+            "must be longer than 0s, and at most 68 years",
+        ),
     ] = None
     restart: Annotated[
         str | None,
         doc("What a restart costs a job unless it says so itself, such as 2m.", maxLength=64, pattern=f"^{_DURATION}$"),
+        rule(_NOT_TOO_LONG, "must be at most 68 years"),
     ] = None
     turn_seconds: Annotated[
         Int32 | None,
