@@ -21,6 +21,8 @@ def of_queue(seen: situation.Situation, queue: view.ClusterQueueState) -> list[s
     rules = [text.format(words.duration(seconds)) for text, seconds in times.items() if seconds is not None]
     if policy.has_selector:
         rules.insert(0, f"shared policy {policy.name}")
+    if policy.smallest_first:
+        rules.append("smaller workloads go first until then")
     if policy.at_own_risk:
         rules.append("others may use reserved quota at their own risk")
     rules += turns.rules(policy)

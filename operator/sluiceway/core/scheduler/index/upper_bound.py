@@ -16,6 +16,8 @@ from sluiceway.core.state.rule import Asker, Hold
 from sluiceway.core.state.waiting_set import Attainable, Needs
 from sluiceway.core.state.workload_state import WorkloadState
 
+_LOOKS_PER_STEP = 12
+
 
 class SpareBySeconds:
     """The least that is spare beside the holds that a run of some length would outlast."""
@@ -44,8 +46,11 @@ class UpperBound:
     def attainable_in(self, turn: Turn, first_of_lane: WorkloadState) -> Attainable:
         """For the workloads of a lane that has this turn."""
         displaces = self._queue.policy.displaces
+        effort = self._tree.effort
+        looks = itertools.count(1)
 
         def attainable(needs: Needs, order: Order) -> bool:
+            effort.queues += next(looks) % _LOOKS_PER_STEP == 0
             priority = min(-order[0], needs.priority)
             asker = Asker(first_of_lane, order) if displaces else None
             for what, amount in needs.amounts.items():
