@@ -43,12 +43,14 @@ class Wakeup:
 
     def foremost(self) -> Found:
         tree = self._tree
-        yield from self._update()
+        unindexed = set(self._unindexed)
+        if any(queue not in unindexed for queue in tree.with_pending):
+            yield from self._update()
         if tree.fair_sharing:
             return (yield from self._best(self._by_share(tree.root)))
         floors = [self._by_borrowing(cohort) for cohort in tree.cohorts]
-        unindexed = ((_LOWEST, queue) for queue in self._unindexed)
-        return (yield from self._best(heapq.merge(unindexed, *floors, key=itemgetter(0))))
+        always = ((_LOWEST, queue) for queue in self._unindexed)
+        return (yield from self._best(heapq.merge(always, *floors, key=itemgetter(0))))
 
     def _update(self) -> Iterator[None]:
         """Those that go stale during a pause are left to the next time."""
