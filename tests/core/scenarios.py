@@ -50,6 +50,21 @@ def generate(random, *, queues=None, features=None, steps=30):
     return Scenario(configuration, generator.setup(), [generator.step(number) for number in range(steps)])
 
 
+def of_resuming(random):
+    """Most jobs can resume and have one priority, and nodes are scarcer than quota, so turns and moves are common."""
+    features = {"turns", "moves", "racks", *random.sample([*RULES, *SETTINGS], 2)}
+    scenario = generate(random, queues=random.choice((2, 3, 9)), features=sorted(features), steps=20)
+    root = next(manifest for manifest in scenario.manifests if manifest["kind"] == "Cohort")
+    for flavor in root["spec"]["resourceGroups"][0]["flavors"]:
+        for quota in flavor["resources"]:
+            quota["nominalQuota"] = 30
+    for body in (action[1] for step in scenario.steps for action in step if action[0] == "submit"):
+        if random.random() < 0.8:
+            body["spec"]["priority"] = 0
+            body["metadata"]["annotations"][names.CHECKPOINT] = "10s"
+    return scenario
+
+
 def play(scenario, world):
     """Yields each time that the world has come to rest."""
     world.create(*scenario.manifests)

@@ -8,7 +8,7 @@ import pytest
 from e2e.idleness import checker, stopwatch
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import State
-from tests.core import builders, driver, scenarios
+from tests.core import builders, driver, racked, scenarios, test_resuming
 from tests.insight import scenes
 
 PAIRS = list(itertools.combinations([*scenarios.RULES, *scenarios.SETTINGS], 2))
@@ -47,6 +47,11 @@ def test_each_pair_of_rules(pair):
 @pytest.mark.parametrize("seed", range(12))
 def test_any_mixture(seed):
     assert assert_nothing_idles(scenarios.generate(random.Random(seed))) - {None}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_turns_and_moves(seed):
+    assert assert_nothing_idles(scenarios.of_resuming(random.Random(seed))) - {None}
 
 
 def lying(world, name, cause, message="Some words"):
@@ -92,3 +97,26 @@ def test_the_checker_finds_a_preemption_that_was_not_made(queue, priority, fair_
     world.create(builders.workload("waits", queue, priority=priority))
     (found,) = checker.faults(lying(world, "waits", "InsufficientQuota"), world.now, fair_sharing=fair_sharing)
     assert fault in found
+
+
+def test_the_checker_finds_a_turn_that_was_not_taken():
+    world = test_resuming.taking_turns()
+    world.apply(*(test_resuming.resumable(builders.workload(name, "q")) for name in "ab"))
+    assert not checker.faults(world.objects.values(), world.now)
+    (found,) = checker.faults(world.objects.values(), world.now + test_resuming.TURN)
+    assert "had their turn" in found
+
+
+def test_the_checker_finds_held_quota_that_was_not_taken_back():
+    world = test_resuming.at_own_risk()
+    assert not checker.faults(world.objects.values(), world.now)
+    world.set_condition("Workload", "first", "Finished")
+    (found,) = checker.faults(world.objects.values(), world.now)
+    assert "own risk" in found
+
+
+def test_the_checker_finds_a_move_that_was_not_made():
+    world = test_resuming.scattered()
+    world.create(racked.job("whole", 1, 8))
+    (found,) = checker.faults(lying(world, "whole", "NoPlacement"), world.now)
+    assert "has moved" in found

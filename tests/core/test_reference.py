@@ -81,3 +81,9 @@ def test_trees_that_share_their_users(seed):
     features = "shared policy", *seeded.sample([*scenarios.RULES, *scenarios.SETTINGS], 2)
     scenario = scenarios.generate(seeded, queues=seeded.choice((3, 5, 10)), features=features, steps=20)
     assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={8 + seed})
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_turns_and_moves(seed):
+    scenario = scenarios.of_resuming(random.Random(seed))
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]])
