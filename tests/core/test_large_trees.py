@@ -94,6 +94,33 @@ def test_an_edit_to_another_queue_can_leave_a_workload_too_large_for_the_tree():
     assert world.reason("wide").startswith("Can never fit")
 
 
+@pytest.mark.parametrize("pauses", range(8))
+def test_a_victim_that_stops_while_a_pass_pauses_still_goes_before_those_that_waited(pauses):
+    preemption = {"reclaimWithinCohort": "Any", "borrowWithinCohort": {"policy": "LowerPriority"}}
+    spec = {"cohortName": "c", "preemption": preemption}
+    world = driver.World(
+        *queue("idle", {"cpu": 1}, **spec), *queue("b", {"cpu": 1}, **spec), *queue("d", {"cpu": 6}, **spec)
+    )
+    world.stubborn = {"victim"}
+    world.apply(workload("asked-first", "idle", 9))
+    world.apply(
+        builders.owned(workload("victim", "b", 2, priority=5)),
+        workload("low", "d", 2),
+        workload("high", "d", 4, priority=9),
+    )
+    world.apply(workload("waited", "b", 3, priority=7), workload("preemptor", "d", 1, priority=6))
+    world.create(workload("huge", "idle", 8))
+    world.deliver()
+    for _ in range(pauses):
+        world.manager.schedule(1)
+    world.stubborn.clear()
+    world.stop_evicted()
+    while write := world.begin_write():
+        world.complete(write)
+    world.settle()
+    assert world.running() == {"victim", "high", "preemptor"}
+
+
 @pytest.mark.parametrize("pauses", range(1, 5))
 def test_quota_that_is_freed_while_a_pass_pauses_is_handed_out(pauses):
     world = driver.World(*queue("q", {"cpu": 3}, preemption={"withinClusterQueue": "LowerPriority"}))

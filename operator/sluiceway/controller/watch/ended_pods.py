@@ -16,7 +16,7 @@ class EndedPods:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime = running
         self._manager = running.manager
-        self._queue = running.work_queue("failing nodes", self._reconcile)
+        self._queue = running.work_queue("failing_nodes", self._reconcile)
         self._failed: dict[str, failing_nodes.Ending] = {}  # by the Pod's UID, until they are recorded
         self._succeeded: dict[str, float] = {}  # the latest, by node
         running.on_catalog(self._follow_topology)

@@ -54,7 +54,10 @@ class _Pass:
         nodes = self._state.nodes
         for _ in self._steps():
             before = cycle.inputs, nodes.version
+            stops = cycle.stops
             yield
+            if cycle.stops != stops:
+                return  # its preemptor and then it go first, in a new pass
             self._heads.now = self._state.clock()
             if before != (cycle.inputs, nodes.version if self._tree.uses_nodes else before[1]):
                 self._heads.disturbances += 1

@@ -20,6 +20,7 @@ class CycleState(Generic[Queue]):
     # It rises with whatever could let a workload start that could not.
     version: int = field(default_factory=lambda: next(_FIRST_VERSIONS))
     inputs: int = 0  # rises with any change at all
+    stops: int = 0  # rises when an evicted workload has stopped, and waits again
     touched_rules: dict[Rule[Queue], None] = field(default_factory=dict)
     with_firsts: dict[Queue, None] = field(default_factory=dict)  # queues with workloads that go ahead of a pass
     # The most that a queue may ask for, while blocked heads of other queues keep the rest.

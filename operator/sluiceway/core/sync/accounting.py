@@ -166,6 +166,8 @@ def _enqueue(state: ClusterState, workload: WorkloadState, queue: ClusterQueueSt
         workload.equivalence_class = queue.pending.add(workload, local, lane, key)
         if eq_class is None and _has_just_stopped(state, workload):
             queue.just_stopped[workload.uid] = workload
+            if queue.tree:
+                queue.tree.cycle.stops += 1
         if queue.tree:
             queue.tree.with_pending[queue] = None
         state.mark_dirty(queue)
