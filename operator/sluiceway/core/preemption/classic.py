@@ -45,7 +45,10 @@ def _runs(search: Search, entitled: _Entitled) -> tuple[bool, ...]:
         return (True,)
 
     def has_candidates(*, by_entitlement: bool) -> bool:
-        return any(any(_elsewhere(search, entitled, by_entitlement, running, math.inf)) for running in (False, True))
+        return any(
+            any(_elsewhere(search, entitled, by_entitlement, running, math.inf, in_any_order=True))
+            for running in (False, True)
+        )
 
     if has_candidates(by_entitlement=True):
         return True, False
@@ -67,7 +70,7 @@ def _in_turn(search: Search, entitled: _Entitled, may_borrow: bool) -> Iterator[
 
 
 def _elsewhere(
-    search: Search, entitled: _Entitled, by_entitlement: bool, running: bool, most: float
+    search: Search, entitled: _Entitled, by_entitlement: bool, running: bool, most: float, *, in_any_order: bool = False
 ) -> Iterator[Victim]:
     """Candidates in other queues that borrow, as do all their cohorts below the one they share with the preemptor."""
     tree, policy = search.tree, search.queue.spec.preemption.reclaim_within_cohort
@@ -76,7 +79,7 @@ def _elsewhere(
         return
     ruled_out = {search.queue.name}  # usage only falls during a run, so a queue stays ruled out
     in_order = victim_order.in_tree(tree, search.contested, most, running=running)
-    if tree.weighs_losses:
+    if tree.weighs_losses and not in_any_order:
         borrowing = {queue.name for queue in tree.borrowers.held_by if queue is not search.queue}
         in_order = search.by_least_loss(w for w in in_order if w.charge and w.charge.queue in borrowing)
     for workload in in_order:
