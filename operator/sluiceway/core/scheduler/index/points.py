@@ -78,6 +78,7 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
     tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for waiting in _waiting(queue, now):
         needs = waiting.needs
+        tree.effort.queues += len(needs.amounts) // 4
         priority = min(-waiting.order[0], needs.priority)
         found: list[tuple[tuple[bool, Share], Needs]] = []
         for what, amount in needs.amounts.items():

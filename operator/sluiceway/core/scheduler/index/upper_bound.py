@@ -50,7 +50,7 @@ class UpperBound:
         looks = itertools.count(1)
 
         def attainable(needs: Needs, order: Order) -> bool:
-            effort.queues += next(looks) % _LOOKS_PER_STEP == 0
+            effort.queues += len(needs.amounts) // _LOOKS_PER_STEP or next(looks) % _LOOKS_PER_STEP == 0
             priority = min(-order[0], needs.priority)
             asker = Asker(first_of_lane, order) if displaces else None
             for what, amount in needs.amounts.items():

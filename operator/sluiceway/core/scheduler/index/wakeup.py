@@ -70,7 +70,7 @@ class Wakeup:
         for eq_class in list(queue.pending.unsized):
             if eq_class.members:
                 queue.pending.set_needs(eq_class, needs.of_quota(queue, eq_class.members[0], bound))
-                self._tree.effort.queues += _STEPS_TO_SIZE
+                self._tree.effort.queues += _STEPS_TO_SIZE + len(eq_class.needs.amounts) // 2
                 yield
 
     def _best(self, floors: _Floors) -> Found:
