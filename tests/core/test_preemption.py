@@ -212,3 +212,20 @@ def test_one_that_may_not_borrow_may_not_borrow_what_is_uncontested_either(shari
     assert guard.borrows_in_vain()
     world.settle()
     assert world.running() == ({"high"} if preempts else {"low"})
+
+
+def test_one_that_cannot_preempt_after_all_borrows_in_the_flavor_that_it_passed_over():
+    """In `second`, it could have a GPU back only by a reclaim, for which it may not borrow the CPU."""
+    fungibility = {"whenCanBorrow": "TryNextFlavor", "whenCanPreempt": "MayStopSearch"}
+    preemption = {"reclaimWithinCohort": "Any", "borrowWithinCohort": {"policy": "LowerPriority"}}
+    own = {"first": {"cpu": 0, "gpu": 0}, "second": {"cpu": 0, "gpu": 1}}
+    world = driver.World(
+        builders.flavor("first"),
+        builders.flavor("second"),
+        builders.cohort("c", {"first": {"cpu": 9, "gpu": 9}, "second": {"cpu": 9, "gpu": 0}}),
+        *builders.queue("q", own, cohortName="c", preemption=preemption, flavorFungibility=fungibility),
+        *builders.queue("other", {"second": {"gpu": 0}}, cohortName="c"),
+        builders.workload("loan", "other", {"gpu": 1}, priority=5),
+    )
+    world.apply(builders.workload("mine", "q", {"cpu": 1, "gpu": 1}))
+    assert world.running() == {"loan", "mine"}

@@ -139,7 +139,8 @@ def test_explain_says_whose_pods_a_workload_waits_for(patch, why):
     world.patch("Workload", "w", patch)
     world.apply(workload("it", "q"))
     explained = scenes.explain(world, "it")
-    assert explained.notes == [f"Quota that it needs is held until the Pods of team/w ({why}) have stopped."]
+    when = "" if why == "its job has ended" else " That will be within 30s."
+    assert explained.notes == [f"Quota that it needs is held until the Pods of team/w ({why}) have stopped.{when}"]
     assert scenes.explain(world, "w").workload.state == "Stopping"
 
 

@@ -105,6 +105,7 @@ class Nomination:
         self._heeds = heeds
         self._read_holds()
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
+        self._may_preempt = True
         self._failed_for_protection = False
         self._failed_for_loop_guard = False
         self._pause_at = math.inf
@@ -227,6 +228,7 @@ class Nomination:
             return resumed
         attempt = self._through_sizes(None)
         tried: list[Scan] = []
+        meant_to_preempt = attempt.assignment.mode > Mode.NO_VICTIMS
         while not attempt.succeeds and attempt.assignment.resume_at and len(tried) < caps.FLAVOR_SCANS:
             failed = attempt.assignment
             if failed.resume_at in tried:
@@ -236,7 +238,17 @@ class Nomination:
             attempt = self._through_sizes(failed.resume_at)
             if not attempt.succeeds:
                 attempt.assignment.short |= failed.short
+                meant_to_preempt |= attempt.assignment.mode > Mode.NO_VICTIMS
+        if not attempt.succeeds and meant_to_preempt and any(len(group.flavors) > 1 for group in self.usable.groups):
+            return self._on_free_quota() or attempt
         return attempt
+
+    def _on_free_quota(self) -> _Attempt | None:
+        """Victims for each resource may not be enough for all at once, in a flavor preferred to one that has room."""
+        self._may_preempt = False
+        attempt = self._through_sizes(None)
+        self._may_preempt = True
+        return attempt if attempt.succeeds else None
 
     def _through_sizes(self, scan: Scan | None) -> _Attempt:
         """The full size, or else the largest smaller one that the workload accepts."""
@@ -320,7 +332,7 @@ class Nomination:
         while_borrowing = policy.borrow_within_cohort.policy != "Never" or (
             self.tree.fair_sharing is not None and policy.reclaim_within_cohort != "Never"
         )
-        if not (amount <= queue.subtree[pair] or below_root or while_borrowing):
+        if not (self._may_preempt and (amount <= queue.subtree[pair] or below_root or while_borrowing)):
             return flavor_assignment.NO_FIT
         victims, _ = self._search({pair: amount}, {pair})
         if not victims:
@@ -329,7 +341,7 @@ class Nomination:
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
     def _worth_a_search(self, usage: Usage, problem: Problem | None) -> bool:
-        if self.workload.standing.idle_only or (problem and problem.is_hopeless):
+        if not self._may_preempt or self.workload.standing.idle_only or (problem and problem.is_hopeless):
             return False
         priority = self.workload.record.priority
         asker = Asker(self.workload, self.workload.order)
