@@ -94,8 +94,9 @@ def test_an_edit_to_another_queue_can_leave_a_workload_too_large_for_the_tree():
     assert world.reason("wide").startswith("Can never fit")
 
 
+@pytest.mark.parametrize("released_by_its_controller", [False, True])
 @pytest.mark.parametrize("pauses", range(8))
-def test_a_victim_that_stops_while_a_pass_pauses_still_goes_before_those_that_waited(pauses):
+def test_a_victim_that_stops_goes_before_those_that_waited_wherever_a_pass_pauses(pauses, released_by_its_controller):
     preemption = {"reclaimWithinCohort": "Any", "borrowWithinCohort": {"policy": "LowerPriority"}}
     spec = {"cohortName": "c", "preemption": preemption}
     world = driver.World(
@@ -113,6 +114,10 @@ def test_a_victim_that_stops_while_a_pass_pauses_still_goes_before_those_that_wa
     world.deliver()
     for _ in range(pauses):
         world.manager.schedule(1)
+    if released_by_its_controller:
+        world.set_condition("Workload", "victim", "Admitted", "False", "NoReservation")
+        world.set_condition("Workload", "victim", "QuotaReserved", "False", "Pending", admission=None)
+        world.deliver()
     world.stubborn.clear()
     world.stop_evicted()
     while write := world.begin_write():

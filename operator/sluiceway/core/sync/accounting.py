@@ -176,7 +176,8 @@ def _enqueue(state: ClusterState, workload: WorkloadState, queue: ClusterQueueSt
 def _has_just_stopped(state: ClusterState, workload: WorkloadState) -> bool:
     """One that stopped too late for its preemptor does not count, or it would go ahead of that."""
     record = workload.record
-    if not record.is_true(conditions.EVICTED) or record.pending_cause != Cause.NOT_TRIED:
+    untried = record.pending_cause in (None, Cause.NOT_TRIED)  # another controller's release names no cause
+    if not (untried and record.is_true(conditions.EVICTED)):
         return False
     now = state.clock()
     return now < slow_victims.given_up_at(workload, state.config.sluiceway.preempted_pods_stop_within, now)
