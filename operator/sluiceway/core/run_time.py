@@ -19,9 +19,6 @@ class Resumption(NamedTuple):
         unsaved = (seconds - self.restart) % self.checkpoint if self.checkpoint else 0
         return min(seconds, unsaved + self.restart)
 
-    def saved_after(self, seconds: float) -> float:
-        return seconds - self.lost_after(seconds)
-
     def seconds_to_save(self, work: float) -> float:
         """How long a run lasts until at least this much is saved."""
         return self.restart + (math.ceil(work / self.checkpoint) * self.checkpoint if self.checkpoint else work)

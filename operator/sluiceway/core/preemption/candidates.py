@@ -249,6 +249,11 @@ def most_evictable(queue: ClusterQueueState, preemptor: int) -> float:
     return max(most_priority(policies.within_cluster_queue, preemptor), most_priority(elsewhere, preemptor), by_rule)
 
 
+def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:
+    """At most this much can be had from the queue's own workloads by its preemption policy."""
+    return evictable(queue.held_by_priority, queue.spec.preemption.within_cluster_queue, pair, priority)
+
+
 def given_way(queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
     """At most this much can be had from the queue's own workloads by its rules."""
     if not queue.policy.displaces:

@@ -27,12 +27,11 @@ def victims(search: Search) -> list[Victim]:
 def _runs(search: Search, entitled: _Entitled) -> tuple[bool, ...]:
     """Whether the preemptor may end above its nominal quota, for each run in turn."""
     queue, planned, priority = search.queue, search.tree.planned, search.preemptor.record.priority
-    own = queue.spec.preemption.within_cluster_queue
     asker = Asker(search.preemptor, search.preemptor.order)
 
     def in_own_queue(pair: FlavorResource) -> int:
         by_rule = candidates.given_way(queue, pair, asker, search.now)
-        return by_rule + candidates.evictable(queue.held_by_priority, own, pair, priority)
+        return by_rule + candidates.in_own_queue(queue, pair, priority)
 
     can_stay_within = all(
         amount <= planned.unused(queue, pair) + in_own_queue(pair) for pair, amount in search.usage.items()

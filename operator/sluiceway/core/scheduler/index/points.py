@@ -89,7 +89,7 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
                 continue
             own = evictable.get((what, priority))
             if own is None:
-                own = upper_bound.in_own_queue(queue, what, priority) + candidates.given_way(queue, what, None, now)
+                own = candidates.in_own_queue(queue, what, priority) + candidates.given_way(queue, what, None, now)
                 evictable[what, priority] = own
             beyond_own = amount - own
             for earlier, earlier_beyond_own, earlier_seconds in reversed(least.setdefault(what, [])):

@@ -86,7 +86,9 @@ class UpperBound:
             found = self._unguarded(pair, priority) + by_rule
             if self._tree.loop_guard.borrows_in_vain():
                 planned = self._tree.planned
-                nominal = planned.unused(self._queue, pair) + in_own_queue(self._queue, pair, priority) + by_rule
+                nominal = (
+                    planned.unused(self._queue, pair) + candidates.in_own_queue(self._queue, pair, priority) + by_rule
+                )
                 found = max(planned.available(self._queue, pair), min(found, nominal))
             found = self._known[pair, priority, by_rule] = max(0, found)
         return found
@@ -102,7 +104,7 @@ class UpperBound:
         queue = self._queue
         policy = queue.spec.preemption
         free = tree.planned.available(queue, pair)
-        own = in_own_queue(queue, pair, priority)
+        own = candidates.in_own_queue(queue, pair, priority)
         if policy.reclaim_within_cohort == "Never" or queue.parent is None:
             return free + own
         unlimited = tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"
@@ -129,7 +131,7 @@ class UpperBound:
             queue = self._queue
             holds = all_holds if behind else earlier_holds
             spare = SpareBySeconds(holds, lambda hold: hold.spare(queue, pair), self._now)
-            own = in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self._now)
+            own = candidates.in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self._now)
             self._spare[key] = spare, own + self._in_other_queues(pair, priority)
         spare, evictable = self._spare[key]
         return spare(seconds) + evictable
@@ -143,10 +145,6 @@ class UpperBound:
         last_own = max((hold.rank for hold in holds if hold.queue is queue), default=None)
         holds = [hold for hold in holds if hold.queue is not queue or hold.binds_own_queue]
         return holds, earlier, last_own
-
-
-def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:
-    return candidates.evictable(queue.held_by_priority, queue.spec.preemption.within_cluster_queue, pair, priority)
 
 
 def reclaimable(tree: CohortTree, node: Node, pair: FlavorResource) -> float:
