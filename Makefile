@@ -28,7 +28,7 @@ e2e: export GOGC = 300
 e2e: $(VENV)/.dev browser ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --numprocesses=$(E2E_PROCESSES) --dist=loadfile --durations=15
 
-e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/development.md)
+e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/develop/development.md)
 	$(BIN)/python -m e2e.image.build
 	$(BIN)/pytest e2e/image --durations=5
 
@@ -44,7 +44,7 @@ soak-multikueue: $(VENV)/.dev ## Do 200 faults between a manager and two workers
 soak-usage: $(VENV)/.dev ## Check the usage ledger through 100 kills and leader changes (SOAK="--seed 1")
 	$(BIN)/python -m e2e.faults.usage_soak $(SOAK)
 
-bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/performance.md)
+bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/reference/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)
 	$(BIN)/python -m bench.growth
 	$(BIN)/python -m bench.pod_watch
@@ -56,7 +56,7 @@ format: $(VENV)/.dev ## Format the code and apply safe fixes
 generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m sluiceway.api.crds crds
 	$(BIN)/python -m sluiceway.api.admission_policies manifests/policies.yaml
-	$(BIN)/python -m sluiceway.metrics.reference docs/metrics.md
+	$(BIN)/python -m sluiceway.metrics.reference docs/reference/metrics.md
 	$(BIN)/python -m charts.monitoring
 	$(BIN)/python -m charts.generate
 

@@ -1,4 +1,4 @@
-"""Run scenarios against Sluiceway, and against a peer if one is given. See docs/performance.md."""
+"""Run scenarios against Sluiceway, and against a peer if one is given. See docs/reference/performance.md."""
 
 import argparse
 import compileall

@@ -1,4 +1,4 @@
-"""A seeded month through `sluiceway simulate`, with each policy of examples/usage. It prints docs/usage.md's table."""
+"""A seeded month through `sluiceway simulate`, with each policy of examples/usage, as a table for the docs."""
 
 import argparse
 import csv

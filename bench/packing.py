@@ -1,6 +1,6 @@
 """Kueue's placement against the Compact packing, on a seeded month of jobs of 1 to 256 GPUs, in the simulator.
 
-python -m bench.packing                       # the table in docs/racks.md
+python -m bench.packing                       # the table in docs/guides/racks.md
 python -m bench.packing --trace > month.csv   # only the first seed's trace
 """
 

@@ -14,7 +14,7 @@ from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import config
 
 HERE = Path(__file__).parent
-MANUAL = (HERE.parent / "docs/job-kinds.md").read_text()
+MANUAL = (HERE.parent / "docs/reference/job-kinds.md").read_text()
 DOCUMENTED = yaml.safe_load(re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[-1])
 
 

@@ -173,5 +173,5 @@ def test_the_api_server_accepts_a_good_value(cluster, checkpoint):
 
 def test_the_recommended_policy_and_the_job_of_the_guide_are_accepted(api, user):
     api.kubectl("apply", "--dry-run=server", "-f", deployed.ROOT / "examples/policies/recommended.yaml")
-    guide = (deployed.ROOT / "docs/resuming.md").read_text()
+    guide = (deployed.ROOT / "docs/guides/resuming.md").read_text()
     user.kubectl("create", "--dry-run=server", "-f", "-", stdin=guide.split("```yaml\n")[1].split("```")[0])

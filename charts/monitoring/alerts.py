@@ -1,4 +1,4 @@
-"""The alert rules. Each has an entry in docs/alerts.md."""
+"""The alert rules. Each has an entry in docs/operate/alerts.md."""
 
 
 def _alert(name: str, severity: str, lasting: str, summary: str, description: str, query: str) -> dict[str, object]:
@@ -10,7 +10,7 @@ def _alert(name: str, severity: str, lasting: str, summary: str, description: st
         "annotations": {
             "summary": summary,
             "description": description,
-            "runbook": f"docs/alerts.md#sluiceway{name.lower()}",
+            "runbook": f"docs/operate/alerts.md#sluiceway{name.lower()}",
         },
     }
 

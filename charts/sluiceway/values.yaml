@@ -1,4 +1,4 @@
-# docs/install.md describes each value.
+# docs/start/install.md describes each value.
 
 # No image is published: build the Dockerfile, push it, and name it here.
 image:
@@ -17,24 +17,24 @@ config:
   integrations:
     frameworks: [batch/job]
 
-# Start beside a running Kueue, without touching its CRDs or any job. See docs/migration.md.
+# Start beside a running Kueue, without touching its CRDs or any job. See docs/start/migration.md.
 standby: false
 
 # Added to the MutatingWebhookConfiguration.
 webhookAnnotations: {}
 
-# Kueue's visibility API. While its APIServices are unavailable, no namespace can be deleted. See docs/visibility.md.
+# Kueue's visibility API. While its APIServices are unavailable, no namespace can be deleted. See docs/reference/visibility.md.
 visibility:
   enabled: false
 
 crds:
   install: true
 
-# Lets the operator create ProvisioningRequests and PodTemplates. See docs/provisioning.md.
+# Lets the operator create ProvisioningRequests and PodTemplates. See docs/guides/provisioning.md.
 provisioning:
   enabled: false
 
-# Lets the operator read the Secrets in its namespace, and send jobs to worker clusters. See docs/multikueue.md.
+# Lets the operator read the Secrets in its namespace, and send jobs to worker clusters. See docs/guides/multikueue.md.
 multiKueue:
   enabled: false
 
@@ -58,7 +58,7 @@ metrics:
     labels:
       grafana_dashboard: "1"
 
-# The page of `sluiceway ui`, for everyone who signs in. See docs/page.md.
+# The page of `sluiceway ui`, for everyone who signs in. See docs/guides/page.md.
 page:
   enabled: false
   replicas: 1

@@ -102,7 +102,7 @@
   podSets: {worker: 3}
   <<: *kubeflow
 
-# An admin's own kind: the example in docs/job-kinds.md.
+# An admin's own kind: the example in docs/reference/job-kinds.md.
 - plural: simulations
   job:
     apiVersion: example.com/v1

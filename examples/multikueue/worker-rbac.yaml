@@ -1,4 +1,4 @@
-# Apply on each worker: the identity with which a manager sends it jobs. See docs/multikueue.md.
+# Apply on each worker: the identity with which a manager sends it jobs. See docs/guides/multikueue.md.
 # Whoever may create Pods or Jobs in every namespace can do much of what an administrator can. Leave out unused kinds.
 apiVersion: v1
 kind: ServiceAccount

@@ -184,7 +184,7 @@ def test_files_saved_on_windows(load, encoding):
 
 
 def test_the_example_in_the_docs_loads(load):
-    page = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/reference/configuration.md").read_text()
     settings, warnings = load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1], header="")
     assert settings.fair_sharing and not warnings
 

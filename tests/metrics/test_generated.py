@@ -16,7 +16,7 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_the_reference_is_current():
-    assert (DOCS / "metrics.md").read_text() == reference.page(), "run `make generate`"
+    assert (DOCS / "reference/metrics.md").read_text() == reference.page(), "run `make generate`"
 
 
 def test_every_reason_is_explained():
@@ -29,7 +29,7 @@ def test_the_dashboards_and_alerts_are_current():
 
 
 def test_every_alert_has_a_runbook_entry():
-    assert re.findall(r"^## (\w+)$", (DOCS / "alerts.md").read_text(), re.MULTILINE) == [
+    assert re.findall(r"^## (\w+)$", (DOCS / "operate/alerts.md").read_text(), re.MULTILINE) == [
         rule["alert"] for rule in alerts.RULES
     ]
 

@@ -12,7 +12,7 @@ groups:
       summary: A queue has waiting workloads and admits none.
       description: A workload in ClusterQueue {{ $labels.cluster_queue }} has waited {{ $value | humanizeDuration }},
         and the queue has admitted nothing for half an hour.
-      runbook: docs/alerts.md#sluicewayqueuestarving
+      runbook: docs/operate/alerts.md#sluicewayqueuestarving
   - alert: SluicewayQueueInactive
     expr: max by (job, cluster_queue, reason) (sluiceway_cluster_queue_inactive{reason!~"Stopped|Terminating"})
     for: 10m
@@ -21,7 +21,7 @@ groups:
     annotations:
       summary: A queue cannot admit workloads.
       description: 'ClusterQueue {{ $labels.cluster_queue }} is inactive: {{ $labels.reason }}.'
-      runbook: docs/alerts.md#sluicewayqueueinactive
+      runbook: docs/operate/alerts.md#sluicewayqueueinactive
   - alert: SluicewayRepeatedPreemption
     expr: sum by (job, cluster_queue) (increase(sluiceway_workload_events_total{event="preempted"}[30m])) > 10
     for: 5m
@@ -31,7 +31,7 @@ groups:
       summary: A queue keeps losing workloads to preemption.
       description: ClusterQueue {{ $labels.cluster_queue }} lost about {{ $value | printf "%.0f" }} workloads in half
         an hour.
-      runbook: docs/alerts.md#sluicewayrepeatedpreemption
+      runbook: docs/operate/alerts.md#sluicewayrepeatedpreemption
   - alert: SluicewayBudgetLow
     expr: max by (job, cluster_queue, budget, subject, state) (sluiceway_budget_warning)
     for: 5m
@@ -41,7 +41,7 @@ groups:
       summary: A budget is running out.
       description: Budget {{ $labels.budget }} of ClusterQueue {{ $labels.cluster_queue }} is {{ $labels.state | toLower
         }}{{ with $labels.subject }} for {{ . }}{{ end }}.
-      runbook: docs/alerts.md#sluicewaybudgetlow
+      runbook: docs/operate/alerts.md#sluicewaybudgetlow
   - alert: SluicewayUsageUnwritten
     expr: max by (job) (sluiceway_usage_unwritten_seconds) > 900
     for: 10m
@@ -50,7 +50,7 @@ groups:
     annotations:
       summary: Usage does not reach the ledger.
       description: Usage from {{ $value | humanizeDuration }} ago is not yet in a UsageRecord, and could be lost.
-      runbook: docs/alerts.md#sluicewayusageunwritten
+      runbook: docs/operate/alerts.md#sluicewayusageunwritten
   - alert: SluicewayWorkerDisconnected
     expr: max by (job, cluster) (sluiceway_worker_connected) == 0
     for: 5m
@@ -59,7 +59,7 @@ groups:
     annotations:
       summary: A MultiKueue worker is out of reach.
       description: The manager is not connected to worker {{ $labels.cluster }}. Its jobs may start a second time elsewhere.
-      runbook: docs/alerts.md#sluicewayworkerdisconnected
+      runbook: docs/operate/alerts.md#sluicewayworkerdisconnected
   - alert: SluicewayNoLeader
     expr: max by (job) (sluiceway_admitting) == 0 or absent(sluiceway_admitting)
     for: 2m
@@ -68,7 +68,7 @@ groups:
     annotations:
       summary: No replica admits workloads.
       description: No replica of Sluiceway is both the leader and synced, or none can be scraped. No job starts.
-      runbook: docs/alerts.md#sluicewaynoleader
+      runbook: docs/operate/alerts.md#sluicewaynoleader
   - alert: SluicewayWritesStalled
     expr: sum by (job, method) (rate(sluiceway_api_errors_total{method!="GET", code!~"404|409"}[2m])) / sum by (job, method)
       (rate(sluiceway_api_requests_total[2m])) > 0.5
@@ -78,4 +78,4 @@ groups:
     annotations:
       summary: Most writes to the API server fail.
       description: '{{ $value | humanizePercentage }} of Sluiceway''s {{ $labels.method }} requests fail or get no reply.'
-      runbook: docs/alerts.md#sluicewaywritesstalled
+      runbook: docs/operate/alerts.md#sluicewaywritesstalled

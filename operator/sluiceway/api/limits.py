@@ -1,4 +1,4 @@
-"""The largest input that Sluiceway takes. docs/limits.md says what happens beyond each."""
+"""The largest input that Sluiceway takes. docs/reference/limits.md says what happens beyond each."""
 
 NESTING = 100  # levels of maps and lists in one object
 COHORT_LEVELS = 32  # Cohorts from a tree's root down to a ClusterQueue

@@ -1,6 +1,6 @@
 """The queue manager: who waits, who runs, and what must be written about it. No I/O, and the clock is handed in.
 
-`manager` is the way in, and `view` is for those that only read. One admission goes this way (docs/tour.md has it all):
+`manager` is the way in, and `view` is for those that only read. One admission goes this way (docs/develop/tour.md):
 
 1. `manager.observe` takes in a Workload, and `sync.accounting.update` makes it pending in its ClusterQueue.
 2. `scheduler.cycle`, the fast form of `scheduler.reference`, nominates each queue's head and orders them.

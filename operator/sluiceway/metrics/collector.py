@@ -54,7 +54,7 @@ def check(settings: config.Configuration) -> None:
     for name in settings.sluiceway.metrics.disabled_families:
         if name not in FAMILIES and name != PROCESS:
             near = difflib.get_close_matches(name, [*FAMILIES, PROCESS], 1)
-            hint = f"did you mean {near[0]}?" if near else "docs/metrics.md lists them."
+            hint = f"did you mean {near[0]}?" if near else "docs/reference/metrics.md lists them."
             raise config.ConfigError(f"sluiceway.metrics.disabledFamilies: no metric family is named {name!r}; {hint}")
 
 

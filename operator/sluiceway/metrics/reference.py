@@ -10,8 +10,8 @@ _OPENING = """\
 # Metrics
 
 `/metrics` is served at `metrics.bindAddress` (`:8443`), over TLS, to callers whose token may `get` that path.
-With `sluiceway.metrics.secure: false` it is plain HTTP, open to all. See also [dashboards](dashboards.md) and
-[alerts](alerts.md).
+With `sluiceway.metrics.secure: false` it is plain HTTP, open to all. See also
+[dashboards](../operate/dashboards.md) and [alerts](../operate/alerts.md).
 
 - **Gauges are read from the state that admissions are decided on**, all at one moment. An admission shows in them as
   soon as it is decided, and in the queue's status a little later.

@@ -1,6 +1,6 @@
 """Stands in for a node autoscaler: answers each ProvisioningRequest by adding one Node for each of its pods.
 
-A program of its own: `python -m sluiceway.sandbox.autoscaler KUBECONFIG`. docs/sandbox.md lists the parameters.
+A program of its own: `python -m sluiceway.sandbox.autoscaler KUBECONFIG`. docs/start/sandbox.md lists the parameters.
 """
 
 import logging

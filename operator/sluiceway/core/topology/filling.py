@@ -1,4 +1,4 @@
-"""Which hosts the pods of one pod set, and its leader, get. docs/topology.md has these rules in words.
+"""Which hosts the pods of one pod set, and its leader, get. docs/concepts/topology.md has these rules in words.
 
 1. Choose the domains, at the level that was asked for or a wider one.
 2. Down to the level of the slices, pool the children of the chosen domains and fill the pool afresh.

@@ -1,4 +1,4 @@
-# The built-in kinds that can be suspended, in the form that an admin uses for their own (docs/job-kinds.md).
+# The built-in kinds that can be suspended, in the form that an admin uses for their own (docs/reference/job-kinds.md).
 # `name` is what `integrations.frameworks` calls the kind. Webhook and RBAC rules follow from group, version and plural.
 
 - name: batch/job
