@@ -33,6 +33,14 @@ spec:
     - name: Admitted Workloads
       type: integer
       jsonPath: .status.admittedWorkloads
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].status
+      priority: 1
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].reason
+      priority: 1
     subresources:
       status: {}
     schema:
@@ -320,6 +328,14 @@ spec:
     - name: Admitted Workloads
       type: integer
       jsonPath: .status.admittedWorkloads
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].status
+      priority: 1
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].reason
+      priority: 1
     subresources:
       status: {}
     schema:

@@ -119,7 +119,7 @@ spec:
                           description: How many groups the pod set has.
                           type: integer
                           format: int32
-                          minimum: -2147483648
+                          minimum: 0
                           maximum: 2147483647
                         podSetGroupName:
                           description: Pod sets of one name are placed together.
@@ -871,7 +871,7 @@ spec:
                           description: How many groups the pod set has.
                           type: integer
                           format: int32
-                          minimum: -2147483648
+                          minimum: 0
                           maximum: 2147483647
                         podSetGroupName:
                           description: Pod sets of one name are placed together.

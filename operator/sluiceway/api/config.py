@@ -185,6 +185,8 @@ def _check(decoded: Configuration) -> None:
     if not election.retry_period < election.renew_deadline < election.lease_duration:
         raise strict.Mistake("leaderElection", "needs retryPeriod < renewDeadline < leaseDuration")
     _check_resources(decoded.resources)
+    if decoded.allows("ReservedResourceNameValidation"):
+        _check_pods_is_not_named(decoded)
 
 
 def check_selector(selector: models.LabelSelector, path: str) -> None:
@@ -211,6 +213,16 @@ def _check_resources(resources: settings.Resources) -> None:
                 quantity.nanos(factor)
             except quantity.QuantityError as error:
                 raise strict.Mistake(f"resources.transformations[{index}].outputs[{name!r}]", str(error)) from error
+
+
+def _check_pods_is_not_named(decoded: Configuration) -> None:
+    cause = "pods is the name under which Pods are counted; use another, such as example.com/pods"
+    for index, transformation in enumerate(decoded.resources.transformations):
+        if "pods" in (transformation.input, transformation.multiply_by, *transformation.outputs):
+            raise strict.Mistake(f"resources.transformations[{index}]", cause)
+    for index, mapping in enumerate(decoded.device_mappings):
+        if mapping.name == "pods":
+            raise strict.Mistake(f"resources.deviceClassMappings[{index}].name", cause)
 
 
 def _check_unique(names: Iterable[str], path: str) -> None:

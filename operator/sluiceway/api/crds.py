@@ -33,6 +33,10 @@ def _condition(name: str, part: str = "status") -> str:
 
 _AGE = _column("Age", ".metadata.creationTimestamp", "date")
 _PENDING = _column("Pending Workloads", ".status.pendingWorkloads", "integer")
+_ACTIVE_AND_WHY = (
+    _column("Active", _condition("Active"), wide=True),
+    _column("Reason", _condition("Active", "reason"), wide=True),
+)
 
 SERVED = {
     "ResourceFlavor": Served("resourceflavors", ("flavor", "flavors", "rf")),
@@ -44,6 +48,7 @@ SERVED = {
             _column("Strategy", ".spec.queueingStrategy", wide=True),
             _PENDING,
             _column("Admitted Workloads", ".status.admittedWorkloads", "integer", wide=True),
+            *_ACTIVE_AND_WHY,
         ),
     ),
     "LocalQueue": Served(
@@ -53,6 +58,7 @@ SERVED = {
             _column("ClusterQueue", ".spec.clusterQueue"),
             _PENDING,
             _column("Admitted Workloads", ".status.admittedWorkloads", "integer"),
+            *_ACTIVE_AND_WHY,
         ),
         scope="Namespaced",
     ),

@@ -1,51 +1,68 @@
-"""Kueue's feature gates. Sluiceway has none of its own, and follows the default of most."""
+"""Kueue v0.20's feature gates, and those of v0.19 that it dropped. Sluiceway has none of its own."""
 
 _ON = """
-    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods CleanupProvisioningRequestsOnEviction
-    DeferRayServiceFinalizationForRedisCleanup ElasticJobsViaWorkloadSlices FairSharingPreemptWithinNominal
-    FairSharingPrioritizeNonBorrowing FinishOrphanedWorkloads FlavorFungibility
-    FlavorFungibilityPreserveScanProgress HierarchicalCohorts KueueDRAIntegration
-    KueueDRAIntegrationExtendedResource KueueDRAIntegrationPartitionableDevices
-    KueueDRARejectWorkloadsWhenDRADisabled LWSImmutableGroupSize LocalQueueMetrics
-    ManagedJobsNamespaceSelectorAlwaysRespected MetricForWorkloadCreationLatency MetricsForCohorts MultiKueue
-    MultiKueueAdaptersForCustomJobs MultiKueueIncrementalDispatcherConfig
-    MultiKueueIncrementalDispatcherRespectConfigOrder MultiKueueRedoAdmissionOnEvictionInWorker
-    MultiKueueRemoteSpecSync MultiKueueWaitForWorkloadAdmitted ObjectRetentionPolicies PartialAdmission
-    PodIntegrationValidateGroupOwner PrioritySortingWithinCohort PropagateBatchJobLabelsToWorkload
-    QuotaCheckStrategy ReclaimablePods RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing
-    SkipAncestorCheckForDeletedWorkloads SkipFinalizersForPodsSuspendedByParent SkipReassignmentForPodOwnedWorkloads
-    TASAssignmentsEncodingByHostnamePrefix TASCacheNodeMatchResults TASCachingRemainingResources
-    TASFailedNodeReplacement TASFailedNodeReplacementFailFast TASHandleOverlappingFlavors TASMultiLayerTopology
-    TASProfileMixed TASRecomputeAssignmentWithinSchedulingCycle TASReplaceNodeOnNodeTaints
-    TASReplaceNodeOnPodTermination TASValidateWorkloadSliceSize TLSOptions TopologyAwareScheduling
+    AdmissionFairSharing AdmissionFairSharingAnchorAtQuotaReservation AdmissionGatedBy AssignQueueLabelsForPods
+    CleanupProvisioningRequestsOnEviction DeploymentJobUIDLabel ElasticJobsViaWorkloadSlices
+    EnforceProvisioningPodTemplateContents FairSharingPreemptWithinNominal FairSharingPrioritizeNonBorrowing
+    FinalizeTerminatingPodGroups FinishOrphanedWorkloads FlavorFungibility FlavorFungibilityPreserveScanProgress
+    HierarchicalCohorts HighMaxParallelismWithinReconcile KueueDRAIntegration KueueDRAIntegrationExtendedResource
+    KueueDRAIntegrationPartitionableDevices KueueDRARejectWorkloadsWhenDRADisabled LWSImmutableGroupSize
+    LocalQueueMetrics ManagedJobsNamespaceSelectorAlwaysRespected MetricForWorkloadCreationLatency MetricsForCohorts
+    MultiKueue MultiKueueAdaptersForCustomJobs MultiKueueIncrementalDispatcherConfig
+    MultiKueueIncrementalDispatcherRespectConfigOrder MultiKueueKubeConfigPathValidation
+    MultiKueueOrchestratedPreemption MultiKueueRedoAdmissionOnEvictionInWorker MultiKueueRemoteSpecSync
+    MultiKueueReuseClientConnectionConfigForWorkers MultiKueueWaitForWorkloadAdmitted ObjectRetentionPolicies
+    PartialAdmission PodGroupSchedulingShapeOrdering PodIntegrationCountSucceededPodsAsReady
+    PodIntegrationValidateGroupOwner PrioritySortingWithinCohort PropagateBatchJobLabelsToWorkload QuotaCheckStrategy
+    RayServiceValidateUpgradeStrategy ReclaimablePods RecomputeAssignmentUponPreemptionTargetsOverlap
+    RejectUpdatesToCQWithInvalidOnFlavors RemoveFinalizersWithStrictPatch ReservedResourceNameValidation
+    SchedulingEquivalenceHashing SchedulingEquivalenceHashingIgnorePodSetName SkipAncestorCheckForDeletedWorkloads
+    SkipFinalizersForPodsSuspendedByParent SkipReassignmentForPodOwnedWorkloads TASAssignmentsEncodingByHostnamePrefix
+    TASCacheNodeMatchResults TASCacheTopologyTree TASCachingRemainingResources TASFailedNodeReplacement
+    TASFailedNodeReplacementFailFast TASGroupedPodSetSlicing TASHandleOverlappingFlavors TASLeaderPodSetFeasibility
+    TASMultiLayerTopology TASNodeFeasibilityForAllLevels TASPartialSlices TASProfileMixed
+    TASRecomputeAssignmentWithinSchedulingCycle TASReplaceNodeOnNodeTaints TASReplaceNodeOnPodTermination
+    TASValidateWorkloadSliceSize TLSOptions TopologyAwareScheduling UnadmittedWorkloadsObservability
     ValidateRayAndSparkJobUpdates VectorizedResourceRequests VisibilityOnDemand WorkloadIdentifierAnnotations
-    WorkloadValidateResourcesAreNonNegative WorkloadValidationForPodSetMetadata
+    WorkloadPriorityClassDefaulting WorkloadValidateResourcesAreNonNegative WorkloadValidationForPodSetMetadata
 """
 _OFF = """
-    ConcurrentAdmission CustomMetricLabels DisableWaitForPodsReady ElasticJobsViaWorkloadSlicesWithTAS
-    FailureRecoveryPolicy FastQuotaReleaseInPodIntegration KueueDRAIntegrationConsumableCapacity
-    MultiKueueAllowInsecureKubeconfigs MultiKueueClusterProfile MultiKueueKubeConfigPathValidation
-    MultiKueueManagerQuotaAutomation MultiKueueOrchestratedPreemption PrioritizePreemptorWorkloads PriorityBoost
-    RecomputeAssignmentUponPreemptionTargetsOverlap RejectUpdatesToCQWithInvalidOnFlavors
+    ConcurrentAdmission ConfigurablePreemptions CustomMetricLabels DeferRayServiceFinalizationForRedisCleanup
+    DisableWaitForPodsReady DynamicQuotaOrchestration ElasticJobsViaWorkloadSlicesFlavorChangeFromZero
+    ElasticJobsViaWorkloadSlicesForProvisioningRequests ElasticJobsViaWorkloadSlicesWithPartialReplicaScaleUp
+    ElasticJobsViaWorkloadSlicesWithTAS FailureRecoveryPolicy FairSharingReevaluatePreemptionCandidates
+    FairSharingRefill FastQuotaReleaseInPodIntegration KueueDRADeviceFeasibility KueueDRAIntegrationConsumableCapacity
+    KueueDRAIntegrationDeviceTaints KueueDRAIntegrationPrioritizedList MultiKueueAllowInsecureKubeconfigs
+    MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster MultiKueueClusterProfile
+    MultiKueueManagerQuotaAutomation MultiKueueRayInTreeAutoscaling PrioritizePreemptorWorkloads PriorityBoost
     SchedulerLibraryIntegration SchedulerLongRequeueInterval SchedulerTimestampPreemptionBuffer ShortWorkloadNames
-    SparkApplicationIntegration TASBalancedPlacement TASCacheTopologyTree TASReplaceNodeDueToNotReadyOverFixedTime
-    TASRespectNodeAffinityPreferred UnadmittedWorkloadsExplicitStatus UnadmittedWorkloadsObservability
-    WorkloadPriorityClassDefaulting WorkloadRequestUseMergePatch
+    SkipChildJobSuspension SparkApplicationIntegration TASBalancedPlacement TASRejectFalseUnconstrainedTopology
+    TASReplaceMultipleFailedNodes TASReplaceNodeDueToNotReadyOverFixedTime TASRespectNodeAffinityPreferred
+    TASTopologySpreading UnadmittedWorkloadsExplicitStatus WaitForPodsReadyMaxNotReady
+    WaitForPodsReadyUnscheduledTimeout WorkloadLevelWaitForPodsReady WorkloadRequestUseMergePatch
 """
 DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 
 # Those that are honoured whether on or off. Read them with `Configuration.allows`.
 _EITHER_WAY = """
-    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady LocalQueueMetrics
-    MetricForWorkloadCreationLatency MetricsForCohorts MultiKueue PartialAdmission QuotaCheckStrategy
-    ReclaimablePods VisibilityOnDemand ElasticJobsViaWorkloadSlices KueueDRAIntegration
-    KueueDRAIntegrationExtendedResource KueueDRAIntegrationPartitionableDevices
+    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady
+    ElasticJobsViaWorkloadSlices KueueDRAIntegration KueueDRAIntegrationExtendedResource
+    KueueDRAIntegrationPartitionableDevices LocalQueueMetrics MetricForWorkloadCreationLatency MetricsForCohorts
+    MultiKueue PartialAdmission QuotaCheckStrategy ReclaimablePods ReservedResourceNameValidation VisibilityOnDemand
 """
 # Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
 _MOOT = """
-    RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing SkipAncestorCheckForDeletedWorkloads
-    SparkApplicationIntegration TASAssignmentsEncodingByHostnamePrefix TASCacheNodeMatchResults TASCacheTopologyTree
-    TASCachingRemainingResources VectorizedResourceRequests
+    DeferRayServiceFinalizationForRedisCleanup HighMaxParallelismWithinReconcile
+    MultiKueueReuseClientConnectionConfigForWorkers RemoveFinalizersWithStrictPatch SchedulingEquivalenceHashing
+    SchedulingEquivalenceHashingIgnorePodSetName SkipAncestorCheckForDeletedWorkloads SparkApplicationIntegration
+    TASAssignmentsEncodingByHostnamePrefix TASCacheNodeMatchResults TASCacheTopologyTree TASCachingRemainingResources
+    VectorizedResourceRequests WorkloadRequestUseMergePatch
+"""
+# Those that are off in Kueue, and whose feature needs no gate here.
+_BUILT_IN = """
+    ElasticJobsViaWorkloadSlicesForProvisioningRequests ElasticJobsViaWorkloadSlicesWithTAS KueueDRADeviceFeasibility
+    KueueDRAIntegrationPrioritizedList MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster
+    PrioritizePreemptorWorkloads TASReplaceMultipleFailedNodes
 """
 
 # The gates of features that Sluiceway lacks start with these.
@@ -55,7 +72,7 @@ _UNSUPPORTED = ("TLSOptions",)
 def warning(gate: str, wanted: bool) -> str | None:
     """What to say when Sluiceway will not behave as the gate asks."""
     actual = DEFAULTS[gate] and not gate.startswith(_UNSUPPORTED)
-    if wanted == actual or gate in (_EITHER_WAY + _MOOT).split():
+    if wanted == actual or gate in (_EITHER_WAY + _MOOT + _BUILT_IN).split():
         return None
     return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"
 

@@ -52,6 +52,8 @@ class WaitForPodsReady(Model, frozen=True, kw_only=True):
     recovery_timeout: Duration | None = _SAME_AS_TIMEOUT  # None: pods may take for ever to recover
     block_admission: bool = False
     requeuing_strategy: RequeuingStrategy = RequeuingStrategy()
+    max_timeout_on_workload: Duration = 7200.0
+    unscheduled_timeout: Annotated[Any, _no_effect("timeout also covers Pods that are not scheduled")] = None
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "timeout", self.timeout or 1800.0)

@@ -36,6 +36,14 @@ spec:
       type: integer
       jsonPath: .status.admittedWorkloads
       priority: 1
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].status
+      priority: 1
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].reason
+      priority: 1
     subresources:
       status: {}
     schema:
@@ -544,6 +552,11 @@ spec:
                     - lastUpdate
                 required:
                 - weightedShare
+              effectiveQuotas:
+                description: 'What Kueue''s quota orchestration wrote. Has no effect: spec.resourceGroups is the quota.'
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-map-type: atomic
               pendingWorkloadsStatus:
                 description: A v1beta1 field that is no longer written.
                 type: object
@@ -568,6 +581,14 @@ spec:
       type: integer
       jsonPath: .status.admittedWorkloads
       priority: 1
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].status
+      priority: 1
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=='Active')].reason
+      priority: 1
     subresources:
       status: {}
     schema:
@@ -1076,6 +1097,11 @@ spec:
                     - lastUpdate
                 required:
                 - weightedShare
+              effectiveQuotas:
+                description: 'What Kueue''s quota orchestration wrote. Has no effect: spec.resourceGroups is the quota.'
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-map-type: atomic
               pendingWorkloadsStatus:
                 description: A v1beta1 field that is no longer written.
                 type: object

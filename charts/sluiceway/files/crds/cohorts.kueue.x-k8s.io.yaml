@@ -201,6 +201,11 @@ spec:
                     - lastUpdate
                 required:
                 - weightedShare
+              effectiveQuotas:
+                description: 'What Kueue''s quota orchestration wrote. Has no effect: spec.resourceGroups is the quota.'
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-map-type: atomic
   - name: v1beta1
     served: true
     storage: false
@@ -385,3 +390,8 @@ spec:
                     - lastUpdate
                 required:
                 - weightedShare
+              effectiveQuotas:
+                description: 'What Kueue''s quota orchestration wrote. Has no effect: spec.resourceGroups is the quota.'
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                x-kubernetes-map-type: atomic

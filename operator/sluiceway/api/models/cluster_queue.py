@@ -3,7 +3,14 @@
 from typing import Annotated, Literal
 
 from sluiceway.api.models.common import AtomicSelector, Conditions, ObjectMeta
-from sluiceway.api.models.quota import FairSharing, FairSharingStatus, FlavorUsages, ResourceGroups, StopPolicy
+from sluiceway.api.models.quota import (
+    EffectiveQuotas,
+    FairSharing,
+    FairSharingStatus,
+    FlavorUsages,
+    ResourceGroups,
+    StopPolicy,
+)
 from sluiceway.api.models.schema import UNIQUE, Int32, Model, Name, Opaque, doc, keyed, limits, rule, unchanged
 
 CheckName = Annotated[str, limits(minLength=1, maxLength=316)]
@@ -127,6 +134,7 @@ class ClusterQueueStatus(Model, frozen=True, kw_only=True):
     flavors_reservation: Annotated[FlavorUsages, doc("The quota that reserving workloads hold.")] = ()
     flavors_usage: Annotated[FlavorUsages, doc("The quota that admitted workloads hold.")] = ()
     fair_sharing: Annotated[FairSharingStatus | None, doc("Present while fair sharing is on.")] = None
+    effective_quotas: EffectiveQuotas = None
     pending_workloads_status: Annotated[Opaque | None, doc("A v1beta1 field that is no longer written.")] = None
 
 

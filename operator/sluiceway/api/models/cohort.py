@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from sluiceway.api.models.common import Conditions, ObjectMeta
-from sluiceway.api.models.quota import FairSharing, FairSharingStatus, ResourceGroups
+from sluiceway.api.models.quota import EffectiveQuotas, FairSharing, FairSharingStatus, ResourceGroups
 from sluiceway.api.models.schema import Model, Name, doc
 
 
@@ -16,6 +16,7 @@ class CohortSpec(Model, frozen=True, kw_only=True):
 class CohortStatus(Model, frozen=True, kw_only=True):
     conditions: Annotated[Conditions, doc("What is wrong with the cohort, if anything.")] = ()
     fair_sharing: Annotated[FairSharingStatus | None, doc("Present while fair sharing is on.")] = None
+    effective_quotas: EffectiveQuotas = None
 
 
 class Cohort(Model, frozen=True, kw_only=True):

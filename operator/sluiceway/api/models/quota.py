@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from sluiceway.api.models.schema import Model, Name, QualifiedName, Quantity, ReportedQuantity, Time, doc, keyed
+from sluiceway.api.models.schema import Model, Name, Opaque, QualifiedName, Quantity, ReportedQuantity, Time, doc, keyed
 
 StopPolicy = Annotated[
     Literal["None", "Hold", "HoldAndDrain"],
@@ -43,6 +43,10 @@ class ResourceGroup(Model, frozen=True, kw_only=True):
 
 ResourceGroups = Annotated[
     tuple[ResourceGroup, ...], doc("Quota by flavor. A resource or a flavor belongs to one group only.", maxItems=16)
+]
+
+EffectiveQuotas = Annotated[
+    Opaque | None, doc("What Kueue's quota orchestration wrote. Has no effect: spec.resourceGroups is the quota.")
 ]
 
 

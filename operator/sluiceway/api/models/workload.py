@@ -23,7 +23,7 @@ class TopologyRequest(Model, frozen=True, kw_only=True):
     unconstrained: Annotated[bool | None, doc("The pods may be placed anywhere.")] = None
     pod_index_label: Annotated[str | None, doc("The pod label that holds a pod's index.", maxLength=317)] = None
     sub_group_index_label: Annotated[str | None, doc("The pod label with its group's index.", maxLength=317)] = None
-    sub_group_count: Annotated[Int32 | None, doc("How many groups the pod set has.")] = None
+    sub_group_count: Annotated[Count | None, doc("How many groups the pod set has.")] = None
     pod_set_group_name: Annotated[str | None, doc("Pod sets of one name are placed together.", maxLength=256)] = None
     pod_set_slice_required_topology: TopologyLevel = None
     pod_set_slice_size: Annotated[Int32 | None, doc("Pods in a slice.", minimum=1)] = None
