@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from sluiceway.api import config, feature_gates, models, settings, strict
+from sluiceway.api import config, device_mappings, feature_gates, models, settings, strict
 from sluiceway.api.models import schema
 from sluiceway.jobs.kinds import description
 from sluiceway.metrics import collector
@@ -69,6 +69,7 @@ _TYPE_RULES: dict[type, Object] = {
     settings.Resources: _never_together(
         _has("quotaCheckStrategy", {"const": "IgnoreUndeclared"}), _has("excludeResourcePrefixes", _NOT_EMPTY)
     ),
+    device_mappings.Source: {"oneOf": [_has(key, {"type": "object"}) for key in ("counter", "capacity")]},
     models.LabelSelectorRequirement: {
         "if": _has("operator", {"enum": ["In", "NotIn"]}),
         "then": _has("values", _NOT_EMPTY),

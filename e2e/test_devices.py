@@ -17,12 +17,17 @@ MAPPINGS = [
         "deviceClassNames": ["shared"],
         "sources": [{"counter": {"name": "memory", "driver": DRIVER, "deviceSelector": OF_THE_DRIVER}}],
     },
+    {
+        "name": "shares.memory",
+        "deviceClassNames": ["sliced"],
+        "sources": [{"capacity": {"name": f"{DRIVER}/memory", "driver": DRIVER, "deviceSelector": OF_THE_DRIVER}}],
+    },
 ]
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    alpha = "--feature-gates=DRAExtendedResource=true,DRAPartitionableDevices=true"
+    alpha = "--feature-gates=DRAExtendedResource=true,DRAPartitionableDevices=true,DRAConsumableCapacity=true"
     with deployed.plain_cluster(tmp_path_factory.mktemp("devices"), alpha) as plain:
         yield plain
 
@@ -39,14 +44,15 @@ def release(cluster):
 
 @pytest.fixture(autouse=True)
 def _queue_and_classes(release, api, unique):
+    quota = {"cpu": 9, "gpus": 4, "gpu.memory": "40Gi", "shares.memory": "50Gi"}
     api.create_all(
         manifests.flavor(unique("flavor")),
-        manifests.cluster_queue(unique("cq"), {unique("flavor"): {"cpu": 9, "gpus": 4, "gpu.memory": "40Gi"}}),
+        manifests.cluster_queue(unique("cq"), {unique("flavor"): quota}),
         manifests.local_queue("q", unique("cq")),
         manifests.manifest(DRA, "DeviceClass", "large", spec={"extendedResourceName": "example.com/gpu"}),
         *(
             manifests.manifest(DRA, "DeviceClass", name, spec={"selectors": [OF_THE_DRIVER]})
-            for name in ("small", "shared")
+            for name in ("small", "shared", "sliced")
         ),
     )
     yield
@@ -125,3 +131,19 @@ def test_an_extended_resource_and_a_partition_are_charged_to_their_classes(api):
     ]
     api.create(resource_slice(parts, sharedCounters=[{"name": "gpu", "counters": {"memory": {"value": "40Gi"}}}]))
     wait_for_equal(lambda: charged(api, "part"), {"gpu.memory": "20Gi"})
+
+
+def test_shares_of_one_device_are_charged_what_kubernetes_sets_aside(api):
+    memory = f"{DRIVER}/memory"
+    policy = {"default": "10Gi", "validRange": {"min": "10Gi", "step": "10Gi"}}
+    device = {"name": "gpu", "allowMultipleAllocations": True, "attributes": {"model": {"string": "H100"}}}
+    api.create(resource_slice([device | {"capacity": {memory: {"value": "80Gi", "requestPolicy": policy}}}]))
+    recent = {"cel": {"expression": f"device.attributes['{DRIVER}'].model.lowerAscii().matches('^[hb][0-9]+')"}}
+    share = {"deviceClassName": "sliced", "selectors": [recent], "capacity": {"requests": {memory: "12Gi"}}}
+    api.create_all(template(exactly=share), claimant("a", count=2))
+    assert charged(api, "a") == {"shares.memory": "40Gi"}
+    queueing.wait_for_running_pods(api, 2)
+    results = [claim["status"]["allocation"]["devices"]["results"][0] for claim in api.list(f"{DRA}/ResourceClaim")]
+    assert [result["consumedCapacity"] for result in results] == [{memory: "20Gi"}] * 2
+    api.create(claimant("b"))
+    wait_for_reason(api, "b", "too little unused quota: shares.memory")

@@ -41,6 +41,8 @@ VALID = [
     "resources: {deviceClassMappings: [{name: gpus, deviceClassNames: [a.io, b.io]}]}",
     """resources: {deviceClassMappings: [{name: m, deviceClassNames: [a.io], sources: [
         {counter: {name: memory, driver: a.io, deviceSelector: {cel: {expression: 'true'}}}}]}]}""",
+    """resources: {deviceClassMappings: [{name: m, deviceClassNames: [a.io], sources: [
+        {capacity: {name: a.io/memory, driver: a.io, deviceSelector: {cel: {expression: 'true'}}}}]}]}""",
     "resources: {quotaCheckStrategy: '', transformations: [{input: a, strategy: '', outputs: {b: 5Gi, c: 0.5}}]}",
     V1BETA1,
     V1BETA1 + "waitForPodsReady: {enable: true}\nfairSharing: {enable: true, preemptionStrategies: []}",
@@ -89,6 +91,7 @@ INVALID = [
     "resources: {transformations: [{input: a, outputs: {b: 1GB}}]}",
     "resources: {deviceClassMappings: [{name: a, deviceClassNames: [a.io]}, {name: b, deviceClassNames: [a.io]}]}",
     "resources: {deviceClassMappings: [{name: a, deviceClassNames: []}]}",
+    "resources: {deviceClassMappings: [{name: a, deviceClassNames: [a.io], sources: [{}]}]}",
     "resources: {quotaCheckStrategy: IgnoreUndeclared, excludeResourcePrefixes: [a]}",
     "integrations: {frameworks: [batch/job, pods]}",
     "integrations: {frameworks: [pod, pod]}",

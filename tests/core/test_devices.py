@@ -2,7 +2,7 @@
 
 import pytest
 
-from sluiceway.api import config, device_selectors, limits
+from sluiceway.api import config
 from tests.core import builders, driver
 
 DRIVER = "gpu.example.com"
@@ -76,7 +76,9 @@ def charged(world, name="w"):
         ([[ask("large", 1, f"{ATTRIBUTE}.profile == 'none'"), ask("small", 2)]], {"gpus": "4"}),
         ([ask("mig")], {"gpu.memory": "80Gi"}),
         ([ask("mig", 2, f"{ATTRIBUTE}.profile == '5gb'")], {"gpu.memory": "20Gi"}),
-        ([ask("mig", 1, f"{ATTRIBUTE}.profile.matches('5.*')")], {"gpu.memory": "80Gi"}),
+        ([ask("mig", 1, f"{ATTRIBUTE}.profile.matches('5.*')")], {"gpu.memory": "10Gi"}),
+        ([ask("large", 3, adminAccess=True), ask("fpga", allocationMode="All", adminAccess=True)], {}),
+        ([ask("mig", adminAccess=True), ask("large")], {"gpus": "2"}),
     ],
 )
 def test_each_pod_is_charged_the_most_that_its_claims_can_take(asks, expected):
@@ -93,7 +95,12 @@ def test_each_pod_is_charged_the_most_that_its_claims_can_take(asks, expected):
             "claim",
             "request r of ResourceClaimTemplate claim has allocationMode All",
         ),
-        ([ask("large", adminAccess=True)], "claim", "adminAccess"),
+        (
+            [ask("mig", 1, "isIP(device.driver)")],
+            "claim",
+            "a selector that calls isIP(), which Sluiceway does not know",
+        ),
+        ([ask("mig", 1, f"{[*range(99)]}.all(a, {[*range(99)]}.all(b, a >= 0))")], "claim", "more than 25,000 steps"),
         ([[ask("large"), ask("fpga")]], "claim", "DeviceClass fpga, which resources.deviceClassMappings lacks"),
         ([ask("small", 1, "true")], "claim", "DeviceClass small, which does not exist"),
         ([ask("large", 3, f"{ATTRIBUTE}.profile == '5gb'")], "claim", "more devices than the cluster has"),
@@ -159,51 +166,83 @@ def test_a_class_that_comes_later_is_followed_unless_the_gate_is_off(followed):
 
 def test_more_nodes_of_a_known_sort_cost_nothing():
     world = cluster(
-        *(node(f"n{index}", *[5] * 8) for index in range(5)), template(ask("mig", 1, f"{ATTRIBUTE}.uuid == 'x'"))
+        *(node(f"n{index}", *[5] * 8) for index in range(5)), template(ask("mig", 1, f"{ATTRIBUTE}.uuid == 'n0-1'"))
     )
     world.apply(claimant("claim", count=50))
-    assert "Can never fit" in world.reason("w")  # a UUID is not kept, so every device may match
+    assert "Can never fit" in world.reason("w")
     world.manager.observe("ResourceSlice", driver.merged(node("more", 5), {"metadata": {"uid": "more"}}))
     assert not world.manager.has_work and not world.manager.has_writes
 
 
-DEVICE = {
-    "driver": DRIVER,
-    "attributes": device_selectors.Domains(
-        {DRIVER: {"model": "a100", "cores": 7, "fast": True, "version": device_selectors.version("1.2.3")}}
-    ),
-    "capacity": device_selectors.Domains({DRIVER: {"memory": device_selectors.amount("40Gi")}}),
-}
-MEMORY = f"device.capacity['{DRIVER}'].memory"
+def test_a_selector_on_one_of_many_uuids_waits_until_that_device_has_come():
+    nodes = (node(f"n{index}", *[5] * 8) for index in range(5))
+    world = cluster(*nodes, template(ask("large", 1, f"{ATTRIBUTE}.uuid in ['late-0']")), claimant("claim"))
+    assert "more devices than the cluster has" in world.reason("w")
+    world.apply(node("late", 5))
+    assert world.running() == {"w"}
+
+
+def test_the_steps_of_a_workloads_templates_add_up():
+    costly = ask("large", 1, f"{[*range(60)]}.all(a, {[*range(60)]}.all(b, true))")
+    templates = [template(costly, name=f"t{index}") for index in range(3)]
+    world = cluster(node("a", 5), *templates, claimant("t0", name="one"), claimant("t0", "t1", "t2"))
+    assert world.running() == {"one"}
+    assert "the selectors of its templates take more than" in world.reason("w")
+
+
+def shareable(policy=None, allowed=True):
+    found = node("a", 80, 80)
+    for device in found["spec"]["devices"]:
+        capacity = {"value": "80Gi"} | ({"requestPolicy": policy} if policy else {})
+        device.update(allowMultipleAllocations=allowed, capacity={"memory": capacity})
+    return found
 
 
 @pytest.mark.parametrize(
-    ("expression", "may_match"),
+    ("devices", "asked", "expected"),
     [
-        (f'device.driver == "{DRIVER}" &&\n {ATTRIBUTE}.cores >= 7', True),
-        (f"{ATTRIBUTE}.cores > 7 || !{ATTRIBUTE}.fast", False),
-        (f"!{ATTRIBUTE}.fast == true", False),
-        (f"{ATTRIBUTE}['model'] in ['h100', 'b200']", False),
-        (f"{ATTRIBUTE}.model.startsWith('h')", False),
-        (f"{MEMORY}.compareTo(quantity('40960Mi')) == 0", True),
-        (f"{MEMORY}.isGreaterThan(quantity('40Gi'))", False),
-        (f"{ATTRIBUTE}.version.isLessThan(semver('1.10.0'))", True),
-        (f"cel.bind(gpu, {ATTRIBUTE}, gpu.model == 'h100')", False),
-        (f"has({ATTRIBUTE}.absent) || 'model' in device.attributes['other.example.com']", False),
-        (f"!({ATTRIBUTE}.absent == 1)", False),
-        (f"{ATTRIBUTE}.absent == 1 || true", True),
-        # What is not understood may be true, negated or not.
-        (f"{ATTRIBUTE}.model.matches('h.*')", True),
-        (f"!{ATTRIBUTE}.model.matches('a.*')", True),
-        (f"{ATTRIBUTE}.model.matches('a.*') && false", False),
-        ("true // && false", True),
-        ("true ? false : false", True),
-        ("!" * limits.SELECTOR_TOKENS + "false", True),
-        ("!" * (limits.SELECTOR_TOKENS - 2) + "false", False),
+        (shareable(), "4Gi", "8Gi"),
+        (shareable(), None, "160Gi"),
+        (shareable(), "81Gi", None),
+        (shareable(allowed=False), "4Gi", "160Gi"),
+        (shareable({"default": "10Gi"}), None, "20Gi"),
+        (shareable({"validValues": ["10Gi", "20Gi"]}), "11Gi", "40Gi"),
+        (shareable({"validValues": ["10Gi", "20Gi"]}), "21Gi", None),
+        (shareable({"validRange": {"min": "5Gi"}}), "1Gi", "10Gi"),
+        (shareable({"validRange": {"min": "5Gi", "step": "4Gi"}}), "6Gi", "18Gi"),
+        (shareable({"validRange": {"min": "5Gi", "step": "4Gi", "max": "12Gi"}}), "10Gi", None),
     ],
 )
-def test_selectors(expression, may_match):
-    assert device_selectors.read(expression).may_match(DEVICE) is may_match
+def test_a_share_of_a_device_is_charged_what_the_driver_will_set_aside(devices, asked, expected):
+    capacity = {"requests": {f"{DRIVER}/memory": asked} if asked else {}}
+    mappings = [{"name": "gpu.memory", "deviceClassNames": ["mig"], "sources": [{"capacity": COUNTER}]}]
+    claim = template(ask("mig", 2, capacity=capacity))
+    world = cluster(devices, claim, claimant("claim"), resources={"deviceClassMappings": mappings})
+    if expected:
+        assert charged(world) == {"gpu.memory": expected}
+    else:
+        assert "no device that can give that much of the capacity behind gpu.memory" in world.reason("w")
+
+
+def test_overhead_transformations_and_init_containers_add_to_devices_under_one_quota():
+    first = {"resources": {"limits": {"example.com/small": 2}}}
+    world = cluster(
+        device_class("small", extendedResourceName="example.com/small"),
+        device_class("large", extendedResourceName="example.com/large"),
+        template(ask("large")),
+        claimant("claim", requests={"example.com/large": 1}, initContainers=[first], overhead={"gpus": 1}),
+        resources={"transformations": [{"input": "cpu", "outputs": {"gpus": 1}}]},
+    )
+    assert charged(world) == {"gpus": "6"}
+
+
+def test_a_negative_output_takes_nothing_off_devices():
+    negative = {"transformations": [{"input": "cpu", "outputs": {"gpus": -5}}]}
+    assert charged(cluster(template(ask("large", 2)), claimant("claim"), resources=negative)) == {"gpus": "2"}
+
+
+def with_source(**source):
+    return {"name": "x", "deviceClassNames": ["y"], "sources": [source]}
 
 
 @pytest.mark.parametrize(
@@ -213,7 +252,11 @@ def test_selectors(expression, may_match):
         ({"name": "x", "deviceClassNames": ["large"]}, "'large' is mapped twice"),
         ({"name": "x", "deviceClassNames": ["mig"], "sources": [{"counter": COUNTER}]}, "'mig' is mapped twice"),
         ({"name": "x", "deviceClassNames": []}, r"deviceClassMappings\[3\].deviceClassNames"),
-        ({"name": "x", "deviceClassNames": ["y"], "sources": [{"capacity": {}}]}, r"sources\[0\].capacity"),
+        ({"name": "pods", "deviceClassNames": ["y"]}, "pods is the name under which Pods are counted"),
+        (with_source(), "exactly one of counter and capacity"),
+        (with_source(counter=COUNTER, capacity=COUNTER), "exactly one of counter and capacity"),
+        (with_source(capacity=COUNTER | {"name": "a.com/b/c"}), r"sources\[0\].capacity.name"),
+        (with_source(counter=COUNTER | {"deviceSelector": {"cel": {"expression": "1 +"}}}), "cannot read at its end"),
     ],
 )
 def test_a_wrong_mapping_is_named(more, why):

@@ -188,6 +188,27 @@ def test_a_partition_that_is_allocated_takes_those_that_overlap_it():
     assert where(world, "w") == {"a1": 2}
 
 
+def test_shares_of_a_device_are_placed_while_its_capacity_lasts():
+    shareable = devices("a1", "x")
+    shareable["spec"]["devices"][0].update(allowMultipleAllocations=True, capacity={"memory": {"value": 80}})
+    sizes = [
+        template(f"share-{size}", exactly=of_model("x") | {"capacity": {"requests": {"memory": size}}})
+        for size in (20, 30)
+    ]
+    other = allocated("other", "a1", "d0")
+    other["status"]["allocation"]["devices"]["results"][0]["consumedCapacity"] = {"memory": 20}
+    world = with_devices(shareable, *sizes, other, claiming("w", 2, "share-20"), claiming("more", 1, "share-30"))
+    assert (where(world, "w"), world.running()) == ({"a1": 2}, {"w"})
+    remove(world, "ResourceClaim", "other")
+    assert world.running() == {"w", "more"}
+
+
+def test_admin_access_takes_no_device_from_a_node():
+    watching = template("watching", exactly=of_model("x") | {"adminAccess": True})
+    world = with_devices(devices("a1", "x"), watching, claiming("monitor", 1, "watching"), claiming("w", 1))
+    assert world.running() == {"monitor", "w"}
+
+
 def test_devices_that_are_tied_to_no_node_keep_no_pod_off_one():
     world = with_devices(devices("fabric", "x", "x", nodeName="", allNodes=True), claiming("w", 2))
     assert where(world, "w") == {"a1": 2}

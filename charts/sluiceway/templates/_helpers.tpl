@@ -75,14 +75,16 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   {{- if has .name $quotas }}{{ fail (printf "config.resources.deviceClassMappings: %s is listed twice" .name) }}{{ end }}
   {{- $quotas = append $quotas .name }}
   {{- $counter := "" }}
-  {{- with .sources }}{{ $counter = (first .).counter.name }}{{ end }}
-  {{- if and $counter (not (dig "featureGates" "KueueDRAIntegrationPartitionableDevices" true $config)) }}
-    {{- fail "config.resources.deviceClassMappings: sources need the gate KueueDRAIntegrationPartitionableDevices" }}
+  {{- range .sources }}
+    {{- $counter = $counter | default (.counter | default .capacity).name }}
+    {{- if and .counter (not (dig "featureGates" "KueueDRAIntegrationPartitionableDevices" true $config)) }}
+      {{- fail "config.resources.deviceClassMappings: a counter needs the gate KueueDRAIntegrationPartitionableDevices" }}
+    {{- end }}
   {{- end }}
   {{- range .deviceClassNames }}
     {{- $earlier := get $counters . | default list }}
     {{- if and $earlier (or (not $counter) (has "" $earlier) (has $counter $earlier)) }}
-      {{- fail (printf "config.resources.deviceClassMappings: %s is mapped twice, which it can be only to different counters" .) }}
+      {{- fail (printf "config.resources.deviceClassMappings: %s is mapped twice, which it can be only to different counters or capacities" .) }}
     {{- end }}
     {{- $_ := set $counters . (append $earlier $counter) }}
   {{- end }}

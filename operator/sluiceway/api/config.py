@@ -120,7 +120,7 @@ def parse(content: bytes) -> tuple[Configuration, list[str]]:
     decoded = strict.decode(fields, Configuration, warnings)
     _check(decoded)
     counters = decoded.allows("KueueDRAIntegrationPartitionableDevices")
-    device_mappings.check(decoded.resources.device_class_mappings, warnings, counters=counters)
+    device_mappings.check(decoded.resources.device_class_mappings, counters=counters)
     for gate, wanted in decoded.feature_gates.items():
         if gate not in feature_gates.DEFAULTS:
             raise strict.unknown("featureGates", f"gate {gate!r}", gate, feature_gates.DEFAULTS)

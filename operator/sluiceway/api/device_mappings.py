@@ -21,14 +21,25 @@ class DeviceSelector(Model, frozen=True, kw_only=True):
     cel: Cel
 
 
-class CounterSource(Model, frozen=True, kw_only=True):
+class Measure(Model, frozen=True, kw_only=True):
     name: Annotated[str, msgspec.Meta(pattern=f"^{schema.DNS_LABEL}$")]
     driver: Annotated[str, msgspec.Meta(pattern=f"^{schema.DNS_SUBDOMAIN}$")]
     device_selector: DeviceSelector
 
 
+class CapacityMeasure(Measure, frozen=True, kw_only=True):
+    name: Annotated[str, msgspec.Meta(pattern=f"^({schema.DNS_SUBDOMAIN}/)?[A-Za-z_][A-Za-z0-9_]*$")]
+
+
 class Source(Model, frozen=True, kw_only=True):
-    counter: CounterSource
+    counter: Measure | None = None
+    capacity: CapacityMeasure | None = None
+
+    @property
+    def measure(self) -> Measure:
+        measure = self.counter or self.capacity
+        assert measure is not None
+        return measure
 
 
 class DeviceClassMapping(Model, frozen=True, kw_only=True):
@@ -37,20 +48,30 @@ class DeviceClassMapping(Model, frozen=True, kw_only=True):
     sources: tuple[Source, ...] = ()  # without any, the quota is a number of devices
 
 
-def check(mappings: Sequence[DeviceClassMapping], warnings: list[str], *, counters: bool) -> None:
+def check(mappings: Sequence[DeviceClassMapping], *, counters: bool) -> None:
     """Raises Mistake."""
     taken: dict[str, list[str]] = {}
     for index, mapping in enumerate(mappings):
-        where, sources = f"{_PATH}[{index}]", [each.counter for each in mapping.sources]
-        if any(each.name == mapping.name for each in mappings[:index]):
+        where = f"{_PATH}[{index}]"
+        if any(other.name == mapping.name for other in mappings[:index]):
             raise strict.Mistake(_PATH, f"{mapping.name!r} is listed twice")
-        if sources and not counters:
-            raise strict.Mistake(f"{where}.sources", "needs the gate KueueDRAIntegrationPartitionableDevices")
-        if any(device_selectors.read(each.device_selector.cel.expression).tree is None for each in sources):
-            warnings.append(f"{where}: a deviceSelector cannot be read, so every device of the driver passes it")
+        for position, source in enumerate(mapping.sources):
+            _check_source(source, f"{where}.sources[{position}]", counters=counters)
+        measured = mapping.sources[0].measure.name if mapping.sources else ""
         for name in mapping.device_class_names:
             earlier = taken.setdefault(name, [])
-            if earlier and (not sources or "" in earlier or sources[0].name in earlier):
-                cause = f"{name!r} is mapped twice, which it can be only to different counters"
+            if earlier and (not measured or "" in earlier or measured in earlier):
+                cause = f"{name!r} is mapped twice, which it can be only to different counters or capacities"
                 raise strict.Mistake(f"{where}.deviceClassNames", cause)
-            earlier.append(sources[0].name if sources else "")
+            earlier.append(measured)
+
+
+def _check_source(source: Source, where: str, *, counters: bool) -> None:
+    if bool(source.counter) == bool(source.capacity):
+        raise strict.Mistake(where, "needs exactly one of counter and capacity")
+    if source.counter and not counters:
+        raise strict.Mistake(f"{where}.counter", "needs the gate KueueDRAIntegrationPartitionableDevices")
+    try:
+        device_selectors.read(source.measure.device_selector.cel.expression)
+    except device_selectors.NotEvaluated as error:
+        raise strict.Mistake(where, f"has a deviceSelector that {error}") from error

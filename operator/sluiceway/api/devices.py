@@ -6,6 +6,8 @@ from sluiceway.api import models
 
 IMPLICIT_RESOURCE = "deviceclass.resource.kubernetes.io/"  # with a class's name, Kubernetes takes it for that class
 
+Quantity = int | float | str
+
 
 class _Part(msgspec.Struct, frozen=True, rename="camel", kw_only=True, omit_defaults=True):
     pass
@@ -29,6 +31,10 @@ class DeviceClass(_Part, frozen=True):
     spec: DeviceClassSpec = DeviceClassSpec()
 
 
+class CapacityRequests(_Part, frozen=True):
+    requests: dict[str, Quantity] = {}
+
+
 class Ask(_Part, frozen=True):
     """Some devices of one class."""
 
@@ -37,6 +43,7 @@ class Ask(_Part, frozen=True):
     allocation_mode: str = "ExactCount"
     count: int = 1
     admin_access: bool = False
+    capacity: CapacityRequests = CapacityRequests()
 
 
 class Request(_Part, frozen=True):
@@ -67,7 +74,24 @@ class ResourceClaimTemplate(_Part, frozen=True):
 
 
 class Amount(_Part, frozen=True):
-    value: int | float | str = 0
+    value: Quantity = 0
+
+
+class ValidRange(_Part, frozen=True):
+    min: Quantity = 0
+    max: Quantity | None = None
+    step: Quantity = 0
+
+
+class RequestPolicy(_Part, frozen=True):
+    default: Quantity | None = None
+    valid_values: tuple[Quantity, ...] = ()
+    valid_range: ValidRange = ValidRange()
+
+
+class Capacity(_Part, frozen=True):
+    value: Quantity = 0
+    request_policy: RequestPolicy = RequestPolicy()
 
 
 class Attribute(_Part, frozen=True):
@@ -75,6 +99,10 @@ class Attribute(_Part, frozen=True):
     flag: bool | None = msgspec.field(default=None, name="bool")
     string: str | None = None
     version: str | None = None
+    ints: tuple[int, ...] = ()
+    bools: tuple[bool, ...] = ()
+    strings: tuple[str, ...] = ()
+    versions: tuple[str, ...] = ()
 
 
 class CounterSet(_Part, frozen=True):
@@ -90,7 +118,8 @@ class Consumption(_Part, frozen=True):
 class Device(_Part, frozen=True):
     name: str = ""
     attributes: dict[str, Attribute] = {}
-    capacity: dict[str, Amount] = {}
+    capacity: dict[str, Capacity] = {}
+    allow_multiple_allocations: bool = False
     consumes_counters: tuple[Consumption, ...] = ()
 
 
@@ -118,6 +147,7 @@ class Result(_Part, frozen=True):
     pool: str = ""
     device: str = ""
     admin_access: bool | None = None
+    consumed_capacity: dict[str, Quantity] = {}
 
 
 class Results(_Part, frozen=True):
@@ -143,7 +173,7 @@ class ResourceClaim(_Part, frozen=True):
 
     @property
     def allocated(self) -> list[Result]:
-        """The devices that no other claim can have."""
+        """The devices, or shares of them, that no other claim can have."""
         return [result for result in self.status.allocation.devices.results if not result.admin_access]
 
     @property

@@ -61,8 +61,9 @@ _MOOT = """
 # Those that are off in Kueue, and whose feature needs no gate here.
 _BUILT_IN = """
     ElasticJobsViaWorkloadSlicesForProvisioningRequests ElasticJobsViaWorkloadSlicesWithTAS KueueDRADeviceFeasibility
-    KueueDRAIntegrationPrioritizedList MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster
-    PrioritizePreemptorWorkloads TASReplaceMultipleFailedNodes
+    KueueDRAIntegrationConsumableCapacity KueueDRAIntegrationPrioritizedList
+    MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster PrioritizePreemptorWorkloads
+    TASReplaceMultipleFailedNodes
 """
 
 # The gates of features that Sluiceway lacks start with these.

@@ -1,35 +1,21 @@
 """DRA devices as resources of their nodes, so that placement counts them like any other.
 
 A *selection* is a DeviceClass, or a request that narrows one. A node offers as much of it as it could serve at once,
-and an allocated device is taken from every selection that could have had it.
+and an allocated device is taken from every selection that could have had it. Devices that several claims can share
+also offer their capacity, added up over the node, so that shares of different sizes count against each other.
 """
 
-import contextlib
 import hashlib
+import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
 from sluiceway.api import config, device_selectors, devices, limits, quantity, times
-from sluiceway.core.inputs import catalog, device_inventory
+from sluiceway.core.inputs import catalog, device_inventory, device_servings, device_shares
 from sluiceway.core.inputs.device_inventory import Model
+from sluiceway.core.inputs.device_servings import Counters, Device, DeviceKey, Option, Pool
 
-_Pool = tuple[str, str]  # its driver and name
-_DeviceKey = tuple[str, str, str]
-_Counters = Counter[tuple[_Pool, str, str]]
-
-
-class _Option(NamedTuple):
-    models: frozenset[Model]
-    devices: int = 1
-
-
-class _Device(NamedTuple):
-    model: Model
-    consumes: _Counters
-
-
-Selections = dict[str, tuple[_Option, ...]]  # by the name of the resource
+Selections = dict[str, tuple[Option, ...]]  # by the name of the resource
 
 
 class NodeDevices:
@@ -41,10 +27,11 @@ class NodeDevices:
         self._inventory = inventory
         self._settled_on: object = None  # the stock that the selections were made from
         self._slices: dict[str, dict[str, devices.SliceSpec]] = {}  # by Node; "" has those of no single node
-        self._node_of: dict[_Pool, str] = {}
-        self._claims: dict[_Pool, dict[str, devices.ResourceClaim]] = {}
+        self._node_of: dict[Pool, str] = {}
+        self._claims: dict[Pool, dict[str, devices.ResourceClaim]] = {}
         self.users = Counter[str]()  # the UIDs of the Pods that have allocated claims
         self.selections: Selections = {}
+        self._could_get: dict[str, tuple[Option, ...]] = {}  # also of what is no selection for want of a Node
         self.stale: dict[str, None] = {}  # Nodes to count again
         self.unsettled = False  # the selections may have changed
 
@@ -69,9 +56,10 @@ class NodeDevices:
             return False
         self._settled_on = self._inventory.stock()
         shared = {self._inventory.model(part.driver, device) for part, device in self._not_tied_to_a_node()}
+        self._could_get = self._wanted()
         found = {
             name: options
-            for name, options in self._wanted().items()
+            for name, options in self._could_get.items()
             if all(option.models.isdisjoint(shared) for option in options)
         }
         changed = found != self.selections
@@ -89,15 +77,31 @@ class NodeDevices:
         for name in templates:
             template = self._catalog.claim_templates.get(f"{namespace}/{name}")
             for request in (template.spec.spec.devices.requests if template else None) or ():
-                own = _name_of(request)
-                options = [self._option(ask, ask.count) for ask in request.asks]
-                could_get = frozenset[Model]().union(*(option.models for option in options))
-                for other, (first, *more) in self.selections.items():
-                    if other == own:
-                        total[own] += request.exactly.count if request.exactly else 1
-                    elif could_get and not more and first.devices == 1 and could_get <= first.models:
-                        total[other] += min(option.devices for option in options)
+                if _takes_devices(request):
+                    total += self._claimed_by(request)
         return total
+
+    def _claimed_by(self, request: devices.Request) -> Counter[str]:
+        own = _name_of(request)
+        count = request.exactly.count if request.exactly else 1
+        options = self._could_get.get(own) or self._by_class(request)
+        could_get = frozenset[Model]().union(*(option.models for option in options))
+        takes_whole_devices = could_get and not any(model.shareable for model in could_get)
+        total = device_servings.least_shares(options, count) if own in self.selections else Counter()
+        for other, (first, *more) in self.selections.items():
+            if other == own:
+                total[own] += count
+            elif takes_whole_devices and not more and first.devices == 1 and could_get <= first.models:
+                total[other] += count * min(option.devices for option in options)
+        return total
+
+    def _by_class(self, request: devices.Request) -> tuple[Option, ...]:
+        """For a request beyond the limits."""
+        options = []
+        for ask in request.asks:
+            (option,) = self._could_get.get(devices.IMPLICIT_RESOURCE + ask.device_class_name, [Option(frozenset())])
+            options.append(option._replace(devices=1 if request.exactly else max(1, ask.count)))
+        return tuple(options)
 
     def count(self, node: str) -> tuple[Counter[str], list[tuple[str, Counter[str]]]]:
         """What the Node offers, and what each claim takes, with the UID of the first Pod that has it."""
@@ -107,8 +111,7 @@ class NodeDevices:
         taken = []
         for _, claim in sorted(claims.items()):
             for result in claim.allocated:
-                if device := free.pop((result.driver, result.pool, result.device), None):
-                    counters.subtract(device.consumes)
+                device_servings.allocate(result, free, counters)
             before = left
             left = self._servings(free, counters)
             taken.append((next(iter(claim.pods), ""), before - left))
@@ -147,79 +150,86 @@ class NodeDevices:
         found: Selections = {}
         for device_class in sorted(self._catalog.device_classes.values(), key=_age):
             name = device_class.metadata.name
-            found[devices.IMPLICIT_RESOURCE + name] = (self._option(devices.Ask(device_class_name=name)),)
-            if extended := device_class.spec.extended_resource_name:
-                found[extended] = found[devices.IMPLICIT_RESOURCE + name]
+            request = devices.Request(exactly=devices.Ask(device_class_name=name))
+            if options := self._options(request, device_selectors.Budget(limits.SELECTOR_STEPS)):
+                found[devices.IMPLICIT_RESOURCE + name] = options
+                if extended := device_class.spec.extended_resource_name:
+                    found[extended] = options
         for mapping in self._mappings:
             if not mapping.sources:
-                options = [self._option(devices.Ask(device_class_name=name)) for name in mapping.device_class_names]
-                found.setdefault(mapping.name, (_Option(frozenset[Model]().union(*(one.models for one in options))),))
-        most = len(found) + limits.DEVICE_SELECTIONS
-        for template in sorted(self._catalog.claim_templates.values(), key=_age):
-            for request in template.spec.spec.devices.requests or ():
-                if request.asks and len(found) < most and _name_of(request) not in found:
-                    alternatives = (self._option(ask, 1 if request.exactly else ask.count) for ask in request.asks)
-                    found[_name_of(request)] = tuple(alternatives)
+                of_classes = (found.get(devices.IMPLICIT_RESOURCE + name, ()) for name in mapping.device_class_names)
+                found.setdefault(
+                    mapping.name, (device_servings.union([option for one in of_classes for option in one]),)
+                )
+        budget = device_selectors.Budget(limits.SELECTOR_STEPS)
+        for name, request in itertools.islice(self._requests_beside(set(found)), limits.DEVICE_SELECTIONS):
+            if not budget.exhausted and (options := self._options(request, budget)):
+                found[name] = options
         return found
 
-    def _option(self, ask: devices.Ask, count: int = 1) -> _Option:
-        device_class = self._catalog.device_classes.get(ask.device_class_name)
-        stock = self._inventory.stock() if device_class else []
-        for selector in (*(device_class.spec.selectors if device_class else ()), *ask.selectors):
-            test = device_selectors.read(selector.cel.expression)
-            stock = [one for one in stock if test.may_match(one.device)]
-        return _Option(frozenset(one.model for one in stock), max(1, count))
+    def _requests_beside(self, known: set[str]) -> Iterator[tuple[str, devices.Request]]:
+        """Those of the oldest templates first."""
+        for template in sorted(self._catalog.claim_templates.values(), key=_age):
+            for request in filter(_takes_devices, template.spec.spec.devices.requests or ()):
+                name = _name_of(request)
+                if name not in known:
+                    known.add(name)
+                    yield name, request
 
-    def _stock_of(self, node: str) -> tuple[dict[_DeviceKey, _Device], _Counters]:
+    def _options(self, request: devices.Request, budget: device_selectors.Budget) -> tuple[Option, ...]:
+        """None if it cannot be evaluated."""
+        try:
+            return tuple(self._option(ask, 1 if request.exactly else ask.count, budget) for ask in request.asks)
+        except (device_selectors.NotEvaluated, quantity.QuantityError):
+            return ()
+
+    def _option(self, ask: devices.Ask, count: int, budget: device_selectors.Budget) -> Option:
+        device_class = self._catalog.device_classes.get(ask.device_class_name)
+        stock = device_shares.serving(self._inventory, device_class, ask, budget) if device_class else []
+        models = frozenset(one.model for one in stock)
+        shares = {model: device_shares.taken(model, ask, budget) or {} for model in models if model.shareable}
+        return Option(models, max(1, count), shares)
+
+    def _stock_of(self, node: str) -> tuple[dict[DeviceKey, Device], Counters]:
         slices = self._slices.get(node, {}).values()
-        free: dict[_DeviceKey, _Device] = {}
-        counters = _Counters()
+        free: dict[DeviceKey, Device] = {}
+        counters = Counters()
         for part in sorted(slices, key=lambda part: (part.driver, part.pool.name)):
             pool = part.driver, part.pool.name
             generations = [other.pool.generation for other in slices if (other.driver, other.pool.name) == pool]
             if part.pool.generation == max(generations):
-                counters.update(_counters(pool, part.shared_counters))
+                counters.update(device_servings.counters_of(pool, part.shared_counters))
                 for device in part.devices or ():
                     model = self._inventory.model(part.driver, device)
-                    free[(*pool, device.name)] = _Device(model, _counters(pool, device.consumes_counters))
+                    free[(*pool, device.name)] = Device(
+                        model,
+                        device_servings.counters_of(pool, device.consumes_counters),
+                        device_servings.room_of(model),
+                    )
         smallest_first = sorted(free.items(), key=lambda item: (item[1].consumes.total(), item[0]))
         return dict(smallest_first), counters
 
-    def _servings(self, free: dict[_DeviceKey, _Device], counters: _Counters) -> Counter[str]:
-        return +Counter({name: _served(options, free, counters) for name, options in self.selections.items()})
+    def _servings(self, free: dict[DeviceKey, Device], counters: Counters) -> Counter[str]:
+        servings = Counter(
+            {name: device_servings.served(options, free, counters) for name, options in self.selections.items()}
+        )
+        room = sum((device.room for device in free.values() if device.room), Counter[str]())
+        return servings + Counter(
+            {device_servings.SHARED + name: quantity.from_nanos(name, size) for name, size in room.items()}
+        )
 
 
-def _served(options: Sequence[_Option], free: dict[_DeviceKey, _Device], counters: _Counters) -> int:
-    """Partitions of one device draw on its counters, so not all of them can be had together."""
-    left = counters.copy()
-    unused = dict(free)
-    servings = 0
-    for option in options:
-        found = 0
-        for key, device in list(unused.items()):
-            if device.model in option.models and all(left[name] >= size for name, size in device.consumes.items()):
-                left.subtract(device.consumes)
-                del unused[key]
-                found += 1
-        servings += found // option.devices
-    return servings
-
-
-def _counters(pool: _Pool, sets: Iterable[devices.CounterSet | devices.Consumption]) -> _Counters:
-    found = _Counters()
-    for counter_set in sets:
-        set_name = counter_set.name if isinstance(counter_set, devices.CounterSet) else counter_set.counter_set
-        for name, amount in counter_set.counters.items():
-            with contextlib.suppress(quantity.QuantityError):
-                found[pool, set_name, name] += quantity.nanos(amount.value)
-    return found
+def _takes_devices(request: devices.Request) -> bool:
+    return bool(request.asks) and not request.asks[0].admin_access
 
 
 def _name_of(request: devices.Request) -> str:
     first = request.asks[0].device_class_name if request.asks else ""
-    if request.exactly and not request.exactly.selectors:
+    if request.exactly and not (request.exactly.selectors or request.exactly.capacity.requests):
         return devices.IMPLICIT_RESOURCE + first
-    asked = [(ask.device_class_name, ask.selectors, bool(request.exactly) or ask.count) for ask in request.asks]
+    asked = [
+        (ask.device_class_name, ask.selectors, ask.capacity, bool(request.exactly) or ask.count) for ask in request.asks
+    ]
     return f"{devices.IMPLICIT_RESOURCE}{first}-selected-{hashlib.sha256(repr(asked).encode()).hexdigest()[:8]}"
 
 

@@ -47,7 +47,13 @@ class DeviceRequests:
             raise Uncountable("it has resourceClaims, and the operator has no resources.deviceClassMappings")
         if len(template_names(workload)) > limits.CLAIM_TEMPLATES:
             raise Uncountable(f"it names more than {limits.CLAIM_TEMPLATES} ResourceClaimTemplates")
-        return tuple(_total([self._claim(workload.namespace, name) for name in _named(each)]) for each in needs)
+        named = [list(_named(pod)) for pod in needs]
+        claims: dict[str, device_claims.Claim] = {}
+        for name in dict.fromkeys(name for names in named for name in names):
+            claims[name] = self._claim(workload.namespace, name)
+            if sum(claim.steps for claim in claims.values()) > limits.SELECTOR_STEPS:
+                raise Uncountable(f"the selectors of its templates take more than {limits.SELECTOR_STEPS:,} steps")
+        return tuple(_total([claims[name] for name in names]) for names in named)
 
     def claimed_with(self, workload: records.Workload, template: devices.ResourceClaimTemplate) -> Claimed:
         """What new pods would claim once this template exists. Raises Uncountable if that one cannot be counted."""
@@ -68,7 +74,9 @@ class DeviceRequests:
             if size % quantity.NANO:
                 raise Uncountable(f"it asks for a fraction of {resource}")
             if size and any(each.sources for each in mappings):
-                raise Uncountable(f"{resource} is charged by a counter, so it must be claimed through a template")
+                raise Uncountable(
+                    f"{resource} is charged by a counter or a capacity, so it must be claimed through a template"
+                )
             name = mappings[0].name if mappings else resource
             taken[name] = taken.get(name, 0) + size
         return {name: size for name, size in requests.items() if name not in self.extended}, taken
