@@ -15,7 +15,7 @@ from sluiceway.jobs.kinds import description, leader_worker_set
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.webhooks import default_queue, registration, unqueued_kinds
 from sluiceway.migration import standby
-from sluiceway.sandbox import programs
+from sluiceway.sandbox import installation, programs
 
 ROOT = Path(__file__).parents[1]
 CHART = ROOT / "charts/sluiceway"
@@ -62,6 +62,19 @@ def manifest() -> str:
     in_policies = {each["metadata"]["name"] for each in admission_policies.objects()}
     objects = [each for each in render({"crds": {"install": False}}) if each["metadata"]["name"] not in in_policies]
     return _as_yaml("charts/sluiceway", namespace, *objects)
+
+
+def sandbox_roles() -> str:
+    """The chart's roles for people, with every built-in kind enabled. The sandbox has no Helm to fill them in."""
+    everything = {"integrations": {"frameworks": list(config.FRAMEWORKS)}, "sluiceway": {"usage": {"enable": True}}}
+    rendered = render({"crds": {"install": False}, "config": everything})
+    roles = [role for role in rendered if role["kind"] == "ClusterRole" and _is_for_people(role["metadata"])]
+    return _as_yaml("charts/sluiceway", *roles)
+
+
+def _is_for_people(metadata: Object) -> bool:
+    is_a_part = any(label.startswith("rbac.kueue.x-k8s.io/") for label in metadata["labels"])
+    return is_a_part or metadata["name"] in ("sluiceway-batch-user", "sluiceway-batch-admin", "sluiceway-viewer")
 
 
 def render(values: Object, helm: tuple[str, ...] = programs.HELM_4) -> list[Object]:
@@ -165,3 +178,4 @@ if __name__ == "__main__":
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
     MANIFEST.write_text(manifest())
+    installation.ROLES.write_text(sandbox_roles())

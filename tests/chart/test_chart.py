@@ -69,6 +69,7 @@ def grants(rules):
 
 def test_generated_files_are_current():
     wanted = generate.chart_files() | {generate.MANIFEST: generate.manifest()}
+    wanted[generate.installation.ROLES] = generate.sandbox_roles()
     stale = [path.name for path, text in wanted.items() if path.read_text() != text]
     assert not stale, "run `make generate`"
     assert set((generate.CHART / "files/crds").iterdir()) <= set(wanted)

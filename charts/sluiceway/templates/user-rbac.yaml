@@ -21,6 +21,8 @@ metadata:
 rules:
   # Nobody here writes a status: a job that says it has finished gives its quota back.
   - {apiGroups: [kueue.x-k8s.io], resources: [localqueues, workloads], verbs: [get, list, watch]}
+  # For `kubectl describe`. RBAC cannot narrow this to one's own jobs, so it covers the namespace.
+  - {apiGroups: ["", events.k8s.io], resources: [events], verbs: [get, list, watch]}
   {{- include "sluiceway.jobRules" (list . "submitter") | nindent 2 }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,4 @@
-"""Installs Sluiceway's CRDs and admission policies, and waits until the API server acts on them."""
+"""Installs Sluiceway's CRDs, roles and admission policies, and waits until the API server acts on them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +9,8 @@ from sluiceway.api import admission_policies, config, crds
 from sluiceway.kube.blocking import client, connection
 from sluiceway.sandbox import control_plane
 
+ROLES = Path(__file__).with_name("roles.yaml")
+
 _RELEASE, _RELEASE_NAMESPACE = "sluiceway", "sluiceway-system"
 _MANAGER = "helm"  # Helm 4 refuses to apply over the fields of any other
 _CANARY = "sluiceway-sandbox-canary"
@@ -17,6 +19,8 @@ _ADMISSION = "admissionregistration.k8s.io/v1"
 
 def install(plane: control_plane.ControlPlane) -> None:
     install_crds(plane, [_of_the_release(each) for each in crds.definitions()])
+    for role in yaml.load_all(ROLES.read_text(), yaml.CSafeLoader):
+        plane.client.apply(_of_the_release(role), fieldManager=_MANAGER)
     install_policies(plane, [_of_the_release(each) for each in admission_policies.objects()])
 
 

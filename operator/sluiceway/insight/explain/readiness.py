@@ -67,7 +67,7 @@ def with_pods(explained: shapes.Explanation, pods: Iterable[objects.Object]) -> 
         row = msgspec.structs.replace(row, state=State.PODS_NOT_READY, reason=reason(row.reason))
     elif not own and row.state is State.PODS_NOT_READY:
         command = f"kubectl describe -n {row.namespace} {row.job or 'pods'}"
-        found = [f"None was found. If that lasts, whoever may read the namespace's Events can see why with: {command}"]
+        found = [f"None was found. If that lasts, see why with: {command}"]
     return msgspec.structs.replace(explained, workload=row, pods=found)
 
 
