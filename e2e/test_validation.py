@@ -209,7 +209,9 @@ CREATES = {
     "no pods": (workload(pod_set(count=0)), OK),
     "negative count": (workload(pod_set(count=-1)), "spec.podSets[0].count"),
     "minCount": (workload(pod_set(minCount=2)), OK),
-    "minCount 0": (workload(pod_set(minCount=0)), "spec.podSets[0].minCount"),
+    "minCount 0": (workload(pod_set(minCount=0)), OK),
+    "minCount -1": (workload(pod_set(minCount=-1)), "spec.podSets[0].minCount"),
+    "subGroupCount -1": (workload(pod_set(topologyRequest={"subGroupCount": -1})), "subGroupCount"),
     "minCount above count": (workload(pod_set(minCount=3)), "spec.podSets[main].minCount: must not exceed count"),
     "minCount twice": (workload(pod_set("a", minCount=1), pod_set("b", minCount=1)), "only one pod set"),
     "elastic minCount": (workload(pod_set(minCount=1), annotations={"kueue.x-k8s.io/elastic-job": "true"}), "elastic"),
@@ -306,6 +308,13 @@ OF_CLASS = stored(workload(priority=1, priorityClassRef=class_ref("a")), reserve
 OF_POD_CLASS = stored(workload(priority=1, priorityClassRef=class_ref("a", "PriorityClass")), reserved())
 OF_V1BETA1_CLASS = stored(workload(priority=1, **v1beta1_class("a")), reserved())
 GATED = workload(annotations={GATED_BY: "a.io/x, a.io/y"})
+
+
+def levels(*labels):
+    return {"levels": [{"nodeLabel": label} for label in labels]}
+
+
+HOST = "kubernetes.io/hostname"
 PLACED = flavor(topologyName="t", nodeLabels={"a": "b"})
 CHECKED = queue(admissionChecksStrategy=checks({"name": "a", "onFlavors": ["f"]}))
 RECLAIMED = stored(workload(), reserved() | reclaimed(1))
@@ -327,8 +336,11 @@ def status(*parts, **fields):
 UPDATES = {
     "flavor labels": (flavor(nodeLabels={"a": "b"}), spec(nodeLabels={"a": "c"}, topologyName="t"), OK),
     "topology name": (PLACED, spec(topologyName=None), "spec.topologyName: Invalid value"),
-    "topology labels": (PLACED, spec(nodeLabels={"a": "c"}), "spec.nodeLabels: Invalid value"),
-    "topology tolerations": (PLACED, spec(tolerations=[{"key": "a"}]), "spec.tolerations: Invalid value"),
+    "topology labels": (PLACED, spec(nodeLabels={"a": "c"}), OK),
+    "topology tolerations": (PLACED, spec(tolerations=[{"key": "a"}]), OK),
+    "level added above hosts": (make("Topology", **levels(HOST)), spec(**levels("rack", HOST)), OK),
+    "hosts taken away": (make("Topology", **levels("rack", HOST)), spec(**levels("rack")), "is the last level"),
+    "hosts added": (make("Topology", **levels("rack")), spec(**levels("rack", HOST)), "is the last level"),
     "topology taints": (PLACED, spec(nodeTaints=[TAINT]), OK),
     "strategy": (queue(), spec(queueingStrategy="StrictFIFO"), OK),
     "borrower leaves": (queue(group(borrowingLimit=1), cohortName="c"), spec(cohortName=None), "needs spec.cohortName"),
@@ -514,8 +526,8 @@ def table(client, kind, name):
     return {column["name"]: cell for column, cell in cells if column["name"] not in ("Name", "Age")}
 
 
-COUNTS = {"pendingWorkloads": 2, "admittedWorkloads": 0}
-COUNT_CELLS = {"Pending Workloads": 2, "Admitted Workloads": 0}
+COUNTS = {"pendingWorkloads": 2, "admittedWorkloads": 0, "conditions": true("Active")}
+COUNT_CELLS = {"Pending Workloads": 2, "Admitted Workloads": 0, "Active": "True", "Reason": "Test"}
 QUEUE_CELLS = {"Cohort": "c", "Strategy": "BestEffortFIFO"} | COUNT_CELLS
 
 
@@ -551,7 +563,7 @@ def test_workloads_can_be_listed_by_cluster_queue(api):
 def test_plain_kubectl_apply_takes_the_committed_files(api):
     root = Path(__file__).parent.parent
     applied = api.kubectl("apply", "--dry-run=server", "-f", root / "crds", "-f", root / "manifests/policies.yaml")
-    assert applied.stdout.count("customresourcedefinition") == len(crds.SERVED)
+    assert applied.stdout.count("customresourcedefinition") == len(crds.definitions())
 
 
 def test_kubectl_takes_quantities_as_typed_and_names_a_misspelt_field(api):

@@ -43,9 +43,9 @@ _FINALIZERS = [f"{GROUP}/resource-in-use"]
 
 
 def create(plane, api):
-    installation.install_crds(plane, [_crd(kind, scope) for kind, scope in _KINDS.items()])
-    installation.install_crds(plane, [_crd("PyTorchJob", "Namespaced", "kubeflow.org", ["v1"])])
-    installation.install_crds(plane, [_crd("ServiceMonitor", "Namespaced", "monitoring.coreos.com", ["v1"])])
+    installation.install_crds(plane, [crd(kind, scope) for kind, scope in _KINDS.items()])
+    installation.install_crds(plane, [crd("PyTorchJob", "Namespaced", "kubeflow.org", ["v1"])])
+    installation.install_crds(plane, [crd("ServiceMonitor", "Namespaced", "monitoring.coreos.com", ["v1"])])
     api.create(manifests.namespace(WITH_DEFAULT_QUEUE))
     api.within(WITH_DEFAULT_QUEUE).create(manifests.local_queue("default", "cq"))
     api.create(manifests.flavor("plain"))
@@ -211,7 +211,7 @@ def _nowhere():
     return {"url": f"https://{loopback.HOST}:{loopback.claim_port()}"}
 
 
-def _crd(kind, scope, group=GROUP, served=("v1beta1", "v1beta2")):
+def crd(kind, scope, group=GROUP, served=("v1beta1", "v1beta2")):
     anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     versions = [
         {

@@ -48,6 +48,11 @@ def test_every_selector_spares_the_system_namespaces(load, given):
         ("waitForPodsReady: {recoveryTimeout: 0}", "wait_for_pods_ready.recovery_timeout", None),
         ("waitForPodsReady: {maxTimeoutOnWorkload: 1h}", "wait_for_pods_ready.max_timeout_on_workload", 3600),
         ("featureGates: {TASPartialSlices: true, TASReplaceMultipleFailedNodes: true}", "fair_sharing", None),
+        (
+            "featureGates: {AdmissionFairSharing: false, AdmissionFairSharingAnchorAtQuotaReservation: false}",
+            "admission_fair_sharing",
+            None,
+        ),
         ("featureGates: {HierarchicalCohorts: true}", "fair_sharing", None),
         ("waitForPodsReady:", "wait_for_pods_ready.timeout", 1800),
         ("featureGates: {DisableWaitForPodsReady: true}", "wait_for_pods_ready", None),

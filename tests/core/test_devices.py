@@ -112,7 +112,7 @@ def test_what_cannot_be_counted_waits_says_why_and_holds_up_nobody(asks, claim, 
     world.edit("ClusterQueue", "q", queueingStrategy="StrictFIFO")
     world.apply(builders.workload("next", "q"))
     assert why in world.reason("w")
-    assert driver.condition(world.workload("w"), "QuotaReserved")["reason"] == "Inadmissible"
+    assert driver.condition(world.workload("w"), "QuotaReserved")["reason"] == "DRAResourcesUnresolved"
     assert world.running() == {"next"}
 
 

@@ -120,7 +120,7 @@ def test_recovery_has_its_own_timeout(recovery, evicted):
 def test_block_admission_lets_one_start_at_a_time():
     world = driver.World(*queue("a", {"cpu": 9}), *queue("b", {"cpu": 9}), waitForPodsReady={"blockAdmission": True})
     world.apply(workload("w", "a"), workload("next", "b"), workload("last", "b"))
-    assert driver.condition(world.workload("next"), "QuotaReserved")["reason"] == "Waiting"
+    assert driver.condition(world.workload("next"), "QuotaReserved")["reason"] == "WaitingForPodsReady"
     report(world, ready=True)
     assert world.running() == {"w", "next"}
 

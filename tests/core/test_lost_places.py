@@ -29,7 +29,9 @@ def wants(world, pods=1, since=None, refused=()):
 
 
 def open_places(world):
-    return {values[-1]: count for values, count in node_view.open_leaves(world.manager, entry(world), "main").leaves}
+    return {
+        values[-1]: count for values, count in node_view.open_leaves(world.manager, entry(world), "main", {}).leaves
+    }
 
 
 @pytest.mark.parametrize("spare", [[], nodes("a3")], ids=["full", "with a spare node"])

@@ -232,7 +232,7 @@ def test_a_class_stands_in_for_its_extended_resource_with_no_mapping():
 
 def test_a_device_that_is_allocated_before_its_pod_is_seen_bound_costs_no_place():
     world = with_devices(devices("a1", "x", "x"), owned(claiming("w", 2)), allocated("own", "a1", "d0", "unseen"))
-    places = node_view.open_leaves(world.manager, world.manager.named(builders.NAMESPACE, "w"), "main")
+    places = node_view.open_leaves(world.manager, world.manager.named(builders.NAMESPACE, "w"), "main", {})
     assert places.leaves == ((("a1",), 2),)
 
 

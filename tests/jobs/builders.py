@@ -141,7 +141,7 @@ class Cluster:
     def failed_hosts(self, workload):
         return self.failed
 
-    def held_leaves(self, workload, pod_set):
+    def held_leaves(self, workload, pod_set, selector):
         return placements.read(starting.assignment(workload, pod_set))
 
     def may_have_started(self, body):

@@ -111,3 +111,20 @@ def test_what_has_no_effect_is_named():
     assert reviewed(pod(annotations={"elastic-job": "true"})).warnings == [
         f"{PREFIX}elastic-job has no effect on a Pod"
     ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        (None, job(), "default"),
+        (None, pod(), "default"),
+        (unlabelled(job()), job(), "default"),
+        (None, job(labels={"priority-class": "high"}), "high"),
+        (job(), job(), None),
+        (None, unlabelled(job()), None),
+        (None, job(labels={"prebuilt-workload-name": "w"}), None),
+    ],
+)
+def test_a_job_that_names_no_class_gets_the_default_as_it_joins_a_queue(old, new, named):
+    assert objects.labels(reviewed(new, old, has_default_class=True).new).get(PREFIX + "priority-class") == named
+    assert objects.labels(reviewed(new, old).new).get(PREFIX + "priority-class") != "default"

@@ -127,7 +127,6 @@ def test_annotations_become_the_request(annotations, expected):
         ({LAYERS: layers(("rack", 2)), SIZE: "2"}, "cannot be used with"),
         ({REQUIRED: "rack", GROUP: "7"}, "not a number"),
         ({GROUP: "g"}, f"{GROUP} needs"),
-        ({REQUIRED: "rack", GROUP: "g", SLICE: "host", SIZE: "2"}, "cannot be used with slices"),
         ({"pod-index-offset": "one"}, "pod-index-offset must be a whole number"),
     ],
     ids=lambda value: str(value)[:60],

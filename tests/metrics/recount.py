@@ -167,6 +167,9 @@ class Recount:
         series = self.series
         series["sluiceway_waiting_workloads"][queue or "",] += 1
         series["sluiceway_local_queue_waiting_workloads"][own] += bool(own)
+        why = tuple(condition(body, kind)["reason"] for kind in ("Admitted", "QuotaReserved"))
+        series["kueue_unadmitted_workloads"][queue, *why] += bool(queue)
+        series["kueue_local_queue_unadmitted_workloads"][local, NAMESPACE, queue or "", *why] += bool(local)
         if not body["spec"].get("active", True):
             return
         if local and self.local_queues[local]["spec"].get("stopPolicy", "None") != "None":

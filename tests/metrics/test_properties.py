@@ -22,6 +22,7 @@ SUMMED = {
 # The histories have no policies and no admission fair sharing, and skips are not stored. test_series.py has these.
 NOT_RECOUNTED = {
     "kueue_admission_cycle_preemption_skips",
+    "kueue_pending_scheduling_hashes",
     "kueue_local_queue_admission_fair_sharing_usage",
     "sluiceway_running_workloads_limit",
     "sluiceway_resource_limit",
@@ -61,6 +62,13 @@ def assert_gauges_are_true(world):
             assert preemptors <= scraped["kueue_pending_workloads"][name, "active"] <= preemptors + outbid
     assert {name for (name,) in scraped["kueue_finished_workloads"]} == set(expected.queues)
     assert {name for name, _ in scraped["kueue_local_queue_finished_workloads"]} == set(expected.local_queues)
+    for name in expected.queues:
+        for status in ("active", "inadmissible"):
+            assert scraped["kueue_pending_scheduling_hashes"][name, status] >= 0
+            assert (
+                scraped["kueue_pending_scheduling_hashes"][name, status]
+                <= scraped["kueue_pending_workloads"][name, status]
+            )
     assert all(reason != "NotTried" for _, reason in scraped["sluiceway_waiting_workloads"])
 
 

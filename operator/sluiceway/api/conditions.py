@@ -16,6 +16,11 @@ DEACTIVATION_TARGET = "DeactivationTarget"
 OUT_OF_TIME = "OutOfTime"  # by a QueuePolicy's limit, which ends the job. Kueue has no such condition
 AWAITING_REPLACEMENTS = "WaitingForReplacementPods"
 
+# Why Admitted is False.
+NO_RESERVATION = "NoReservation"
+CHECKS_NOT_READY = "UnsatisfiedAdmissionChecks"
+NOT_PLACED = "PendingDelayedTopologyRequests"
+
 MESSAGE_LIMIT = 8000  # characters, so that even four-byte ones stay within the API's 32768 bytes
 
 Conditions = tuple[models.Condition, ...]

@@ -121,10 +121,10 @@ def parse(content: bytes) -> tuple[Configuration, list[str]]:
     _check(decoded)
     counters = decoded.allows("KueueDRAIntegrationPartitionableDevices")
     device_mappings.check(decoded.resources.device_class_mappings, counters=counters)
-    for gate, wanted in decoded.feature_gates.items():
+    for gate in decoded.feature_gates:
         if gate not in feature_gates.DEFAULTS:
             raise strict.unknown("featureGates", f"gate {gate!r}", gate, feature_gates.DEFAULTS)
-        if warning := feature_gates.warning(gate, wanted):
+        if warning := feature_gates.warning(gate, decoded.feature_gates):
             warnings.append(warning)
     return msgspec.structs.replace(
         decoded,

@@ -1,5 +1,7 @@
 """Kueue v0.20's feature gates, and those of v0.19 that it dropped. Sluiceway has none of its own."""
 
+from collections.abc import Mapping
+
 _ON = """
     AdmissionFairSharing AdmissionFairSharingAnchorAtQuotaReservation AdmissionGatedBy AssignQueueLabelsForPods
     CleanupProvisioningRequestsOnEviction DeploymentJobUIDLabel ElasticJobsViaWorkloadSlices
@@ -45,6 +47,7 @@ DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 
 # Those that are honoured whether on or off. Read them with `Configuration.allows`.
 _EITHER_WAY = """
+    WorkloadPriorityClassDefaulting
     AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady
     ElasticJobsViaWorkloadSlices KueueDRAIntegration KueueDRAIntegrationExtendedResource
     KueueDRAIntegrationPartitionableDevices LocalQueueMetrics MetricForWorkloadCreationLatency MetricsForCohorts
@@ -66,17 +69,22 @@ _BUILT_IN = """
     TASReplaceMultipleFailedNodes
 """
 
+# Kueue demands that these are turned off along with their feature.
+_PART_OF = {"AdmissionFairSharingAnchorAtQuotaReservation": "AdmissionFairSharing"}
+
 # The gates of features that Sluiceway lacks start with these.
 _UNSUPPORTED = ("TLSOptions",)
 
 
-def warning(gate: str, wanted: bool) -> str | None:
-    """What to say when Sluiceway will not behave as the gate asks."""
+def warning(gate: str, given: Mapping[str, bool]) -> str | None:
+    """What to say when Sluiceway will not behave as one of the given gates asks."""
     actual = DEFAULTS[gate] and not gate.startswith(_UNSUPPORTED)
-    if wanted == actual or gate in (_EITHER_WAY + _MOOT + _BUILT_IN).split():
+    if given[gate] == actual or gate in (_EITHER_WAY + _MOOT + _BUILT_IN).split():
+        return None
+    if gate in _PART_OF and given.get(_PART_OF[gate]) is False:
         return None
     return f"featureGates.{gate} has no effect: Sluiceway always behaves as if it were {str(actual).lower()}"
 
 
-def followed(gate: str, wanted: bool) -> bool:
-    return gate in DEFAULTS and warning(gate, wanted) is None
+def followed(gate: str, given: Mapping[str, bool]) -> bool:
+    return gate in DEFAULTS and warning(gate, given) is None

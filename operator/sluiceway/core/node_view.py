@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import enum
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sluiceway.api import limits, models, names, placements, pods, slices, times
@@ -208,13 +209,21 @@ def failed_hosts(state: ClusterState, workload: WorkloadState) -> set[str]:
     return {values[-1] for leaves in by_part for values in leaves} | {node.name for node in avoided}
 
 
-def open_leaves(state: ClusterState, workload: WorkloadState, pod_set: str) -> Placement | None:
-    """`held_leaves`, less the places that are lost. A single Pod has no other place to wait for."""
+def open_leaves(
+    state: ClusterState, workload: WorkloadState, pod_set: str, selector: Mapping[str, str]
+) -> Placement | None:
+    """`held_leaves`, less the places that are lost to Pods with this node selector.
+
+    A single Pod has no other place to wait for. Nor have Pods that got the flavor's labels before those were edited.
+    """
     claim = _current_claim(state, workload)
     held = held_leaves(workload, pod_set)
     if claim is None or held is None or workload.record.is_single_pod:
         return held
     part = next(part for part in claim.parts if part.demand.name == pod_set)
+    layout = state.nodes.layout_among(part.flavors)
+    if layout and any(selector.get(key, value) != value for key, value in layout.node_labels.items()):
+        return held
     avoided = [*workload.record.status.avoided_nodes, *claim.refused.values()]
     left = collections.Counter(dict(held.leaves)) - lost_places.of(state.nodes, claim, part, avoided)
     return Placement(held.levels, tuple(left.items()))

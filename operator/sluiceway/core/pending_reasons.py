@@ -1,7 +1,7 @@
 """Why a workload waits. A sentence holds no live amount, so it changes only when its cause does."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sluiceway.api import conditions, limits, records
 from sluiceway.core.quota.quota_tree import FlavorResource
@@ -51,14 +51,28 @@ _NEED_A_CHANGE = {
     Cause.DEACTIVATED,
 }
 
+# Kueue's reasons of the QuotaReserved condition. Any other cause is PENDING_EVALUATION.
+PENDING_EVALUATION = "PendingEvaluation"
+SUSPENDED = "Suspended"
+MISCONFIGURED = "Misconfigured"
 _CONDITION_REASONS = {
-    Cause.NO_QUEUE: "Inadmissible",
-    Cause.QUEUE_INACTIVE: "Inadmissible",
-    Cause.UNSUPPORTED: "Inadmissible",
-    Cause.DEVICES: "Inadmissible",
+    Cause.INSUFFICIENT_QUOTA: "WaitingForQuota",
+    Cause.HELD_FOR_ANOTHER: "WaitingForQuota",
+    Cause.LIMIT_REACHED: "WaitingForQuota",
+    Cause.BUDGET_SPENT: "WaitingForQuota",
+    Cause.NO_PLACEMENT: "TopologyPlacementFailed",
+    Cause.NEVER_FITS: "ExceedsMaxQuota",
+    Cause.PREEMPTING: "WaitingForPreemptedWorkloads",
+    Cause.PODS_NOT_READY: "WaitingForPodsReady",
+    Cause.NO_QUEUE: MISCONFIGURED,
+    Cause.NAMESPACE_MISMATCH: MISCONFIGURED,
+    Cause.INVALID: MISCONFIGURED,
+    Cause.UNSUPPORTED: MISCONFIGURED,
+    Cause.QUEUE_INACTIVE: SUSPENDED,
+    Cause.DEVICES: "DRAResourcesUnresolved",
     Cause.GATED: "AdmissionGated",
-    Cause.PODS_NOT_READY: "Waiting",
     Cause.ON_HOLD: "OnHold",
+    Cause.DEACTIVATED: "Deactivated",
 }
 
 
@@ -67,11 +81,12 @@ class PendingReason:
     cause: Cause
     message: str
     short: frozenset[FlavorResource] = frozenset()
+    finer_reason: str = field(default="", compare=False)  # where Kueue has two reasons for the cause
 
     @property
     def condition_reason(self) -> str:
         """The reason of the QuotaReserved condition."""
-        return _CONDITION_REASONS.get(self.cause, "Pending")
+        return self.finer_reason or _CONDITION_REASONS.get(self.cause, PENDING_EVALUATION)
 
     def still_true(self, latest: "PendingReason") -> bool:
         """A shortage that goes on needs no new sentence because a second one has joined it."""
@@ -142,6 +157,10 @@ def loop_guarded(shortage: PendingReason) -> PendingReason:
 
 def never_fits(queue: str, why: str) -> PendingReason:
     return PendingReason(Cause.NEVER_FITS, f"Can never fit in ClusterQueue {queue} as it is set up: {why}")
+
+
+def no_flavor_matches(queue: str, why: str) -> PendingReason:
+    return PendingReason(Cause.NEVER_FITS, never_fits(queue, why).message, finer_reason="NoMatchingFlavor")
 
 
 def behind_head(queue: str) -> PendingReason:

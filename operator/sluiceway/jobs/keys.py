@@ -5,6 +5,8 @@ from sluiceway.api.names import PREFIX
 _OURS = "sluiceway.dev/"
 
 DEFAULT_QUEUE = "default"
+DEFAULT_PRIORITY_CLASS = "default"
+DEPLOYMENT_UID = "sluiceway.dev/deployment-uid"
 
 PREBUILT_WORKLOAD = PREFIX + "prebuilt-workload-name"
 MIN_PARALLELISM = PREFIX + "job-min-parallelism"

@@ -51,7 +51,9 @@ class Cluster(Protocol):
     def run_of(self, workload: records.Workload) -> Run: ...
 
     def failed_hosts(self, workload: records.Workload) -> Collection[str]: ...
-    def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
+    def held_leaves(
+        self, workload: records.Workload, pod_set: str, selector: Mapping[str, str]
+    ) -> placements.Placement | None:
         """Its topology assignment, less the room that is lost, or was given back for Pods that are done."""
 
     def want_places(

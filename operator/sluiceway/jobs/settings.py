@@ -45,6 +45,7 @@ class Settings:
     """Kinds that cannot be suspended, and are queued through their Pods."""
     external: dict[GroupKind, str] = field(default_factory=dict)
     """Kinds for which someone else's controller makes the Workloads, each with its version."""
+    default_priority_class: bool = True
     without_queue_name: bool = False
     unlabelled_pods: bool = False
     """Whether the default LocalQueue and `without_queue_name` apply to Pods."""
@@ -111,6 +112,7 @@ def read(config: Configuration) -> Settings:
         unlabelled_pods=config.sluiceway.queue_unlabelled_pods and "pod" in frameworks,
         queue_labels_on_pods=config.allows("AssignQueueLabelsForPods"),
         namespaces=config.managed_jobs_namespace_selector,
+        default_priority_class=config.allows("WorkloadPriorityClassDefaulting"),
         elastic=config.allows("ElasticJobsViaWorkloadSlices"),
         stop_within=config.sluiceway.preempted_pods_stop_within,
         labels_to_copy=tuple(config.integrations.label_keys_to_copy),

@@ -15,10 +15,16 @@ class Twins(NamedTuple):
     local: families.Family
 
 
-def _twins(name: str, text: str, buckets: Sequence[float] = (), labels: str = "") -> Twins:
+def _twins(
+    name: str,
+    text: str,
+    buckets: Sequence[float] = (),
+    labels: str = "",
+    local_buckets: Sequence[float] = families.WAITS,
+) -> Twins:
     kind, labels = "histogram" if buckets else "counter", f"{labels} priority_class"
     of_queue = TABLE.add(f"kueue_{name}", kind, f"cluster_queue {labels}", text, None, buckets)
-    text, buckets = f"`kueue_{name}` for each LocalQueue.", buckets and families.WAITS
+    text, buckets = f"`kueue_{name}` for each LocalQueue.", buckets and local_buckets
     return Twins(
         of_queue, TABLE.add(f"kueue_local_queue_{name}", kind, f"name namespace {labels}", text, None, buckets)
     )
@@ -46,6 +52,15 @@ CHECKS_WAIT = _twins(
 READY_WAIT = _twins("ready_wait_time_seconds", "Time from being queued until all pods are ready.", families.WAITS)
 START_WAIT = _twins(
     "admitted_until_ready_wait_time_seconds", "Time from admission until all pods are ready.", families.WAITS
+)
+RECOVERY_WAIT = _twins(
+    "workload_recovery_wait_time_seconds", "Time from a pod's failure until all pods are ready again.", families.WAITS
+)
+EXECUTION = _twins(
+    "execution_time_seconds",
+    "How long a finished workload was admitted, over all its runs.",
+    families.LONG_WAITS,
+    local_buckets=families.LONG_WAITS,
 )
 EVICTED_ONCE = TABLE.counter(
     "kueue_evicted_workloads_once_total",
@@ -96,8 +111,8 @@ class Counters(view.Observer):
             self._count(FINISHED, new, queue)
         if admission is None:
             return
-        if (finished := became.get(conditions.FINISHED)) and finished.reason == slices.REPLACED:
-            self._record(REPLACED_SLICES, (queue,))
+        if finished := became.get(conditions.FINISHED):
+            self._finished(new, queue, finished)
         if reserved := became.get(conditions.QUOTA_RESERVED):
             self._count(RESERVED, new, queue)
             self._count(RESERVED_WAIT, new, queue, conditions.since(reserved) - view.queued_at(new))
@@ -107,6 +122,8 @@ class Counters(view.Observer):
             self._count(READY_WAIT, new, queue, conditions.since(ready) - view.queued_at(new))
             if admitted := new.is_true(conditions.ADMITTED):
                 self._count(START_WAIT, new, queue, conditions.since(ready) - conditions.since(admitted))
+        if ready and ready.reason == "Recovered" and (failed := old.condition(conditions.PODS_READY)):
+            self._count(RECOVERY_WAIT, new, queue, conditions.since(ready) - conditions.since(failed))
         if evicted := became.get(conditions.EVICTED):
             self._evicted(old, new, queue, evicted)
         if (by := transition.preemption) and by.by_queue in self._world.catalog.cluster_queues:
@@ -126,6 +143,13 @@ class Counters(view.Observer):
         result = ("success" if admitted else "inadmissible",)
         self._ledger.add(ATTEMPTS, result)
         self._ledger.observe(ATTEMPT_TIME, result, seconds)
+
+    def _finished(self, workload: records.Workload, queue: str, finished: models.Condition) -> None:
+        if finished.reason == slices.REPLACED:  # the job runs on, and its last slice has the whole time
+            self._record(REPLACED_SLICES, (queue,))
+        elif admitted := workload.is_true(conditions.ADMITTED):
+            earlier = workload.status.accumulated_past_execution_time_seconds or 0
+            self._count(EXECUTION, workload, queue, earlier + conditions.since(finished) - conditions.since(admitted))
 
     def _admitted(self, workload: records.Workload, queue: str, moment: float, *, at_once: bool) -> None:
         self._count(ADMITTED, workload, queue)

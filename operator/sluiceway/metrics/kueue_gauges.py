@@ -65,6 +65,30 @@ _twins(
 )
 
 
+@TABLE.reads("kueue_unadmitted_workloads", "cluster_queue reason underlying_cause")
+def _unadmitted(seen: Snapshot) -> Rows:
+    """Workloads that are not admitted, by the reasons of `Admitted` and of `QuotaReserved`. No series for 0."""
+    for queue in seen.queues:
+        for why, count in queue.counts.unadmitted.items():
+            yield (queue.name, *why), count
+
+
+@TABLE.reads("kueue_local_queue_unadmitted_workloads", "name namespace cluster_queue reason underlying_cause")
+def _local_unadmitted(seen: Snapshot) -> Rows:
+    """`kueue_unadmitted_workloads` for each LocalQueue. `cluster_queue` is empty if that does not exist."""
+    for local in seen.local_queues:
+        for why, count in local.counts.unadmitted.items():
+            yield (local.name, local.namespace, local.queue.name if local.queue else "", *why), count
+
+
+@TABLE.reads("kueue_pending_scheduling_hashes", "cluster_queue status")
+def _shapes(seen: Snapshot) -> Rows:
+    """The different requests that take turns in the queue. Workloads that are alike are tried as one."""
+    for queue in seen.queues:
+        yield (queue.name, "active"), queue.active_shapes
+        yield (queue.name, "inadmissible"), queue.inadmissible_shapes
+
+
 @TABLE.reads("kueue_admission_cycle_preemption_skips", "cluster_queue")
 def _skips(seen: Snapshot) -> Rows:
     """Heads that could have preempted in the queue's latest cycle, and yielded to another queue's head."""

@@ -33,6 +33,7 @@ class Counts(msgspec.Struct, gc=False):
     finished: int
     states: dict[view.Phase, int]
     causes: dict[view.Cause, int]
+    unadmitted: dict[tuple[str, str], int]
     pending_requests: dict[str, int]
     reserved_usage: view.Usage
     admitted_usage: view.Usage
@@ -70,6 +71,8 @@ class Queue(Member, gc=False):
     active: bool  # as in its Active condition, which a fault of its cohorts leaves alone
     inactive_reason: str
     preemption_skips: int
+    active_shapes: int
+    inadmissible_shapes: int
     policy: view.Policy
 
 
@@ -188,6 +191,7 @@ def _member(
 def _queue(world: view.ClusterState, queue: view.ClusterQueueState, now: float, with_quota: set[str]) -> Queue:
     member = _member(world, queue)
     why = queue.inactive or (queue.tree.fault if queue.tree else None)
+    active_shapes = 0 if queue.halted else queue.pending.active_classes
     return Queue(
         *member,
         lineage.leaf_name(queue, member[2], world.forest),
@@ -196,6 +200,8 @@ def _queue(world: view.ClusterState, queue: view.ClusterQueueState, now: float, 
         queue.inactive is None,
         why.reason if why else "",
         queue.preemption_skips if queue.totals.pending else 0,
+        active_shapes,
+        sum(len(lane.classes) for lane in queue.pending.lanes.values()) - active_shapes,
         queue.policy,
     )
 
@@ -228,6 +234,7 @@ def _counts(live: view.Totals, active: int, now: float, with_quota: set[str] | N
         live.finished,
         _NOTHING if with_quota is None else live.states.copy(),
         live.causes.copy(),
+        live.unadmitted.copy() if live.unadmitted else _NOTHING,
         _NOTHING if with_quota is None else _requests(live.pending_requests, with_quota),
         live.reserved_usage.copy(),
         live.admitted_usage.copy(),

@@ -62,7 +62,7 @@ def from_kueue(written: Object, kueues_namespace: str) -> Object:
         if path == "metrics.bindAddress" or (isinstance(info, inspect.Metadata) and "no_effect" in (info.extra or ())):
             del block[path.rpartition(".")[2]]
     gates = kept.get("featureGates") or {}
-    kept["featureGates"] = {gate: on for gate, on in gates.items() if feature_gates.followed(gate, on)}
+    kept["featureGates"] = {gate: on for gate, on in gates.items() if feature_gates.followed(gate, gates)}
     if kept.get("managedJobsNamespaceSelector") is None:  # Kueue's default names its own namespace
         spared = {"key": settings.NAMESPACE_LABEL, "operator": "NotIn", "values": ["kube-system", kueues_namespace]}
         kept["managedJobsNamespaceSelector"] = {"matchExpressions": [spared]}

@@ -56,7 +56,7 @@ async def read(api: client.Client, deployments: Sequence[client.Object], wishes:
     lost = [
         f"{gate}={str(on).lower()}"
         for gate, on in gates.items()
-        if not feature_gates.followed(gate, on) and on != feature_gates.DEFAULTS.get(gate)
+        if not feature_gates.followed(gate, gates) and on != feature_gates.DEFAULTS.get(gate)
     ]
     return Carried({"config": fields}, loaded, warnings, lost, config_map)
 

@@ -121,16 +121,8 @@ spec:
               fieldPath: .nodeLabels
             - rule: '!has(oldSelf.topologyName) || (has(self.topologyName) ? has(oldSelf.topologyName) && self.topologyName
                 == oldSelf.topologyName : !has(oldSelf.topologyName))'
-              message: cannot be changed once topologyName is set
+              message: cannot be changed once set
               fieldPath: .topologyName
-            - rule: '!has(oldSelf.topologyName) || (has(self.nodeLabels) ? has(oldSelf.nodeLabels) && self.nodeLabels == oldSelf.nodeLabels
-                : !has(oldSelf.nodeLabels))'
-              message: cannot be changed once topologyName is set
-              fieldPath: .nodeLabels
-            - rule: '!has(oldSelf.topologyName) || (has(self.tolerations) ? has(oldSelf.tolerations) && self.tolerations ==
-                oldSelf.tolerations : !has(oldSelf.tolerations))'
-              message: cannot be changed once topologyName is set
-              fieldPath: .tolerations
   - name: v1beta1
     served: true
     storage: false
@@ -233,13 +225,5 @@ spec:
               fieldPath: .nodeLabels
             - rule: '!has(oldSelf.topologyName) || (has(self.topologyName) ? has(oldSelf.topologyName) && self.topologyName
                 == oldSelf.topologyName : !has(oldSelf.topologyName))'
-              message: cannot be changed once topologyName is set
+              message: cannot be changed once set
               fieldPath: .topologyName
-            - rule: '!has(oldSelf.topologyName) || (has(self.nodeLabels) ? has(oldSelf.nodeLabels) && self.nodeLabels == oldSelf.nodeLabels
-                : !has(oldSelf.nodeLabels))'
-              message: cannot be changed once topologyName is set
-              fieldPath: .nodeLabels
-            - rule: '!has(oldSelf.topologyName) || (has(self.tolerations) ? has(oldSelf.tolerations) && self.tolerations ==
-                oldSelf.tolerations : !has(oldSelf.tolerations))'
-              message: cannot be changed once topologyName is set
-              fieldPath: .tolerations

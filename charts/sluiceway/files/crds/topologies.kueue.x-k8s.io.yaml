@@ -54,8 +54,9 @@ spec:
                 minItems: 1
                 maxItems: 16
                 x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: cannot be changed
+                - rule: self == oldSelf || self[size(self) - 1].nodeLabel == 'kubernetes.io/hostname' && oldSelf[size(oldSelf)
+                    - 1].nodeLabel == 'kubernetes.io/hostname'
+                  message: can be changed only if kubernetes.io/hostname is the last level, before and after
                 - rule: self.all(a, self.exists_one(b, a.nodeLabel == b.nodeLabel))
                   message: must not repeat a label
                 - rule: self.all(a, a.nodeLabel != 'kubernetes.io/hostname' || a.nodeLabel == self[size(self) - 1].nodeLabel)
@@ -155,8 +156,9 @@ spec:
                 minItems: 1
                 maxItems: 16
                 x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: cannot be changed
+                - rule: self == oldSelf || self[size(self) - 1].nodeLabel == 'kubernetes.io/hostname' && oldSelf[size(oldSelf)
+                    - 1].nodeLabel == 'kubernetes.io/hostname'
+                  message: can be changed only if kubernetes.io/hostname is the last level, before and after
                 - rule: self.all(a, self.exists_one(b, a.nodeLabel == b.nodeLabel))
                   message: must not repeat a label
                 - rule: self.all(a, a.nodeLabel != 'kubernetes.io/hostname' || a.nodeLabel == self[size(self) - 1].nodeLabel)

@@ -90,7 +90,7 @@ spec:
                       description: The fewest pods to start with when count does not fit. One pod set at most.
                       type: integer
                       format: int32
-                      minimum: 1
+                      minimum: 0
                       maximum: 2147483647
                     topologyRequest:
                       description: How close together the pods must be placed, and how they are ranked.
@@ -842,7 +842,7 @@ spec:
                       description: The fewest pods to start with when count does not fit. One pod set at most.
                       type: integer
                       format: int32
-                      minimum: 1
+                      minimum: 0
                       maximum: 2147483647
                     topologyRequest:
                       description: How close together the pods must be placed, and how they are ranked.

@@ -6,14 +6,6 @@ from sluiceway.api.models.common import ObjectMeta, Taint, Toleration
 from sluiceway.api.models.schema import ATOMIC, LabelValue, Model, Name, doc, rule, unchanged
 
 
-def _frozen_by_topology(field: str) -> object:
-    return rule(
-        f"!has(oldSelf.topologyName) || {unchanged(field)}",
-        "cannot be changed once topologyName is set",
-        f".{field}",
-    )
-
-
 class ResourceFlavorSpec(Model, frozen=True, kw_only=True):
     node_labels: Annotated[
         dict[str, LabelValue],
@@ -44,8 +36,8 @@ class ResourceFlavor(Model, frozen=True, kw_only=True):
             "needs at least one label when topologyName is set",
             ".nodeLabels",
         ),
-        _frozen_by_topology("topologyName"),
-        _frozen_by_topology("nodeLabels"),
-        _frozen_by_topology("tolerations"),
+        rule(
+            f"!has(oldSelf.topologyName) || {unchanged('topologyName')}", "cannot be changed once set", ".topologyName"
+        ),
     ] = ResourceFlavorSpec()
     status: ResourceFlavorStatus = ResourceFlavorStatus()

@@ -15,7 +15,11 @@ class TopologySpec(Model, frozen=True, kw_only=True):
     levels: Annotated[
         tuple[TopologyLevel, ...],
         doc("Widest first, such as block, rack and kubernetes.io/hostname.", minItems=1, maxItems=16),
-        rule("self == oldSelf", "cannot be changed"),
+        rule(
+            f"self == oldSelf || self[size(self) - 1].nodeLabel == '{names.HOSTNAME}'"
+            f" && oldSelf[size(oldSelf) - 1].nodeLabel == '{names.HOSTNAME}'",
+            f"can be changed only if {names.HOSTNAME} is the last level, before and after",
+        ),
         rule("self.all(a, self.exists_one(b, a.nodeLabel == b.nodeLabel))", "must not repeat a label"),
         rule(
             f"self.all(a, a.nodeLabel != '{names.HOSTNAME}' || a.nodeLabel == self[size(self) - 1].nodeLabel)",

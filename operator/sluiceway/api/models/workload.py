@@ -37,7 +37,7 @@ class PodSet(Model, frozen=True, kw_only=True):
     template: Annotated[Opaque, doc("A pod template, as in a Job. Requests and placement rules are read from it.")]
     count: Annotated[Count, doc("How many pods.")] = 1
     min_count: Annotated[
-        Int32 | None, doc("The fewest pods to start with when count does not fit. One pod set at most.", minimum=1)
+        Count | None, doc("The fewest pods to start with when count does not fit. One pod set at most.")
     ] = None
     topology_request: Annotated[
         TopologyRequest | None, doc("How close together the pods must be placed, and how they are ranked.")

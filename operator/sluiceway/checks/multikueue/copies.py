@@ -23,7 +23,7 @@ def reduced_counts(workload: records.Workload) -> dict[str, int]:
     return {
         each.name: admitted[each.name]
         for each in workload.pod_sets
-        if each.min_count and admitted.get(each.name, each.count) < each.count
+        if each.min_count is not None and admitted.get(each.name, each.count) < each.count
     }
 
 

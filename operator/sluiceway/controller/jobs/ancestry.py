@@ -51,6 +51,13 @@ class Ancestry:
             topmost, owner = owner["uid"] if link.queued else topmost, link.owner
         return topmost
 
+    async def deployment_uid(self, pod: Object) -> str | None:
+        owner = objects.controller(pod)
+        if owner is None or settings.group_kind(owner) != ("apps", "ReplicaSet"):
+            return None
+        above = (await self._link(settings.REPLICA_SETS, pod["metadata"]["namespace"], owner)).owner
+        return str(above["uid"]) if above and settings.group_kind(above) == ("apps", "Deployment") else None
+
     async def submitter(self, user: Object, body: Object) -> str:
         """Whom a new object counts for: its creator, or where that is its owner's controller, the owner's submitter."""
         owner, namespace = objects.controller(body), body["metadata"]["namespace"]

@@ -69,8 +69,10 @@ class View:
     def failed_hosts(self, workload: records.Workload) -> Collection[str]:
         return node_view.failed_hosts(self._manager, self._manager.workloads[workload.uid])
 
-    def held_leaves(self, workload: records.Workload, pod_set: str) -> placements.Placement | None:
-        return node_view.open_leaves(self._manager, self._manager.workloads[workload.uid], pod_set)
+    def held_leaves(
+        self, workload: records.Workload, pod_set: str, selector: Mapping[str, str]
+    ) -> placements.Placement | None:
+        return node_view.open_leaves(self._manager, self._manager.workloads[workload.uid], pod_set, selector)
 
     def want_places(
         self,

@@ -79,11 +79,14 @@ class Webhooks:
 
     def _review(self, request: dict[str, Any]) -> webhook_rules.Review:
         old = dict(request["old"]) if request["operation"] == "UPDATE" else None
+        user = request["userinfo"]
+        submitter = class_access.Submitter([user.get("username")], user.get("groups") or ())
         return webhook_rules.Review(
             objects.copy(dict(request["body"])),
             old,
             self._cluster.has_default_queue(request["namespace"]),
             functools.partial(self._cluster.has_workers, request["namespace"]),
+            priorities.has_default(self._cluster, request["namespace"], submitter),
         )
 
     async def _decide(self, review: webhook_rules.Review, user: Object) -> None:
@@ -97,6 +100,8 @@ class Webhooks:
             in_replicas = leader_worker_set.RESOURCE in self._settings.pod_parents
             if in_replicas and review.old is None and leader_worker_set.is_stamped(new):
                 review.parent = await self._ancestry.leader_worker_set_of(user, new)
+            if review.old is None and objects.annotations(new).get(keys.SUSPENDING_PARENT) == "deployment":
+                review.deployment_uid = await self._ancestry.deployment_uid(new)
             webhook_rules.pod(self._settings, review)
         elif kind := self._settings.kinds.get(settings.group_kind(new)):
             if review.old and kind.described.restart_on and _finalizers(review.old) != _finalizers(new):

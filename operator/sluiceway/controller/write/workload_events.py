@@ -31,7 +31,7 @@ class WorkloadEvents(observers.Observer):
             waited = max(0, conditions.since(reserved) - queue_order.queued_at(new))
             self._post(new, "QuotaReserved", f"{reserved.message}, after {waited:.0f} s in the queue")
         elif reserved and reserved.status == "False" and reserved != was_reserved and not transition.released:
-            self._post(new, "Pending", reserved.message, warning=True)
+            self._post(new, reserved.reason, reserved.message, warning=True)
         if transition.became(conditions.ADMITTED) and new.status.admission:
             self._post(new, "Admitted", f"Admitted by ClusterQueue {new.status.admission.cluster_queue}")
         if (target := transition.became(conditions.DEACTIVATION_TARGET)) and target.reason in _WARNED_CAUSES:

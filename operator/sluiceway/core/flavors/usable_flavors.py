@@ -10,6 +10,8 @@ from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state.queues import ClusterQueueState
 
+_TOO_LARGE = "it needs"
+
 
 def of(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFlavors:
     usable = queue.usable_flavors.get(requests)
@@ -42,7 +44,7 @@ def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFla
     uncovered = [name for name, amount in requests.total.items() if amount and name not in covered]
     if uncovered and not queue.ignores_uncovered:
         return UsableFlavors(
-            never=pending_reasons.never_fits(queue.name, f"it has no quota for {' or '.join(uncovered)}")
+            never=pending_reasons.no_flavor_matches(queue.name, f"it has no quota for {' or '.join(uncovered)}")
         )
     together: dict[str | int, list[int]] = {}
     for index, pod_set in enumerate(requests.pod_sets):
@@ -56,12 +58,14 @@ def _work_out(queue: ClusterQueueState, requests: WorkloadRequests) -> UsableFla
             if why := demands.fault(members) or (
                 "" if home else "none of its flavors has a topology, and the pods ask for one"
             ):
-                return UsableFlavors(never=pending_reasons.never_fits(queue.name, why))
+                return UsableFlavors(never=pending_reasons.no_flavor_matches(queue.name, why))
             placed |= {index: demands.of(requests.pod_sets[index]) for index in indexes}
         for group in queue.groups:
             request, objections = _group_request(queue, group, requests, indexes, least, home)
             if request.per_pod and not request.flavors:
-                return UsableFlavors(never=pending_reasons.never_fits(queue.name, "; ".join(objections)))
+                too_large = any(objection.startswith(_TOO_LARGE) for objection in objections)
+                never = pending_reasons.never_fits if too_large else pending_reasons.no_flavor_matches
+                return UsableFlavors(never=never(queue.name, "; ".join(objections)))
             if request.per_pod:
                 group_requests.append(request)
     objections = _over_cap(queue, UsableFlavors(tuple(group_requests), requests.with_running(least)).forced_usage())
@@ -115,7 +119,7 @@ def _within_cap(queue: ClusterQueueState, flavor: str, amounts: dict[str, int]) 
 
 def _over_cap(queue: ClusterQueueState, usage: Usage) -> list[str]:
     objections = [
-        f"it needs {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
+        f"{_TOO_LARGE} {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
         f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"
         for (flavor, resource), amount in usage.items()
         if amount > queue.cap[flavor, resource]

@@ -3,7 +3,7 @@
 import math
 
 from sluiceway.api import conditions, config, models, times
-from sluiceway.core import admission_checks, run_time
+from sluiceway.core import admission_checks, pending_reasons, run_time
 from sluiceway.core.lifecycle import outgrowing, status_draft
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending_reasons import Cause
@@ -68,9 +68,9 @@ def _remember(draft: Draft, preemption: Preemption) -> None:
 def _release_if_stopped(draft: Draft, queue: ClusterQueueState, local: LocalQueueState) -> None:
     """Nothing has started on a mere reservation, so it needs no hand-shake."""
     if local.stop_policy != "None":
-        draft.release("Inadmissible", f"LocalQueue {local.name} is stopped or gone", Cause.QUEUE_INACTIVE)
+        draft.release(pending_reasons.SUSPENDED, f"LocalQueue {local.name} is stopped or gone", Cause.QUEUE_INACTIVE)
     elif queue.model is None or queue.model.metadata.deletion_timestamp or queue.spec.stop_policy != "None":
-        draft.release("Inadmissible", f"ClusterQueue {queue.name} is stopped or gone", Cause.QUEUE_INACTIVE)
+        draft.release(pending_reasons.SUSPENDED, f"ClusterQueue {queue.name} is stopped or gone", Cause.QUEUE_INACTIVE)
 
 
 def _outgrown(draft: Draft, workload: WorkloadState, queue: ClusterQueueState) -> bool:

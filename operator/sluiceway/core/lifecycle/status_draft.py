@@ -64,12 +64,15 @@ class Draft:
         self.update(admission=None, pending_cause=cause.value, cluster_name=None, nominated_cluster_names=())
         self.note_idle_only("")
         if admitted := self.is_true(conditions.ADMITTED):
-            self.put(conditions.ADMITTED, False, "NoReservation", "The workload holds no quota")
             evicted, before = self.is_true(conditions.EVICTED), self.status.accumulated_past_execution_time_seconds or 0
             ran = min(before + max(0, int(self.now - conditions.since(admitted))), 2**31 - 1)
             out_of_time = evicted is not None and evicted.reason.endswith(MAX_RUN_EXCEEDED)
             self.update(accumulated_past_execution_time_seconds=None if out_of_time else ran)
+        self.note_no_reservation()
         self.forget_readiness()
+
+    def note_no_reservation(self) -> None:
+        self.put(conditions.ADMITTED, False, conditions.NO_RESERVATION, "The workload holds no quota")
 
     def note_idle_only(self, why: str) -> None:
         if why or self.status.over_budget:

@@ -54,7 +54,7 @@ def _note_run(ledger: Ledger, workload: WorkloadState, draft: Draft) -> None:
     """The write that gives quota back says what was held. A deleted workload's quota does not wait for the ledger."""
     record = workload.record
     if _is_vacated(workload) and draft.status.admission and not draft.is_true(conditions.FINISHED):
-        draft.release("Pending", "The workload is being deleted")
+        draft.release(pending_reasons.PENDING_EVALUATION, "The workload is being deleted")
     runs_on = draft.status.admission is not None
     if not runs_on or draft.status.reclaimable_pods != record.status.reclaimable_pods:
         draft.update(past_runs=metering.past_runs(ledger, workload, draft.now, runs_on=runs_on))
@@ -78,7 +78,7 @@ def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
         return
     if workload.revoked:
         why = workload.pending_reason or pending_reasons.NOT_TRIED
-        draft.release("Pending", why.message, why.cause)
+        draft.release(why.condition_reason, why.message, why.cause)
         return
     if report:
         _take_report(state, draft, report)
@@ -150,8 +150,13 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
 
 
 def _admit_if_checked(draft: Draft) -> None:
-    ready = admission_checks.all_ready(draft.status.admission_checks)
-    if ready and not draft.is_true(conditions.ADMITTED) and not node_claims.is_delayed(draft.status.admission):
+    if draft.is_true(conditions.ADMITTED):
+        return
+    if not admission_checks.all_ready(draft.status.admission_checks):
+        draft.put(conditions.ADMITTED, False, conditions.CHECKS_NOT_READY, "Some admission checks are not ready")
+    elif node_claims.is_delayed(draft.status.admission):
+        draft.put(conditions.ADMITTED, False, conditions.NOT_PLACED, "The pods have no place on nodes yet")
+    else:
         draft.put(conditions.ADMITTED, True, "Admitted", "The workload is admitted")
 
 
@@ -182,7 +187,7 @@ def _while_reserved(
     if evicted := draft.is_true(conditions.EVICTED):
         stopped = workload.stopped or (not record.active and not charges.has_job_controller(record))
         if stopped and not record.status.cluster_name:
-            draft.release("Pending", evicted.message)
+            draft.release(pending_reasons.PENDING_EVALUATION, evicted.message)
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
         elif workload.displaced_by and not draft.is_true(conditions.PREEMPTED):
@@ -216,12 +221,13 @@ def _is_stored(workload: WorkloadState, reason: PendingReason) -> bool:
         return False
     if workload.requests and _requests(workload.requests) != status.resource_requests:
         return False
-    return status.pending_cause == reason.cause
+    return status.pending_cause == reason.cause and reserved.reason == reason.condition_reason
 
 
 def _give_reason(state: ClusterState, workload: WorkloadState, draft: Draft, reason: PendingReason) -> None:
     draft.put(conditions.QUOTA_RESERVED, False, reason.condition_reason, reason.message)
     draft.update(pending_cause=reason.cause.value)
+    draft.note_no_reservation()
     queue = state.local_queue(workload.record.namespace, workload.record.queue_name).queue
     if queue and queue.model and workload.equivalence_class:
         draft.update(admission_checks=admission_checks.synced(draft.status.admission_checks, queue, None, draft.now))

@@ -109,7 +109,7 @@ def fault(together: Sequence[PodSetRequests]) -> str:
         if member.has_uneven_layers:
             return f"in the topologyRequest of pod set {member.name}, each slice size must divide the one before it"
     counts = sorted(each.count for each in together if each.count)
-    shaped = len(counts) == 2 and counts[0] == 1 and not any(each.layers for each in members)
+    shaped = len(counts) == 2 and counts[0] == 1
     if len(counts) > 1 and any(each.level for each in members) and not shaped:
-        return f"podSetGroupName {members[0].group} needs two pod sets without slices, and one of them of one pod"
+        return f"podSetGroupName {members[0].group} needs two pod sets, and one of them of one pod"
     return ""

@@ -160,7 +160,9 @@ class RequestCache:
             except pod_requests.InvalidRequestError as error:
                 return WorkloadRequests(refusal=_invalid(f"in pod set {pod_set.name}, {error}"))
             faults += [f"in pod set {pod_set.name}, {fault}" for fault in dict.fromkeys(of_class + found)]
-            least = min(count, max(1, pod_set.min_count or count)) if self._admits_in_part else count
+            least = count
+            if self._admits_in_part and pod_set.min_count is not None:
+                least = min(count, max(0, pod_set.min_count))
             observed = observed_requests.of(workload).get(pod_set.name, {})
             charged = observed_requests.larger(charged, observed)
             pod_sets.append(

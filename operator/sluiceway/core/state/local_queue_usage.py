@@ -32,7 +32,7 @@ class UsageHistory:
 
     def sample(self, settings: config.AdmissionFairSharing, held: totals.Totals, now: float) -> bool:
         """Move towards what is in use now. False if there was, and is, nothing to remember."""
-        in_use = _natural(held.admitted_usage)
+        in_use = _natural(held.reserved_usage)
         for name, size in _natural(held.unsettled_usage).items():
             in_use[name] = max(0.0, in_use.get(name, 0.0) - size)
         if not self.consumed and not any(in_use.values()):
@@ -63,7 +63,7 @@ class UsageHistory:
 
 
 def _penalty(settings: config.AdmissionFairSharing, usage: Usage) -> dict[str, float]:
-    """An admission counts at once as one sampling interval of use, so that a burst cannot outrun the samples."""
+    """A reservation counts at once as one sampling interval of use, so that a burst cannot outrun the samples."""
     alpha = _alpha(settings, settings.usage_sampling_interval)
     return {name: alpha * size for name, size in _natural(usage).items() if alpha}
 

@@ -62,6 +62,7 @@ class PendingQueue(Generic[Workload]):
     def __init__(self) -> None:
         self.lanes: dict[Hashable, Lane[Workload]] = {}
         self.active: dict[str, int] = {}  # the workloads that count as active, by LocalQueue
+        self.active_classes = 0
         self.unsized: dict[EquivalenceClass[Workload], None] = {}  # those whose needs are unknown
         self.unexplained: dict[str, Workload] = {}  # those whose reason for waiting may have changed
         self.explained_head: Workload | None = None
@@ -77,6 +78,7 @@ class PendingQueue(Generic[Workload]):
         eq_class = lane.classes.get(key)
         if eq_class is None:
             eq_class = lane.classes[key] = EquivalenceClass(lane, key)
+            self.active_classes += 1
             self.unsized[eq_class] = None
         self.unexplained[workload.uid] = workload
         leads = not eq_class.members or workload.order < eq_class.order
@@ -99,6 +101,7 @@ class PendingQueue(Generic[Workload]):
         if not eq_class.members:
             self.unsized.pop(eq_class, None)
             del lane.classes[eq_class.key]
+            self.active_classes -= eq_class.shown_active
             if not lane.classes:
                 del self.lanes[lane.key]
         elif index == 0:
@@ -141,6 +144,7 @@ class PendingQueue(Generic[Workload]):
     def _show(self, eq_class: EquivalenceClass[Workload], *, active: bool) -> None:
         if active != eq_class.shown_active:
             eq_class.shown_active = active
+            self.active_classes += 1 if active else -1
             totals.bump_all(self.active, eq_class.by_local, 1 if active else -1)
 
     def _put_in(self, eq_class: EquivalenceClass[Workload]) -> None:

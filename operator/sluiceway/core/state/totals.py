@@ -13,6 +13,7 @@ from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import phases
 
 Key = TypeVar("Key", bound=Hashable)
+Unadmitted = tuple[str, str]  # the reasons of the conditions Admitted and, while it is False, QuotaReserved
 
 
 class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
@@ -28,6 +29,7 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     requests: WorkloadRequests | None = None  # while it is pending, or would be if its queues existed
     queued_at: float = 0.0
     cause: Cause | None = None
+    unadmitted: Unadmitted | None = None
 
 
 NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # how a workload counts where it is not
@@ -59,11 +61,12 @@ class Totals:
         self.finished = 0
         self.states: dict[phases.Phase, int] = {}
         self.causes: dict[Cause, int] = {}
+        self.unadmitted: dict[Unadmitted, int] = {}
         self.pending_requests: dict[str, int] = {}
         self.reserved_usage: Usage = {}
         self.admitted_usage: Usage = {}
         self.preempting_usage: Usage = {}
-        self.unsettled_usage: Usage = {}  # reserved, with no stored admission yet
+        self.unsettled_usage: Usage = {}  # reserved in memory, and not stored yet
         self.pending_pods = 0
         self.reserved_pods = 0
         self.preempting_pods = 0
@@ -80,6 +83,8 @@ class Totals:
             _move_one(self.states, None if old is NOTHING else old.state, None if new is NOTHING else new.state)
         if old.cause is not new.cause:
             _move_one(self.causes, old.cause, new.cause)
+        if old.unadmitted != new.unadmitted:
+            _move_one(self.unadmitted, old.unadmitted, new.unadmitted)
         if old.requests is not new.requests or old.queued_at != new.queued_at:
             for counted, sign in ((old, -1), (new, 1)):
                 if counted.requests:
@@ -105,7 +110,7 @@ class Totals:
             self.reserved_pods += sign * charge.pods
             if not charge.ready:
                 self.unready += sign
-            if charge.admitted_at is None or charge.assumed:
+            if charge.assumed:
                 bump_all(self.unsettled_usage, charge.usage, sign)
             if charge.preempted:
                 self.preempting_pods += sign * charge.pods

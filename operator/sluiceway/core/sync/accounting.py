@@ -82,6 +82,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         requests=requests if has_requests else None,
         queued_at=queue_order.queued_at(record) if has_requests else 0.0,
         cause=reason.cause if reason else None,
+        unadmitted=_unadmitted(workload, reason) if reason else None,
     )
     workload.pending_reason = reason
     _tell_rules(state, workload, home, now)
@@ -108,8 +109,19 @@ def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReas
     if reason != workload.pending_reason:
         assert workload.counted is not None
         workload.pending_reason, now = reason, state.clock()
-        _count(state, workload, msgspec.structs.replace(workload.counted, cause=reason.cause), now)
+        unadmitted = _unadmitted(workload, reason)
+        _count(
+            state, workload, msgspec.structs.replace(workload.counted, cause=reason.cause, unadmitted=unadmitted), now
+        )
         state.due_reasons.setdefault(workload.uid, now)
+
+
+def _unadmitted(workload: WorkloadState, reason: PendingReason) -> totals.Unadmitted:
+    if workload.charge is None:
+        return conditions.NO_RESERVATION, reason.condition_reason
+    admitted = workload.record.condition(conditions.ADMITTED)
+    awaits_place = admitted is not None and admitted.reason == conditions.NOT_PLACED
+    return conditions.NOT_PLACED if awaits_place else conditions.CHECKS_NOT_READY, ""
 
 
 def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool = False) -> None:

@@ -22,7 +22,7 @@ def store(state: ClusterState, workload: WorkloadState, old: records.Workload | 
     if workload.new_priority == new.priority or (old and old.priority_class != new.priority_class):
         workload.new_priority = None
     transition = observers.Transition(old, new, workload, preemption)
-    if state.config.admission_fair_sharing and transition.became(conditions.ADMITTED):
+    if state.config.admission_fair_sharing and transition.became(conditions.QUOTA_RESERVED):
         _remember_usage(state, workload)
     accounting.update(state, workload)
     # Pods that were seen to be larger are running, so their workload is evicted, if need be, and never revoked.

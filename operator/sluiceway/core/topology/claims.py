@@ -123,7 +123,7 @@ class Claims:
         footprint: Footprint = {}
         claim.follows_pods = False
         for part in claim.parts:
-            part.at = {values: self._hosts_of(part, values) for values, _ in part.placement.leaves}
+            part.at = {values: self._hosts_of(claim, part, values) for values, _ in part.placement.leaves}
             _give_back(claim, part)
             spread: dict[str, int] = {}
             for values, count in part.held.items():
@@ -150,7 +150,7 @@ class Claims:
         claim.promised = {host: dict(amounts) for host, amounts in claim.taken().items()} if claim.leaving else {}
         inventory.shift(claim.promised, 1)
 
-    def _hosts_of(self, part: Part, values: Values) -> list[Host]:
+    def _hosts_of(self, claim: Claim, part: Part, values: Values) -> list[Host]:
         levels, inventory = part.placement.levels, self._inventory
         found = inventory.labelled(levels[-1], values[-1])
         if len(found) == 1 and part.per_host:
@@ -160,7 +160,13 @@ class Claims:
             return [host for host in known if host and host.node][:1]
         layout = inventory.layout_among(part.flavors)
         labels: Mapping[str, str] = {**(layout.node_labels if layout else {}), **dict(zip(levels, values, strict=True))}
-        return [host for host in found if host.node and labels.items() <= host.node.labels.items()]
+        claim.follows_pods |= len(found) > 1
+        # After an edit of the flavor's labels, its Pods may run on nodes that the flavor no longer has.
+        return [
+            host
+            for host in found
+            if host.node and (labels.items() <= host.node.labels.items() or live_pods(claim, part, host))
+        ]
 
 
 def live_pods(claim: Claim, part: Part, host: Host) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sluiceway.api import limits, names, placements
 from sluiceway.core.requests.demands import Demand
-from sluiceway.core.topology import allowance, beside_running, filling, hosts, ruled_filling
+from sluiceway.core.topology import allowance, beside_running, filling, hosts, ruled_filling, short_slices
 from sluiceway.core.topology.domains import DomainTree
 from sluiceway.core.topology.hosts import Footprint, Spread
 from sluiceway.core.topology.inventory import Inventory
@@ -66,7 +66,7 @@ class Step:
         )
         depth = layout.depth_of(workers.level) if workers.level else 1 if layers else last
         self.rules = filling.Rules(depth, workers.required, workers.unconstrained, compact)
-        self.slices = -(-count // self.shape.layers[0][1])
+        self.slices, self.tail = divmod(count, self.shape.layers[0][1])  # whole slices, and the pods of a short one
 
     def avoiding_nothing(self) -> "Step":
         if not self.workers.avoided:
@@ -97,7 +97,8 @@ class Problem:
     @property
     def is_simple(self) -> bool:
         """Whether `may_fit` is the whole truth."""
-        return len(self.steps) == 1 and self.steps[0].leader is None and not self.has_rules
+        step = self.steps[0]
+        return len(self.steps) == 1 and step.leader is None and not step.tail and not self.has_rules
 
     @property
     def selects_too_many(self) -> bool:
@@ -158,6 +159,43 @@ class Problem:
         return placed, stuck
 
     def _fill(self, step: Step, trial: NodeTrial, earlier: list[Meant], only: Placed | None) -> filling.Filled | None:
+        filled = self._fill_whole_slices(step, trial, earlier, only)
+        return self._fill_with_tail(step, trial, earlier, only) if filled is None and step.tail else filled
+
+    def _fill_with_tail(
+        self, step: Step, trial: NodeTrial, earlier: list[Meant], only: Placed | None
+    ) -> filling.Filled | None:
+        """No domain has room for a whole last slice, so the short one goes where it costs the others least."""
+        tree = step.tree
+        short = replace(step.workers, level="", required=False, layers=step.workers.layers[1:])
+        homes = short_slices.homes(self.inventory.room(tree, step.shape, trial), step.rules, step.slices, step.tail)
+        for (scope, home), with_tail in itertools.product(homes, dict.fromkeys((None, step.leader))):
+            tail = Step(tree, short, step.tail, with_tail, step.within & _mask(home))
+            last, stuck = Problem(self.inventory, [tail]).attempt(trial, beside=earlier, only=only)
+            if stuck:
+                continue
+            leader = None if with_tail else step.leader
+            rest = Step(tree, step.workers, step.count - step.tail, leader, step.within & _mask(scope))
+            trial.take(last.footprint)
+            filled = self._fill_rest(rest, trial, [*earlier, *last.pods], only)
+            trial.give(last.footprint)
+            if filled:
+                return short_slices.joined(filled, _as_filled(tail, last), home)
+        return None
+
+    def _fill_rest(
+        self, rest: Step, trial: NodeTrial, earlier: list[Meant], only: Placed | None
+    ) -> filling.Filled | None:
+        if rest.count:
+            return self._fill_whole_slices(rest, trial, earlier, only)
+        if rest.leader is None:
+            return filling.Filled({})
+        alone = self._fill_whole_slices(Step(rest.tree, rest.leader, 1, within=rest.within), trial, earlier, only)
+        return alone and filling.Filled({}, next(iter(alone.shares)))
+
+    def _fill_whole_slices(
+        self, step: Step, trial: NodeTrial, earlier: list[Meant], only: Placed | None
+    ) -> filling.Filled | None:
         inventory = self.inventory
         room = inventory.room(step.tree, step.shape, trial)
         if only is None and not any(allowance.applies(inventory, demand, earlier) for demand in step.demands):
@@ -175,14 +213,12 @@ class Problem:
         """In each domain that could hold them, the leader and then the workers, or else the other way round."""
         tree = step.tree
         for scope in list(ruled_filling.scopes(room, step.rules, step.slices)):
-            within = step.within & ((1 << scope.stop) - (1 << scope.start))
+            within = step.within & _mask(scope)
             members = [Step(tree, leader, 1, within=within), Step(tree, step.workers, step.count, within=within)]
             for order in (members, members[::-1]):
                 placed, stuck = Problem(self.inventory, order).attempt(trial, beside=earlier, only=only)
                 if stuck is None:
-                    shares = {tree.number[host]: pods for host, pods in placed.spreads[step.workers.name][1].items()}
-                    (host,) = placed.spreads[leader.name][1]
-                    return filling.Filled(shares, tree.number[host])
+                    return _as_filled(step, placed)
         return None
 
 
@@ -194,7 +230,7 @@ def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = F
     steps = []
     for (flavor, _, _), members in groups.items():
         tree, by_size = inventory.tree(flavor), sorted(members, key=lambda each: -each.pods)
-        if len(members) == 2 and by_size[1].pods == 1 and not by_size[0].demand.layers:
+        if len(members) == 2 and by_size[1].pods == 1:
             steps.append(_step(inventory, tree, by_size[0], by_size[1].demand, compact=compact))
         else:
             steps += [_step(inventory, tree, member, None, compact=compact) for member in members]
@@ -219,6 +255,17 @@ def placement(inventory: Inventory, tree: DomainTree, spread: Spread) -> placeme
     for path, count in zip(paths, spread.values(), strict=True):
         leaves[path[-len(levels) :]] = leaves.get(path[-len(levels) :], 0) + count
     return placements.Placement(levels, tuple(leaves.items()))
+
+
+def _as_filled(step: Step, placed: Placed) -> filling.Filled:
+    number = step.tree.number
+    shares = {number[host]: pods for host, pods in placed.spreads[step.workers.name][1].items()}
+    leaders = placed.spreads[step.leader.name][1] if step.leader else ()
+    return filling.Filled(shares, next((number[host] for host in leaders), None))
+
+
+def _mask(hosts_in_a_row: range) -> Mask:
+    return (1 << hosts_in_a_row.stop) - (1 << hosts_in_a_row.start)
 
 
 def _needs_others(inventory: Inventory, demand: Demand) -> bool:

@@ -72,9 +72,23 @@ class Room:
         return ranked[-1][0] if ranked else 0
 
     def loss(self, depth: int, domain: int) -> float:
-        """The workers that a domain has to do without if it takes the leader. Infinite if it cannot."""
+        """The workers, or slices, that a domain has to do without if it takes the leader. Infinite if it cannot."""
         span = self.tree.hosts_in(depth, domain)
-        return min(self._losses[span.start : span.stop], default=math.inf)
+        if self.slice_size == 1 or depth == self.tree.bottom:
+            pods = min(self._losses[span.start : span.stop], default=math.inf)
+        else:
+            least = math.inf
+            for child in self.tree.children(depth, domain):
+                least = min(least, self.loss(depth + 1, child))
+                if not least:
+                    break
+            if depth < self.slice_depth:
+                return least
+            pods = least * self.units[depth + 1]
+        if self.slice_size == 1 or pods == math.inf:
+            return pods
+        room, unit = self.pods[depth][domain], self.units[depth]
+        return room // unit - (room - pods) // unit
 
     def _count_all(self) -> None:
         tree, (per_pod, allowed) = self.tree, self.shape.workers

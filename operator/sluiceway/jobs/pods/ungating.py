@@ -35,7 +35,8 @@ def destinations(
     if not (placement and pod_set):
         return {each.uid: {} for each in members if each.waiting}
     usable = collections.Counter[placements.Values]()
-    for leaf, count in (cluster.held_leaves(workload, name) or placement).leaves:
+    selector = next((pod.marks.node_selector for pod in members if pod.waiting), {})
+    for leaf, count in (cluster.held_leaves(workload, name, selector) or placement).leaves:
         if not (placement.levels[-1] == names.HOSTNAME and leaf[-1] in avoided):
             usable[leaf] += count
     promised = cluster.run_of(workload).promised_leaves

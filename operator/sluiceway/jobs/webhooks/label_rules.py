@@ -73,6 +73,8 @@ def check_pod_update(old: Object, new: Object) -> None:
     for key in (keys.GROUP_NAME, keys.GROUP_TOTAL, keys.ROLE_HASH, keys.SUSPENDING_PARENT, keys.POD_SET):
         if (before.get(key), objects.labels(old).get(key)) != (after.get(key), objects.labels(new).get(key)):
             raise Unreadable(f"{key} cannot be changed on a queued Pod")
+    if before.get(keys.DEPLOYMENT_UID) != after.get(keys.DEPLOYMENT_UID):
+        raise Unreadable(f"{keys.DEPLOYMENT_UID} cannot be changed on a queued Pod")
     if before.get(keys.RETRIABLE_IN_GROUP) == "false" != after.get(keys.RETRIABLE_IN_GROUP):
         raise Unreadable(f"{keys.RETRIABLE_IN_GROUP} cannot be taken back")
 

@@ -12,6 +12,7 @@ from sluiceway.jobs import keys, objects, settings, templates
 from sluiceway.jobs.kinds import description, leader_worker_set, ray
 from sluiceway.jobs.kinds.kind import Kind, Slot
 from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.planners.elastic import webhook_rules as elastic_rules
 from sluiceway.jobs.pods import pods
 from sluiceway.jobs.webhooks import fractions, growth_rules, label_rules, pod_parents, replica_rules
@@ -24,6 +25,9 @@ class Review:
     old: Object | None = None
     has_default_queue: bool = False
     has_workers: Callable[[str], bool] = lambda local_queue: False
+    has_default_class: bool = False
+    deployment_uid: str | None = None
+    """Of the Deployment whose ReplicaSet makes this Pod."""
     queued_ancestor: bool = False
     """Its owner references lead to a job that is queued."""
     by_owners_controller: bool = False
@@ -66,6 +70,7 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
         elastic_rules.release(kind, new)
         return
     kind.tidy(new)
+    _default_class(chosen, review)
     review.warnings += elastic_rules.review(chosen, kind, old, new)
     if old and not kind.suspended(old) and not kind.suspended(new):
         kind.carry_over(old, new)
@@ -107,6 +112,7 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
         pod_parents.check_update(old, new)
         label_rules.check_update(old, new, was_idle=idle, idle=idle, has_default_queue=review.has_default_queue)
     if chosen.selects(new):
+        _default_class(chosen, review)
         label_rules.check(new)
         if new["kind"] == leader_worker_set.RESOURCE.kind:
             replica_rules.admit(old, new)
@@ -136,6 +142,9 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     label_rules.check_pod(new)
     if new["spec"].get("nodeName"):
         raise Unreadable("a queued Pod cannot have spec.nodeName, since it would start at once: use a nodeSelector")
+    if keys.SUSPENDING_PARENT not in objects.annotations(new) or review.deployment_uid:
+        _default_class(chosen, review)
+    objects.set_annotation(new, keys.DEPLOYMENT_UID, review.deployment_uid)
     objects.set_label(new, keys.MANAGED, "true")
     objects.set_annotation(new, keys.ROLE_HASH, objects.annotations(new).get(keys.ROLE_HASH) or pods.role_hash(new))
     pods.add_gate(new)
@@ -177,6 +186,15 @@ def _default_queue(chosen: settings.Settings, review: Review) -> None:
         owner = objects.controller(review.new)
         if not (owner and chosen.can_own_workload(settings.group_kind(owner))):
             objects.set_label(review.new, names.QUEUE_NAME, keys.DEFAULT_QUEUE)
+
+
+def _default_class(chosen: settings.Settings, review: Review) -> None:
+    """As a job joins a queue. One with a Workload that somebody else made has that Workload's priority."""
+    new = review.new
+    if not review.has_default_class or (review.old and chosen.selects(review.old)):
+        return
+    if not (objects.labels(new).get(names.PRIORITY_CLASS) or ownership.prebuilt(new) or ownership.from_a_manager(new)):
+        objects.set_label(new, names.PRIORITY_CLASS, keys.DEFAULT_PRIORITY_CLASS)
 
 
 def _respell_fractions(kind: Kind, body: Object) -> None:

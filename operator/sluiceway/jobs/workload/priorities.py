@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from sluiceway.api import conditions, names, records
-from sluiceway.jobs import class_access, objects, plans
+from sluiceway.jobs import class_access, keys, objects, plans
 from sluiceway.jobs.class_access import FOR_PODS, FOR_WORKLOADS, Class
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
@@ -27,6 +27,13 @@ def refusal(
         if why and one != (FOR_PODS, cluster.default_pod_priority_class()):
             return why
     return ""
+
+
+def has_default(cluster: plans.Cluster, namespace: str, submitter: class_access.Submitter) -> bool:
+    """Whether there is a WorkloadPriorityClass for jobs that name none, and this submitter may use it."""
+    name = keys.DEFAULT_PRIORITY_CLASS
+    exists = cluster.settings.default_priority_class and cluster.workload_priority(name) is not None
+    return exists and not refusal(cluster, [Class(FOR_WORKLOADS, name)], namespace, submitter)
 
 
 def spec(cluster: plans.Cluster, named: Class | None, namespace: str) -> Object:

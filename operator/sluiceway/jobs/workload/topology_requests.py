@@ -171,8 +171,6 @@ def _group(given: dict[str, str]) -> Object:
         return {}
     if not 0 < len(name) <= _LONGEST_GROUP_NAME or (name.isascii() and name.isdigit()):
         raise Unreadable(f"{key} must be a name of 1 to {_LONGEST_GROUP_NAME} characters that is not a number")
-    if keys.SLICE_TOPOLOGY in given or keys.SLICE_LAYERS in given:
-        raise Unreadable(f"{key} cannot be used with slices")
     if keys.REQUIRED_TOPOLOGY not in given and keys.PREFERRED_TOPOLOGY not in given:
         raise Unreadable(f"{key} needs {keys.REQUIRED_TOPOLOGY} or {keys.PREFERRED_TOPOLOGY}")
     return {"podSetGroupName": name}

@@ -68,9 +68,11 @@ def new(
 ) -> Object:
     """Raises Missing or Unreadable."""
     job = request.job
-    labels = {key: value for key, value in objects.labels(job).items() if key in cluster.settings.labels_to_copy}
+    copied = set(cluster.settings.labels_to_copy) - {names.JOB_UID, names.MULTIKUEUE_ORIGIN}
+    labels = {key: value for key, value in objects.labels(job).items() if key in copied}
     if owners[0]["kind"] != "Pod" or owners[0].get("controller"):
-        labels[names.JOB_UID] = owners[0]["uid"]
+        of_deployment = objects.annotations(job).get(keys.DEPLOYMENT_UID) if owners[0]["kind"] == "Pod" else None
+        labels[names.JOB_UID] = of_deployment or owners[0]["uid"]
     annotations = {
         key: value
         for key, value in objects.annotations(job).items()
@@ -172,6 +174,12 @@ def entitled(workload: records.Workload) -> bool:
         and not workload.is_true(conditions.EVICTED)
         and not workload.deleting
     )
+
+
+def has_run(workload: records.Workload) -> bool:
+    """Whether it is admitted, or ever was."""
+    ran_before = workload.status.accumulated_past_execution_time_seconds is not None
+    return ran_before or workload.is_true(conditions.ADMITTED) is not None
 
 
 def ran_to_its_end(workload: records.Workload) -> bool:

@@ -67,7 +67,7 @@ class _Planner(suspendable.Planner):
     def _request(self) -> workloads.Request:
         request, metadata, current = super()._request(), self.job["metadata"], self._chain.current
         request.marks = resizing.marks(workloads.name_for(self.kind.resource, metadata["name"], metadata["uid"]))
-        if current and resizing.grows_in_part(self.job) and current.condition(conditions.ADMITTED):
+        if current and resizing.grows_in_part(self.job) and workloads.has_run(current):
             # After an eviction it asks for what it had, since it may have wanted more than there will ever be.
             had = {each.name: each.count for each in current.pod_sets if each.count}
             request.slots = [
