@@ -7,9 +7,11 @@ import typer.core
 
 import sluiceway
 from sluiceway.cli.commands import (
+    check,
     check_config,
     demo,
     explain,
+    init,
     queues,
     run,
     sandbox,
@@ -67,6 +69,8 @@ for _command in (
     topology.topology,
     usage.usage,
     ui.ui,
+    init.init,
+    check.check,
     simulate.simulate,
     snapshot.snapshot,
     run.run,

@@ -115,17 +115,23 @@ def read_nodes(cluster: connection.Connection, loaded: Loaded) -> None:
         loaded.objects += items
         loaded.listings.append(Listing(resource, "", version))
     read_already = {listing.resource for listing in loaded.listings}
-    for resource in (resource for resource in placement_inputs.ALL if resource not in read_already):
-        try:
-            items, version = cluster.list(resource, trim=node_objects.slim)
-        except connection.Failure as failure:
-            if failure.status not in (403, 404):
-                raise
-            if failure.status == 403:
-                loaded.hidden[resource.kind] = resource.plural
-        else:
-            loaded.objects += items
-            loaded.listings.append(Listing(resource, "", version))
+    for resource in placement_inputs.ALL:
+        if resource not in read_already:
+            read_if_allowed(cluster, resource, loaded)
+
+
+def read_if_allowed(cluster: connection.Connection, resource: resources.Resource, loaded: Loaded) -> None:
+    """A kind that the cluster does not serve has no objects."""
+    try:
+        items, version = cluster.list(resource, trim=node_objects.slim)
+    except connection.Failure as failure:
+        if failure.status not in (403, 404):
+            raise
+        if failure.status == 403:
+            loaded.hidden[resource.kind] = resource.plural
+    else:
+        loaded.objects += items
+        loaded.listings.append(Listing(resource, "", version))
 
 
 def _read(cluster: connection.Connection, resource: resources.Resource, namespace: str, loaded: Loaded) -> None:

@@ -31,6 +31,12 @@ def next_write(state: ClusterState, kind: str, key: str) -> writes.Write | None:
     return writes.Write(*where, writes.Action.PATCH_STATUS, {"status": changes}) if changes else None
 
 
+def conditions_of(state: ClusterState, kind: str, key: str) -> conditions.Conditions:
+    """Those that the object should have."""
+    describe = _STATUSES.get(kind)
+    return describe(state, state.catalog.by_kind[kind][key]).get("conditions", ()) if describe else ()
+
+
 def share_of(member: queues.Member) -> dominant_share.Share:
     """As Kueue reports it, which is without past borrowing."""
     return dominant_share.of_borrowed(

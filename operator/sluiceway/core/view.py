@@ -37,7 +37,7 @@ from sluiceway.core.policy_status import reach as policy_reach
 from sluiceway.core.policy_status import remarks as policy_remarks
 from sluiceway.core.preemption.candidates import MAKING_ROOM
 from sluiceway.core.preemption.slow_victims import given_up_at
-from sluiceway.core.queue_status import share_of
+from sluiceway.core.queue_status import conditions_of, share_of
 from sluiceway.core.quota.dominant_share import share as share_in
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Quota, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
@@ -144,6 +144,7 @@ __all__ = [
     "by_resource",
     "cheapest_to_clear",
     "checks_ready",
+    "conditions_of",
     "deactivation_cause",
     "dead_hosts",
     "describe_checks",

@@ -1,0 +1,1 @@
+"""`sluiceway init`: a first set of manifests, from a cluster's nodes and a list of teams."""
