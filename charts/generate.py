@@ -38,7 +38,8 @@ def chart_files() -> dict[Path, str]:
         "unlabelledPods": _needs(_enabling("pod", unlabelled_pods=True)),
         "devices": _needs(_enabling(devices=True)),
         "usage": _needs(_enabling(usage=config.Usage(enable=True))),
-        "owner": _needs(_enabling(usage=_WITH_OWNER)),
+        "history": _needs(_enabling(history=True)),
+        "owner": _needs_of_an_owner(),
         "known": [{"kind": each.kind, "rule": unqueued_kinds.rule(each)} for each in unqueued_kinds.known()],
         "warning": _to_fill_in(unqueued_kinds.objects(_enabling())),
         "defaultQueue": _to_fill_in(default_queue.objects(_enabling("batch/job"))),
@@ -56,11 +57,15 @@ def chart_files() -> dict[Path, str]:
 
 
 def manifest() -> str:
-    """The chart with its default values, less what crds/ and manifests/policies.yaml hold."""
+    """The chart with its default values, less what crds/ and manifests/policies.yaml hold.
+
+    It has no history, since deleting it deletes the namespace, and would take the volume along.
+    """
+    values = {"crds": {"install": False}, "history": {"enabled": False}}
     labels = {"pod-security.kubernetes.io/enforce": "restricted"}
     namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE, "labels": labels}}
     in_policies = {each["metadata"]["name"] for each in admission_policies.objects()}
-    objects = [each for each in render({"crds": {"install": False}}) if each["metadata"]["name"] not in in_policies]
+    objects = [each for each in render(values) if each["metadata"]["name"] not in in_policies]
     return _as_yaml("charts/sluiceway", namespace, *objects)
 
 
@@ -102,6 +107,7 @@ def _enabling(
     unlabelled_pods: bool = False,
     devices: bool = False,
     usage: config.Usage | None = None,
+    history: bool = False,
 ) -> config.Configuration:
     described = _OWN_KIND | {"kind": "Own", "suspend": "spec.suspend", "podSets": [{"at": "spec"}]}
     mapping = device_mappings.DeviceClassMapping(name="any", device_class_names=("any",))
@@ -113,6 +119,7 @@ def _enabling(
             job_kinds=(described,) if own_kind else (),
             queue_unlabelled_pods=unlabelled_pods,
             usage=usage or config.Usage(),
+            history=config.History(enable=history),
         ),
     )
 
@@ -143,6 +150,12 @@ def _needs(configuration: config.Configuration) -> Object:
         "queued": [unqueued_kinds.rule(each) for each in chosen.queued],
         **{entry["name"]: entry["rules"] for entry in _webhooks(configuration)},
     }
+
+
+def _needs_of_an_owner() -> Object:
+    """Submitters are recorded for the ledger or for the history, so this gives the rights of neither."""
+    needs = _needs(_enabling(usage=_WITH_OWNER))
+    return needs | {"operator": [rule for rule in needs["operator"] if rule["resources"] == [_OWN_KIND["plural"]]]}
 
 
 def _entries(*, every_job: bool) -> list[Object]:

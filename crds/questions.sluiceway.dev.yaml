@@ -70,6 +70,7 @@ spec:
                     type: string
                     enum:
                     - Explanation
+                    - History
                     - Proposal
                     - Queues
                     - Usage
@@ -96,6 +97,10 @@ spec:
                   allNamespaces:
                     description: 'For Workloads and Queues: of all that the user may read.'
                     type: boolean
+                  history:
+                    description: 'For History: what is asked, as JSON.'
+                    type: string
+                    maxLength: 900000
                   estimate:
                     description: Work out when jobs will start.
                     type: boolean

@@ -50,7 +50,7 @@ class Prometheus:
     def __init__(self, plane, replicas, token, folder):
         rules = yaml.safe_load(re.sub(r"\[\d+m\]", f"[{ALERT_WINDOW}]", (FILES / "alerts.yaml").read_text()))
         for rule in rules["groups"][0]["rules"]:
-            rule["for"], rule["expr"] = "1s", rule["expr"].replace("> 900", "> 6")
+            rule["for"], rule["expr"] = "1s", rule["expr"].replace("> 900", "> 6").replace("> 300", "> 6")
         self.alerts = {rule["alert"] for rule in rules["groups"][0]["rules"]}
         targets = [{"targets": [each.metrics_address], "labels": {"instance": each.name}} for each in replicas]
         job = {"job_name": "sluiceway", "scheme": "https", "static_configs": targets}
@@ -288,7 +288,7 @@ def wait_for_panels(prometheus, leader):
 
 def test_every_panel_and_alert(make_cluster, tmp_path):
     settings = {"namespace": "default", "fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare"]}}
-    settings["sluiceway"] = {"usage": {"enable": True, "flushInterval": "1s"}}
+    settings["sluiceway"] = {"usage": {"enable": True, "flushInterval": "1s"}, "history": {"enable": True}}
     cluster = make_cluster(settings, start_operator=False, controllers=False, with_nodes=False)
     api, plane, started = cluster.api, cluster.plane, time.time()
     one, two = (
@@ -301,6 +301,9 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     workers.join(api, "default", "near", workers.kubeconfig(plane))  # it is sent nothing, so the same cluster will do
     workers.join(api, "default", "far", "not a kubeconfig")
     workers.add_check(api, ["near", "far"])
+    backlog = manifests.manifest("sluiceway.dev/v1alpha1", "HistoryBatch", "large", spec={"format": 1})
+    backlog["metadata"]["annotations"] = {"sluiceway.dev/bytes": str(2**30)}
+    api.create(backlog)
 
     wait_for(lambda: ("NoLeader", None) in prometheus.firing())
     one.start()
@@ -332,7 +335,7 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     assert prometheus.pickers("queue") == queues | {"queue": {"default/borrower"}}
     assert prometheus.pickers("operator") == {"job": {"sluiceway"}}
     lasting = {("QueueStarving", "borrower"), ("QueueInactive", "broken"), ("WorkerDisconnected", None)}
-    lasting.add(("BudgetLow", "borrower"))
+    lasting |= {("BudgetLow", "borrower"), ("HistoryBehind", None), ("HistoryGap", None)}
     fired = lasting | {
         ("UsageUnwritten", None),
         ("NoLeader", None),
@@ -352,5 +355,5 @@ def test_every_panel_and_alert(make_cluster, tmp_path):
     api.delete("MultiKueueCluster", "far")
     api.patch("QueuePolicy", "borrower", {"spec": {"budgets": None}})
     api.create(manifests.flavor("missing"))
-    wait_for_equal(prometheus.firing, set())
+    wait_for_equal(lambda: api.delete("HistoryBatch") or prometheus.firing(), set())  # as a recorder would
     cluster.check()

@@ -162,6 +162,9 @@ def test_the_demo_shows_jobs_passing_a_blocked_head_after_the_switch(run):
     assert "waiting" not in states[6:8], demo.output()
     assert states[8:] == ["finished"] * 4, demo.output()
     assert re.search(r"kueue_admitted_active_workloads +1 +\d +0", demo.output()), demo.output()
+    assert re.search(r"Timeline\n.*Waited \w+ behind a blocked job", demo.output()), demo.output()
+    last_table = demo.output().rpartition("$ sluiceway history")[2]
+    assert len(re.findall(r"^job/\S+ +admin .* Succeeded$", last_table, re.MULTILINE)) == 4, demo.output()
     assert demo.leftovers() == []
 
 

@@ -64,6 +64,25 @@ RULES = [
         "max by (job) (sluiceway_usage_unwritten_seconds) > 900",
     ),
     _alert(
+        "HistoryBehind",
+        "warning",
+        "5m",
+        "Jobs do not reach the history.",
+        "A job that ended {{ $value | humanizeDuration }} ago is not yet in the history's database.",
+        "max by (job) (sluiceway_history_backlog_seconds) > 300",
+    ),
+    _alert(
+        "HistoryGap",
+        "critical",
+        "1m",
+        "The history is losing jobs.",
+        "The history's backlog is full, or was within the last hour. Jobs that end then are counted, and not kept.",
+        """
+        max by (job) (sluiceway_history_backlog_ratio) >= 1
+        or sum by (job) (increase(sluiceway_history_dropped_jobs_total[60m])) > 0
+        """,
+    ),
+    _alert(
         "WorkerDisconnected",
         "warning",
         "5m",

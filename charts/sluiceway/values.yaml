@@ -58,6 +58,21 @@ metrics:
     labels:
       grafana_dashboard: "1"
 
+# The record of every job. See docs/operate/history.md. What is kept, and for how long, is in config.sluiceway.history.
+history:
+  enabled: true  # it stays off where Helm sees that the cluster could give it no volume
+  volume:
+    size: 10Gi
+    storageClassName: ""  # the cluster's default
+    existingClaim: ""
+  databaseSecret: ""  # a Secret with the URL of a PostgreSQL, in place of SQLite on the volume
+  databaseSecretKey: url
+  replicas: 1  # more only with PostgreSQL
+  resources:
+    requests:
+      cpu: 100m
+      memory: 256Mi
+
 # The page of `sluiceway ui`, for everyone who signs in. See docs/guides/page.md.
 page:
   enabled: false

@@ -30,7 +30,7 @@ class Container:
                 self.project(f"{mount['mountPath']}/{name}", content)
         host, port = self._api_server()
         variables = {"KUBERNETES_SERVICE_HOST": host, "KUBERNETES_SERVICE_PORT": str(port)}
-        variables |= {variable["name"]: variable["value"] for variable in self.spec.get("env", [])}
+        variables |= {variable["name"]: self._value(variable) for variable in self.spec.get("env", [])}
         self.process = self._start(variables | (environment or {}))
 
     def project(self, path, content):
@@ -59,6 +59,9 @@ class Container:
     def stop(self):
         """SIGTERM, and the exit status."""
         return self.process.stop()
+
+    def _value(self, variable):
+        return variable["value"]
 
     def _api_server(self):
         return loopback.HOST, self._plane.port
@@ -109,3 +112,23 @@ class Container:
 class PageContainer(Container):
     def _addresses(self, arguments):
         return [f"--address={self.ip}:{self.ports['page']}"]
+
+
+class HistoryContainer(Container):
+    """A claim is a directory that outlives the Pod."""
+
+    def _addresses(self, arguments):
+        return [f"--health-address={self.ip}:{self.ports['health']}"]
+
+    def _files(self, source):
+        return {} if "persistentVolumeClaim" in source else super()._files(source)
+
+    def _value(self, variable):
+        if secret := variable.get("valueFrom", {}).get("secretKeyRef"):
+            return self._files({"secret": {"secretName": secret["name"]}})[secret["key"]].decode()
+        folder, _, file = variable["value"].rpartition("/")
+        (mount,) = (mount for mount in self.spec["volumeMounts"] if mount["mountPath"] == folder)
+        (volume,) = (volume for volume in self._pod["spec"]["volumes"] if volume["name"] == mount["name"])
+        claim = self._plane.state / "claims" / volume["persistentVolumeClaim"]["claimName"]
+        claim.mkdir(parents=True, exist_ok=True)
+        return str(claim / file)

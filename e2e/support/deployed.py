@@ -115,7 +115,8 @@ class Deployed(contextlib.ExitStack):
         return [line for line in lines if "is forbidden: User" in line]
 
     def _pods(self):
-        staying = (pod for pod in self.api.list("Pod") if "deletionTimestamp" not in pod["metadata"])
+        pods = self.api.list("Pod", labelSelector="app.kubernetes.io/component!=history")
+        staying = (pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
         return {pod["metadata"]["name"]: pod for pod in staying}
 
     def _rolled_out(self):

@@ -40,7 +40,8 @@ def test_its_account_reads_what_a_decision_depends_on_and_writes_nothing(objects
     needed = {(each.group, each.plural, verb) for each in inputs for verb in ("list", "watch")}
     assert needed <= allowed
     others = {(resource, verb) for _, resource, verb in allowed if verb not in ("get", "list", "watch")}
-    assert others == {(question, "create") for question in ("tokenreviews", "subjectaccessreviews", "explanations")}
+    asked = "tokenreviews", "subjectaccessreviews", "explanations", "questions"
+    assert others == {(question, "create") for question in asked} | {("questions", "delete")}
 
 
 def test_the_command_takes_its_arguments_and_the_operators_service_passes_it_by(objects):

@@ -107,7 +107,7 @@ def test_a_finished_workload_stays_until_it_is_counted_but_not_for_ever():
 def vacate(world, name):
     """As the job's controller does once the Pods are gone."""
     record = world.manager.named(b.NAMESPACE, name).record
-    return world.manager.keep_for_ledger(record.uid, record.version)
+    return world.manager.keep_until_recorded(record.uid, record.version)
 
 
 @pytest.mark.parametrize("restarts", [False, True])

@@ -51,6 +51,26 @@ groups:
       summary: Usage does not reach the ledger.
       description: Usage from {{ $value | humanizeDuration }} ago is not yet in a UsageRecord, and could be lost.
       runbook: docs/operate/alerts.md#sluicewayusageunwritten
+  - alert: SluicewayHistoryBehind
+    expr: max by (job) (sluiceway_history_backlog_seconds) > 300
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: Jobs do not reach the history.
+      description: A job that ended {{ $value | humanizeDuration }} ago is not yet in the history's database.
+      runbook: docs/operate/alerts.md#sluicewayhistorybehind
+  - alert: SluicewayHistoryGap
+    expr: max by (job) (sluiceway_history_backlog_ratio) >= 1 or sum by (job) (increase(sluiceway_history_dropped_jobs_total[60m]))
+      > 0
+    for: 1m
+    labels:
+      severity: critical
+    annotations:
+      summary: The history is losing jobs.
+      description: The history's backlog is full, or was within the last hour. Jobs that end then are counted, and not
+        kept.
+      runbook: docs/operate/alerts.md#sluicewayhistorygap
   - alert: SluicewayWorkerDisconnected
     expr: max by (job, cluster) (sluiceway_worker_connected) == 0
     for: 5m

@@ -1548,7 +1548,7 @@ usage:
     resources: [pods]
     operations: [CREATE]
     scope: Namespaced
-owner:
+history:
   operator:
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
@@ -1557,11 +1557,46 @@ owner:
     resources: [pods]
     verbs: [list, watch, delete]
   - apiGroups: [sluiceway.dev]
-    resources: [usagerecords]
-    verbs: [get, list, watch, create, patch, delete]
+    resources: [historybatches]
+    verbs: [list, create, patch]
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [get]
+  submitter: []
+  kinds: []
+  queued: []
+  started-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  submitters.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE, UPDATE]
+    scope: Namespaced
+  owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+  other-owners.sluiceway.dev:
+  - apiGroups: [batch]
+    apiVersions: [v1]
+    resources: [cronjobs]
+    operations: [CREATE]
+    scope: Namespaced
+  new-pods.sluiceway.dev:
+  - apiGroups: ['']
+    apiVersions: [v1]
+    resources: [pods]
+    operations: [CREATE]
+    scope: Namespaced
+owner:
+  operator:
   - apiGroups: [own-group]
     resources: [own-plural]
     verbs: [get]

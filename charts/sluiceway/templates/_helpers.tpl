@@ -41,6 +41,14 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- if hasKey (dig "sluiceway" "metrics" dict $config) "secure" }}
   {{- fail "config.sluiceway.metrics.secure would not reach the ServiceMonitor: set metrics.secure instead" }}
 {{- end }}
+{{- if hasKey ((($config.sluiceway).history) | default dict) "enable" }}
+  {{- fail "config.sluiceway.history.enable would not start or stop the recorder: set history.enabled instead" }}
+{{- end }}
+{{- if include "sluiceway.keepsHistory" . }}
+  {{- $own := $config.sluiceway | default dict }}
+  {{- $_ := set $own "history" (set ($own.history | default dict) "enable" true) }}
+  {{- $_ := set $config "sluiceway" $own }}
+{{- end }}
 {{- $visibilityPort := (($config.visibilityServer).bindPort) }}
 {{- $_ := unset $config "visibilityServer" }}
 {{- if and .Values.visibility.enabled (ne (toJson ($config.featureGates).VisibilityOnDemand) "false") }}
@@ -51,6 +59,29 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
   {{- $_ := set $config "visibilityServer" (dict "bindPort" (int $visibilityPort)) }}
 {{- end }}
 {{- toYaml $config }}
+{{- end }}
+
+{{/*
+Empty without a history. A claim that nothing binds would fail `helm upgrade --wait` for the operator too, so none is made
+on a cluster that is seen to have no default StorageClass. The verdict is kept, since each lookup is a request.
+*/}}
+{{- define "sluiceway.keepsHistory" -}}
+{{- $history := .Values.history | default dict }}
+{{- if and $history.enabled (not (hasKey $history "hasStorage")) }}
+  {{- $storage := or $history.databaseSecret $history.volume.existingClaim $history.volume.storageClassName }}
+  {{- $storage = or $storage (not (lookup "v1" "Namespace" "" "kube-system")) }}
+  {{- $storage = or $storage (lookup "v1" "PersistentVolumeClaim" .Release.Namespace "sluiceway-history") }}
+  {{- if not $storage }}
+    {{- range (lookup "storage.k8s.io/v1" "StorageClass" "" "").items }}
+      {{- $marks := .metadata.annotations | default dict }}
+      {{- range list "storageclass.kubernetes.io" "storageclass.beta.kubernetes.io" }}
+        {{- if eq (get $marks (print . "/is-default-class")) "true" }}{{ $storage = true }}{{ end }}
+      {{- end }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $history "hasStorage" (not (not $storage)) }}
+{{- end }}
+{{- if and $history.enabled $history.hasStorage }}true{{ end }}
 {{- end }}
 
 {{/* The rules between fields that the operator checks and values.schema.json cannot express. */}}
@@ -162,9 +193,10 @@ internalCertManagement:
   {{- range .children }}{{ with get $known.children . }}{{ $kinds = append $kinds . }}{{ end }}{{ end }}
 {{- end }}
 {{- if include "sluiceway.deviceRules" . }}{{ $kinds = append $kinds $known.devices }}{{ end }}
-{{- if include "sluiceway.usageRules" . }}
-  {{- $kinds = append $kinds $known.usage }}
-  {{- range $config.sluiceway.usage.ownerKinds }}
+{{- if include "sluiceway.usageRules" . }}{{ $kinds = append $kinds $known.usage }}{{ end }}
+{{- if include "sluiceway.keepsHistory" . }}{{ $kinds = append $kinds $known.history }}{{ end }}
+{{- if or (include "sluiceway.usageRules" .) (include "sluiceway.keepsHistory" .) }}
+  {{- range ($config.sluiceway.usage).ownerKinds }}
     {{- $text := toJson $known.owner | replace "own-group" .group | replace "own-version" .version | replace "own-plural" .plural }}
     {{- $kinds = append $kinds (fromJson $text) }}
   {{- end }}

@@ -25,3 +25,7 @@ rules:
   # `create` stores nothing: it is how `explain -f` sends its file.
   - {apiGroups: [answers.sluiceway.dev], resources: [explanations], verbs: [get, create]}
   - {apiGroups: [answers.sluiceway.dev], resources: [reports], verbs: [get]}
+  {{- if include "sluiceway.keepsHistory" . }}
+  # How the history is asked. A Question is deleted with its reply.
+  - {apiGroups: [sluiceway.dev], resources: [questions], verbs: [create, watch, delete]}
+  {{- end }}

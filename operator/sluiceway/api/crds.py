@@ -93,6 +93,7 @@ SERVED = {
     ),
     "QueuePolicy": Served("queuepolicies", ("qp",), (_column("Active", _condition("Active")), _AGE), group=OWN_GROUP),
     "UsageRecord": Served("usagerecords", (), (_column("Counted until", ".spec.countedUntil"),), group=OWN_GROUP),
+    "HistoryBatch": Served("historybatches", (), (_column("Jobs", ".spec.jobs", "integer"), _AGE), group=OWN_GROUP),
     "Question": Served("questions", (), scope="Namespaced", group=OWN_GROUP),
 }
 

@@ -44,4 +44,6 @@ RESTART = OWN_PREFIX + "restart"
 ALLOWED_NAMESPACES = OWN_PREFIX + "allowed-namespaces"  # these three are on a priority class
 ALLOWED_USERS = OWN_PREFIX + "allowed-users"
 ALLOWED_GROUPS = OWN_PREFIX + "allowed-groups"
+BATCH_JOBS = OWN_PREFIX + "jobs"  # these two are on a HistoryBatch, for a list of metadata alone
+BATCH_BYTES = OWN_PREFIX + "bytes"
 USAGE_NAMESPACE = "sluiceway.dev/namespace"  # on a UsageRecord

@@ -42,6 +42,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     generation: int = 1
     created: float = 0.0
     deleting: bool = False
+    deleted_at: float = 0.0  # when its deletion was asked for
     owners: tuple[models.OwnerReference, ...] = ()
     finalizers: tuple[str, ...] = ()
     labels: dict[str, str] = _NOTHING
@@ -110,6 +111,7 @@ def workload(body: dict[str, Any]) -> Workload:
         generation=metadata.generation,
         created=times.seconds(metadata.creation_timestamp),
         deleting=bool(metadata.deletion_timestamp),
+        deleted_at=times.seconds(metadata.deletion_timestamp),
         owners=metadata.owner_references,
         finalizers=tuple(map(sys.intern, metadata.finalizers)),
         labels=metadata.labels or _NOTHING,

@@ -42,6 +42,7 @@ MULTIKUEUE_CONFIGS = _kueue("multikueueconfigs", "MultiKueueConfig")
 MULTIKUEUE_CLUSTERS = _kueue("multikueueclusters", "MultiKueueCluster")
 QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePolicy", namespaced=False)
 USAGE_RECORDS = Resource("sluiceway.dev", "v1alpha1", "usagerecords", "UsageRecord", namespaced=False)
+HISTORY_BATCHES = Resource("sluiceway.dev", "v1alpha1", "historybatches", "HistoryBatch", namespaced=False)
 QUESTIONS = Resource("sluiceway.dev", "v1alpha1", "questions", "Question", namespaced=True)
 
 NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from sluiceway.api import feature_gates, names
+from sluiceway.api import feature_gates, limits, names
 from sluiceway.api.device_mappings import DeviceClassMapping
 from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity, schema
 
@@ -195,6 +195,16 @@ class Usage(Model, frozen=True, kw_only=True):
     owner_kinds: tuple[OwnerKind, ...] = ()
 
 
+class History(Model, frozen=True, kw_only=True):
+    enable: bool = False  # the chart and the sandbox turn it on, since they also run the recorder
+    labels: Annotated[
+        tuple[Annotated[str, msgspec.Meta(pattern=schema.QUALIFIED_NAME)], ...],
+        msgspec.Meta(max_length=limits.HISTORY_LABELS),
+    ] = ("project",)
+    keep_days: Annotated[int, msgspec.Meta(ge=1, le=36500)] = 400
+    max_backlog_mebibytes: Annotated[int, msgspec.Meta(ge=1, le=1024)] = 128
+
+
 class Sluiceway(Model, frozen=True, kw_only=True):
     max_writes_in_flight: Positive = 32
     census_interval: Interval = 300.0
@@ -205,6 +215,7 @@ class Sluiceway(Model, frozen=True, kw_only=True):
     share_damping: Literal["Auto", "Always", "Never"] = "Auto"
     preempted_pods_stop_within: Interval = 300.0
     usage: Usage = Usage()
+    history: History = History()
 
 
 class Configuration(Model, frozen=True, kw_only=True):
@@ -266,6 +277,11 @@ class Configuration(Model, frozen=True, kw_only=True):
     def device_mappings(self) -> tuple[DeviceClassMapping, ...]:
         """Without any, no object of DRA is read."""
         return self.resources.device_class_mappings if self.allows("KueueDRAIntegration") else ()
+
+    @property
+    def recorded_labels(self) -> tuple[str, ...]:
+        """Those of a job that the history keeps."""
+        return self.sluiceway.history.labels if self.sluiceway.history.enable else ()
 
     @property
     def system_namespaces(self) -> tuple[str, ...]:

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from sluiceway.api import days
-from sluiceway.insight.reports import usage
+from sluiceway.api.history_questions import LABEL
+from sluiceway.api.models import schema
+from sluiceway.insight.reports import job_usage, usage
 
 _DATE = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2}))?)?")
 _NAMED = re.compile(r"(?:(this|last)[- _]?)?(week|month|quarter|year)")
 _PRICE = re.compile(r"(?:([^:=]+):)?([^:=]+)=([0-9]{1,12}(?:\.[0-9]{0,12})?|\.[0-9]{1,12})")
-_GROUPS = {name.replace("_", ""): name for name in (usage.DAY, *usage.GROUPS)}
+_GROUPS = {name.replace("_", ""): name for name in (usage.DAY, *usage.GROUPS, job_usage.JOB)}
+_LABEL = re.compile(r"label[:=](.*)", re.IGNORECASE)
 _PERIODS = "2026-03, 2026-03-14, 2026-03-01..2026-03-14, 30d, today or last-month"
 
 
@@ -43,11 +46,23 @@ def _span(text: str, today: int) -> usage.Period:
 
 
 def groups(texts: Iterable[str]) -> list[str]:
-    asked = [re.sub(r"[-_\s]", "", word).lower() for text in texts for word in text.split(",")]
-    if unknown := [word for word in asked if word not in (*_GROUPS, "resource", "")]:
+    asked = [word.strip() for text in texts for word in text.split(",")]
+    return list(dict.fromkeys(filter(None, map(_group, asked))))
+
+
+def _group(word: str) -> str:
+    """Empty for `resource`, which always has rows of its own."""
+    if label := _LABEL.fullmatch(word):
+        if not re.fullmatch(schema.QUALIFIED_NAME, label[1]):
+            raise ValueError(f"{label[1][:80]!r} is not the key of a label")
+        return LABEL + label[1]
+    plain = re.sub(r"[-_\s]", "", word).lower()
+    if plain == "project":
+        return LABEL + plain
+    if plain not in (*_GROUPS, "resource", ""):
         known = ", ".join(name.replace("_", "-") for name in _GROUPS.values())
-        raise ValueError(f"{unknown[0][:40]!r} is none of {known} and resource")
-    return list(dict.fromkeys(_GROUPS[word] for word in asked if word in _GROUPS))
+        raise ValueError(f"{plain[:40]!r} is none of {known}, project, label:KEY and resource")
+    return _GROUPS.get(plain, "")
 
 
 def prices(texts: Iterable[str]) -> dict[tuple[str, str], Fraction]:

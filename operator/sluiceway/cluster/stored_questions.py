@@ -23,6 +23,11 @@ class Unanswerable(Failure):
 
 def ask(cluster: connection.Connection, namespace: str, inquiry: question.Inquiry) -> connection.Body:
     """Raises Failure."""
+    return dict(nesting.decode(reply_to(cluster, namespace, inquiry)))
+
+
+def reply_to(cluster: connection.Connection, namespace: str, inquiry: question.Inquiry) -> bytes:
+    """The same, as JSON."""
     size = len(inquiry.proposal.encode())
     if size > question.PROPOSAL_BYTES:
         raise Unanswerable(f"These jobs are {size:,} bytes, and the operator takes {question.PROPOSAL_BYTES:,}", 400)
@@ -35,7 +40,7 @@ def ask(cluster: connection.Connection, namespace: str, inquiry: question.Inquir
         raise Unanswerable(reply.decode(), code)
     if code != HTTPStatus.OK:
         raise Failure(reply.decode(), code)
-    return dict(nesting.decode(reply))
+    return reply
 
 
 def why_not(failure: Failure) -> str:

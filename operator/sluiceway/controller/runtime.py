@@ -36,6 +36,8 @@ class Runtime:
         self.feeds: dict[resources.Resource, sources.Feed] = {}
         self.work_queues: list[work_queues.WorkQueue[Any]] = []
         self.workers: Callable[[], list[snapshots.Worker]] = list  # those of a MultiKueue manager
+        self.history: Callable[[], snapshots.History | None] = lambda: None
+        self.led_since = 0.0
         self.writes_to_resend = 0
         self.elected = False
         self.unsynced: set[resources.Resource] = set()  # kinds that need a census before anything is decided
@@ -110,6 +112,7 @@ class Runtime:
     def _act(self) -> None:
         if not self.manager.leading:
             self.manager.lead()
+            self.led_since = clock.now()
             for callback in self._on_leading:
                 callback()
             log.info("Admitting workloads", extra={"workloads": len(self.manager.workloads)})

@@ -19,6 +19,7 @@ from sluiceway.controller.visibility import service as visibility
 from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import (
     dispatch,
+    history_writer,
     rule_events,
     status_writer,
     usage_writer,
@@ -50,6 +51,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         unfenced = await stack.enter_async_context(client.Client(login))
         running = _assemble(settings, fenced)
         pod_watch = jobs.install(running, unfenced, known_jobs := store.Store())
+        history = history_writer.HistoryWriter(running, unfenced) if settings.sluiceway.history.enable else None
         census = synchroniser.Synchroniser(running)
         webhooks = listeners.Webhooks(coverage.Coverage(settings))
         health = probes.Probes(running, census, webhooks)
@@ -76,6 +78,8 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         services.append(start(gc_tuning.collect_in_time()))
         services += map(start, visibility.parts(running, unfenced))
         services.append(start(pod_watch.run()))
+        if history:
+            services.append(start(history.run()))
         services.append(start(node_watch.NodeWatch(running, unfenced).run()))
         services.append(start(provisioning.service(running, unfenced)))
         services.append(start(multikueue.service(running, unfenced, known_jobs)))

@@ -368,12 +368,14 @@ class Manager(ClusterState):
             if others := tuple(uid for uid in self._by_owner.pop(owner) if uid != record.uid):
                 self._by_owner[owner] = others
 
-    def keep_for_ledger(self, uid: str, version: int) -> bool:
+    def keep_until_recorded(self, uid: str, version: int) -> bool:
         """Its job is done with this version. True if the finalizer must stay for now; the manager then removes it."""
         workload = self.workloads.get(uid)
         if workload is None or workload.record.version != version:
             return False
         keep = bool(workload.metered and workload.record.deleting) or metering.must_stay(self, workload)
+        if self.history and (workload.record.deleting or workload.record.is_true(conditions.FINISHED)):
+            keep |= not self.history.has_end(uid)
         if keep:
             workload.vacated, self.due_writes[uid] = workload.record.deleting, None
         return keep

@@ -7,6 +7,8 @@ from sluiceway.core.admission_checks import all_ready as checks_ready
 from sluiceway.core.admission_checks import describe as describe_checks
 from sluiceway.core.flavors.usable_flavors import misfit
 from sluiceway.core.flavors.usable_flavors import of as usable_flavors
+from sluiceway.core.history.timelines import NOT_RECORDED
+from sluiceway.core.history.timelines import until_its_end as spans_of
 from sluiceway.core.inputs.catalog import Catalog, Change
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.core.inputs.policy_specs import Budget, Limit, Policy, asks_for_ledger
@@ -84,6 +86,7 @@ __all__ = [
     "DEACTIVATED",
     "DEACTIVATED_DUE_TO",
     "MAKING_ROOM",
+    "NOT_RECORDED",
     "NO_NODE",
     "PODS_NOT_READY",
     "TURNS_TO_SAVE",
@@ -180,6 +183,7 @@ __all__ = [
     "share_in",
     "share_of",
     "shortfalls",
+    "spans_of",
     "start_undamped",
     "start_with",
     "stored_reason",

@@ -122,6 +122,8 @@ class UsageRow(Shape, frozen=True, kw_only=True):
     local_queue: str | None = None  # as namespace/name
     user: str | None = None  # empty if unknown
     flavor: str | None = None
+    job: str | None = None  # as namespace/job/train
+    labels: dict[str, str] | None = None  # a value is empty for the jobs without that label
     resource: str
     unit: str  # hours, or GiB-hours
     hours: float
@@ -172,6 +174,60 @@ class Workload(Shape, frozen=True, kw_only=True):
     ready_by: str | None = None  # it is evicted unless its Pods are ready by then
     preempted: int = 0  # how often
     worker: str | None = None  # the cluster that MultiKueue has sent it to
+
+
+# The history
+
+
+class Eviction(Shape, frozen=True, kw_only=True):
+    reason: str
+    detail: str | None  # why a preemption was allowed
+    by_workload: str | None  # only one of the same namespace
+    by_cluster_queue: str | None
+    lost_seconds: int  # of work that must be done again
+    lost_hours: dict[str, float]
+
+
+class TimelineEntry(Shape, frozen=True, kw_only=True):
+    kind: str  # Wait, Run, or Missing where some are left out
+    start: str
+    end: str | None  # None while it lasts
+    seconds: int
+    cause: str | None = None
+    cluster_queue: str | None = None
+    flavors: list[str] = []
+    nodes: list[str] = []
+    hours: dict[str, float] = {}  # by resource, in the units of `usage`
+    eviction: Eviction | None = None
+    text: str
+
+
+class PastJob(Shape, frozen=True, kw_only=True):
+    uid: str  # its Workload's
+    namespace: str
+    job: str  # as `explain` takes it
+    workload: str
+    user: str  # empty if unknown
+    labels: dict[str, str]
+    local_queue: str
+    cluster_queue: str | None
+    worker: str | None
+    priority: int
+    priority_class: str | None
+    requests: dict[str, Amount]
+    pods: int
+    state: str
+    reason: str | None
+    submitted: str
+    started: str | None
+    ended: str | None
+    wait_seconds: int
+    run_seconds: int
+    hours: dict[str, float]
+    gpu_hours: float
+    evictions: int
+    lost_seconds: int
+    timeline: list[TimelineEntry]
 
 
 # Explanations
@@ -274,7 +330,7 @@ class Remedy(Shape, frozen=True):
 
 class Explanation(Shape, frozen=True, kw_only=True):
     workload: Workload
-    source: str  # Computed, or Operator where the reason is the one stored in the Workload
+    source: str  # Computed; Operator where the reason is the one stored in the Workload; History if that is gone
     flavors: list[Option] = []
     placement: list[Placed] = []
     topology: list[NoRoom] = []
@@ -284,5 +340,6 @@ class Explanation(Shape, frozen=True, kw_only=True):
     policy: list[str] = []
     pods: list[str] = []  # why they are not ready
     history: list[str] = []  # of its preemptions
+    timeline: list[TimelineEntry] = []  # if a history is kept
     remedies: list[Remedy] = []
     notes: list[str] = []

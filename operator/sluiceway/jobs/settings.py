@@ -54,6 +54,7 @@ class Settings:
     labels_to_copy: tuple[str, ...] = ()
     elastic: bool = True
     """Whether a new job may be elastic."""
+    keeps_history: bool = False
     records_submitters: bool = False
     owners: tuple[resources.Resource, ...] = ()
     """Kinds that make jobs, which then count for whoever created the owner."""
@@ -101,9 +102,11 @@ def read(config: Configuration) -> Settings:
     external = (entry.split(".", 2) for entry in config.integrations.external_frameworks)
     usage = config.sluiceway.usage
     owners = (resources.Resource(each.group, each.version, each.plural, each.kind, True) for each in usage.owner_kinds)
+    records_submitters = usage.enable or config.sluiceway.history.enable
     return Settings(
-        records_submitters=usage.enable,
-        owners=tuple(dict.fromkeys((resources.CRON_JOBS, *owners))) if usage.enable else (),
+        keeps_history=config.sluiceway.history.enable,
+        records_submitters=records_submitters,
+        owners=tuple(dict.fromkeys((resources.CRON_JOBS, *owners))) if records_submitters else (),
         kinds={(each.resource.group, each.resource.kind): each for each in kinds},
         pods="pod" in frameworks or bool(pod_parents),
         pod_parents=pod_parents,
@@ -115,7 +118,7 @@ def read(config: Configuration) -> Settings:
         default_priority_class=config.allows("WorkloadPriorityClassDefaulting"),
         elastic=config.allows("ElasticJobsViaWorkloadSlices"),
         stop_within=config.sluiceway.preempted_pods_stop_within,
-        labels_to_copy=tuple(config.integrations.label_keys_to_copy),
+        labels_to_copy=(*config.integrations.label_keys_to_copy, *config.recorded_labels),
     )
 
 

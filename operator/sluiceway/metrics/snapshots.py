@@ -96,6 +96,14 @@ class Worker:
     admitted: int
 
 
+@dataclass(frozen=True)
+class History:
+    backlog_jobs: int
+    backlog_ratio: float
+    oldest: float | None
+    dropped_jobs: int
+
+
 @dataclass
 class Health:
     """What the process around the manager says of itself."""
@@ -111,6 +119,7 @@ class Health:
     requests: dict[str, int] = field(default_factory=dict)
     errors: dict[tuple[str, str], int] = field(default_factory=dict)
     workers: list[Worker] = field(default_factory=list)
+    history: History | None = None
 
 
 @dataclass

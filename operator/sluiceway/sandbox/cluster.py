@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sluiceway.sandbox import autoscaler, control_plane, credentials, installation, local_operator
+from sluiceway.api import config
+from sluiceway.sandbox import autoscaler, control_plane, credentials, installation, local_history, local_operator
 
 
 @dataclass(frozen=True)
 class Sandbox:
     plane: control_plane.ControlPlane
     operator: local_operator.LocalOperator
+    history: local_history.LocalHistory | None = None
 
 
 @contextlib.contextmanager
@@ -25,10 +27,14 @@ def running(
     controllers: bool = True,
     with_nodes: bool = True,
     with_autoscaler: bool = False,
+    history_database: str = "",
     api_server_flags: Sequence[str] = (),
     report: Callable[[str], object] = lambda step: None,
 ) -> Iterator[Sandbox]:
-    """Yield a sandbox once all of it is ready. Without `start_operator`, the caller may start its operator."""
+    """Yield a sandbox once all of it is ready. Without `start_operator`, the caller may start its operator.
+
+    With `history_database` it keeps a history there, unless its Configuration turns that off.
+    """
     with contextlib.closing(control_plane.ControlPlane(logs, api_server_flags)) as plane:
         report("Starting etcd and the API server")
         plane.start_etcd()
@@ -38,6 +44,13 @@ def running(
         if with_autoscaler:
             report("Starting the simulated autoscaler")
             _start_autoscaler(plane)
+        history = None
+        if history_database:
+            config_file = local_history.turned_on(config_file, plane.state)
+            if config.load(config_file)[0].sluiceway.history.enable:
+                report("Starting the history's recorder")
+                history = local_history.LocalHistory(plane, config_file, history_database)
+                history.spawn()
         operator = local_operator.LocalOperator(plane, config_file, metrics_port=metrics_port, visibility=True)
         if start_operator:
             report("Starting the operator")
@@ -51,7 +64,9 @@ def running(
             plane.start_nodes()
         if start_operator:
             operator.wait_until_ready()
-        yield Sandbox(plane, operator)
+        if history:
+            history.wait_until_ready()
+        yield Sandbox(plane, operator, history)
 
 
 def _start_autoscaler(plane: control_plane.ControlPlane) -> None:

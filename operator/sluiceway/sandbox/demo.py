@@ -1,5 +1,8 @@
-"""The demo's story: Jobs wait behind a blocked head until the queue's strategy changes."""
+"""The demo's story: Jobs wait behind a blocked head until the queue's strategy changes. The history tells of it."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from importlib import resources
@@ -10,6 +13,7 @@ from rich.live import Live
 
 from sluiceway.kube.blocking import client
 from sluiceway.sandbox import cluster, demo_view, local_operator
+from sluiceway.sandbox.errors import SandboxError
 
 _QUEUE = "research"
 _LARGE_JOBS = 2
@@ -48,6 +52,26 @@ class Demo:
             self._watch("the quota to be free", lambda _: not self._gauges().get("kueue_admitted_active_workloads"))
             end = self._keep("Every Job has finished.")
         self._console.print(demo_view.gauges_table({"Strict": before, "Switched": after, "End": end}))
+        self._show_history()
+
+    def _show_history(self) -> None:
+        self._say("Deleting the Jobs. The history still has them.")
+        for job in self._jobs:
+            self._api.delete("Job", job["metadata"]["name"])
+        wait_until = self._sandbox.plane.processes.wait_until
+        wait_until(lambda: not self._api.list("Workload"), "the Jobs to be gone")
+        wait_until(lambda: not self._api.list("HistoryBatch"), "the history")
+        self._run("explain", f"job/{self._jobs[_LARGE_JOBS]['metadata']['name']}")
+        self._run("history")
+
+    def _run(self, *arguments: str) -> None:
+        self._say(f"\n$ sluiceway {' '.join(arguments)}")
+        command = sys.executable, "-m", "sluiceway", *arguments, f"--kubeconfig={self._sandbox.plane.kubeconfig}"
+        loopback = os.environ | {"NO_PROXY": "*", "no_proxy": "*"}
+        result = subprocess.run(command, env=loopback, capture_output=True, text=True, check=False)
+        if result.returncode:
+            raise SandboxError(f"sluiceway {arguments[0]} failed: {result.stderr.strip()}")
+        self._console.print(result.stdout, end="", markup=False, highlight=False, soft_wrap=True)
 
     def _say(self, text: str) -> None:
         self._console.print(text, style="bold", highlight=False)

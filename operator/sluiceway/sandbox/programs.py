@@ -13,6 +13,7 @@ from sluiceway.sandbox.errors import SandboxError
 KUBERNETES = ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd >=3.4.16,<4")
 HELM_3 = ("kubernetes-helm 3.*",)
 HELM_4 = ("kubernetes-helm 4.*",)
+POSTGRESQL = ("postgresql 17.*",)
 PROMETHEUS = ("prometheus >=2.34",)
 
 
@@ -20,10 +21,10 @@ def cache_directory() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "sluiceway"
 
 
-def fetch(packages: tuple[str, ...]) -> Path:
+def fetch(packages: tuple[str, ...], cache: Path | None = None) -> Path:
     """Return the directory that holds these packages' programs, downloading them the first time."""
     name = packages[0].split()[0]
-    prefix = cache_directory() / f"{name}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
+    prefix = (cache or cache_directory()) / f"{name}-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
     complete = prefix / ".complete"
     if not complete.exists():
         prefix.parent.mkdir(parents=True, exist_ok=True)

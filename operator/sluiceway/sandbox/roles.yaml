@@ -196,3 +196,6 @@ rules:
 - apiGroups: [answers.sluiceway.dev]
   resources: [reports]
   verbs: [get]
+- apiGroups: [sluiceway.dev]
+  resources: [questions]
+  verbs: [create, watch, delete]

@@ -707,6 +707,79 @@ spec:
                   - start
                   - end
                 maxItems: 8
+              timeline:
+                description: Its latest waits and runs, if a history is kept. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    index:
+                      description: Its place among all the workload's spans, from 0.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      maximum: 2147483647
+                    start:
+                      description: When it began, in seconds since 1970.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 253402300799
+                    end:
+                      description: When it ended. Unset while it lasts.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 253402300799
+                    cause:
+                      description: 'For a wait: why, as in pendingCause.'
+                      type: string
+                    clusterQueue:
+                      description: 'For a run: whose quota it held.'
+                      type: string
+                    usage:
+                      description: 'For a run: millicores, bytes or devices, by flavor and resource.'
+                      type: object
+                      additionalProperties:
+                        type: object
+                        additionalProperties:
+                          type: integer
+                          format: int64
+                          minimum: 0
+                    nodes:
+                      description: 'For the last span of a run: the nodes that its Pods had.'
+                      type: array
+                      items:
+                        type: string
+                    ranOn:
+                      description: Only its size changed at the end, and the run goes on in the next span.
+                      type: boolean
+                    eviction:
+                      description: The eviction that ended it.
+                      type: object
+                      properties:
+                        reason:
+                          description: The reason of the Evicted condition.
+                          type: string
+                        detail:
+                          description: The reason of the Preempted condition.
+                          type: string
+                        byWorkload:
+                          description: The Workload that preempted it, if that is in this namespace.
+                          type: string
+                        byClusterQueue:
+                          description: The ClusterQueue of the Workload that preempted it.
+                          type: string
+                        lostSeconds:
+                          description: The part of the run that must be done again.
+                          type: integer
+                          format: int64
+                          minimum: 0
+                          maximum: 253402300799
+                      required:
+                      - reason
+                  required:
+                  - start
               overBudget:
                 description: The spent budget for which it runs on idle quota. Kueue has no such field.
                 type: string
@@ -1459,6 +1532,79 @@ spec:
                   - start
                   - end
                 maxItems: 8
+              timeline:
+                description: Its latest waits and runs, if a history is kept. Kueue has no such field.
+                type: array
+                items:
+                  type: object
+                  properties:
+                    index:
+                      description: Its place among all the workload's spans, from 0.
+                      type: integer
+                      format: int32
+                      minimum: 0
+                      maximum: 2147483647
+                    start:
+                      description: When it began, in seconds since 1970.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 253402300799
+                    end:
+                      description: When it ended. Unset while it lasts.
+                      type: integer
+                      format: int64
+                      minimum: 0
+                      maximum: 253402300799
+                    cause:
+                      description: 'For a wait: why, as in pendingCause.'
+                      type: string
+                    clusterQueue:
+                      description: 'For a run: whose quota it held.'
+                      type: string
+                    usage:
+                      description: 'For a run: millicores, bytes or devices, by flavor and resource.'
+                      type: object
+                      additionalProperties:
+                        type: object
+                        additionalProperties:
+                          type: integer
+                          format: int64
+                          minimum: 0
+                    nodes:
+                      description: 'For the last span of a run: the nodes that its Pods had.'
+                      type: array
+                      items:
+                        type: string
+                    ranOn:
+                      description: Only its size changed at the end, and the run goes on in the next span.
+                      type: boolean
+                    eviction:
+                      description: The eviction that ended it.
+                      type: object
+                      properties:
+                        reason:
+                          description: The reason of the Evicted condition.
+                          type: string
+                        detail:
+                          description: The reason of the Preempted condition.
+                          type: string
+                        byWorkload:
+                          description: The Workload that preempted it, if that is in this namespace.
+                          type: string
+                        byClusterQueue:
+                          description: The ClusterQueue of the Workload that preempted it.
+                          type: string
+                        lostSeconds:
+                          description: The part of the run that must be done again.
+                          type: integer
+                          format: int64
+                          minimum: 0
+                          maximum: 253402300799
+                      required:
+                      - reason
+                  required:
+                  - start
               overBudget:
                 description: The spent budget for which it runs on idle quota. Kueue has no such field.
                 type: string

@@ -30,6 +30,7 @@ from sluiceway.api.models.common import (
     Taint,
     Toleration,
 )
+from sluiceway.api.models.history_batch import HistoryBatchSpec, HistoryGap
 from sluiceway.api.models.local_queue import LocalQueue, LocalQueueSpec, LocalQueueStatus
 from sluiceway.api.models.multikueue import KubeConfig, MultiKueueCluster, MultiKueueClusterStatus, MultiKueueConfig
 from sluiceway.api.models.priority_class import (
@@ -66,6 +67,7 @@ from sluiceway.api.models.reading import KINDS, read
 from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorSpec, ResourceFlavorStatus
 from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
+from sluiceway.api.models.timeline import Span, SpanEviction
 from sluiceway.api.models.topology import (
     FailingNode,
     NodeFailure,
@@ -138,6 +140,8 @@ __all__ = [
     "FlavorQuotas",
     "FlavorUsage",
     "HeldAmount",
+    "HistoryBatchSpec",
+    "HistoryGap",
     "KubeConfig",
     "LabelSelector",
     "LabelSelectorRequirement",
@@ -185,6 +189,8 @@ __all__ = [
     "RunTime",
     "SchedulingStats",
     "SliceConstraint",
+    "Span",
+    "SpanEviction",
     "Taint",
     "Toleration",
     "Topology",

@@ -7,7 +7,7 @@ from sluiceway.api.models.schema import Count, Model, doc
 
 PROPOSAL_BYTES = 900_000  # with a part of the reply, that fits in one object of etcd
 
-Topic = Literal["Explanation", "Proposal", "Workloads", "Queues", "Usage"]
+Topic = Literal["Explanation", "Proposal", "Workloads", "Queues", "Usage", "History"]
 
 
 class Asker(Model, frozen=True, kw_only=True):
@@ -25,6 +25,7 @@ class Inquiry(Model, frozen=True, kw_only=True):
     queue: Annotated[str, doc("For Workloads: only those of this queue.", maxLength=1024)] = ""
     finished: Annotated[bool, doc("For Workloads: also those that have finished.")] = False
     all_namespaces: Annotated[bool, doc("For Workloads and Queues: of all that the user may read.")] = False
+    history: Annotated[str, doc("For History: what is asked, as JSON.", maxLength=PROPOSAL_BYTES)] = ""
     estimate: Annotated[bool, doc("Work out when jobs will start.")] = False
 
 

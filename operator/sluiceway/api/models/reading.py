@@ -8,6 +8,7 @@ from sluiceway.api.models import spellings
 from sluiceway.api.models.admission_check import AdmissionCheck
 from sluiceway.api.models.cluster_queue import ClusterQueue
 from sluiceway.api.models.cohort import Cohort
+from sluiceway.api.models.history_batch import HistoryBatch
 from sluiceway.api.models.local_queue import LocalQueue
 from sluiceway.api.models.multikueue import MultiKueueCluster, MultiKueueConfig
 from sluiceway.api.models.priority_class import WorkloadPriorityClass
@@ -36,6 +37,7 @@ KINDS: dict[str, type[Model]] = {
         QueuePolicy,
         Topology,
         UsageRecord,
+        HistoryBatch,
         Question,
     )
 }

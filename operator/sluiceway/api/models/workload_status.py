@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from sluiceway.api import limits
 from sluiceway.api.models.common import Conditions, Toleration
 from sluiceway.api.models.schema import Count, Int32, Model, Name, Opaque, ReportedQuantity, ShortName, Time, doc, keyed
+from sluiceway.api.models.timeline import Span
 
 PodSetName = Annotated[ShortName, doc("The pod set.")]
 
@@ -171,6 +172,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     past_runs: Annotated[
         tuple[PastRun, ...],
         doc("Its latest runs, for the usage ledger. Kueue has no such field.", maxItems=limits.PAST_RUNS),
+    ] = ()
+    timeline: Annotated[
+        tuple[Span, ...], doc("Its latest waits and runs, if a history is kept. Kueue has no such field.")
     ] = ()
     over_budget: Annotated[
         str | None, doc("The spent budget for which it runs on idle quota. Kueue has no such field.", maxLength=63)

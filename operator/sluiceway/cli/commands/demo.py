@@ -18,7 +18,10 @@ def demo() -> None:
         console = Console()
         logs = Path(tempfile.mkdtemp(prefix="sluiceway-demo-"))
         try:
-            with cluster.running(logs, report=lambda step: console.print(step, style="dim")) as running:
+            starting = cluster.running(
+                logs, history_database=str(logs / "history.db"), report=lambda step: console.print(step, style="dim")
+            )
+            with starting as running:
                 Demo(running, console).play()
         except KeyboardInterrupt:
             shutil.rmtree(logs)

@@ -38,7 +38,7 @@ def explain(
         raise typer.BadParameter("name one job, as in job/NAME, or give a file with -f")
 
     from sluiceway.api import times
-    from sluiceway.cli import subjects
+    from sluiceway.cli import past_subjects, subjects
     from sluiceway.cli.render import explanation_text
     from sluiceway.cluster import asking
     from sluiceway.insight import shapes
@@ -47,9 +47,10 @@ def explain(
         documents = [document for file in files or () for document in subjects.read(file)]
         cluster = connection.Connection(kubeconfig, context)
         source = asking.Source(cluster, namespace, config_file, estimates=estimates)
-        report = (
-            subjects.proposed(source, documents, namespace) if files else subjects.named(source, *["", *words][-2:])
-        )
+        if files:
+            report = subjects.proposed(source, documents, namespace)
+        else:
+            report = past_subjects.named(source, words[0] if len(words) == 2 else "", words[-1])
     found, now = report.items, times.seconds(report.time)
     if form:
         output.dump(report, form)

@@ -17,7 +17,7 @@ _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def sandbox(
-    folder: Annotated[Path, typer.Option("--dir", file_okay=False, help="Where the kubeconfig and the logs go.")],
+    folder: Annotated[Path, typer.Option("--dir", file_okay=False, help="For the kubeconfig, logs and history.")],
     config_file: Annotated[
         Path | None, typer.Option("--config", exists=True, dir_okay=False, help="The operator's Configuration file.")
     ] = None,
@@ -54,6 +54,7 @@ def sandbox(
             metrics_port=metrics_port,
             start_operator=operator,
             with_autoscaler=autoscaler,
+            history_database=str(folder / "history.db") if operator else "",
             report=typer.echo,
         )
         joining = workers.started(folder, worker_count, config_file, report=typer.echo)
@@ -64,7 +65,7 @@ def sandbox(
             for node in racked:
                 running.plane.client.create(node)
             if operator:
-                installation.publish_configuration(running.plane, config_file)
+                installation.publish_configuration(running.plane, running.operator.config_file)
             else:
                 installation.create_default_namespace(running.plane)
             credentials.write_private(kubeconfig, running.plane.kubeconfig.read_bytes())
@@ -76,7 +77,7 @@ def sandbox(
                 *(f"Worker:  {shlex.quote(str(folder / name / 'kubeconfig'))}" for name in others),
                 *([f"Metrics: {running.operator.metrics_url}"] if operator else []),
                 f"Logs:    {folder / 'logs'}",
-                "Ctrl-C stops the sandbox and discards its objects.",
+                "Ctrl-C stops the sandbox and discards its objects. The history of its jobs stays.",
             ]
             typer.echo("\n".join(lines))
             while True:

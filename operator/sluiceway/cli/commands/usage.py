@@ -23,12 +23,18 @@ def usage(
     ] = "this-month",
     by: Annotated[
         list[str] | None,
-        typer.Option(help="Any of day, month, cluster-queue, namespace, local-queue (the default), user, flavor."),
+        typer.Option(
+            help="Any of day, month, cluster-queue, namespace, local-queue (the default), user, flavor. "
+            "From the history also job, project and label:KEY."
+        ),
     ] = None,
     resource: Annotated[list[str] | None, typer.Option(help="Only this resource, such as cpu or gpu.")] = None,
     price: Annotated[
         list[str] | None, typer.Option(help="For one hour: cpu=0.03, or by flavor, a100:nvidia.com/gpu=2.50.")
     ] = None,
+    from_history: Annotated[
+        bool, typer.Option("--from-history", help="Add up the history's jobs, in place of the ledger.")
+    ] = False,
     form: Annotated[
         str, typer.Option("--output", "-o", metavar="|".join(_FORMS), callback=output.without_equals_sign)
     ] = "table",
@@ -36,13 +42,10 @@ def usage(
     context: options.Context = None,
 ) -> None:
     """Report who used how many resource-hours, and how many were lost to preemption."""
-    import msgspec
-
     from sluiceway.api import days
-    from sluiceway.cli import usage_options
+    from sluiceway.cli import usage_options, usage_reports
     from sluiceway.cli.render import usage_text
-    from sluiceway.cluster import usage_reading
-    from sluiceway.insight.reports import usage as sums
+    from sluiceway.insight.reports import job_usage
 
     if form not in _FORMS:
         raise typer.BadParameter(f"must be one of {', '.join(_FORMS)}", param_hint="--output")
@@ -54,11 +57,10 @@ def usage(
         prices = usage_options.prices(price or ())
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
-        records, scope = usage_reading.read(cluster, namespace or cluster.namespace, everywhere=all_namespaces)
-    report = sums.report(records, span, groups, prices, time.time(), resource or ())
-    if all_namespaces and scope:
-        note = f"You may not list usagerecords, so this is only namespace {scope}. Name another with -n."
-        report = msgspec.structs.replace(report, hidden=["usage of other namespaces"], notes=[*report.notes, note])
+        read = usage_reports.of_history if from_history or job_usage.needs_history(groups) else usage_reports.of_ledger
+        namespace = namespace or cluster.namespace
+        asked = usage_reports.Asked(namespace, all_namespaces, span, groups, prices, resource or ())
+        report, scope, hint = read(cluster, asked)
     if form in tuple(output.Format):
         output.dump(report, output.Format(form))
         return
@@ -68,7 +70,6 @@ def usage(
         usage_text.show(report.items, groups, priced=bool(prices))
     if not report.items:
         where = f" in namespace {scope}" if scope else ""
-        hint = "" if records else " It is recorded only with sluiceway.usage.enable."
         typer.echo(printable.plain(f"No usage{where} from {report.first_day} to {report.last_day}.{hint}"), err=True)
     output.notes(report.notes)
 

@@ -45,6 +45,9 @@ def page(explanation: shapes.Explanation, now: float, *, proposed: bool) -> Grou
         section("Pods that are not ready", _bullets(explanation.pods))
     if explanation.history:
         section("History", _bullets(explanation.history))
+    if explanation.timeline:
+        steps = [(Text(entry.start, "dim"), output.text(entry.text)) for entry in explanation.timeline]
+        section("Timeline", _grid(steps))
     if explanation.placement:
         section("Placement", _bullets([f"{each.pod_set}: {each.summary}" for each in explanation.placement]))
     if explanation.remedies:

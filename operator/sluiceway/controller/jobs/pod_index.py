@@ -1,6 +1,6 @@
 """The started Pods, found by the Workload on whose quota they run."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import msgspec
 
@@ -56,7 +56,7 @@ class PodIndex:
         if pod and (pod.gated or pod.held):  # it has one of these gates at most
             self.put(uid, msgspec.structs.replace(pod, gated=None, held=None))
 
-    def all_keys(self) -> Iterable[Key]:
+    def all_keys(self) -> Collection[Key]:
         return self._by_key.keys()
 
     def any_of(self, workload: records.Workload) -> bool:

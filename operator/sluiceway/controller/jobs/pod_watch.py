@@ -39,9 +39,24 @@ class PodWatch:
     def _put(self, uid: str, body: Object | None) -> None:
         if body:
             self._expected.settle(objects.annotations(body).get(keys.TICKET, ""))
-        if changed := self._index.put(uid, None if body is None else started_pods.read(body)):
+        before = self._index.by_uid.get(uid)
+        pod = None if body is None else started_pods.read(body)
+        changed = self._index.put(uid, pod)
+        self._note_node(pod or before, objects.get(body, ("spec", "nodeName")))
+        if changed:
             for listener in self._listeners:
                 listener(changed)
+
+    def _note_node(self, pod: started_pods.Pod | None, node: str | None) -> None:
+        """For the history. A Pod can be seen before its Workload, so the nodes are kept by that one's name."""
+        manager = self._runtime.manager
+        if manager.history is None or pod is None:
+            return
+        name = pod.first_slice or pod.workload
+        if node:
+            manager.history.saw_pod(f"{pod.namespace}/{name}", node)
+        elif (pod.namespace, name) not in self._index.all_keys() and not manager.named(pod.namespace, name):
+            manager.history.nodes.pop(f"{pod.namespace}/{name}", None)
 
     def _listed(self) -> None:
         self._index.listed = True

@@ -189,12 +189,12 @@ class Reconciler:
         return False
 
     def _note_late_ends(self, unit: Unit, body: Object | None, plan: plans.Plan) -> None:
-        if (ledger := self._runtime.manager.ledger) is None:
+        if not (self._runtime.manager.ledger or self._runtime.manager.history):
             return
         for uid, report in list(plan.reports.items()):
             if report.finished and (workload := self._cluster.with_uid(uid)):
                 bodies = [body] if body else self._store.members(unit)
-                late_ends.note(self._cluster, plan, workload, bodies, ledger.began)
+                late_ends.note(self._cluster, plan, workload, bodies, self._runtime.led_since)
 
     def _warn_once(self, unit: Unit, warning: plans.Notice | None) -> None:
         said = self._warned.pop(unit, None)

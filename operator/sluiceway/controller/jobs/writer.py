@@ -47,11 +47,12 @@ class Writer:
         self._runtime.events.post(subject, notice.reason, notice.message, warning=notice.warning)
 
     async def _send(self, write: plans.Write) -> None:
-        if self._runtime.manager.ledger and _releases(write) and self._kept_for_ledger(write):
+        manager = self._runtime.manager
+        if (manager.ledger or manager.history) and _releases(write) and self._kept_until_recorded(write):
             return
         first_start = write.starts and write.uid not in self._starts_sent
         if write.starts:
-            if not self._runtime.manager.may_start(write.starts.uid):
+            if not manager.may_start(write.starts.uid):
                 return  # evicted while the earlier Pods of its group were started
             self._starts_sent[write.uid] = write.body["metadata"]["resourceVersion"]
         try:
@@ -71,8 +72,8 @@ class Writer:
             self.post(write.notice)
             self._measure(write, write.notice.about)
 
-    def _kept_for_ledger(self, write: plans.Write) -> bool:
-        kept = self._runtime.manager.keep_for_ledger(write.uid, sources.version_of(write.body))
+    def _kept_until_recorded(self, write: plans.Write) -> bool:
+        kept = self._runtime.manager.keep_until_recorded(write.uid, sources.version_of(write.body))
         if kept:
             self._runtime.kick()
         return kept

@@ -72,4 +72,5 @@ class Endpoint:
             requests=dict.fromkeys(("GET", "POST", "PATCH", "DELETE"), 0) | running.client.requests,
             errors=dict(running.client.errors),
             workers=running.workers(),
+            history=running.history(),
         )

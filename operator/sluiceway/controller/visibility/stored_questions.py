@@ -1,4 +1,4 @@
-"""The leader's replies to Questions.
+"""Replying to Questions. The operator's leader does that, and the recorder for those about the history.
 
 They need no APIService, which would keep every namespace from being deleted while the operator is down, and no port.
 A command follows its Question by a watch, so it sees each part of the reply although the next replaces it.
@@ -8,14 +8,14 @@ import asyncio
 import contextlib
 import logging
 import weakref
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 
 import msgspec
 
 from sluiceway.api import resources, sealed_replies
 from sluiceway.api.models import question
-from sluiceway.controller import runtime
-from sluiceway.controller.visibility import answers, replies
+from sluiceway.controller.visibility import replies
 from sluiceway.kube import client, errors, informer, reviews
 
 log = logging.getLogger(__name__)
@@ -23,12 +23,19 @@ log = logging.getLogger(__name__)
 _AT_ONCE_IN_A_NAMESPACE = 8  # so a flood of Questions holds up only its own namespace
 _QUIET_SECONDS = 1.0  # after these, the asker is told that somebody is at work
 
+Answer = Callable[[reviews.User, str, question.Inquiry], Awaitable[bytes]]
+"""For a user and a namespace. Raises Refusal or ApiError."""
+
 
 class StoredQuestions:
-    def __init__(self, running: runtime.Runtime, unfenced: client.Client, source: answers.Answers) -> None:
-        self._runtime = running
+    def __init__(
+        self, unfenced: client.Client, answer: Answer, is_own: Callable[[str], bool], leading: Callable[[], bool]
+    ) -> None:
+        """`is_own` is asked about a topic."""
         self._api = unfenced
-        self._source = source
+        self._source = answer
+        self._is_own = is_own
+        self._leading = leading
         self._waiting: dict[str, client.Object] = {}  # by UID. The rest is read in its turn, since it can be large
         self._taken: set[str] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -36,7 +43,6 @@ class StoredQuestions:
 
     async def run(self) -> None:
         """Until cancelled."""
-        self._runtime.on_leading(self._take_those_waiting)
         try:
             watch = informer.Informer(self._api, resources.QUESTIONS, {}, informer.Relay(self._put))
             await watch.run(lambda: None, lambda _: None)
@@ -48,12 +54,12 @@ class StoredQuestions:
         if body is None or body["metadata"].get("deletionTimestamp"):
             self._waiting.pop(uid, None)
             self._taken.discard(uid)
-        elif uid not in self._taken:
+        elif uid not in self._taken and self._is_own(body["spec"]["asks"]["topic"]):
             self._waiting[uid] = {key: body["metadata"][key] for key in ("namespace", "name")}
-            self._take_those_waiting()
+            self.take_those_waiting()
 
-    def _take_those_waiting(self) -> None:
-        while self._runtime.elected and self._waiting:
+    def take_those_waiting(self) -> None:
+        while self._leading() and self._waiting:
             uid, metadata = self._waiting.popitem()
             self._taken.add(uid)
             task = asyncio.create_task(self._serve(metadata["namespace"], metadata["name"], uid))
@@ -91,8 +97,6 @@ class StoredQuestions:
         user = reviews.User(spec.user.username, spec.user.groups, spec.user.uid, tuple(sorted(spec.user.extra.items())))
         try:
             with replies.refusing():
-                replies.check_synced(self._runtime)
-                with self._source.limiter.letting_in(user.name):
-                    return HTTPStatus.OK, b"".join(await self._source.answer(user, namespace, spec.asks))
+                return HTTPStatus.OK, await self._source(user, namespace, spec.asks)
         except replies.Refusal as refusal:
             return refusal.code, str(refusal).encode()

@@ -5,7 +5,7 @@ from typing import Any
 from sluiceway.api import conditions, models, names, quantity, records
 from sluiceway.core import admission_checks, pending_reasons, run_time, timers, writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.lifecycle import avoided_nodes, evictions, provisioning, slice_handover
+from sluiceway.core.lifecycle import avoided_nodes, evictions, history_notes, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending import eligibility
 from sluiceway.core.pending_reasons import Cause, PendingReason
@@ -36,12 +36,18 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
         provisioning.revise(draft, state.catalog)
         avoided_nodes.revise(draft, workload)
         slice_handover.revise(state, workload, draft)
+        if (state.ledger or state.history) and record.status.admission:
+            _release_if_vacated(workload, draft)
         if state.ledger and record.status.admission:
             _note_run(state.ledger, workload, draft)
+        if state.history:
+            history_notes.note(state, state.history, workload, draft)
         write = _status_write(draft) or _spec_write(state, workload, draft)
         if write is None and workload.charge is None and workload.pending_reason and workload.pending_reason.message:
             if with_reason:
                 _give_reason(state, workload, draft, workload.pending_reason)
+                if state.history:
+                    history_notes.note(state, state.history, workload, draft)
                 write = _status_write(draft)
             elif not _is_stored(workload, workload.pending_reason):
                 state.due_reasons.setdefault(workload.uid, draft.now)
@@ -50,11 +56,15 @@ def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: boo
     return write
 
 
-def _note_run(ledger: Ledger, workload: WorkloadState, draft: Draft) -> None:
-    """The write that gives quota back says what was held. A deleted workload's quota does not wait for the ledger."""
-    record = workload.record
+def _release_if_vacated(workload: WorkloadState, draft: Draft) -> None:
+    """A deleted workload's quota waits neither for the ledger nor for the history."""
     if _is_vacated(workload) and draft.status.admission and not draft.is_true(conditions.FINISHED):
         draft.release(pending_reasons.PENDING_EVALUATION, "The workload is being deleted")
+
+
+def _note_run(ledger: Ledger, workload: WorkloadState, draft: Draft) -> None:
+    """The write that gives quota back says what was held."""
+    record = workload.record
     runs_on = draft.status.admission is not None
     if not runs_on or draft.status.reclaimable_pods != record.status.reclaimable_pods:
         draft.update(past_runs=metering.past_runs(ledger, workload, draft.now, runs_on=runs_on))
@@ -254,7 +264,7 @@ def _spec_write(state: ClusterState, workload: WorkloadState, draft: Draft) -> w
     if workload.new_priority is not None:
         return _write(record, writes.Action.PATCH, {"spec": {"priority": workload.new_priority}})
     if _is_vacated(workload):
-        return None if _awaits_ledger(state, workload, draft) else _drop_finalizer(record)
+        return None if _must_stay(state, workload, draft) else _drop_finalizer(record)
     evicted = record.is_true(conditions.EVICTED)
     expirable = retention is not None and record.owners and not workload.expired and phases.deactivation_cause(record)
     if expirable and evicted and draft.passed(conditions.since(evicted) + (retention or 0)):
@@ -266,7 +276,7 @@ def _after_finish(
     state: ClusterState, workload: WorkloadState, draft: Draft, finished: models.Condition
 ) -> writes.Write | None:
     record, retention = workload.record, state.config.object_retention_policies.workloads.after_finished
-    if _awaits_ledger(state, workload, draft):
+    if _must_stay(state, workload, draft):
         return None
     if write := _drop_finalizer(record):
         return write
@@ -274,6 +284,11 @@ def _after_finish(
     if expirable and draft.passed(conditions.since(finished) + (retention or 0)):
         return _write(record, writes.Action.DELETE)
     return None
+
+
+def _must_stay(state: ClusterState, workload: WorkloadState, draft: Draft) -> bool:
+    for_history = state.history is not None and history_notes.must_stay(state.history, workload, draft)
+    return _awaits_ledger(state, workload, draft) or for_history
 
 
 def _awaits_ledger(state: ClusterState, workload: WorkloadState, draft: Draft) -> bool:

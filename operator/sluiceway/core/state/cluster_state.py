@@ -9,7 +9,7 @@ from sluiceway.api import config, models, records
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import cohort_trees, live_slices, observers, totals
+from sluiceway.core.state import cohort_trees, history_outbox, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState, QueueRule
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
@@ -29,6 +29,7 @@ class ClusterState:
         self.catalog = catalog.Catalog()
         self.request_cache = workload_requests.RequestCache(self.catalog, settings)
         self.ledger = ledger.Ledger(settings.sluiceway.usage, clock) if settings.sluiceway.usage.enable else None
+        self.history: history_outbox.Outbox | None = None  # the operator sets it
         self.forest = cohort_trees.Forest(settings, self.ledger)
         self.nodes = self.forest.nodes
         self.nodes.read_from(self.catalog)

@@ -124,7 +124,7 @@ class WorkloadState:
     outdated: bool = False  # it is in the backlog of updates
     expired: bool = False  # retention has deleted it, or its job
     standing: Standing = UNMOVED
-    vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger still needs it
+    vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger or the history needs it
     metered: Metered | None = None
     metered_until: int = 0  # the ledger has been told of all that it used before this time
 

@@ -4,13 +4,13 @@ Times are those stored in the Workload, so every replica counts the same, and a 
 not yet written. For that a Workload keeps its latest runs, and its finalizer until they are counted.
 """
 
-import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 
 from sluiceway.api import conditions, limits, models, names, quantity, records, times
+from sluiceway.core.history import timelines
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
 from sluiceway.core.state.cluster_state import ClusterState
@@ -142,13 +142,6 @@ def _past_sizes(record: records.Workload) -> tuple[models.PastRun, ...]:
         return ()
 
 
-def _job_ended_at(record: records.Workload) -> float:
-    try:
-        return times.seconds(record.annotations.get(names.JOB_ENDED_AT)) or math.inf
-    except ValueError:
-        return math.inf
-
-
 def _start(ledger: Ledger, workload: WorkloadState, charge: charges.Charge, start: int, now: int) -> None:
     holder = Holder(workload.local_key, charge.queue, workload.record.submitter)
     workload.metered_until = min(max(start, workload.metered_until), now)
@@ -176,7 +169,7 @@ def _ended_runs(record: records.Workload) -> Iterator[_Run]:
     finished, admission = record.is_true(conditions.FINISHED), record.status.admission
     if finished and admission and (admitted := record.is_true(conditions.ADMITTED)):
         start = int(conditions.since(admitted))
-        end = int(min(conditions.since(finished), _job_ended_at(record)))
+        end = int(min(conditions.since(finished), timelines.job_ended_at(record)))
         lost = _is_preempted(record) and finished.reason != "Succeeded"
         yield _Run(admission.cluster_queue, charges.held(record, admission)[0], start, end, lost)
 

@@ -17,6 +17,7 @@ from sluiceway.insight.explain import (
     reclaiming,
     remedies,
     stopping,
+    timeline,
     victims,
 )
 from sluiceway.insight.reports import rows
@@ -27,6 +28,10 @@ _PASS_CONFIG = "The operator's Configuration could not be read, so its defaults 
 
 
 def of(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanation:
+    return msgspec.structs.replace(_of_the_present(seen, entry), timeline=timeline.of(seen, entry))
+
+
+def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> shapes.Explanation:
     row, queue = rows.of(seen, entry), seen.queue_of(entry)
     _, cause, _ = rows.verdict(seen, entry)
     if not seen.complete or queue is None or row.state is State.FINISHED:

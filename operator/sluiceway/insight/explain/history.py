@@ -5,7 +5,7 @@ from sluiceway.core import view
 from sluiceway.insight import situation
 from sluiceway.insight.text import naming, quotes, words
 
-_WHY = {
+WHY = {
     "InClusterQueue": "it went first in the same ClusterQueue",
     "InCohortReclamation": "it took back quota that this queue had borrowed",
     "InCohortReclaimWhileBorrowing": "it had a higher priority for the cohort's borrowed quota",
@@ -29,7 +29,7 @@ def of(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
     found = [f"It has been preempted {'once' if total == 1 else f'{total} times'}."]
     found += [
         f"{_when(seen, each.time)}, by {_who(seen, each)}, of priority {each.priority}"
-        + (f": {_WHY[each.reason]}." if each.reason in _WHY else ".")
+        + (f": {WHY[each.reason]}." if each.reason in WHY else ".")
         for each in reversed(status.preemptions)
     ]
     # Kueue and version 0.1 kept no list, but their last condition tells of the latest while it waits.

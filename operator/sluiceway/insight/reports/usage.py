@@ -5,14 +5,14 @@ import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sluiceway.api import days, nearest, times
 from sluiceway.api.usage_records import Series, UsageRecord
 from sluiceway.insight import shapes
 from sluiceway.insight.text import words
 
-_Prices = Mapping[tuple[str, str], Fraction]  # for an hour, by flavor and resource; an empty flavor stands for any
+Prices = Mapping[tuple[str, str], Fraction]  # for an hour, by flavor and resource; an empty flavor stands for any
 
 GROUPS: dict[str, Callable[[UsageRecord, Series], str]] = {
     "month": lambda record, _: _month(record),
@@ -34,7 +34,7 @@ class Period(NamedTuple):
 
 
 @dataclasses.dataclass(slots=True)
-class _Sum:
+class Sum:
     used: int = 0
     preempted: int = 0
     cost: Fraction | None = None
@@ -44,15 +44,14 @@ def report(
     stored: Iterable[UsageRecord],
     period: Period,
     by: Sequence[str],
-    prices: _Prices,
+    prices: Prices,
     now: float,
     resources: Sequence[str] = (),
 ) -> shapes.UsageReport:
     """With `resources`, only those. There and in a price, `gpu` stands for nvidia.com/gpu."""
     records = [record for record in stored if period.touches(record)]
     used = {series.resource for record in records for series in record.used}
-    unused = [name for name in resources if used and not any(name in _spellings(other) for other in used)]
-    notes = [f"No {name} was used{nearest.hint(name, used)}." for name in unused]
+    notes = unused_notes(resources, used)
     if resources:
         records = [_only(record, set(resources)) for record in records]
     return shapes.UsageReport(
@@ -66,22 +65,27 @@ def report(
     )
 
 
-def _spellings(resource: str) -> tuple[str, str]:
+def unused_notes(resources: Sequence[str], used: set[str]) -> list[str]:
+    unused = [name for name in resources if used and not any(name in spellings(other) for other in used)]
+    return [f"No {name} was used{nearest.hint(name, used)}." for name in unused]
+
+
+def spellings(resource: str) -> tuple[str, str]:
     return resource, nearest.short_name(resource)
 
 
 def _only(record: UsageRecord, resources: set[str]) -> UsageRecord:
-    kept = {series: used for series, used in record.used.items() if resources.intersection(_spellings(series.resource))}
+    kept = {series: used for series, used in record.used.items() if resources.intersection(spellings(series.resource))}
     return dataclasses.replace(record, used=kept)
 
 
-def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: _Prices) -> list[shapes.UsageRow]:
+def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: Prices) -> list[shapes.UsageRow]:
     """`by` has keys of GROUPS, or DAY. Resources are never added to each other."""
-    sums = collections.defaultdict[tuple[str, ...], _Sum](_Sum)
+    sums = collections.defaultdict[tuple[str, ...], Sum](Sum)
     for record in filter(period.touches, records):
         parts = list(_parts(record, period, by_day=DAY in by))
         for series, used in record.used.items():
-            price = _price(prices, series.flavor, series.resource) if prices else None
+            price = price_of(prices, series.flavor, series.resource) if prices else None
             for day, part in parts:
                 amount, lost = sum(used[part]), sum(record.preempted.get(series, ())[part])
                 if amount or lost:
@@ -91,7 +95,7 @@ def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], pric
                     total.used, total.preempted = total.used + amount, total.preempted + lost
                     if price is not None:
                         total.cost = (total.cost or 0) + price * amount
-    return [_row(dict(zip(by, key, strict=False)), key[-1], sums[key]) for key in sorted(sums)]
+    return [row_of(dict(zip(by, key, strict=False)), key[-1], sums[key]) for key in sorted(sums)]
 
 
 def _parts(record: UsageRecord, period: Period, *, by_day: bool) -> Iterator[tuple[str, slice]]:
@@ -107,7 +111,7 @@ def _parts(record: UsageRecord, period: Period, *, by_day: bool) -> Iterator[tup
         yield "", slice(first - record.month, end - record.month)
 
 
-def _row(group: dict[str, str], resource: str, total: _Sum) -> shapes.UsageRow:
+def row_of(group: Mapping[str, Any], resource: str, total: Sum) -> shapes.UsageRow:
     unit, size = words.hour_unit(resource)
     return shapes.UsageRow(
         **group,
@@ -119,13 +123,17 @@ def _row(group: dict[str, str], resource: str, total: _Sum) -> shapes.UsageRow:
     )
 
 
-def _notes(records: list[UsageRecord], period: Period, by: Sequence[str], prices: _Prices) -> Iterator[str]:
+def _notes(records: list[UsageRecord], period: Period, by: Sequence[str], prices: Prices) -> Iterator[str]:
     def is_cut(record: UsageRecord) -> bool:
         return DAY in by or record.month < period.first or period.last + 1 < days.next_month(record.month)
 
     if months := sorted({_month(each) for each in records if each.rolled_up and is_cut(each)}):
         yield f"Only a total is kept of {words.listed(months)}, and all of it is counted here."
-    pairs = {(series.flavor, series.resource) for record in records for series in record.used}
+    yield from price_notes({(series.flavor, series.resource) for record in records for series in record.used}, prices)
+
+
+def price_notes(pairs: set[tuple[str, str]], prices: Prices) -> Iterator[str]:
+    """`pairs` are the flavors and resources that were used."""
     keys = {key for pair in pairs for key in _price_keys(*pair)}
     for key in prices:
         if key not in keys:
@@ -133,20 +141,20 @@ def _notes(records: list[UsageRecord], period: Period, by: Sequence[str], prices
             yield f"The price for {_price_name(*key)} matches nothing that was used{hint}."
     priced = {resource for _, resource in prices}
     for flavor, resource in sorted(pairs):
-        if priced.intersection(_spellings(resource)) and _price(prices, flavor, resource) is None:
+        if priced.intersection(spellings(resource)) and price_of(prices, flavor, resource) is None:
             yield f"The costs leave out {resource} in flavor {flavor}, which has no price."
 
 
 def _price_keys(flavor: str, resource: str) -> Iterator[tuple[str, str]]:
     """Those that apply, the most exact first."""
-    return itertools.product((flavor, ""), _spellings(resource))
+    return itertools.product((flavor, ""), spellings(resource))
 
 
 def _price_name(flavor: str, resource: str) -> str:
     return f"{flavor}:{resource}" if flavor else resource
 
 
-def _price(prices: _Prices, flavor: str, resource: str) -> Fraction | None:
+def price_of(prices: Prices, flavor: str, resource: str) -> Fraction | None:
     return next((prices[key] for key in _price_keys(flavor, resource) if key in prices), None)
 
 

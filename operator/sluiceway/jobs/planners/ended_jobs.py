@@ -23,7 +23,11 @@ def wind_up(cluster: plans.Cluster, plan: plans.Plan, kind: Kind, job: Object, w
         abandoned=objects.deleting(job) or not workloads.entitled(workload),
         vouched_for=kind.vouches_for_pods(job),
     ):
-        finish(plan, workload, outcome or ownership.JOB_DELETED)
+        if outcome and cluster.settings.keeps_history and not workload.is_true(conditions.FINISHED):
+            # Also for a Workload that is being deleted, or the history could not say how the job ended.
+            plan.reports[workload.uid] = JobReport(finished=outcome, stopped=True)
+        else:
+            finish(plan, workload, outcome or ownership.JOB_DELETED)
         return
     spare: dict[str, int] = {}
     if stopping.out_of_patience(cluster, plan, workload):

@@ -244,10 +244,13 @@ def rbac_rules(config: Configuration) -> list[Object]:
     rules.append(_rule("", "pods", ["list", "watch", "delete"]))
     if config.device_mappings:
         rules += [_rule(each.group, each.plural, ["get", "list", "watch"]) for each in resources.DEVICE_INPUTS]
-    if chosen.records_submitters:
+    if chosen.keeps_history:
+        batches = resources.HISTORY_BATCHES
+        rules.append(_rule(batches.group, batches.plural, ["list", "create", "patch"]))
+    if config.sluiceway.usage.enable:
         ledger = resources.USAGE_RECORDS
         rules.append(_rule(ledger.group, ledger.plural, ["get", "list", "watch", "create", "patch", "delete"]))
-        rules += [_rule(each.group, each.plural, ["get"]) for each in chosen.owners]
+    rules += [_rule(owner.group, owner.plural, ["get"]) for owner in chosen.owners]
     children = kind.children_of(chosen.kinds.values()).values()
     rules += [child_rule(child.resource) for child in children]
     owners = [each.resource for each in chosen.kinds.values()]

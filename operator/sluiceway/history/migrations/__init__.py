@@ -1,0 +1,1 @@
+"""Alembic's revisions. One that was released is never edited."""
