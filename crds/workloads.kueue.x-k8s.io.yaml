@@ -535,6 +535,12 @@ spec:
                 format: int32
                 minimum: 0
                 maximum: 2147483647
+              predictedRunTimeSeconds:
+                description: How long backfill expected this run to take. It is no limit. Kueue has no such field.
+                type: integer
+                format: int32
+                minimum: 0
+                maximum: 2147483647
               reclaimablePods:
                 description: Finished pods whose quota is given back early.
                 type: array
@@ -1356,6 +1362,12 @@ spec:
                 maximum: 2147483647
               grantedRunTimeSeconds:
                 description: The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.
+                type: integer
+                format: int32
+                minimum: 0
+                maximum: 2147483647
+              predictedRunTimeSeconds:
+                description: How long backfill expected this run to take. It is no limit. Kueue has no such field.
                 type: integer
                 format: int32
                 minimum: 0

@@ -139,7 +139,10 @@ class _Checker:
     def has_waited(self, workload):
         backfill = self.policy(workload).get("backfill")
         strict = self.cluster.spec("ClusterQueue", workload.queue).get("queueingStrategy") == "StrictFIFO"
-        return backfill is not None and (strict or workload.created + backfill["reserveAfterSeconds"] <= self.now)
+        since = workload.created
+        if displacing.resumption(self.policy(workload), workload):
+            since += workload.status.get("accumulatedPastExecutionTimeSeconds", 0)
+        return backfill is not None and (strict or since + backfill["reserveAfterSeconds"] <= self.now)
 
     def may_have_reservation(self, workload):
         """It must wait for nothing but what the reservation will bring."""

@@ -26,7 +26,7 @@ def could_take_place(checker, workload):
 def could_move_one(checker, workload):
     """For a workload of one pod, where only one other can resume and has one pod too."""
     cluster = checker.cluster
-    resumable = [other for other in cluster.running if _resumption(checker.policy(other), other)]
+    resumable = [other for other in cluster.running if resumption(checker.policy(other), other)]
     policies = [body["spec"] for body in cluster.all("QueuePolicy").values()]
     if len(resumable) != 1 or cluster.all("Pod") or any({"backfill", "budgets", "aging"} & {*p} for p in policies):
         return None
@@ -63,7 +63,7 @@ def _had_their_turn(checker, workload, running):
     turn = policy.get("resumable", {}).get("turnSeconds")
 
     def seconds_to_save(other):
-        checkpoint, restart = _resumption(policy, other) or (math.inf, 0)
+        checkpoint, restart = resumption(policy, other) or (math.inf, 0)
         if checkpoint + restart > TURNS_TO_SAVE * turn:
             return math.inf
         return restart + (math.ceil(turn / checkpoint) * checkpoint if checkpoint else turn)
@@ -83,7 +83,7 @@ def _went_past(checker, workload, running):
     return [other for other in running if other.created > workload.created and _since(other, "QuotaReserved") >= since]
 
 
-def _resumption(policy, workload):
+def resumption(policy, workload):
     """The seconds between checkpoints, and those of a restart."""
     defaults = policy.get("resumable", {})
     texts = [workload.annotations.get(f"sluiceway.dev/{key}", defaults.get(key)) for key in ("checkpoint", "restart")]

@@ -10,5 +10,5 @@ spec:
     smallestFirst: true
     atOwnRisk: true
   resumable:
-    turnSeconds: 1800
+    turnSeconds: 7200
     makeRoom: true

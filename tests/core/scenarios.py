@@ -10,6 +10,7 @@ RULES = {
     "backfill": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 0, 60))}},
     "own risk": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 20, 60)), "atOwnRisk": True}},
     "smallest first": lambda pick: {"backfill": {"reserveAfterSeconds": pick((30, 500)), "smallestFirst": True}},
+    "predictions": lambda pick: {"backfill": {"reserveAfterSeconds": pick((0, 0, 60)), "predictRunTimes": True}},
     "least loss": lambda pick: {"resumable": pick(({}, {"checkpoint": "1m"}))},
     "turns": lambda pick: {"resumable": {"turnSeconds": pick((5, 20, 300))}},
     "moves": lambda pick: {"resumable": {"makeRoom": True}},

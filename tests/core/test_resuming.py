@@ -103,7 +103,7 @@ def test_two_long_jobs_take_ever_longer_turns(within, restarts):
         if restarts:
             world.restart()
         world.wait(TURN)
-    assert seen == "abbbbaaaaaaaaaaaaaaabbbb"
+    assert seen == "a" + 16 * "b" + 7 * "a"
     assert set(why_preempted(world, "a")) == {"TakingTurns"}
 
 
@@ -143,6 +143,40 @@ def test_no_turn_is_taken(first, second):
     assert world.running() == {"a"} and not why_preempted(world, "a")
 
 
+def test_jobs_of_about_one_length_do_not_displace_each_other():
+    world = taking_turns()
+    world.apply(resumable(workload("a", "q")), resumable(workload("b", "q")))
+    world.wait(TURN + 4 * TURN)
+    assert world.running() == {"b"} and not why_preempted(world, "b")
+
+
+def two_teams():
+    """Each only borrows, and `long` has had its turn."""
+    reclaims = {"cohortName": "c", "preemption": {"reclaimWithinCohort": "Any"}}
+    world = driver.World(*queue("owner", {"cpu": 2}, **reclaims), **driver.PATIENT)
+    for name in ("q", "other"):
+        world.apply(*queue(name, {"cpu": 0}, **reclaims), policy(name, resumable={"turnSeconds": TURN}))
+    world.apply(resumable(workload("long", "q")))
+    world.wait(TURN + 100)
+    return world
+
+
+def test_reclaiming_takes_one_that_has_had_its_turn_first():
+    world = two_teams()
+    world.apply(resumable(workload("short", "other")), workload("mine", "owner"))
+    world.finish("mine")
+    world.apply(workload("again", "owner"))
+    assert world.running() == {"short", "again"}
+
+
+def test_borrowed_quota_goes_to_the_head_that_has_run_least():
+    world = two_teams()
+    world.apply(workload("mine", "owner"), workload("too", "owner"))
+    world.apply(resumable(workload("short", "other")))
+    world.finish("mine")
+    assert world.running() == {"too", "short"}
+
+
 def test_one_that_gave_way_stays_ahead_of_newer_ones_that_take_no_turns():
     world = taking_turns()
     world.apply(resumable(workload("long", "q")))
@@ -177,6 +211,38 @@ def test_a_job_is_moved_to_free_a_node():
     world.apply(racked.job("whole", 1, 8))
     assert (racked.where(world, "whole"), racked.where(world, "small")) == ({"a1": 1}, {"a2": 1})
     assert why_preempted(world, "small") == ["MakingRoom"]
+
+
+def test_a_peer_is_moved_where_jobs_take_turns_too():
+    world = scattered()
+    world.patch("QueuePolicy", "q", {"spec": {"resumable": {"turnSeconds": TURN}}})
+    world.apply(resumable(racked.job("whole", 1, 8)))
+    assert why_preempted(world, "small") == ["MakingRoom"]
+
+
+def test_jobs_that_could_go_nowhere_do_not_use_up_the_tries():
+    """The halves are cheaper to stop than the singles, and only single GPUs are free."""
+    world = racked.cluster(policy("q", resumable={"makeRoom": True}), quotas={"racked": {"gpu": 999}})
+    for number in range(6):
+        world.apply(*racked.nodes(f"a{number}"), *(resumable(racked.job(f"{h}{number}", 1, 4)) for h in "xy"))
+    world.apply(*racked.nodes("b1"), *(resumable(racked.job(f"single{number}", 1, 1)) for number in range(8)))
+    world.apply(*racked.nodes(" ".join(f"c{number}" for number in range(8)), 1))
+    world.apply(racked.job("whole", 1, 8))
+    assert racked.where(world, "whole") == {"b1": 1}
+
+
+@pytest.mark.parametrize(("rules", "starts"), [({}, False), ({"resumable": {}}, True)], ids=["as Kueue", "by place"])
+def test_a_team_gets_a_node_back_though_the_newest_borrowers_are_scattered(rules, starts):
+    reclaims = {"cohortName": "c", "preemption": {"reclaimWithinCohort": "Any"}}
+    world = racked.cluster(*racked.nodes("a1 a2"), quotas={"racked": {"gpu": 8}}, **reclaims)
+    world.apply(builders.cluster_queue("other", {"racked": {"gpu": 8}}, **reclaims), builders.local_queue("other"))
+    if rules:
+        world.apply(policy("q", **rules))
+    for name, node in (("old1", "a1"), ("old2", "a2"), ("new1", "a1"), ("new2", "a2")):
+        world.apply(driver.merged(racked.job(name, 1, 4, on=node), {"spec": {"queueName": "other"}}))
+        world.wait(60)
+    world.apply(racked.job("whole", 1, 8))
+    assert world.running() == ({"whole", "old1", "new1"} if starts else {"old1", "old2", "new1", "new2"})
 
 
 @pytest.mark.parametrize("why_not", [{"can_resume": False}, {"gpus": 5}, {"on": "a1"}, {"quota": 15}, {"priority": 1}])
@@ -242,3 +308,14 @@ def test_one_that_lost_its_turn_takes_nothing_from_those_that_started_while_it_r
     world.wait(TURN)
     world.apply(owned(workload("plain", "q")), resumable(workload("short", "q")))
     assert world.running() == {"plain", "short"} and not why_preempted(world, "plain")
+
+
+@pytest.mark.parametrize(("can_resume", "is_held"), [(True, False), (False, True)])
+def test_runs_whose_work_is_kept_are_no_part_of_a_wait(can_resume, is_held):
+    world = driver.World(*queue("q", {"cpu": 2}, **PREEMPTS), policy("q", backfill={"reserveAfterSeconds": 500}))
+    long = workload("long", "q", 2)
+    world.apply(resumable(long) if can_resume else owned(long))
+    world.wait(900)
+    world.apply(workload("urgent", "q", priority=1))
+    world.apply(workload("small", "q"))
+    assert ("small" not in world.running()) == is_held

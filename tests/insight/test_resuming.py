@@ -45,8 +45,8 @@ def test_a_job_gets_its_turn_when_it_was_told_it_would(turns):
     turns.wait(600)
     assert turns.running() == {"new"}
     assert "has run for 10m" in policy_text(turns, "long")
-    assert "once that has run for 40m in all" in policy_text(turns, "long")
-    turns.wait(2390)
+    assert "once that has run for 2h40m in all" in policy_text(turns, "long")
+    turns.wait(9590)
     assert turns.running() == {"new"}
     turns.wait(10)
     assert turns.running() == {"long"}

@@ -80,7 +80,8 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     @property
     def is_single_pod(self) -> bool:
         """Nothing would create the Pod again."""
-        return [owner.kind for owner in self.owners] == ["Pod"] and names.IS_GROUP_WORKLOAD not in self.annotations
+        owners = self.owners
+        return len(owners) == 1 and owners[0].kind == "Pod" and names.IS_GROUP_WORKLOAD not in self.annotations
 
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""

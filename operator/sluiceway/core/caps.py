@@ -23,5 +23,5 @@ CANDIDATES_BY_PLACE = 2000
 # Where losses are weighed, victims of one priority are compared this many at a time, the newest first.
 CANDIDATES_BY_LOSS = 2000
 
-# To make room, at most this many sets of workloads are tried, each without one that had nowhere to go.
-SETS_TO_MOVE = 4
+# At most this many sets of victims are chosen by place, each without those that could not be preempted or moved.
+SETS_BY_PLACE = 4

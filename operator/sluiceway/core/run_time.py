@@ -3,11 +3,12 @@
 import math
 from typing import NamedTuple
 
-from sluiceway.api import records, slices
+from sluiceway.api import conditions, records, slices
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 
 NEAR_END = 0.1  # the last part of a run-time limit
+SHORTEST_PREDICTION = 60  # seconds
 
 
 class Resumption(NamedTuple):
@@ -39,9 +40,23 @@ def earlier(record: records.Workload) -> int:
     return record.status.accumulated_past_execution_time_seconds or 0
 
 
+def kept(queue: ClusterQueueState, record: records.Workload) -> int:
+    """The same, if it goes on from where those ended."""
+    ran = earlier(record)
+    return ran if ran and resumption(queue, record) else 0
+
+
+def waits_since(queue: ClusterQueueState, record: records.Workload, since: float) -> float:
+    """`since` is its time in the order. Runs whose work it has kept were no part of its wait."""
+    ran = kept(queue, record)
+    return max(since, record.created + ran) if ran else since
+
+
 def limit(queue: ClusterQueueState, declared: int | None) -> int | None:
     """In seconds: what the workload declares or else the queue's default, and never more than the queue's maximum."""
-    return min(filter(None, (declared or queue.policy.default_run, queue.policy.max_run)), default=None)
+    seconds = declared or queue.policy.default_run
+    most = queue.policy.max_run
+    return min(seconds, most) if seconds and most else seconds or most or None
 
 
 def limit_of(queue: ClusterQueueState, record: records.Workload) -> int | None:
@@ -89,3 +104,38 @@ def near_end_from(queue: ClusterQueueState, workload: WorkloadState) -> float:
 def promised(queue: ClusterQueueState, record: records.Workload) -> float:
     """How long it may hold quota. Admission checks can take any time before its limit begins to count."""
     return math.inf if queue.checks else left(queue, record)
+
+
+def last_run(record: records.Workload) -> float | None:
+    """Of a job that has ended. One that grew into another slice has not."""
+    admitted = record.is_true(conditions.ADMITTED)
+    finished = record.is_true(conditions.FINISHED)
+    if not (admitted and finished) or finished.reason == slices.REPLACED:
+        return None
+    return max(0.0, conditions.since(finished) - conditions.since(admitted))
+
+
+def predicted(queue: ClusterQueueState, record: records.Workload) -> int | None:
+    """For its next run, if it has no limit and its queue goes by predictions."""
+    if not queue.policy.predicts or queue.checks or limit_of(queue, record):
+        return None
+    done = kept(queue, record)
+    typical = queue.past_run_times.typical(record, done or None)
+    return None if typical is None else max(SHORTEST_PREDICTION, min(math.ceil(typical - done), 2**31 - 1))
+
+
+def expected_end(queue: ClusterQueueState, workload: WorkloadState, now: float) -> float:
+    """By its limit, or else by the prediction with which it started. That doubles each time that it is overrun."""
+    by_limit = end(queue, workload, now)
+    if by_limit < math.inf or not queue.policy.predicts:
+        return by_limit
+    charge = workload.charge
+    record = workload.record
+    is_stored = charge is not None and not charge.assumed
+    seconds = record.status.predicted_run_time_seconds if is_stored else predicted(queue, record)
+    if not seconds:
+        return math.inf
+    started = now if charge is None or charge.admitted_at is None else charge.admitted_at
+    while started + seconds <= now:
+        seconds *= 2
+    return started + seconds

@@ -64,14 +64,16 @@ from sluiceway.core.rules.readings import (
 )
 from sluiceway.core.rules.run_turns import GROWTH as TURN_GROWTH
 from sluiceway.core.rules.run_turns import TURNS_TO_SAVE
-from sluiceway.core.run_time import Resumption, resumption
+from sluiceway.core.run_time import Resumption, last_run, resumption, waits_since
 from sluiceway.core.run_time import end as end_of_run
 from sluiceway.core.run_time import left as run_time_left
 from sluiceway.core.run_time import limit as run_time_limit
 from sluiceway.core.run_time import limit_of as run_time_limit_of
+from sluiceway.core.run_time import predicted as predicted_run_time
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
 from sluiceway.core.state.observers import Observer, Transition
+from sluiceway.core.state.past_run_times import PastRunTimes
 from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, deactivation_cause
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
 from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
@@ -118,6 +120,7 @@ __all__ = [
     "Member",
     "Node",
     "Observer",
+    "PastRunTimes",
     "PendingReason",
     "Phase",
     "PodSetRequests",
@@ -164,6 +167,7 @@ __all__ = [
     "holders",
     "holds_over",
     "largest_fit",
+    "last_run",
     "limits_over",
     "local_inactive",
     "misfit",
@@ -171,6 +175,7 @@ __all__ = [
     "placed_flavors",
     "policy_reach",
     "policy_remarks",
+    "predicted_run_time",
     "preemptible",
     "queued_at",
     "reservations",
@@ -190,5 +195,6 @@ __all__ = [
     "takes_turns",
     "turn_level",
     "usable_flavors",
+    "waits_since",
     "why_unplaced",
 ]

@@ -269,7 +269,17 @@ class Engine(view.Observer):
             if not growth.record.is_true(conditions.ADMITTED):
                 self._end(self.jobs[growth.uid], outcome)
         del self.jobs[job.record.uid]
+        self._tell_of_end(self.manager.workloads[job.record.uid])
         self.manager.forget("Workload", job.record.uid)
+
+    def _tell_of_end(self, entry: view.WorkloadState) -> None:
+        """Only a queue that predicts run times minds whether a workload finishes before it is deleted."""
+        if entry.charge and self.manager.forest.queues[entry.charge.queue].policy.predicts:
+            record = entry.record
+            ended = conditions.put(
+                record.status.conditions, conditions.FINISHED, True, "Succeeded", "", now=self.now, generation=0
+            )
+            self._edit(record, status=msgspec.structs.replace(record.status, conditions=ended))
 
 
 def _works_on(run: Run) -> bool:

@@ -1,9 +1,10 @@
 """How long finished workloads ran, as a guide to how long similar ones will."""
 
-import bisect
-from collections.abc import Callable, Hashable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
-from sluiceway.api import conditions, records, slices
+from sluiceway.api import conditions, records
+from sluiceway.core import view
 from sluiceway.simulation import runs
 
 
@@ -32,19 +33,16 @@ class RunTimes:
         self, workloads: Iterable[records.Workload], saved: Callable[[records.Workload], float] = saved_as_declared
     ) -> None:
         self.saved = saved
-        self._seen: dict[Hashable, list[float]] = {}
-        for record in workloads:
-            finished = record.is_true(conditions.FINISHED)
-            grew = finished and finished.reason == slices.REPLACED  # its job ran on
-            if (seconds := of_finished(record, saved)) is not None and record.status.admission and not grew:
-                for key, _ in _likenesses(record, record.status.admission.cluster_queue):
-                    self._seen.setdefault(key, []).append(seconds)
-        for times in self._seen.values():
-            times.sort()
+        self._by_queue: defaultdict[str, view.PastRunTimes] = defaultdict(view.PastRunTimes)
+        self._queues: dict[tuple[str, str], str] = {}  # by LocalQueue
+        for record in sorted(workloads, key=_finished_at):
+            seconds = view.last_run(record)
+            if seconds is not None and record.status.admission:
+                self.add(record, record.status.admission.cluster_queue, saved(record) + seconds)
 
     def add(self, record: records.Workload, queue: str, seconds: float) -> None:
-        for key, _ in _likenesses(record, queue):
-            bisect.insort(self._seen.setdefault(key, []), seconds)
+        self._by_queue[queue].add(record, seconds)
+        self._queues[record.namespace, record.queue_name] = queue
 
     def typical(self, record: records.Workload, queue: str, so_far: float | None) -> float | None:
         """The median among the most similar workloads that ran for longer than this one has so far.
@@ -53,18 +51,10 @@ class RunTimes:
         """
         if saved := self.saved(record):
             so_far = saved + (so_far or 0)
-        for key, fewest in _likenesses(record, queue):
-            times = self._seen.get(key, [])
-            first = 0 if so_far is None else bisect.bisect_right(times, so_far)
-            if len(times) - first >= fewest:
-                return times[(first + len(times)) // 2]
-        return None
+        queue = queue or self._queues.get((record.namespace, record.queue_name), "")
+        return self._by_queue[queue].typical(record, so_far)
 
 
-def _likenesses(record: records.Workload, queue: str) -> list[tuple[Hashable, int]]:
-    """From the closest to the loosest, each with the fewest finished workloads that count as evidence."""
-    local = record.namespace, record.queue_name
-    pods = tuple((pod_set.spec.shape, pod_set.count) for pod_set in record.pod_sets)
-    user = record.submitter
-    of_submitter: list[tuple[Hashable, int]] = [((local, user, pods), 1), ((local, user), 3)] if user else []
-    return [*of_submitter, ((local, pods), 1), (local, 3), (queue, 3)]
+def _finished_at(record: records.Workload) -> float:
+    finished = record.is_true(conditions.FINISHED)
+    return conditions.since(finished) if finished else 0.0

@@ -129,6 +129,8 @@ def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
         slim["status"]["arrivalVersion"] = record.arrival
         if record.status.granted_run_time_seconds is not None:
             slim["status"]["grantedRunTimeSeconds"] = record.status.granted_run_time_seconds
+        if record.status.predicted_run_time_seconds:
+            slim["status"]["predictedRunTimeSeconds"] = record.status.predicted_run_time_seconds
     return slim
 
 

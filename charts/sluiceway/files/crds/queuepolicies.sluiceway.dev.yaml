@@ -100,6 +100,9 @@ spec:
                     description: Others of its queue may use held quota, and are preempted once that lets the blocked one
                       start.
                     type: boolean
+                  predictRunTimes:
+                    description: A workload with no time limit counts as running for as long as similar ones did.
+                    type: boolean
                   smallestFirst:
                     description: Until it has waited that long, a workload stands behind smaller ones of its priority.
                     type: boolean

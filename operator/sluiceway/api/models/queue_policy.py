@@ -39,6 +39,9 @@ class Backfill(Model, frozen=True, kw_only=True):
     at_own_risk: Annotated[
         bool, doc("Others of its queue may use held quota, and are preempted once that lets the blocked one start.")
     ] = False
+    predict_run_times: Annotated[
+        bool, doc("A workload with no time limit counts as running for as long as similar ones did.")
+    ] = False
     smallest_first: Annotated[
         bool, doc("Until it has waited that long, a workload stands behind smaller ones of its priority.")
     ] = False

@@ -159,6 +159,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     granted_run_time_seconds: Annotated[
         Count | None, doc("The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.")
     ] = None
+    predicted_run_time_seconds: Annotated[
+        Count | None, doc("How long backfill expected this run to take. It is no limit. Kueue has no such field.")
+    ] = None
     reclaimable_pods: Annotated[
         tuple[ReclaimablePod, ...], keyed("name"), doc("Finished pods whose quota is given back early.", maxItems=18)
     ] = ()

@@ -82,6 +82,7 @@ def simulate(
 
     from sluiceway.cli import simulate_files
     from sluiceway.cli.render import simulate_tables
+    from sluiceway.controller import gc_tuning
     from sluiceway.simulation import cells, node_failures, replays, runs, summaries
     from sluiceway.simulation import plot as plotting
 
@@ -91,6 +92,7 @@ def simulate(
         raise typer.BadParameter("cannot move the jobs of a run --from-present", param_hint="--queue")
     if from_present and node_uptime:
         raise typer.BadParameter("nodes do not fail in a run --from-present", param_hint="--node-uptime")
+    gc_tuning.collect_seldom()
     times = cells.Reader()
     saves_every = _parsed("--checkpoint", checkpoint, times.checkpoint)
     restarts_in = _parsed("--restart", restart, times.duration)

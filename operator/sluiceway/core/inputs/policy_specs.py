@@ -72,6 +72,7 @@ class Policy:
     reserve_after: int | None = None
     at_own_risk: bool = False
     smallest_first: bool = False
+    predicts: bool = False
     resumable: Resumable | None = None
     default_run: int | None = None
     max_run: int | None = None
@@ -123,6 +124,7 @@ def read(spec: models.QueuePolicySpec) -> Policy:
     return Policy(
         reserve_after=spec.backfill.reserve_after_seconds if spec.backfill else None,
         at_own_risk=spec.backfill is not None and spec.backfill.at_own_risk,
+        predicts=spec.backfill is not None and spec.backfill.predict_run_times,
         smallest_first=spec.backfill is not None and spec.backfill.smallest_first,
         resumable=_resumable(spec.resumable) if spec.resumable else None,
         default_run=run.default_seconds,

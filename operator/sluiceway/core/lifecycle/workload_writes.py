@@ -151,6 +151,8 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
     draft.note_idle_only(assumed.idle_only)
     draft.update(granted_run_time_seconds=run_time.limit(queue, draft.record.max_run_seconds) or 0)
+    if queue.policy.predicts or draft.status.predicted_run_time_seconds:
+        draft.update(predicted_run_time_seconds=run_time.predicted(queue, draft.record))
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
     for kind in (conditions.EVICTED, conditions.PREEMPTED):
         if before := draft.is_true(kind):

@@ -75,7 +75,9 @@ def standing(queue: ClusterQueueState, workload: WorkloadState, since: float, no
     if not answers:
         return UNMOVED
     return answers[0]._replace(
-        until=min(moved.until for moved in answers), by_size=any(moved.by_size for moved in answers)
+        until=min(moved.until for moved in answers),
+        by_size=any(moved.by_size for moved in answers),
+        level=max(moved.level for moved in answers),
     )
 
 

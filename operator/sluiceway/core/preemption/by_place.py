@@ -2,6 +2,9 @@
 
 The usual search finds the rank up to which victims must be taken. If others of those ranks would free a place more
 cheaply, it is run again with them first, so every rule about who may be preempted still holds.
+
+The usual search can also fail where other victims would do: it stops taking from a queue that no longer borrows, and
+those that it took may be scattered. Kueue then gives up. A tree that weighs losses goes on, and chooses by place.
 """
 
 import itertools
@@ -23,8 +26,10 @@ def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
     clearing = search.clearing
     lacks_room = clearing is not None and not clearing.fits()
     found = search.take_until_it_fits(turns(), may_borrow=may_borrow)
-    if not (found and clearing):
+    if clearing is None:
         return found
+    if not found:
+        return _by_place_alone(search, turns, may_borrow) if search.tree.weighs_losses else []
     search.placed = clearing.placed()
     if not lacks_room or search.placed is None or len(search.placed.footprint) > caps.HOSTS_TO_CLEAR:
         return found
@@ -37,23 +42,58 @@ def take(search: Search, turns: Turns, *, may_borrow: bool) -> list[Victim]:
     return found
 
 
+def _by_place_alone(search: Search, turns: Turns, may_borrow: bool) -> list[Victim]:
+    clearing = search.clearing
+    assert clearing is not None
+    if search.taken_from <= {search.queue}:
+        return []
+    search.start_over()
+    ranked = [(_rank(search, victim), victim) for victim in itertools.islice(turns(), caps.CANDIDATES_BY_PLACE)]
+    for _ in range(caps.SETS_BY_PLACE):
+        chosen = _to_clear(search, ranked)
+        search.only = {victim.workload.uid for victim in chosen}
+        allowed: list[Victim] = []
+        in_turn = _noting(turns(), allowed) if chosen else iter(())
+        found = search.take_until_it_fits(in_turn, may_borrow=may_borrow)
+        refused = search.only - {victim.workload.uid for victim in allowed}
+        if found:
+            search.placed = clearing.placed()
+        search.start_over()
+        if found or not refused:
+            return found
+        ranked = [(rank, victim) for rank, victim in ranked if victim.workload.uid not in refused]
+    return []
+
+
+def _noting(victims: Iterator[Victim], seen: list[Victim]) -> Iterator[Victim]:
+    for victim in victims:
+        seen.append(victim)
+        yield victim
+
+
 def _cheapest(search: Search, turns: Turns, found: list[Victim]) -> set[str]:
-    assert search.clearing is not None
-    top, queues = max(_rank(search, each) for each in found), {each.queue for each in found}
+    top = max(_rank(search, victim) for victim in found)
+    queues = {victim.queue for victim in found}
     ranked = [
         (rank, each)
         for each in itertools.islice(turns(), caps.CANDIDATES_BY_PLACE)
         # With fair sharing, the shares choose the queues.
         if (rank := _rank(search, each)) <= top and (each.queue in queues or not search.tree.fair_sharing)
     ]
-    ranks = sorted({rank for rank, _ in ranked}, reverse=True)
-    if len(ranks) == len(ranked):
+    if len({rank for rank, _ in ranked}) == len(ranked):
         return set()
+    chosen = _to_clear(search, ranked)
+    return {victim.workload.uid for victim in chosen} if _cost(search, chosen) < _cost(search, found) else set()
+
+
+def _to_clear(search: Search, ranked: list[tuple[_Rank, Victim]]) -> list[Victim]:
+    clearing = search.clearing
+    assert clearing is not None
+    ranks = sorted({rank for rank, _ in ranked}, reverse=True)
     weights = {rank: 0.001**place for place, rank in enumerate(ranks)}
-    claims = {each.workload.claim: (rank, each) for rank, each in ranked if each.workload.claim}
-    costs = {claim: weights[rank] * price(search, each) for claim, (rank, each) in claims.items()}
-    chosen = [claims[each][1] for each in cheapest_place.victims(search.clearing.problem, search.clearing.trial, costs)]
-    return {each.workload.uid for each in chosen} if _cost(search, chosen) < _cost(search, found) else set()
+    claims = {victim.workload.claim: (rank, victim) for rank, victim in ranked if victim.workload.claim}
+    costs = {claim: weights[rank] * price(search, victim) for claim, (rank, victim) in claims.items()}
+    return [claims[claim][1] for claim in cheapest_place.victims(clearing.problem, clearing.trial, costs)]
 
 
 def _chosen_first(search: Search, turns: Turns, chosen: set[str]) -> Iterator[Victim]:

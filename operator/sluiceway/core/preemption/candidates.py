@@ -14,7 +14,7 @@ from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state.borrowers import ByPriority
 from sluiceway.core.state.queues import ClusterQueueState
-from sluiceway.core.state.rule import Asker, GivingWay, Loss
+from sluiceway.core.state.rule import Asker, Loss
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology.clearing import Clearing
 from sluiceway.core.topology.placing import Placed
@@ -36,6 +36,10 @@ class Victim(NamedTuple):
     usage: Usage
     reason: str = ""
     destination: Placed | None = None  # for one that is only moved
+
+    def because(self, reason: str) -> "Victim":
+        """A reason that a rule has given stands."""
+        return Victim(self.workload, self.queue, self.usage, self.reason or reason)
 
 
 class Search:
@@ -70,6 +74,8 @@ class Search:
         self._reset_quota()
 
     def start_over(self) -> None:
+        self.only = None
+        self.without = set()
         self._reset_quota()
         if self.clearing:
             self.clearing.start_over()
@@ -82,7 +88,10 @@ class Search:
 
     def borrows(self, node: Node, usage: TreeUsage | None = None) -> bool:
         usage = self.trial if usage is None else usage
-        return any(usage.unused(node, pair) < 0 for pair in self.contested)
+        for pair in self.contested:  # noqa: SIM110, as it is asked for every candidate
+            if usage.unused(node, pair) < 0:
+                return True
+        return False
 
     def fits(self, *, may_borrow: bool = True, insist: bool = False) -> bool:
         """One that may not borrow must stay within its queue's own quota for everything, contested or not."""
@@ -135,14 +144,14 @@ class Search:
                 giving = sorted((w for w in by_rule if w.leaving is not running), key=victim_order.key)
                 found = heapq.merge(others, giving, key=victim_order.key)
             for workload in self.by_least_loss(found):
-                reason = by_rule[workload].reason if workload in by_rule else ""
+                reason = by_rule.get(workload, "")
                 if reason and victim_order.key(workload).priority < min(most + 1, self.preemptor.record.priority):
                     reason = ""  # its priority alone would do
                 if victim := self.victim(workload, queue, reason):
                     yield victim
 
     @functools.cached_property
-    def _giving_way(self) -> dict[WorkloadState, GivingWay]:
+    def _giving_way(self) -> dict[WorkloadState, str]:
         return {
             workload: why
             for rule in self.queue.rules
@@ -179,8 +188,10 @@ class Search:
         if not self.tree.weighs_losses:
             return False, 0
         loss = self.loss(workload)
-        why = self._giving_way.get(workload)
-        return loss is not None and loss.near_end, -why.precedence if why else 0
+        assert workload.charge is not None
+        rules = self.tree.by_name[workload.charge.queue].own_rules
+        precedence = max([rule.precedence(workload, self.now) for rule in rules], default=0)
+        return loss is not None and loss.near_end, -precedence
 
     def _loss_for_what_is_needed(self, workload: WorkloadState) -> float:
         """A victim that is larger than the preemptor loses its work on all that it holds."""
@@ -201,7 +212,7 @@ class Search:
         if workload.handing_over or slices.replaces(self.preemptor.record, workload.record):
             return None
         equal = workload.charge.priority == self.preemptor.record.priority and self._policy(queue) != "Any"
-        if equal and not reason and workload.order[1] <= self.preemptor.order[1]:
+        if equal and not reason and not self._yields_by_age(workload, queue):
             return None
         if workload.leaving:
             if slow_victims.given_up_at(workload, self.tree.stop_within, self.now) <= self.now:
@@ -217,6 +228,10 @@ class Search:
             self.protection_ends = min(self.protection_ends, until)
             return None
         return Victim(workload, queue, workload.charge.usage, reason)
+
+    def _yields_by_age(self, workload: WorkloadState, queue: ClusterQueueState) -> bool:
+        is_newer = workload.order[1] > self.preemptor.order[1]
+        return is_newer and not any(rule.ignores_age(workload, self.preemptor) for rule in queue.rules)
 
     def _policy(self, queue: ClusterQueueState) -> str:
         policies = self.queue.spec.preemption
@@ -243,10 +258,14 @@ def most_priority(policy: str, preemptor: int) -> float:
 
 def most_evictable(queue: ClusterQueueState, preemptor: int) -> float:
     """The highest priority that a workload of this queue may evict anywhere."""
-    policies = queue.spec.preemption
-    elsewhere = policies.reclaim_within_cohort if queue.parent else "Never"
+    elsewhere = queue.spec.preemption.reclaim_within_cohort if queue.parent else "Never"
+    return max(most_evictable_at_home(queue, preemptor), most_priority(elsewhere, preemptor))
+
+
+def most_evictable_at_home(queue: ClusterQueueState, preemptor: int) -> float:
+    """The same, by the queue's policy for its own workloads and by its rules."""
     by_rule = preemptor if queue.policy.displaces else -math.inf
-    return max(most_priority(policies.within_cluster_queue, preemptor), most_priority(elsewhere, preemptor), by_rule)
+    return max(most_priority(queue.spec.preemption.within_cluster_queue, preemptor), by_rule)
 
 
 def in_own_queue(queue: ClusterQueueState, pair: FlavorResource, priority: int) -> int:

@@ -50,7 +50,8 @@ def _runs(search: Search, entitled: _Entitled) -> tuple[bool, ...]:
         )
 
     if has_candidates(by_entitlement=True):
-        return True, False
+        # Where it is entitled at every level, a second run would have the same candidates and be harder to please.
+        return (True,) if all(entitled.values()) else (True, False)
     if has_candidates(by_entitlement=False):
         return (False, True) if never_while_borrowing else (True, False)
     return (True,)
@@ -60,12 +61,12 @@ def _in_turn(search: Search, entitled: _Entitled, may_borrow: bool) -> Iterator[
     while_borrowing = _most_priority_while_borrowing(search)
     for running in (False, True):
         for victim in _elsewhere(search, entitled, True, running, math.inf):
-            yield victim._replace(reason=candidates.RECLAMATION)
+            yield victim.because(candidates.RECLAMATION)
         for victim in _elsewhere(search, entitled, False, running, while_borrowing if may_borrow else math.inf):
             plain = victim_order.key(victim.workload).priority > while_borrowing
-            yield victim._replace(reason=candidates.RECLAMATION if plain else candidates.RECLAIM_WHILE_BORROWING)
+            yield victim.because(candidates.RECLAMATION if plain else candidates.RECLAIM_WHILE_BORROWING)
         for victim in search.in_queue(search.queue, [running]):
-            yield victim._replace(reason=victim.reason or candidates.IN_CLUSTER_QUEUE)
+            yield victim.because(candidates.IN_CLUSTER_QUEUE)
 
 
 def _elsewhere(

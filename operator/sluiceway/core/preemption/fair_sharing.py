@@ -38,7 +38,7 @@ def victims(search: Search, strategies: tuple[str, ...]) -> list[Victim]:
         if elsewhere_too:
             return _Turns(search).in_turn(strategies)
         own = search.in_queue(search.queue)
-        return (victim._replace(reason=victim.reason or candidates.IN_CLUSTER_QUEUE) for victim in own)
+        return (victim.because(candidates.IN_CLUSTER_QUEUE) for victim in own)
 
     return by_place.take(search, turns, may_borrow=may_borrow)
 
@@ -101,7 +101,7 @@ class _Turns:
     def _take(self, victim: Victim, reason: str) -> Victim:
         self._taken.add(victim.workload)
         self._changed.update(victim.queue.lineage())
-        return victim._replace(reason=victim.reason or reason)
+        return victim.because(reason)
 
     def _may_take(self, ours: Node) -> bool:
         tree = self._search.tree

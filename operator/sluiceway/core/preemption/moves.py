@@ -5,11 +5,12 @@ A moved workload is stopped and admitted again. Its quota and its new place are 
 
 import itertools
 import math
+from collections.abc import Collection
 
 from sluiceway.core import caps
 from sluiceway.core.preemption import by_place, victim_order
 from sluiceway.core.preemption.candidates import MAKING_ROOM, Search, Victim
-from sluiceway.core.topology import cheapest_place, placing
+from sluiceway.core.topology import cheapest_place, hosts, placing
 from sluiceway.core.topology.claims import Claim
 from sluiceway.core.topology.clearing import Clearing
 
@@ -21,8 +22,10 @@ def victims(search: Search) -> tuple[list[Victim], float]:
     if clearing is None or resumable is None or not resumable.makes_room or not _has_quota(search):
         return [], math.inf
     movable, next_at = _movable(search, clearing)
+    if not _could_do(clearing, movable):
+        return [], next_at
     costs = {claim: by_place.price(search, victim) for claim, victim in movable.items()}
-    for _ in range(caps.SETS_TO_MOVE):
+    for _ in range(caps.SETS_BY_PLACE):
         chosen = [movable[claim] for claim in cheapest_place.victims(clearing.problem, clearing.trial, costs)]
         chosen.sort(key=lambda victim: victim_order.key(victim.workload))
         needed = search.take_until_it_fits(chosen, may_borrow=True)
@@ -50,11 +53,15 @@ def _movable(search: Search, clearing: Clearing) -> tuple[dict[Claim, Victim], f
     tree = search.tree
     found = {}
     next_at = math.inf
+    resource, _ = clearing.measure
+    most_free = _most_free(clearing, resource)
     in_order = victim_order.in_tree(tree, search.contested, search.preemptor.record.priority, running=True)
     for workload in itertools.islice(in_order, caps.CANDIDATES_BY_PLACE):
         claim = workload.claim
         if claim is None or workload.charge is None or cheapest_place.size(clearing.measure, claim) >= 1:
             continue
+        if any(dict(part.demand.per_pod).get(resource, 0) > most_free for part in claim.parts):
+            continue  # the cheapest victims are often the largest, and would use up the tries
         queue = tree.by_name[workload.charge.queue]
         since = min(rule.movable_from(queue, workload, search.now) for rule in tree.rules)
         if since > search.now:
@@ -62,6 +69,23 @@ def _movable(search: Search, clearing: Clearing) -> tuple[dict[Claim, Victim], f
         elif not queue.halted and (victim := search.victim(workload, queue, MAKING_ROOM)):
             found[claim] = victim
     return found, next_at
+
+
+def _could_do(clearing: Clearing, movable: Collection[Claim]) -> bool:
+    """Whether any host would take one more pod without them. That is quicker to tell than what they would lose."""
+    freed: hosts.Footprint = {}
+    for claim in movable:
+        for host, amounts in claim.taken().items():
+            hosts.added(freed.setdefault(host, dict(clearing.trial.free(host))), amounts.items())
+    return any(map(clearing.holds_a_pod, freed.values()))
+
+
+def _most_free(clearing: Clearing, resource: str) -> int:
+    """On any one node."""
+    inventory = clearing.problem.inventory
+    inventory.spend(len(inventory.hosts) // 16)
+    frees = clearing.trial.free_on([host for host in inventory.hosts.values() if host.usable])
+    return max([free.get(resource, 0) for free in frees], default=0)
 
 
 def _with_destinations(clearing: Clearing, needed: list[Victim]) -> list[Victim]:

@@ -12,6 +12,7 @@ from sluiceway.core.rules import (
     user_pool,
     user_turns,
 )
+from sluiceway.core.rules.backfill.learning import Learning
 from sluiceway.core.rules.backfill.rule import Backfill
 from sluiceway.core.rules.budgets.rule import Budgets
 from sluiceway.core.state.cluster_state import ClusterState
@@ -37,6 +38,8 @@ def of_queue(state: ClusterState, queue: ClusterQueueState) -> tuple[QueueRule, 
         rules.append(run_turns.RunTurns(state, queue, policy.resumable.turn))
     if policy.smallest_first and policy.reserve_after:
         rules.append(smallest_first.SmallestFirst(queue, policy.reserve_after))
+    if policy.predicts:
+        rules.append(Learning())
     if policy.min_run:
         rules.append(min_run.MinRun(policy.min_run))
     return tuple(rules)

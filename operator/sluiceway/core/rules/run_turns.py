@@ -1,8 +1,9 @@
 """Workloads that can resume take turns: among those of one priority, whoever has run least goes first.
 
-A workload's *level* is 0 until it has run for one turn, and rises each time that its run time has grown fourfold.
-Once it has saved a turn's work in its present run, it gives way to any at a lower level, and the highest level first.
-So a long job is displaced by its peers only a few times. Levels rise at checkpoints, when little is lost.
+A workload's *level* is 0 until it has run for a quarter of a turn, and rises each time that its run time has grown
+fourfold. Once it has saved a turn's work in its present run, it gives way to any that is two levels lower, and the
+highest level first. Neighbours do not displace each other: jobs of about one length that take turns all end late.
+Levels rise at checkpoints, when little is lost.
 
 A workload that cannot resume neither gives way nor displaces, and goes behind those that are older than it.
 """
@@ -20,8 +21,8 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Order, Turn
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.ranking import Ranking
-from sluiceway.core.state.rule import Asker, GivingWay
-from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.state.rule import Asker
+from sluiceway.core.state.workload_state import Standing, WorkloadState
 
 GROWTH = 4
 # One that would take more turns than this to restart and save would take others' places and never give up its own.
@@ -29,7 +30,7 @@ TURNS_TO_SAVE = 8
 
 
 class _Offer(NamedTuple):
-    level: float
+    level: float  # it gives way to those below this
     usage: Usage
 
 
@@ -46,6 +47,10 @@ class RunTurns(QueueRule):
         """By its earlier runs. None if it takes no turns."""
         return self._level_at(run_time.earlier(workload.record)) if self._resumption(workload) else None
 
+    def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
+        level = self.level(workload)
+        return Standing(0, level=level) if level else None
+
     def lane(self, workload: WorkloadState) -> Hashable:
         return workload.record.priority + workload.standing.boost, self.level(workload)
 
@@ -59,15 +64,18 @@ class RunTurns(QueueRule):
 
         return turn
 
-    def gives_way(
-        self, queue: ClusterQueueState, preemptor: WorkloadState, now: float
-    ) -> Mapping[WorkloadState, GivingWay]:
+    def precedence(self, victim: WorkloadState, now: float) -> float:
+        self._advance(now)
+        offer = self._offers.get(victim)
+        return offer.level if offer else 0
+
+    def gives_way(self, queue: ClusterQueueState, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, str]:
         level = self.level(preemptor)
         if level is None:
             return {}
         self._advance(now)
         return {
-            workload: GivingWay(candidates.TAKING_TURNS, offer.level)
+            workload: candidates.TAKING_TURNS
             for workload, offer in self._offers.items()
             if offer.level > level and workload.charge and workload.charge.priority <= preemptor.record.priority
         }
@@ -79,16 +87,9 @@ class RunTurns(QueueRule):
         self._advance(now)
         return sum([usage.get(pair, 0) for theirs, usage in self._offered.items() if theirs > level])
 
-    def protects(self, victim: WorkloadState, preemptor: WorkloadState) -> float:
-        """Under LowerOrNewerEqualPriority, the older one would take its place back at once."""
-        level = self.level(preemptor)
-        are_peers = (
-            preemptor.local_key in self._queue.local_queues and victim.record.priority == preemptor.record.priority
-        )
-        if level is None or not are_peers or self.level(victim) is None:
-            return -math.inf
-        offer = self._offers.get(victim)
-        return -math.inf if offer and offer.level > level else math.inf
+    def ignores_age(self, victim: WorkloadState, preemptor: WorkloadState) -> bool:
+        """The older one would take its place back at once."""
+        return self.level(preemptor) is not None and self.level(victim) is not None
 
     def changed(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> bool:
         before = self._offers.get(workload), self._changes.keys.get(workload)
@@ -113,7 +114,7 @@ class RunTurns(QueueRule):
         return level
 
     def _end_of(self, level: int) -> int:
-        return int(self._seconds * GROWTH**level)
+        return math.ceil(self._seconds / GROWTH * int(GROWTH**level))
 
     def _levels_of_others(self) -> dict[int, int]:
         """For each priority: the level at which those that take no turns stand behind all that are older."""
@@ -165,4 +166,4 @@ class RunTurns(QueueRule):
         while (until := charge.admitted_at + resumption.seconds_to_save(saved)) <= now:
             level = self._level_at(earlier + saved)
             saved = self._end_of(level) - earlier
-        return level, min(until, spared_from)
+        return max(0, level - 1), min(until, spared_from)

@@ -7,6 +7,7 @@ powers of two: of devices, or of CPUs where a workload asks for no device.
 from collections.abc import Callable, Hashable
 
 from sluiceway.api import quantity
+from sluiceway.core import run_time
 from sluiceway.core.state.pending_queue import Turn
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.workload_state import Standing, WorkloadState
@@ -20,7 +21,7 @@ class SmallestFirst(QueueRule):
         self._patience = patience
 
     def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
-        overdue_at = since + self._patience
+        overdue_at = run_time.waits_since(self._queue, workload.record, since) + self._patience
         if now >= overdue_at or self._queue.spec.queueing_strategy == "StrictFIFO":
             return None
         return Standing(0, until=overdue_at, by_size=True)

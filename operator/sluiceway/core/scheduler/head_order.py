@@ -10,8 +10,13 @@ from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import CohortTree
 
-# Whether it may use only idle quota, how far it borrows, its share, and then its priority and age.
-Key = tuple[bool, int, Share, Order]
+# Whether it may use only idle quota, how far it borrows, its share, and then its priority, level and age.
+Place = tuple[int, int, Order]
+Key = tuple[bool, int, Share, Place]
+
+
+def place(order: Order, level: int = 0) -> Place:
+    return order[0], level, order
 
 
 def of(tree: CohortTree, heads: list[Nomination], usage: Callable[[], TreeUsage]) -> Iterator[Nomination]:
@@ -30,7 +35,7 @@ def first(tree: CohortTree, heads: list[Nomination]) -> Nomination:
 def by_borrowing(head: Nomination) -> Key:
     level = head.assignment.borrow_level
     handicap = Share(False, head.queue.handicap if level else 0.0)
-    return bool(head.workload.standing.idle_only), level, handicap, head.workload.order
+    return bool(head.workload.standing.idle_only), level, handicap, _place_of(head)
 
 
 def by_share(head: Nomination, side: Node, usage: TreeUsage) -> Key:
@@ -40,7 +45,11 @@ def by_share(head: Nomination, side: Node, usage: TreeUsage) -> Key:
     trial.add(head.queue, wanted)
     borrowed = trial.borrowed(side)
     share = dominant_share.of_borrowed(side, borrowed)
-    return bool(head.workload.standing.idle_only), any(map(wanted.get, borrowed)), share, head.workload.order
+    return bool(head.workload.standing.idle_only), any(map(wanted.get, borrowed)), share, _place_of(head)
+
+
+def _place_of(head: Nomination) -> Place:
+    return place(head.workload.order, head.workload.standing.level)
 
 
 def _by_share(tree: CohortTree, heads: list[Nomination], usage: Callable[[], TreeUsage]) -> Iterator[Nomination]:

@@ -88,18 +88,25 @@ class ClusterState:
         tree = queue.tree
         if tree is None:
             return
+        self.schedule_again(tree, freed=freed)
+        cycle = tree.cycle
+        if queue.rules:
+            cycle.version += 1
+        if queue.resuming or queue.just_stopped:
+            cycle.with_firsts[queue] = None
+        cycle.unexplained[queue] = tree.wakeups.stale[queue] = None
+        for rule in queue.rules:
+            rule.touched(queue)
+            cycle.touched_rules[rule] = None
+
+    def schedule_again(self, tree: CohortTree, *, freed: bool) -> None:
+        """For a change that concerns no one queue."""
         cycle = tree.cycle
         cycle.due = True
         cycle.freed |= freed
         cycle.inputs += 1
-        if freed or queue.rules:
-            cycle.version += 1
-        if queue.resuming or queue.just_stopped:
-            cycle.with_firsts[queue] = None
-        cycle.unexplained[queue] = tree.wakeups.stale[queue] = self.dirty_trees[tree] = None
-        for rule in queue.rules:
-            rule.touched(queue)
-            cycle.touched_rules[rule] = None
+        cycle.version += freed
+        self.dirty_trees[tree] = None
 
     def look_again(self, queue: ClusterQueueState, moment: float) -> None:
         self.timers.set((timers.QUEUE, queue.name), moment)

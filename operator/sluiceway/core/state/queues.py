@@ -22,6 +22,7 @@ from sluiceway.core.state import (
     effort,
     local_queue_usage,
     loop_guard,
+    past_run_times,
     pending_queue,
     ranking,
     totals,
@@ -85,6 +86,7 @@ class ClusterQueueState(Member):
         self.just_stopped: dict[str, WorkloadState] = {}  # evicted ones that have not been tried since
         self.reserving: dict[str, WorkloadState] = {}
         self.held_by_priority: borrowers.ByPriority = {}
+        self.past_run_times = past_run_times.PastRunTimes()
         self.totals = totals.Totals()
         self.usable_flavors = weakref.WeakKeyDictionary[WorkloadRequests, UsableFlavors]()
         self.retry_all = False  # at the next edit of its tree, since what is known of its workloads may not hold

@@ -42,11 +42,6 @@ class Loss(NamedTuple):
     seconds: float  # of work, to be done again
 
 
-class GivingWay(NamedTuple):
-    reason: str
-    precedence: float = 0  # among victims of one priority, the highest goes first
-
-
 class Asker(NamedTuple):
     """Any waiting workload of this lane, from this place in the order on."""
 
@@ -123,14 +118,22 @@ class Rule(Generic[Queue]):
         """Until when."""
         return -math.inf
 
+    def ignores_age(self, victim: WorkloadState, preemptor: WorkloadState) -> bool:
+        """Whether being newer makes no victim of it under LowerOrNewerEqualPriority."""
+        return False
+
     def loss(self, queue: Queue, victim: WorkloadState, now: float) -> Loss | None:
         """If a rule of the tree answers, victims of one priority go by least loss."""
         return None
 
+    def precedence(self, victim: WorkloadState, now: float) -> float:
+        """Where losses are weighed: among victims of one priority, the highest goes first whatever it loses."""
+        return 0
+
     # Who gives way, whatever the queue's preemption policy says. None has a higher priority than the preemptor.
 
-    def gives_way(self, queue: Queue, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, GivingWay]:
-        """Workloads of its own queue."""
+    def gives_way(self, queue: Queue, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, str]:
+        """Workloads of its own queue, each with the reason."""
         return {}
 
     def most_given_way(self, queue: Queue, pair: FlavorResource, asker: Asker | None, now: float) -> int:

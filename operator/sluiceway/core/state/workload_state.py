@@ -89,6 +89,7 @@ class Standing(NamedTuple):
     idle_only: str = ""  # why it may use only quota that no other workload takes
     until: float = math.inf
     by_size: bool = False  # smaller workloads go before it
+    level: int = 0  # of the heads of several queues that have one priority, the lowest goes first
 
     def applied_to(self, order: pending_queue.Order) -> pending_queue.Order:
         return (order[0] - self.boost, order[1], order[2]) if self.boost else order
@@ -125,6 +126,8 @@ class WorkloadState:
     expired: bool = False  # retention has deleted it, or its job
     standing: Standing = UNMOVED
     vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger or the history needs it
+    vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger still needs it
+    learnt_from: bool = False  # its run time is among the past ones of its queue
     metered: Metered | None = None
     metered_until: int = 0  # the ledger has been told of all that it used before this time
 

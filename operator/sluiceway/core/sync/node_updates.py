@@ -127,5 +127,7 @@ def offer_room(state: ClusterState) -> None:
     for queue in list(state.room_waiters):
         if not (queue.pending.lanes or queue.held_quota):
             del state.room_waiters[queue]
-        elif not gained.isdisjoint(queue.layouts):
-            state.mark_dirty(queue, freed=True)
+        elif queue.tree and not gained.isdisjoint(queue.layouts):
+            state.schedule_again(queue.tree, freed=True)
+            if queue.rules or queue.strict:
+                state.mark_dirty(queue)

@@ -15,6 +15,7 @@ class Clearing:
     def __init__(self, problem: Problem, start: Callable[[], NodeTrial]) -> None:
         self.problem, self._start = problem, start
         self.measure = cheapest_place.measure(problem)
+        self._pods = [dict(per_pod) for per_pod in {step.workers.per_pod for step in problem.steps}]
         self.start_over()
 
     def start_over(self) -> None:
@@ -23,6 +24,7 @@ class Clearing:
         self._doubted: set[hosts.Host] = set()  # hosts of the place that was found, to which a victim has returned
         self._asked = self._tries = 0
         self._failed_at = -1
+        self._counted_in_vain_at = -1  # the length of the trial's log
 
     def remove(self, claim: Claim | None, sign: int = 1) -> None:
         """With -1, put it back."""
@@ -39,7 +41,7 @@ class Clearing:
             }
             if not self._doubted and self.problem.permits(found, trial):
                 return True
-        if self._failed_at == len(trial.log) or not self.problem.may_fit(trial):
+        if self._failed_at == len(trial.log) or not self._may_fit():
             return False
         if self.problem.is_simple and found:
             return True
@@ -52,6 +54,20 @@ class Clearing:
         else:
             self._failed_at = len(trial.log)
         return placed is not None
+
+    def _may_fit(self) -> bool:
+        """Most victims leave no room for even one pod, and then nothing need be counted."""
+        trial = self.trial
+        since = self._counted_in_vain_at
+        may_differ = since < 0 or any(map(self.holds_a_pod, map(trial.free, trial.log[since:])))
+        if may_differ and self.problem.may_fit(trial):
+            self._counted_in_vain_at = -1
+            return True
+        self._counted_in_vain_at = len(trial.log)
+        return False
+
+    def holds_a_pod(self, free: hosts.Amounts) -> bool:
+        return any(hosts.covers(free, per_pod) for per_pod in self._pods)
 
     def placed(self) -> Placed | None:
         """For a search that has succeeded."""

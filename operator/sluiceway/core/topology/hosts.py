@@ -87,4 +87,7 @@ def pods_in(free: Amounts, per_pod: Iterable[tuple[str, int]]) -> int:
 
 
 def covers(free: Amounts, amounts: Amounts) -> bool:
-    return all(size <= free.get(name, 0) for name, size in amounts.items())
+    for name, size in amounts.items():  # noqa: SIM110, as a generator takes three times as long
+        if size > free.get(name, 0):
+            return False
+    return True

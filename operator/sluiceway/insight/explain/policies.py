@@ -23,6 +23,8 @@ def of_queue(seen: situation.Situation, queue: view.ClusterQueueState) -> list[s
         rules.insert(0, f"shared policy {policy.name}")
     if policy.smallest_first:
         rules.append("smaller workloads go first until then")
+    if policy.predicts:
+        rules.append("workloads with no time limit count with predicted run times")
     if policy.at_own_risk:
         rules.append("others may use reserved quota at their own risk")
     rules += turns.rules(policy)
@@ -75,11 +77,15 @@ def _limit(limit: view.LimitInUse, entry: view.WorkloadState) -> str:
 
 def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: view.ClusterQueueState) -> list[str]:
     binding = view.binding_holds(queue, entry, seen.now)
+    predicts = queue.tree is not None and any(member.policy.predicts for member in queue.tree.queues)
     found: list[str] = []
+    if seconds := view.predicted_run_time(queue, entry.record):
+        found.append(f"Backfill expects it to run for {words.duration(seconds)}, as similar workloads did.")
     for reservation in view.holds_over(queue, seen.now):
         when = "once running work that has no time limit has ended"
         if reservation.start < math.inf:
-            when = f"within {words.duration(reservation.start - seen.now)}"
+            span = words.duration(reservation.start - seen.now)
+            when = f"in about {span}, if predicted run times hold" if predicts else f"within {span}"
         if reservation.workload is entry and not reservation.binds_own_queue:
             others = "Later workloads of its queue may use it at their own risk"
             return [*found, f"Freed quota is held for it. {others}, and are preempted as soon as that lets it start."]
@@ -97,7 +103,7 @@ def _reservations(seen: situation.Situation, entry: view.WorkloadState, queue: v
                 "Others may use it only if they end before that."
             )
     patience = queue.policy.reserve_after
-    if patience and (left := entry.order[1] + patience - seen.now) > 0:
+    if patience and (left := view.waits_since(queue, entry.record, entry.order[1]) + patience - seen.now) > 0:
         found.append(f"In {words.duration(left)}, quota is reserved for it if it is then the first that is blocked.")
     return found
 

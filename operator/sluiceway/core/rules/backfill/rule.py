@@ -20,16 +20,17 @@ from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.preemption import candidates as victims
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
-from sluiceway.core.quota.quota_tree import FlavorResource, Node
+from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.rules import limits
 from sluiceway.core.rules.backfill import forecast
 from sluiceway.core.rules.backfill.endings import Endings
 from sluiceway.core.rules.backfill.forecast import Reservation
+from sluiceway.core.state import totals
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.pending_queue import Lane, Order
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
 from sluiceway.core.state.ranking import Ranking
-from sluiceway.core.state.rule import Asker, GivingWay, Need, Obstacle
+from sluiceway.core.state.rule import Asker, Need, Obstacle
 from sluiceway.core.state.waiting_set import Needs
 from sluiceway.core.state.workload_state import WorkloadState
 
@@ -46,6 +47,7 @@ class Backfill(QueueRule):
         self._as_of = -1, -1
         self._own: dict[ClusterQueueState, list[Reservation]] = {}
         self._over: dict[ClusterQueueState, list[Reservation]] = {}
+        self._taken: dict[WorkloadState, Usage] = {}  # by the latecomers of each reserved workload
         self._precedences: dict[Node, _Precedence] = {}
         self.binding: list[Reservation] = []  # those that bind other queues too, as they were last worked out
 
@@ -55,7 +57,7 @@ class Backfill(QueueRule):
         return record.max_run_seconds, run_time.earlier(record), resuming, slices.inherits(record)
 
     def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
-        return run_time.promised(queue, workload.record)
+        return run_time.predicted(queue, workload.record) or run_time.promised(queue, workload.record)
 
     def holds(self, queue: ClusterQueueState | None, now: float) -> Sequence[Reservation]:
         self._refresh(now)
@@ -85,12 +87,10 @@ class Backfill(QueueRule):
                         return Obstacle(_room_is_reserved(scope), blocks_queue=False)
         return None
 
-    def gives_way(
-        self, queue: ClusterQueueState, preemptor: WorkloadState, now: float
-    ) -> Mapping[WorkloadState, GivingWay]:
+    def gives_way(self, queue: ClusterQueueState, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, str]:
         for hold in self._used_at_own_risk(queue, now):
             if hold.workload is preemptor:
-                return dict.fromkeys(_passers(queue, hold, now), GivingWay(victims.HELD_QUOTA_NEEDED))
+                return dict.fromkeys(_passers(queue, hold, now), victims.HELD_QUOTA_NEEDED)
         return {}
 
     def most_given_way(self, queue: ClusterQueueState, pair: FlavorResource, asker: Asker | None, now: float) -> int:
@@ -98,9 +98,20 @@ class Backfill(QueueRule):
             return 0
         if asker is None:  # only a change to the queue itself may change the answer
             has_holder = any(next(candidates, None) for candidates in self._candidates(queue, now))
-        else:
-            has_holder = any(_includes(asker, hold.workload) for hold in self._used_at_own_risk(queue, now))
-        return self._tree.actual[queue].get(pair, 0) if has_holder else 0
+            return self._tree.actual[queue].get(pair, 0) if has_holder else 0
+        most = 0
+        for hold in self._used_at_own_risk(queue, now):
+            if _includes(asker, hold.workload):
+                most = max(most, self._taken_since(queue, hold.workload).get(pair, 0))
+        return most
+
+    def _taken_since(self, queue: ClusterQueueState, reserved: WorkloadState) -> Usage:
+        if reserved not in self._taken:
+            self._taken[reserved] = {}
+            for workload in _latecomers(queue, reserved):
+                assert workload.charge is not None
+                totals.bump_all(self._taken[reserved], workload.charge.usage, 1)
+        return self._taken[reserved]
 
     def _used_at_own_risk(self, queue: ClusterQueueState, now: float) -> list[Reservation]:
         if not queue.policy.at_own_risk:
@@ -115,19 +126,22 @@ class Backfill(QueueRule):
         self._touched[queue] = None
 
     def catch_up(self, now: float) -> Iterator[WorkloadState | None]:
-        while self._endings.place_one() or self._rank_one(now):
+        while self._endings.place_one(now) or self._rank_one(now):
             yield None
         self._refresh(now)
 
     def _refresh(self, now: float) -> None:
         as_of = self._tree.cycle.version, self._state.nodes.version if self._tree.uses_nodes else 0
-        if as_of == self._as_of:
+        if as_of == self._as_of and now < self._endings.next_overrun:
             return
-        while self._endings.place_one() or self._rank_one(now):
+        while self._endings.place_one(now) or self._rank_one(now):
             pass
         self._as_of = as_of
+        for _, queue in self._blocked_since.ascending[:1]:
+            self._state.look_again(queue, self._endings.next_overrun)
         self._own = {}
         self._over = {}
+        self._taken = {}
         self._precedences = {}
         longest = (self._of(queue, now) for _, queue in self._blocked_since.ascending[: caps.BINDING_QUEUES])
         self.binding = list(heapq.merge(*longest, key=lambda hold: (self._precedence(hold.queue), hold.rank[1][1:])))
@@ -169,6 +183,10 @@ class Backfill(QueueRule):
         if queue.policy.reserve_after is None or queue.halted:
             return []
         patience = _patience(queue)
+        first_due = _none_due_before(queue, now) if patience else now
+        if first_due > now:
+            self._state.look_again(queue, first_due)
+            return []
         line = queue_order.Line(queue, now)
 
         def is_too_young(order: Order) -> bool:
@@ -189,6 +207,8 @@ class Backfill(QueueRule):
                 self._tree.effort.queues += 1
                 if is_too_young(workload.order):
                     self._state.look_again(queue, workload.order[1] + patience)
+                elif patience and _due(queue, workload) > now:
+                    self._state.look_again(queue, _due(queue, workload))
                 elif not workload.standing.idle_only:
                     obstacle = obstacles.of(queue, workload, now, own_only=True)
                     if obstacle is None or (obstacle.blocks_queue and obstacle.reason.cause.ends_by_waiting):
@@ -206,24 +226,48 @@ def _patience(queue: ClusterQueueState) -> int:
     return 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
 
 
+def _due(queue: ClusterQueueState, workload: WorkloadState) -> float:
+    """When it has waited long enough."""
+    return run_time.waits_since(queue, workload.record, workload.order[1]) + _patience(queue)
+
+
+def _none_due_before(queue: ClusterQueueState, now: float) -> float:
+    """A quick look, without putting the lanes in order. Within one priority, a lane goes from the oldest on."""
+    earliest = math.inf
+    for lane in queue.pending.lanes.values():
+        blocks = lane.waiting.blocks
+        if blocks[0].order[0] != blocks[-1].items[-1].order[0]:
+            return now
+        for eq_class in (item for block in blocks for item in block.items):
+            if eq_class.order[1] + _patience(queue) >= earliest:
+                break
+            earliest = min(earliest, _due(queue, eq_class.members[0]))
+            if earliest <= now:
+                return now
+    return earliest
+
+
 def _includes(asker: Asker, workload: WorkloadState) -> bool:
     ours = asker.first_of_lane.equivalence_class
     theirs = workload.equivalence_class
     return asker.order <= workload.order and (ours is None or theirs is None or ours.lane is theirs.lane)
 
 
-def _passers(queue: ClusterQueueState, hold: Reservation, now: float) -> Iterator[WorkloadState]:
-    """Those behind it that got their quota since it has waited long enough."""
-    reserved = hold.workload
-    since = reserved.order[1] + _patience(queue)
+def _latecomers(queue: ClusterQueueState, reserved: WorkloadState) -> Iterator[WorkloadState]:
+    """Those that got their quota since it has waited long enough."""
+    since = _due(queue, reserved)
     if evicted := reserved.record.is_true(conditions.EVICTED):
         since = max(since, conditions.since(evicted))  # nobody went past it while it ran
-    line = queue_order.Line(queue, now)
     for workload in queue.reserving.values():
         charge = workload.charge
-        if charge is None or charge.reserved_at < since or charge.priority > reserved.record.priority:
-            continue
-        is_behind = workload.order > reserved.order and line.rank(workload) > hold.rank
+        if charge and charge.reserved_at >= since and charge.priority <= reserved.record.priority:
+            yield workload
+
+
+def _passers(queue: ClusterQueueState, hold: Reservation, now: float) -> Iterator[WorkloadState]:
+    line = queue_order.Line(queue, now)
+    for workload in _latecomers(queue, hold.workload):
+        is_behind = workload.order > hold.workload.order and line.rank(workload) > hold.rank
         if is_behind and now < run_time.near_end_from(queue, workload):
             yield workload
 

@@ -1,7 +1,6 @@
 """What must become attainable before a waiting workload is worth a try. Any one of its requirements would do."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from sluiceway.core.flavors import placed_flavors, usable_flavors
@@ -9,37 +8,16 @@ from sluiceway.core.pending.queue_order import Class
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
+from sluiceway.core.scheduler.index.room_needs import NodeRoom, Reclaiming
 from sluiceway.core.scheduler.index.upper_bound import UpperBound
 from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state import waiting_set
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.waiting_set import Needs
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.topology.domains import DomainTree
-from sluiceway.core.topology.inventory import Inventory
-from sluiceway.core.topology.node_trial import NodeTrial
-from sluiceway.core.topology.room import Shape
+from sluiceway.core.topology.placing import Problem
 
 _WITHIN_REACH, _SHORT, _OUT_OF_REACH = range(3)
-
-
-@dataclass(frozen=True, slots=True)
-class _NodeRoom:
-    """Room for slices of some pods in one domain, without the claims that they may evict."""
-
-    nodes: Inventory
-    tree: DomainTree
-    shape: Shape
-    depth: int
-    without: float
-    blocks_queue = True
-
-    def most(self) -> int:
-        return self.nodes.room(self.tree, self.shape, NodeTrial(without=self.without)).most(self.depth)
-
-    def offered(self, now: float) -> float:
-        """Counting afresh is left to a nomination, after which a pass can pause."""
-        return self.most() if self.nodes.has_counted(self.tree, self.shape, self.without) else float("inf")
 
 
 class _Edit:
@@ -86,7 +64,9 @@ def of_quota(
     usable = usable_flavors.of(queue, workload.requests)
     if usable.never:
         return _NEVER
-    seconds = max([rule.run_seconds(queue, workload) for rule in queue.rules], default=0.0)
+    seconds = 0.0  # a prediction may fall while it waits
+    if not queue.policy.predicts:
+        seconds = max([rule.run_seconds(queue, workload) for rule in queue.rules], default=0.0)
     priority = workload.record.priority
 
     def tightness(pair: FlavorResource, amount: int) -> int:
@@ -117,21 +97,38 @@ def _of_room(
     assert workload.requests is not None
     usable = usable_flavors.of(queue, workload.requests)
     priority = workload.record.priority
-    without = candidates.most_evictable(queue, priority)
     found: dict[Any, int] = {}
     for _, flavor in request.flavors:
-        quota = (((flavor, name), amount) for name, amount in request.amounts(usable.least).items())
-        lacking: list[tuple[Any, int]] = [need for need in quota if not bound.has(*need, seconds, priority)]
-        flavors = [dict.fromkeys(request.per_pod.get(index, ()), flavor) for index in range(len(usable.least))]
-        problem = None if lacking else placed_flavors.problem(queue, usable, usable.least, flavors)
-        for step in problem.steps if problem else ():
-            room = _NodeRoom(queue.nodes, step.tree, step.shape, step.bound_depth, without)
-            if room.most() < step.slices:
-                lacking.append((room, step.slices))
+        usage = {(flavor, name): amount for name, amount in request.amounts(usable.least).items()}
+        short = [need for need in usage.items() if not bound.has(*need, seconds, priority)]
+        lacking: dict[Any, int] = dict(short[:1])
+        if not lacking:
+            flavors = [dict.fromkeys(request.per_pod.get(index, ()), flavor) for index in range(len(usable.least))]
+            problem = placed_flavors.problem(queue, usable, usable.least, flavors)
+            lacking = _on_nodes(queue, problem, usage, priority) if problem else {}
         if not lacking:
             return {}
-        found.update(lacking[:1])
+        found |= lacking
     return found
+
+
+def _on_nodes(queue: ClusterQueueState, problem: Problem, usage: Usage, priority: int) -> dict[Any, int]:
+    def lacking_without(most_priority: float) -> dict[Any, int]:
+        for step in problem.steps:
+            room = NodeRoom(queue.nodes, step.tree, step.shape, step.bound_depth, most_priority)
+            if room.most() < step.slices:
+                return {room: step.slices}
+        return {}
+
+    anywhere = candidates.most_evictable(queue, priority)
+    at_home = candidates.most_evictable_at_home(queue, priority)
+    if (lacking := lacking_without(anywhere)) or at_home == anywhere or queue.policy.displaces:
+        return lacking
+    for pair, amount in usage.items():
+        reclaiming = Reclaiming(queue, pair, priority)
+        if amount and amount > reclaiming.most() and (lacking := lacking_without(at_home)):
+            return lacking | {reclaiming: amount}
+    return {}
 
 
 def _requirements(usable: UsableFlavors) -> Iterator[list[Usage]]:

@@ -15,6 +15,7 @@ from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node
 from sluiceway.core.scheduler.index import upper_bound
+from sluiceway.core.scheduler.index.room_needs import NodeRoom, Reclaiming
 from sluiceway.core.state import waiting_set
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.waiting_set import Needs
@@ -53,6 +54,14 @@ class HigherShare:
 
 
 @dataclass(frozen=True, slots=True)
+class OnNodes:
+    room: NodeRoom
+
+    def offered(self, tree: CohortTree, cohort: Node) -> Any:
+        return self.room.offered(0)
+
+
+@dataclass(frozen=True, slots=True)
 class Nothing:
     """Its own queue may have all that it needs."""
 
@@ -74,6 +83,7 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
     """One for each workload that needs less than all before it. It stands for those that need more, too."""
     least: dict[FlavorResource, list[tuple[int, int, float]]] = {}
     evictable: dict[tuple[FlavorResource, int], int] = {}
+    least_otherwise: dict[NodeRoom | Reclaiming, int] = {}
     has_unbounded = False
     tree.effort.queues += 2 + min(queue.totals.pending, 400) // 8
     for waiting in _waiting(queue, now):
@@ -82,6 +92,11 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
         priority = min(-waiting.order[0], needs.priority)
         found: list[tuple[tuple[bool, Share], Needs]] = []
         for what, amount in needs.amounts.items():
+            if type(what) in (NodeRoom, Reclaiming):
+                if amount < least_otherwise.get(what, math.inf):
+                    least_otherwise[what] = amount
+                    found += _for_a_place(tree, queue, what, amount)
+                continue
             if type(what) is not tuple or not amount:
                 if not has_unbounded and (type(what) is tuple or amount <= what.offered(now)):
                     has_unbounded = True
@@ -104,6 +119,18 @@ def of(tree: CohortTree, queue: ClusterQueueState, now: float) -> Iterator[Wakeu
             for _, other in found:
                 wanted.lower_to(other)
             yield WakeupPoint((*place, waiting.order), wanted, queue)
+
+
+def _for_a_place(
+    tree: CohortTree, queue: ClusterQueueState, what: NodeRoom | Reclaiming, amount: int
+) -> Iterator[tuple[tuple[bool, Share], Needs]]:
+    if isinstance(what, NodeRoom):
+        yield _place(tree, queue, waiting_set.NOTHING, 0, 0), Needs({OnNodes(what): amount, Adds(None): 0})
+        return
+    beyond_own = amount - candidates.in_own_queue(queue, what.pair, what.priority)
+    if wanted := _of_cohort(tree, queue, what.pair, amount, beyond_own, -math.inf):
+        del wanted.amounts[Free(what.pair)]
+        yield _place(tree, queue, what.pair, amount, beyond_own), wanted
 
 
 def _place(

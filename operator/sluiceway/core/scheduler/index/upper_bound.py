@@ -102,13 +102,9 @@ class UpperBound:
     def _unguarded(self, pair: FlavorResource, priority: int) -> int:
         tree = self._tree
         queue = self._queue
-        policy = queue.spec.preemption
         free = tree.planned.available(queue, pair)
         own = candidates.in_own_queue(queue, pair, priority)
-        if policy.reclaim_within_cohort == "Never" or queue.parent is None:
-            return free + own
-        unlimited = tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never"
-        allowed = math.inf if unlimited else reclaimable(tree, queue, pair)
+        allowed = allowed_from_others(queue, pair)
         if allowed <= free:
             return free + own
         return own + int(min(allowed, free + self._in_other_queues(pair, priority)))
@@ -145,6 +141,17 @@ class UpperBound:
         last_own = max((hold.rank for hold in holds if hold.queue is queue), default=None)
         holds = [hold for hold in holds if hold.queue is not queue or hold.binds_own_queue]
         return holds, earlier, last_own
+
+
+def allowed_from_others(queue: ClusterQueueState, pair: FlavorResource) -> float:
+    """The most that a queue can add to its usage with the help of victims in other queues."""
+    tree = queue.tree
+    policy = queue.spec.preemption
+    if policy.reclaim_within_cohort == "Never" or queue.parent is None or tree is None:
+        return -math.inf
+    if tree.fair_sharing is None and policy.borrow_within_cohort.policy != "Never":
+        return math.inf
+    return reclaimable(tree, queue, pair)
 
 
 def reclaimable(tree: CohortTree, node: Node, pair: FlavorResource) -> float:

@@ -21,10 +21,17 @@ from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.waiting_set import Needs, WaitingSet
 from sluiceway.core.state.wakeup_index import WakeupPoint
 
-_LOWEST: Key = (False, 0, dominant_share.NONE, FIRST)
+_FIRST = head_order.place(FIRST)
+_LOWEST: Key = (False, 0, dominant_share.NONE, _FIRST)
 _STEPS_TO_SIZE = 3
+_WORTH_ASKING_ALL = 3  # queues with waiting workloads. That is quicker than keeping their points
 
 _Floors = Iterator[tuple[Key, Node]]
+
+
+def _floor_of(point: WakeupPoint) -> Key:
+    borrows, share, order = point.order
+    return False, borrows, share, head_order.place(order)
 
 
 class Wakeup:
@@ -40,15 +47,18 @@ class Wakeup:
         self._unindexed: list[Node] = [queue for hold in self._holds for queue in (hold.queue, *hold.lenders)]
         if early:
             self._unindexed += tree.cycle.with_firsts
+        elif len(tree.with_pending) <= _WORTH_ASKING_ALL:
+            self._unindexed += tree.with_pending
+        unindexed = set(self._unindexed)
+        self._uses_index = any(queue not in unindexed for queue in tree.with_pending)
 
     def foremost(self) -> Found:
         tree = self._tree
-        unindexed = set(self._unindexed)
-        if any(queue not in unindexed for queue in tree.with_pending):
+        if self._uses_index:
             yield from self._update()
         if tree.fair_sharing:
             return (yield from self._best(self._by_share(tree.root)))
-        floors = [self._by_borrowing(cohort) for cohort in tree.cohorts]
+        floors = [self._by_borrowing(cohort) for cohort in tree.cohorts if self._uses_index]
         always = ((_LOWEST, queue) for queue in self._unindexed)
         return (yield from self._best(heapq.merge(always, *floors, key=itemgetter(0))))
 
@@ -100,7 +110,9 @@ class Wakeup:
     def _by_share(self, cohort: Node) -> _Floors:
         """Of the cohort's children."""
         unindexed = [(_LOWEST, node) for queue in self._unindexed for node in queue.lineage() if node.parent is cohort]
-        queues = (((False, *point.order), point.queue) for point in self._within_reach(cohort))
+        if not self._uses_index:
+            return iter(unindexed)
+        queues = ((_floor_of(point), point.queue) for point in self._within_reach(cohort))
         cohorts = [(self._floor(child), child) for child in self._tree.cohorts_below.get(cohort, ())]
         cohorts.sort(key=itemgetter(0))
         return heapq.merge(unindexed, queues, cohorts, key=itemgetter(0))
@@ -110,10 +122,10 @@ class Wakeup:
         tree = self._tree
         tree.effort.queues += 1
         borrowed = tree.planned.borrowed(cohort)
-        unchanged: Key = (False, False, dominant_share.of_borrowed(cohort, borrowed), FIRST)
+        unchanged: Key = (False, False, dominant_share.of_borrowed(cohort, borrowed), _FIRST)
         if cohort in tree.cohorts_below:
             return unchanged
-        floors: list[Key] = [(True, True, dominant_share.Share(True, float("inf")), FIRST)]
+        floors: list[Key] = [(True, True, dominant_share.Share(True, float("inf")), _FIRST)]
         for waiting in self._sets(cohort):
             for what, amount in waiting.least.amounts.items():
                 if type(what) is not points.Adds:
@@ -121,7 +133,7 @@ class Wakeup:
                 beyond = 0 if what.pair is None else amount - tree.planned.unused(cohort, what.pair)
                 if what.pair is None or beyond <= 0:
                     return unchanged
-                floors.append((False, True, dominant_share.of_borrowed(cohort, borrowed | {what.pair: beyond}), FIRST))
+                floors.append((False, True, dominant_share.of_borrowed(cohort, borrowed | {what.pair: beyond}), _FIRST))
         return min(floors)
 
     def _by_borrowing(self, cohort: Node) -> _Floors:
@@ -130,7 +142,7 @@ class Wakeup:
         def at_level(level: int, found: Iterator[WakeupPoint]) -> _Floors:
             for point in found:
                 borrows, handicap, order = point.order
-                yield (False, level if borrows else 0, handicap, order), point.queue
+                yield (False, level if borrows else 0, handicap, head_order.place(order)), point.queue
 
         if cohort.parent is None:
             return at_level(cohort.height, self._within_reach(cohort))
