@@ -55,15 +55,27 @@ def of_resuming(random):
     """Most jobs can resume and have one priority, and nodes are scarcer than quota, so turns and moves are common."""
     features = {"turns", "moves", "racks", *random.sample([*RULES, *SETTINGS], 2)}
     scenario = generate(random, queues=random.choice((2, 3, 9)), features=sorted(features), steps=20)
-    root = next(manifest for manifest in scenario.manifests if manifest["kind"] == "Cohort")
-    for flavor in root["spec"]["resourceGroups"][0]["flavors"]:
-        for quota in flavor["resources"]:
-            quota["nominalQuota"] = 30
+    _make_nodes_scarce(scenario)
     for body in (action[1] for step in scenario.steps for action in step if action[0] == "submit"):
         if random.random() < 0.8:
             body["spec"]["priority"] = 0
             body["metadata"]["annotations"][names.CHECKPOINT] = "10s"
     return scenario
+
+
+def of_scarce_nodes(random):
+    """Queues with no policy have the quota to borrow, and must reclaim to find a place."""
+    features = ["racks", *random.choice(([], ["fair sharing"]))]
+    scenario = generate(random, queues=random.choice((3, 9, 12)), features=features, steps=24)
+    _make_nodes_scarce(scenario)
+    return scenario
+
+
+def _make_nodes_scarce(scenario):
+    root = next(manifest for manifest in scenario.manifests if manifest["kind"] == "Cohort")
+    for flavor in root["spec"]["resourceGroups"][0]["flavors"]:
+        for quota in flavor["resources"]:
+            quota["nominalQuota"] = 30
 
 
 def play(scenario, world):

@@ -9,6 +9,7 @@ from hypothesis import strategies
 
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.scheduler import decisions, nominations, reference, tree_order
+from sluiceway.core.scheduler.index import wakeup
 from tests.core import driver, scenarios
 
 NEVER = 10**9
@@ -39,6 +40,7 @@ def decided(scenario, *, restarts=(), cold=False, **scheduling):
         mock.patch.object(decisions, "admit", admitting),
         mock.patch.object(held_quota, "start", preempting),
         mock.patch.object(nominations, "STEPS_BETWEEN_PAUSES", min(500, world.steps - 1)),
+        mock.patch.object(wakeup, "WORTH_ASKING_ALL", wakeup.WORTH_ASKING_ALL if cold else 0),
     ):
         for step, _ in enumerate(scenarios.play(scenario, world)):
             if step in restarts or (cold and not world.remembers_unstored):
@@ -86,4 +88,10 @@ def test_trees_that_share_their_users(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_turns_and_moves(seed):
     scenario = scenarios.of_resuming(random.Random(seed))
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nodes_that_are_scarcer_than_quota(seed):
+    scenario = scenarios.of_scarce_nodes(random.Random(seed))
     assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]])

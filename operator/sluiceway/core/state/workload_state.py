@@ -126,7 +126,6 @@ class WorkloadState:
     expired: bool = False  # retention has deleted it, or its job
     standing: Standing = UNMOVED
     vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger or the history needs it
-    vacated: bool = False  # it is being deleted and nothing runs on it, so only the ledger still needs it
     learnt_from: bool = False  # its run time is among the past ones of its queue
     metered: Metered | None = None
     metered_until: int = 0  # the ledger has been told of all that it used before this time

@@ -24,7 +24,7 @@ from sluiceway.core.state.wakeup_index import WakeupPoint
 _FIRST = head_order.place(FIRST)
 _LOWEST: Key = (False, 0, dominant_share.NONE, _FIRST)
 _STEPS_TO_SIZE = 3
-_WORTH_ASKING_ALL = 3  # queues with waiting workloads. That is quicker than keeping their points
+WORTH_ASKING_ALL = 3  # queues with waiting workloads. That is quicker than keeping their points
 
 _Floors = Iterator[tuple[Key, Node]]
 
@@ -47,7 +47,7 @@ class Wakeup:
         self._unindexed: list[Node] = [queue for hold in self._holds for queue in (hold.queue, *hold.lenders)]
         if early:
             self._unindexed += tree.cycle.with_firsts
-        elif len(tree.with_pending) <= _WORTH_ASKING_ALL:
+        elif len(tree.with_pending) <= WORTH_ASKING_ALL:
             self._unindexed += tree.with_pending
         unindexed = set(self._unindexed)
         self._uses_index = any(queue not in unindexed for queue in tree.with_pending)
