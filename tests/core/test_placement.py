@@ -277,25 +277,10 @@ def test_quota_follows_the_ready_nodes_and_shrinking_evicts_nothing():
     assert "has no flavor typo" in driver.condition(world.objects["QueuePolicy", "q"], "Active")["message"]
 
 
-@pytest.mark.parametrize(
-    ("packing", "request_", "expected"),
-    [
-        ("BestFit", {}, {"a1": 1}),
-        ("Compact", {}, {"b2": 1}),
-        ("BestFit", {"required": "block"}, {"b2": 1}),
-        ("Compact", {"required": "block"}, {"b2": 1}),
-    ],
-)
-def test_compact_packing_keeps_an_empty_rack_whole(packing, request_, expected):
-    world = cluster(*nodes("a1 a2 b1 b2"), builders.policy("q", placement={"packing": packing}), pod("p", "b1", 8))
+@pytest.mark.parametrize(("request_", "expected"), [({}, {"a1": 1}), ({"required": "block"}, {"b2": 1})])
+def test_only_a_job_that_asks_for_a_level_goes_to_the_tightest_rack(request_, expected):
+    world = cluster(*nodes("a1 a2 b1 b2"), pod("p", "b1", 8))
     world.apply(job("w", 1, 8, **request_))
-    assert where(world, "w") == expected
-
-
-@pytest.mark.parametrize(("packing", "expected"), [("BestFit", {"a1": 1}), ("Compact", {"b1": 1})])
-def test_compact_packing_keeps_an_empty_node_whole(packing, expected):
-    world = cluster(*nodes("a1 b1 b2"), builders.policy("q", placement={"packing": packing}), job("r", 1, 4, on="b1"))
-    world.apply(job("w", 1, 2, required="rack"))
     assert where(world, "w") == expected
 
 

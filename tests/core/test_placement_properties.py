@@ -35,10 +35,8 @@ class RackedHistory(histories.History):
         for name in histories.FLAVORS:
             world.patch("ResourceFlavor", name, {"spec": racked.flavor()["spec"]})
         for name in histories.QUEUES:
-            spec = {"placement": {"packing": self.random.choice(("BestFit", "Compact"))}}
-            world.create(
-                builders.policy(name, **spec, **({"backfill": {"reserveAfterSeconds": 5}} if seed % 3 == 0 else {}))
-            )
+            if seed % 3 == 0:
+                world.create(builders.policy(name, backfill={"reserveAfterSeconds": 5}))
         world.settle()
 
     def submit(self):

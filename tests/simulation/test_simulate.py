@@ -85,6 +85,15 @@ def test_a_snapshot_replays_what_happened_and_holds_no_secret(report, dump):
     assert [[start - began for start in each] for each in starts(found)] == [[0, 100, 200], [0, 1, 2]]
 
 
+def test_a_snapshot_of_the_last_release_that_names_a_packing_keeps_the_rest_of_its_policy():
+    world = World(*b.queue("q", {"cpu": 1}), b.policy("q", runTime={"maxSeconds": 60}), b.workload("a", "q"))
+    snapshot = snapshots.take(list(world.objects.values()), world.config, world.now)
+    _, expected = snapshots.read(json.dumps(snapshot).encode())
+    (policy,) = (item for item in snapshot["items"] if item["kind"] == "QueuePolicy")
+    policy["spec"] = policy["spec"] | {"placement": {"packing": "Compact"}}
+    assert snapshots.read(json.dumps(snapshot).encode())[1] == expected
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [

@@ -66,14 +66,24 @@ def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
         is_json = _JSON.match(content)
         documents = [nesting.decode(content[is_json.end() - 1 :])] if is_json else setups.documents(content)
         bodies = list(setups.flattened(documents))
-        setup = setups.Setup().with_documents(body for body in bodies if body["kind"] != "Workload")
         header: setups.Body = next((each for each in documents if each.get("kind") == _KIND), {})
+        if header:
+            bodies = list(map(_migrated, bodies))
+        setup = setups.Setup().with_documents(body for body in bodies if body["kind"] != "Workload")
         if "configuration" in header:
             setup = dataclasses.replace(setup, settings=msgspec.convert(header["configuration"], config.Configuration))
         workloads = [_record(body) for body in bodies if body["kind"] == "Workload"]
         return _trace(workloads, times.seconds(str(header.get("taken", "")))), setup
     except ValueError as error:
         raise traces.InputError(str(error)) from error
+
+
+def _migrated(body: setups.Body) -> setups.Body:
+    """A snapshot of release 0.2 may name a packing. The API server drops that field too."""
+    spec = body.get("spec")
+    if body["kind"] != "QueuePolicy" or not isinstance(spec, dict):
+        return body
+    return body | {"spec": {key: value for key, value in spec.items() if key != "placement"}}
 
 
 def _record(body: setups.Body) -> records.Workload:

@@ -32,7 +32,7 @@ spec:
       status: {}
     schema:
       openAPIV3Schema:
-        description: Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of its name, or several.
+        description: Backfill, run times, limits, budgets and sharing for the ClusterQueue of its name, or several.
         type: object
         properties:
           apiVersion:
@@ -224,17 +224,6 @@ spec:
                           maxLength: 64
                           x-kubernetes-preserve-unknown-fields: true
                         maxProperties: 256
-              placement:
-                description: How nodes are chosen in flavors that have a topology.
-                type: object
-                properties:
-                  packing:
-                    description: BestFit is Kueue's choice of nodes. Compact keeps more nodes and racks whole.
-                    type: string
-                    enum:
-                    - BestFit
-                    - Compact
-                    default: BestFit
               nodeShares:
                 description: Quota that follows the nodes, in place of nominalQuota.
                 type: array

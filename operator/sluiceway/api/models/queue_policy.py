@@ -128,13 +128,6 @@ class Aging(Model, frozen=True, kw_only=True):
     seconds: Annotated[Int32, doc("How long that takes, in ten equal steps.", minimum=10)]
 
 
-class Placement(Model, frozen=True, kw_only=True):
-    packing: Annotated[
-        Literal["BestFit", "Compact"],
-        doc("BestFit is Kueue's choice of nodes. Compact keeps more nodes and racks whole."),
-    ] = "BestFit"
-
-
 class NodeShare(Model, frozen=True, kw_only=True):
     flavor: Annotated[Name, doc("One of the ClusterQueue's flavors.")]
     percent: Annotated[Int32, doc("Of what the flavor's ready, schedulable nodes offer.", minimum=0, maximum=100)]
@@ -157,7 +150,6 @@ class QueuePolicySpec(Model, frozen=True, kw_only=True):
         Resumable | None, doc("Preempts those that lose least work, and makes use of jobs that can resume.")
     ] = None
     limits: Annotated[Limits | None, doc("Caps that apply on top of quota.")] = None
-    placement: Annotated[Placement | None, doc("How nodes are chosen in flavors that have a topology.")] = None
     node_shares: Annotated[
         tuple[NodeShare, ...],
         keyed("flavor"),
@@ -175,7 +167,7 @@ class QueuePolicyStatus(Model, frozen=True, kw_only=True):
 
 
 class QueuePolicy(Model, frozen=True, kw_only=True):
-    """Backfill, run times, limits, budgets, sharing and placement for the ClusterQueue of its name, or several."""
+    """Backfill, run times, limits, budgets and sharing for the ClusterQueue of its name, or several."""
 
     metadata: ObjectMeta
     spec: Annotated[QueuePolicySpec, doc("The rules. Each part is optional.")] = QueuePolicySpec()

@@ -55,7 +55,7 @@ def problem(
     """What must be placed before quota is reserved."""
     chosen = ((demand, flavor_of(queue, flavors[index]), counts[index]) for index, demand in usable.demands.items())
     wanted = (placing.Wanted(demand, f, count) for demand, f, count in chosen if f and f not in queue.delayed_flavors)
-    return placing.problem(queue.nodes, wanted, compact=queue.policy.compact)
+    return placing.problem(queue.nodes, wanted)
 
 
 def stunts_growth(

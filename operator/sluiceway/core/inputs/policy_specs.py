@@ -79,7 +79,6 @@ class Policy:
     min_run: int = 0
     queue_limit: Limit | None = None
     local_limit: Limit | None = None
-    compact: bool = False
     node_shares: tuple[models.NodeShare, ...] = ()
     aging: Aging | None = None
     # These need the ledger.
@@ -132,7 +131,6 @@ def read(spec: models.QueuePolicySpec) -> Policy:
         min_run=run.min_seconds or 0,
         queue_limit=_limit("spec.limits.queue", limits.queue),
         local_limit=_limit("spec.limits.perLocalQueue", limits.per_local_queue),
-        compact=spec.placement is not None and spec.placement.packing == "Compact",
         node_shares=spec.node_shares,
         aging=Aging(aging.to_priority, _within("spec.aging.seconds", aging.seconds, 10)) if aging else None,
         user_limit=_limit("spec.limits.perUser", limits.per_user),

@@ -115,4 +115,4 @@ def _problem(victim: Victim) -> placing.Problem | None:
         if flavor is None:
             return None
         wanted.append(placing.Wanted(part.demand, flavor, part.left))
-    return placing.problem(queue.nodes, wanted, compact=queue.policy.compact)
+    return placing.problem(queue.nodes, wanted)

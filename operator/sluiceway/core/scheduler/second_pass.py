@@ -50,7 +50,7 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
     if isinstance(wanted, str):
         why = wanted
     else:
-        problem = placing.problem(state.nodes, wanted, compact=queue.policy.compact)
+        problem = placing.problem(state.nodes, wanted)
         placed, stuck = problem.attempt(NodeTrial()) if problem else (placing.Placed(), None)
         if stuck is None:
             state.awaiting_room.pop(workload.uid, None)

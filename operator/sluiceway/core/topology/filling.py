@@ -20,7 +20,6 @@ class Rules(NamedTuple):
     depth: int  # of the level to start at
     required: bool
     least_free: bool  # the other way is best fit
-    compact: bool = False
 
 
 class Filled(NamedTuple):
@@ -31,11 +30,7 @@ class Filled(NamedTuple):
 def fill(room: Room, rules: Rules, count: int) -> Filled | None:
     """Pods by host. Where the count is no multiple of the slice size, the last slice is short."""
     wanted = -(-count // room.slice_size)
-    if rules.compact and not room.shape.leader:
-        rules = rules._replace(least_free=False)
-        start, filled = _choose_compactly(room, rules, wanted)
-    else:
-        start, filled = _choose(room, rules, wanted)
+    start, filled = _choose(room, rules, wanted)
     for depth in range(start + 1, room.slice_depth + 1):
         if filled:
             pool = (child for domain in filled.shares for child in room.tree.children(depth - 1, domain))
@@ -61,24 +56,6 @@ def _choose(room: Room, rules: Rules, wanted: int) -> tuple[int, Filled | None]:
             return depth, _fill_level(room, depth, wanted, rules)
         depth -= 1
     return depth, Filled({single: wanted}, single if room.shape.leader else None)
-
-
-def _choose_compactly(room: Room, rules: Rules, wanted: int) -> tuple[int, Filled | None]:
-    """The narrowest domain that can hold it all. The widest level fills in path order, so its far end stays empty."""
-    tree, widest = room.tree, rules.depth if rules.required else 1
-    depth = next((each for each in range(room.slice_depth, widest - 1, -1) if room.most(each) >= wanted), None)
-    if depth is None:
-        return widest, None if rules.required else _fill_level(room, widest, wanted, rules)
-
-    def preference(entry: tuple[int, int, int]) -> tuple[int, ...]:
-        slices, _, domain = entry
-        first = tree.hosts_in(depth, domain).start
-        opens_a_node = depth == tree.bottom and not any(each.claimed for each in tree.hosts[first].shares.values())
-        above = room.slices[depth - 1][tree.parents[depth][domain]]
-        return opens_a_node, tree.ancestor(first, 1) if depth > 1 else 0, slices, above, domain
-
-    ranked = room.ranked(depth)
-    return depth, Filled({min(ranked[bisect.bisect_left(ranked, (wanted,)) :], key=preference)[2]: wanted})
 
 
 def _tightest(room: Room, depth: int, wanted: int) -> int | None:

@@ -51,8 +51,6 @@ class Step:
         count: int,
         leader: Demand | None = None,
         within: Mask = -1,
-        *,
-        compact: bool = False,
     ) -> None:
         self.tree, self.workers, self.count, self.leader = tree, workers, count, leader
         self.within = within
@@ -65,14 +63,14 @@ class Step:
             layers or ((last, 1),),
         )
         depth = layout.depth_of(workers.level) if workers.level else 1 if layers else last
-        self.rules = filling.Rules(depth, workers.required, workers.unconstrained, compact)
+        self.rules = filling.Rules(depth, workers.required, workers.unconstrained)
         self.slices, self.tail = divmod(count, self.shape.layers[0][1])  # whole slices, and the pods of a short one
 
     def avoiding_nothing(self) -> "Step":
         if not self.workers.avoided:
             return self
         workers, *leader = (replace(demand, avoided=frozenset()) for demand in self.demands)
-        return Step(self.tree, workers, self.count, next(iter(leader), None), self.within, compact=self.rules.compact)
+        return Step(self.tree, workers, self.count, next(iter(leader), None), self.within)
 
     @property
     def demands(self) -> list[Demand]:
@@ -147,9 +145,7 @@ class Problem:
             if filled is None:
                 stuck = step
                 break
-            self.inventory.spend(
-                10 + len(filled.shares) + (len(step.tree.hosts) // 4 if step.rules.compact or step.leader else 0)
-            )
+            self.inventory.spend(10 + len(filled.shares) + (len(step.tree.hosts) // 4 if step.leader else 0))
             footprint = _note(placed, step, filled)
             if step is not self.steps[-1]:
                 trial.take(footprint)
@@ -222,7 +218,7 @@ class Problem:
         return None
 
 
-def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = False) -> Problem | None:
+def problem(inventory: Inventory, wanted: Iterable[Wanted]) -> Problem | None:
     """Flavors go in the order of their names, and a group at its first member. None if there is nothing to place."""
     groups: dict[tuple[str, str, bool], list[Wanted]] = {}
     for each in sorted((each for each in wanted if each.pods), key=lambda each: each.flavor):
@@ -231,16 +227,16 @@ def problem(inventory: Inventory, wanted: Iterable[Wanted], *, compact: bool = F
     for (flavor, _, _), members in groups.items():
         tree, by_size = inventory.tree(flavor), sorted(members, key=lambda each: -each.pods)
         if len(members) == 2 and by_size[1].pods == 1:
-            steps.append(_step(inventory, tree, by_size[0], by_size[1].demand, compact=compact))
+            steps.append(_step(inventory, tree, by_size[0], by_size[1].demand))
         else:
-            steps += [_step(inventory, tree, member, None, compact=compact) for member in members]
+            steps += [_step(inventory, tree, member, None) for member in members]
     steps.sort(key=lambda step: _needs_others(inventory, step.workers))
     return Problem(inventory, steps) if steps else None
 
 
-def _step(inventory: Inventory, tree: DomainTree, workers: Wanted, leader: Demand | None, *, compact: bool) -> Step:
+def _step(inventory: Inventory, tree: DomainTree, workers: Wanted, leader: Demand | None) -> Step:
     reaches = beside_running.reaches(inventory, tree, workers.demand)
-    steps = [Step(tree, workers.demand, workers.pods, leader, within, compact=compact) for within in reaches]
+    steps = [Step(tree, workers.demand, workers.pods, leader, within) for within in reaches]
     widest = steps.pop()
     widest.nearer = steps
     return widest
