@@ -194,6 +194,14 @@ def test_a_user_gets_the_whole_story_of_jobs_that_are_gone(cluster, api, unique,
     by_project = commands.run(ada.kubeconfig, "usage", "--period=2d", "--by=project", "--price=gpu=2").stdout
     assert re.findall(r"^(\S+) +nvidia", by_project, re.MULTILINE) == ["(none)", "2026-1", "vision"]
 
+    larger = api.get("ClusterQueue", unique("cq"))
+    larger["spec"]["resourceGroups"][0]["flavors"][0]["resources"][0]["nominalQuota"] = 9
+    (tmp_path / "larger.json").write_text(json.dumps(larger))
+    replayed = commands.data(cluster.kubeconfig, "simulate", "--since=1h", "--what-if", tmp_path / "larger.json")
+    unchanged, with_more = replayed["configurations"]
+    assert (unchanged["waits"]["jobs"], unchanged["preemptions"], with_more["waits"]["longest"]) == (3, 1, 0)
+    assert replayed["replayError"]["jobs"] == 3 and unchanged["waits"]["longest"] >= second["seconds"]
+
 
 def test_a_user_sees_only_their_namespaces_and_a_deleted_one_keeps_its_past(cluster, release, api, unique, ada):
     gpu_queue(api, unique, 1)

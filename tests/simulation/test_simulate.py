@@ -201,3 +201,12 @@ def test_bad_input_about_racks_gets_its_cause(simulate, trace, more, message):
 def test_a_flavor_with_no_nodes_is_pointed_out(simulate):
     result = simulate("jobs.csv", "-f", "queues.yaml", trace=RACKED, queues=racked.QUEUES)
     assert "no ready node has the labels of flavor racked" in result.stderr and "(4 never)" in result.stdout
+
+
+def test_a_snapshot_is_not_taken_for_a_history(simulate):
+    world = World(*b.queue("q", {"cpu": 1}), b.workload("a", "q", maximumExecutionTimeSeconds=60))
+    Path("now.json").write_text(json.dumps(snapshots.take(list(world.objects.values()), world.config, world.now)))
+    assert "leave the file out and give --period" in simulate("now.json").stderr
+    assert "--period" not in simulate("now.json", "--from-present").stderr
+    for arguments in ((), ("now.json", "--period=today"), ("--period=today", "--from-present"), ("--since=soon",)):
+        simulate(*arguments, status=2)

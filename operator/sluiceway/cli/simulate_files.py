@@ -32,9 +32,20 @@ def read(
     if suffix in _MANIFESTS:
         with blaming(trace):
             jobs, base = snapshots.read(_content(trace))
+    all_setups = setups_from(base, trace, files, what_if, against)
+    with blaming(trace):
+        if jobs is None:
+            return _read_table(trace, suffix, all_setups, form), all_setups
+        _refuse_columns(form)
+    return jobs, all_setups
+
+
+def setups_from(
+    base: setups.Setup, origin: Path, files: list[Path], what_if: list[Path], against: list[Path]
+) -> list[setups.Setup]:
     for path in files:
         base = _applied(base, path)
-    first = files or [trace]
+    first = files or [origin]
     all_setups = [
         dataclasses.replace(base, name=" + ".join(path.stem for path in first)),
         *(dataclasses.replace(_applied(base, path), name=f"with {path.stem}") for path in what_if),
@@ -46,11 +57,7 @@ def read(
     for setup, path in sources:
         if not setup.of_kind("ClusterQueue"):
             raise connection.Failure(f"{path}: has no ClusterQueue; give the queues' manifests with -f")
-    with blaming(trace):
-        if jobs is None:
-            return _read_table(trace, suffix, all_setups, form), all_setups
-        _refuse_columns(form)
-    return jobs, all_setups
+    return all_setups
 
 
 def _read_table(trace: Path, suffix: str, all_setups: list[setups.Setup], form: Form) -> traces.Trace:

@@ -1,6 +1,5 @@
 """What `sluiceway simulate` reads from a cluster to replay a past period: its jobs, and the queues of today."""
 
-import dataclasses
 import itertools
 import time
 from pathlib import Path
@@ -31,7 +30,7 @@ def read(
     seen.trace.warnings += (f"the replay lacks {hidden}, which you may not read" for hidden in loaded.hidden.values())
     if not loaded.config_source:
         seen.trace.warnings.append("found no Configuration, so the defaults are assumed; name one with --config")
-    return seen, dataclasses.replace(setup, name="today's queues")
+    return seen, setup
 
 
 def comparison(name: str, error: recorded.Error) -> str:
@@ -39,6 +38,6 @@ def comparison(name: str, error: recorded.Error) -> str:
     return (
         f"Replayed with {name}, {words.counted(error.jobs, 'job')} waited {words.duration(error.replayed_mean)} on "
         f"average (p95 {words.duration(error.replayed_p95)}). In fact they waited {words.duration(error.seen_mean)} "
-        f"(p95 {words.duration(error.seen_p95)}).\nOne job's wait is off by {words.duration(error.mean_error)} on "
+        f"(p95 {words.duration(error.seen_p95)}). One job's wait is off by {words.duration(error.mean_error)} on "
         f"average (p95 {words.duration(error.p95_error)}).{never if error.never_started else ''}"
     )

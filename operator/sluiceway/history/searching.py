@@ -18,6 +18,8 @@ def find(
     connection: sa.Connection, asked: history_questions.Jobs, namespaces: Collection[str] | None
 ) -> tuple[list[str], history_questions.Cursor | None]:
     """The records as JSON, and where to go on if there are more."""
+    if asked.name and namespaces is None:
+        namespaces = namespaces_in(connection)  # since the indexes of names begin with that
     conditions = _conditions(asked, namespaces)
     places: set[tuple[int, int]] = set()
     for part in _parts(asked):

@@ -8,17 +8,27 @@ from typing import Annotated, Literal
 import typer
 
 from sluiceway.api import printable
-from sluiceway.cli import options, output
+from sluiceway.cli import history_options, options, output
 from sluiceway.kube.blocking import connection
 
 _TRACE = "Reading the trace"
 _JOBS = "Jobs and nodes"
+_CLUSTER = Path("today's queues")  # what a file's name would be used for
+_NOT_A_HISTORY = (
+    "a snapshot has only the jobs that the cluster had not deleted yet, so this understates the load and the waits. "
+    "To replay all the jobs of some time, leave the file out and give --period"
+)
 
 
 def simulate(
     trace: Annotated[
-        Path, typer.Argument(help="Jobs: .csv, .swf, sacct's output, or a snapshot (.json, .yaml). May end in .gz.")
-    ],
+        Path | None,
+        typer.Argument(
+            help="Jobs: .csv, .swf, sacct's output, or a snapshot (.json, .yaml). May end in .gz. "
+            "Without one, --period or --since takes them from the cluster's history."
+        ),
+    ] = None,
+    *,
     filename: Annotated[
         list[Path] | None,
         typer.Option("--filename", "-f", help="Queue manifests, and perhaps a Configuration: a file or a directory."),
@@ -76,16 +86,27 @@ def simulate(
     processor: Annotated[
         str, typer.Option(help="The resource that an SWF processor stands for.", rich_help_panel=_TRACE)
     ] = "cpu",
+    period: history_options.Period = None,
+    since: history_options.Since = None,
+    until: history_options.Until = None,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+    config_file: options.ConfigFile = None,
 ) -> None:
-    """Replay a trace of jobs against queue manifests in virtual time, and compare configurations. Needs no cluster."""
+    """Replay a trace, which needs no cluster, or a past period, in virtual time. Compare queue configurations."""
     from rich import console, progress
 
-    from sluiceway.cli import simulate_files
+    from sluiceway.cli import simulate_files, simulate_history
     from sluiceway.cli.render import simulate_tables
     from sluiceway.controller import gc_tuning
-    from sluiceway.simulation import cells, node_failures, replays, runs, summaries
+    from sluiceway.simulation import cells, node_failures, recorded, replays, runs, summaries
     from sluiceway.simulation import plot as plotting
 
+    if (trace is None) == (period is None and since is None) or (trace and until):
+        raise typer.BadParameter("give either a trace, or a time of the history with --period or --since")
+    if trace is None and (from_present or column):
+        raise typer.BadParameter("needs a file", param_hint="--from-present" if from_present else "--column")
+    span = history_options.span(period, since, until, 0) if trace is None else (0, 0)
     if each_job and form is None:
         raise typer.BadParameter("needs -o json or -o yaml", param_hint="--each-job")
     if from_present and queue:
@@ -111,7 +132,16 @@ def simulate(
             raise connection.Failure(f"{plot}: its directory does not exist")
         if plot and plot.suffix.lower() != ".svg":
             raise connection.Failure(f"{plot}: the plot is an SVG, so its name must end in .svg")
-        jobs, setups = simulate_files.read(trace, filename or [], what_if or [], against or [], written)
+        manifests = filename or [], what_if or [], against or []
+        seen = None
+        if trace:
+            jobs, setups = simulate_files.read(trace, *manifests, written)
+        else:
+            seen, today = simulate_history.read(connection.Connection(kubeconfig, context), *span, config_file)
+            jobs = seen.trace
+            setups = simulate_files.setups_from(today, _CLUSTER, *manifests)
+        if jobs.present and not from_present:
+            jobs.warnings.append(_NOT_A_HISTORY)
         jobs.assume_resuming(saves_every, restarts_in)
         present = jobs.present if from_present else None
         if from_present and not present:
@@ -126,7 +156,7 @@ def simulate(
         ]
         results, errors = [], console.Console(stderr=True)
         bars = progress.Progress(console=errors, transient=True, disable=not errors.is_terminal)
-        with simulate_files.blaming(trace), bars:
+        with simulate_files.blaming(trace or _CLUSTER), bars:
             for number, setup in enumerate(setups, 1):
                 if present:
                     results.append(replays.from_present(present, setup))
@@ -135,11 +165,15 @@ def simulate(
                 results.append(replays.run(jobs, setup, routes, lambda done: bars.update(task, completed=done)))  # noqa: B023
             figures = summaries.of(results, size_by)
         _warn([f"{result.name}: {warning}" for result in results for warning in result.warnings])
+        error = recorded.error(seen, results[0]) if seen else None
         if form:
+            compared = {"replayError": error} if seen else {}
             rows = {"jobs": [list(summaries.job_rows(result)) for result in results]} if each_job else {}
-            output.dump({"configurations": figures, **rows}, form)
+            output.dump({"configurations": figures, **compared, **rows}, form)
         else:
             simulate_tables.show(figures)
+            if error:
+                typer.echo(f"\n{printable.plain(simulate_history.comparison(results[0].name, error))}")
         if plot:
             with simulate_files.blaming(plot):
                 plot.write_text(plotting.svg(results, figures), encoding="utf-8")
