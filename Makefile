@@ -4,7 +4,7 @@ VENV ?= .venv
 E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage bench format generate clean browser
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -43,6 +43,12 @@ soak-multikueue: $(VENV)/.dev ## Do 200 faults between a manager and two workers
 
 soak-usage: $(VENV)/.dev ## Check the usage ledger through 100 kills and leader changes (SOAK="--seed 1")
 	$(BIN)/python -m e2e.faults.usage_soak $(SOAK)
+
+soak-history: $(VENV)/.dev ## Check the history through 120 kills and an hour without its database (SOAK="--outage 60")
+	$(BIN)/python -m e2e.faults.history_soak $(SOAK)
+
+bench-history: $(VENV)/.dev ## Time the history with 5 million jobs, which take 7 GB in DIR
+	$(BIN)/python -m bench.history --dir $(DIR)
 
 bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/reference/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)

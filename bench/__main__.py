@@ -104,6 +104,7 @@ def main():
     )
     parser.add_argument("--only", choices=[*BOTH, contenders.LIMIT], help="run just this contender")
     parser.add_argument("--usage", metavar="INTERVAL", help="keep the usage ledger, with a flushInterval such as 60s")
+    parser.add_argument("--history", action="store_true", help="keep a history, with its recorder running")
     parser.add_argument("--results", type=Path, help="a JSON file of runs to add to, so that a long job can be split")
     parser.add_argument("--chart", type=Path, help="where to write an SVG chart of the ratios")
     options = parser.parse_args()

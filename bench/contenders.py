@@ -12,11 +12,11 @@ from pathlib import Path
 import yaml
 
 from sluiceway.api import config
-from sluiceway.sandbox import control_plane, installation, local_operator
+from sluiceway.sandbox import control_plane, installation, local_history, local_operator
 
 SLUICEWAY, PEER, LIMIT = "sluiceway", "peer", "limit"
 
-_METERED = {"kube-apiserver": "API server", "operator": "operator"}
+_METERED = {"kube-apiserver": "API server", "operator": "operator", "history": "recorder"}
 _CONFIGURATION = {"apiVersion": config.API_VERSION, "kind": "Configuration"}
 _FAIR_SHARING = {"fairSharing": {"preemptionStrategies": ["LessThanOrEqualToFinalShare", "LessThanInitialShare"]}}
 
@@ -88,6 +88,9 @@ def staged(contender, options, *, fair_sharing=False, lease=False, visibility=Fa
             usage = {"sluiceway": {"usage": {"enable": True, "flushInterval": options.usage}}} if options.usage else {}
             file = Path(logs, "config.yaml")
             file.write_text(yaml.safe_dump(_CONFIGURATION | (_FAIR_SHARING if fair_sharing else {}) | usage))
+            if options.history:
+                file = local_history.turned_on(file, plane.state)
+                local_history.LocalHistory(plane, file, f"{logs}/history.db").start()
             flags = ["--leader-elect" if lease else "--no-leader-elect"]
             stage.operator = local_operator.LocalOperator(plane, file, flags=flags, visibility=visibility)
             stage.operator.start()
