@@ -49,6 +49,11 @@ spec:
                 type: string
                 maxLength: 253
                 pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+              reservation:
+                description: 'In place of those two: the Reservation.'
+                type: string
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
               month:
                 description: In UTC, such as 2026-01.
                 type: string
@@ -79,6 +84,12 @@ spec:
                       description: Who submitted the jobs. Empty if unknown.
                       type: string
                       maxLength: 253
+                    reserved:
+                      description: 'In a Reservation''s record: whether those whom it names used this part.'
+                      type: string
+                      enum:
+                      - Idle
+                      - Used
                     flavor:
                       description: The ResourceFlavor.
                       type: string
@@ -106,7 +117,5 @@ spec:
                   - flavor
                   - resource
             required:
-            - namespace
-            - localQueue
             - month
             - countedUntil

@@ -629,9 +629,12 @@ spec:
       \ && (!(object.metadata.?annotations[?'sluiceway.dev/restart'].hasValue() && (oldObject == null || object.metadata.?annotations[?'sluiceway.dev/restart']\
       \ != oldObject.metadata.?annotations[?'sluiceway.dev/restart'])) || size(object.metadata.?annotations[?'sluiceway.dev/restart'].value())\
       \ <= 64 && object.metadata.?annotations[?'sluiceway.dev/restart'].value().matches(r'^\\s*\\+?(?:0|(?:([0-9]{1,18}(?:\\\
-      .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$')) && (oldObject != null ? object.metadata.?annotations[?'sluiceway.dev/submitter']\
-      \ == oldObject.metadata.?annotations[?'sluiceway.dev/submitter'] : object.metadata.?annotations[?'sluiceway.dev/submitter'].orValue(request.userInfo.username)\
-      \ == request.userInfo.username || authorizer.group('kueue.x-k8s.io').resource('workloads').check('create').allowed()))"
+      .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$')) && (!(object.metadata.?annotations[?'sluiceway.dev/at-own-risk'].hasValue()\
+      \ && (oldObject == null || object.metadata.?annotations[?'sluiceway.dev/at-own-risk'] != oldObject.metadata.?annotations[?'sluiceway.dev/at-own-risk']))\
+      \ || size(object.metadata.?annotations[?'sluiceway.dev/at-own-risk'].value()) <= 64 && object.metadata.?annotations[?'sluiceway.dev/at-own-risk'].value()\
+      \ in ['true', 'false']) && (oldObject != null ? object.metadata.?annotations[?'sluiceway.dev/submitter'] == oldObject.metadata.?annotations[?'sluiceway.dev/submitter']\
+      \ : object.metadata.?annotations[?'sluiceway.dev/submitter'].orValue(request.userInfo.username) == request.userInfo.username\
+      \ || authorizer.group('kueue.x-k8s.io').resource('workloads').check('create').allowed()))"
   validations:
   - expression: oldObject != null || has(object.spec) && has(object.spec.podSets) || request.requestKind.version != 'v1beta1'
     message: 'spec.podSets: is required'
@@ -1148,6 +1151,10 @@ spec:
       \ <= 64 && object.metadata.?annotations[?'sluiceway.dev/restart'].value().matches(r'^\\s*\\+?(?:0|(?:([0-9]{1,18}(?:\\\
       .[0-9]*)?|\\.[0-9]+)(ns|us|\xB5s|\u03BCs|ms|s|m|h))+)\\s*$')"
     message: 'metadata.annotations[sluiceway.dev/restart]: must be a duration such as 90s or 2m'
+  - expression: '!(object.metadata.?annotations[?''sluiceway.dev/at-own-risk''].hasValue() && (oldObject == null || object.metadata.?annotations[?''sluiceway.dev/at-own-risk'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk''])) || size(object.metadata.?annotations[?''sluiceway.dev/at-own-risk''].value())
+      <= 64 && object.metadata.?annotations[?''sluiceway.dev/at-own-risk''].value() in [''true'', ''false'']'
+    message: 'metadata.annotations[sluiceway.dev/at-own-risk]: must be true or false'
   - expression: 'oldObject != null ? object.metadata.?annotations[?''sluiceway.dev/submitter''] == oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
       : object.metadata.?annotations[?''sluiceway.dev/submitter''].orValue(request.userInfo.username) == request.userInfo.username
       || authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').check(''create'').allowed()'

@@ -29,7 +29,8 @@ labelledJobs:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
       != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
       || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']'}
+      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']
+      || object.metadata.?annotations[?''sluiceway.dev/at-own-risk''] != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -72,7 +73,8 @@ labelledJobs:
   - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
       != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
       != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.spec.?resources != oldObject.spec.?resources
+      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.metadata.?annotations[?''sluiceway.dev/at-own-risk'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk''] || object.spec.?resources != oldObject.spec.?resources
       || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
@@ -303,7 +305,8 @@ everyJob:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
       != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
       || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']'}
+      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']
+      || object.metadata.?annotations[?''sluiceway.dev/at-own-risk''] != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk'']'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -346,7 +349,8 @@ everyJob:
   - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
       != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
       != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.spec.?resources != oldObject.spec.?resources
+      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.metadata.?annotations[?''sluiceway.dev/at-own-risk'']
+      != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk''] || object.spec.?resources != oldObject.spec.?resources
       || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
       c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
       != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,

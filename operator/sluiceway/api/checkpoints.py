@@ -1,4 +1,4 @@
-"""What a job says about resuming: how often it saves its work, and what a restart costs."""
+"""What a job says about resuming: how often it saves its work, and what a restart costs, or that it takes the risk."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -11,6 +11,7 @@ LONGEST_TEXT = 64
 MUST_BE = {
     names.CHECKPOINT: f"must be {ON_SIGTERM}, or a duration longer than 0s such as 30m or 1h30m",
     names.RESTART: "must be a duration such as 90s or 2m",
+    names.AT_OWN_RISK: "must be true or false",
 }
 
 
@@ -32,7 +33,18 @@ def restart_seconds(text: str) -> int:
     return seconds
 
 
-READERS: dict[str, Callable[[str], int]] = {names.CHECKPOINT: checkpoint_seconds, names.RESTART: restart_seconds}
+def at_own_risk(text: str) -> bool:
+    """Raises ValueError, with what the text must be."""
+    if text not in ("true", "false"):
+        raise ValueError(MUST_BE[names.AT_OWN_RISK])
+    return text == "true"
+
+
+READERS: dict[str, Callable[[str], int]] = {
+    names.CHECKPOINT: checkpoint_seconds,
+    names.RESTART: restart_seconds,
+    names.AT_OWN_RISK: at_own_risk,
+}
 
 
 def read(annotations: Mapping[str, str], key: str) -> int | None:

@@ -2,6 +2,7 @@
 
 NESTING = 100  # levels of maps and lists in one object
 COHORT_LEVELS = 32  # Cohorts from a tree's root down to a ClusterQueue
+RESERVATIONS = 1000  # that have not ended
 RESOURCE_NAMES = 256  # different ones in one workload: as many as a ClusterQueue can cover
 # Containers, requests, limits, tolerations, node selector entries and node affinity terms, over all pod sets.
 POD_ENTRIES = 2048

@@ -39,8 +39,9 @@ PARTIAL_GROWTH = PREFIX + "sluiceway-partial-growth"
 
 SUBMITTER = "sluiceway.dev/submitter"  # on a job, on its owner and on its Workload
 OWN_PREFIX = "sluiceway.dev/"
-CHECKPOINT = OWN_PREFIX + "checkpoint"  # these two are on a job and on its Workload
+CHECKPOINT = OWN_PREFIX + "checkpoint"  # these three are on a job and on its Workload
 RESTART = OWN_PREFIX + "restart"
+AT_OWN_RISK = OWN_PREFIX + "at-own-risk"
 ALLOWED_NAMESPACES = OWN_PREFIX + "allowed-namespaces"  # these three are on a priority class
 ALLOWED_USERS = OWN_PREFIX + "allowed-users"
 ALLOWED_GROUPS = OWN_PREFIX + "allowed-groups"

@@ -54,6 +54,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     max_run_seconds: int | None = None
     checkpoint_seconds: int | None = None  # how often it saves its work; 0 if it does so on SIGTERM
     restart_seconds: int | None = None
+    accepts_risk: bool = False  # of being evicted for a Reservation
     submitter: str = ""
     pod_sets: tuple[PodSet, ...] = ()
     status: models.WorkloadStatus = _NO_STATUS
@@ -124,6 +125,7 @@ def workload(body: dict[str, Any]) -> Workload:
         max_run_seconds=spec.maximum_execution_time_seconds,
         checkpoint_seconds=checkpoints.read(metadata.annotations, names.CHECKPOINT),
         restart_seconds=checkpoints.read(metadata.annotations, names.RESTART),
+        accepts_risk=bool(checkpoints.read(metadata.annotations, names.AT_OWN_RISK)),
         submitter=sys.intern(metadata.annotations.get(names.SUBMITTER, "")[: limits.USER_CHARACTERS]),
         pod_sets=tuple(map(_pod_set, spec.pod_sets)),
         status=_shared(model.status),

@@ -3,11 +3,15 @@
 import datetime as dt
 import hashlib
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 import msgspec
 
 from sluiceway.api import days, models, names, resources, times
+
+# A Reservation's record has no namespace, its name as the LocalQueue's, and one of these as each series' user.
+USED: Final = "Used"
+IDLE: Final = "Idle"
 
 
 class Series(NamedTuple):
@@ -39,23 +43,32 @@ class UsageRecord:
         return self.month, self.part
 
     @property
+    def reservation(self) -> str:
+        """Empty for a LocalQueue's."""
+        return "" if self.namespace else self.local_queue
+
+    @property
     def local_key(self) -> str:
         return f"{self.namespace}/{self.local_queue}"
 
     @property
     def name(self) -> str:
         """Always the same, so that the API server refuses a second one."""
-        owner = f"{self.namespace}.{self.local_queue}"
+        owner = self.reservation or f"{self.namespace}.{self.local_queue}"
         part = f".{self.part}" if self.part else ""
-        if len(owner) > 240:
-            owner = f"{owner[:200].rstrip('.-')}-{hashlib.sha256(owner.encode()).hexdigest()[:32]}"
+        if self.reservation:
+            part += ".reservation"
+        if len(owner) > (220 if self.reservation else 240):
+            kept = owner[: 180 if self.reservation else 200].rstrip(".-")
+            owner = f"{kept}-{hashlib.sha256(owner.encode()).hexdigest()[:32]}"
         return f"{owner}.{days.date(self.month):%Y-%m}{part}"
 
     def body(self) -> dict[str, Any]:
         entries = tuple(
             models.UsageEntry(
                 cluster_queue=series.queue,
-                user=series.user,
+                user="" if self.reservation else series.user,
+                reserved=(IDLE if series.user == IDLE else USED) if self.reservation else None,
                 flavor=series.flavor,
                 resource=series.resource,
                 used=tuple(map(str, used)),
@@ -64,8 +77,9 @@ class UsageRecord:
             for series, used in self.used.items()
         )
         spec = models.UsageRecordSpec(
-            namespace=self.namespace,
-            local_queue=self.local_queue,
+            namespace=self.namespace or None,
+            local_queue=None if self.reservation else self.local_queue,
+            reservation=self.reservation or None,
             month=f"{days.date(self.month):%Y-%m}",
             part=self.part or None,
             counted_until=times.stamp(self.counted_until),
@@ -84,11 +98,14 @@ def read(model: models.UsageRecord) -> UsageRecord | None:
     """None for one that is not part of the ledger, such as a copy under another name."""
     if (spec := model.spec) is None:
         return None
-    by_series = {Series(each.cluster_queue, each.user, each.flavor, each.resource): each for each in spec.entries}
+    by_series = {
+        Series(entry.cluster_queue, entry.reserved or entry.user, entry.flavor, entry.resource): entry
+        for entry in spec.entries
+    }
     try:
         record = UsageRecord(
-            spec.namespace,
-            spec.local_queue,
+            spec.namespace or "",
+            (spec.local_queue if spec.namespace else spec.reservation) or "",
             days.of_date(dt.date.fromisoformat(f"{spec.month}-01")),
             int(times.seconds(spec.counted_until)),
             {series: tuple(map(int, each.used)) for series, each in by_series.items()},

@@ -25,3 +25,7 @@ CANDIDATES_BY_LOSS = 2000
 
 # At most this many sets of victims are chosen by place, each without those that could not be preempted or moved.
 SETS_BY_PLACE = 4
+# A workload must fit beside this many of the next starts of Reservations in its tree.
+NEXT_STARTS = 16
+# And beside this many of the later ones at which more is set aside than at any before.
+FULLER_STARTS = 16

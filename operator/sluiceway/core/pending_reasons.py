@@ -15,6 +15,7 @@ class Cause(enum.StrEnum):
     BEHIND_BLOCKED_HEAD = "BehindBlockedHead"
     PREEMPTING = "Preempting"
     HELD_FOR_ANOTHER = "HeldForAnother"
+    RESERVATION = "Reservation"
     LIMIT_REACHED = "LimitReached"
     BUDGET_SPENT = "BudgetSpent"
     PODS_NOT_READY = "PodsNotReady"
@@ -58,6 +59,7 @@ MISCONFIGURED = "Misconfigured"
 _CONDITION_REASONS = {
     Cause.INSUFFICIENT_QUOTA: "WaitingForQuota",
     Cause.HELD_FOR_ANOTHER: "WaitingForQuota",
+    Cause.RESERVATION: "WaitingForQuota",
     Cause.LIMIT_REACHED: "WaitingForQuota",
     Cause.BUDGET_SPENT: "WaitingForQuota",
     Cause.NO_PLACEMENT: "TopologyPlacementFailed",

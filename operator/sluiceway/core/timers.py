@@ -8,6 +8,7 @@ Key = tuple[str, str]
 WORKLOAD = "workload"
 QUEUE = "queue"
 NODES = "nodes"
+RESERVATIONS = "reservations"
 
 
 class Timers:

@@ -94,7 +94,12 @@ def free_for(queue: ClusterQueueState, workload: WorkloadState, pair: FlavorReso
     free = min(usage.available(queue, pair) for usage in usages)
     free += workload.charge.usage.get(pair, 0) if workload.charge else 0
     holds = obstacles.binding_holds(queue, workload, now) if workload.equivalence_class else []
-    return free, min([free, *(hold.spare(queue, pair) for hold in holds)])
+    usable = min([free, *(hold.spare(queue, pair) for hold in holds)])
+    if workload.equivalence_class and (access := tree.access(queue, workload, now)):
+        obstacles.bind(access, queue, holds)
+        granted = access.granted(pair)
+        return max(0, free) + granted, min(max(0, usable) + granted, access.most(pair))
+    return free, usable
 
 
 def flavor_choices(state: ClusterState, record: records.Workload) -> list[list[str]]:

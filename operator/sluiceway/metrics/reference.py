@@ -86,6 +86,7 @@ REASONS = {
     "BehindBlockedHead": "The head of its StrictFIFO queue is blocked",
     "Preempting": "Its victims are stopping",
     "HeldForAnother": "The free quota is held for a workload ahead of it",
+    "Reservation": "A Reservation has set aside what it needs",
     "LimitReached": "A QueuePolicy limit is reached",
     "BudgetSpent": "A QueuePolicy budget has too little left for it",
     "PodsNotReady": "`waitForPodsReady` blocks admissions",

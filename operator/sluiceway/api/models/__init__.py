@@ -64,6 +64,16 @@ from sluiceway.api.models.quota import (
     ResourceUsage,
 )
 from sluiceway.api.models.reading import KINDS, read
+from sluiceway.api.models.reservation import (
+    RESERVATIONS_LISTED,
+    Repeat,
+    Reservation,
+    ReservationSpec,
+    ReservationStatus,
+    ReservedAmount,
+    Weekday,
+    WorkloadInTheWay,
+)
 from sluiceway.api.models.resource_flavor import ResourceFlavor, ResourceFlavorSpec, ResourceFlavorStatus
 from sluiceway.api.models.schema import Model, Quantity, one_more
 from sluiceway.api.models.spellings import normalising_patch
@@ -108,6 +118,7 @@ from sluiceway.api.models.workload_status import (
 
 __all__ = [
     "KINDS",
+    "RESERVATIONS_LISTED",
     "Admission",
     "AdmissionCheck",
     "AdmissionCheckParameters",
@@ -178,7 +189,12 @@ __all__ = [
     "QueuePolicySpec",
     "QueuePolicyStatus",
     "ReclaimablePod",
+    "Repeat",
     "RequeueState",
+    "Reservation",
+    "ReservationSpec",
+    "ReservationStatus",
+    "ReservedAmount",
     "ResourceFlavor",
     "ResourceFlavorSpec",
     "ResourceFlavorStatus",
@@ -202,7 +218,9 @@ __all__ = [
     "UsageEntry",
     "UsageRecord",
     "UsageRecordSpec",
+    "Weekday",
     "Workload",
+    "WorkloadInTheWay",
     "WorkloadPriorityClass",
     "WorkloadPriorityClassSpec",
     "WorkloadPriorityClassStatus",

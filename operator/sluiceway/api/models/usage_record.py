@@ -1,6 +1,6 @@
-"""UsageRecord: one LocalQueue's month in the usage ledger."""
+"""UsageRecord: one LocalQueue's month, or one Reservation's, in the usage ledger."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from sluiceway.api import limits
 from sluiceway.api.models import schema
@@ -14,6 +14,9 @@ _Days = Annotated[tuple[Annotated[str, schema.limits(pattern="^[0-9]{1,32}$")], 
 class UsageEntry(Model, frozen=True, kw_only=True):
     cluster_queue: Annotated[str, doc("Whose quota was held.", maxLength=253)]
     user: Annotated[str, doc("Who submitted the jobs. Empty if unknown.", maxLength=limits.USER_CHARACTERS)] = ""
+    reserved: Annotated[
+        Literal["Used", "Idle"] | None, doc("In a Reservation's record: whether those whom it names used this part.")
+    ] = None
     flavor: Annotated[str, doc("The ResourceFlavor.", maxLength=253)]
     resource: Annotated[str, doc("The resource.", maxLength=317)]
     used: Annotated[_Days, doc("For each day from the 1st: millicores, bytes or devices, times seconds.")] = ()
@@ -21,8 +24,9 @@ class UsageEntry(Model, frozen=True, kw_only=True):
 
 
 class UsageRecordSpec(Model, frozen=True, kw_only=True):
-    namespace: Annotated[ShortName, doc("The LocalQueue's namespace.")]
-    local_queue: Annotated[Name, doc("The LocalQueue.")]
+    namespace: Annotated[ShortName | None, doc("The LocalQueue's namespace.")] = None
+    local_queue: Annotated[Name | None, doc("The LocalQueue.")] = None
+    reservation: Annotated[Name | None, doc("In place of those two: the Reservation.")] = None
     month: Annotated[str, doc("In UTC, such as 2026-01.", pattern="^(19[7-9][0-9]|[2-8][0-9]{3})-(0[1-9]|1[0-2])$")]
     part: Annotated[
         int | None, doc("Numbers the further records of a month that has many users.", minimum=1, maximum=9999)

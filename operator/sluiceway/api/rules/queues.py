@@ -1,4 +1,4 @@
-"""Rules for the objects that admins write: flavors, queues, cohorts and queue policies."""
+"""Rules for the objects that admins write: flavors, queues, cohorts, queue policies and reservations."""
 
 from sluiceway.api.models import schema
 from sluiceway.api.rules import cel
@@ -203,4 +203,20 @@ QUEUE_POLICY: Rules = (
             f"{_BUDGET}.names: write each LocalQueue as namespace/name",
         ),
     ),
+)
+
+_RESERVES_QUOTA = f"size({_SPEC}.?resources.orValue({{}})) > 0"
+RESERVATION: Rules = (
+    Check(
+        f"({_RESERVES_QUOTA}) != (size(object.spec.?nodeSelector.orValue({{}})) > 0)",
+        "spec.resources: exactly one of resources and nodeSelector must be set",
+    ),
+    Check(f"has(object.spec.flavor) || !({_RESERVES_QUOTA})", "spec.flavor: is needed beside resources"),
+    Each(
+        "name",
+        "dyn(object).spec.?resources.orValue({})",
+        cel.label_key("name", "spec.resources"),
+        cel.amount(f"{_SPEC}.resources[name]", "spec.resources[{name}]"),
+    ),
+    Each("key", "object.spec.?nodeSelector.orValue({})", cel.label_key("key", "spec.nodeSelector")),
 )

@@ -161,7 +161,7 @@ _GATE_RULES = When(
 )
 
 
-def _duration_rule(key: str, test: str) -> Rule:
+def _annotation_rule(key: str, test: str) -> Rule:
     """`test` is CEL, in which VALUE stands for the annotation."""
     text = f"metadata.?annotations[?'{key}']"
     value = f"object.{text}.value()"
@@ -191,8 +191,9 @@ RULES: Rules = (
     ),
     _RESERVED_RULES,
     _GATE_RULES,
-    _duration_rule(names.CHECKPOINT, _IS_CHECKPOINT),
-    _duration_rule(names.RESTART, _IS_DURATION),
+    _annotation_rule(names.CHECKPOINT, _IS_CHECKPOINT),
+    _annotation_rule(names.RESTART, _IS_DURATION),
+    _annotation_rule(names.AT_OWN_RISK, "VALUE in ['true', 'false']"),
     # Whoever may create Workloads in every namespace is an operator or a MultiKueue manager, and copies a job's.
     Check(
         f"oldObject != null ? object{_SUBMITTER} == oldObject{_SUBMITTER} : "

@@ -52,7 +52,8 @@ def priority(workload: records.Workload) -> Object:
 
 
 def resumption(workload: records.Workload) -> dict[str, str]:
-    return checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds)
+    risk = {names.AT_OWN_RISK: "true"} if workload.accepts_risk else {}
+    return checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds) | risk
 
 
 def admitted(copy: records.Workload) -> bool:

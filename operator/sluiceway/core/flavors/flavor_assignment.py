@@ -48,6 +48,7 @@ class Assignment:
     resume_at: Scan = field(default_factory=dict)
     problem: Problem | None = None  # what must be placed on nodes
     placed: Placed | None = None
+    whole: Usage = field(default_factory=dict)  # where capacity is set aside, `usage` is only the rest of this
 
 
 # How the pods of an assignment, which may be unfinished, could get a place on nodes.

@@ -10,6 +10,7 @@ from sluiceway.core.inputs import specs
 from sluiceway.core.requests import demands
 from sluiceway.core.requests.group_requests import UsableFlavors
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.topology import placing
 from sluiceway.core.topology.node_trial import NodeTrial
@@ -50,12 +51,16 @@ def flavor_of(queue: ClusterQueueState, flavors: dict[str, str]) -> str | None:
 
 
 def problem(
-    queue: ClusterQueueState, usable: UsableFlavors, counts: tuple[int, ...], flavors: list[dict[str, str]]
+    queue: ClusterQueueState,
+    usable: UsableFlavors,
+    counts: tuple[int, ...],
+    flavors: list[dict[str, str]],
+    access: Access | None = None,
 ) -> placing.Problem | None:
     """What must be placed before quota is reserved."""
     chosen = ((demand, flavor_of(queue, flavors[index]), counts[index]) for index, demand in usable.demands.items())
     wanted = (placing.Wanted(demand, f, count) for demand, f, count in chosen if f and f not in queue.delayed_flavors)
-    return placing.problem(queue.nodes, wanted)
+    return placing.problem(queue.nodes, wanted, among=access.hosts if access else None)
 
 
 def stunts_growth(

@@ -4,7 +4,7 @@ from sluiceway.api import models, pods, quantity, selectors
 from sluiceway.core import pending_reasons
 from sluiceway.core.flavors import placed_flavors
 from sluiceway.core.inputs import specs
-from sluiceway.core.quota.quota_tree import Usage
+from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests import demands
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
 from sluiceway.core.requests.workload_requests import WorkloadRequests
@@ -119,10 +119,16 @@ def _within_cap(queue: ClusterQueueState, flavor: str, amounts: dict[str, int]) 
 
 def _over_cap(queue: ClusterQueueState, usage: Usage) -> list[str]:
     objections = [
-        f"{_TOO_LARGE} {quantity.text(resource, amount)} {resource} in flavor {flavor}, "
-        f"which allows at most {quantity.text(resource, queue.cap[flavor, resource])}"
-        for (flavor, resource), amount in usage.items()
-        if amount > queue.cap[flavor, resource]
+        beyond_cap(queue, pair, amount)
+        for pair, amount in usage.items()
+        if amount > queue.cap[pair] + queue.set_aside.get(pair, 0)
     ]
     queue.retry_all |= bool(objections)  # an edit to another queue can move the cap
     return objections
+
+
+def beyond_cap(queue: ClusterQueueState, pair: FlavorResource, amount: int) -> str:
+    flavor, resource = pair
+    needed = quantity.text(resource, amount)
+    most = quantity.text(resource, queue.cap[pair])
+    return f"{_TOO_LARGE} {needed} {resource} in flavor {flavor}, which allows at most {most}"

@@ -89,6 +89,7 @@ class Catalog:
         self.policies: dict[str, models.QueuePolicy] = {}
         self.cluster_queues: dict[str, models.ClusterQueue] = {}
         self.local_queues: dict[str, models.LocalQueue] = {}
+        self.reservations: dict[str, models.Reservation] = {}
         self.usage_records: dict[str, models.UsageRecord] = {}
         self.device_classes: dict[str, devices.DeviceClass] = {}
         self.claim_templates: dict[str, devices.ResourceClaimTemplate] = {}
@@ -110,6 +111,7 @@ class Catalog:
             "QueuePolicy": self.policies,
             "ClusterQueue": self.cluster_queues,
             "LocalQueue": self.local_queues,
+            "Reservation": self.reservations,
             "UsageRecord": self.usage_records,
         }
         # Objects that break their schema are kept with an empty spec, and the cause is here by (kind, key).
@@ -164,6 +166,8 @@ def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
         bare: dict[str, Any] = {"metadata": body["metadata"], "value": 0}
         if kind == "Topology":
             bare["spec"] = {"levels": []}
+        if kind == "Reservation":
+            bare["spec"] = {"start": "", "end": ""}
         if kind == "QueuePolicy":
             bare["spec"] = {"clusterQueueSelector": _readable_selector(body.get("spec"))}
         try:

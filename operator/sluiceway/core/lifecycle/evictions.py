@@ -37,6 +37,8 @@ def apply(
         draft.evict(PODS_OUTGREW_QUOTA, f"ResourceClaimTemplate {template} was replaced by one that claims more")
     elif by_rule := next(filter(None, (rule.evicts(workload, draft.now) for rule in queue.rules)), None):
         draft.evict(*by_rule)
+        if by_rule[0] == conditions.PREEMPTED:  # which also bounds the time that its Pods take to stop
+            draft.put(conditions.PREEMPTED, True, Cause.RESERVATION.value, by_rule[1])
     elif not admitted:
         if not draft.status.cluster_name:
             _release_if_stopped(draft, queue, local)

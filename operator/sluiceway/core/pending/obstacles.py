@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.pending import queue_order
 from sluiceway.core.pending_reasons import Cause
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState, QueueRule
 from sluiceway.core.state.rule import Hold, Obstacle
@@ -48,6 +49,13 @@ def binding_holds(queue: ClusterQueueState, workload: WorkloadState, now: float)
             if ahead and hold.outlasted_by(now + rule.run_seconds(queue, workload)):
                 found.append(hold)
     return found
+
+
+def bind(access: Access, queue: ClusterQueueState, holds: Iterable[Hold]) -> None:
+    """Beside what is set aside, too, the holds keep their part. Another queue may always use its own quota."""
+    for hold in holds:
+        own = {} if hold.queue is queue else {pair: hold.then.unused(queue, pair) for pair in hold.kept}
+        access.leave(hold.kept, own)
 
 
 def strict_head(queue: ClusterQueueState, now: float, besides: WorkloadState | None = None) -> WorkloadState | None:

@@ -12,6 +12,7 @@ from sluiceway.core import caps
 from sluiceway.core.preemption import slow_victims, victim_order
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.borrowers import ByPriority
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.rule import Asker, Loss
@@ -26,6 +27,7 @@ FAIR_SHARING = "InCohortFairSharing"
 TAKING_TURNS = "TakingTurns"
 HELD_QUOTA_NEEDED = "HeldQuotaNeeded"
 MAKING_ROOM = "MakingRoom"
+RESERVATION = "Reservation"
 # A victim for these reasons must have saved work first, so they cannot go round in circles.
 AFTER_PROGRESS = TAKING_TURNS, MAKING_ROOM
 
@@ -54,6 +56,8 @@ class Search:
         now: float,
         clearing: Clearing | None = None,
         withheld: Usage | None = None,
+        *,
+        beside: tuple[Access, Usage] | None = None,
     ) -> None:
         assert queue.tree is not None
         self.tree = queue.tree
@@ -68,6 +72,7 @@ class Search:
         self.only: set[str] | None = None  # the UIDs of the workloads that take turns, if not all do
         self.without: set[str] = set()
         self._withheld = withheld or {}  # of the tree's free quota
+        self._beside = beside  # where capacity is set aside, with all that the preemptor would hold
         self.met_loop_guard = False
         self.heeds_protection = True
         self._losses: dict[WorkloadState, Loss | None] = {}
@@ -85,6 +90,7 @@ class Search:
         self.trial = self.tree.planned.trial()
         self.trial.add(self.queue, self.usage)
         self.trial.add(self.tree.root, self._withheld)
+        self._room = self._beside[0].room() if self._beside else None
 
     def borrows(self, node: Node, usage: TreeUsage | None = None) -> bool:
         usage = self.trial if usage is None else usage
@@ -97,9 +103,13 @@ class Search:
         """One that may not borrow must stay within its queue's own quota for everything, contested or not."""
         if not may_borrow and any(self.trial.unused(self.queue, pair) < 0 for pair in self.usage):
             return False
-        if self.trial.overdrawn(self.queue, self.usage):
+        if self.trial.overdrawn(self.queue, self.usage) or (self._room and not self.has_room()):
             return False
         return self.clearing is None or self.clearing.fits(insist=insist)
+
+    def has_room(self) -> bool:
+        """Beside what is set aside."""
+        return self._room is None or self._beside is None or self._room.fits(self._beside[1])
 
     def take_until_it_fits(self, in_turn: Iterable[Victim], *, may_borrow: bool) -> list[Victim]:
         """Returns those that the preemptor cannot do without, or none if all of them are not enough."""
@@ -120,6 +130,8 @@ class Search:
 
     def _remove(self, victim: Victim, sign: int) -> None:
         self.trial.add(victim.queue, victim.usage, -sign)
+        if self._room:
+            self._room.remove(victim.workload, sign)
         if self.clearing:
             self.taken_from.add(victim.queue)
             self.clearing.remove(victim.workload.claim, sign)

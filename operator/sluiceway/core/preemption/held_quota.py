@@ -8,6 +8,7 @@ from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import HeldQuota, Preemption, Return, WorkloadState
 
 _WHY = {
+    candidates.RESERVATION: "for which a Reservation has set aside what this one used",
     candidates.IN_CLUSTER_QUEUE: "which goes first in the same ClusterQueue",
     candidates.RECLAMATION: "which takes back quota that this queue had borrowed",
     candidates.RECLAIM_WHILE_BORROWING: "which has a higher priority for the cohort's borrowed quota",

@@ -19,7 +19,12 @@ def victims(search: Search) -> tuple[list[Victim], float]:
     """Each with its destination, or none. And when one more will be movable."""
     clearing = search.clearing
     resumable = search.queue.policy.resumable
-    if clearing is None or resumable is None or not resumable.makes_room or not _has_quota(search):
+    if (
+        clearing is None
+        or resumable is None
+        or not resumable.makes_room
+        or not (_has_quota(search) and search.has_room())
+    ):
         return [], math.inf
     movable, next_at = _movable(search, clearing)
     if not _could_do(clearing, movable):
@@ -33,7 +38,7 @@ def victims(search: Search) -> tuple[list[Victim], float]:
         if placed is None:
             break
         clearing.trial.take(placed.footprint)
-        moved = _with_destinations(clearing, needed)
+        moved = _with_destinations(clearing, needed, search.now)
         stuck = moved[-1].workload.claim
         if moved[-1].destination:
             search.placed = placed
@@ -88,7 +93,7 @@ def _most_free(clearing: Clearing, resource: str) -> int:
     return max([free.get(resource, 0) for free in frees], default=0)
 
 
-def _with_destinations(clearing: Clearing, needed: list[Victim]) -> list[Victim]:
+def _with_destinations(clearing: Clearing, needed: list[Victim], now: float) -> list[Victim]:
     """The largest first. It ends with the first that has nowhere to go, if there is one."""
 
     def size(victim: Victim) -> float:
@@ -97,7 +102,7 @@ def _with_destinations(clearing: Clearing, needed: list[Victim]) -> list[Victim]
 
     moved = []
     for victim in sorted(needed, key=size, reverse=True):
-        problem = _problem(victim)
+        problem = _problem(victim, now)
         destination = problem.place(clearing.trial) if problem else None
         moved.append(victim._replace(destination=destination))
         if destination is None:
@@ -106,7 +111,7 @@ def _with_destinations(clearing: Clearing, needed: list[Victim]) -> list[Victim]
     return moved
 
 
-def _problem(victim: Victim) -> placing.Problem | None:
+def _problem(victim: Victim, now: float) -> placing.Problem | None:
     queue = victim.queue
     assert victim.workload.claim is not None
     wanted = []
@@ -115,4 +120,5 @@ def _problem(victim: Victim) -> placing.Problem | None:
         if flavor is None:
             return None
         wanted.append(placing.Wanted(part.demand, flavor, part.left))
-    return placing.problem(queue.nodes, wanted)
+    access = queue.tree.access(queue, victim.workload, now) if queue.tree else None
+    return placing.problem(queue.nodes, wanted, among=access.hosts if access else None)

@@ -15,6 +15,8 @@ from sluiceway.core.rules import (
 from sluiceway.core.rules.backfill.learning import Learning
 from sluiceway.core.rules.backfill.rule import Backfill
 from sluiceway.core.rules.budgets.rule import Budgets
+from sluiceway.core.rules.reservations import shares
+from sluiceway.core.rules.reservations.rule import Reservations
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
 
@@ -56,4 +58,10 @@ def of_tree(state: ClusterState, tree: CohortTree) -> tuple[QueueRule, ...]:
         rules.append(resuming.Resuming())
     if any(queue.policy.reserve_after is not None for queue in tree.queues):
         rules.append(Backfill(state, tree))
+    if sets_aside(state, tree):
+        rules.append(Reservations(state, tree))
     return tuple(rules)
+
+
+def sets_aside(state: ClusterState, tree: CohortTree) -> bool:
+    return bool(tree.queues) and shares.concerns(state, tree)

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterator
 from sluiceway.core import caps
 from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.quota.quota_tree import Node
-from sluiceway.core.scheduler import decisions, head_order, rounds
+from sluiceway.core.scheduler import decisions, head_order, past_heads, rounds
 from sluiceway.core.scheduler.heads import Heads
 from sluiceway.core.scheduler.index import wakeup
 from sluiceway.core.scheduler.kept_quota import keeps_quota
@@ -68,6 +68,9 @@ class _Pass:
         tree = self._tree
         tree.cycle.clear_ceilings()
         yield from self._serve_preemptors()
+        for queue in tree.strict_queues if tree.set_aside else ():
+            while (yield from self._may_admit()) and past_heads.serve_one(self._state, queue, self._heads.now):
+                yield
         play = self._round_in_turn if tree.is_large else self._round_together
         for early in (True, False):
             while (yield from self._may_admit()) and self._has_turns(early=early):

@@ -39,6 +39,8 @@ def preempt(state: ClusterState, nomination: Nomination) -> None:
     workload = nomination.workload
     chosen = nomination.assignment
     held = HeldQuota(workload, nomination.queue.name, chosen.counts, chosen.flavors, chosen.usage, {}, chosen.placed)
+    held.whole = chosen.whole
+    held.on_own_nodes = nomination.on_own_nodes
     held_quota.start(state, held, nomination.victims)
     accounting.update(state, workload)
     state.due_reasons.setdefault(workload.uid, nomination.now)
@@ -68,11 +70,13 @@ def offer_to_preemptor(state: ClusterState, tree: CohortTree, held: HeldQuota, n
         assert victim.charge is not None
         unheld.add(tree.by_name[victim.charge.queue], victim.charge.usage)
     tree.effort.candidates += len(held.victims)
-    nomination = Nomination(queue, held.workload, now)
+    nomination = Nomination(queue, held.workload, now, on_own_nodes=held.on_own_nodes)
     found = nomination.without_preempting(held, unheld)
-    fits_later = unheld.fits(queue, held.usage)
+    access = nomination.access
+    usage = access.charged(held.whole) if access else held.usage
+    fits_later = unheld.fits(queue, usage) and (access is None or access.allows(held.whole))
     nodes = nomination.nodes
-    if found.mode is not Mode.FIT and fits_later and tree.actual.fits(queue, held.usage):
+    if found.mode is not Mode.FIT and fits_later and tree.actual.fits(queue, usage):
         same = Assignment(held.counts, held.flavors, held.usage)
         if nodes is None or nodes.place_as_held(held, same):
             found = same

@@ -34,7 +34,10 @@ class Heads:
             if not eq_class.members or (early and eq_class.members[0].standing.idle_only):
                 continue
             self._tree.effort.queues += 1
-            if eq_class.failed_at != self._tree.cycle.version:
+            version = self._tree.cycle.version
+            if self._tree.set_aside and eq_class.failed_at != version and bound.is_ruled_out(eq_class.members[0]):
+                eq_class.failed_at = version
+            if eq_class.failed_at != version:
                 nomination = yield from self.nominate(queue, eq_class.members[0], bound)
                 if nomination and nomination.succeeds:
                     return nomination

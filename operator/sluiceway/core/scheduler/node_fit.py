@@ -10,6 +10,7 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.preemption import candidates
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.requests.group_requests import UsableFlavors
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.rule import Hold
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
@@ -21,10 +22,13 @@ from sluiceway.core.topology.placing import Placed, Problem
 
 
 class NodeFit:
-    def __init__(self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors) -> None:
+    def __init__(
+        self, queue: ClusterQueueState, workload: WorkloadState, usable: UsableFlavors, access: Access | None
+    ) -> None:
         self._queue = queue
         self._workload = workload
         self._usable = usable
+        self._access = access
         self._nodes = queue.nodes
         self._counts = workload.requests.counts if workload.requests else ()
         self.holds: list[Hold] = []  # those whose nodes it must leave alone
@@ -52,6 +56,8 @@ class NodeFit:
                 assignment.placed = placed
                 return
         most = candidates.most_evictable(self._queue, self._workload.record.priority)
+        if self._access and self._access.is_named:
+            most = math.inf
         if not problem.fits(NodeTrial(without=math.inf)):
             assignment.mode = Mode.NO_FIT
         elif most > -math.inf and problem.may_fit(NodeTrial(without=most)):
@@ -141,7 +147,7 @@ class NodeFit:
         key = assignment.counts, *(placed_flavors.flavor_of(self._queue, each) for each in assignment.flavors)
         if key not in self._problems:
             self._problems[key] = placed_flavors.problem(
-                self._queue, self._usable, assignment.counts, assignment.flavors
+                self._queue, self._usable, assignment.counts, assignment.flavors, self._access
             )
         return self._problems[key]
 
@@ -155,6 +161,8 @@ class NodeFit:
 
     def _can_take(self, placed: Placed, problem: Problem | None, trial: NodeTrial) -> bool:
         if not (self._stands(placed) and trial.holds(placed.footprint)):
+            return False
+        if self._access and not _is_open(placed, self._access):
             return False
         return problem is None or problem.permits(placed, trial)
 
@@ -177,6 +185,14 @@ def count_ahead(queue: ClusterQueueState, workload: WorkloadState) -> Iterator[N
                 if problem := placed_flavors.problem(queue, usable, usable.least, flavors):
                     problem.may_fit(NodeTrial(without=without))
                     yield
+
+
+def _is_open(placed: Placed, access: Access) -> bool:
+    for tree, spread in placed.spreads.values():
+        allowed = access.hosts(tree)[-1]
+        if not all(allowed >> tree.number[host] & 1 for host in spread):
+            return False
+    return True
 
 
 def _all_fit(trial: NodeTrial, places: Iterable[Placed]) -> bool:

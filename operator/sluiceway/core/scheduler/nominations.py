@@ -12,12 +12,13 @@ from sluiceway.core.flavors import flavor_assignment, usable_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, FlavorFit, Mode, Scan
 from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending_reasons import PendingReason
-from sluiceway.core.preemption import candidates, classic, fair_sharing, moves
+from sluiceway.core.preemption import candidates, classic, fair_sharing, moves, recall
 from sluiceway.core.preemption.candidates import Victim
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.scheduler.index.upper_bound import UpperBound
 from sluiceway.core.scheduler.node_fit import NodeFit
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.rule import Asker, Obstacle
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
@@ -40,6 +41,7 @@ class _Heeds(enum.Enum):
     ALL_HOLDS = enum.auto()
     OWN_NODES = enum.auto()  # it borrows nothing, and may then take nodes that are held for other queues
     NO_HOLDS = enum.auto()  # to find out whether they are why it waits
+    NOTHING_SET_ASIDE = enum.auto()  # and no holds either, to the same end
 
 
 class _PauseDue(Exception):
@@ -56,10 +58,35 @@ def nominate(
 ) -> Generator[None, None, "Nomination"]:
     """Yields where it can pause. `scan` is where to go on among the flavors, and `bound` only saves searches."""
     first = Nomination(queue, workload, now, ceilings, bound)
-    yield from first.steps(scan)
+    if first.access and first.access.has_own_nodes and not first.obstacle:
+        return (yield from _on_own_nodes_first(first, scan, ceilings, bound))
+    return (yield from _on_any_nodes(first, scan, ceilings, bound))
+
+
+def _on_own_nodes_first(
+    first: "Nomination", scan: Scan | None, ceilings: Usage | None, bound: UpperBound | None
+) -> Generator[None, None, "Nomination"]:
+    """Those that are set aside for it. But it preempts there only if it must."""
+    own = Nomination(first.queue, first.workload, first.now, ceilings, bound, on_own_nodes=True)
+    yield from own.steps(scan)
+    if own.succeeds and not own.victims:
+        return own
+    other = yield from _on_any_nodes(first, scan, ceilings, bound)
+    other.protection_ends = min(other.protection_ends, own.protection_ends)
+    if other.nodes and own.nodes:
+        other.nodes.wants_room |= own.nodes.wants_room
+    return own if own.succeeds and (other.victims or not other.succeeds) else other
+
+
+def _on_any_nodes(
+    first: "Nomination", scan: Scan | None, ceilings: Usage | None, bound: UpperBound | None
+) -> Generator[None, None, "Nomination"]:
+    workload = first.workload
+    if workload.requests is not None:
+        yield from first.steps(scan)
     if first.succeeds or first.obstacle or not first.meets_other_queues_nodes or workload.requests is None:
         return first
-    second = Nomination(queue, workload, now, ceilings, bound, heeds=_Heeds.OWN_NODES)
+    second = Nomination(first.queue, workload, first.now, ceilings, bound, heeds=_Heeds.OWN_NODES)
     yield from second.steps(scan)
     return second if second.succeeds else first
 
@@ -83,6 +110,7 @@ class Nomination:
         bound: UpperBound | None = None,
         *,
         heeds: _Heeds = _Heeds.ALL_HOLDS,
+        on_own_nodes: bool = False,
     ) -> None:
         assert workload.requests is not None and queue.tree is not None
         self.tree = queue.tree
@@ -92,7 +120,10 @@ class Nomination:
         self.now = now
         self.usable = usable_flavors.of(queue, self.requests)
         self.obstacle = obstacles.of(queue, workload, now)
-        self.nodes = NodeFit(queue, workload, self.usable) if self.usable.demands else None
+        self.on_own_nodes = on_own_nodes
+        self._heeds = heeds
+        self.access = self._new_access() if self.tree.set_aside else None
+        self.nodes = NodeFit(queue, workload, self.usable, self.access) if self.usable.demands else None
         if self.nodes and not (self.obstacle or queue.nodes.listed):
             self.obstacle = Obstacle(pending_reasons.NODES_UNKNOWN, blocks_queue=True)
         self.assignment = Assignment(self.requests.counts, [], mode=Mode.NO_FIT)
@@ -101,8 +132,7 @@ class Nomination:
         self.goes_round = False  # its choices of flavors repeat, and none succeeds
         self.protection_ends = math.inf  # of a workload that a rule kept from being a victim
         self._ceilings = ceilings or {}
-        self._bound = bound
-        self._heeds = heeds
+        self._bound = None if self.access and self.access.is_named else bound
         self._read_holds()
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
         self._may_preempt = True
@@ -132,6 +162,8 @@ class Nomination:
             if not unheld.succeeds:
                 return unheld.pending_reason
             return pending_reasons.reserved(frozenset(unheld.assignment.usage), self.assignment.short)
+        if self.access and (set_aside := self._set_aside_reason(self.access)):
+            return set_aside
         reason = pending_reasons.short_of(self.queue.name, frozenset(self.assignment.short))
         if self.nodes:
             reason = self.nodes.reason(reason)
@@ -151,7 +183,9 @@ class Nomination:
 
     def again(self, now: float) -> "Nomination":
         """After the cluster has changed: the same size in the same flavors, if that still succeeds."""
-        fresh = Nomination(self.queue, self.workload, now, self._ceilings, heeds=self._heeds)
+        fresh = Nomination(
+            self.queue, self.workload, now, self._ceilings, heeds=self._heeds, on_own_nodes=self.on_own_nodes
+        )
         chosen = {flavor for flavor, _ in self.assignment.usage}
         groups = tuple(
             dataclasses.replace(group, flavors=tuple(place for place in group.flavors if place[1] in chosen))
@@ -164,6 +198,10 @@ class Nomination:
 
     def without_preempting(self, held: HeldQuota, planned: TreeUsage) -> Assignment:
         def judge(pair: FlavorResource, amount: int) -> FlavorFit:
+            if self.access:
+                if amount > self.access.most(pair):
+                    return flavor_assignment.NO_FIT
+                amount = max(0, amount - self.access.granted(pair))
             if amount > self._free(planned, pair) or not self._beside_holds({pair: amount}):
                 return flavor_assignment.NO_FIT
             return FlavorFit(Mode.FIT, planned.borrow_level(self.queue, pair, amount)[0])
@@ -177,12 +215,16 @@ class Nomination:
 
     def still_fits(self, planned: TreeUsage, kept_places: Iterable[Footprint] = ()) -> bool:
         """Whether it succeeds after what earlier heads of the round have taken."""
-        usage = self.assignment.usage
         if any(victim.workload.displaced_by or victim.workload.charge is None for victim in self.victims):
             return False
         if self.queue.policy.pools_users and not self._user_still_may():
             return False
+        if self.access:
+            self.access = self._new_access()
         self._read_holds()
+        if self.access and not self._still_beside_what_is_set_aside(self.access):
+            return False
+        usage = self.assignment.usage
         if not self._beside_holds(usage, self.victims):
             return False
         if self.nodes and not self.nodes.still_fits(self.assignment, self.victims, kept_places):
@@ -212,10 +254,41 @@ class Nomination:
         standing = queue_order.standing(queue, workload, workload.order[1], self.now)
         return bool(workload.standing.idle_only) or not standing.idle_only
 
+    def _new_access(self) -> Access | None:
+        rule = self.tree.set_aside
+        if rule is None or self._heeds is _Heeds.NOTHING_SET_ASIDE:
+            return None
+        return rule.access(self.queue, self.workload, self.now, on_own_nodes=self.on_own_nodes)
+
+    def _still_beside_what_is_set_aside(self, access: Access) -> bool:
+        whole = self.assignment.whole
+        self.assignment.usage = access.charged(whole)
+        if all(victim.destination for victim in self.victims):
+            return access.allows(whole)
+        room = access.room()
+        for victim in self.victims:
+            room.remove(victim.workload)
+        return room.fits(whole)
+
+    def _set_aside_reason(self, access: Access) -> PendingReason | None:
+        """If it would start were nothing set aside. Otherwise what is set aside must not pass for a lack of quota."""
+        free = Nomination(self.queue, self.workload, self.now, self._ceilings, heeds=_Heeds.NOTHING_SET_ASIDE)
+        for _ in free.steps(None):
+            pass
+        if not free.succeeds:
+            if not self.assignment.short:
+                return None
+            lacks_only_room = not (free.assignment.short or access.allows(self.assignment.whole))
+            return access.reason(self.assignment.whole, []) if lacks_only_room else free.pending_reason
+        placed = free.assignment.placed
+        return access.reason(free.assignment.usage, [host.name for host in placed.footprint] if placed else [])
+
     def _read_holds(self) -> None:
         self._holds = []
-        if self.tree.rules and self._heeds is not _Heeds.NO_HOLDS:
+        if self.tree.rules and self._heeds in (_Heeds.ALL_HOLDS, _Heeds.OWN_NODES):
             self._holds = obstacles.binding_holds(self.queue, self.workload, self.now)
+        if self.access:
+            obstacles.bind(self.access, self.queue, self._holds)
         if self.nodes:
             on_nodes = (hold for hold in self._holds if hold.spare_on_hosts)
             self.nodes.holds = [
@@ -289,9 +362,12 @@ class Nomination:
         assignment = flavor_assignment.assign(queue, self.usable, counts, self._judge, scan, on_nodes)
         if self.nodes and assignment.mode is not Mode.NO_FIT:
             self.nodes.judge(assignment)
+        whole = assignment.whole = assignment.usage
+        if self.access:
+            assignment.usage = self.access.charged(whole)
         if assignment.mode in (Mode.FIT, Mode.NO_FIT):
             return _Attempt(assignment, [])
-        victims, assignment.placed = self._search(assignment.usage, assignment.contested, assignment.problem)
+        victims, assignment.placed = self._search(whole, assignment.contested, assignment.problem)
         return _Attempt(assignment, victims)
 
     def _judge_nodes(self, so_far: Assignment) -> Mode:
@@ -319,9 +395,14 @@ class Nomination:
         planned = self.tree.planned
         queue = self.queue
         self.tree.effort.flavors += 1
-        fits = amount <= self._free(planned, pair)
+        whole = amount
+        least = amount
+        if self.access:
+            amount = max(0, whole - self.access.granted(pair))
+            least = max(0, whole - self.access.set_aside(pair))
+        fits = amount <= self._free(planned, pair) and (self.access is None or whole <= self.access.most(pair))
         reserved = bool(self._holds) and not self._beside_holds({pair: amount})
-        if amount > min(queue.cap[pair], self._ceilings.get(pair, amount)) or (fits and reserved):
+        if least > queue.cap[pair] or amount > self._ceilings.get(pair, amount) or (fits and reserved):
             return flavor_assignment.NO_FIT
         if self._heeds is _Heeds.OWN_NODES and amount > max(0, planned.unused(queue, pair)):
             return flavor_assignment.NO_FIT
@@ -332,15 +413,15 @@ class Nomination:
         while_borrowing = policy.borrow_within_cohort.policy != "Never" or (
             self.tree.fair_sharing is not None and policy.reclaim_within_cohort != "Never"
         )
-        if not (self._may_preempt and (amount <= queue.subtree[pair] or below_root or while_borrowing)):
+        if not (self._may_preempt and (least <= queue.subtree[pair] or below_root or while_borrowing)):
             return flavor_assignment.NO_FIT
-        victims, _ = self._search({pair: amount}, {pair})
+        victims, _ = self._search({pair: whole}, {pair})
         if not victims:
             return flavor_assignment.NO_FIT if reserved else FlavorFit(Mode.NO_VICTIMS, level)
         level, _ = candidates.without(planned, victims).borrow_level(queue, pair, amount)
         return FlavorFit(Mode.PREEMPT if any(victim.queue is queue for victim in victims) else Mode.RECLAIM, level)
 
-    def _worth_a_search(self, usage: Usage, problem: Problem | None) -> bool:
+    def _worth_a_search(self, usage: Usage, whole: Usage, problem: Problem | None) -> bool:
         if not self._may_preempt or self.workload.standing.idle_only or (problem and problem.is_hopeless):
             return False
         priority = self.workload.record.priority
@@ -349,7 +430,7 @@ class Nomination:
             self._failed_for_loop_guard |= self._bound.is_guarded(usage, priority)
             return False
         # What fits the planned usage needs only what another preemptor's victims are about to give back.
-        fits_later = self.tree.planned.fits(self.queue, usage)
+        fits_later = self.tree.planned.fits(self.queue, usage) and (not self.access or self.access.room().fits(whole))
         return not (fits_later and (problem is None or problem.fits(self.queue.nodes.planned())))
 
     def _victims(self, search: candidates.Search) -> list[Victim]:
@@ -369,12 +450,13 @@ class Nomination:
         return not (without.fits() or self._victims(without))
 
     def _search(
-        self, usage: Usage, contested: set[FlavorResource], problem: Problem | None = None
+        self, whole: Usage, contested: set[FlavorResource], problem: Problem | None = None
     ) -> tuple[list[Victim], Placed | None]:
         """The victims, and the place on nodes that they would leave."""
-        if not self._worth_a_search(usage, problem):
+        usage = self.access.charged(whole) if self.access else whole
+        if not self._worth_a_search(usage, whole, problem):
             return [], None
-        key = frozenset(usage.items()), frozenset(contested), problem
+        key = frozenset(whole.items()), frozenset(contested), problem
         if key in self._found:
             return self._found[key]
         if self.tree.effort.total > self._pause_at and self._searched_since_pause:
@@ -383,9 +465,12 @@ class Nomination:
         self._searched_since_pause = True
         self.tree.effort.searches += 1
         clearing = self.nodes.clearing(problem) if self.nodes and problem else None
-        search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing)
+        beside = (self.access, whole) if self.access else None
+        search = candidates.Search(self.queue, self.workload, usage, contested, self.now, clearing, beside=beside)
         found, movable_from = moves.victims(search)
         self.protection_ends = min(self.protection_ends, movable_from)
+        if self.access and not found:
+            found = recall.victims(search, self.access, whole)
         if not found:
             found = self._victims(search)
             if found and self.tree.held_quota and self._needs_leftovers(search):

@@ -2,7 +2,7 @@
 
 A *pass* runs whenever anything in a cohort tree has changed. It ends when nothing that waits can start.
 
-1. Preemptors get the quota that was freed for them.
+1. Preemptors get the quota that was freed for them. In strict queues, those whom a Reservation names get what it has.
 2. Then come the heads of strict queues, and evicted workloads that have just stopped. Then all others.
 3. Those go in *rounds*, in which each queue offers one *head*. Heads are served in the order of `head_order`.
 4. In a tree of few queues, as in Kueue, the heads of a round are all nominated first. A head that fails costs its
@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from sluiceway.core import caps
 from sluiceway.core.flavors.flavor_assignment import Scan
 from sluiceway.core.pending import obstacles, queue_order
-from sluiceway.core.scheduler import decisions, head_order, nominations, rounds
+from sluiceway.core.scheduler import decisions, head_order, nominations, past_heads, rounds
 from sluiceway.core.scheduler.kept_quota import keeps_quota
 from sluiceway.core.scheduler.nominations import Nomination
 from sluiceway.core.state.cluster_state import ClusterState
@@ -47,6 +47,9 @@ class _Pass:
         tree = self._tree
         tree.cycle.clear_ceilings()
         self._serve_preemptors()
+        for queue in tree.strict_queues if tree.set_aside else ():
+            while self._may_admit() and past_heads.serve_one(self._state, queue, self._now):
+                pass
         play = self._round_in_turn if tree.is_large else self._round_together
         while self._may_admit() and play(early=True):
             pass

@@ -4,7 +4,7 @@ It goes before new admissions, and never preempts. As with quota, the new place 
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -50,7 +50,9 @@ def _place_delayed(state: ClusterState, workload: WorkloadState, admission: mode
     if isinstance(wanted, str):
         why = wanted
     else:
-        problem = placing.problem(state.nodes, wanted)
+        access = queue.tree.access(queue, workload, state.clock()) if queue.tree else None
+        among = access.hosts if access else None
+        problem = placing.problem(state.nodes, wanted, among=among)
         placed, stuck = problem.attempt(NodeTrial()) if problem else (placing.Placed(), None)
         if stuck is None:
             state.awaiting_room.pop(workload.uid, None)
@@ -87,7 +89,8 @@ def _replace_lost(state: ClusterState, workload: WorkloadState, admission: model
     hostnames = sorted({values[-1] for places in lost.values() for values in places})
     if not hostnames:
         return None
-    mended = replacing.replaced(state.nodes, claim, lost, frozenset((node.label, node.name) for node in avoided))
+    shunned = frozenset([*((node.label, node.name) for node in avoided), *_set_aside(state, workload, claim)])
+    mended = replacing.replaced(state.nodes, claim, lost, shunned)
     if mended is None:
         more = f" and {len(hostnames) - _NODES_NAMED} more" if len(hostnames) > _NODES_NAMED else ""
         message = f"No other node can take the pods of the failed nodes: {', '.join(hostnames[:_NODES_NAMED])}{more}"
@@ -100,6 +103,19 @@ def _replace_lost(state: ClusterState, workload: WorkloadState, admission: model
         for pod_set in admission.pod_set_assignments
     )
     return SecondPass(admission, msgspec.structs.replace(admission, pod_set_assignments=assignments))
+
+
+def _set_aside(state: ClusterState, workload: WorkloadState, claim: Claim) -> Iterator[tuple[str, str]]:
+    """The last-level labels of the nodes that Reservations close to it."""
+    assert workload.charge is not None
+    queue = state.forest.queues[workload.charge.queue]
+    access = queue.tree.access(queue, workload, state.clock()) if queue.tree else None
+    for part in claim.parts:
+        layout = state.nodes.layout_among(part.flavors)
+        if access and layout:
+            tree = state.nodes.tree(layout.flavor)
+            for number in tree.filter.numbers([~access.hosts(tree)[-1]]):
+                yield layout.levels[-1], tree.host_paths[number][-1]
 
 
 def _needed(

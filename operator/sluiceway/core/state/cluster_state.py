@@ -9,7 +9,7 @@ from sluiceway.api import config, models, records
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import cohort_trees, history_outbox, live_slices, observers, totals
+from sluiceway.core.state import bookings, cohort_trees, history_outbox, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState, QueueRule
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
@@ -44,6 +44,7 @@ class ClusterState:
         self.node_shares_stale = False
         self.selecting_policies: dict[str, models.QueuePolicy] = {}  # those that have a selector
         self.user_pools: dict[str, QueueRule] = {}  # by policy, the rule that its queues have in common
+        self.bookings = bookings.Bookings()
         self.local_queues: dict[str, LocalQueueState] = {}
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}

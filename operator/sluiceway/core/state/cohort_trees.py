@@ -84,6 +84,8 @@ class Forest:
             quota_tree.cap_down(member)
         for queue, cap in zip(tree.queues, caps, strict=True):
             queue.retry_all |= any(queue.cap.get(pair, 0) < amount for pair, amount in cap.items())
+            queue.retry_all |= bool(queue.set_aside)
+            queue.set_aside = {}
             queue.usable_flavors.clear()
             tree.actual.add(queue, queue.totals.reserved_usage)
             tree.plan(queue, queue.totals.reserved_usage, 1)

@@ -28,6 +28,7 @@ from sluiceway.core.state import (
     totals,
     wakeup_index,
 )
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.rule import Rule
 from sluiceway.core.state.workload_state import HeldQuota, WorkloadState
 from sluiceway.core.topology.domains import Layout
@@ -78,6 +79,7 @@ class ClusterQueueState(Member):
         self.rules: tuple[QueueRule, ...] = ()  # those, and the ones of its tree
         self.strict = False  # whether a blocked head stops those behind it
         self.policy_problem = ""
+        self.set_aside: Usage = {}  # the most that any of its workloads can have beyond its cap
         self.orders_by_usage = False
         self.local_queues: dict[str, LocalQueueState] = {}
         self.pending = pending_queue.PendingQueue[WorkloadState]()
@@ -180,6 +182,7 @@ class CohortTree:
         self.stop_within = settings.sluiceway.preempted_pods_stop_within
         self.effort = spent
         self.rules: tuple[QueueRule, ...] = ()  # those that concern all of its queues
+        self.set_aside: QueueRule | None = None  # the one of those that sets capacity aside
         self.margins: tuple[int, ...] = (0,)  # all that its members can have, the smallest first
         # `actual` is what is held now. `planned` is the same once victims have stopped and their preemptors started.
         # An admission must fit both: that is how freed quota goes to whom it was freed for.
@@ -207,6 +210,9 @@ class CohortTree:
                 self._borrowers.update(self.planned, queue, queue.held_by_priority, smallest)
             self._moved.clear()
         return self._borrowers
+
+    def access(self, queue: ClusterQueueState, workload: WorkloadState, now: float) -> Access | None:
+        return self.set_aside.access(queue, workload, now) if self.set_aside else None
 
     def plan(self, queue: ClusterQueueState, usage: Usage, sign: int) -> None:
         """The one way in which the planned usage changes."""

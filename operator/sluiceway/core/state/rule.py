@@ -13,6 +13,7 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state import waiting_set
+from sluiceway.core.state.access import Access, Kept
 from sluiceway.core.state.pending_queue import Order, Rank, Turn
 from sluiceway.core.state.workload_state import Standing, WorkloadState
 from sluiceway.core.topology.hosts import Footprint
@@ -63,6 +64,7 @@ class Hold:
     lenders: list[Node] = field(default_factory=list)  # the queues that will be below their nominal quota only then
     spare_on_hosts: Footprint = field(default_factory=dict)  # what it will leave free on the nodes that it takes
     binds_own_queue: bool = True
+    kept: dict[FlavorResource, Kept] = field(default_factory=dict, kw_only=True)  # where capacity is set aside
 
     def spare(self, queue: Node, pair: FlavorResource, then: TreeUsage | None = None) -> int:
         """What a queue can take without delaying it. Another queue may always use its own quota."""
@@ -111,6 +113,31 @@ class Rule(Generic[Queue]):
     def is_exceeded(self, workload: WorkloadState, resource: str) -> bool:
         """Whether a workload that has grown since its admission now holds more than it allows."""
         return False
+
+    # What is set aside. A tree has one such rule at most, and no other is asked these.
+
+    sets_aside = False
+
+    def access(self, queue: Queue, workload: WorkloadState, now: float, *, on_own_nodes: bool = False) -> Access:
+        raise NotImplementedError
+
+    def covered(self, workload: WorkloadState) -> Usage:
+        """The part of its charge that does not count against its queue."""
+        raise NotImplementedError
+
+    def overdraws(self, workload: WorkloadState) -> bool:
+        """Whether the tree holds more than its total of something that this workload holds."""
+        raise NotImplementedError
+
+    def rules_out(
+        self, queue: Queue, workload: WorkloadState, now: float, evictable: Callable[[FlavorResource, int], int]
+    ) -> bool:
+        """Quickly, whether it has no room even without all that it may evict for some amount. It may miss that."""
+        raise NotImplementedError
+
+    def goes_ahead(self, queue: Queue, now: float) -> WorkloadState | None:
+        """The first of a strict queue for which something is set aside at present."""
+        raise NotImplementedError
 
     # Who is safe
 

@@ -61,6 +61,8 @@ class HeldQuota:
     placed: Placed | None = None  # the place on nodes that is held with it
     victim_keys: set[str] = field(default_factory=set)  # of those that have stopped, too
     returns: dict[str, Return] = field(default_factory=dict)  # by the UID of a victim, until it has stopped
+    whole: Usage = field(default_factory=dict)  # `usage`, with what is set aside for it
+    on_own_nodes: bool = False  # those that are set aside for it
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from sluiceway.core.inputs import catalog
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
-from sluiceway.core.sync import backlog
+from sluiceway.core.sync import backlog, reservation_updates
 
 _Concerns = Callable[[records.Workload], bool]
 _NODES_AT_A_TIME = 50
@@ -97,6 +97,9 @@ def _count_devices(state: ClusterState, name: str) -> None:
         beyond = amounts - Counter(dict(pod.requests)) if pod else amounts
         workload = pod.workload if pod and pod.node == name else ""
         taken.append(BoundPod(name, tuple(sorted(beyond.items())), workload, terminating=True))
+    host = state.nodes.hosts.get(name)
+    if state.bookings.hosts and host and host.devices != offered:
+        reservation_updates.follow_node(state, None, host.node)
     state.nodes.set_devices(name, offered, taken)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from sluiceway.api import models, nodes
 from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.sync import reservation_updates
 from sluiceway.core.topology.claims import Homeless
 from sluiceway.core.topology.domains import Layout
 
@@ -17,6 +18,8 @@ def set_node(state: ClusterState, name: str, node: nodes.Node | None) -> None:
     if old == node:
         return
     state.nodes.set_node(name, node)
+    if state.bookings.hosts:
+        reservation_updates.follow_node(state, old, node)
     for each in filter(None, (old, node)):
         state.claims.node_changed(each)
     state.node_shares_stale = bool(state.node_share_queues)
@@ -70,6 +73,7 @@ def set_listed(state: ClusterState, *, listed: bool) -> None:
     if listed != state.nodes.listed:
         state.nodes.listed, state.node_shares_stale = listed, bool(state.node_share_queues)
         recheck_all(state)
+        reservation_updates.follow_setup(state)
         state.node_devices.recount()
         for queue in state.forest.queues.values():
             if queue.layouts:

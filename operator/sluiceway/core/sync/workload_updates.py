@@ -65,7 +65,13 @@ def _beyond_quota(state: ClusterState, workload: WorkloadState, before: charges.
         return True
     if queue.tree is None or not all(pair in queue.quotas for pair in charge.usage):
         return True
-    return queue.tree.actual.overdrawn(queue, charge.usage) or queue.tree.planned.overdrawn(queue, charge.usage)
+    usage = charge.usage
+    if rule := queue.tree.set_aside:
+        covered = rule.covered(workload)
+        usage = {pair: amount - covered.get(pair, 0) for pair, amount in usage.items()}
+        if rule.overdraws(workload):
+            return True
+    return queue.tree.actual.overdrawn(queue, usage) or queue.tree.planned.overdrawn(queue, usage)
 
 
 def _remember_usage(state: ClusterState, workload: WorkloadState) -> None:

@@ -1,7 +1,7 @@
 """Placing a whole workload: one pod set or group after the other, each on what the earlier ones left."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ from sluiceway.core.topology.neighbours import Meant
 from sluiceway.core.topology.node_filter import Mask
 from sluiceway.core.topology.node_trial import NodeTrial
 from sluiceway.core.topology.room import Pods, Room, Shape
+
+Among = Callable[[DomainTree], list[Mask]]  # the hosts to try, in turn. The last are all that may be used
 
 
 class Wanted(NamedTuple):
@@ -218,7 +220,7 @@ class Problem:
         return None
 
 
-def problem(inventory: Inventory, wanted: Iterable[Wanted]) -> Problem | None:
+def problem(inventory: Inventory, wanted: Iterable[Wanted], *, among: Among | None = None) -> Problem | None:
     """Flavors go in the order of their names, and a group at its first member. None if there is nothing to place."""
     groups: dict[tuple[str, str, bool], list[Wanted]] = {}
     for each in sorted((each for each in wanted if each.pods), key=lambda each: each.flavor):
@@ -227,15 +229,17 @@ def problem(inventory: Inventory, wanted: Iterable[Wanted]) -> Problem | None:
     for (flavor, _, _), members in groups.items():
         tree, by_size = inventory.tree(flavor), sorted(members, key=lambda each: -each.pods)
         if len(members) == 2 and by_size[1].pods == 1:
-            steps.append(_step(inventory, tree, by_size[0], by_size[1].demand))
+            steps.append(_step(inventory, tree, by_size[0], by_size[1].demand, among))
         else:
-            steps += [_step(inventory, tree, member, None) for member in members]
+            steps += [_step(inventory, tree, member, None, among) for member in members]
     steps.sort(key=lambda step: _needs_others(inventory, step.workers))
     return Problem(inventory, steps) if steps else None
 
 
-def _step(inventory: Inventory, tree: DomainTree, workers: Wanted, leader: Demand | None) -> Step:
+def _step(inventory: Inventory, tree: DomainTree, workers: Wanted, leader: Demand | None, among: Among | None) -> Step:
     reaches = beside_running.reaches(inventory, tree, workers.demand)
+    if among:
+        reaches = [within & hosts for within in reaches for hosts in among(tree)]
     steps = [Step(tree, workers.demand, workers.pods, leader, within) for within in reaches]
     widest = steps.pop()
     widest.nearer = steps

@@ -52,6 +52,12 @@ class Ledger:
             for tally in tallies.values():
                 tally.step(own.key, series, since, sign * amount)
 
+    def step_reservation(self, name: str, part: str, usage: Usage, moment: int, sign: int) -> None:
+        """`part` says whether it is used or idle. It counts for no ClusterQueue."""
+        self.step(Holder(f"/{name}", "", part), usage, moment, sign)
+        if sign < 0 and usage:  # no new leader could work out afterwards what has ended
+            self.hurry(f"/{name}")
+
     def lose(self, holder: Holder, usage: Usage, start: int, end: int) -> None:
         """A run has ended in a preemption."""
         own = self.account(holder.local, holder.queue)

@@ -45,7 +45,7 @@ _SUBMITTER_IS_WRITTEN = f"request.operation == 'UPDATE' ? {_SUBMITTER_CHANGES} :
 _MAKES_QUEUED_JOBS = f"object.?spec.?jobTemplate.?metadata.?labels[?'{names.QUEUE_NAME}'].hasValue()"
 _RESUMING_CHANGES = " || ".join(
     f"object.metadata.?annotations[?'{key}'] != oldObject.metadata.?annotations[?'{key}']"
-    for key in (names.CHECKPOINT, names.RESTART)
+    for key in (names.CHECKPOINT, names.RESTART, names.AT_OWN_RISK)
 )
 # Rollouts annotate their Deployment, and must go on while the operator is down.
 _PARENT_CHANGES = (

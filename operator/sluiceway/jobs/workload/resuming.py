@@ -24,4 +24,7 @@ def declared(job: Object) -> dict[str, str]:
 def changes(workload: records.Workload, wanted: Mapping[str, str]) -> dict[str, str | None]:
     """The merge patch of the Workload's annotations, after which it says what `wanted` says."""
     present = {names.CHECKPOINT: workload.checkpoint_seconds, names.RESTART: workload.restart_seconds}
-    return {key: wanted.get(key) for key, seconds in present.items() if seconds != checkpoints.read(wanted, key)}
+    found = {key: wanted.get(key) for key, seconds in present.items() if seconds != checkpoints.read(wanted, key)}
+    if workload.accepts_risk != bool(checkpoints.read(wanted, names.AT_OWN_RISK)):
+        found[names.AT_OWN_RISK] = wanted.get(names.AT_OWN_RISK)
+    return found

@@ -11,6 +11,7 @@ from sluiceway.core.rules import holdings, limits
 from sluiceway.core.rules.backfill import node_forecast
 from sluiceway.core.rules.backfill.endings import Endings, InOrder
 from sluiceway.core.rules.holdings import Amounts
+from sluiceway.core.state.access import Kept
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.rule import Hold
 from sluiceway.core.state.workload_state import WorkloadState
@@ -53,7 +54,10 @@ class _Forecast:
         self._then = self._tree.planned.trial()
         self._gone: set[WorkloadState] = set()
         self._short: Usage = {}  # nothing changes until one of these amounts has been given back
-        self._nodes = node_forecast.NodeForecast(queue, self._usable) if self._usable.demands and not at_limit else None
+        self._access = self._tree.access(queue, workload, now)
+        self._room = self._access.room() if self._access else None
+        is_placed = self._usable.demands and not at_limit
+        self._nodes = node_forecast.NodeForecast(queue, self._usable, self._access) if is_placed else None
         self._limits = queue.rule(limits.Limits)
         self._wanted: Amounts = {}
         self._rooms: dict[limits.Scope, Amounts] = {}
@@ -85,6 +89,11 @@ class _Forecast:
         return self._reserved(start, assignment)
 
     def _reserved(self, start: float, assignment: Assignment) -> Reservation:
+        kept = {}
+        if self._access and self._room:
+            for pair, amount in assignment.usage.items():
+                kept[pair] = Kept(self._access.room().most(pair), self._room.most(pair) - amount)
+            assignment.usage = self._access.charged(assignment.usage)
         self._then.add(self._queue, assignment.usage)
         local_room = {}
         for scope, room in self._rooms.items():
@@ -105,6 +114,7 @@ class _Forecast:
             not self._queue.policy.at_own_risk,
             self._rooms,
             local_room,
+            kept=kept,
         )
 
     def _lends_only_then(self, queue: Node) -> bool:
@@ -124,6 +134,9 @@ class _Forecast:
     def _judge(self, pair: FlavorResource, amount: int) -> FlavorFit:
         self._tree.effort.flavors += 1
         missing = amount - self._then.available(self._queue, pair)
+        if self._access and self._room:
+            granted = self._access.granted(pair)
+            missing = max(missing - granted if amount > granted else 0, amount - self._room.most(pair))
         if amount and missing > 0:
             self._short[pair] = min(missing, self._short.get(pair, missing))
             return flavor_assignment.NO_FIT
@@ -138,6 +151,8 @@ class _Forecast:
             self._then.add(self._tree.by_name[holding.queue], holding.usage, -1)
             if self._nodes:
                 self._nodes.give_back(holder)
+            if self._room:
+                self._room.remove(holder)
             for pair in self._short:
                 self._short[pair] -= holding.usage.get(pair, 0)
         if self._limits and holding.queue == self._queue.name:

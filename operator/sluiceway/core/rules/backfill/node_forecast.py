@@ -5,6 +5,7 @@ import math
 from sluiceway.core.flavors import placed_flavors
 from sluiceway.core.flavors.flavor_assignment import Assignment, Mode
 from sluiceway.core.requests.group_requests import UsableFlavors
+from sluiceway.core.state.access import Access
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology.hosts import Footprint
@@ -13,7 +14,8 @@ from sluiceway.core.topology.placing import Problem
 
 
 class NodeForecast:
-    def __init__(self, queue: ClusterQueueState, usable: UsableFlavors) -> None:
+    def __init__(self, queue: ClusterQueueState, usable: UsableFlavors, access: Access | None) -> None:
+        self._access = access
         self._queue, self._usable, self._then = queue, usable, queue.nodes.planned()
         self._problems: dict[object, Problem | None] = {}
         self._waiting: dict[Problem, bool] = {}  # those that have failed, and whether they would fit on empty nodes
@@ -54,6 +56,6 @@ class NodeForecast:
         key = tuple(placed_flavors.flavor_of(self._queue, each) for each in assignment.flavors)
         if key not in self._problems:
             self._problems[key] = placed_flavors.problem(
-                self._queue, self._usable, assignment.counts, assignment.flavors
+                self._queue, self._usable, assignment.counts, assignment.flavors, self._access
             )
         return self._problems[key]

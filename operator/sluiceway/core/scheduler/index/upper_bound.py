@@ -38,7 +38,7 @@ class UpperBound:
         assert queue.tree is not None
         self._tree = queue.tree
         self._queue = queue
-        self._now = now
+        self.now = now
         self._ceilings = ceilings
         self._known: dict[tuple[FlavorResource, int, int], int] = {}
         self._spare: dict[tuple[FlavorResource, int, bool], tuple[SpareBySeconds, int]] = {}
@@ -71,7 +71,7 @@ class UpperBound:
     ) -> bool:
         """With no rank, it may be ahead of all its queue's holds."""
         if type(what) is not tuple:
-            return bool(amount <= what.offered(self._now))
+            return bool(amount <= what.offered(self.now))
         if not amount:
             return True
         if amount > self.quota(what, priority, asker) or (self._ceilings and amount > self._ceilings.get(what, amount)):
@@ -80,7 +80,7 @@ class UpperBound:
 
     def quota(self, pair: FlavorResource, priority: int, asker: Asker | None = None) -> int:
         """The most that a workload of this priority could get, with whatever it may preempt."""
-        by_rule = candidates.given_way(self._queue, pair, asker, self._now)
+        by_rule = candidates.given_way(self._queue, pair, asker, self.now)
         found = self._known.get((pair, priority, by_rule))
         if found is None:
             found = self._unguarded(pair, priority) + by_rule
@@ -92,6 +92,20 @@ class UpperBound:
                 found = max(planned.available(self._queue, pair), min(found, nominal))
             found = self._known[pair, priority, by_rule] = max(0, found)
         return found
+
+    def is_ruled_out(self, workload: WorkloadState) -> bool:
+        """By what is set aside."""
+        queue = self._queue
+        priority = workload.record.priority
+
+        def evictable(pair: FlavorResource, amount: int) -> int:
+            own = candidates.in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self.now)
+            return own + (
+                self._in_other_queues(pair, priority) if amount - own <= allowed_from_others(queue, pair) else 0
+            )
+
+        rule = self._tree.set_aside
+        return rule is not None and rule.rules_out(queue, workload, self.now, evictable)
 
     def is_guarded(self, usage: Usage, priority: int) -> bool:
         """Whether only the loop guard puts this out of reach."""
@@ -126,8 +140,8 @@ class UpperBound:
         if key not in self._spare:
             queue = self._queue
             holds = all_holds if behind else earlier_holds
-            spare = SpareBySeconds(holds, lambda hold: hold.spare(queue, pair), self._now)
-            own = candidates.in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self._now)
+            spare = SpareBySeconds(holds, lambda hold: hold.spare(queue, pair), self.now)
+            own = candidates.in_own_queue(queue, pair, priority) + candidates.given_way(queue, pair, None, self.now)
             self._spare[key] = spare, own + self._in_other_queues(pair, priority)
         spare, evictable = self._spare[key]
         return spare(seconds) + evictable
@@ -136,7 +150,7 @@ class UpperBound:
     def _holds(self) -> tuple[list[Hold], list[Hold], Rank | None]:
         """Those that bind a workload behind the queue's own holds, and those that bind all of its workloads."""
         queue = self._queue
-        holds = [hold for rule in queue.rules for hold in rule.holds(queue, self._now)]
+        holds = [hold for rule in queue.rules for hold in rule.holds(queue, self.now)]
         earlier = list(itertools.takewhile(lambda hold: hold.queue is not queue, holds))
         last_own = max((hold.rank for hold in holds if hold.queue is queue), default=None)
         holds = [hold for hold in holds if hold.queue is not queue or hold.binds_own_queue]
