@@ -76,6 +76,7 @@ class Search:
         self.met_loop_guard = False
         self.heeds_protection = True
         self._losses: dict[WorkloadState, Loss | None] = {}
+        self._among_equals: dict[WorkloadState, tuple[bool, float]] = {}
         self._reset_quota()
 
     def start_over(self) -> None:
@@ -199,19 +200,25 @@ class Search:
         """What comes after the priority, and before the loss."""
         if not self.tree.weighs_losses:
             return False, 0
-        loss = self.loss(workload)
-        assert workload.charge is not None
-        rules = self.tree.by_name[workload.charge.queue].own_rules
-        precedence = max([rule.precedence(workload, self.now) for rule in rules], default=0)
-        return loss is not None and loss.near_end, -precedence
+        if workload not in self._among_equals:
+            assert workload.charge is not None
+            loss = self.loss(workload)
+            precedence = 0.0
+            for rule in self.tree.by_name[workload.charge.queue].own_rules:
+                precedence = max(precedence, rule.precedence(workload, self.now))
+            self._among_equals[workload] = loss is not None and loss.near_end, -precedence
+        return self._among_equals[workload]
 
     def _loss_for_what_is_needed(self, workload: WorkloadState) -> float:
         """A victim that is larger than the preemptor loses its work on all that it holds."""
         assert workload.charge is not None
         loss = self.loss(workload)
         held = workload.charge.usage
-        sizes = (held.get(pair, 0) / self.usage[pair] for pair in self.contested if self.usage.get(pair))
-        return loss.seconds * max(1.0, max(sizes, default=1.0)) if loss else 0.0
+        size = 1.0
+        for pair in self.contested:
+            if needed := self.usage.get(pair):
+                size = max(size, held.get(pair, 0) / needed)
+        return loss.seconds * size if loss else 0.0
 
     def victim(self, workload: WorkloadState, queue: ClusterQueueState, reason: str = "") -> Victim | None:
         """For a workload whose priority the policy allows, or that gives way by a rule for this reason."""

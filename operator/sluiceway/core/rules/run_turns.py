@@ -45,7 +45,10 @@ class RunTurns(QueueRule):
 
     def level(self, workload: WorkloadState) -> int | None:
         """By its earlier runs. None if it takes no turns."""
-        return self._level_at(run_time.earlier(workload.record)) if self._resumption(workload) else None
+        if self._resumption(workload) is None:
+            return None
+        earlier = run_time.earlier(workload.record)
+        return self._level_at(earlier) if earlier else 0
 
     def standing(self, workload: WorkloadState, since: float, now: float) -> Standing | None:
         level = self.level(workload)
