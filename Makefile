@@ -4,7 +4,7 @@ VENV ?= .venv
 E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser
+.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser bytecode
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -20,12 +20,12 @@ lint: $(VENV)/.dev ## Check style, types and layers
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-unit: $(VENV)/.dev ## Run the tests that need no cluster
+unit: bytecode ## Run the tests that need no cluster
 	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 # The control planes then spend less of the CPU on collecting garbage.
 e2e: export GOGC = 300
-e2e: $(VENV)/.dev browser ## Run the tests on a local control plane
+e2e: bytecode browser ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --numprocesses=$(E2E_PROCESSES) --dist=loadfile --durations=15
 
 e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/develop/development.md)
@@ -50,7 +50,7 @@ soak-history: $(VENV)/.dev ## Check the history through 120 kills and an hour wi
 bench-history: $(VENV)/.dev ## Time the history with 5 million jobs, which take 7 GB in DIR
 	$(BIN)/python -m bench.history --dir $(DIR)
 
-bench: $(VENV)/.dev ## Run the benchmarks; PEER and RUNNER are commands (see docs/reference/performance.md)
+bench: bytecode ## Run the benchmarks; PEER and RUNNER are commands (see docs/reference/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)
 	$(BIN)/python -m bench.growth
 	$(BIN)/python -m bench.pod_watch
@@ -68,6 +68,10 @@ generate: $(VENV)/.dev ## Rewrite every generated file
 
 clean: ## Remove the virtual environment and the tools' caches
 	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+
+# Where PYTHONDONTWRITEBYTECODE is set, each of the many processes that start would compile the package anew.
+bytecode: $(VENV)/.dev
+	@$(BIN)/python -m compileall -q operator
 
 browser:
 	@e2e/support/install-browser.sh
