@@ -92,7 +92,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
         else:
             running.elected = True
         # Kopf takes the signals over each time it starts.
-        kopf_service = watches.run(running, webhooks, census.kopf_lists, catch_signals)
+        kopf_service = watches.run(running, webhooks, census.kopf_lists, census.stream, catch_signals)
         services += map(start, (certificate.keep_loaded(), census.run(), kopf_service, _until(stop)))
         ended, _ = await asyncio.wait([*services, running.crash], return_when=asyncio.FIRST_COMPLETED)
 

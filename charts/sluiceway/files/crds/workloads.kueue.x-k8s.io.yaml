@@ -535,6 +535,10 @@ spec:
                 format: int32
                 minimum: 0
                 maximum: 2147483647
+              censusMark:
+                description: A new leader writes this to one Workload, to learn that its watch is current.
+                type: string
+                maxLength: 32
               predictedRunTimeSeconds:
                 description: How long backfill expected this run to take. It is no limit. Kueue has no such field.
                 type: integer
@@ -1366,6 +1370,10 @@ spec:
                 format: int32
                 minimum: 0
                 maximum: 2147483647
+              censusMark:
+                description: A new leader writes this to one Workload, to learn that its watch is current.
+                type: string
+                maxLength: 32
               predictedRunTimeSeconds:
                 description: How long backfill expected this run to take. It is no limit. Kueue has no such field.
                 type: integer

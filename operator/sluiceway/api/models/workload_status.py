@@ -159,6 +159,10 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     granted_run_time_seconds: Annotated[
         Count | None, doc("The run-time limit with which it got its quota, or 0 for none. Kueue has no such field.")
     ] = None
+    census_mark: Annotated[
+        str | None,
+        doc("A new leader writes this to one Workload, to learn that its watch is current.", maxLength=32),
+    ] = None
     predicted_run_time_seconds: Annotated[
         Count | None, doc("How long backfill expected this run to take. It is no limit. Kueue has no such field.")
     ] = None

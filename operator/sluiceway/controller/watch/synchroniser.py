@@ -10,7 +10,7 @@ import logging
 
 from sluiceway.api import resources
 from sluiceway.controller import runtime
-from sluiceway.controller.watch import census, sources
+from sluiceway.controller.watch import census, sources, workload_stream
 from sluiceway.controller.write import work_queues
 from sluiceway.kube import errors
 
@@ -22,6 +22,7 @@ OPTIONAL_LIST_SECONDS = 1.0
 class Synchroniser:
     def __init__(self, running: runtime.Runtime) -> None:
         self._runtime = running
+        self.stream = workload_stream.WorkloadStream(running)
         self._wanted = asyncio.Event()
         # The kinds whose list Kopf has yet to get an answer to. It never lists a kind whose CRD is absent.
         self._listing = {resource for resource, feed in running.feeds.items() if not feed.source.optional}
@@ -30,9 +31,10 @@ class Synchroniser:
     async def run(self) -> None:
         running = self._runtime
         while True:
-            await self._wanted_within(running.config.sluiceway.census_interval)
+            is_awaited = await self._wanted_within(running.config.sluiceway.census_interval)
             await self._until_listed()
-            await asyncio.gather(*map(self._take_census, running.feeds.values()))
+            others = [feed for resource, feed in running.feeds.items() if resource not in resources.DECISION_INPUTS]
+            await asyncio.gather(self._know_workloads(in_a_hurry=is_awaited), *map(self._take_census, others))
             if not self._wanted.is_set():
                 running.unsynced.clear()
                 running.synced_once = True
@@ -76,6 +78,19 @@ class Synchroniser:
             optional = all(self._runtime.feeds[resource].source.optional for resource in self._listing)
             if not await self._wanted_within(OPTIONAL_LIST_SECONDS if optional else None):
                 return
+
+    async def _know_workloads(self, *, in_a_hurry: bool) -> None:
+        """Their queues come first, or each Workload would be taken in twice."""
+        feeds = self._runtime.feeds
+        inputs = (feeds[resource] for resource in resources.DECISION_INPUTS if resource != resources.WORKLOADS)
+        await asyncio.gather(*map(self._take_census, inputs))
+        self._counting.add(resources.WORKLOADS)
+        if in_a_hurry and await self.stream.catch_up():
+            self._counting.remove(resources.WORKLOADS)
+            return
+        ended = self.stream.census_begins()
+        await self._take_census(feeds[resources.WORKLOADS])
+        ended()
 
     async def _take_census(self, feed: sources.Feed) -> None:
         self._counting.add(feed.source.resource)

@@ -10,7 +10,7 @@ import kopf
 
 from sluiceway.api import resources
 from sluiceway.controller import runtime
-from sluiceway.controller.watch import sources
+from sluiceway.controller.watch import sources, workload_stream
 from sluiceway.kube import errors
 from sluiceway.kube.internals import of_kopf
 
@@ -31,6 +31,7 @@ async def run(
     running: runtime.Runtime,
     webhook_server: kopf.WebhookServerProtocol,
     on_list: Callable[[resources.Resource, bool], None],
+    stream: workload_stream.WorkloadStream,
     spawned: Callable[[], None],
 ) -> None:
     """Until cancelled. Kopf ends on errors that it does not expect, such as a 404, and is started again."""
@@ -40,10 +41,11 @@ async def run(
         if kind in watched:
             on_list(watched[kind], answered)
 
-    framework = of_kopf.Kopf(running.registry, _settings(running, webhook_server), report_list)
+    streams = {_kind(resources.WORKLOADS): stream}
+    framework = of_kopf.Kopf(running.registry, _settings(running, webhook_server), report_list, streams)
     _register_login(running)
     for feed in running.feeds.values():
-        _register_watch(running, feed)
+        _register_watch(running, feed, stream if feed.source.resource == resources.WORKLOADS else None)
     while True:
         tasks = [*await framework.start(), asyncio.create_task(_find_missed_kinds(running, framework))]
         spawned()
@@ -91,7 +93,9 @@ def _settings(running: runtime.Runtime, webhook_server: kopf.WebhookServerProtoc
     return settings
 
 
-def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
+def _register_watch(
+    running: runtime.Runtime, feed: sources.Feed, stream: workload_stream.WorkloadStream | None
+) -> None:
     resource = feed.source.resource
 
     @kopf.on.event(*_kind(resource), id=resource.path(), registry=running.registry)
@@ -101,6 +105,8 @@ def _register_watch(running: runtime.Runtime, feed: sources.Feed) -> None:
             feed.forget(body["metadata"]["uid"], sources.version_of(body))
         else:
             feed.observe(body)
+        if stream:
+            stream.saw(body)
         running.kick()
 
 

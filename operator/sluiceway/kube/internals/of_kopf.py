@@ -2,7 +2,8 @@
 
 Kopf still discovers the kinds, keeps a watch on each, and serves the webhooks. What changes:
 
-- Its list asks only for the version to watch from, and tells us so. The census loads the objects.
+- Its list asks only for the version to watch from, and tells us so. The census loads the objects, unless their
+  kind has a `Stream` that wants them from the watch.
 - An event goes straight to the kind's `on.event` handlers, in the order of the watch. There is no task, memory, logger,
   diff or patch for each object, so a handler gets only `event`, and has no filters.
 - A watch is read by our decoder, which is quicker, and which no depth of nesting stops.
@@ -12,8 +13,8 @@ Kopf still discovers the kinds, keeps a watch on each, and serves the webhooks. 
 import asyncio
 import logging
 import types
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator, Mapping
+from typing import Any, Protocol
 
 import kopf
 from kopf._cogs.clients import api, scanning, watching
@@ -28,7 +29,7 @@ USES = {
     "kopf._core.reactor.observation:resource_observer": "scanning scan_resources _watching selector queueing watcher",
     "kopf._cogs.clients.scanning:scan_resources": "asyncio as_completed",
     "kopf._core.reactor.observation:process_discovered_resource_event": "scanning scan_resources",
-    "kopf._cogs.clients.watching:continuous_watch": "fetching fetch_objs",
+    "kopf._cogs.clients.watching:continuous_watch": "fetching fetch_objs watch_objs",
     "kopf._cogs.clients.fetching:fetch_objs": "get_url settings resource namespace logger",
     "kopf._cogs.clients.api:request": "method url settings logger",
     "kopf._cogs.clients.api:stream": "json loads",
@@ -38,6 +39,13 @@ USES = {
 _IDENTITY: Any = "sluiceway"  # Kopf would look the user up, which fails in a container whose UID has no name
 
 Kind = tuple[str, str, str]  # group, version and plural
+_watch_objs = watching.watch_objs
+
+
+class Stream(Protocol):
+    def sends_all(self, count: int) -> bool: ...
+    async def may_begin(self) -> None: ...
+    def connecting(self) -> None: ...
 
 
 def check() -> None:
@@ -48,10 +56,15 @@ class Kopf:
     """One for a process. `on_list` hears when a kind's list is asked for (False), and when it is answered (True)."""
 
     def __init__(
-        self, registry: kopf.OperatorRegistry, settings: kopf.OperatorSettings, on_list: Callable[[Kind, bool], None]
+        self,
+        registry: kopf.OperatorRegistry,
+        settings: kopf.OperatorSettings,
+        on_list: Callable[[Kind, bool], None],
+        streams: Mapping[Kind, Stream] | None = None,
     ) -> None:
         self.discovered = asyncio.Event()  # set each time Kopf has looked for kinds
         self._registry, self._settings, self._on_list = registry, settings, on_list
+        self._streams = streams or {}
         self._watchers: dict[Any, Kind] = {}  # by task
         self._scans: set[asyncio.Task[Any]] = set()
         self._one_scan_at_a_time = asyncio.Lock()
@@ -61,6 +74,7 @@ class Kopf:
         vars(orchestration)["queueing"] = types.SimpleNamespace(watcher=self._watch)
         vars(observation)["scanning"] = types.SimpleNamespace(scan_resources=self._discover)
         vars(watching)["fetching"] = types.SimpleNamespace(fetch_objs=self._list)
+        vars(watching)["watch_objs"] = self._connect
         vars(api)["json"] = types.SimpleNamespace(loads=lambda line: nesting.decode(line.encode()))
         # An absent kind is normal, and worth no warning.
         logging.getLogger(observation.__name__).addFilter(_is_not_about_absent_kinds)
@@ -131,9 +145,18 @@ class Kopf:
         self._on_list(_kind(resource), False)
         url = resource.get_url(params={"limit": "1"})
         async with await api.request("get", url, settings=settings, logger=logger) as response:
-            version = nesting.decode(await response.read())["metadata"]["resourceVersion"]
+            listed = nesting.decode(await response.read())["metadata"]
+        stream = self._streams.get(_kind(resource))
+        sends_all = stream is not None and stream.sends_all(1 + listed.get("remainingItemCount", 0))
         self._on_list(_kind(resource), True)
-        yield [], version
+        if stream and sends_all:
+            await stream.may_begin()
+        yield [], "0" if sends_all else listed["resourceVersion"]
+
+    def _connect(self, *, resource: kopf.Resource, **arguments: Any) -> Any:
+        if stream := self._streams.get(_kind(resource)):
+            stream.connecting()
+        return _watch_objs(resource=resource, **arguments)
 
     async def _discover(self, **arguments: Any) -> Any:
         found = await scanning.scan_resources(**arguments)
