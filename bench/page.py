@@ -14,6 +14,8 @@ from sluiceway.api import resources, times
 from sluiceway.sandbox import loopback
 
 SAMPLES = 40
+NEW_JOBS = 10
+PAUSE_SECONDS = 1  # between a browser's requests, as in polling.js
 _ESTIMATES = "page: seconds to the first estimates"
 
 
@@ -44,21 +46,38 @@ async def figures(stage, api, queues, token):
         waiting = [f"{row['namespace']}/{row['name']}" for row in first["sections"][-1]["first"]]
         found.update(await _response_times(api, view, queues, waiting))
 
-        async def shows_latest():
-            return (await view(search="page-latest"))["sections"]
-
         async def has_estimates():
             await view()
             return _ESTIMATES in found
 
-        await load.create(api, resources.WORKLOADS, load.workload("page-latest", queues[0]))
-        submitted = time.perf_counter()
-        await load.until(shows_latest, pause=0.7)
-        found["page: seconds until a new job is found"] = time.perf_counter() - submitted
+        found.update(await _delays_of_new_jobs(api, view, queues[0]))
         await load.until(has_estimates, stage.cap, pause=0.7)
     found["page: resident MB"] = stage.resident_megabytes("page")
     process.stop()
     return found
+
+
+async def _delays_of_new_jobs(api, view, queue):
+    """The worst case for someone who looks: the job is stored just after their browser has asked."""
+
+    async def seconds_until(wanted, name, since):
+        while True:
+            await asyncio.sleep(PAUSE_SECONDS)
+            if any(wanted(row) for section in (await view(search=name))["sections"] for row in section["first"]):
+                return time.perf_counter() - since
+
+    shown = []
+    for number in range(NEW_JOBS):
+        name = f"page-new-{number}"
+        await load.create(api, resources.WORKLOADS, load.workload(name, queue))
+        submitted = time.perf_counter()
+        shown.append(await seconds_until(bool, name, submitted))
+    placed = await seconds_until(lambda row: row["position"], name, submitted)
+    return {
+        "page: seconds until a new job shows, median": statistics.median(shown),
+        "page: seconds until a new job shows, longest": max(shown),
+        "page: seconds until it has a position": placed,
+    }
 
 
 async def _response_times(api, view, queues, waiting):

@@ -69,6 +69,7 @@ def on_creation(bare_cluster, body):
 def test_it_agrees_on_every_object_of_the_validation_tests(bare_cluster):
     bodies = [body for body, _ in cases.CREATES.values()]
     bodies.append(cases.make("Workload") | {"apiVersion": cases.V1BETA1})
+    bodies.append(cases.queue(*(cases.grid(number, 22, 23) for number in range(11))))  # the largest
     assert [found for body in bodies if (found := on_creation(bare_cluster, body))] == []
 
 

@@ -66,8 +66,14 @@ def test_the_guide_word_for_word(terminal, admin):
 
     pods = queueing.running_pods(admin.within("vision"), "job-name=train")
     assert sorted(pod["spec"]["nodeName"] for pod in pods) == ["node-01", "node-02"]
-    again = commands.data(admin.kubeconfig, "check", "--cluster", "-f", terminal["cwd"] / "queues.yaml")
-    assert again["items"] == []
+
+    admin.kubectl("create", "clusterrolebinding", "ci", "--clusterrole=sluiceway-viewer", "--user=ci")
+    login = yaml.safe_load(admin.kubeconfig.read_text())
+    login["users"][0]["user"]["as"] = "ci"
+    viewer = terminal["cwd"] / ".sandbox/viewer"
+    viewer.write_text(yaml.safe_dump(login))
+    again = commands.data(viewer, "check", "--cluster", "-f", terminal["cwd"] / "queues.yaml")
+    assert again["items"] == again["hidden"] == []
 
 
 def test_on_a_mixed_cluster_a_teams_members_run_jobs_on_each_kind_of_node(terminal, admin, tmp_path):

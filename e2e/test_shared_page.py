@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import functools
 import json
 import secrets
 import ssl
@@ -11,7 +12,7 @@ import urllib.parse
 import pytest
 
 from charts import generate
-from e2e.support import browser, containers, forwarder, manifests, queueing
+from e2e.support import authenticating_proxy, browser, containers, forwarder, manifests, queueing
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for
 from sluiceway.sandbox import loopback
@@ -149,6 +150,36 @@ def test_only_the_proxy_says_who_is_looking(site):
     assert ask(site, "proxy", *claims)["viewer"] == {"name": "grace", "namespaces": [site.open]}
     assert ask(site, "nobody", *claims)["viewer"]["namespaces"] == []
     assert fetch(site, "view", headers=claims)[0].status == 401
+
+
+@pytest.mark.parametrize("when_it_ends", [302, 401])
+def test_behind_an_authenticating_proxy_nobody_is_asked_for_a_token(site, tmp_path, when_it_ends):
+    proxy = authenticating_proxy.Proxy(functools.partial(fetch, site), site.tokens["proxy"], when_it_ends)
+    with proxy.serving(tmp_path) as url, browser.page(tmp_path / "browser") as page:
+        page.call("Security.setIgnoreCertificateErrors", ignore=True)
+        proxy.next_to_sign_in = "grace", "staff"
+        page.open(f"{url}#queue={site.queue}&workload={site.victim}")
+        wait_for(lambda: page.text("#explanation h2") == "job/victim" and page.text("#status") == "Live")
+        assert page.text("#viewer") == "grace" and "secret" not in page.evaluate("document.documentElement.outerHTML")
+
+        proxy.sessions.clear()
+        wait_for(lambda: "Your session has ended" in page.text("#notes") and page.text("#status") == "Stale")
+        assert not page.text("#sign-in")
+
+        proxy.next_to_sign_in = "visitor", ""
+        page.call("Page.reload")
+        wait_for(lambda: page.text("#viewer") == "visitor" and "hidden here" in page.text("#explanation"))
+
+        proxy.token = "expired"
+        wait_for(lambda: "The proxy's token is refused" in page.text("#notes"))
+        assert not page.text("#sign-in") and page.heard("Runtime.exceptionThrown") == []
+
+
+def test_the_pages_account_can_read_the_worker_clusters(site, api, unique):
+    spec = {"clusterSource": {"kubeConfig": {"location": "none"}}}
+    api.create(manifests.manifest(manifests.KUEUE, "MultiKueueCluster", unique("worker"), spec=spec))
+    wait_for(lambda: unique("worker") in [worker["name"] for worker in ask(site, "admin", workers="all")["workers"]])
+    assert ask(site, "ada", workers="all")["workers"] == []
 
 
 def test_plain_http_is_not_answered_and_the_certificate_is_replaced_without_a_restart(site):

@@ -356,8 +356,7 @@ def test_a_budget_runs_out_and_the_usage_outlives_the_job_and_the_operator(
 
     with commands.running(cluster.kubeconfig, "ui") as next_line, browser.page(tmp_path / "b") as page:
         page.open(f"{next_line()}#usage=user")
-        # It names only the few who used most, and other tests' users are among those.
-        wait_for(lambda: "system:serviceaccount:" in page.text("#explanation") and page.shows(".columns"))
+        wait_for(lambda: ada.user in page.text("#explanation") and page.shows(".columns"))
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,11 @@ class Page:
         self.evaluate(f"document.querySelector({json.dumps(selector)}).focus()")
         self.call("Input.insertText", text=text)
 
+    def choose(self, selector, value):
+        """In a menu."""
+        change = f"menu.value = {json.dumps(value)}; menu.dispatchEvent(new Event('change'))"
+        self.evaluate(f"(menu => {{ {change} }})(document.querySelector({json.dumps(selector)}))")
+
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
 

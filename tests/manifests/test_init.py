@@ -117,6 +117,11 @@ GKE, TYPE, OS = "cloud.google.com/gke-accelerator", "node.kubernetes.io/instance
             {"a": {MODEL: "A"}},
             "every team's jobs get its toleration",
         ),
+        (
+            [node(size, {"accelerator": "nvidia", TYPE: size}, gpus=1) for size in ("nc24", "nd96")],
+            {"nc24": {TYPE: "nc24"}, "nd96": {TYPE: "nd96"}},
+            "",
+        ),
         ([node("a", {MODEL: "A"})], {"a": {MODEL: "A"}}, "Is the device plug-in running?"),
     ],
 )

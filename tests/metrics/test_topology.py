@@ -34,6 +34,21 @@ def test_they_follow_workloads_pods_and_nodes():
     assert (after["allocatable"], after["unused_domains"]) == ({("racked", GPU): 24}, by_level(1, 2, GPU))
 
 
+def test_a_tainted_node_counts_only_if_the_flavors_jobs_can_use_it():
+    def free_with(key, *nodes):
+        for node in nodes:
+            world.edit("Node", f"node-{node}", taints=[{"key": key, "effect": "NoSchedule"}])
+        return gauges(world)["free"]["racked", GPU]
+
+    world = racked.world()
+    assert free_with(GPU, 1) == 32
+    assert free_with("repair", 1, 2) == 16 and gauges(world)["domains"] == by_level(1, 2)
+    assert free_with("dedicated", 1, 2, 3, 4) == 32
+    assert free_with("node.kubernetes.io/disk-pressure", 1, 2, 3, 4) == 0
+    world.edit("ResourceFlavor", "racked", nodeTaints=[{"key": "spot", "effect": "NoSchedule"}])
+    assert free_with("spot", 1) == 8
+
+
 def test_there_are_none_without_a_topology_or_before_the_nodes_are_read():
     assert gauges(driver.World(*builders.queue("q", {"cpu": 1}))) == {}
     world = racked.world()

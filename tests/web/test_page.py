@@ -3,6 +3,7 @@
 import threading
 import time
 
+import msgspec
 import pytest
 
 from e2e.support.waiting import wait_for
@@ -97,6 +98,30 @@ def test_views_and_changes_do_not_wait_for_the_estimates(monkeypatch):
     may_finish.set()
     wait_for(lambda: not view(kept).estimating)
     assert view(kept, workload="team/waits").explanation.workload.estimated_start.time
+
+
+def test_a_workload_that_is_newer_than_the_snapshot_is_listed_only_for_those_who_may_read_it():
+    kept = snapshots.Snapshots(source := a_short_line(), estimates=False)
+    with source.slow():
+        source.world.apply(builders.workload("new", "q"))
+        shown = view(kept, queue="q", workload="team/new")
+        assert names(shown)["Waiting"] == ["waits", "new"] and shown.explanation.workload.position is None
+        assert "too little unused quota" in shown.explanation.workload.reason
+        stranger = view(kept, page.Viewer("bob", frozenset(["elsewhere"])), search="new", workload="team/new")
+        assert (stranger.sections, stranger.explanation, stranger.missing) == ([], None, "Hidden")
+
+
+def test_a_user_sees_the_workers_of_their_own_queues_and_nothing_of_other_namespaces():
+    kept = snapshots.Snapshots(serving.with_workers(), estimates=False)
+    assert [worker.name for worker in view(kept, workers="all").workers] == ["east", "unused", "west"]
+    shown = view(kept, page.Viewer("ada", frozenset(["team"])), workers="all")
+    assert [(worker.name, worker.connected, worker.running.count) for worker in shown.workers] == [
+        ("east", True, 2),
+        ("west", False, 0),
+    ]
+    assert not any(word in msgspec.json.encode(shown.workers) for word in (b"hidden", b'"other"', b"kubeconfig"))
+    stranger = view(kept, page.Viewer("bob", frozenset(["elsewhere"])), workers="all")
+    assert (stranger.has_workers, stranger.workers) == (False, [])
 
 
 def test_without_contact_time_stands_still_and_only_the_owner_is_told_the_servers_words():

@@ -1,4 +1,4 @@
-# All that `queues`, `workloads`, `explain` and `ui` read, and no right to change anything.
+# All that `queues`, `workloads`, `explain`, `check` and `ui` read, and no right to change anything.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,6 +7,9 @@ metadata:
 rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
+    verbs: [get, list, watch]
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [multikueueclusters, multikueueconfigs, provisioningrequestconfigs]
     verbs: [get, list, watch]
   - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [limitranges, namespaces, nodes, pods], verbs: [get, list, watch]}

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sluiceway.api import records
 from sluiceway.cluster import loading
 from sluiceway.insight import situation
 from sluiceway.kube.blocking import connection
@@ -16,6 +17,7 @@ _PING_SECONDS = 2
 _SILENCE_SECONDS = 6
 _RETRY_SECONDS = 2
 _RELIST_SECONDS = 20  # for kinds that the user may list and not watch
+_DECIDE_NOTHING = {resource.kind for resource in loading.WORKER_KINDS}
 _REST_FACTOR = 4  # a large cluster is worked through at most a fifth of the time
 
 
@@ -37,9 +39,11 @@ class Follower:
         self.revision = 0
         """Grows with each change."""
         self._cluster, self._loaded, self._estimates = cluster, loaded, estimates
-        self._by_kind: dict[str, dict[str, connection.Body]] = {each.resource.kind: {} for each in loaded.listings}
+        self._by_kind: dict[str, dict[str, situation.Stored]] = {
+            listing.resource.kind: {} for listing in loaded.listings
+        }
         for body in loaded.objects:
-            self._by_kind[body["kind"]][body["metadata"]["uid"]] = body
+            self._by_kind[body["kind"]][body["metadata"]["uid"]] = _compact(body)
         loaded.objects = []
         self._versions = {each.resource.kind: each.version for each in loaded.listings}  # empty where a list is due
         self._failures: dict[str, str] = {}  # by kind, and under "" that of the ping
@@ -60,13 +64,20 @@ class Follower:
     def notes(self) -> list[str]:
         return [f"This may be out of date. {problem}"] if (problem := self.contact.problem) else []
 
+    def stored(self, kind: str) -> dict[str, situation.Stored] | None:
+        """Its objects at this moment, by UID. None for a kind that is not followed."""
+        with self._lock:
+            return self._by_kind[kind].copy() if kind in self._by_kind else None
+
     def fresh(self) -> situation.Situation:
         with self._lock:
-            objects = [body for bodies in self._by_kind.values() for body in bodies.values()]
-        loaded = dataclasses.replace(self._loaded, objects=objects)
+            inputs = (of_kind for kind, of_kind in self._by_kind.items() if kind not in _DECIDE_NOTHING)
+            objects = [stored for of_kind in inputs for stored in of_kind.values()]
+        loaded = dataclasses.replace(self._loaded, objects=[body for body in objects if isinstance(body, dict)])
         if loaded.lacks_nodes():
             self._take_up_nodes(loaded)
-        return loaded.situation(estimates=self._estimates)
+        workloads = [record for record in objects if isinstance(record, records.Workload)]
+        return loaded.situation(workloads, estimates=self._estimates)
 
     def situation(self) -> situation.Situation:
         """The latest, or the one before if that is recent enough. For one thread at a time."""
@@ -146,9 +157,11 @@ class Follower:
     def _list(self, listing: loading.Listing) -> None:
         kind = listing.resource.kind
         bodies, version = self._cluster.list(listing.resource, listing.namespace, trim=node_objects.slim)
+        by_uid = {body["metadata"]["uid"]: _compact(body) for body in bodies}
         with self._lock:
             if not self._replaced(kind):
-                self._by_kind[kind], self._versions[kind] = {body["metadata"]["uid"]: body for body in bodies}, version
+                self._by_kind[kind] = by_uid
+                self._versions[kind] = version
                 self._failures.pop(kind, None)
                 self.revision += 1
 
@@ -163,8 +176,13 @@ class Follower:
                     continue
                 if event == "DELETED":
                     self._by_kind[kind].pop(body["metadata"]["uid"], None)
-                elif (kept := node_objects.slim(body)) != self._by_kind[kind].get(body["metadata"]["uid"]):
+                elif (kept := _compact(node_objects.slim(body))) != self._by_kind[kind].get(body["metadata"]["uid"]):
                     self._by_kind[kind][body["metadata"]["uid"]] = kept
                 else:
                     continue  # a Node's heartbeat, or a Pod's status
                 self.revision += 1
+
+
+def _compact(body: connection.Body) -> situation.Stored:
+    """A Workload is decoded once, and not for every situation."""
+    return records.workload(body) if body["kind"] == "Workload" else body

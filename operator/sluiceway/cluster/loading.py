@@ -1,13 +1,13 @@
 """Read everything that a decision depends on, as far as the user may."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import typer
 
-from sluiceway.api import config, placement_inputs, printable, resources
+from sluiceway.api import config, placement_inputs, printable, records, resources
 from sluiceway.core import manager
 from sluiceway.insight import situation
 from sluiceway.kube.blocking import connection
@@ -17,6 +17,7 @@ _CONFIG_MAPS = resources.Resource("", "v1", "configmaps", "ConfigMap", namespace
 _OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component=operator"
 _USUAL_NAMESPACE = "sluiceway-system"
 _Manager = manager.Manager  # the name is taken by a method
+WORKER_KINDS = (resources.MULTIKUEUE_CONFIGS, resources.MULTIKUEUE_CLUSTERS)
 _OF_QUEUES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue")
 
 
@@ -58,10 +59,11 @@ class Loaded:
     def _queues_alone(self) -> _Manager:
         return Loaded(self.config, objects=[body for body in self.objects if body["kind"] in _OF_QUEUES]).manager()
 
-    def situation(self, *, estimates: bool = True) -> situation.Situation:
+    def situation(self, workloads: Iterable[records.Workload] = (), *, estimates: bool = True) -> situation.Situation:
+        """`workloads` are those that are not among the objects."""
         known = self.config if self.config_source else None
         return situation.Situation(
-            self.objects, known, time.time(), self.hidden, estimate.starts if estimates else None
+            [*self.objects, *workloads], known, time.time(), self.hidden, estimate.starts if estimates else None
         )
 
 
@@ -118,6 +120,15 @@ def read_nodes(cluster: connection.Connection, loaded: Loaded) -> None:
     for resource in placement_inputs.ALL:
         if resource not in read_already:
             read_if_allowed(cluster, resource, loaded)
+
+
+def read_workers(cluster: connection.Connection, loaded: Loaded) -> None:
+    """For a Follower to keep. No decision depends on them, so they are not counted as hidden."""
+    found = Loaded(loaded.config)
+    for resource in WORKER_KINDS:
+        read_if_allowed(cluster, resource, found)
+    loaded.objects += found.objects
+    loaded.listings += found.listings
 
 
 def read_if_allowed(cluster: connection.Connection, resource: resources.Resource, loaded: Loaded) -> None:

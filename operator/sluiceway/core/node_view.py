@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sluiceway.api import limits, models, names, placements, pods, slices, times
+from sluiceway.api import limits, models, names, placements, pods, slices, times, unusable_nodes
 from sluiceway.api.placements import Placement
 from sluiceway.core import run_time
 from sluiceway.core.flavors import placed_flavors as flavors_
@@ -84,14 +84,20 @@ def placed_flavors(state: ClusterState) -> dict[str, tuple[str, ...]]:
 
 
 def domains(state: ClusterState, flavor: str) -> list[DomainUse]:
-    """In path order, each before those inside it. Only usable nodes count."""
+    """In path order, each before those inside it. Only usable nodes count, and no `_tainted` ones."""
     tree = _tree(state, flavor)
+    tainted = _tainted(state, tree)
 
     def below(depth: int, domain: int) -> list[DomainUse]:
         found = []
         for child in tree.children(depth, domain):
-            inside, allocatable, free = tree.hosts_in(depth + 1, child), Amounts(), Amounts()
-            for host in tree.hosts[inside.start : inside.stop]:
+            span = tree.hosts_in(depth + 1, child)
+            inside = [host for host in tree.hosts[span.start : span.stop] if host.name not in tainted]
+            if not inside:
+                continue
+            allocatable = Amounts()
+            free = Amounts()
+            for host in inside:
                 for name, size in host.allocatable.items():
                     allocatable[name] = allocatable.get(name, 0) + size
                     free[name] = free.get(name, 0) + max(0, host.available.get(name, 0))
@@ -117,15 +123,17 @@ def headroom(state: ClusterState) -> dict[str, headroom_.Headroom]:
     found = {}
     for name in placed_flavors(state):
         avoided = len({node.name for node in failing_nodes(state, name)})
-        found[name] = headroom_.of(state.nodes.tree(name), resources.get(name, ["cpu"]), avoided)
+        tree = state.nodes.tree(name)
+        found[name] = headroom_.of(tree, resources.get(name, ["cpu"]), avoided, _tainted(state, tree))
     return found
 
 
 def largest_fit(state: ClusterState, flavor: str, per_pod: Amounts) -> dict[str, int]:
-    """The most such pods in one domain of each level, and under "" in the whole flavor. Taints play no part."""
+    """The most such pods in one domain of each level, and under "" in the whole flavor."""
     tree, amounts = _tree(state, flavor), {name: size for name, size in per_pod.items() if size} | {"pods": 1}
     step = placing.Step(tree, demands.Demand("", tuple(sorted(amounts.items())), pods.Needs()), 1)
-    anywhere = step.shape._replace(workers=step.shape.workers._replace(allowed=tree.filter.everything))
+    allowed = tree.filter.everything & ~tree.filter.named(_tainted(state, tree))
+    anywhere = step.shape._replace(workers=step.shape.workers._replace(allowed=allowed))
     room = state.nodes.room(tree, anywhere, NodeTrial())
     return {level: max(room.pods[depth], default=0) for depth, level in enumerate(("", *tree.layout.levels))}
 
@@ -301,6 +309,11 @@ def _catch_up(state: ClusterState) -> None:
 def _tree(state: ClusterState, flavor: str) -> DomainTree:
     _catch_up(state)
     return state.nodes.tree(flavor)
+
+
+def _tainted(state: ClusterState, tree: DomainTree) -> dict[str, models.Taint]:
+    """The nodes that the flavor's jobs are kept off, so that their room is not called free."""
+    return unusable_nodes.tainted(tree.nodes, state.catalog.flavors[tree.layout.flavor].spec)
 
 
 def _problems(state: ClusterState, workload: WorkloadState) -> list[placing.Problem]:

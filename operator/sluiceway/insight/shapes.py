@@ -95,6 +95,14 @@ class AvoidedNode(Shape, frozen=True, kw_only=True):
     until: str
 
 
+class LeftOut(Shape, frozen=True):
+    """Nodes that have a flavor's labels, and do not count."""
+
+    cause: str  # such as "cordoned"
+    count: int
+    first: list[str]
+
+
 class Topology(Shape, frozen=True, kw_only=True):
     """The usable nodes of one flavor."""
 
@@ -107,6 +115,8 @@ class Topology(Shape, frozen=True, kw_only=True):
     levels: list[Level]
     domains: list[Domain]
     avoided_nodes: list[AvoidedNode] = []
+    left_out: list[LeftOut] = []
+    shared_taints: list[str] = []  # the keys of those that all its nodes have, and that jobs must tolerate
 
 
 # Usage

@@ -24,8 +24,8 @@ def _by_level(seen: Snapshot, value: Callable[[str, view.LevelRoom], float]) -> 
 
 @TABLE.reads("sluiceway_topology_allocatable", "flavor resource")
 def _allocatable(seen: Snapshot) -> Rows:
-    """What the ready, schedulable nodes of a flavor with a Topology offer, of each resource that it has quota for.
-    Flavors can share nodes, so do not add them up."""
+    """What the nodes of a flavor with a Topology offer, of each resource that it has quota for. Those that are not
+    ready, cordoned or set apart by a taint are left out. Flavors can share nodes, so do not add them up."""
     return _by_resource(seen, lambda room: room.allocatable)
 
 
@@ -55,8 +55,8 @@ def _unused(seen: Snapshot) -> Rows:
 
 @TABLE.reads("sluiceway_topology_most_free", "flavor level resource")
 def _most_free(seen: Snapshot) -> Rows:
-    """The most that is free in one domain: the largest job of small pods that can require this level now. Taints,
-    selectors and its other resources may hold a job to less."""
+    """The most that is free in one domain: the largest job of small pods that can require this level now. Its
+    selectors and other resources may hold a job to less."""
     return _by_level(seen, lambda resource, room: kueue_gauges.natural(resource, room.most_free))
 
 

@@ -156,6 +156,9 @@ rules:
   resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses,
     workloads]
   verbs: [get, list, watch]
+- apiGroups: [kueue.x-k8s.io]
+  resources: [multikueueclusters, multikueueconfigs, provisioningrequestconfigs]
+  verbs: [get, list, watch]
 - apiGroups: [sluiceway.dev]
   resources: [queuepolicies]
   verbs: [get, list, watch]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import State
-from sluiceway.web import snapshots
+from sluiceway.web import arrivals, listed
 
 MOST_ROWS = 500
 
@@ -20,11 +20,11 @@ _SECTIONS = {
     State.BLOCKED: "Blocked",
     State.FINISHED: "Finished",
 }
-_ORDERS: dict[str, Callable[[snapshots.Listed], Any]] = {
-    "oldest": lambda each: each.entry.record.created,
-    "newest": lambda each: -each.entry.record.created,
-    "priority": lambda each: -each.entry.record.priority,
-    "name": lambda each: each.name,
+_ORDERS: dict[str, Callable[[listed.Listed], Any]] = {
+    "oldest": lambda item: item.entry.record.created,
+    "newest": lambda item: -item.entry.record.created,
+    "priority": lambda item: -item.entry.record.priority,
+    "name": lambda item: item.name,
 }
 
 
@@ -35,6 +35,7 @@ class Choice(NamedTuple):
     topology: str  # a flavor
     order: str
     usage: str  # what the usage chart is split by
+    workers: str  # not empty for the view of worker clusters
     limits: Mapping[str, int]  # by section
 
     @classmethod
@@ -56,30 +57,35 @@ class Section(shapes.Shape, frozen=True):
 
 
 def sections(
-    seen: situation.Situation, listed: list[snapshots.Listed], namespaces: frozenset[str] | None, chosen: Choice
+    seen: situation.Situation, among: list[listed.Listed], namespaces: frozenset[str] | None, chosen: Choice
 ) -> list[Section]:
     """A search looks through all queues, and also finds workloads that have finished."""
     if chosen.search:
-        found = [each for each in listed if chosen.search in each.text]
+        found = listed.matching(chosen.search, among)
     else:
-        found = [each for each in listed if each.state is not State.FINISHED and chosen.queue in ("", each.queue)]
-    by_section: dict[str, list[snapshots.Listed]] = {name: [] for name in _FIRST_ROWS}
+        found = [item for item in among if item.state is not State.FINISHED and chosen.queue in ("", item.queue)]
+    by_section: dict[str, list[listed.Listed]] = {name: [] for name in _FIRST_ROWS}
     hidden = collections.Counter[str]()
-    for each in found:
-        name = _SECTIONS.get(each.state, "Waiting")
-        if namespaces is None or each.namespace in namespaces:
-            by_section[name].append(each)
+    for item in found:
+        name = _SECTIONS.get(item.state, "Waiting")
+        if namespaces is None or item.namespace in namespaces:
+            by_section[name].append(item)
         elif chosen.queue and not chosen.search:  # a count of matches would give names away, letter by letter
             hidden[name] += 1
     return [_section(seen, name, own, hidden[name], chosen) for name, own in by_section.items() if own or hidden[name]]
 
 
-def _section(seen: situation.Situation, name: str, own: list[snapshots.Listed], hidden: int, chosen: Choice) -> Section:
+def _section(seen: situation.Situation, name: str, own: list[listed.Listed], hidden: int, chosen: Choice) -> Section:
     """The chosen workload is listed, however far down it is."""
     if order := _ORDERS.get(chosen.order):
         own.sort(key=order)
     limit = chosen.limits[name]
     namespace, _, workload = chosen.workload.partition("/")
-    target = seen.world.named(namespace, workload)
-    shown = own[:limit] + [each for each in own[limit:] if each.entry is target]
-    return Section(name, len(own), [rows.of(seen, each.entry) for each in shown], limit, limit >= MOST_ROWS, hidden)
+    shown = own[:limit]
+    if workload:
+        shown += [item for item in own[limit:] if item.entry.record.name == workload and item.namespace == namespace]
+    return Section(name, len(own), [_row(seen, item) for item in shown], limit, limit >= MOST_ROWS, hidden)
+
+
+def _row(seen: situation.Situation, item: listed.Listed) -> shapes.Workload:
+    return rows.of(seen, item.entry) if item.seen.world is seen.world else arrivals.row(item, seen.reader)

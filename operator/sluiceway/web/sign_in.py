@@ -47,7 +47,7 @@ class SignIn:
         self, reviewer: reviews.Reviewer, namespaces: Callable[[], Iterable[str]], proxy: Proxy | None = None
     ) -> None:
         self._reviewer, self._namespaces, self._proxy = reviewer, namespaces, proxy
-        # An open page asks every two seconds, and most users may not read most namespaces.
+        # An open page asks every second, and most users may not read most namespaces.
         self._refused: dict[reviews.User, set[str]] = {}
         self._forget_at = 0.0
 

@@ -8,13 +8,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 from sluiceway.cluster import following
-from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import explanation
 from sluiceway.insight.reports import rows
-from sluiceway.insight.text import naming
 from sluiceway.simulation import estimate
-from sluiceway.web import pods, usage_chart
+from sluiceway.web import arrivals, lacking, listed, pods, usage_chart
 
 ESTIMATING = estimate.Estimate(None, "It is being worked out.")
 
@@ -31,36 +29,21 @@ class Source(Protocol):
     @property
     def contact(self) -> following.Contact: ...
     def fresh(self) -> situation.Situation: ...
-
-
-class Listed(NamedTuple):
-    """What choosing, searching and sorting need to know of a workload."""
-
-    entry: view.WorkloadState
-    namespace: str
-    queue: str
-    state: shapes.State
-    name: str
-    text: str  # what a search looks through
+    def stored(self, kind: str) -> Mapping[str, situation.Stored] | None: ...
 
 
 class Snapshot:
     def __init__(self, seen: situation.Situation, revision: int) -> None:
         self.seen, self.revision = seen, revision
-        self.listed = [_listed(seen, entry) for entry in rows.in_order(seen, finished=True)]
+        self.listed = [listed.of(seen, entry) for entry in rows.in_order(seen, finished=True)]
         # The heads of all lines come first. The sort is stable, so each queue keeps its order.
         self.listed.sort(key=lambda each: seen.line(each.queue).get(each.entry, math.inf))
+        self.lacking = lacking.of(seen)
         self.namespaces = sorted(seen.world.local_queues_in)
         self.notes = seen.report("", [], explanation.config_notes(seen)).notes
         self.queues: dict[frozenset[str] | None, list[shapes.Queue]] = {}
         """Kept by the namespaces that a viewer may read."""
         self.charts: dict[tuple[frozenset[str] | None, str], usage_chart.Chart] = {}
-
-
-def _listed(seen: situation.Situation, entry: view.WorkloadState) -> Listed:
-    record, queue, name = entry.record, entry.counted.queue if entry.counted else "", naming.target(entry.record)
-    text = f"{record.key} {name} {record.queue_name} {queue}".lower()
-    return Listed(entry, record.namespace, queue, rows.verdict(seen, entry)[0], name, text)
 
 
 class _Chore:
@@ -127,6 +110,7 @@ class Snapshots:
         self.estimates = _Estimates({}, 0.0)
         started = time.monotonic()
         self.latest = self._take()
+        self._arrivals: tuple[tuple[int, int], list[listed.Listed]] | None = None
         self._renewal = _Chore(self._renew, rest=1, seconds=time.monotonic() - started)
         self._estimation = _Chore(self._estimate, rest=2, seconds=self._renewal.seconds)
 
@@ -137,6 +121,15 @@ class Snapshots:
         if self._with_estimates and self.latest.seen.complete and self.estimates.time < self.latest.seen.now:
             self._estimation.ask()
         return self.latest
+
+    def arrived_since(self, snapshot: Snapshot) -> list[listed.Listed]:
+        """The workloads that it lacks, so that a new job need not wait for the next one."""
+        revisions = snapshot.revision, self.source.revision
+        if revisions[0] == revisions[1]:
+            return []
+        if self._arrivals is None or self._arrivals[0] != revisions:
+            self._arrivals = revisions, arrivals.of(snapshot.seen, self.source.stored("Workload") or {})
+        return self._arrivals[1]
 
     @property
     def outdated(self) -> bool:

@@ -130,11 +130,12 @@ def _is_loopback(address: str) -> bool:
 def _follow(
     cluster: connection.Connection, loaded: "loading.Loaded", report: Callable[[str], None], *, estimates: bool
 ) -> "snapshots.Snapshots":
-    from sluiceway.cluster import following
+    from sluiceway.cluster import following, loading
     from sluiceway.controller import gc_tuning
     from sluiceway.web import pods, snapshots
 
     gc_tuning.collect_seldom()
     sys.setswitchinterval(0.001)  # a request waits this long for each busy thread, at every system call
+    loading.read_workers(cluster, loaded)
     follower = following.Follower(cluster, loaded, report=report)
     return snapshots.Snapshots(follower, estimates=estimates, pod_lists=pods.Pods(cluster.read))

@@ -14,15 +14,17 @@ from sluiceway.insight.text import words
 
 def page(topology: shapes.Topology, resource: str) -> Group:
     title = f"Flavor {topology.flavor}, Topology {topology.topology}: {words.counted(topology.nodes, 'node')}"
+    notes = list(_notes(topology))
     if not topology.nodes:
-        return Group(output.text(title, "bold"), Text("No ready node has the labels of the flavor and of every level."))
+        none = Text("No ready node has the labels of the flavor and of every level.")
+        return Group(output.text(title, "bold"), *(notes or [none]))
     index = [each.resource for each in topology.resources].index(resource)
     whole = topology.resources[index]
     title += f", {whole.free.text} of {whole.allocatable.text} {resource} free"
     if topology.pods_that_fit is not None:
         title += f", room for {words.counted(topology.pods_that_fit, 'such pod')}"
-    avoided: list[str | Text] = ["", *map(_avoided, topology.avoided_nodes)] if topology.avoided_nodes else []
-    return Group(output.text(title, "bold"), "", _levels(topology, index), "", _domains(topology, index), *avoided)
+    below: list[str | Text] = ["", *notes] if notes else []
+    return Group(output.text(title, "bold"), "", _levels(topology, index), "", _domains(topology, index), *below)
 
 
 def footnotes(no_room: shapes.NoRoom) -> Iterator[Text]:
@@ -31,6 +33,15 @@ def footnotes(no_room: shapes.NoRoom) -> Iterator[Text]:
         yield output.text(f"Pods that are not queued take {words.listed(taken)} there.")
     if counts := [f"{why} ({count})" for why, count in no_room.ruled_out.items()]:
         yield output.text(f"Nodes that cannot take even one pod, by cause: {words.listed(counts)}.")
+
+
+def _notes(topology: shapes.Topology) -> Iterator[Text]:
+    for left in topology.left_out:
+        more = [f"{left.count - len(left.first)} more"] if left.count > len(left.first) else []
+        yield output.text(f"Not counted, {left.cause}: {words.listed([*left.first, *more], left.count)}.")
+    for key in topology.shared_taints:
+        yield output.text(f"All its nodes have the taint {key}, so only jobs that tolerate it can use them.")
+    yield from map(_avoided, topology.avoided_nodes)
 
 
 def _avoided(node: shapes.AvoidedNode) -> Text:

@@ -1,6 +1,6 @@
 """What is free at each level of a flavor's Topology. A scrape asks for it, so it is summed by columns."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sluiceway.core.topology.domains import DomainTree
@@ -26,19 +26,24 @@ class Headroom(NamedTuple):
     resources: dict[str, ResourceRoom]
 
 
-def of(tree: DomainTree, resources: Iterable[str], avoided: int) -> Headroom:
+def of(tree: DomainTree, resources: Iterable[str], avoided: int, tainted: Collection[str]) -> Headroom:
+    """The hosts that `tainted` names count for nothing."""
+    counted = [int(host.name not in tainted) for host in tree.hosts]
     spans = {
         level: [tree.hosts_in(depth, domain) for domain in range(tree.size(depth))]
         for depth, level in enumerate(tree.layout.levels, 1)
     }
-    rooms = {resource: _resource(tree, resource, spans) for resource in resources}
-    domains = {level: len(inside) for level, inside in spans.items()}
-    return Headroom(tree.layout.topology, len(tree.hosts), avoided, domains, rooms)
+    rooms = {resource: _resource(tree, resource, spans, tainted) for resource in resources}
+    domains = {level: sum(map(bool, _sums(counted, inside))) for level, inside in spans.items()}
+    return Headroom(tree.layout.topology, sum(counted), avoided, domains, rooms)
 
 
-def _resource(tree: DomainTree, resource: str, spans: dict[str, list[range]]) -> ResourceRoom:
+def _resource(tree: DomainTree, resource: str, spans: dict[str, list[range]], tainted: Collection[str]) -> ResourceRoom:
     offered = [host.allocatable.get(resource, 0) for host in tree.hosts]
     free = [size if (size := host.available.get(resource, 0)) > 0 else 0 for host in tree.hosts]
+    for name in tainted:
+        number = tree.filter.named([name]).bit_length() - 1
+        offered[number] = free[number] = 0
     whole = [size if size == left else 0 for size, left in zip(offered, free, strict=True)]
     levels = {}
     for level, domains in spans.items():

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 
-from sluiceway.api import levels, names
+import msgspec
+
+from sluiceway.api import levels, names, unusable_nodes
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.text import words
 
 KINDS_READ = frozenset({"Topology", "ResourceFlavor", "ClusterQueue", "Workload", "Node", "Pod"})
+
+_NAMED = 5
 
 
 def report(
@@ -40,6 +44,7 @@ def _topology(
     labels, resources = list(whole.domains), whole.resources
     fitting = view.largest_fit(seen.world, flavor, {**pod, "pods": 1}) if pod else {}
     depth = labels.index(level) + 1 if level in labels else max(1, len(labels) - (labels[-1] == names.HOSTNAME))
+    left_out, shared_taints = _left_out(seen, flavor, labels)
     return shapes.Topology(
         flavor=flavor,
         topology=whole.topology,
@@ -54,7 +59,25 @@ def _topology(
             for node in view.failing_nodes(seen.world, flavor)
             if node.namespace is None or seen.may_read(node.namespace)
         ],
+        left_out=left_out,
+        shared_taints=shared_taints,
     )
+
+
+def _left_out(seen: situation.Situation, flavor: str, labels: list[str]) -> tuple[list[shapes.LeftOut], list[str]]:
+    """The nodes with the flavor's labels that do not count, and the keys of the taints that all the others have."""
+    spec = seen.world.catalog.flavors[flavor].spec
+    working = seen.world.nodes.tree(flavor).nodes
+    counted = {node.name for node in working} - unusable_nodes.tainted(working, spec).keys()
+    shared = unusable_nodes.shared_taints(working, spec)
+    # So that a taint which all nodes have is not given as the cause.
+    knowing = msgspec.structs.replace(spec, node_taints=(*spec.node_taints, *shared))
+    by_cause: dict[str, list[str]] = {}
+    for name, host in sorted(seen.world.nodes.hosts.items()):
+        if host.node and name not in counted and spec.node_labels.items() <= host.node.labels.items():
+            by_cause.setdefault(unusable_nodes.cause(host.node, knowing, labels), []).append(name)
+    left_out = [shapes.LeftOut(cause, len(nodes), nodes[:_NAMED]) for cause, nodes in sorted(by_cause.items())]
+    return left_out, [taint.key for taint in shared]
 
 
 def _level(whole: view.Headroom, label: str, pods: int | None) -> shapes.Level:

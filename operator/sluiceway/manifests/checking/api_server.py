@@ -113,7 +113,7 @@ def _denials(stored: Body, old: Body | None, version: str) -> list[str]:
             if holds is False:
                 denied.append(_message(validation, variables))
             elif holds is None and "request.userInfo" not in validation["expression"]:  # who will apply it is unknown
-                undecided.append(validation["message"])
+                undecided.append(f"this rule cannot be evaluated for it: {validation['message']}")
     return denied or undecided[:1]
 
 

@@ -3,9 +3,8 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from sluiceway.api import config, models, nodes
+from sluiceway.api import config, models, nodes, unusable_nodes
 from sluiceway.insight import situation
-from sluiceway.insight.reports import unusable_nodes
 from sluiceway.insight.text import words
 from sluiceway.manifests.checking import storing
 from sluiceway.manifests.checking.findings import Finding

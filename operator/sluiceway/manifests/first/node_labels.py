@@ -40,6 +40,7 @@ _LEVEL_KEYS = (
     ),
 )
 _YES_OR_NO = ("", "true", "false", "yes", "no", "on", "off", "none")
+_VENDORS = ("nvidia", "amd", "intel")  # AKS labels every model accelerator=nvidia
 
 
 def is_control_plane(node: nodes.Node) -> bool:
@@ -87,5 +88,5 @@ def levels(labels: Iterable[Label]) -> list[str]:
 
 
 def _named(labels: Iterable[Label], patterns: tuple[str, ...]) -> list[Label]:
-    naming = sorted(label for label in labels if label[1].lower() not in _YES_OR_NO)
+    naming = sorted(label for label in labels if label[1].lower() not in _YES_OR_NO + _VENDORS)
     return [label for pattern in patterns for label in naming if re.fullmatch(pattern, label[0], re.IGNORECASE)]

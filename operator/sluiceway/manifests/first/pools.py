@@ -9,8 +9,7 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sluiceway.api import models, names, nodes
-from sluiceway.insight.reports import unusable_nodes
+from sluiceway.api import models, names, nodes, unusable_nodes
 from sluiceway.insight.text import words
 from sluiceway.manifests.first import node_labels, teams
 from sluiceway.manifests.first.node_labels import Label

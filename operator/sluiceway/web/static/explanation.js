@@ -1,9 +1,10 @@
 // Why one workload waits.
 
-import { addressInItsQueue, addressOfQueue, addressOfTopology, keyOf } from "./address.js";
-import { cell, h, keyed, table } from "./dom.js";
+import { addressOfQueue, addressOfTopology, keyOf } from "./address.js";
+import { cell, h, table } from "./dom.js";
 import { scope } from "./header.js";
-import { amounts, between, clock, fromNow, joined, nameOf, number, requestsOf, timing } from "./words.js";
+import { amounts, between, clock, fromNow, joined, nameOf, number, requestsOf } from "./words.js";
+import { workloadTable } from "./workload-table.js";
 import { badge } from "./workloads.js";
 
 const OLD_ESTIMATE_SECONDS = 60;
@@ -25,17 +26,6 @@ function quotaTable(options) {
       cell("td.whole", "Held by", need.heldBy.slice(0, 3).map((held) => `${held.clusterQueue} ${held.amount.text}`).join(", ") || "–", need.heldBy.length > 3 && ", …")));
   });
   return table(["Flavor and resource", "Needs", "Free", "Short", "At most", "Held by"], rows);
-}
-
-function workloadTable(view, { count, first, others }) {
-  const named = first.map((row) => h("tr", { key: keyOf(row) },
-    h("td.lead", h("a", { href: addressInItsQueue(row), "data-key": `link=${keyOf(row)}` }, nameOf(row))),
-    h("td.flow", row.clusterQueue), h("td.flow", requestsOf(row)), h("td.flow.muted", timing(view, row) || row.state.toLowerCase())));
-  const summed = others.map((sum) => h("tr", keyed(`others=${sum.clusterQueue}`),
-    h("td.lead", `${number(sum.count)} in other namespaces`),
-    h("td.flow", sum.clusterQueue), h("td.flow", { colSpan: 2 }, requestsOf(sum))));
-  const left = count - first.length - others.reduce((total, sum) => total + sum.count, 0);
-  return [count > 0 && table(["Job", "Queue", "Requests", "Time"], [named, summed]), left > 0 && h("p.muted", `and ${number(left)} more`)];
 }
 
 function noRoom(view, { flavor, summary, holders, otherPods, ruledOut }) {

@@ -22,8 +22,11 @@ function status() {
   return view.behind ? show("wait", `As of ${clock(view.time)}`) : show("good", "Live");
 }
 
+/** A search is one step in the history, however many keys it takes. */
 function search(event) {
-  history.replaceState(null, "", addressWith({ search: event.target.value }));
+  const address = addressWith({ search: event.target.value });
+  if (history.state?.searching) history.replaceState(history.state, "", address);
+  else history.pushState({ searching: true }, "", address);
   update({ pane: "workloads", limits: {} });
   refresh();
 }
@@ -53,10 +56,15 @@ export function notes() {
     state.view?.notes.map((note) => h("p", note)));
 }
 
+function subjectOf({ explanation, usage, workers, asked }) {
+  if (explanation) return nameOf(explanation.workload);
+  return usage ? "Usage" : workers ? "Worker clusters" : asked.get("topology");
+}
+
 export function title() {
-  const { view } = state;
+  const view = state.view && !state.overdue ? state.view : null;
   const search = view?.asked.get("search");
-  const subject = view?.explanation ? nameOf(view.explanation.workload) : view?.usage ? "Usage" : view?.asked.get("topology");
+  const subject = view && subjectOf(view);
   const list = search ? `“${search}”` : view?.asked.get("queue");
   return [staleness() && "Stale", state.signIn !== null && "Sign in", subject, list, "Sluiceway"].filter(Boolean).join(" · ");
 }

@@ -13,9 +13,16 @@ import { afterPresses, keepingPlace, reveal } from "./steady.js";
 import { topologyPanel } from "./topology.js";
 import { usagePanel } from "./usage.js";
 import { render } from "./vendor/preact.mjs";
+import { workersPanel } from "./workers.js";
 import { workloadsPanel } from "./workloads.js";
 
-const detailsPanel = (view) => (view.usage ? usagePanel : view.topology ? topologyPanel : explanationPanel)(view);
+// By the field of the view that each needs.
+const DETAILS_PANELS = { usage: usagePanel, topology: topologyPanel, workers: workersPanel };
+
+function detailsPanel(view) {
+  const field = Object.keys(DETAILS_PANELS).find((name) => view[name]);
+  return (DETAILS_PANELS[field] ?? explanationPanel)(view);
+}
 
 // `subject` names the choices that give a panel something else to show.
 const PANELS = [
@@ -24,13 +31,21 @@ const PANELS = [
   { id: "explanation", label: "Details", content: detailsPanel, subject: DETAILS },
 ];
 
+/** What was answered for another address must not pass for the answer to this one. */
+function contentOf({ content, subject }, view) {
+  if (!state.overdue) return content(view);
+  const wanted = chosen();
+  if (subject.every((key) => wanted.get(key) === view.asked.get(key))) return content({ ...view, asked: wanted });
+  return h("p.empty", staleness() ? "This cannot be shown until the page's server answers." : "Loading…");
+}
+
 function panels(view) {
   return [
     h("nav", { id: "tabs", "aria-label": "Panels" },
       PANELS.map(({ id, label }) => h("button", { "aria-pressed": String(state.pane === id), onClick: () => goTo(id) }, label))),
     h("main", { class: staleness() && "stale" },
-      PANELS.map(({ id, label, content }) =>
-        h("section.panel", { id, class: state.pane === id && "shown", "aria-label": label, tabIndex: -1 }, content(view)))),
+      PANELS.map(({ id, label, ...panel }) =>
+        h("section.panel", { id, class: state.pane === id && "shown", "aria-label": label, tabIndex: -1 }, contentOf(panel, view)))),
   ];
 }
 
@@ -40,10 +55,9 @@ function draw() {
   const { view, signIn } = state;
   keepingPlace(() => render([header(), notes(), signIn !== null && signInForm(), view && panels(view)], document.body));
   document.title = title();
-  if (view && `${view.asked}` !== drawn?.toString()) {
-    const differs = (key) => view.asked.get(key) !== drawn?.get(key);
-    reveal(PANELS.filter(({ subject }) => subject.some(differs)).map(({ id }) => id));
-  }
+  const differs = (key) => view.asked.get(key) !== drawn?.get(key);
+  const renewed = view ? PANELS.filter(({ subject }) => subject.some(differs)) : [];
+  if (renewed.length) reveal(renewed.map(({ id }) => id));
   drawn = view?.asked;
 }
 

@@ -3,11 +3,13 @@
 import { chosen } from "./address.js";
 import { state, update } from "./state.js";
 
-const PAUSE_MS = 2000;
+const PAUSE_MS = 1000;
+const OVERDUE_MS = 300;
 const SHORT_PAUSE_MS = 700; // while the server says that more is coming
 export const PATIENCE_MS = 5000;
 
 let timer;
+let overdueTimer;
 let latest = 0;
 
 async function ask(asked) {
@@ -16,9 +18,12 @@ async function ask(asked) {
   try {
     const headers = token ? { Authorization: `Bearer ${token}` } : {};
     const reply = await fetch(`view?${query}`, { headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
-    if (reply.ok) return { view: { ...(await reply.json()), asked }, answeredAt: Date.now(), failure: "", signIn: null };
-    if (reply.type === "opaqueredirect") return { failure: "Your session has ended: reload the page." };
+    if (reply.ok) return { view: { ...(await reply.json()), asked }, answeredAt: Date.now(), failure: "", overdue: false, signIn: null };
+    // A proxy that has signed the viewer in answers in one of these ways once that has run out.
+    const refusedByProxy = reply.status === 401 && reply.headers.get("WWW-Authenticate") !== "Bearer";
+    if (reply.type === "opaqueredirect" || refusedByProxy) return { failure: "Your session has ended: reload the page." };
     const message = reply.headers.get("Content-Type")?.startsWith("text/plain") ? await reply.text() : "";
+    if (reply.status === 401 && !token && message !== "Sign in.") return { failure: `The proxy's token is refused. ${message}` };
     if (reply.status === 401) return { view: null, failure: "", signIn: token ? message : "" };
     return { failure: message || `The page's server answers with status ${reply.status}.` };
   } catch {
@@ -29,6 +34,9 @@ async function ask(asked) {
 export async function refresh() {
   clearTimeout(timer);
   const turn = ++latest;
+  const isUnanswered = () => Boolean(state.view) && `${state.view.asked}` !== `${chosen()}`;
+  clearTimeout(overdueTimer);
+  overdueTimer = setTimeout(() => isUnanswered() === state.overdue || update({ overdue: isUnanswered() }), state.failure ? 0 : OVERDUE_MS);
   const outcome = await ask(chosen());
   if (turn !== latest) return;
   // The form is all that someone who is signing in can see.

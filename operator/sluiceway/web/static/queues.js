@@ -1,18 +1,26 @@
 // The cohort trees, or the ClusterQueues ranked by backlog or by use.
 
-import { addressOfQueue } from "./address.js";
+import { addressOfQueue, chosen, remember } from "./address.js";
 import { bar, h, keyed, menu } from "./dom.js";
-import { isOpen, state, toggle, update } from "./state.js";
+import { isOpen, toggle } from "./state.js";
 import { topologyLinks } from "./topology.js";
 import { usageLink } from "./usage.js";
 import { number, shortResource } from "./words.js";
+import { workersLink } from "./workers.js";
 
-const ORDERS = { tree: "By cohort", waiting: "Most waiting", use: "Fullest" };
+const ORDERS = { "": "By cohort", waiting: "Most waiting", use: "Fullest" };
 const FEW = 8; // up to so many queues, each shows all its resources
 
 const fullness = (use) => use.used.value / (use.quota?.value || use.used.value || 1);
-const fullest = (queue) => queue.resources.toSorted((a, b) => fullness(b) - fullness(a)).slice(0, 1);
 const RANKS = { waiting: (queue) => queue.waiting, use: (queue) => Math.max(0, ...queue.resources.map(fullness)) };
+
+/** The one line of a collapsed queue: what its jobs wait for, or else its fullest device, or else its fullest resource. */
+function foremost(queue, lacking = []) {
+  const isLacking = (use) => lacking.some(([flavor, resource]) => use.flavor === flavor && use.resource === resource);
+  const isDevice = (use) => use.resource.includes("/") && (use.used.value || use.quota?.value);
+  const uses = [isLacking, isDevice].map((test) => queue.resources.filter(test)).find((found) => found.length) ?? queue.resources;
+  return uses.toSorted((a, b) => fullness(b) - fullness(a)).slice(0, 1);
+}
 
 function useCells({ flavor, resource, quota, used, borrowed }) {
   return [
@@ -41,10 +49,10 @@ export const targetOf = (queue) => ({ ClusterQueue: queue.name, LocalQueue: queu
 const nameOf = (queue) => (queue.namespace ? `${queue.namespace}/${queue.name}` : queue.name);
 const idOf = (queue) => `${queue.kind}=${nameOf(queue)}`;
 
-function queueRow(queue, { current, open, depth, longest }) {
+function queueRow(queue, { current, open, depth, longest, lacking }) {
   const target = targetOf(queue);
   const cohort = queue.kind === "Cohort";
-  const uses = open ? queue.resources.filter((use) => use.used.value || use.quota?.value) : fullest(queue);
+  const uses = open ? queue.resources.filter((use) => use.used.value || use.quota?.value) : foremost(queue, lacking);
   const content = [
     h("div.spread", h("span", h("b", nameOf(queue)), cohort && h("span.muted", " cohort")), counts(queue, cohort ? Infinity : longest)),
     queue.problem && h("p.muted.bad", queue.problem),
@@ -62,19 +70,21 @@ export function queuesPanel(view) {
   const leaves = view.queues.filter((queue) => queue.kind !== "Cohort");
   const longest = Math.max(0, ...leaves.map((queue) => queue.waiting));
   const few = leaves.length <= FEW;
-  const rank = RANKS[state.queueOrder];
+  const order = Object.hasOwn(RANKS, chosen().get("queues")) ? chosen().get("queues") : "";
+  const rank = RANKS[order];
   const rows = [];
   let collapsedAt = Infinity;
   for (const queue of rank ? leaves.toSorted((a, b) => rank(b) - rank(a)) : view.queues) {
     if (queue.depth > collapsedAt && targetOf(queue) !== current) continue;
     const open = isOpen(idOf(queue), queue.kind === "Cohort" || few);
     if (queue.depth <= collapsedAt) collapsedAt = queue.kind === "Cohort" && !open ? queue.depth : Infinity;
-    rows.push(queueRow(queue, { current, open, depth: rank ? 0 : queue.depth, longest }));
+    rows.push(queueRow(queue, { current, open, depth: rank ? 0 : queue.depth, longest, lacking: view.lacking[idOf(queue)] }));
   }
   return [
-    h("div.title.spread", h("h2", "Queues"), menu("Order of the queues", ORDERS, state.queueOrder, (queueOrder) => update({ queueOrder }))),
+    h("div.title.spread", h("h2", "Queues"), menu("Order of the queues", ORDERS, order, (queues) => remember({ queues }))),
     h("a.item", { href: addressOfQueue(""), ...keyed("queue="), "aria-current": current === "" ? "true" : null }, "All queues"),
     topologyLinks(view),
+    workersLink(view),
     usageLink(view),
     h("ul", rows),
     !rows.length && h("p.empty", "There are no queues to show."),

@@ -6,9 +6,7 @@ export const state = {
   failure: "", // why the last request got no answer
   signIn: null, // why the user must sign in, or "" if they have not tried yet
   pane: "workloads", // the one panel that a narrow screen shows
-  queueOrder: "tree",
-  topologyResource: null,
-  usageResource: null,
+  overdue: false, // the address has changed, and the answer for it is slow to come
   open: new Map(), // what the user has expanded or collapsed
   limits: {}, // by section, how many rows they have asked for
 };

@@ -1,15 +1,14 @@
 // The nodes of a flavor that has a Topology: what is free in each domain, and how large a job each level still holds.
 
-import { addressOfTopology } from "./address.js";
+import { addressOfTopology, chosen, remember } from "./address.js";
 import { bar, cell, h, keyed, menu, table } from "./dom.js";
-import { state, update } from "./state.js";
-import { joined, number } from "./words.js";
+import { clock, joined, listed, number } from "./words.js";
 
 export function topologyLinks(view) {
   const link = (flavor) => h("a.item", {
     href: addressOfTopology(flavor),
     ...keyed(`topology=${flavor}`),
-    "aria-current": view.topology?.flavor === flavor ? "true" : null,
+    "aria-current": view.asked.get("topology") === flavor ? "true" : null,
   }, "Nodes of flavor ", h("b", flavor));
   return view.topologies.map(link);
 }
@@ -30,16 +29,27 @@ function domainRow(domain, { allocatable, free }) {
     h("span.muted", `${free.text} of ${allocatable.text} free`));
 }
 
+function notes({ leftOut, sharedTaints, avoidedNodes }) {
+  const named = ({ count, first }) => listed(count > first.length ? [...first, `${number(count - first.length)} more`] : first, Infinity);
+  const whose = (node) => (node.namespace ? ` of namespace ${node.namespace}` : "");
+  return [
+    ...leftOut.map((left) => `Not counted, ${left.cause}: ${named(left)}.`),
+    ...sharedTaints.map((key) => `All its nodes have the taint ${key}, so only jobs that tolerate it can use them.`),
+    ...avoidedNodes.map((node) => `Node ${node.name} is avoided until ${clock(node.until)}: several jobs${whose(node)} failed on it in a row.`),
+  ];
+}
+
 export function topologyPanel({ topology }) {
   const names = topology.resources.map((each) => each.resource);
-  const resource = names.includes(state.topologyResource) ? state.topologyResource : topology.resource;
+  const resource = names.includes(chosen().get("resource")) ? chosen().get("resource") : topology.resource;
   const of = (owner) => owner.resources.find((each) => each.resource === resource);
   const choices = Object.fromEntries(names.map((name) => [name, name]));
   return h("article", { key: topology.flavor },
-    h("div.spread", h("h2", `Flavor ${topology.flavor}`), menu("Resource", choices, resource, (topologyResource) => update({ topologyResource }))),
-    h("p.muted", joined(`Topology ${topology.topology}`, `ready nodes: ${number(topology.nodes)}`)),
+    h("div.spread.wrapping", h("h2", `Flavor ${topology.flavor}`), menu("Resource", choices, resource, (name) => remember({ resource: name }))),
+    h("p.muted", joined(`Topology ${topology.topology}`, `usable nodes: ${number(topology.nodes)}`)),
+    notes(topology).map((note) => h("p.note", note)),
     topology.nodes === 0
-      ? h("p.empty", "No ready node has the labels of the flavor and of every level.")
+      ? h("p.empty", topology.leftOut.length ? "None of its nodes can be used." : "No node has the labels of the flavor.")
       : [
         h("p.reason", `${of(topology).free.text} of ${of(topology).allocatable.text} ${resource} free.`),
         h("h3", "Levels"), levelTable(topology.levels, of),

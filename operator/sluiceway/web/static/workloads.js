@@ -62,19 +62,38 @@ function queueHits(queues) {
       h("a.item.spread", { href: addressOfQueue(targetOf(queue)), ...keyed(`found=${queue.name}`) }, h("b", queue.name), counts(queue))))));
 }
 
+/** Why the list may be empty although the queue is not idle. */
+function queueProblem(view, name) {
+  const rows = view.queues.filter((queue) => targetOf(queue) === name);
+  if (rows.length) return rows[0].problem && h("p.note", `${rows[0].problem}.`);
+  const meant = view.nearestQueue;
+  return h("p.note",
+    view.viewer.name && view.viewer.namespaces ? `No ClusterQueue that you may see is named ${name}.` : `There is no ClusterQueue named ${name}.`,
+    meant && [" Did you mean ", h("a", { href: addressOfQueue(meant) }, meant), "?"]);
+}
+
+/** It can be long, so it starts collapsed, and scrolls away with the list. */
+function policy(sentences) {
+  const open = isOpen("policy", false);
+  return h("section", { key: "policy", "aria-label": "Policy" },
+    h("h3.group", h("button.twist", toggle("policy", open), "Policy")),
+    open && h("ul.bullets.policy.muted", sentences.map((sentence) => h("li", sentence))));
+}
+
 export function workloadsPanel(view) {
   const search = view.asked.get("search")?.trim();
   const name = search ? null : view.asked.get("queue");
   const queue = view.queues.find((each) => each.kind === "ClusterQueue" && each.name === name);
   const hits = search ? queuesNamed(view.queues, search) : [];
   const order = menu("Order of the jobs", ORDERS, view.asked.get("order") ?? "", (value) => location.assign(addressWith({ order: value })));
+  const problem = name && queueProblem(view, name);
+  const facts = joined(queue?.strategy, queue && queue.share !== null && `fair share ${number(queue.share)}`, view.viewer.namespaces && `${scope(view.viewer)}.`);
   return [
-    h("div.title",
-      h("div.spread", h("h2", search ? "Search in all queues" : (name ?? "Jobs")), order),
-      queue && h("p.muted", joined(queue.strategy, queue.share !== null && `fair share ${number(queue.share)}`, ...queue.policy)),
-      view.viewer.namespaces && h("p.muted", `${scope(view.viewer)}.`)),
+    h("div.title.spread", h("h2", { title: name }, search ? "Search in all queues" : name || "Jobs"), order),
+    (facts || problem) && h("div.about", h("p.muted", facts), problem),
+    queue?.policy.length > 0 && policy(queue.policy),
     hits.length > 0 && queueHits(hits),
     view.sections.map((each) => section(view, each, !name)),
-    !view.sections.length && !hits.length && h("p.empty", search ? "No job or queue matches." : "Nothing waits or runs here."),
+    !view.sections.length && !hits.length && !problem && h("p.empty", search ? "No job or queue matches." : "Nothing waits or runs here."),
   ];
 }
