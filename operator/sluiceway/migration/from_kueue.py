@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sluiceway.api import aggregated, config, resources
+from sluiceway.jobs import keys
 from sluiceway.kube import client, errors, kueue
 from sluiceway.kube.blocking import connection
 from sluiceway.migration import (
@@ -94,12 +95,25 @@ async def _survey(api: client.Client, wishes: steps.Wishes) -> _Survey:
     in_use += await built_in_checks.unreachable_workers(api, crds)
     in_use += [f"Sluiceway does not follow Kueue's feature gate {gate}" for gate in carried.lost_gates]
     warnings = [*carried.warnings, *kueue_configuration.differences(carried.config, installed), *unused]
+    if await _default_class_is_new(api, crds, installed):
+        warnings.append(
+            "new jobs that name no priority class will get the WorkloadPriorityClass default, as from Kueue v0.20. "
+            "To keep them as they are, set the feature gate WorkloadPriorityClassDefaulting to false"
+        )
     if not deployments:
         warnings.append(f"no Deployment has the labels {_DEPLOYMENT_LABELS}: if Kueue runs, stop it yourself")
     if wishes.ignore_unsupported:
         return _Survey(crds, deployments, carried, installed, warnings + in_use, [])
     obstacles = [f"{each}. To move even so, pass --ignore-unsupported" for each in in_use]
     return _Survey(crds, deployments, carried, installed, warnings, obstacles)
+
+
+async def _default_class_is_new(api: client.Client, crds: list[client.Object], installed: config.Configuration) -> bool:
+    """Only releases before v0.20 have more than one version."""
+    crd = next((crd for crd in crds if crd["spec"]["names"]["kind"] == "WorkloadPriorityClass"), None)
+    if crd is None or len(crd["spec"]["versions"]) == 1 or "WorkloadPriorityClassDefaulting" in installed.feature_gates:
+        return False
+    return await api.get(definitions.resource_of(crd), "", keys.DEFAULT_PRIORITY_CLASS) is not None
 
 
 def _uninstalling(deployments: list[client.Object], upgrade: str) -> Iterator[str]:

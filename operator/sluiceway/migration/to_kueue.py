@@ -2,14 +2,24 @@
 
 import asyncio
 import contextlib
+import functools
 
 from sluiceway.api import aggregated, config, models, names, resources
 from sluiceway.kube import client, errors, kueue
 from sluiceway.kube.blocking import connection
-from sluiceway.migration import backup, definitions, field_owners, guards, releasing, standby, steps, stopping
+from sluiceway.migration import (
+    backup,
+    definitions,
+    field_owners,
+    guards,
+    old_version,
+    releasing,
+    standby,
+    steps,
+    stopping,
+)
 
 _LABELS = "app.kubernetes.io/name=sluiceway"
-_WRITES_AT_ONCE = 16
 
 
 async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
@@ -55,6 +65,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             *(steps.removal(api, resource, body) for resource, body in doomed),
             steps.Step("Let the Pods start that wait for their job's quota", lambda: releasing.quota_gates(api)),
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
+            *(_storing_anew(api, crd) for crd in crds if old_version.was_stored(crd)),
             steps.Step(f"Mark the CRDs as Helm release {wishes.release_namespace}/{wishes.release}'s", give_crds_away),
         ],
         [
@@ -68,12 +79,19 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
 async def _rewriting(api: client.Client, resource: resources.Resource) -> steps.Step:
     async def rewrite_all() -> None:
         stale = await _stale(api, resource)
-        for start in range(0, len(stale), _WRITES_AT_ONCE):
-            await asyncio.gather(*(_rewrite(api, resource, *each) for each in stale[start : start + _WRITES_AT_ONCE]))
+        for start in range(0, len(stale), old_version.WRITES_AT_ONCE):
+            batch = stale[start : start + old_version.WRITES_AT_ONCE]
+            await asyncio.gather(*(_rewrite(api, resource, namespace, name) for namespace, name in batch))
 
     what = "v1beta2's spellings" + f", and give their status to {names.FIELD_MANAGER}" * (resource.kind == "Workload")
     count = len(await _stale(api, resource))
     return steps.Step(f"Rewrite {resource.plural} ({count} so far) in {what}", rewrite_all)
+
+
+def _storing_anew(api: client.Client, crd: client.Object) -> steps.Step:
+    resource = definitions.resource_of(crd)
+    text = f"Store all {resource.plural} as {resource.version}"
+    return steps.Step(text, functools.partial(old_version.store_anew, api, crd))
 
 
 async def _stale(api: client.Client, resource: resources.Resource) -> list[tuple[str, str]]:
@@ -100,6 +118,7 @@ def _next_patch(resource: resources.Resource, body: client.Object) -> client.Obj
     """Ownership comes last, since respelling the status takes some of it again."""
     for part, changes in models.normalising_patch(resource.kind, body).items():
         return {part: changes}
-    if resource.kind == "Workload" and (owners := field_owners.for_kueue(body["metadata"].get("managedFields", []))):
-        return {"metadata": {"managedFields": owners}}
-    return {}
+    present = body["metadata"].get("managedFields", [])
+    owners = field_owners.for_kueue(present) if resource.kind == "Workload" else None
+    owners = owners or old_version.owners_in(resource.api_version, present)
+    return {"metadata": {"managedFields": owners}} if owners else {}
