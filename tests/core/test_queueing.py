@@ -99,6 +99,17 @@ def test_a_cohort_cycle_is_reported_on_everything_under_it():
     assert "cycle" in driver.condition(world.objects["ClusterQueue", "q"], "Active")["message"]
     assert driver.condition(world.objects["Cohort", "y"], "Active")["reason"] == "CohortCycle"
 
+    def reasons():
+        return [
+            driver.condition(world.objects[kind, "q"], "Active")["reason"] for kind in ("ClusterQueue", "LocalQueue")
+        ]
+
+    assert reasons() == ["CohortCycleDetected", "ClusterQueueIsInactive"]
+    world.edit("Cohort", "y", parentName=None)
+    assert reasons() == ["Ready", "Ready"]
+    world.edit("Cohort", "y", parentName="x")
+    assert reasons() == ["CohortCycleDetected", "ClusterQueueIsInactive"]
+
 
 def test_a_flavor_stays_while_a_queue_names_it():
     world = driver.World(*queue("q", {"cpu": 1}))

@@ -92,6 +92,11 @@ CONVERTED = {"input": "example.com/gpu", "outputs": {"credits": "1.5"}}
             {"transformations": [CONVERTED | {"strategy": "Replace", "multiplyBy": "cpu"}]},
             {"cpu": "4", "credits": "18"},
         ),
+        ({"excludeResourcePrefixes": ["example.com/"], "transformations": [CONVERTED]}, {"cpu": "4", "credits": "10"}),
+        (
+            {"excludeResourcePrefixes": ["cpu"], "transformations": [CONVERTED | {"multiplyBy": "cpu"}]},
+            {"example.com/gpu": "6", "credits": "18"},
+        ),
     ],
 )
 def test_configured_resources(resources, usage):

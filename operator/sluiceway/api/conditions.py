@@ -51,7 +51,9 @@ def put(
     status: Literal["True", "False"] = "True" if is_true else "False"
     message = message[:MESSAGE_LIMIT]
     old = find(conditions, kind)
-    if old and (old.status, old.reason, old.message) == (status, reason, message):
+    # `kubectl wait --for condition=Active` passes over a condition that is older than the spec.
+    is_current = old and (kind != ACTIVE or old.observed_generation == generation)
+    if old and is_current and (old.status, old.reason, old.message) == (status, reason, message):
         return conditions
     new = models.Condition(
         type=kind,

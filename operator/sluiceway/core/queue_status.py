@@ -63,14 +63,15 @@ def _finalizers(state: ClusterState, kind: str, metadata: models.ObjectMeta) -> 
 def _cluster_queue(state: ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
     queue = state.forest.queues[stored.metadata.name]
     remarks = [
-        *([f"Nothing is admitted for now: {queue.tree.fault.message}"] if queue.tree and queue.tree.fault else []),
         *(["spec.concurrentAdmissionPolicy has no effect"] if stored.spec.concurrent_admission_policy else []),
     ]
     if stored.spec.admission_scope and not state.config.admission_fair_sharing:
         remarks.append("spec.admissionScope has no effect, since admissionFairSharing is not configured")
     borrowing = queue.subtree if stored.spec.cohort_name else None
     return {
-        "conditions": _active(state, stored, queue.inactive, ". ".join(remarks) or "Can admit new workloads"),
+        "conditions": _active(
+            state, stored, queue_active.queue_inactive(queue), ". ".join(remarks) or "Can admit new workloads"
+        ),
         **_counts(queue.totals),
         "flavors_reservation": _usage(queue, queue.totals.reserved_usage, borrowing, with_borrowed=True),
         "flavors_usage": _usage(queue, queue.totals.admitted_usage, borrowing, with_borrowed=True),
@@ -122,20 +123,14 @@ _STATUSES: dict[str, Any] = {
 
 def _active(state: ClusterState, stored: Any, inactive: queues.Inactive | None, message: str) -> conditions.Conditions:
     reason, message = (inactive.reason, f"Inactive: {inactive.message}") if inactive else ("Ready", message)
-    generation = stored.metadata.generation
-    after = conditions.put(
+    return conditions.put(
         stored.status.conditions,
         conditions.ACTIVE,
         not inactive,
         reason,
         message,
         now=state.clock(),
-        generation=generation,
-    )
-    # `kubectl wait` passes over a condition that is older than the spec.
-    return tuple(
-        msgspec.structs.replace(each, observed_generation=generation) if each.type == conditions.ACTIVE else each
-        for each in after
+        generation=stored.metadata.generation,
     )
 
 

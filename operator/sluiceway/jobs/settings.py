@@ -17,7 +17,7 @@ STATEFUL_SETS = resources.Resource("apps", "v1", "statefulsets", "StatefulSet", 
 _WITH_CODE: dict[str, type[kind.Kind]] = {
     "batch/job": batch.Job,
     "jobset.x-k8s.io/jobset": jobset.JobSet,
-    "ray.io/raycluster": ray.WithAutoscaler,
+    "ray.io/raycluster": ray.WithSidecars,
     "ray.io/rayjob": ray.RayJob,
     "ray.io/rayservice": ray.RayService,
     "sparkoperator.k8s.io/sparkapplication": spark.SparkApplication,

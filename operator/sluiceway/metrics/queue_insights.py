@@ -54,8 +54,7 @@ def _local_oldest(seen: Snapshot) -> Rows:
 
 @GAUGES.reads("sluiceway_cluster_queue_inactive", "cluster_queue reason")
 def _inactive(seen: Snapshot) -> Rows:
-    """1 for a queue that admits nothing, with the reason of its Active condition, `CohortCycle` or
-    `CohortTooDeep`."""
+    """1 for a queue that admits nothing, with the reason of its Active condition. A cycle is `CohortCycle`."""
     return (((queue.name, queue.inactive_reason), 1) for queue in seen.queues if queue.inactive_reason)
 
 

@@ -68,7 +68,7 @@ class Queue(Member, gc=False):
     leaf_name: str
     counts: Counts
     terminating: bool
-    active: bool  # as in its Active condition, which a fault of its cohorts leaves alone
+    active: bool  # as in its Active condition
     inactive_reason: str
     preemption_skips: int
     active_shapes: int
@@ -206,7 +206,7 @@ def _queue(world: view.ClusterState, queue: view.ClusterQueueState, now: float, 
         lineage.leaf_name(queue, member[2], world.forest),
         _counts(queue.totals, queue.active_pending(), now, with_quota),
         bool(queue.model and queue.model.metadata.deletion_timestamp),
-        queue.inactive is None,
+        why is None,
         why.reason if why else "",
         queue.preemption_skips if queue.totals.pending else 0,
         active_shapes,

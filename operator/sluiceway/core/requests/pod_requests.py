@@ -68,18 +68,21 @@ def on_node(requests: Nanos) -> Amounts:
 
 
 def charged(requests: Nanos, settings: config.Resources) -> dict[str, int]:
-    """Requests after the configured exclusions and transformations, in quota amounts."""
+    """Requests after the configured exclusions and transformations, in quota amounts.
+
+    An excluded resource is not charged itself, but still counts as an input or a multiplier.
+    """
     excluded = tuple(settings.exclude_resource_prefixes)
-    direct = {name: size for name, size in requests.items() if not name.startswith(excluded)}
-    kept, outputs = dict(direct), dict[str, int]()
+    kept = {name: size for name, size in requests.items() if not name.startswith(excluded)}
+    outputs: dict[str, int] = {}
     for rule in settings.transformations:
-        if rule.input not in direct:
+        if rule.input not in requests:
             continue
-        multiplier = direct.get(rule.multiply_by or "", quantity.NANO)
+        multiplier = requests.get(rule.multiply_by or "", quantity.NANO)
         for name, factor in rule.outputs.items():
-            outputs[name] = outputs.get(name, 0) + direct[rule.input] * multiplier * quantity.nanos(factor)
+            outputs[name] = outputs.get(name, 0) + requests[rule.input] * multiplier * quantity.nanos(factor)
         if rule.strategy == "Replace":
-            del kept[rule.input]
+            kept.pop(rule.input, None)
     total = _add(kept, {name: -(-max(0, size) // quantity.NANO**2) for name, size in outputs.items()})
     return {name: quantity.from_nanos(name, size) for name, size in sorted(total.items())}
 

@@ -72,6 +72,12 @@ def check_active(check: models.AdmissionCheck | None) -> bool:
     return check is not None and conditions.true(check.status.conditions, conditions.ACTIVE) is not None
 
 
+def queue_inactive(queue: ClusterQueueState) -> queues.Inactive | None:
+    """As its Active condition says it, which includes a fault of its cohorts."""
+    why = queue.inactive or (queue.tree.fault if queue.tree else None)
+    return queues.Inactive("CohortCycleDetected", why.message) if why and why.reason == "CohortCycle" else why
+
+
 def local_inactive(local: LocalQueueState) -> queues.Inactive | None:
     if local.problem:
         return queues.Inactive("Invalid", f"it is invalid: {local.problem}")
@@ -79,6 +85,6 @@ def local_inactive(local: LocalQueueState) -> queues.Inactive | None:
         return queues.Inactive("Stopped", "it is stopped")
     if local.queue is None or local.queue.model is None:
         return queues.Inactive("ClusterQueueDoesNotExist", "its ClusterQueue does not exist")
-    if local.queue.inactive:
+    if queue_inactive(local.queue):
         return queues.Inactive("ClusterQueueIsInactive", "its ClusterQueue is inactive")
     return None

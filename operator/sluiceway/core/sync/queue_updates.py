@@ -79,6 +79,7 @@ def settle(state: ClusterState) -> None:
                 # An edit to one queue leaves what is known of the others true.
                 if queue.retry_all or tree.fault:
                     queue.pending.requeue_all()
+                    state.due_statuses.update({("LocalQueue", key): None for key in queue.local_queues})
                 queue.retry_all = tree.fault is not None
                 state.mark_dirty(queue, freed=True)
                 state.counts_changed(queue)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sluiceway.api.resources import Resource
 from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.kinds import kind, overlays
-from sluiceway.jobs.objects import Object
+from sluiceway.jobs.objects import Object, Unreadable
 
 CLUSTERS = Resource("ray.io", "v1", "rayclusters", "RayCluster", namespaced=True)
 NODE_TYPE = "ray.io/node-type"
@@ -15,22 +15,26 @@ _SERVICE_SUSPEND = ("spec", "suspend")
 _SUBMITTER_TEMPLATE = ("spec", "submitterPodTemplate")
 
 
-class WithAutoscaler(kind.Kind):
+class WithSidecars(kind.Kind):
     """A kind that holds a RayCluster's spec."""
 
     def _slots(self, job: Object) -> Iterator[kind.Slot]:
         for slot in super()._slots(job):
-            cluster, containers = objects.get(job, slot.path[:-2]), objects.get(slot.template, ("spec", "containers"))
-            if slot.name == "head" and objects.get(cluster, ("enableInTreeAutoscaling",)) and containers:
-                resources = objects.get(cluster, ("autoscalerOptions", "resources"))
-                if resources is None:
-                    resources = {each: {"cpu": "500m", "memory": "512Mi"} for each in ("limits", "requests")}
-                containers = [*containers, {"name": "autoscaler", "resources": resources}]
-                slot.template = slot.template | {"spec": slot.template["spec"] | {"containers": containers}}
+            cluster = objects.get(job, slot.path[: -2 if slot.name == "head" else -3])
+            containers = objects.get(slot.template, ("spec", "containers"))
+            if containers and (sidecars := list(_sidecars(cluster, is_head=slot.name == "head"))):
+                spec = slot.template["spec"] | {"containers": [*containers, *sidecars]}
+                slot.template = slot.template | {"spec": spec}
             yield slot
 
+    def check(self, job: Object) -> None:
+        super().check(job)
+        for slot in self.slots(job):
+            if not slot.template["spec"].get("containers"):
+                raise Unreadable(f"the pod template of {slot.name} has no containers")
 
-class RayService(WithAutoscaler):
+
+class RayService(WithSidecars):
     """KubeRay v1.6 heeds only the cluster's `suspend`. Later ones heed only the service's, which v1.6's CRD drops."""
 
     leaves_children = True  # during an upgrade KubeRay v1.6 passes `suspend` on to the new cluster only
@@ -64,7 +68,7 @@ class RayService(WithAutoscaler):
                     self.store(new, slot, was)
 
 
-class RayJob(WithAutoscaler):
+class RayJob(WithSidecars):
     patches_status = True
 
     def live_clusters(self, job: Object) -> list[str]:
@@ -105,6 +109,17 @@ def free_cleanup_job(job: Object) -> None:
     templates.unmark(template)
     for gate in (keys.ELASTIC_GATE, keys.TOPOLOGY_GATE):
         templates.drop_gate(template, gate)
+
+
+def _sidecars(cluster: Object, *, is_head: bool) -> Iterator[Object]:
+    if is_head and objects.get(cluster, ("enableInTreeAutoscaling",)):
+        given = objects.get(cluster, ("autoscalerOptions", "resources"))
+        size = {"cpu": "500m", "memory": "512Mi"}
+        yield {"name": "autoscaler", "resources": {"limits": size, "requests": dict(size)} if given is None else given}
+    if (collector := objects.get(cluster, ("historyServerOptions", "collectorOptions"))) is not None:
+        given = objects.get(collector, ("resources",))
+        default = {"limits": {"cpu": "200m", "memory": "256Mi"}, "requests": {"cpu": "50m", "memory": "64Mi"}}
+        yield {"name": "ray-history-collector", "resources": default if given is None else given}
 
 
 def _submitter(image: str | None) -> Object:

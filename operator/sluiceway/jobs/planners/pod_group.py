@@ -87,9 +87,11 @@ class _Group:
             roles[objects.annotations(pod).get(keys.ROLE_HASH) or pods.role_hash(pod)].append(pod)
         if len(roles) > kind.MAX_POD_SETS:
             raise Unreadable(f"Group {self.name} has {len(roles)} shapes of Pod, and may have {kind.MAX_POD_SETS}")
+        # Flavors are given in this order, so it must not depend on the names that a client chose for the roles.
+        in_order = sorted(roles, key=lambda role: (pods.role_hash(roles[role][0]), len(roles[role]), role))
         slots = [
-            pods.slot(each[0], role, total if self.uniform else len(each), kind.Ranks(keys.GROUP_INDEX))
-            for role, each in sorted(roles.items())
+            pods.slot(roles[role][0], role, total if self.uniform else len(roles[role]), kind.Ranks(keys.GROUP_INDEX))
+            for role in in_order
         ]
         owners = [workloads.reference(resources.PODS, pod, controller=False) for pod in runnable[:total]]
         request, marks = workloads.Request(self.leader, slots), {names.IS_GROUP_WORKLOAD: "true"}

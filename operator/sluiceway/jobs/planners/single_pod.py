@@ -65,7 +65,7 @@ def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: r
     if prebuilt and len(workload.pod_sets) == 1:
         request.slots[0].name = workload.pod_sets[0].name
     fits = not gated or workloads.covers(workload, request)  # resizing a running Pod is no reason to delete it
-    if not fits and prebuilt and gated:
+    if prebuilt and gated and not (fits and workloads.places_as_asked(workload, request)):
         outcome = "OutOfSync", "The prebuilt Workload does not match its Pod"
         result.reports[workload.uid] = _report(finished=outcome, stopped=True)
         return

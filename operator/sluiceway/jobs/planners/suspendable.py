@@ -136,7 +136,7 @@ class Planner:
         if not (self._runs_as_started() or workloads.covers(workload, request)) or self.kind.ignored(self.job):
             return False
         if prebuilt := ownership.prebuilt(self.job):
-            return prebuilt == workload.name
+            return prebuilt == workload.name and workloads.places_as_asked(workload, request)
         if workload.max_run_seconds != request.max_run_seconds:
             return False
         # An edit can cross with the admission, whose flavors were then chosen for another queue or other nodes.

@@ -40,7 +40,7 @@ def implied_offset(template: Object, ranks: kind.Ranks | None) -> dict[str, str]
 
 def of(slot: kind.Slot) -> Object:
     """Empty if there is nothing to say. Raises Unreadable."""
-    request = _asked(slot)
+    request = asked(slot)
     if slot.ranks:  # even with nothing asked, since a queue whose flavors all have a topology places every job
         request["podIndexLabel"] = slot.ranks.index_label
         if slot.ranks.sub_group_label:
@@ -54,7 +54,7 @@ def check(slots: Sequence[kind.Slot], before: Sequence[kind.Slot] = ()) -> None:
         return
     groups: dict[str, list[kind.Slot]] = collections.defaultdict(list)
     for slot in slots:
-        request = _asked(slot)
+        request = asked(slot)
         layers = request.get("podsetSliceRequiredTopologyConstraints")
         key, size = (
             (keys.SLICE_LAYERS, layers[0]["size"]) if layers else (keys.SLICE_SIZE, request.get("podSetSliceSize"))
@@ -88,7 +88,7 @@ def _where(slot: kind.Slot) -> str:
     return ".".join(map(str, (*slot.path, "metadata", "annotations")))
 
 
-def _asked(slot: kind.Slot) -> Object:
+def asked(slot: kind.Slot) -> Object:
     if not (given := annotations(slot.template)):
         return {}
     try:

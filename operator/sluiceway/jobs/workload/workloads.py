@@ -120,6 +120,15 @@ def _covers(pod_set: records.PodSet, slot: kind.Slot, *, reserved: bool) -> bool
     )
 
 
+def places_as_asked(workload: records.Workload, request: Request) -> bool:
+    """Whether a prebuilt Workload has the topology requests of a job that has not started. Raises Unreadable."""
+    stored = {
+        pod_set.name: msgspec.json.decode(msgspec.json.encode(pod_set.topology)) or {} for pod_set in workload.pod_sets
+    }
+    waiting = (slot for slot in request.slots if not templates.started(slot.template))
+    return all(topology_requests.asked(slot).items() <= stored.get(slot.name, {}).items() for slot in waiting)
+
+
 def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, *, pod_sets: bool) -> Object:
     """The patch that brings the Workload up to date, as far as a reservation allows. Raises Missing or Unreadable."""
     if names.MULTIKUEUE_ORIGIN in workload.labels:
