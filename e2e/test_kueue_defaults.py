@@ -62,3 +62,27 @@ def test_a_job_keeps_its_nodes_through_edits_of_its_topology_and_flavor(api, uni
     wait_for(lambda: not api.find("Pod", lost))
     wait_for_equal(lambda: hall.running("job-name=runs"), ["a1", "a2"])
     assert not condition(workload_of(api, "runs"), "Evicted")
+
+
+def annotated(manifest, key, value):
+    return manifest | {"metadata": manifest["metadata"] | {"annotations": {PREFIX + key: value}}}
+
+
+def test_kubectl_warns_of_alpha_features_and_of_nothing_else(api, unique):
+    def warnings(manifest):
+        return api.kubectl("apply", "--dry-run=server", "-f", "-", stdin=manifest).stderr
+
+    rules = {"rules": [{"name": "any", "activationPolicy": {"trigger": "Always"}}]}
+    config = manifests.manifest(f"{names.GROUP}/v1alpha1", "PreemptionConfig", unique("config"), spec=rules)
+    assert "resumable.makeRoom" in warnings(config)
+    workers = manifests.manifest(manifests.KUEUE, "MultiKueueConfig", unique("workers"), spec={"clusters": ["a"]})
+    assert not warnings(workers)
+    assert "quotaManagement" in warnings(workers | {"spec": workers["spec"] | {"quotaManagement": "Automated"}})
+    for manifest, key in (
+        (manifests.cluster_queue(unique("cq"), {"f": {"cpu": 1}}), "preemption-config-name"),
+        (manifests.workload("w", "q"), "priority-boost"),
+        (manifests.job("j", "q"), "priority-boost"),
+        (deployment(1), "pod-group-max-not-ready-count"),
+    ):
+        assert not warnings(manifest)
+        assert warnings(annotated(manifest, key, "1")).count(f"{key} has no effect") == 1

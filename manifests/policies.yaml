@@ -1425,3 +1425,64 @@ spec:
   policyName: workloads-status.sluiceway.dev
   validationActions:
   - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: alpha-features.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  failurePolicy: Ignore
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - kueue.x-k8s.io
+      apiVersions:
+      - '*'
+      resources:
+      - preemptionconfigs
+      - dynamicquotaorchestrators
+      - capacityproviders
+      - clusterqueues
+      - workloads
+      - multikueueconfigs
+      operations:
+      - CREATE
+      - UPDATE
+  matchConditions:
+  - name: uses-one
+    expression: request.options.?fieldManager.orValue('') != 'kueue-admission' && !((!(request.resource.resource == 'preemptionconfigs')
+      || false) && (!(request.resource.resource == 'dynamicquotaorchestrators') || false) && (!(request.resource.resource
+      == 'capacityproviders') || false) && (!(request.resource.resource == 'clusterqueues') || !object.metadata.?annotations[?'kueue.x-k8s.io/preemption-config-name'].hasValue())
+      && (!(request.resource.resource == 'workloads') || !object.metadata.?annotations[?'kueue.x-k8s.io/priority-boost'].hasValue())
+      && (!(request.resource.resource == 'multikueueconfigs') || dyn(object).?spec.?quotaManagement.orValue('') != 'Automated'))
+  validations:
+  - expression: '!(request.resource.resource == ''preemptionconfigs'') || false'
+    message: 'A PreemptionConfig has no effect: Sluiceway preempts by a ClusterQueue''s spec.preemption. To clear nodes for
+      large jobs, set resumable.makeRoom in a QueuePolicy'
+  - expression: '!(request.resource.resource == ''dynamicquotaorchestrators'') || false'
+    message: 'A DynamicQuotaOrchestrator has no effect: quotas are those of spec.resourceGroups, or follow the nodes with
+      a QueuePolicy''s nodeShares'
+  - expression: '!(request.resource.resource == ''capacityproviders'') || false'
+    message: 'A CapacityProvider has no effect: quotas are those of spec.resourceGroups, or follow the nodes with a QueuePolicy''s
+      nodeShares'
+  - expression: '!(request.resource.resource == ''clusterqueues'') || !object.metadata.?annotations[?''kueue.x-k8s.io/preemption-config-name''].hasValue()'
+    message: 'kueue.x-k8s.io/preemption-config-name has no effect: Sluiceway preempts by a ClusterQueue''s spec.preemption.
+      To clear nodes for large jobs, set resumable.makeRoom in a QueuePolicy'
+  - expression: '!(request.resource.resource == ''workloads'') || !object.metadata.?annotations[?''kueue.x-k8s.io/priority-boost''].hasValue()'
+    message: 'kueue.x-k8s.io/priority-boost has no effect: change the priority class, or set aging in a QueuePolicy'
+  - expression: '!(request.resource.resource == ''multikueueconfigs'') || dyn(object).?spec.?quotaManagement.orValue('''')
+      != ''Automated'''
+    message: 'spec.quotaManagement has no effect: you set the manager''s quotas'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: alpha-features.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  policyName: alpha-features.sluiceway.dev
+  validationActions:
+  - Warn

@@ -190,11 +190,19 @@ def test_a_cohort_of_one_is_doubted_only_if_its_name_is_nearly_anothers(tmp_path
     assert check(tmp_path, GOOD.replace('"research"', "products")) == []
 
 
+def test_kueues_alpha_features_are_warned_of(tmp_path):
+    text = GOOD.replace("{name: speech}", "{name: speech, annotations: {kueue.x-k8s.io/preemption-config-name: a}}")
+    config = "apiVersion: kueue.x-k8s.io/v1alpha1\nkind: PreemptionConfig\nmetadata: {name: a}\nspec: {rules: []}\n"
+    found = check(tmp_path, f"{config}---\n{text}")
+    assert [(finding["severity"], "makeRoom" in finding["message"]) for finding in found] == [("warning", True)] * 2
+
+
 def test_a_cycle_of_cohorts_is_an_error(tmp_path):
     text = GOOD.replace(*added("Cohort", "research", "{parentName: top}")).replace(
         *added("Cohort", "top", "{parentName: research}")
     )
-    assert {finding["object"] for finding in check(tmp_path, text, status=1)} == {"Cohort research", "Cohort top"}
+    named = {finding["object"] for finding in check(tmp_path, text, status=1)}
+    assert named == {"Cohort research", "Cohort top", "ClusterQueue vision", "ClusterQueue speech"}
 
 
 def test_a_configuration_among_the_files_or_beside_them_is_used(tmp_path):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from sluiceway.api import crds, names, openapi
+from sluiceway.api import alpha_features, crds, names, openapi
 from sluiceway.api.rules import cel, questions, queues, workload_spec, workload_status
 
 _API_VERSION = "admissionregistration.k8s.io/v1"
@@ -32,6 +32,7 @@ def objects() -> list[dict[str, Any]]:
         _policy(
             "Workload", workload_status.RULES, f"{_NOT_THE_OPERATOR} && {_broken(workload_status.RULES)}", "status"
         ),
+        _alpha_warnings(),
     )
     return [openapi.plain(item) for pair in pairs for item in pair]
 
@@ -57,7 +58,32 @@ def _policy(kind: str, rules: cel.Rules, when: str, subresource: str = "") -> tu
         "matchConditions": [{"name": "needs-checking", "expression": when}],
         "validations": cel.validations(rules),
     }
-    binding = {"policyName": metadata["name"], "validationActions": ["Deny"]}
+    return _with_binding(metadata, policy, "Deny")
+
+
+def _alpha_warnings() -> tuple[dict[str, Any], dict[str, Any]]:
+    checks = tuple(
+        cel.When(f"request.resource.resource == '{plural}'", check) for plural, check in alpha_features.WARNINGS.items()
+    )
+    target = {
+        "apiGroups": [names.GROUP],
+        "apiVersions": ["*"],
+        "resources": list(alpha_features.WARNINGS),
+        "operations": ["CREATE", "UPDATE"],
+    }
+    policy = {
+        "failurePolicy": "Ignore",
+        "matchConstraints": {"resourceRules": [target]},
+        "matchConditions": [{"name": "uses-one", "expression": f"{_NOT_THE_OPERATOR} && {_broken(checks)}"}],
+        "validations": cel.validations(checks),
+    }
+    return _with_binding({"name": "alpha-features.sluiceway.dev", "labels": crds.LABELS}, policy, "Warn")
+
+
+def _with_binding(
+    metadata: dict[str, Any], policy: dict[str, Any], action: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    binding = {"policyName": metadata["name"], "validationActions": [action]}
     return (
         {"apiVersion": _API_VERSION, "kind": "ValidatingAdmissionPolicy", "metadata": metadata, "spec": policy},
         {"apiVersion": _API_VERSION, "kind": "ValidatingAdmissionPolicyBinding", "metadata": metadata, "spec": binding},

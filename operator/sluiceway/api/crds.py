@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from sluiceway.api import models, openapi
+from sluiceway.api import alpha_features, models, openapi
 
 KUEUE_GROUP = "kueue.x-k8s.io"
 OWN_GROUP = "sluiceway.dev"
@@ -99,7 +99,8 @@ SERVED = {
 
 
 def definitions() -> list[dict[str, Any]]:
-    return [openapi.plain(_definition(kind, served)) for kind, served in SERVED.items()]
+    read = [_definition(kind, served) for kind, served in SERVED.items()]
+    return [openapi.plain(crd) for crd in (*read, *alpha_features.definitions(LABELS))]
 
 
 def _definition(kind: str, served: Served) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import (
+    alpha_features,
     conditions,
     config,
     models,
@@ -38,7 +39,7 @@ _KINDS = {
 _WITH_STATUS = ("Topology", "ResourceClaim")  # which say what is avoided, and what is allocated
 _LEDGER = resources.USAGE_RECORDS.kind
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
-_UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster")
+_UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster", *alpha_features.KINDS)
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
 
 

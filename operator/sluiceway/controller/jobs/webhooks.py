@@ -8,7 +8,7 @@ from typing import Any
 import kopf
 import msgspec
 
-from sluiceway.api import limits, merge_patches, names, nesting
+from sluiceway.api import alpha_features, limits, merge_patches, names, nesting
 from sluiceway.controller.jobs import ancestry, view
 from sluiceway.jobs import class_access, keys, objects, settings
 from sluiceway.jobs.kinds import leader_worker_set
@@ -112,6 +112,7 @@ class Webhooks:
             webhook_rules.pod_parent(self._settings, review)
         if self._settings.queues(new):
             await self._record_submitter(new, self._queued_before(review), user)
+            review.warnings += _alpha_warnings(review)
         # One that is queued already can still be edited, so that it can lose its finalizers.
         if self._queued_and_too_deep(new) and not (review.old and self._queued_and_too_deep(review.old)):
             raise Unreadable(f"this {new['kind']} is {nesting.TOO_DEEP}")
@@ -165,6 +166,13 @@ class Webhooks:
 
     def _queued_and_too_deep(self, body: Object) -> bool:
         return self._settings.selects(body) and nesting.too_deep(msgspec.json.encode(body))
+
+
+def _alpha_warnings(review: webhook_rules.Review) -> list[str]:
+    """Not again for the updates that follow, which are mostly its controller's."""
+    warnings = alpha_features.in_job(msgspec.json.encode(review.new))
+    before = alpha_features.in_job(msgspec.json.encode(review.old)) if warnings else ()
+    return [warning for warning in warnings if warning not in before]
 
 
 def _finalizers(body: Object) -> list[str]:

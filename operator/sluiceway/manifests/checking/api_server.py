@@ -4,7 +4,7 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sluiceway.api import admission_policies, crds, nearest
+from sluiceway.api import admission_policies, alpha_features, crds, nearest
 from sluiceway.api.models import schema as patterns
 from sluiceway.manifests.checking import cel, schemas
 from sluiceway.manifests.checking.findings import Body, Path
@@ -43,6 +43,8 @@ def answer(body: Body, old: Body | None = None) -> Answer:
     """To creating `body`, or to putting it in the place of `old`. Of others' kinds, only the metadata is known."""
     kind = body["kind"]
     group, _, version = body["apiVersion"].rpartition("/")
+    if group == crds.KUEUE_GROUP and kind in alpha_features.KINDS:
+        return Answer(body, [])
     if refusal := _not_served(kind, group, version):
         return Answer(body, [refusal])
     ours = group in crds.VERSIONS
@@ -53,6 +55,14 @@ def answer(body: Body, old: Body | None = None) -> Answer:
     if faults or not ours:
         return Answer(stored, [Refusal(fault.message, fault.path) for fault in faults])
     return Answer(stored, [Refusal(message) for message in _denials(stored, old, version)])
+
+
+def warnings(body: Body) -> list[str]:
+    """Of Kueue's alpha features."""
+    if not body["apiVersion"].startswith(f"{crds.KUEUE_GROUP}/"):
+        return []
+    check = alpha_features.WARNINGS.get(f"{body['kind'].lower()}s")
+    return [check.message] if check and _holds(check.holds, {"object": body}) is False else []
 
 
 def _not_served(kind: str, group: str, version: str) -> Refusal | None:
@@ -140,4 +150,5 @@ def _definitions() -> list[Body]:
 def _policies(kind: str) -> list[Body]:
     specs = (policy["spec"] for policy in admission_policies.objects() if policy["kind"] == "ValidatingAdmissionPolicy")
     plural = crds.SERVED[kind].plural
-    return [spec for spec in specs if plural in spec["matchConstraints"]["resourceRules"][0]["resources"]]
+    denying = (spec for spec in specs if spec["failurePolicy"] == "Fail")  # the other only warns
+    return [spec for spec in denying if plural in spec["matchConstraints"]["resourceRules"][0]["resources"]]

@@ -36,6 +36,7 @@ class Store:
         old = self.live.get(given.key) if given.is_ours or _is_input(given) else None
         stored, refusals = api_server.answer(_applied_to(old, given.body) if old else given.body, old)
         found = [given.finding("error", *refusal) for refusal in refusals]
+        found += [given.finding("warning", message) for message in api_server.warnings(stored)]
         given.refused = bool(refusals)
         earlier = self.given.get(given.key)
         if earlier and earlier.group == given.group and "name" in given.body["metadata"]:
