@@ -17,6 +17,7 @@ _REFERENCES = {
     "Cohort": (_FLAVORS,),
     "LocalQueue": (("spec.clusterQueue", "ClusterQueue"),),
     "ResourceFlavor": (("spec.topologyName", "Topology"),),
+    "Reservation": (("spec.flavor", "ResourceFlavor"), ("spec.clusterQueues[]", "ClusterQueue")),
     "MultiKueueConfig": (("spec.clusters[]", "MultiKueueCluster"),),
 }
 _PARAMETERS = ("ProvisioningRequestConfig", "MultiKueueConfig")
