@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from e2e.support import commands, containers, deployed, manifests, postgres, queueing, scraping
+from e2e.support import browser, commands, containers, deployed, manifests, postgres, queueing, scraping
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import names
@@ -193,6 +193,15 @@ def test_a_user_gets_the_whole_story_of_jobs_that_are_gone(cluster, api, unique,
     wait_for_equal(totals, pytest.approx(by_job, abs=4))
     by_project = commands.run(ada.kubeconfig, "usage", "--period=2d", "--by=project", "--price=gpu=2").stdout
     assert re.findall(r"^(\S+) +nvidia", by_project, re.MULTILINE) == ["(none)", "2026-1", "vision"]
+
+    with browser.page(tmp_path) as page, commands.running(ada.kubeconfig, "ui") as next_line:
+        page.open(next_line())
+        page.click('a[data-key="history="]')
+        wait_for(lambda: "3 started" in page.text(".team"))
+        assert api.namespace in page.text(".team") and "GPU-hours" in page.text(".team")
+        page.click(f'a[data-key="past={train["uid"]}"]')
+        wait_for(lambda: "Preempted by workload/job-urgent-" in page.text(".timeline"))
+        assert page.heard("Runtime.exceptionThrown") == page.heard("Log.entryAdded") == []
 
     larger = api.get("ClusterQueue", unique("cq"))
     larger["spec"]["resourceGroups"][0]["flavors"][0]["resources"][0]["nominalQuota"] = 9

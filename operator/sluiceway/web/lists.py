@@ -36,6 +36,7 @@ class Choice(NamedTuple):
     order: str
     usage: str  # what the usage chart is split by
     workers: str  # not empty for the view of worker clusters
+    history: str  # the name of a job, or `past.LATEST`
     limits: Mapping[str, int]  # by section
 
     @classmethod

@@ -7,7 +7,7 @@ from sluiceway.api import nearest, times
 from sluiceway.insight import readers, shapes, situation
 from sluiceway.insight.explain import explanation
 from sluiceway.insight.reports import domains, overview
-from sluiceway.web import arrivals, listed, lists, snapshots, usage_chart, workers
+from sluiceway.web import arrivals, listed, lists, past, snapshots, usage_chart, workers
 
 _BEHIND_SECONDS = 15
 
@@ -48,6 +48,8 @@ class Page(shapes.Shape, frozen=True, kw_only=True):
     workers: list[workers.Worker] | None
     has_usage: bool
     usage: usage_chart.Chart | None
+    has_history: bool
+    history: past.View | None
     explanation: shapes.Explanation | None
     missing: Literal["Gone", "Hidden"] | None  # why the chosen workload has no explanation
     estimating: str | None  # the basis of those estimates here that are still to come, if there are any
@@ -66,6 +68,9 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
     explained = _explanation(seen, arrived, chosen.workload) if readable else None
     if explained and kept.pods:
         explained = kept.pods.added_to(explained)
+    history = kept.history if seen.world.config.sluiceway.history.enable or not seen.config_known else None
+    if history and readable:
+        explained = history.completing(explained, chosen.workload)
 
     shown = [row for section in sections for row in section.first] + ([explained.workload] if explained else [])
     bases = {row.estimated_start.basis for row in shown if row.estimated_start}
@@ -88,6 +93,8 @@ def of(kept: snapshots.Snapshots, viewer: Viewer, chosen: lists.Choice) -> Page:
         workers=_workers(kept.source, seen, senders) if chosen.workers else None,
         has_usage=has_usage,
         usage=_usage(snapshot, viewer, chosen.usage) if has_usage and chosen.usage in usage_chart.SPLITS else None,
+        has_history=history is not None,
+        history=history.view(viewer.namespaces, chosen.history) if history and chosen.history else None,
         explanation=explained,
         missing=None if explained or not chosen.workload else "Gone" if readable else "Hidden",
         estimating=snapshots.ESTIMATING.basis if snapshots.ESTIMATING.basis in bases else None,

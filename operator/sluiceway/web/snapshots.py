@@ -12,7 +12,7 @@ from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import explanation
 from sluiceway.insight.reports import rows
 from sluiceway.simulation import estimate
-from sluiceway.web import arrivals, lacking, listed, pods, usage_chart
+from sluiceway.web import arrivals, lacking, listed, past, pods, usage_chart
 
 ESTIMATING = estimate.Estimate(None, "It is being worked out.")
 
@@ -105,7 +105,10 @@ class _EstimatesFor(Mapping[str, situation.Estimate]):
 class Snapshots:
     """Nothing is worked out while nobody looks. For one thread at a time, except for `latest`."""
 
-    def __init__(self, source: Source, *, estimates: bool, pod_lists: pods.Pods | None = None) -> None:
+    def __init__(
+        self, source: Source, *, estimates: bool, pod_lists: pods.Pods | None = None, history: past.Past | None = None
+    ) -> None:
+        self.history = history
         self.source, self.pods, self._with_estimates = source, pod_lists, estimates
         self.estimates = _Estimates({}, 0.0)
         started = time.monotonic()

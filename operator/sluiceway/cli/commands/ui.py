@@ -132,10 +132,12 @@ def _follow(
 ) -> "snapshots.Snapshots":
     from sluiceway.cluster import following, loading
     from sluiceway.controller import gc_tuning
-    from sluiceway.web import pods, snapshots
+    from sluiceway.web import past, pods, snapshots
 
     gc_tuning.collect_seldom()
     sys.setswitchinterval(0.001)  # a request waits this long for each busy thread, at every system call
     loading.read_workers(cluster, loaded)
     follower = following.Follower(cluster, loaded, report=report)
-    return snapshots.Snapshots(follower, estimates=estimates, pod_lists=pods.Pods(cluster.read))
+    return snapshots.Snapshots(
+        follower, estimates=estimates, pod_lists=pods.Pods(cluster.read), history=past.Past(cluster)
+    )

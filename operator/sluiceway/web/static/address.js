@@ -17,7 +17,7 @@ export function remember(changes) {
   update();
 }
 
-const NO_DETAILS = { workload: "", topology: "", usage: "", workers: "" };
+const NO_DETAILS = { workload: "", topology: "", usage: "", workers: "", history: "" };
 export const DETAILS = Object.keys(NO_DETAILS);
 
 export const keyOf = (row) => `${row.namespace}/${row.name}`;
@@ -25,6 +25,7 @@ export const addressOfQueue = (queue) => addressWith({ queue, search: "", ...NO_
 export const addressOfTopology = (flavor) => addressWith({ ...NO_DETAILS, topology: flavor });
 export const addressOfUsage = (split) => addressWith({ ...NO_DETAILS, usage: split });
 export const addressOfWorkers = () => addressWith({ ...NO_DETAILS, workers: "all" });
+export const addressOfHistory = (name) => addressWith({ ...NO_DETAILS, history: name });
 export const addressOfWorkload = (row) => addressWith({ ...NO_DETAILS, workload: keyOf(row) });
 
 /** From elsewhere than the list, which must then be one that has the workload. */

@@ -3,6 +3,7 @@
 import { addressOfQueue, addressOfTopology, keyOf } from "./address.js";
 import { cell, h, table } from "./dom.js";
 import { scope } from "./header.js";
+import { timeline } from "./timeline.js";
 import { amounts, between, clock, fromNow, joined, nameOf, number, requestsOf } from "./words.js";
 import { workloadTable } from "./workload-table.js";
 import { badge } from "./workloads.js";
@@ -68,6 +69,7 @@ export function explanationPanel(view) {
     row.readyBy && h("p.start", h("b", `It is evicted ${fromNow(view.time, row.readyBy)}`), ", unless its Pods are ready by then."),
     section("Pods that are not ready", pods.length, () => bullets(pods)),
     section("History", history.length, () => bullets(history)),
+    section("Timeline", view.explanation.timeline.length, () => timeline(view.explanation.timeline)),
     section("Placement", placement.length, () => bullets(placement.map((each) => `${each.podSet}: ${each.summary}`))),
     section("What would let it start", remedies.length, () => bullets(remedies.map((remedy) => remedy.text))),
     section("Room on the nodes", topology.length, () => topology.map((each) => noRoom(view, each))),

@@ -56,9 +56,9 @@ export function notes() {
     state.view?.notes.map((note) => h("p", note)));
 }
 
-function subjectOf({ explanation, usage, workers, asked }) {
+function subjectOf({ explanation, usage, workers, history, asked }) {
   if (explanation) return nameOf(explanation.workload);
-  return usage ? "Usage" : workers ? "Worker clusters" : asked.get("topology");
+  return usage ? "Usage" : workers ? "Worker clusters" : history ? "History" : asked.get("topology");
 }
 
 export function title() {

@@ -5,6 +5,7 @@ import { h } from "./dom.js";
 import { explanationPanel } from "./explanation.js";
 import { header, notes, staleness, title } from "./header.js";
 import { goTo, onKey } from "./keyboard.js";
+import { historyPanel } from "./past.js";
 import { refresh } from "./polling.js";
 import { queuesPanel } from "./queues.js";
 import { signInForm } from "./sign-in.js";
@@ -17,7 +18,7 @@ import { workersPanel } from "./workers.js";
 import { workloadsPanel } from "./workloads.js";
 
 // By the field of the view that each needs.
-const DETAILS_PANELS = { usage: usagePanel, topology: topologyPanel, workers: workersPanel };
+const DETAILS_PANELS = { usage: usagePanel, topology: topologyPanel, workers: workersPanel, history: historyPanel };
 
 function detailsPanel(view) {
   const field = Object.keys(DETAILS_PANELS).find((name) => view[name]);

@@ -2,6 +2,7 @@
 
 import { addressOfQueue, chosen, remember } from "./address.js";
 import { bar, h, keyed, menu } from "./dom.js";
+import { historyLink } from "./past.js";
 import { isOpen, toggle } from "./state.js";
 import { topologyLinks } from "./topology.js";
 import { usageLink } from "./usage.js";
@@ -86,6 +87,7 @@ export function queuesPanel(view) {
     topologyLinks(view),
     workersLink(view),
     usageLink(view),
+    historyLink(view),
     h("ul", rows),
     !rows.length && h("p.empty", "There are no queues to show."),
   ];
