@@ -119,6 +119,23 @@ def preempting():
         yield title, len(urgent.held_quota.victims), f"{taken:.0f} ms", f"{cluster.longest:.0f} ms"
 
 
+def stopping(nodes=10_000, victims=4096, timed=200):
+    """The victims go one by one, and each time their preemptor is offered what is free."""
+    cluster = Cluster(nodes)
+    cluster.submit(nodes - victims, 8, {}, 2000)
+    for _ in range(victims):
+        cluster.submit(1, 8, {})
+    urgent, _ = cluster.submit(victims, 8, {}, 1000)
+    times = []
+    for uid in list(urgent.held_quota.victims)[:timed]:
+        started = time.process_time()
+        cluster.manager.forget("Workload", uid)
+        while cluster.manager.schedule(runtime.STEPS_AT_A_TIME):
+            pass
+        times.append(1000 * (time.process_time() - started))
+    yield f"{nodes:,}", f"{victims:,}", f"{statistics.median(times):.0f} ms", f"{max(times):.0f} ms"
+
+
 def memory():
     tracemalloc.start()
     cluster = Cluster(5000)
@@ -134,6 +151,7 @@ def main():
     growth.table(
         "Preempting among 700 workloads on 2,000 nodes", ("It needs", "Victims", "CPU", "Longest call"), preempting()
     )
+    growth.table("Each victim that stops", ("Nodes", "Victims", "Median", "Longest"), stopping())
     growth.table("Memory", ("5,000 nodes", "With 150,000 other Pods"), memory())
 
 

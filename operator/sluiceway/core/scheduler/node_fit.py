@@ -103,6 +103,9 @@ class NodeFit:
     def place_preemptor(self, held: HeldQuota, assignment: Assignment, *, beside_holds: bool = True) -> Mode:
         """On what is free now, its own held place included."""
         problem = self._problem(assignment)
+        assignment.placed = None
+        if problem and not problem.may_fit(NodeTrial(without=-math.inf)):
+            return Mode.NO_FIT  # found out at a cost that does not grow with its victims
         trial = self._beside_holds(_unheld(held)) if beside_holds else _unheld(held)
         assignment.placed = problem.place(trial) if problem else None
         return Mode.FIT if problem is None or assignment.placed else Mode.NO_FIT
@@ -110,7 +113,10 @@ class NodeFit:
     def place_as_held(self, held: HeldQuota, assignment: Assignment) -> bool:
         """Its held place, if that is free. If that is lost, any other: a preemption under way yields to no hold."""
         assignment.placed = placed = held.placed
-        if placed is None or self._can_take(placed, self._problem(assignment), _unheld(held)):
+        if placed is None:
+            return True
+        is_free = NodeTrial(without=-math.inf).holds(placed.footprint)
+        if is_free and self._can_take(placed, self._problem(assignment), _unheld(held)):
             return True
         return not held.victims and self.place_preemptor(held, assignment, beside_holds=False) is Mode.FIT
 

@@ -1,7 +1,6 @@
 """From a stored topologyAssignment, which names label values, to the capacity that it takes from hosts."""
 
 import functools
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -138,11 +137,11 @@ class Claims:
     def _charge(self, claim: Claim, footprint: Footprint) -> None:
         inventory = self._inventory
         inventory.shift(claim.promised, -1)
-        inventory.claim(claim.key, claim.footprint, footprint, -math.inf if claim.leaving else claim.priority)
+        inventory.claim(claim.key, claim.footprint, footprint, hosts.VICTIM if claim.leaving else claim.priority)
         claim.footprint = footprint
         listed = self.by_key.get(claim.key) is claim
         if listed:
-            inventory.neighbours.priorities[claim.key] = -math.inf if claim.leaving else claim.priority
+            inventory.neighbours.priorities[claim.key] = hosts.VICTIM if claim.leaving else claim.priority
         for part in claim.parts:
             pod = part.demand.traits
             meant = Meant(pod, claim.key, part.demand.name, part.spread) if pod and listed else None

@@ -8,6 +8,8 @@ from sluiceway.api import nodes
 
 Amounts = dict[str, int]
 
+VICTIM = -(2.0**70)  # the priority of its claim, below all others
+
 
 @dataclass(slots=True)
 class Share:
@@ -16,7 +18,7 @@ class Share:
     claimed: Amounts = field(default_factory=dict)
     bound: Amounts = field(default_factory=dict)
     live: dict[str, int] = field(default_factory=dict)  # its Pods that are not terminating, by pod set
-    priority: float = math.inf  # of its claim; infinite without one, and below all others for a victim
+    priority: float = math.inf  # of its claim; infinite without one
 
     def total(self) -> Amounts:
         if not self.bound:

@@ -1,7 +1,6 @@
 """The pods that are on nodes or are meant for them, found by their labels, ports and volumes."""
 
 import itertools
-import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from sluiceway.api import pod_rules
 from sluiceway.api.pod_rules import PodSelector, Traits
 from sluiceway.core.requests.bound_pods import BoundPod
+from sluiceway.core.topology import hosts
 from sluiceway.core.topology.node_trial import NodeTrial
 
 _NAMESPACE = "(namespace)"  # indexed like a label
@@ -138,7 +138,7 @@ class Neighbours:
             return True
         if trial.without is not None:
             return priority > trial.without
-        return not (trial.later and priority == -math.inf)
+        return not (trial.later and priority == hosts.VICTIM)
 
     def _candidates(self, selector: PodSelector) -> list[_Found]:
         """The fewest that one of its requirements, or its namespaces, narrow the search to."""
