@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import inspect
 
-from sluiceway.api import config, device_mappings, feature_gates, models, settings, strict
+from sluiceway.api import config, custom_labels, device_mappings, feature_gates, models, settings, strict
 from sluiceway.api.models import schema
 from sluiceway.jobs.kinds import description
 from sluiceway.metrics import collector
@@ -70,6 +70,12 @@ _TYPE_RULES: dict[type, Object] = {
         _has("quotaCheckStrategy", {"const": "IgnoreUndeclared"}), _has("excludeResourcePrefixes", _NOT_EMPTY)
     ),
     device_mappings.Source: {"oneOf": [_has(key, {"type": "object"}) for key in ("counter", "capacity")]},
+    custom_labels.CustomLabel: _never_together(_has("sourceLabelKey", _TEXT), _has("sourceAnnotationKey", _TEXT))
+    | {
+        "if": _has("sourceKind", {"const": "Workload"}),
+        "then": _has("trackedValues", _NOT_EMPTY | {"maxItems": custom_labels.MOST_VALUES_OF_A_WORKLOAD}),
+        "else": {"properties": {"trackedValues": {"maxItems": custom_labels.MOST_VALUES}}},
+    },
     models.LabelSelectorRequirement: {
         "if": _has("operator", {"enum": ["In", "NotIn"]}),
         "then": _has("values", _NOT_EMPTY),

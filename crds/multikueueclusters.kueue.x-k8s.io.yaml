@@ -72,7 +72,7 @@ spec:
                     required:
                     - location
                   clusterProfileRef:
-                    description: 'Not supported: the worker stays inactive.'
+                    description: A ClusterProfile in the operator's namespace.
                     type: object
                     properties:
                       name:
@@ -223,7 +223,7 @@ spec:
                     required:
                     - location
                   clusterProfileRef:
-                    description: 'Not supported: the worker stays inactive.'
+                    description: A ClusterProfile in the operator's namespace.
                     type: object
                     properties:
                       name:

@@ -1,26 +1,54 @@
 """A manager with the chart's RBAC, and two workers that grant it what the example does."""
 
 import contextlib
+import json
+import sys
 
 import pytest
+import yaml
 
 from charts import generate
 from e2e import job_kinds
 from e2e.faults import proxy
 from e2e.job_kinds import stand_ins
 from e2e.multikueue import fleet as fleets
-from e2e.support import clusters, commands, manifests
+from e2e.support import clusters, commands, elastic, manifests
 from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.checks.multikueue import origins
+from sluiceway.checks.multikueue import cluster_profiles, origins
 from sluiceway.sandbox import workers
 
 pytestmark = pytest.mark.sandbox
 
 NAMESPACE = generate.NAMESPACE
-CONFIG = fleets.FRAMEWORKS | {"namespace": NAMESPACE, "multiKueue": {"workerLostTimeout": "6s"}}
-VALUES = {"multiKueue": {"enabled": True}, "visibility": {"enabled": True}, "config": fleets.FRAMEWORKS}
+# It answers with what the profile's extension holds.
+PLUGIN = {
+    "apiVersion": "client.authentication.k8s.io/v1",
+    "command": sys.executable,
+    "args": [
+        "-c",
+        "import json, os; print(json.loads(os.environ['KUBERNETES_EXEC_INFO'])['spec']['cluster']['config']['say'])",
+    ],
+    "provideClusterInfo": True,
+}
+MULTIKUEUE = {
+    "workerLostTimeout": "6s",
+    "externalFrameworks": [{"name": "Pipeline.v1.example.com"}],
+    "clusterProfile": {"accessProviders": [{"name": "cloud", "execConfig": PLUGIN}]},
+}
+CONFIG = fleets.FRAMEWORKS | {"namespace": NAMESPACE, "multiKueue": MULTIKUEUE}
+VALUES = {"multiKueue": {"enabled": True}, "visibility": {"enabled": True}, "config": CONFIG}
 PREFIX = "kueue.x-k8s.io/"
+
+
+def grant(worker, rule):
+    rbac = "rbac.authorization.k8s.io"
+    manager = {"kind": "ServiceAccount", "name": "multikueue-manager", "namespace": "kube-system"}
+    role = {"apiGroup": rbac, "kind": "ClusterRole", "name": "more"}
+    worker.api.create_all(
+        manifests.manifest(f"{rbac}/v1", "ClusterRole", "more", rules=[rule]),
+        manifests.manifest(f"{rbac}/v1", "ClusterRoleBinding", "more", roleRef=role, subjects=[manager]),
+    )
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +57,12 @@ def running_fleet(tmp_path_factory):
         manager = fleet.manager
         manager.api.apply(manifests.namespace(NAMESPACE))
         for cluster in (manager, fleet.workers["west"]):
-            cluster.api.create_all(*stand_ins.crds())
+            cluster.api.create_all(*stand_ins.crds(), job_kinds.definition("example.com/v1", "Pipeline", "pipelines"))
+        manager.api.create(
+            job_kinds.definition(cluster_profiles.RESOURCE.api_version, "ClusterProfile", "clusterprofiles")
+        )
+        for worker in fleet.workers.values():
+            grant(worker, {"apiGroups": ["example.com"], "resources": ["pipelines"], "verbs": ["*"]})
         for each in generate.render(VALUES):
             if each["kind"] == "ServiceAccount" or each["apiVersion"].startswith("rbac."):
                 manager.api.apply(each)
@@ -249,3 +282,93 @@ def test_a_kubeconfig_that_would_run_a_program_is_refused_until_it_is_mended(fle
         assert not (tmp_path / "ran").exists()
         workers.join(api, NAMESPACE, "third", good)
         wait_for(lambda: holds(api.get("MultiKueueCluster", "third"), "Active"))
+
+
+def test_only_one_worker_preempts_for_a_job(fleet, unique):
+    queue, api = unique("q"), fleet.manager.api
+    fleet.add_queue(queue, 1)
+    api.create(manifests.priority_class(unique("high"), 100))
+    for worker in fleet.workers.values():
+        worker.api.create(manifests.job("own", queue, template=manifests.pod_template(stop_seconds=2)))
+        wait_for(lambda worker=worker: worker.api.get("Job", "own")["status"]["ready"])
+    api.create(fleets.job("pressing", queue, labels={PREFIX + "priority-class": unique("high")}))
+    chosen = worker_of(fleet, "pressing")
+    for name, worker in fleet.workers.items():
+        assert ("schedulingStats" in worker.api.workloads_of("own")[0]["status"]) is (name == chosen)
+        worker.api.delete("Job", "own")
+    status = {"cluster_queue": queue, "cluster": chosen, "active": "True"}
+    assert fleet.manager.metrics().value("multikueue_cluster_status", **status) == 1
+
+
+def test_an_elastic_job_grows_and_shrinks_on_its_worker_without_a_restart(fleet, unique):
+    queue, api, east = unique("q"), fleet.manager.api, fleet.workers["east"]
+    fleet.add_queue(queue, 9, east=2, west=0)
+    job = fleets.job("a", queue)
+    job["metadata"]["annotations"] = elastic.ELASTIC
+    job["spec"]["completions"] = 100
+    api.create(job)
+    wait_for(lambda: running_on(fleet, "east", "a"))
+    (first,) = elastic.names(east.api.list("Pod"))
+
+    def resize(count):
+        api.patch("Job", "a", {"spec": {"parallelism": count}})
+
+    def wait_until_it_runs_with(count):
+        for cluster in (api, east.api):
+            wait_for_equal(lambda cluster=cluster: elastic.live_slices(cluster), [([count], True)])
+        wait_for_equal(lambda: (running_on(fleet, "east", "a"), api.get("Job", "a")["status"]["ready"]), (count, count))
+
+    resize(2)
+    wait_until_it_runs_with(2)
+    set_quota(fleet.workers["west"], queue, 9)
+    resize(4)
+    wait_for_equal(lambda: (len(elastic.gated_pods(east.api)), running_on(fleet, "east", "a")), (2, 2))
+    set_quota(east, queue, 4)
+    wait_until_it_runs_with(4)
+    assert first in elastic.names(east.api.list("Pod"))
+    resize(3)
+    wait_until_it_runs_with(3)
+
+    east.api.patch("ClusterQueue", queue, {"spec": {"stopPolicy": "HoldAndDrain"}})
+    wait_for_equal(lambda: running_on(fleet, "west", "a"), 3)
+    evictions = {"cluster_queue": queue, "cluster": "east", "reason": "ClusterQueueStopped"}
+    assert fleet.manager.metrics().value("multikueue_workloads_evicted_total", **evictions) == 1
+
+
+def test_a_job_of_an_external_framework_is_sent_and_its_status_and_end_come_back(fleet, unique):
+    queue, api, west = unique("q"), fleet.manager.api, fleet.workers["west"].api
+    fleet.add_queue(queue, 1)
+    spec = {"managedBy": PREFIX + "multikueue", "steps": ["build"]}
+    pipeline = api.create(manifests.manifest("example.com/v1", "Pipeline", "run", spec=spec))
+    own = manifests.workload("of-run", queue)
+    own["metadata"]["ownerReferences"] = job_kinds.child_of(pipeline)
+    api.create(own)
+    assert wait_for(lambda: west.find("Pipeline", "run"))["spec"] == {"steps": ["build"]}
+
+    west.patch_status("Pipeline", "run", {"phase": "Done"})
+    ended = {"type": "Finished", "status": "True", "reason": "Succeeded", "message": "Done"}
+    stored = west.get("Workload", "of-run")["status"]["conditions"]
+    west.patch_status("Workload", "of-run", {"conditions": [*stored, stored[0] | ended]})
+    wait_for(lambda: holds(api.get("Workload", "of-run"), "Finished") and not west.find("Pipeline", "run"))
+    assert api.get("Pipeline", "run")["status"] == {"phase": "Done"}
+
+
+def test_a_worker_is_reached_through_its_cluster_profile(fleet):
+    api = fleet.manager.api
+    kubeconfig = yaml.safe_load(workers.kubeconfig(fleet.workers["east"].plane))
+    credential = {
+        "apiVersion": PLUGIN["apiVersion"],
+        "kind": "ExecCredential",
+        "status": kubeconfig["users"][0]["user"],
+    }
+    extension = {"name": "client.authentication.k8s.io/exec", "extension": {"say": json.dumps(credential)}}
+    offer = {"name": "cloud", "cluster": kubeconfig["clusters"][0]["cluster"] | {"extensions": [extension]}}
+    spec = {"clusterSource": {"clusterProfileRef": {"name": "third"}}}
+    with contextlib.ExitStack() as stack:
+        stack.callback(api.delete, "MultiKueueCluster", "profiled")
+        api.create(manifests.manifest(manifests.KUEUE, "MultiKueueCluster", "profiled", spec=spec))
+        wait_for(lambda: "does not exist" in condition(api.get("MultiKueueCluster", "profiled"), "Active")["message"])
+        operators = api.within(NAMESPACE)
+        operators.create(manifests.manifest(cluster_profiles.RESOURCE.api_version, "ClusterProfile", "third", spec={}))
+        operators.patch_status("ClusterProfile", "third", {"accessProviders": [offer]})
+        wait_for(lambda: holds(api.get("MultiKueueCluster", "profiled"), "Active"))

@@ -293,3 +293,25 @@ def test_a_check_says_what_it_lacks(api, cluster, unique, chart):
     wait_for_reason("MissingPermission", "provisioning.enabled=true")
     cluster.api.apply(binding)
     wait_for_reason("Active", "")
+
+
+def test_nodes_are_asked_for_in_two_flavors_at_once_and_the_job_keeps_the_request_that_was_met(api, unique, queue):
+    queue(NEVER)
+    policy = {"migration": {"mode": "RetainFirstAdmission"}}
+    spec = api.get("ClusterQueue", unique("cq"))["spec"] | {"concurrentAdmissionPolicy": policy}
+    api.create_all(
+        manifests.manifest(manifests.KUEUE, "ClusterQueue", unique("both"), spec=spec),
+        manifests.local_queue("both", unique("both")),
+        manifests.job("job", "both", {GPU: 1}),
+    )
+    wait_for_equal(lambda: len(api.list(REQUEST)), 2)
+    (met,) = (request for request in api.list(REQUEST) if "-variant-" in request["metadata"]["name"])
+    answer(api, met, "Provisioned")
+    (pod,) = wait_for(lambda: api.list("Pod"))
+    assert pod["spec"]["nodeSelector"]["pool"] == unique("second")
+    assert met["metadata"]["name"] in pod["metadata"]["annotations"].values()
+
+    def owners():
+        return {one["metadata"]["uid"]: one["metadata"]["ownerReferences"][0]["name"] for one in api.list(REQUEST)}
+
+    wait_for_equal(owners, {met["metadata"]["uid"]: queueing.workload_of(api, "job")["metadata"]["name"]})

@@ -23,18 +23,22 @@ rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: [workloads]
     verbs: [get, list, watch, create, patch, delete]
+  # To tell one worker at a time that it may preempt.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [workloads/status]
+    verbs: [patch]
   # Only for the dispatcher that chooses the worker where a job starts soonest.
   - apiGroups: [kueue.x-k8s.io]
     resources: [clusterqueues, localqueues]
     verbs: [list, watch]
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: &jobs [get, list, watch, create, delete]
-  - {apiGroups: [""], resources: [pods], verbs: *jobs}
+    verbs: &edited [get, list, watch, create, patch, delete]
+  - {apiGroups: [""], resources: [pods], verbs: &jobs [get, list, watch, create, delete]}
   - {apiGroups: [apps], resources: [statefulsets], verbs: *jobs}
   - {apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets], verbs: *jobs}
   - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: *jobs}
-  - {apiGroups: [ray.io], resources: [rayclusters, rayjobs, rayservices], verbs: *jobs}
+  - {apiGroups: [ray.io], resources: [rayclusters, rayjobs, rayservices], verbs: *edited}
   - {apiGroups: [kubeflow.org], resources: [jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs], verbs: *jobs}
   - {apiGroups: [trainer.kubeflow.org], resources: [trainjobs], verbs: *jobs}
   - {apiGroups: [workload.codeflare.dev], resources: [appwrappers], verbs: *jobs}

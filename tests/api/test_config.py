@@ -107,11 +107,9 @@ def test_v1beta1_blocks_are_off_until_enabled(load):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("multiKueue: {clusterProfile: {accessProviders: []}}", "multiKueue.clusterProfile"),
         ("pprofBindAddress: ':1'", "pprofBindAddress"),
         ("tls: {minVersion: VersionTLS13}", "tls"),
         ("controller: {groupKindConcurrency: {Pod: 5}}", "controller"),
-        ("metrics: {customLabels: [{name: a}]}", "metrics.customLabels"),
         ("sluiceway: {queueUnlabelledPods: true}", "sluiceway.queueUnlabelledPods"),
         ("featureGates: {LWSImmutableGroupSize: false}", "featureGates.LWSImmutableGroupSize"),
         ("waitForPodsReady: {unscheduledTimeout: 5m}", "waitForPodsReady.unscheduledTimeout"),

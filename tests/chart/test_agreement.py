@@ -44,6 +44,7 @@ VALID = [
     """resources: {deviceClassMappings: [{name: m, deviceClassNames: [a.io], sources: [
         {capacity: {name: a.io/memory, driver: a.io, deviceSelector: {cel: {expression: 'true'}}}}]}]}""",
     "resources: {quotaCheckStrategy: '', transformations: [{input: a, strategy: '', outputs: {b: 5Gi, c: 0.5}}]}",
+    "metrics: {customLabels: [{name: team}, {name: kind, sourceKind: Workload, trackedValues: [a, b]}]}",
     V1BETA1,
     V1BETA1 + "waitForPodsReady: {enable: true}\nfairSharing: {enable: true, preemptionStrategies: []}",
     V1BETA1 + "waitForPodsReady: {enable: false}\nfairSharing: {}\nintegrations: {podOptions: {podSelector: {}}}",
@@ -94,6 +95,8 @@ INVALID = [
     "resources: {deviceClassMappings: [{name: a, deviceClassNames: [a.io], sources: [{}]}]}",
     "resources: {quotaCheckStrategy: IgnoreUndeclared, excludeResourcePrefixes: [a]}",
     "integrations: {frameworks: [batch/job, pods]}",
+    "metrics: {customLabels: [{name: team}, {name: team}]}",
+    "metrics: {customLabels: [{name: kind, sourceKind: Workload}]}",
     "integrations: {frameworks: [pod, pod]}",
     "integrations: {externalFrameworks: [Foo]}",
     "featureGates: {PartialAdmision: true}",

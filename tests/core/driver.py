@@ -180,6 +180,9 @@ class World:
             return None
         if write.action is writes.Action.DELETE:
             self.delete(write.kind, write.name)
+        elif write.action is writes.Action.CREATE_VARIANT:
+            if (write.kind, write.changes["metadata"]["name"]) not in self.objects:
+                self.create(json.loads(json.dumps(write.changes)))
         elif write.action is not writes.Action.DELETE_OWNERS:
             if int(body["metadata"]["resourceVersion"]) != write.version:
                 return None

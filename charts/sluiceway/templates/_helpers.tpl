@@ -100,6 +100,18 @@ on a cluster that is seen to have no default StorageClass. The verdict is kept, 
   {{- if has .input $inputs }}{{ fail (printf "config.resources.transformations: %s is listed twice" .input) }}{{ end }}
   {{- $inputs = append $inputs .input }}
 {{- end }}
+{{- $labels := list }}
+{{- $perKind := dict }}
+{{- range $config.metrics.customLabels }}
+  {{- if has .name $labels }}{{ fail (printf "config.metrics.customLabels: %s is listed twice" .name) }}{{ end }}
+  {{- $labels = append $labels .name }}
+  {{- $kind := .sourceKind | default "ClusterQueue" }}
+  {{- $most := eq $kind "Workload" | ternary 2 6 }}
+  {{- $_ := set $perKind $kind (add1 (get $perKind $kind | default 0)) }}
+  {{- if gt (get $perKind $kind) $most }}
+    {{- fail (printf "config.metrics.customLabels: at most %d labels can come from a %s" $most $kind) }}
+  {{- end }}
+{{- end }}
 {{- $quotas := list }}
 {{- $counters := dict }}
 {{- range dig "resources" "deviceClassMappings" nil $config }}

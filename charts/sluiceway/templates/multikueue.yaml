@@ -13,6 +13,11 @@ rules:
   - {apiGroups: {{ toJson .apiGroups }}, resources: [{{ first .resources | replace "/finalizers" "/status" }}], verbs: [patch]}
   {{- end }}
   {{- end }}
+  {{- range (.Values.config.multiKueue).externalFrameworks }}
+  {{- $parts := splitn "." 3 .name }}
+  - {apiGroups: [{{ $parts._2 }}], resources: [{{ lower $parts._0 }}s], verbs: [list, watch]}
+  - {apiGroups: [{{ $parts._2 }}], resources: [{{ lower $parts._0 }}s/status], verbs: [patch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -22,6 +27,9 @@ metadata:
   labels: {{- include "sluiceway.labels" . | nindent 4 }}
 rules:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  {{- if (.Values.config.multiKueue).clusterProfile }}
+  - {apiGroups: [multicluster.x-k8s.io], resources: [clusterprofiles], verbs: [list, watch]}
+  {{- end }}
 {{- range list "ClusterRole" "Role" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from sluiceway.api import device_mappings, feature_gates, models, quantity, settings, strict
+from sluiceway.api import custom_labels, device_mappings, feature_gates, models, quantity, settings, strict
 from sluiceway.api.models import schema
 from sluiceway.api.settings import (
     AdmissionFairSharing,
@@ -187,6 +187,7 @@ def _check(decoded: Configuration) -> None:
     if not election.retry_period < election.renew_deadline < election.lease_duration:
         raise strict.Mistake("leaderElection", "needs retryPeriod < renewDeadline < leaseDuration")
     _check_resources(decoded.resources)
+    custom_labels.check(decoded.metrics.custom_labels)
     if decoded.allows("ReservedResourceNameValidation"):
         _check_pods_is_not_named(decoded)
 

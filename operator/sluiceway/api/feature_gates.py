@@ -47,11 +47,12 @@ DEFAULTS = dict.fromkeys(_ON.split(), True) | dict.fromkeys(_OFF.split(), False)
 
 # Those that are honoured whether on or off. Read them with `Configuration.allows`.
 _EITHER_WAY = """
-    WorkloadPriorityClassDefaulting
-    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods DisableWaitForPodsReady
+    AdmissionFairSharing AdmissionGatedBy AssignQueueLabelsForPods ConcurrentAdmission DisableWaitForPodsReady
     ElasticJobsViaWorkloadSlices KueueDRAIntegration KueueDRAIntegrationExtendedResource
     KueueDRAIntegrationPartitionableDevices LocalQueueMetrics MetricForWorkloadCreationLatency MetricsForCohorts
-    MultiKueue PartialAdmission QuotaCheckStrategy ReclaimablePods ReservedResourceNameValidation VisibilityOnDemand
+    MultiKueue MultiKueueKubeConfigPathValidation MultiKueueOrchestratedPreemption MultiKueueRemoteSpecSync
+    PartialAdmission QuotaCheckStrategy ReclaimablePods ReservedResourceNameValidation VisibilityOnDemand
+    WorkloadPriorityClassDefaulting
 """
 # Those that only change how Kueue works inside, or let it load what `integrations.frameworks` names.
 _MOOT = """
@@ -63,10 +64,10 @@ _MOOT = """
 """
 # Those that are off in Kueue, and whose feature needs no gate here.
 _BUILT_IN = """
-    ElasticJobsViaWorkloadSlicesForProvisioningRequests ElasticJobsViaWorkloadSlicesWithTAS KueueDRADeviceFeasibility
-    KueueDRAIntegrationConsumableCapacity KueueDRAIntegrationPrioritizedList
-    MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster PrioritizePreemptorWorkloads
-    TASReplaceMultipleFailedNodes
+    CustomMetricLabels ElasticJobsViaWorkloadSlicesForProvisioningRequests ElasticJobsViaWorkloadSlicesWithTAS
+    KueueDRADeviceFeasibility KueueDRAIntegrationConsumableCapacity KueueDRAIntegrationPrioritizedList
+    MultiKueueBatchJobClearingTTLSecondsAfterFinishedOnWorkerCluster MultiKueueClusterProfile
+    PrioritizePreemptorWorkloads TASReplaceMultipleFailedNodes WorkloadLevelWaitForPodsReady
 """
 
 # Kueue demands that these are turned off along with their feature.

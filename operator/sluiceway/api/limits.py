@@ -34,4 +34,6 @@ FILE_BYTES = 512 * 2**20  # of a file that `simulate` reads, once unpacked
 FILE_LINES = 20_000_000
 DESCRIBED_NODES = 20_000  # in all the Racks of a simulation or a sandbox
 ROW_CHARACTERS = 2**20  # of one job in a CSV or SWF trace
+CUSTOM_LABEL_SETS = 2000  # different pairs of a LocalQueue and the values of a Workload's custom metric labels
+LABEL_CHARACTERS = 253  # of a custom metric label's value
 SERIES_WITHOUT_QUOTA = 32  # for each queue, the requested resources that no quota covers and that get series

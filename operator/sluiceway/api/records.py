@@ -46,7 +46,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     owners: tuple[models.OwnerReference, ...] = ()
     finalizers: tuple[str, ...] = ()
     labels: dict[str, str] = _NOTHING
-    annotations: dict[str, str] = _NOTHING  # Kueue's own only
+    annotations: dict[str, str] = _NOTHING  # Kueue's own, and those that metrics are labelled by
     queue_name: str = ""
     priority: int = 0
     priority_class: models.PriorityClassRef | None = None
@@ -56,6 +56,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     restart_seconds: int | None = None
     accepts_risk: bool = False  # of being evicted for a Reservation
     submitter: str = ""
+    preemption_gates: tuple[str, ...] = ()
     pod_sets: tuple[PodSet, ...] = ()
     status: models.WorkloadStatus = _NO_STATUS
     problem: str = ""  # why the stored object could not be read whole
@@ -95,7 +96,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return conditions.find(self.status.conditions, kind)
 
 
-def workload(body: dict[str, Any]) -> Workload:
+def workload(body: dict[str, Any], more_annotations: tuple[str, ...] = ()) -> Workload:
     """Read a stored Workload. One that breaks the schema still yields a record, which names the problem."""
     problem = ""
     try:
@@ -105,6 +106,9 @@ def workload(body: dict[str, Any]) -> Workload:
     assert isinstance(model, models.Workload)
     metadata, spec = model.metadata, model.spec
     annotations = {key: value for key, value in metadata.annotations.items() if key.startswith(_KEPT_PREFIXES)}
+    for key in more_annotations:
+        if key in metadata.annotations:
+            annotations[key] = metadata.annotations[key][: limits.LABEL_CHARACTERS + 1]
     return Workload(
         uid=metadata.uid,
         namespace=sys.intern(metadata.namespace),
@@ -127,6 +131,7 @@ def workload(body: dict[str, Any]) -> Workload:
         restart_seconds=checkpoints.read(metadata.annotations, names.RESTART),
         accepts_risk=bool(checkpoints.read(metadata.annotations, names.AT_OWN_RISK)),
         submitter=sys.intern(metadata.annotations.get(names.SUBMITTER, "")[: limits.USER_CHARACTERS]),
+        preemption_gates=tuple(gate.name for gate in spec.preemption_gates),
         pod_sets=tuple(map(_pod_set, spec.pod_sets)),
         status=_shared(model.status),
         problem=problem,

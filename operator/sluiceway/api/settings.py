@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from sluiceway.api import feature_gates, limits, names
+from sluiceway.api.custom_labels import CustomLabel
 from sluiceway.api.device_mappings import DeviceClassMapping
 from sluiceway.api.models import LabelSelector, LabelSelectorRequirement, Model, Quantity, schema
 
@@ -57,6 +58,7 @@ class WaitForPodsReady(Model, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         msgspec.structs.force_setattr(self, "timeout", self.timeout or 1800.0)
+        msgspec.structs.force_setattr(self, "max_timeout_on_workload", self.max_timeout_on_workload or 7200.0)
         recovery = self.timeout if self.recovery_timeout == _SAME_AS_TIMEOUT else self.recovery_timeout
         msgspec.structs.force_setattr(self, "recovery_timeout", recovery or None)
 
@@ -106,7 +108,22 @@ class Metrics(Model, frozen=True, kw_only=True):
     bind_address: Address = ":8443"
     enable_cluster_queue_resources: bool = True
     local_queue_metrics: LocalQueueMetrics = LocalQueueMetrics(enable=True)
-    custom_labels: Annotated[Any, _no_effect("custom metric labels are not supported")] = None
+    custom_labels: tuple[CustomLabel, ...] = ()
+
+    @property
+    def annotation_keys(self) -> tuple[str, ...]:
+        return tuple(filter(None, (label.source_annotation_key for label in self.custom_labels)))
+
+    @property
+    def workload_label_keys(self) -> tuple[str, ...]:
+        return tuple(filter(None, (label.label_key for label in self._of_workloads())))
+
+    @property
+    def workload_annotation_keys(self) -> tuple[str, ...]:
+        return tuple(filter(None, (label.source_annotation_key for label in self._of_workloads())))
+
+    def _of_workloads(self) -> list[CustomLabel]:
+        return [label for label in self.custom_labels if label.source_kind == "Workload"]
 
 
 class ClientConnection(Model, frozen=True, kw_only=True):
@@ -160,14 +177,49 @@ class IncrementalDispatcherConfig(Model, frozen=True, kw_only=True):
     step_size: Positive = 3
 
 
+class ExternalFramework(Model, frozen=True, kw_only=True):
+    name: Annotated[str, msgspec.Meta(pattern=rf"^[A-Z][A-Za-z0-9]*\.[a-z0-9]+\.{schema.DNS_SUBDOMAIN}$")]
+
+
+class ExecVariable(Model, frozen=True, kw_only=True, omit_defaults=False):
+    name: str
+    value: str = ""
+
+
+class ExecConfig(Model, frozen=True, kw_only=True, omit_defaults=False):
+    """As in a kubeconfig."""
+
+    api_version: str
+    command: str
+    args: tuple[str, ...] = ()
+    env: tuple[ExecVariable, ...] = ()
+    provide_cluster_info: bool = False
+    install_hint: str = ""
+    interactive_mode: str = ""
+
+
+class AccessProvider(Model, frozen=True, kw_only=True):
+    name: str
+    exec_config: ExecConfig
+
+
+class ClusterProfile(Model, frozen=True, kw_only=True):
+    access_providers: tuple[AccessProvider, ...] = ()
+    credentials_providers: tuple[AccessProvider, ...] = ()  # an older name
+
+    @property
+    def providers(self) -> tuple[AccessProvider, ...]:
+        return self.access_providers + self.credentials_providers
+
+
 class MultiKueue(Model, frozen=True, kw_only=True):
     gc_interval: Duration = 60.0  # only whether it is 0 matters, since what has no original is deleted on sight
     origin: Annotated[str, msgspec.Meta(pattern=schema.LABEL_VALUE)] = "multikueue"
     worker_lost_timeout: Duration = 900.0
     dispatcher_name: str = names.DISPATCH_ALL_AT_ONCE
     incremental_dispatcher_config: IncrementalDispatcherConfig = IncrementalDispatcherConfig()
-    external_frameworks: Annotated[Any, _no_effect("describe the kind in sluiceway.jobKinds, with managedBy")] = None
-    cluster_profile: Annotated[Any, _no_effect("ClusterProfiles are not supported")] = None
+    external_frameworks: tuple[ExternalFramework, ...] = ()
+    cluster_profile: ClusterProfile = ClusterProfile()
 
 
 class SluicewayMultiKueue(Model, frozen=True, kw_only=True):

@@ -41,6 +41,7 @@ class Manager(ClusterState):
     def __init__(self, settings: config.Configuration, clock: Callable[[], float]) -> None:
         super().__init__(settings, clock)
         self.advance = cycle.advance  # the tests put the reference here
+        self._labelling_annotations = settings.metrics.workload_annotation_keys
         self._by_name: dict[tuple[str, str], WorkloadState] = {}
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
@@ -48,7 +49,7 @@ class Manager(ClusterState):
 
     def observe(self, kind: str, body: dict[str, Any]) -> None:
         if kind == "Workload":
-            self.observe_workload(records.workload(body))
+            self.observe_workload(records.workload(body, self._labelling_annotations))
         elif kind == "Node":
             self.set_node(nodes.read(body))
         elif kind == "Pod":

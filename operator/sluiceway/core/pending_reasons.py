@@ -83,6 +83,7 @@ class PendingReason:
     cause: Cause
     message: str
     short: frozenset[FlavorResource] = frozenset()
+    at_a_gate: bool = False  # it would preempt if its preemption gates were open
     finer_reason: str = field(default="", compare=False)  # where Kueue has two reasons for the cause
 
     @property
@@ -155,6 +156,11 @@ def protected(shortage: PendingReason) -> PendingReason:
 def loop_guarded(shortage: PendingReason) -> PendingReason:
     why = "To end a chain of evictions, it preempts no more until a workload of the cohort arrives, ends or is edited"
     return PendingReason(shortage.cause, f"{shortage.message}. {why}")
+
+
+def at_a_gate(shortage: PendingReason) -> PendingReason:
+    why = "It could preempt, and waits for its turn to: a preemption gate is closed"
+    return PendingReason(shortage.cause, f"{shortage.message}. {why}", at_a_gate=True)
 
 
 def never_fits(queue: str, why: str) -> PendingReason:

@@ -6,6 +6,7 @@ import msgspec
 
 from sluiceway.api import conditions, models, names, quantity
 from sluiceway.core import policy_status, writes
+from sluiceway.core.pending import other_flavors
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.state import queues, totals
@@ -62,9 +63,9 @@ def _finalizers(state: ClusterState, kind: str, metadata: models.ObjectMeta) -> 
 
 def _cluster_queue(state: ClusterState, stored: models.ClusterQueue) -> dict[str, Any]:
     queue = state.forest.queues[stored.metadata.name]
-    remarks = [
-        *(["spec.concurrentAdmissionPolicy has no effect"] if stored.spec.concurrent_admission_policy else []),
-    ]
+    remarks = []
+    if stored.spec.concurrent_admission_policy and (why := other_flavors.why_no_effect(stored.spec, state.config)):
+        remarks.append(f"spec.concurrentAdmissionPolicy has no effect: {why}")
     if stored.spec.admission_scope and not state.config.admission_fair_sharing:
         remarks.append("spec.admissionScope has no effect, since admissionFairSharing is not configured")
     borrowing = queue.subtree if stored.spec.cohort_name else None

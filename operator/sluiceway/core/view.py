@@ -81,7 +81,7 @@ from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync.queue_active import local_inactive
 from sluiceway.core.topology.headroom import Headroom, LevelRoom, ResourceRoom
 from sluiceway.core.what_if import Start, flavor_choices, free_for, preemptible, start_undamped, start_with
-from sluiceway.core.writes import Write
+from sluiceway.core.writes import Action, Write
 
 __all__ = [
     "CHECKS_PENDING",
@@ -93,6 +93,7 @@ __all__ = [
     "PODS_NOT_READY",
     "TURNS_TO_SAVE",
     "TURN_GROWTH",
+    "Action",
     "Balance",
     "BoundPod",
     "Budget",

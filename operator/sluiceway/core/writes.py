@@ -12,6 +12,7 @@ from sluiceway.api import merge_patches, models
 class Action(enum.Enum):
     PATCH_STATUS = enum.auto()
     PATCH = enum.auto()
+    CREATE_VARIANT = enum.auto()  # `changes` is its manifest
     DELETE = enum.auto()
     DELETE_OWNERS = enum.auto()
 

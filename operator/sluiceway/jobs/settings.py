@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import models, names, resources
-from sluiceway.api.config import Configuration
+from sluiceway.api.config import Configuration, WaitForPodsReady
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.kinds import app_wrapper, batch, description, jobset, kind, leader_worker_set, ray, spark, train_job
 
@@ -52,6 +52,9 @@ class Settings:
     queue_labels_on_pods: bool = True
     namespaces: models.LabelSelector = field(default_factory=models.LabelSelector)
     labels_to_copy: tuple[str, ...] = ()
+    annotations_to_copy: tuple[str, ...] = ()
+    longest_ready_timeout: float | None = WaitForPodsReady().max_timeout_on_workload
+    """None if nobody waits for Pods to be ready."""
     elastic: bool = True
     """Whether a new job may be elastic."""
     keeps_history: bool = False
@@ -101,6 +104,7 @@ def read(config: Configuration) -> Settings:
         kinds.append(_admins_kind(data, f"sluiceway.jobKinds[{index}]", enabled))
     external = (entry.split(".", 2) for entry in config.integrations.external_frameworks)
     usage = config.sluiceway.usage
+    waiting = config.wait_for_pods_ready
     owners = (resources.Resource(each.group, each.version, each.plural, each.kind, True) for each in usage.owner_kinds)
     records_submitters = usage.enable or config.sluiceway.history.enable
     return Settings(
@@ -118,7 +122,13 @@ def read(config: Configuration) -> Settings:
         default_priority_class=config.allows("WorkloadPriorityClassDefaulting"),
         elastic=config.allows("ElasticJobsViaWorkloadSlices"),
         stop_within=config.sluiceway.preempted_pods_stop_within,
-        labels_to_copy=(*config.integrations.label_keys_to_copy, *config.recorded_labels),
+        labels_to_copy=(
+            *config.integrations.label_keys_to_copy,
+            *config.recorded_labels,
+            *config.metrics.workload_label_keys,
+        ),
+        annotations_to_copy=config.metrics.workload_annotation_keys,
+        longest_ready_timeout=waiting.max_timeout_on_workload if waiting else None,
     )
 
 

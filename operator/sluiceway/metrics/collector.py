@@ -9,6 +9,7 @@ import prometheus_client
 from sluiceway.api import config
 from sluiceway.core import manager
 from sluiceway.metrics import (
+    custom_labels,
     exposition,
     families,
     health,
@@ -70,7 +71,10 @@ class Collector:
         self._reported: snapshots.Reported = {}
         self._process = prometheus_client.ProcessCollector(registry=None)
         states = yunikorn_counters.Counters(world, counts)
-        world.observers += [kueue_counters.Counters(world, counts), states]
+        self._custom = custom_labels.CustomLabels(world)
+        world.observers += [kueue_counters.Counters(world, counts, self._custom), states]
+        if self._custom.splits:
+            world.observers.append(self._custom)
         self.begin_term = states.begin_term
 
     def scrape(self, state: snapshots.Health) -> Iterator[str]:
@@ -80,9 +84,10 @@ class Collector:
             # A cohort that has no object ends without an event, when its last member leaves.
             if owner and owner[0] == "Cohort" and owner[1] not in self._world.forest.cohorts:
                 self._ledger.forget(owner)
-        return self._render(snapshots.take(self._world, state, self._ledger.copy(), self._reported))
+        seen = snapshots.take(self._world, state, self._ledger.copy(), self._reported)
+        return self._render(seen, self._custom.take())
 
-    def _render(self, seen: snapshots.Snapshot) -> Iterator[str]:
+    def _render(self, seen: snapshots.Snapshot, custom: custom_labels.Values) -> Iterator[str]:
         disabled = set(self._settings.disabled_families)
         disabled.update(*(each for gate, each in _BEHIND_GATES.items() if not self._world.config.allows(gate)))
         if not self._world.config.metrics.enable_cluster_queue_resources:
@@ -91,21 +96,21 @@ class Collector:
             if (seen.health.synced_once or not table.needs_sync) and (seen.leading or not table.leader_only):
                 for family in table.families:
                     if family.name not in disabled:
-                        yield from self._family(family, seen)
+                        yield from self._family(family, seen, custom)
         if PROCESS not in disabled:
             yield prometheus_client.generate_latest(self._process).decode()
 
-    def _family(self, family: families.Family, seen: snapshots.Snapshot) -> Iterator[str]:
+    def _family(self, family: families.Family, seen: snapshots.Snapshot, custom: custom_labels.Values) -> Iterator[str]:
         # Only a leader counts events, so what a former one has counted keeps its label.
         leader = "leader" if self._world.config.leader_election.leader_elect else "standalone"
         if family.read is None:
             rows: families.Rows = seen.counted[family].items()
             if family.name.startswith("kueue_local_queue_"):
                 rows = (row for row in rows if row[0][:2] in seen.local_names)
-            yield from exposition.pieces(family, rows, leader)
+            yield from exposition.pieces(*self._custom.applied(family, rows, seen, custom), leader)
             return
         role = "follower" if leader == "leader" and not seen.leading else leader
-        yield from exposition.pieces(family, family.read(seen), role)
+        yield from exposition.pieces(*self._custom.applied(family, family.read(seen), seen, custom), role)
         if self._settings.yunikorn_legacy_names and family.name in yunikorn_gauges.WITH_LEGACY_NAMES:
             for each, rows in yunikorn_gauges.legacy(family, family.read(seen)):
                 yield from exposition.pieces(each, rows, role)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sluiceway.api import conditions, models, records, slices
 from sluiceway.core import view
-from sluiceway.metrics import families, ledger, lineage
+from sluiceway.metrics import custom_labels, families, ledger, lineage
 
 TABLE = families.Table("Kueue's counters and histograms")
 
@@ -94,8 +94,10 @@ COHORT_ADMITTED = TABLE.counter(
 
 
 class Counters(view.Observer):
-    def __init__(self, world: view.ClusterState, counts: ledger.Ledger) -> None:
-        self._world, self._ledger = world, counts
+    def __init__(self, world: view.ClusterState, counts: ledger.Ledger, custom: custom_labels.CustomLabels) -> None:
+        self._world = world
+        self._ledger = counts
+        self._custom = custom
 
     def workload_changed(self, transition: view.Transition) -> None:
         old, new = transition.old, transition.new
@@ -180,6 +182,8 @@ class Counters(view.Observer):
         self._record(twins.queue, (queue, *why, priority_class), seconds)
         if local in self._world.catalog.local_queues:
             labels = workload.queue_name, workload.namespace, *why, priority_class
+            if twins.local.name in custom_labels.SPLIT_COUNTS:
+                labels += self._custom.of_workload(workload)
             self._note(twins.local, labels, seconds, ("LocalQueue", local))
 
     def _record(self, family: families.Family, labels: families.Labels, seconds: float | None = None) -> None:

@@ -36,7 +36,7 @@ sluiceway:
 ```
 
 `disabledFamilies` takes the names on this page, and `process` for the usual `process_*` series. Any other name stops
-the operator at start-up.
+the operator at start-up. You can also [label series by team or project](../guides/metric-labels.md).
 
 ## Two replicas
 

@@ -94,6 +94,7 @@ class Worker:
     connected: bool
     pending: int
     admitted: int
+    queues: list[str] = field(default_factory=list)  # the ClusterQueues that send to it
 
 
 @dataclass(frozen=True)

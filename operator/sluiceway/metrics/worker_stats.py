@@ -22,6 +22,20 @@ TABLE.gauge(
         if worker.connected
     ],
 )
+TABLE.gauge(
+    "multikueue_cluster_status",
+    "cluster_queue cluster active",
+    "For each worker that a queue sends to, 1 for the status of its Active condition: `True`, `False` or `Unknown`.",
+    lambda seen: [
+        ((queue, worker.name, status), int(status == str(worker.connected)))
+        for worker in seen.health.workers
+        for queue in worker.queues
+        for status in ("True", "False", "Unknown")
+    ],
+)
+EVICTED = TABLE.counter(
+    "multikueue_workloads_evicted_total", "cluster_queue cluster reason", "Workloads that their worker evicted."
+)
 DISPATCHED = TABLE.counter(
     "multikueue_workloads_dispatched_total", "cluster_queue cluster", "Copies of Workloads created on the worker."
 )
@@ -38,7 +52,11 @@ def admitted(counts: ledger.Ledger, workload: records.Workload, worker: str) -> 
     _count(counts, ADMITTED, workload, worker)
 
 
-def _count(counts: ledger.Ledger, family: families.Family, workload: records.Workload, worker: str) -> None:
+def evicted(counts: ledger.Ledger, workload: records.Workload, reason: str) -> None:
+    _count(counts, EVICTED, workload, workload.status.cluster_name or "", reason)
+
+
+def _count(counts: ledger.Ledger, family: families.Family, workload: records.Workload, *labels: str) -> None:
     assert workload.status.admission
     queue = workload.status.admission.cluster_queue
-    counts.add(family, (queue, worker), ("ClusterQueue", queue))
+    counts.add(family, (queue, *labels), ("ClusterQueue", queue))

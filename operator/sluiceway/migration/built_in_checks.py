@@ -3,7 +3,8 @@
 import functools
 from collections.abc import Sequence
 
-from sluiceway.api import models, names, resources
+from sluiceway.api import config, models, names, resources
+from sluiceway.checks.multikueue import cluster_profiles
 from sluiceway.kube import client
 from sluiceway.migration import definitions, steps
 
@@ -26,12 +27,23 @@ async def doubts(api: client.Client, crds: Sequence[client.Object]) -> list[str]
     ]
 
 
-async def unreachable_workers(api: client.Client, crds: Sequence[client.Object]) -> list[str]:
-    return [
-        f"MultiKueueCluster {name} does not have its kubeconfig in a Secret, so its jobs would count as lost"
-        for name, secret in (await _secrets(api, crds)).items()
-        if secret is None
-    ]
+async def unreachable_workers(
+    api: client.Client, crds: Sequence[client.Object], installed: config.Configuration, namespace: str
+) -> list[str]:
+    """`namespace` is Sluiceway's."""
+    found = []
+    for body in await _listed(api, crds, resources.MULTIKUEUE_CLUSTERS.kind):
+        source = models.read(resources.MULTIKUEUE_CLUSTERS.kind, body).spec.cluster_source or models.ClusterSource()
+        lack = ""
+        if reference := source.cluster_profile_ref:
+            profile = await api.get(cluster_profiles.RESOURCE, namespace, reference.name)
+            if not (profile and cluster_profiles.kubeconfig(profile, installed.multi_kueue.cluster_profile.providers)):
+                lack = f"has no ClusterProfile {namespace}/{reference.name} with a provider that Sluiceway is given"
+        elif not (source.kube_config and source.kube_config.location_type == "Secret"):
+            lack = "does not have its kubeconfig in a Secret"
+        if lack:
+            found.append(f"MultiKueueCluster {steps.named(body)} {lack}, so its jobs would count as lost")
+    return found
 
 
 async def secret_steps(api: client.Client, crds: Sequence[client.Object], source: str, target: str) -> list[steps.Step]:

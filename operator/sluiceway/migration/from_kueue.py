@@ -92,7 +92,7 @@ async def _survey(api: client.Client, wishes: steps.Wishes) -> _Survey:
     carried = await kueue_configuration.read(api, deployments, wishes)
     installed = await standby.configured(api, wishes.release_namespace) or carried.config
     in_use, unused = await unsupported.find(api, crds, installed)
-    in_use += await built_in_checks.unreachable_workers(api, crds)
+    in_use += await built_in_checks.unreachable_workers(api, crds, installed, wishes.release_namespace)
     in_use += [f"Sluiceway does not follow Kueue's feature gate {gate}" for gate in carried.lost_gates]
     warnings = [*carried.warnings, *kueue_configuration.differences(carried.config, installed), *unused]
     if await _default_class_is_new(api, crds, installed):

@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from sluiceway.api import conditions, config, names, records, slices
+from sluiceway.api import conditions, config, names, records
 from sluiceway.core.requests import workload_requests
 from sluiceway.jobs import settings
 from sluiceway.kube import client
@@ -58,9 +58,6 @@ def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator
         if not chosen.can_own_workload((group, kind)) and (group, kind) not in through_pods:
             name = f"{kind}.{group}".rstrip(".")
             yield f"Sluiceway would not queue {name}, so new ones would start without quota"
-    dispatched = workload.status.cluster_name or workload.status.nominated_cluster_names
-    if dispatched and slices.is_slice(workload) and not workload.is_true(conditions.FINISHED):
-        yield "Sluiceway sends no elastic job to a worker cluster, and could not resize this one"
     if not workload.is_true(conditions.FINISHED) and (refusal := workload_requests.refusal_of(workload)):
         yield refusal.message
 

@@ -142,6 +142,9 @@ class Engine(view.Observer):
     def _store(self, write: view.Write) -> None:
         if write.status:
             self.manager.written(write, write.version + 1)
+        elif write.action is view.Action.CREATE_VARIANT:
+            self.add(Job(runs.as_created(write.changes, f"variant-{next(self._serial)}", self.now), math.inf))
+            self.manager.written(write)
         elif spec := write.changes.get("spec"):
             run = self.jobs[write.uid].open_run
             if run and run.interrupted_at is not None and spec.get("active") is False:

@@ -6,9 +6,9 @@ finishes or is interrupted. It holds its quota until its pods have stopped.
 
 import math
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sluiceway.api import records, slices
+from sluiceway.api import records, slices, times
 from sluiceway.core import view
 
 FINISHED = "finished"
@@ -108,3 +108,8 @@ class Job:
 def saved_of(worked: float, checkpoint_seconds: int) -> float:
     """The work up to the last checkpoint."""
     return worked - worked % checkpoint_seconds if checkpoint_seconds else worked
+
+
+def as_created(manifest: dict[str, Any], uid: str, now: float) -> records.Workload:
+    born = {"uid": uid, "resourceVersion": "1", "creationTimestamp": times.stamp(now)}
+    return records.workload(manifest | {"metadata": manifest["metadata"] | born})

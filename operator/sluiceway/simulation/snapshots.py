@@ -16,9 +16,11 @@ from sluiceway.api import (
     nesting,
     pod_labels,
     pod_rules,
+    ready_timeouts,
     records,
     resources,
     times,
+    variants,
     volumes,
 )
 from sluiceway.simulation import node_objects, run_times, setups, traces
@@ -32,6 +34,7 @@ _KEPT_ANNOTATIONS = (
     names.SLICE_REPLACEMENT_FOR,
     names.SUBMITTER,
     names.ADMISSION_GATED_BY,
+    ready_timeouts.ANNOTATION,
     *checkpoints.READERS,
 )
 _KEPT_STATUS = (
@@ -73,6 +76,7 @@ def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
         if "configuration" in header:
             setup = dataclasses.replace(setup, settings=msgspec.convert(header["configuration"], config.Configuration))
         workloads = [_record(body) for body in bodies if body["kind"] == "Workload"]
+        workloads = [record for record in workloads if not variants.is_variant(record)]
         return _trace(workloads, times.seconds(str(header.get("taken", "")))), setup
     except ValueError as error:
         raise traces.InputError(str(error)) from error
@@ -94,6 +98,8 @@ def _record(body: setups.Body) -> records.Workload:
 
 
 def _is_input(body: setups.Body) -> bool:
+    if body["kind"] == "Workload":  # a replay makes its own variants
+        return variants.ALLOWED_FLAVOR not in (body["metadata"].get("annotations") or {})
     return body["kind"] != "Pod" or node_objects.is_foreign(body)
 
 

@@ -326,25 +326,25 @@ spec:
                 required:
                 - admissionMode
               concurrentAdmissionPolicy:
-                description: Stored for compatibility with Kueue. Has no effect.
+                description: Try all flavors at once. Needs BestEffortFIFO and one resource group.
                 type: object
                 properties:
                   migration:
-                    description: Has no effect.
+                    description: What happens once a job runs.
                     type: object
                     properties:
                       mode:
-                        description: Has no effect.
+                        description: With TryPreferredFlavors a running job starts again in an earlier flavor that has room.
                         type: string
                         enum:
                         - RetainFirstAdmission
                         - TryPreferredFlavors
                       constraints:
-                        description: Has no effect.
+                        description: Where jobs may move to.
                         type: object
                         properties:
                           lastAcceptableFlavorName:
-                            description: Has no effect.
+                            description: Jobs move only to this flavor and those before it.
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -871,25 +871,25 @@ spec:
                 required:
                 - admissionMode
               concurrentAdmissionPolicy:
-                description: Stored for compatibility with Kueue. Has no effect.
+                description: Try all flavors at once. Needs BestEffortFIFO and one resource group.
                 type: object
                 properties:
                   migration:
-                    description: Has no effect.
+                    description: What happens once a job runs.
                     type: object
                     properties:
                       mode:
-                        description: Has no effect.
+                        description: With TryPreferredFlavors a running job starts again in an earlier flavor that has room.
                         type: string
                         enum:
                         - RetainFirstAdmission
                         - TryPreferredFlavors
                       constraints:
-                        description: Has no effect.
+                        description: Where jobs may move to.
                         type: object
                         properties:
                           lastAcceptableFlavorName:
-                            description: Has no effect.
+                            description: Jobs move only to this flavor and those before it.
                             type: string
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$

@@ -210,7 +210,7 @@ spec:
                 minimum: 1
                 maximum: 2147483647
               preemptionGates:
-                description: Stored for compatibility. Has no effect.
+                description: It preempts only once all are open.
                 type: array
                 items:
                   type: object
@@ -811,7 +811,7 @@ spec:
                 - name
                 maxItems: 8
               preemptionGates:
-                description: Stored for compatibility. Has no effect.
+                description: A gate that is not listed is closed.
                 type: array
                 items:
                   type: object
@@ -1045,7 +1045,7 @@ spec:
                 minimum: 1
                 maximum: 2147483647
               preemptionGates:
-                description: Stored for compatibility. Has no effect.
+                description: It preempts only once all are open.
                 type: array
                 items:
                   type: object
@@ -1646,7 +1646,7 @@ spec:
                 - name
                 maxItems: 8
               preemptionGates:
-                description: Stored for compatibility. Has no effect.
+                description: A gate that is not listed is closed.
                 type: array
                 items:
                   type: object

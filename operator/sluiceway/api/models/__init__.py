@@ -32,7 +32,13 @@ from sluiceway.api.models.common import (
 )
 from sluiceway.api.models.history_batch import HistoryBatchSpec, HistoryGap
 from sluiceway.api.models.local_queue import LocalQueue, LocalQueueSpec, LocalQueueStatus
-from sluiceway.api.models.multikueue import KubeConfig, MultiKueueCluster, MultiKueueClusterStatus, MultiKueueConfig
+from sluiceway.api.models.multikueue import (
+    ClusterSource,
+    KubeConfig,
+    MultiKueueCluster,
+    MultiKueueClusterStatus,
+    MultiKueueConfig,
+)
 from sluiceway.api.models.priority_class import (
     WorkloadPriorityClass,
     WorkloadPriorityClassSpec,
@@ -137,6 +143,7 @@ __all__ = [
     "ClusterQueue",
     "ClusterQueueSpec",
     "ClusterQueueStatus",
+    "ClusterSource",
     "Cohort",
     "CohortSpec",
     "CohortStatus",

@@ -70,16 +70,21 @@ class AdmissionScope(Model, frozen=True, kw_only=True):
 
 
 class MigrationConstraints(Model, frozen=True, kw_only=True):
-    last_acceptable_flavor_name: Annotated[Name | None, doc("Has no effect.")] = None
+    last_acceptable_flavor_name: Annotated[Name | None, doc("Jobs move only to this flavor and those before it.")] = (
+        None
+    )
 
 
 class Migration(Model, frozen=True, kw_only=True):
-    mode: Annotated[Literal["TryPreferredFlavors", "RetainFirstAdmission"], doc("Has no effect.")]
-    constraints: Annotated[MigrationConstraints | None, doc("Has no effect.")] = None
+    mode: Annotated[
+        Literal["TryPreferredFlavors", "RetainFirstAdmission"],
+        doc("With TryPreferredFlavors a running job starts again in an earlier flavor that has room."),
+    ]
+    constraints: Annotated[MigrationConstraints | None, doc("Where jobs may move to.")] = None
 
 
 class ConcurrentAdmissionPolicy(Model, frozen=True, kw_only=True):
-    migration: Annotated[Migration, doc("Has no effect.")]
+    migration: Annotated[Migration, doc("What happens once a job runs.")]
 
 
 class ClusterQueueSpec(Model, frozen=True, kw_only=True):
@@ -118,7 +123,7 @@ class ClusterQueueSpec(Model, frozen=True, kw_only=True):
     fair_sharing: Annotated[FairSharing | None, doc("This queue's claim on its cohort under fair sharing.")] = None
     admission_scope: Annotated[AdmissionScope | None, doc("How this queue's LocalQueues are ordered.")] = None
     concurrent_admission_policy: Annotated[
-        ConcurrentAdmissionPolicy | None, doc("Stored for compatibility with Kueue. Has no effect.")
+        ConcurrentAdmissionPolicy | None, doc("Try all flavors at once. Needs BestEffortFIFO and one resource group.")
     ] = None
     cohort: Annotated[Name | None, doc("v1beta1's spelling of cohortName.")] = None
     admission_checks: Annotated[

@@ -40,7 +40,9 @@ class ClusterProfileRef(Model, frozen=True, kw_only=True):
 
 class ClusterSource(Model, frozen=True, kw_only=True):
     kube_config: Annotated[KubeConfig | None, doc("Where the worker's kubeconfig is.")] = None
-    cluster_profile_ref: Annotated[ClusterProfileRef | None, doc("Not supported: the worker stays inactive.")] = None
+    cluster_profile_ref: Annotated[ClusterProfileRef | None, doc("A ClusterProfile in the operator's namespace.")] = (
+        None
+    )
 
 
 class MultiKueueClusterSpec(Model, frozen=True, kw_only=True):

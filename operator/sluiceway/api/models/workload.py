@@ -68,7 +68,7 @@ class WorkloadSpec(Model, frozen=True, kw_only=True):
         Int32 | None, doc("The workload is deactivated once it has run this long in all.", minimum=1)
     ] = None
     preemption_gates: Annotated[
-        tuple[PreemptionGate, ...], keyed("name"), doc("Stored for compatibility. Has no effect.", maxItems=8)
+        tuple[PreemptionGate, ...], keyed("name"), doc("It preempts only once all are open.", maxItems=8)
     ] = ()
     priority_class_name: Annotated[Name | None, doc("v1beta1's spelling of priorityClassRef.name.")] = None
     priority_class_source: Annotated[

@@ -190,7 +190,7 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
         tuple[UnhealthyNode, ...], keyed("name"), doc("Failed nodes that are yet to be replaced.", maxItems=8)
     ] = ()
     preemption_gates: Annotated[
-        tuple[PreemptionGateState, ...], keyed("name"), doc("Stored for compatibility. Has no effect.", maxItems=8)
+        tuple[PreemptionGateState, ...], keyed("name"), doc("A gate that is not listed is closed.", maxItems=8)
     ] = ()
     cluster_name: Annotated[str | None, doc("The worker cluster that MultiKueue chose.", maxLength=256)] = None
     nominated_cluster_names: Annotated[

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sluiceway.api import merge_patches, names, records, resources
+from sluiceway.api import merge_patches, names, records, resources, slices
 from sluiceway.checks.multikueue import copies
 from sluiceway.jobs import keys, objects, plans, settings
-from sluiceway.jobs.kinds import batch
+from sluiceway.jobs.kinds import batch, description
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import pods
 
 _TIME_TO_LIVE = "ttlSecondsAfterFinished"
+_LONGEST_LABEL = 63
 _POD_STATUS = ("phase", "reason", "message", "startTime", "containerStatuses", "initContainerStatuses")
 
 
@@ -20,6 +21,8 @@ class Adapter:
     replaces_lost_objects = False
     runs_here_if_admitted = True
     """Only the Workload's `clusterName` keeps its Pods from starting on the manager."""
+    tells_its_outcome = True
+    """Otherwise the Workload finishes when its copy does."""
 
     def __init__(self, resource: resources.Resource, found: Sequence[Object]) -> None:
         self.resource = resource
@@ -38,11 +41,7 @@ class Adapter:
         there = {each["metadata"]["name"] for each in present}
         for name, local in self.by_name.items():
             if name not in there and not self.finished(local):
-                marks = {
-                    keys.PREBUILT_WORKLOAD: workload.name,
-                    keys.ORIGIN_UID: local["metadata"]["uid"],
-                    copies.ATTEMPT: copies.attempt(workload),
-                }
+                marks = copies.marks_on_its_job(workload) | {keys.ORIGIN_UID: local["metadata"]["uid"]}
                 metadata = {
                     "name": name,
                     "namespace": workload.namespace,
@@ -53,6 +52,10 @@ class Adapter:
                 remote["spec"] = objects.copy(local["spec"])
                 self._prepare(remote, workload)
                 yield remote
+
+    def with_edits(self, remote: Object, workload: records.Workload) -> Object:
+        """The worker's job, with those edits of the original that a running job can take."""
+        return remote
 
     def original(self, remote: Object) -> Object | None:
         local = self.by_name.get(remote["metadata"]["name"])
@@ -97,9 +100,10 @@ class LaterReplica(Adapter):
 class Suspendable(Adapter):
     runs_here_if_admitted = False
 
-    def __init__(self, kind: Kind, found: Sequence[Object]) -> None:
+    def __init__(self, kind: Kind, found: Sequence[Object], *, sends_edits: bool = True) -> None:
         super().__init__(kind.resource, found)
         self._kind = kind
+        self._sent_fields = kind.described.sent_to_worker if sends_edits else ()
 
     @property
     def withdrawn(self) -> bool:
@@ -110,8 +114,8 @@ class Suspendable(Adapter):
         if field is None:
             return f"a {what} cannot be sent to a worker cluster"
         for job in self.by_name.values():
-            if objects.annotations(job).get(names.ELASTIC_JOB) == "true":
-                return "an elastic job cannot be sent to a worker cluster"
+            if any(refusal.unless_elastic and refusal.when.holds(job) for refusal in self._kind.described.refuse):
+                return "its own autoscaler would resize it on the worker, unseen by the manager: resize it here instead"
             if not self._kind.runs_on_a_worker(job):
                 return (
                     f"the {what}'s {field} is not {names.MULTIKUEUE_CONTROLLER}. That is set when a job is created, "
@@ -121,6 +125,30 @@ class Suspendable(Adapter):
 
     def finished(self, body: Object) -> bool:
         return self._kind.outcome(body) is not None
+
+    def with_edits(self, remote: Object, workload: records.Workload) -> Object:
+        local = self.original(remote)
+        if local is None or self.finished(remote):
+            return remote
+        places = [objects.path(field) for field in self._sent_fields]
+        if slices.is_slice(workload) and self._wants_all_of(local, workload):
+            places += description.count_fields(self._kind.described, local)
+        edited = objects.copy(remote) if places else remote
+        for place in places:
+            holder = objects.get(edited, place[:-1])
+            if isinstance(holder, dict) and objects.get(local, place) is not None:
+                holder[place[-1]] = objects.get(local, place)
+            elif isinstance(holder, dict):
+                holder.pop(place[-1], None)
+        return edited
+
+    def _wants_all_of(self, job: Object, workload: records.Workload) -> bool:
+        """The worker's slice shrinks with the job, for good. So the manager's must have shrunk first."""
+        held = slices.held_counts(workload)
+        try:
+            return all(slot.count >= held.get(slot.name, 0) for slot in self._kind.slots(job))
+        except objects.Unreadable:
+            return False
 
     def _prepare(self, remote: Object, workload: records.Workload) -> None:
         *parent, field = objects.path(self._kind.described.managed_by or "")
@@ -173,6 +201,40 @@ class Job(Suspendable):
         return {field: value for field, value in _status(local).items() if field not in running}
 
 
+class External(Adapter):
+    """Of its kind it is only known that it has `spec.managedBy` and a status."""
+
+    runs_here_if_admitted = False
+    tells_its_outcome = False
+
+    def __init__(self, resource: resources.Resource, found: Sequence[Object], *, readable: bool) -> None:
+        super().__init__(resource, found)
+        self._readable = readable
+
+    @property
+    def withdrawn(self) -> bool:
+        return not self.by_name
+
+    def objection(self) -> str:
+        if not self._readable:
+            return f"the operator may not list and watch {self.resource.plural}.{self.resource.group}"
+        managers = (objects.get(job, ("spec", "managedBy")) for job in self.by_name.values())
+        if any(manager != names.MULTIKUEUE_CONTROLLER for manager in managers):
+            return f"the {self.resource.kind}'s spec.managedBy is not {names.MULTIKUEUE_CONTROLLER}"
+        return ""
+
+    def _prepare(self, remote: Object, workload: records.Workload) -> None:
+        remote["spec"].pop("managedBy", None)
+        if len(workload.name) <= _LONGEST_LABEL:  # where a controller that predates the annotation looks
+            objects.set_label(remote, keys.PREBUILT_WORKLOAD, workload.name)
+
+    def _status_from(self, local: Object, remote: Object) -> Object:
+        return _status(remote) or _status(local)
+
+    def _status_when_stopped(self, local: Object) -> Object:
+        return {}
+
+
 class Pods(Adapter):
     """The manager's Pods stay gated, and show the phase of those on the worker."""
 
@@ -206,11 +268,16 @@ class Pods(Adapter):
 
 
 def of(
-    chosen: settings.Settings, workload: records.Workload, owner: settings.GroupKind, found: Sequence[Object]
+    chosen: settings.Settings,
+    workload: records.Workload,
+    owner: settings.GroupKind,
+    found: Sequence[Object],
+    *,
+    sends_edits: bool,
 ) -> Adapter | None:
     """`found` is the job, or nothing if it is gone."""
     if kind := chosen.kinds.get(owner):
-        return (Job if kind.resource == resources.JOBS else Suspendable)(kind, found)
+        return (Job if kind.resource == resources.JOBS else Suspendable)(kind, found, sends_edits=sends_edits)
     if resource := next((each for each in chosen.pod_parents if (each.group, each.kind) == owner), None):
         return (LaterReplica if workload.annotations.get(names.COMPONENT_INDEX, "0") != "0" else Adapter)(
             resource, found

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from sluiceway.api import checkpoints, conditions, names, records, resources
-from sluiceway.jobs import objects
+from sluiceway.api import checkpoints, conditions, names, preemption_gates, records, resources, slices
+from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import starting
 
@@ -17,6 +17,10 @@ def attempt(workload: records.Workload) -> str:
     return f"{workload.uid}/{reserved.last_transition_time if reserved else ''}/{evictions}"
 
 
+def marks_on_its_job(workload: records.Workload) -> dict[str, str]:
+    return {keys.PREBUILT_WORKLOAD: workload.name, ATTEMPT: attempt(workload)}
+
+
 def reduced_counts(workload: records.Workload) -> dict[str, int]:
     """Of the pod sets that the manager has admitted in part. The worker must not start more."""
     admitted = starting.admitted_counts(workload)
@@ -27,11 +31,15 @@ def reduced_counts(workload: records.Workload) -> dict[str, int]:
     }
 
 
-def of(workload: records.Workload, origin: str) -> Object:
-    spec = {"queueName": workload.queue_name, "podSets": _pod_sets(workload), **priority(workload)}
+def of(workload: records.Workload, origin: str, *, gated: bool = False) -> Object:
+    spec = {"queueName": workload.queue_name, "podSets": pod_sets(workload), **priority(workload)}
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), workload.max_run_seconds)
+    objects.put_or_drop(spec, ("preemptionGates",), [{"name": preemption_gates.OF_MULTIKUEUE}] if gated else None)
     labels = {key: value for key, value in workload.labels.items() if key != names.JOB_UID}
-    annotations = {key: value for key, value in workload.annotations.items() if key != names.PAST_SIZES}
+    left_out = {names.PAST_SIZES, names.PARTIAL_GROWTH}
+    if not slices.inherits(workload):  # the copy has no eviction to tell that by
+        left_out.add(names.SLICE_REPLACEMENT_FOR)
+    annotations = {key: value for key, value in workload.annotations.items() if key not in left_out}
     submitter = {names.SUBMITTER: workload.submitter} if workload.submitter else {}
     return {
         "apiVersion": resources.WORKLOADS.api_version,
@@ -65,8 +73,9 @@ def ended(copy: records.Workload) -> bool:
     return bool(copy.deleting or copy.is_true(conditions.EVICTED) or copy.is_true(conditions.FINISHED))
 
 
-def _pod_sets(workload: records.Workload) -> list[Object]:
-    reduced, result = reduced_counts(workload), []
+def pod_sets(workload: records.Workload) -> list[Object]:
+    reduced = slices.held_counts(workload) if slices.is_slice(workload) else reduced_counts(workload)
+    result = []
     for each in workload.pod_sets:
         pod_set = {"name": each.name, "count": reduced.get(each.name, each.count), "template": each.template()}
         objects.put_or_drop(pod_set, ("minCount",), None if each.name in reduced else each.min_count)

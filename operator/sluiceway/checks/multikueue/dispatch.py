@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, config, models, records, times
+from sluiceway.api import conditions, config, models, records, slices, times
 from sluiceway.checks.multikueue import adapters, copies, workers
 from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object
@@ -25,7 +25,9 @@ class Dispatch:
     settings: config.Configuration
     now: float
     follows: tuple[str, ...] | None = None
-    """For a later replica of a LeaderWorkerSet: the first replica's worker, once it has one."""
+    """The worker of a LeaderWorkerSet's first replica, once it has one, or of the slice that this is to replace."""
+    other_slices: Sequence[records.Workload] = ()
+    """Of an elastic job."""
 
     @property
     def key(self) -> str:
@@ -66,6 +68,28 @@ class Dispatch:
     def current_jobs_on(self, worker: workers.Worker) -> list[Object]:
         return [each for each in self.jobs_on(worker) if self.is_current(objects.annotations(each))]
 
+    def inherited_jobs_on(self, worker: workers.Worker) -> list[workers.RemoteJob]:
+        """An elastic job that still names one of its earlier slices."""
+        earlier = (other for other in self.other_slices if _is_replaced(other) or slices.replaces(self.workload, other))
+        return [job for other in earlier for job in worker.contents.jobs.get(other.key, {}).values()]
+
+    def has_job_on(self, worker: workers.Worker) -> bool:
+        """For any of the job's slices."""
+        return any(workload.key in worker.contents.jobs for workload in (self.workload, *self.other_slices))
+
+    def is_handing_over_on(self, worker: workers.Worker) -> bool:
+        """Whether a later slice takes the job over there. The worker finishes this one before the manager does."""
+        copy = worker.contents.copies.get(self.key)
+        if not (_is_replaced(self.workload) or (copy and _is_replaced(copy) and self.wants_to_run)):
+            return False
+        return any(
+            slices.inherits(other)
+            and not copies.ended(other)
+            and worker.name in (other.status.cluster_name, *other.status.nominated_cluster_names)
+            and (_is_replaced(self.workload) or slices.replaces(other, self.workload))
+            for other in self.other_slices
+        )
+
     def refusal_by(self, worker: workers.Worker) -> str:
         refusal = worker.contents.refusals.get(self.key)
         return refusal.message if refusal and refusal.attempt == copies.attempt(self.workload) else ""
@@ -77,5 +101,11 @@ class Dispatch:
 
     def free_at(self, worker: workers.Worker) -> float:
         """When no job of this Workload counts as running there. One on a dead node may never finish being deleted."""
-        stamps = (each["metadata"].get("deletionTimestamp") for each in self.jobs_on(worker))
-        return max((self.gives_up_on(times.seconds(each)) if each else float("inf") for each in stamps), default=0.0)
+        jobs = (*self.jobs_on(worker), *(job.body for job in self.inherited_jobs_on(worker)))
+        stamps = (job["metadata"].get("deletionTimestamp") for job in jobs)
+        return max((self.gives_up_on(times.seconds(at)) if at else float("inf") for at in stamps), default=0.0)
+
+
+def _is_replaced(workload: records.Workload) -> bool:
+    finished = workload.is_true(conditions.FINISHED)
+    return finished is not None and finished.reason == slices.REPLACED

@@ -57,6 +57,8 @@ def reason(dispatch: Dispatch, worker: workers.Worker) -> str:
         return problem
     if copy is None or copy.is_true(conditions.ADMITTED) or not (reserved := copy.condition(conditions.QUOTA_RESERVED)):
         return ""
+    if reserved.status != "True" and (refusal := worker.contents.gate_refusals.get(dispatch.key)):
+        return f"it would preempt, and the manager cannot tell it to: {refusal}"
     if reserved.status != "True":
         return reserved.message
     unready = (each for each in copy.status.admission_checks if each.state != "Ready")

@@ -6,15 +6,16 @@ from typing import Any, Literal
 
 import msgspec
 
-from sluiceway.api import conditions, models
+from sluiceway.api import conditions, models, slices
 from sluiceway.checks import states
-from sluiceway.checks.multikueue import copies, dispatchers, workers
+from sluiceway.checks.multikueue import adapters, copies, dispatchers, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.jobs import plans
 
 RETRY_AFTER_REFUSAL_SECONDS = 30  # the same worker may well be chosen again
 
 _LONGEST_REASON = 300
+_SECONDS_FOR_THE_LAST_STATUS = 5  # of a job, which comes through another watch than its copy
 
 
 @dataclass(slots=True)
@@ -25,6 +26,8 @@ class Plan:
     status: dict[str, Any] = field(default_factory=dict)
     """Other fields of the Workload's status."""
     look_again_at: float = math.inf
+    evicted_on_worker: str = ""
+    """The reason, if that is why the job is tried again."""
 
 
 def plan(dispatch: Dispatch) -> Plan:
@@ -101,13 +104,15 @@ class _Planner:
         copy = dispatch.copy_on(worker)
         if dispatch.clusters is not None and name not in dispatch.clusters:
             self._answer("Retry", f"Worker {name} was taken out of the MultiKueueConfig")
-        elif dispatch.follows not in (None, (name,)):
+        elif isinstance(dispatch.job, adapters.LaterReplica) and dispatch.follows != (name,):
             self._answer("Retry", f"The first replica has left worker {name}")
         elif not worker.connected:
             if self._passed(dispatch.gives_up_on(worker.last_contact)):
                 self._answer("Retry", f"Worker {name} was out of reach for longer than workerLostTimeout")
         elif refusal := dispatch.refusal_by(worker):
             self._answer("Retry", f"Worker {name} refused the job: {refusal}", RETRY_AFTER_REFUSAL_SECONDS)
+        elif dispatch.is_handing_over_on(worker):
+            return
         elif copy is None or copy.deleting:
             if dispatch.key in worker.contents.confirmed_absent or dispatch.key in worker.contents.copies:
                 self._answer("Retry", f"The workload was deleted on worker {name}")
@@ -116,9 +121,22 @@ class _Planner:
             if finished.reason not in ("Succeeded", "Failed") or not dispatch.jobs_on(worker):
                 message = f"The workload ended on worker {name} ({finished.reason}): {finished.message}"
                 self._answer("Retry", message, RETRY_AFTER_REFUSAL_SECONDS)
+            elif dispatch.job and not dispatch.job.tells_its_outcome:
+                self._finish_like(finished)
         elif not copies.admitted(copy):
             evicted = copy.condition(conditions.EVICTED)
             self._answer("Retry", f"The workload was evicted on worker {name}: {evicted.message if evicted else ''}")
+            self.plan.evicted_on_worker = evicted.reason if evicted else ""
+        elif slices.inherits(dispatch.workload) and not dispatch.has_job_on(worker):
+            self._answer("Retry", f"The job was deleted on worker {name}")
+
+    def _finish_like(self, finished: models.Condition) -> None:
+        workload = self.dispatch.workload
+        if self._passed(conditions.since(finished) + _SECONDS_FOR_THE_LAST_STATUS):
+            outcome = conditions.FINISHED, True, finished.reason, finished.message
+            now = self.dispatch.now
+            ended = conditions.put(workload.status.conditions, *outcome, now=now, generation=workload.generation)
+            self.plan.status["conditions"] = ended
 
     def _vacated(self, worker: workers.Worker) -> bool:
         dispatch = self.dispatch

@@ -1,12 +1,15 @@
 """The next requests to one worker, for one Workload of the manager."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sluiceway.api import conditions, grace_periods, records, resources, times
-from sluiceway.checks.multikueue import copies, dispatchers, workers
+import msgspec
+
+from sluiceway.api import conditions, grace_periods, merge_patches, preemption_gates, records, resources, slices, times
+from sluiceway.checks.multikueue import copies, dispatchers, preemption_turns, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
-from sluiceway.jobs import objects
+from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import resuming
 
@@ -20,11 +23,20 @@ class Deletion(NamedTuple):
     propagation: str = "Background"
 
 
+class JobEdit(NamedTuple):
+    resource: resources.Resource
+    name: str
+    patch: Object
+
+
 @dataclass(slots=True)
 class Plan:
     deletions: list[Deletion] = field(default_factory=list)
     creations: list[tuple[resources.Resource, Object]] = field(default_factory=list)
     copy_changes: Object = field(default_factory=dict)
+    gate_opening: Object = field(default_factory=dict)
+    """A patch of the copy's status."""
+    job_edits: list[JobEdit] = field(default_factory=list)
     to_confirm: list[tuple[resources.Resource, str]] = field(default_factory=list)
     """Read directly, in this order. If the first, which is the copy, is gone, that goes into `confirmed_absent`."""
     wake_at: float = 0.0
@@ -34,13 +46,18 @@ def plan(dispatch: Dispatch | None, worker: workers.Worker, key: str) -> Plan:
     """`dispatch` is None if the manager has no such Workload."""
     result, stored = Plan(), worker.contents.copies.get(key)
     chosen = dispatch is not None and dispatch.workload.status.cluster_name == worker.name
+    if dispatch and dispatch.is_handing_over_on(worker) and worker.contents.holds(key):
+        return result
     if dispatch and chosen and dispatch.wants_to_run:
         _run(result, dispatch, worker)
     elif dispatch and _is_nominated(dispatch, worker) and not _has_leftovers(dispatch, worker):
         if stored is None:
-            result.creations.append((resources.WORKLOADS, copies.of(dispatch.workload, _origin(dispatch))))
+            copy = copies.of(dispatch.workload, _origin(dispatch), gated=preemption_turns.are_taken(dispatch))
+            result.creations.append((resources.WORKLOADS, copy))
         else:
             _follow_edits(result, dispatch.workload, stored)
+            _follow_shrinking(result, dispatch.workload, stored)
+            _let_preempt(result, dispatch, worker, stored)
     elif not (dispatch and stored and _worker_stops_it(result, dispatch, worker, stored)):
         ended = dispatch is not None and dispatch.workload.is_true(conditions.FINISHED) is not None
         result.deletions = [_deletion(job, ended=ended) for job in _standing(worker, key)]
@@ -63,10 +80,50 @@ def _run(result: Plan, dispatch: Dispatch, worker: workers.Worker) -> None:
     if copy is None or not copies.admitted(copy):
         return
     _follow_edits(result, workload, copy)
-    adopted = bool(copy.owners)  # so if the job is missing, somebody has deleted it
+    if workload.is_true(conditions.ADMITTED):  # until then a slice can be withdrawn
+        _edit_jobs(result, dispatch, worker)
+    # A job that is missing after either has been deleted by somebody.
+    adopted = bool(copy.owners) or slices.inherits(workload)
     if (job.replaces_lost_objects or not adopted) and not _rival_copies(dispatch, worker):
         bodies = job.to_create(workload, _origin(dispatch), dispatch.jobs_on(worker))
         result.creations = [(job.resource, body) for body in bodies]
+
+
+def _edit_jobs(result: Plan, dispatch: Dispatch, worker: workers.Worker) -> None:
+    """An elastic job is given its size at once. The worker's gate keeps its Pods within the slice that is admitted."""
+    assert dispatch.job
+    marks = copies.marks_on_its_job(dispatch.workload)
+    own = [job for job in _standing(worker, dispatch.key) if dispatch.is_current(objects.annotations(job.body))]
+    inherited = dispatch.inherited_jobs_on(worker) if slices.inherits(dispatch.workload) else []
+    for job in (*own, *inherited):
+        edited = dispatch.job.with_edits(job.body, dispatch.workload)
+        if job in inherited:
+            edited = objects.copy(edited)
+            objects.put(edited, ("metadata", "annotations"), objects.annotations(edited) | marks)
+            objects.set_label(edited, keys.PREBUILT_WORKLOAD, None)  # where Kueue may have put it
+        if edited != job.body and not objects.deleting(job.body):
+            patch = merge_patches.between(job.body, edited)
+            objects.put(patch, ("metadata", "resourceVersion"), job.body["metadata"]["resourceVersion"])
+            result.job_edits.append(JobEdit(job.resource, job.body["metadata"]["name"], patch))
+
+
+def _let_preempt(result: Plan, dispatch: Dispatch, worker: workers.Worker, copy: records.Workload) -> None:
+    moment = preemption_turns.starts_at(dispatch, worker)
+    if moment <= dispatch.now:
+        gates = preemption_gates.with_open(copy.status.preemption_gates, preemption_gates.OF_MULTIKUEUE, dispatch.now)
+        result.gate_opening = {"metadata": {"uid": copy.uid}, "status": {"preemptionGates": msgspec.to_builtins(gates)}}
+    elif moment < math.inf:
+        result.wake_at = moment
+
+
+def _follow_shrinking(result: Plan, workload: records.Workload, copy: records.Workload) -> None:
+    """An elastic job may come to want less while it waits."""
+    if not slices.is_slice(workload):
+        return
+    held = slices.held_counts(workload)
+    if any(pod_set.count > held.get(pod_set.name, pod_set.count) for pod_set in copy.pod_sets):
+        objects.put(result.copy_changes, ("metadata", "uid"), copy.uid)
+        objects.put(result.copy_changes, ("spec", "podSets"), copies.pod_sets(workload))
 
 
 def _worker_stops_it(result: Plan, dispatch: Dispatch, worker: workers.Worker, copy: records.Workload) -> bool:

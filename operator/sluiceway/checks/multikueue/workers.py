@@ -33,6 +33,9 @@ class Contents:
     refusals: dict[str, Refusal] = field(default_factory=dict)
     confirmed_absent: set[str] = field(default_factory=set)
     """The copy is gone, and the job was read directly after that, since a watch can lag."""
+    opening: set[str] = field(default_factory=set)
+    """A request to open the copy's preemption gate is on its way."""
+    gate_refusals: dict[str, str] = field(default_factory=dict)
     queues: headroom.Queues = field(default_factory=headroom.Queues)
     _keys: dict[str, str] = field(default_factory=dict)
 

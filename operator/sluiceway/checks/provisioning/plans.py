@@ -26,7 +26,7 @@ class Cluster:
     choices: answers.Choices
     now: float
     replaced: records.Workload | None = None  # the running slice that this one is to replace
-    heir: records.Workload | None = None  # of a slice that has been replaced, the one that its Pods run on now
+    heir: records.Workload | None = None  # of a replaced slice or a variant: the Workload that has taken it over
 
 
 class Creation(NamedTuple):
@@ -52,7 +52,7 @@ def of(workload: records.Workload, cluster: Cluster) -> Plan:
     if cluster.heir:
         planner.bequeath()
     if holds_quota(workload):
-        inherited = planner.keep_inherited() if slices.inherits(workload) else []
+        inherited = planner.keep_inherited()
         for state in workload.status.admission_checks:
             if state.name in cluster.configs:
                 answer = planner.follow(state)
@@ -121,6 +121,8 @@ class _Planner:
         request = namesake if namesake and namesake.owner_uid == workload.uid and not namesake.deleting else None
         # Deleting the request could take the nodes from under running pods, so no edit of the config does that.
         started = state.state == "Ready" and workload.is_true(conditions.ADMITTED) is not None
+        if started and request and request.reservation not in ("", requests.reservation_of(workload)):
+            request = None  # it is for the flavor that the workload has just moved from
         if state.state in ("Retry", "Rejected") or (started and not (config and request)):
             self.kept.update([request.uid] if request else [])
             return None

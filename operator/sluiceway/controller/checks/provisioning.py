@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
-from sluiceway.api import conditions, models, names, records, resources, slices
+from sluiceway.api import conditions, models, names, records, resources, slices, variants
 from sluiceway.checks import activity
 from sluiceway.checks.provisioning import answers, plans, requests, stored
 from sluiceway.controller import runtime
@@ -189,6 +189,8 @@ class _Controller:
 
     def _heir(self, workload: records.Workload) -> records.Workload | None:
         finished = workload.is_true(conditions.FINISHED)
+        if finished and finished.reason == variants.TAKEN_OVER:
+            return self._parent_in_its_flavor(workload)
         if finished is None or finished.reason != slices.REPLACED:
             return None
         for owner in workload.owners:
@@ -198,6 +200,12 @@ class _Controller:
                 if runs and slices.inherits(other) and other.namespace == workload.namespace:
                     return other
         return None
+
+    def _parent_in_its_flavor(self, variant: records.Workload) -> records.Workload | None:
+        entry = self._manager.workloads.get(variants.parent_uid(variant) or "")
+        if entry is None or entry.record.namespace != variant.namespace or not plans.holds_quota(entry.record):
+            return None
+        return entry.record if variants.held_flavors(entry.record) == variants.held_flavors(variant) else None
 
     def _cluster(self, workload: records.Workload) -> plans.Cluster:
         self._manager.settle()

@@ -36,6 +36,9 @@ class View:
         entry = self._manager.named(namespace, name)
         return entry.record if entry else None
 
+    def replacements_of(self, workload: records.Workload) -> list[records.Workload]:
+        return [entry.record for entry in self._manager.slices.replacements(workload)]
+
     def known_to_pods_as(self, namespace: str, name: str) -> list[records.Workload | None]:
         """An elastic job's first slice may be long gone."""
         return [self.named(namespace, name), *map(self.with_uid, self._slices.get((namespace, name), ()))]

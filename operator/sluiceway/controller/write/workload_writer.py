@@ -112,12 +112,21 @@ class _WorkloadWriter:
                 # Removing the last finalizer of a deleted object answers with the object as it was.
                 if reply["metadata"].get("deletionTimestamp") and sources.version_of(reply) <= write.version:
                     self._feed.forget(write.uid)
+            case writes.Action.CREATE_VARIANT:
+                await self._create_variant(write)
             case writes.Action.DELETE:
                 await self._api.delete(*where, uid=write.uid)
             case writes.Action.DELETE_OWNERS:
                 for owner in write.owners:
                     await self._delete_owner(write.namespace, owner)
         return 0
+
+    async def _create_variant(self, write: writes.Write) -> None:
+        """A failure must not hold up the writes to its parent. The manager asks again if it does not see it."""
+        try:
+            self._feed.observe(await self._api.create(resources.WORKLOADS, write.namespace, write.changes))
+        except errors.ApiError as error:
+            log.warning("A variant was not created", extra=_fields(write, error))
 
     async def _delete_owner(self, namespace: str, owner: models.OwnerReference) -> None:
         group = owner.api_version.rpartition("/")[0]

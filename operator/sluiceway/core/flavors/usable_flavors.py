@@ -96,6 +96,8 @@ def _group_request(
     amounts = GroupRequest(per_pod, (), 0).amounts(requests.with_running(least))
     usable, objections = [], []
     for place, flavor in enumerate(group.flavors):
+        if members[0].only_flavor not in ("", flavor):
+            continue
         misfits = [misfit(queue.flavors[flavor], each.needs) for each in members]
         misfits.append(placed_flavors.misfit(queue, flavor, members, group, placed_in))
         against = [f"flavor {flavor} {why}" for why in misfits if why][:1]
@@ -105,6 +107,8 @@ def _group_request(
         objections += against
         if not against:
             usable.append((place, flavor))
+    if not (usable or objections):
+        objections = [f"it may use only flavor {members[0].only_flavor}"]
     if any(member.elastic and not member.count and member.flavors is None for member in members):
         # An elastic job keeps its flavors, so a pod set that starts with no pods takes one that could hold one.
         with_one = GroupRequest(per_pod, (), 0).amounts(tuple(max(1, count) for count in least))

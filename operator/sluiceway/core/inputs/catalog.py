@@ -76,7 +76,8 @@ def version_of(metadata: models.ObjectMeta) -> int:
 class Catalog:
     """Namespaced kinds are keyed `namespace/name`."""
 
-    def __init__(self) -> None:
+    def __init__(self, more_annotations: tuple[str, ...] = ()) -> None:
+        self._more_annotations = more_annotations
         self.namespaces: dict[str, Namespace] = {}
         self.limit_ranges: dict[str, LimitRange] = {}
         self.runtime_classes: dict[str, RuntimeClass] = {}
@@ -119,7 +120,7 @@ class Catalog:
         self._keys: dict[str, str] = {}
 
     def put(self, kind: str, body: dict[str, Any]) -> Change | None:
-        new, problem = _read(kind, body)
+        new, problem = _read(kind, body, self._more_annotations)
         key, of_kind = key_of(new.metadata), self.by_kind[kind]
         old = of_kind.get(key)
         if old is not None:
@@ -149,12 +150,14 @@ class Catalog:
         return namespace.metadata.labels if namespace else None
 
 
-def _read(kind: str, body: dict[str, Any]) -> tuple[Any, str]:
+def _read(kind: str, body: dict[str, Any], more_annotations: tuple[str, ...]) -> tuple[Any, str]:
     if kind in volumes.KINDS:
         return volumes.read(kind, body), ""
-    # Annotations can be large, and only ours on a priority class are read.
-    given = (body["metadata"].get("annotations") or {}) if kind.endswith("PriorityClass") else {}
-    kept = {key: value for key, value in given.items() if key.startswith(names.OWN_PREFIX)}
+    # Annotations can be large, and only ours on a priority class and those that label metrics are read.
+    given = body["metadata"].get("annotations") or {}
+    kept = {key: given[key] for key in more_annotations if key in given}
+    if kind.endswith("PriorityClass"):
+        kept |= {key: value for key, value in given.items() if key.startswith(names.OWN_PREFIX)}
     body = body | {"metadata": body["metadata"] | {"annotations": kept}}
     if kind in devices.KINDS:
         return msgspec.convert(body, devices.KINDS[kind]), ""

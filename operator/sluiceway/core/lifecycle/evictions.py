@@ -2,7 +2,7 @@
 
 import math
 
-from sluiceway.api import conditions, config, models, times
+from sluiceway.api import conditions, config, models, ready_timeouts, times
 from sluiceway.core import admission_checks, pending_reasons, run_time
 from sluiceway.core.lifecycle import outgrowing, status_draft
 from sluiceway.core.lifecycle.status_draft import Draft
@@ -102,11 +102,12 @@ def _evict_if_unready(draft: Draft, admitted: models.Condition, waiting: config.
     ready = draft.condition(conditions.PODS_READY)
     if (ready and ready.status == "True") or draft.status.cluster_name:  # a worker times its own Pods
         return
+    to_start, to_recover = ready_timeouts.of(draft.record, waiting)
     if ready and ready.reason == "WaitForRecovery":
-        cause, since, timeout = ready.reason, ready, waiting.recovery_timeout
+        cause, since, timeout = ready.reason, ready, to_recover
     else:
-        cause, since, timeout = "WaitForStart", admitted, waiting.timeout
-    if not timeout or timeout == math.inf or not draft.passed(conditions.since(since) + timeout):
+        cause, since, timeout = "WaitForStart", admitted, to_start
+    if timeout == math.inf or not draft.passed(conditions.since(since) + timeout):
         return
     strategy, requeues = waiting.requeuing_strategy, draft.status.requeue_state
     count = models.one_more(requeues.count if requeues else None)

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from sluiceway.api import conditions, models, names, quantity, records
+from sluiceway.api import conditions, models, names, preemption_gates, quantity, records, variants
 from sluiceway.core import admission_checks, pending_reasons, run_time, timers, writes
 from sluiceway.core.inputs import job_report
-from sluiceway.core.lifecycle import avoided_nodes, evictions, history_notes, provisioning, slice_handover
+from sluiceway.core.lifecycle import avoided_nodes, evictions, flavor_moves, history_notes, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
-from sluiceway.core.pending import eligibility
+from sluiceway.core.pending import eligibility, other_flavors
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
@@ -20,6 +20,7 @@ from sluiceway.core.usage.ledger import Ledger
 
 _REQUEUED_AT_ONCE = (
     "Preempted",
+    variants.MIGRATION,
     evictions.NODE_FAILURES,
     evictions.PODS_OUTGREW_QUOTA,
     *pending_reasons.EVICTING_CAUSES,
@@ -29,13 +30,20 @@ _REQUEUED_AT_ONCE = (
 def next_write(state: ClusterState, workload: WorkloadState, *, with_reason: bool) -> writes.Write | None:
     """A reason for waiting is worth no urgent write, so it is left to a later call unless asked for."""
     record, draft = workload.record, Draft(workload.record, state.clock())
-    if finished := record.is_true(conditions.FINISHED):
+    is_variant = variants.is_variant(record)
+    if is_variant and flavor_moves.is_spent(state, workload, draft):
+        write = None if workload.expired or record.deleting else _write(record, writes.Action.DELETE)
+    elif is_variant and draft.is_true(conditions.FINISHED):
+        write = _status_write(draft)
+    elif finished := record.is_true(conditions.FINISHED):
         write = _after_finish(state, workload, draft, finished)
     else:
         _revise(state, workload, draft)
         provisioning.revise(draft, state.catalog)
         avoided_nodes.revise(draft, workload)
         slice_handover.revise(state, workload, draft)
+        if is_variant:
+            flavor_moves.let_preempt(state, workload, draft)
         if (state.ledger or state.history) and record.status.admission:
             _release_if_vacated(workload, draft)
         if state.ledger and record.status.admission:
@@ -93,9 +101,10 @@ def _revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
     if report:
         _take_report(state, draft, report)
     _requeue(draft, local)
-    if workload.assumed:
-        _reserve(draft, workload.assumed, state.forest.queues[workload.assumed.admission.cluster_queue])
+    if assumed := workload.assumed or flavor_moves.take_over(state, workload, draft):
+        _reserve(draft, assumed, state.forest.queues[assumed.admission.cluster_queue])
         return
+    flavor_moves.survive_rejection(state, workload, draft)
     _deactivate(draft)
     if draft.is_true(conditions.QUOTA_RESERVED) and draft.status.admission:
         _while_reserved(state, workload, draft, draft.status.admission, local)
@@ -154,7 +163,7 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     if queue.policy.predicts or draft.status.predicted_run_time_seconds:
         draft.update(predicted_run_time_seconds=run_time.predicted(queue, draft.record))
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)
-    for kind in (conditions.EVICTED, conditions.PREEMPTED):
+    for kind in (conditions.EVICTED, conditions.PREEMPTED, preemption_gates.BLOCKED):
         if before := draft.is_true(kind):
             draft.put(kind, False, "QuotaReserved", f"Earlier: {before.message}")
     draft.forget_readiness()
@@ -168,7 +177,7 @@ def _admit_if_checked(draft: Draft) -> None:
         draft.put(conditions.ADMITTED, False, conditions.CHECKS_NOT_READY, "Some admission checks are not ready")
     elif node_claims.is_delayed(draft.status.admission):
         draft.put(conditions.ADMITTED, False, conditions.NOT_PLACED, "The pods have no place on nodes yet")
-    else:
+    elif not variants.is_variant(draft.record):
         draft.put(conditions.ADMITTED, True, "Admitted", "The workload is admitted")
 
 
@@ -198,7 +207,7 @@ def _while_reserved(
     record, report = workload.record, workload.report
     if evicted := draft.is_true(conditions.EVICTED):
         stopped = workload.stopped or (not record.active and not charges.has_job_controller(record))
-        if stopped and not record.status.cluster_name:
+        if (stopped or variants.is_variant(record)) and not record.status.cluster_name:
             draft.release(pending_reasons.PENDING_EVALUATION, evicted.message)
             again = evicted.reason in _REQUEUED_AT_ONCE and (report is None or report.restartable)
             draft.put(conditions.REQUEUED, again, evicted.reason, evicted.message)
@@ -206,7 +215,7 @@ def _while_reserved(
             draft.put(conditions.PREEMPTED, True, "AlreadyStopping", "Another workload waits for its quota")
     elif report and report.on_hold and report.stopped and not record.status.cluster_name:
         draft.release(pending_reasons.ON_HOLD.condition_reason, pending_reasons.ON_HOLD.message, Cause.ON_HOLD)
-    else:
+    elif not flavor_moves.give_way(state, workload, draft):
         queue = state.forest.queues[admission.cluster_queue]
         if queue.model and not (queue.inactive and queue.inactive.reason == "Invalid"):
             draft.update(
@@ -239,6 +248,10 @@ def _is_stored(workload: WorkloadState, reason: PendingReason) -> bool:
 def _give_reason(state: ClusterState, workload: WorkloadState, draft: Draft, reason: PendingReason) -> None:
     draft.put(conditions.QUOTA_RESERVED, False, reason.condition_reason, reason.message)
     draft.update(pending_cause=reason.cause.value)
+    if reason.at_a_gate:
+        draft.put(preemption_gates.BLOCKED, True, "PreemptionGated", reason.message)
+    elif draft.is_true(preemption_gates.BLOCKED):
+        draft.put(preemption_gates.BLOCKED, False, reason.cause.value, reason.message)
     draft.note_no_reservation()
     queue = state.local_queue(workload.record.namespace, workload.record.queue_name).queue
     if queue and queue.model and workload.equivalence_class:
@@ -265,13 +278,19 @@ def _spec_write(state: ClusterState, workload: WorkloadState, draft: Draft) -> w
         return _write(record, writes.Action.PATCH, {"spec": {"active": False}})
     if workload.new_priority is not None:
         return _write(record, writes.Action.PATCH, {"spec": {"priority": workload.new_priority}})
+    if variants.is_variant(record):
+        parent = other_flavors.parent_of(state, workload)
+        assert parent is not None
+        changes = {"spec": {"priority": parent.record.priority}}
+        return None if record.priority == parent.record.priority else _write(record, writes.Action.PATCH, changes)
     if _is_vacated(workload):
         return None if _must_stay(state, workload, draft) else _drop_finalizer(record)
     evicted = record.is_true(conditions.EVICTED)
     expirable = retention is not None and record.owners and not workload.expired and phases.deactivation_cause(record)
     if expirable and evicted and draft.passed(conditions.since(evicted) + (retention or 0)):
         return _write(record, writes.Action.DELETE_OWNERS, owners=record.owners)
-    return None
+    variant = flavor_moves.next_variant(state, workload, draft)
+    return _write(record, writes.Action.CREATE_VARIANT, variant) if variant else None
 
 
 def _after_finish(

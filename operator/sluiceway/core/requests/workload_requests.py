@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
-from sluiceway.api import config, models, names, placements, pods, quantity, records
+from sluiceway.api import config, models, names, placements, pods, preemption_gates, quantity, records, variants
 from sluiceway.core.inputs import catalog
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import device_claims, device_requests, limit_ranges, observed_requests, pod_requests
@@ -22,6 +22,8 @@ class PodSetRequests:
     on_node: pod_requests.Amounts = ()
     topology: models.TopologyRequest | None = None  # if it is explicit
     elastic: bool = False
+    only_flavor: str = ""
+    preemption_gated: bool = False
     node_rules: NodeRules = NodeRules()  # noqa: RUF009 (it is a tuple)
     # Where an elastic job grows: the pods that it has besides `count`, and the flavors that it must keep.
     running: int = 0
@@ -53,6 +55,10 @@ class WorkloadRequests:
     def grows(self) -> bool:
         """Whether these are the pods that a running elastic job wants to add."""
         return any(pod_set.flavors is not None for pod_set in self.pod_sets)
+
+    @property
+    def preemption_gated(self) -> bool:
+        return bool(self.pod_sets) and self.pod_sets[0].preemption_gated
 
     def with_running(self, counts: tuple[int, ...]) -> tuple[int, ...]:
         return tuple(count + pod_set.running for pod_set, count in zip(self.pod_sets, counts, strict=True))
@@ -101,6 +107,8 @@ class RequestCache:
             workload.annotations.get(names.POD_REQUESTS),
             out_of_stock,
             _is_elastic(workload),
+            variants.flavor_of(workload),
+            bool(workload.preemption_gates) and preemption_gates.any_closed(workload),
             *shapes,
         )
         requests = self._known.get(key)
@@ -176,6 +184,8 @@ class RequestCache:
                     pod_requests.on_node(self._enlarged(per_pod, observed)),
                     pod_set.topology if pod_set.wants_topology else None,
                     _is_elastic(workload),
+                    variants.flavor_of(workload),
+                    preemption_gates.any_closed(workload),
                 )
             )
         return WorkloadRequests(tuple(pod_sets), fault=_invalid("; ".join(faults[:_FAULTS_NAMED])) if faults else None)

@@ -135,7 +135,7 @@ class Nomination:
         self._bound = None if self.access and self.access.is_named else bound
         self._read_holds()
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
-        self._may_preempt = True
+        self._may_preempt = not self.requests.preemption_gated
         self._failed_for_protection = False
         self._failed_for_loop_guard = False
         self._pause_at = math.inf
@@ -167,6 +167,8 @@ class Nomination:
         reason = pending_reasons.short_of(self.queue.name, frozenset(self.assignment.short))
         if self.nodes:
             reason = self.nodes.reason(reason)
+        if self.requests.preemption_gated and self._succeeds_ungated():
+            return pending_reasons.at_a_gate(reason)
         if self._failed_for_protection:
             return pending_reasons.protected(reason)
         return pending_reasons.loop_guarded(reason) if self._failed_for_loop_guard else reason
@@ -245,6 +247,14 @@ class Nomination:
                 return True
         return False
 
+    def _succeeds_ungated(self) -> bool:
+        ungated = Nomination(self.queue, self.workload, self.now, self._ceilings)
+        ungated._may_preempt = True
+        for _ in ungated.steps(None):
+            pass
+        self.protection_ends = min(self.protection_ends, ungated.protection_ends)
+        return ungated.succeeds
+
     def _user_still_may(self) -> bool:
         """The head of another queue may have been the same user's, and have taken what a rule allows them."""
         queue = self.queue
@@ -320,7 +330,7 @@ class Nomination:
         """Victims for each resource may not be enough for all at once, in a flavor preferred to one that has room."""
         self._may_preempt = False
         attempt = self._through_sizes(None)
-        self._may_preempt = True
+        self._may_preempt = not self.requests.preemption_gated
         return attempt if attempt.succeeds else None
 
     def _through_sizes(self, scan: Scan | None) -> _Attempt:

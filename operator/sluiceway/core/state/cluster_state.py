@@ -9,7 +9,7 @@ from sluiceway.api import config, models, records
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import bookings, cohort_trees, history_outbox, live_slices, observers, totals
+from sluiceway.core.state import bookings, cohort_trees, families, history_outbox, live_slices, observers, totals
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState, QueueRule
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
@@ -26,7 +26,7 @@ class ClusterState:
         self.config = settings
         self.clock = clock
         self.leading = False
-        self.catalog = catalog.Catalog()
+        self.catalog = catalog.Catalog(settings.metrics.annotation_keys)
         self.request_cache = workload_requests.RequestCache(self.catalog, settings)
         self.ledger = ledger.Ledger(settings.sluiceway.usage, clock) if settings.sluiceway.usage.enable else None
         self.history: history_outbox.Outbox | None = None  # the operator sets it
@@ -49,6 +49,7 @@ class ClusterState:
         self.local_queues_in: dict[str, dict[str, LocalQueueState]] = {}
         self.workloads: dict[str, WorkloadState] = {}
         self.slices = live_slices.LiveSlices()
+        self.families = families.Families()
         self.unplaced = totals.Totals()  # workloads whose queues do not exist
         self.unready = 0  # workloads that hold quota and lack PodsReady
         self.timers = timers.Timers()

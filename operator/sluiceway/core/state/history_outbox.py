@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sluiceway.api import conditions, limits, records, slices
+from sluiceway.api import conditions, limits, records, slices, variants
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.state import observers, totals
 from sluiceway.core.state.workload_state import WorkloadState
@@ -47,6 +47,8 @@ class Outbox(observers.Observer):
 
     def add(self, workload: WorkloadState, *, is_last: bool, gone_at: int | None = None) -> None:
         record = workload.record
+        if variants.is_variant(record):  # it is no job
+            return
         before = self.waiting.get(record.uid)
         if before and before.record is record and before.is_last == is_last:
             return

@@ -2,12 +2,13 @@
 
 import enum
 
-from sluiceway.api import conditions, names, records, slices
+from sluiceway.api import conditions, names, records, slices, variants
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 
 DEACTIVATED = "Deactivated"
 DEACTIVATED_DUE_TO = "DeactivatedDueTo"
+_ENDED_WELL = "Succeeded", "OwnerNotFound", slices.REPLACED, variants.TAKEN_OVER
 
 
 class Phase(enum.StrEnum):
@@ -36,7 +37,7 @@ def of(
     workload: records.Workload, charge: charges.Charge | None, reason: PendingReason | None, *, placed: bool
 ) -> Phase:
     if finished := workload.is_true(conditions.FINISHED):
-        return Phase.COMPLETED if finished.reason in ("Succeeded", "OwnerNotFound", slices.REPLACED) else Phase.FAILED
+        return Phase.COMPLETED if finished.reason in _ENDED_WELL else Phase.FAILED
     if cause := deactivation_cause(workload):
         return Phase.REJECTED if cause == "AdmissionCheck" else Phase.FAILING if charge else Phase.FAILED
     if workload.deleting or names.JOB_ENDED in workload.annotations:

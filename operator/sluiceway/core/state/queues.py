@@ -5,7 +5,10 @@ Each exists for as long as anything refers to its name, with or without an objec
 
 from __future__ import annotations
 
+import itertools
+import operator
 import weakref
+from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from sluiceway.api import config, models
@@ -129,6 +132,14 @@ class ClusterQueueState(Member):
             return sum(self.pending.active.values()) + len(self.held_quota)
         holding = sum(held.workload.local_key == local for held in self.held_quota.values())
         return self.pending.active.get(local, 0) + holding
+
+    def active_uids(self) -> Iterator[str]:
+        """Of the workloads that `active_pending` counts."""
+        if self.halted:
+            return iter(())
+        classes = (eq_class for lane in self.pending.lanes.values() for eq_class in lane.classes.values())
+        members = itertools.chain.from_iterable(eq_class.members for eq_class in classes if eq_class.shown_active)
+        return itertools.chain(self.held_quota, map(operator.attrgetter("uid"), members))
 
 
 QueueRule = Rule[ClusterQueueState]

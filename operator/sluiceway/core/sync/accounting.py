@@ -8,9 +8,9 @@ from collections.abc import Hashable
 
 import msgspec
 
-from sluiceway.api import conditions
+from sluiceway.api import conditions, variants
 from sluiceway.core import pending_reasons, timers
-from sluiceway.core.pending import eligibility, queue_order
+from sluiceway.core.pending import eligibility, other_flavors, queue_order
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.preemption import held_quota, slow_victims, victim_order
 from sluiceway.core.requests import charges
@@ -30,10 +30,15 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     local.workloads[workload.uid] = workload
     finished = record.is_true(conditions.FINISHED) is not None
     charge = None if workload.revoked else charges.of_record(record)
+    is_variant = variants.is_variant(record)
+    if is_variant or state.families.by_parent:
+        state.families.put(workload)
     requests, reason, pending = None, None, False
     if charge is None and not finished and not record.deleting:
         requests = state.slices.requests(workload, placed_requests.of(state, record, local), local)
         reason = eligibility.why_not_pending(workload, local, state.config)
+        if reason is None and state.families.by_parent and other_flavors.sits_out(state, workload):
+            reason = pending_reasons.NOT_TRIED
         if reason is None and local.queue:
             pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)
             if (until := eligibility.backoff_end(record)) > now:
@@ -52,6 +57,8 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     order = workload.standing.applied_to(order)
     if workload.assumed:
         charge = charges.of_assumed(record, workload.assumed)
+    if charge and is_variant:
+        charge = other_flavors.charge(state, workload, charge)
     if charge:
         charge = state.slices.charge(workload, charge)
         reason, pending = pending_reasons.CHECKS_PENDING if charge.admitted_at is None else None, False
@@ -70,7 +77,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     admission = record.status.admission if finished else None
     home = charge.queue if charge else admission.cluster_queue if admission else local.queue.name if local.queue else ""
     placed = bool(home) and state.forest.queue(home).model is not None
-    has_requests = pending or (reason is not None and reason.cause is Cause.NO_QUEUE)
+    has_requests = not is_variant and (pending or (reason is not None and reason.cause is Cause.NO_QUEUE))
     counted = totals.Counted(
         queue=home,
         local=local.key,
@@ -89,6 +96,8 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     _count(state, workload, counted, now)
     state.due_writes[workload.uid] = None
     _update_slices(state, workload)
+    if (is_variant or workload.uid in state.families.by_parent) and state.families.is_news(workload):
+        _update_family(state, workload)
 
 
 def remove(state: ClusterState, workload: WorkloadState) -> None:
@@ -102,6 +111,9 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
     _tell_rules(state, workload, "", state.clock())
     _count(state, workload, None, state.clock())
     _update_slices(state, workload, gone=True)
+    state.families.remove(workload.uid)
+    if state.families.by_parent or variants.is_variant(workload.record):
+        _update_family(state, workload)
 
 
 def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReason) -> None:
@@ -132,6 +144,18 @@ def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool =
         charged = (each.charge for each in state.slices.replacements(replaced.record))
         replaced.handing_over = any(charge and charge.admitted_at is not None for charge in charged)
         state.due_writes[replaced.uid] = None
+
+
+def _update_family(state: ClusterState, workload: WorkloadState) -> None:
+    """A parent takes on the quota that its variant gives up, before anybody else can."""
+    parent_uid = variants.parent_uid(workload.record)
+    relatives = state.families.variants_of(workload.uid if parent_uid is None else parent_uid)
+    if parent := other_flavors.parent_of(state, workload):
+        update(state, parent)
+    for relative in relatives:
+        if parent is None or parent.record.status.admission is None:
+            update(state, relative)
+        state.due_writes[relative.uid] = None
 
 
 def _drop_outdated_decisions(

@@ -110,6 +110,8 @@ def follow_priority_class(state: ClusterState, workload: WorkloadState) -> None:
     record, reference = workload.record, workload.record.priority_class
     if reference is None or reference.group != names.GROUP:
         return
+    if names.MULTIKUEUE_ORIGIN in record.labels:  # a copy follows the class on its manager
+        return
     priority_class = state.catalog.workload_priority_classes.get(reference.name)
     if priority_class and ("WorkloadPriorityClass", reference.name) not in state.catalog.problems:
         workload.new_priority = None if priority_class.value == record.priority else priority_class.value

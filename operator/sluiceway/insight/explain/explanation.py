@@ -11,6 +11,7 @@ from sluiceway.insight.explain import (
     history,
     making_room,
     needs,
+    other_flavors,
     placement,
     policies,
     provisioning,
@@ -42,7 +43,10 @@ def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> sha
             placement=placement.of(seen, entry),
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
-            notes=growth.notes(seen, entry) + provisioning.notes(entry) + placement.notes(seen, entry, []),
+            notes=growth.notes(seen, entry)
+            + other_flavors.notes(seen, entry)
+            + provisioning.notes(entry)
+            + placement.notes(seen, entry, []),
         )
     if moves := making_room.under_way(seen, entry):
         # Moves that have begun are not decided again here, so the reason that was worked out knows nothing of them.
@@ -77,6 +81,7 @@ def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> sha
         remedies=remedies.of(seen, entry, cause, options, more),
         notes=stopping.notes(seen, entry, holders)
         + growth.notes(seen, entry)
+        + other_flavors.notes(seen, entry)
         + provisioning.notes(entry)
         + placement.notes(seen, entry, no_room)
         + _doubts(seen, entry),

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from sluiceway.api import conditions, names, times
+from sluiceway.api import conditions, names, ready_timeouts, times
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.shapes import State
@@ -39,10 +39,11 @@ def deadline(seen: situation.Situation, entry: view.WorkloadState) -> str | None
     if waiting is None or not seen.config_known or not entry.charge or entry.charge.admitted_at is None:
         return None
     ready = entry.record.condition(conditions.PODS_READY)
-    since, timeout = entry.charge.admitted_at, waiting.timeout or math.inf
+    to_start, to_recover = ready_timeouts.of(entry.record, waiting)
+    moment = entry.charge.admitted_at + to_start
     if ready and ready.reason == "WaitForRecovery":
-        since, timeout = conditions.since(ready), waiting.recovery_timeout or math.inf
-    return times.stamp(since + timeout) if timeout < math.inf else None
+        moment = conditions.since(ready) + to_recover
+    return times.stamp(moment) if moment < math.inf else None
 
 
 def selectors(row: shapes.Workload) -> list[dict[str, str]]:

@@ -1,7 +1,7 @@
 """The form in which a suspendable kind is described, in `kinds.yaml` or by an admin in the configuration."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib import resources
 from typing import Annotated, Any, Literal
 
@@ -136,6 +136,17 @@ class Description(_Strict, frozen=True, kw_only=True):
     refuse: tuple[Refusal, ...] = ()
     elastic: bool = False
     restart_on: RestartOn | None = None
+    sent_to_worker: tuple[Field, ...] = ()
+
+
+def count_fields(described: Description, job: objects.Object) -> Iterator[objects.Path]:
+    """The places in the job that say how many Pods it has."""
+    for pod_sets in described.pod_sets:
+        factors = [Factor(given) if isinstance(given, str) else given for given in pod_sets.count]
+        fields = [part for one in factors for part in (one.path, one.at_least, one.at_most) if isinstance(part, str)]
+        fields += [test.path for test in pod_sets.none_when if test.path]
+        for at, _ in objects.expand(job, objects.path(pod_sets.at)):
+            yield from (at + objects.path(field) for field in fields)
 
 
 def any_holds(tests: Iterable[Test], body: objects.Object) -> bool:

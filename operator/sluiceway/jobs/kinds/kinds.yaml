@@ -116,6 +116,7 @@
       because: *only-elastic
       unlessElastic: true
   elastic: true
+  sentToWorker: [spec.serveConfigV2]
   # KubeRay would start a second cluster beside the first, unless the service is suspended in the same request.
   restartOn:
     fields: [spec.rayClusterConfig, spec.upgradeStrategy.type]

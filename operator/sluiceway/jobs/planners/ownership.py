@@ -27,9 +27,16 @@ def original_uid(job: Object) -> str:
     return str((from_a_manager(job) and objects.annotations(job).get(keys.ORIGIN_UID)) or job["metadata"]["uid"])
 
 
-def adopt_copy(plan: plans.Plan, resource: resources.Resource, job: Object, copy: records.Workload | None) -> bool:
+def adopt_copy(
+    plan: plans.Plan,
+    resource: resources.Resource,
+    job: Object,
+    copy: records.Workload | None,
+    *,
+    controller: bool = False,
+) -> bool:
     """Whether the job owns the copy that its manager has made."""
-    owner = workloads.reference(resource, job, controller=False)
+    owner = workloads.reference(resource, job, controller=controller)
     if copy and not (copy.owners or copy.deleting):
         _adopt(plan, copy, owner)
     return copy is not None and any(each.uid == owner["uid"] for each in copy.owners)

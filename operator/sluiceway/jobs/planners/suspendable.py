@@ -9,7 +9,7 @@
 
 import dataclasses
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, records, slices
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import objects, plans, templates
 from sluiceway.jobs.kinds import ray
@@ -136,7 +136,9 @@ class Planner:
         if not (self._runs_as_started() or workloads.covers(workload, request)) or self.kind.ignored(self.job):
             return False
         if prebuilt := ownership.prebuilt(self.job):
-            return prebuilt == workload.name and workloads.places_as_asked(workload, request)
+            # A manager names the next slice a moment after the job has passed to it.
+            is_named = prebuilt == workload.name or (ownership.from_a_manager(self.job) and slices.is_slice(workload))
+            return is_named and workloads.places_as_asked(workload, request)
         if workload.max_run_seconds != request.max_run_seconds:
             return False
         # An edit can cross with the admission, whose flavors were then chosen for another queue or other nodes.

@@ -35,12 +35,13 @@ def check(job: Object) -> None:
 def check_update(old: Object, new: Object, *, was_idle: bool, idle: bool, has_default_queue: bool) -> None:
     """Raises Unreadable. `idle` means suspended, gated, or with no ready replica."""
     before, after = objects.labels(old), objects.labels(new)
+    gets_slices = ownership.from_a_manager(old) and kind.Kind.asks_to_be_elastic(old)
     frozen = {
         names.QUEUE_NAME: not idle and before.get(names.QUEUE_NAME) != after.get(names.QUEUE_NAME),
         names.PRIORITY_CLASS: not idle and names.PRIORITY_CLASS in after.keys() - before.keys(),
         names.MAX_EXEC_TIME: not (idle and was_idle)
         and before.get(names.MAX_EXEC_TIME) != after.get(names.MAX_EXEC_TIME),
-        keys.PREBUILT_WORKLOAD: not idle and ownership.prebuilt(old) != ownership.prebuilt(new),
+        keys.PREBUILT_WORKLOAD: not (idle or gets_slices) and ownership.prebuilt(old) != ownership.prebuilt(new),
     }
     for key, violated in frozen.items():
         if violated:

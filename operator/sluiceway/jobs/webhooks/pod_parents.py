@@ -1,6 +1,6 @@
 """Deployments and StatefulSets cannot be suspended, so their pod template is marked and each Pod is gated."""
 
-from sluiceway.api import checkpoints, names
+from sluiceway.api import checkpoints, names, ready_timeouts
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.pods import pods
@@ -20,12 +20,12 @@ def stamp(parent: Object) -> None:
         objects.set_annotation(template, names.ADMISSION_GATED_BY, gates)
 
 
-def pass_on_resuming(old: Object | None, new: Object) -> None:
+def pass_on_annotations(old: Object | None, new: Object) -> None:
     """A Deployment's Pods speak for themselves, so what its template says stays unless the Deployment has a say."""
     if new["kind"] != "Deployment":
         return
     template = new["spec"]["template"]
-    for key in checkpoints.READERS:
+    for key in (*checkpoints.READERS, ready_timeouts.ANNOTATION):
         if key in objects.annotations(new) or (old and key in objects.annotations(old)):
             objects.set_annotation(template, key, objects.annotations(new).get(key))
     resuming.check(template)

@@ -15,7 +15,14 @@ from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.planners.elastic import webhook_rules as elastic_rules
 from sluiceway.jobs.pods import pods
-from sluiceway.jobs.webhooks import fractions, growth_rules, label_rules, pod_parents, replica_rules
+from sluiceway.jobs.webhooks import (
+    fractions,
+    growth_rules,
+    label_rules,
+    pod_parents,
+    ready_timeout_rules,
+    replica_rules,
+)
 from sluiceway.jobs.workload import topology_requests
 
 
@@ -82,6 +89,7 @@ def job(chosen: settings.Settings, kind: Kind, review: Review) -> None:
             review.warnings.append(f"the {new['kind']} is suspended until its queue admits it")
         kind.set_suspended(new, True)
     label_rules.check(new)
+    review.warnings += ready_timeout_rules.review(chosen, old, new, idle=kind.suspended(new))
     if kind.derived and not kind.suspended(new):
         return
     if old and not kind.suspended(new) and not kind.outcome(old):
@@ -114,11 +122,14 @@ def pod_parent(chosen: settings.Settings, review: Review) -> None:
     if chosen.selects(new):
         _default_class(chosen, review)
         label_rules.check(new)
+        # A Deployment's Pods are replaced by such an edit, and each has its own Workload.
+        may_change = new["kind"] == "Deployment" or (old is not None and pod_parents.idle(old))
+        review.warnings += ready_timeout_rules.review(chosen, old, new, idle=may_change)
         if new["kind"] == leader_worker_set.RESOURCE.kind:
             replica_rules.admit(old, new)
         else:
             pod_parents.stamp(new)
-            pod_parents.pass_on_resuming(old, new)
+            pod_parents.pass_on_annotations(old, new)
         topology_requests.check(_parent_slots(new), _parent_slots(old) if old and chosen.selects(old) else ())
         review.warnings += elastic_rules.no_effect(new)
 
@@ -127,6 +138,7 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     new, old = review.new, review.old
     if old:
         _pod_update(review, old)
+        review.warnings += ready_timeout_rules.review(chosen, old, new, idle=pods.gated(old))
         return
     if review.queued_ancestor and review.by_owners_controller:
         objects.set_label(new, keys.MANAGED, None)
@@ -140,6 +152,8 @@ def pod(chosen: settings.Settings, review: Review) -> None:
         return
     label_rules.check(new)
     label_rules.check_pod(new)
+    if keys.SUSPENDING_PARENT not in objects.annotations(new):  # a lower limit must not keep a service from its Pods
+        review.warnings += ready_timeout_rules.review(chosen, None, new, idle=True)
     if new["spec"].get("nodeName"):
         raise Unreadable("a queued Pod cannot have spec.nodeName, since it would start at once: use a nodeSelector")
     if keys.SUSPENDING_PARENT not in objects.annotations(new) or review.deployment_uid:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from sluiceway.api import conditions, models, names, records, resources
+from sluiceway.api import conditions, models, names, ready_timeouts, records, resources
 from sluiceway.jobs import class_access, keys, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
@@ -73,10 +73,11 @@ def new(
     if owners[0]["kind"] != "Pod" or owners[0].get("controller"):
         of_deployment = objects.annotations(job).get(keys.DEPLOYMENT_UID) if owners[0]["kind"] == "Pod" else None
         labels[names.JOB_UID] = of_deployment or owners[0]["uid"]
+    passed_on = names.ADMISSION_GATED_BY, ready_timeouts.ANNOTATION, *cluster.settings.annotations_to_copy
     annotations = {
         key: value
         for key, value in objects.annotations(job).items()
-        if key.startswith(names.PROVISIONING_PARAMETER_PREFIX) or key == names.ADMISSION_GATED_BY
+        if key.startswith(names.PROVISIONING_PARAMETER_PREFIX) or key in passed_on
     }
     if cluster.settings.records_submitters and (submitter := objects.annotations(job).get(names.SUBMITTER)):
         annotations[names.SUBMITTER] = submitter
@@ -147,7 +148,11 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
     gates = objects.annotations(request.job).get(names.ADMISSION_GATED_BY) or None
     if (present := workload.annotations.get(names.ADMISSION_GATED_BY)) and present != gates:
         objects.put(patch, ("metadata", "annotations", names.ADMISSION_GATED_BY), gates)
-    for key, text in resuming.changes(workload, resuming.declared(request.job)).items():
+    changes = resuming.changes(workload, resuming.declared(request.job))
+    timeouts = objects.annotations(request.job).get(ready_timeouts.ANNOTATION)
+    if timeouts != workload.annotations.get(ready_timeouts.ANNOTATION):
+        changes[ready_timeouts.ANNOTATION] = timeouts
+    for key, text in changes.items():
         if text or not objects.annotation_or_label(request.job, keys.PREBUILT_WORKLOAD):  # that may have its own
             objects.put(patch, ("metadata", "annotations", key), text)
     return patch

@@ -35,29 +35,29 @@ class Connection:
         self.worker = worker
         self.api: client.Client | None = None
         self.watches: dict[resources.Resource, lazy_watch.LazyWatch] = {}
-        self._runtime, self._kinds, self._on_objects, self._on_state = running, kinds, on_objects, on_state
+        self._runtime, self._kinds, self.on_objects, self._on_state = running, kinds, on_objects, on_state
         self._settings: config.Configuration = running.config
         self.origin = origins.of(running.config, running.manager.catalog)
 
-    async def run(self, manager: client.Client, source: models.KubeConfig | None) -> None:
+    async def run(self, manager: client.Client, source: models.ClusterSource) -> None:
         """Until cancelled."""
         last, session = None, None
         try:
             async with asyncio.TaskGroup() as group:
-                async for found in logins.kubeconfigs_at(manager, self._settings.namespace, source):
+                async for found in logins.kubeconfigs_at(manager, self._settings, source):
                     if found != last:
                         if session:
                             session.cancel()
                             await asyncio.wait([session])
-                        last, session = found, group.create_task(self._stay_connected(found))
+                        last, session = found, group.create_task(self._stay_connected(found, source))
         finally:
             self._report(None, tried=False)
 
-    async def _stay_connected(self, content: bytes | activity.Obstacle) -> None:
+    async def _stay_connected(self, content: bytes | activity.Obstacle, source: models.ClusterSource) -> None:
         self._report(None, tried=False)
         allowed, failures = self._settings.sluiceway.multi_kueue.allow_in_kubeconfigs, 0
         while True:
-            login = await logins.log_in(content, allowed) if isinstance(content, bytes) else content
+            login = await logins.log_in(content, allowed, source) if isinstance(content, bytes) else content
             obstacle = login if isinstance(login, activity.Obstacle) else await self._until_lost(login)
             failures = 0 if self.worker.connected else min(failures + 1, len(RECONNECT_SECONDS) - 1)
             self._report(obstacle)
@@ -99,10 +99,10 @@ class Connection:
 
         def put(resource: resources.Resource, body: sources.Body) -> None:
             if self.origin.made(body):
-                self._on_objects(contents.put(resource, body))
+                self.on_objects(contents.put(resource, body))
 
         watched = [
-            sources.Source(each, functools.partial(put, each), lambda uid: self._on_objects(contents.drop(uid)), ours)
+            sources.Source(each, functools.partial(put, each), lambda uid: self.on_objects(contents.drop(uid)), ours)
             for each in (resources.WORKLOADS, *self._kinds)
         ]
         if self._settings.multi_kueue.dispatcher_name == names.DISPATCH_TO_SOONEST:

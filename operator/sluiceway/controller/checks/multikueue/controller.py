@@ -5,12 +5,12 @@ import math
 from collections.abc import Coroutine, Iterable
 from typing import Any
 
-from sluiceway.api import conditions, names, records
+from sluiceway.api import conditions, names, records, slices
 from sluiceway.checks.multikueue import adapters, on_manager
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.controller import runtime
 from sluiceway.controller.checks import check_states, served_checks
-from sluiceway.controller.checks.multikueue import fleet
+from sluiceway.controller.checks.multikueue import external_jobs, fleet
 from sluiceway.controller.jobs import pod_index, store, writer
 from sluiceway.controller.watch import census
 from sluiceway.core.requests import charges
@@ -49,6 +49,7 @@ class _Controller:
         self._check_status = running.work_queue("multikueue_checks", self._write_check_status)
         self._cluster_status = running.work_queue("multikueue_clusters", self._write_cluster_status)
         self._term, self._changed = 0, asyncio.Event()
+        self._external = self._new_external_jobs()
         self._fleet = self._new_fleet()
         running.on_workload(self._workload_or_set_changed)
         running.workers = self._health
@@ -59,10 +60,15 @@ class _Controller:
         """Only a leader connects. Each term starts from new lists, which show all that the last leader made."""
         while True:
             await self._checks.until(lambda: self._manager.leading)
-            self._fleet, self._term = self._new_fleet(), self._checks.term
+            self._term = 0
+            self._external = self._new_external_jobs()
+            await self._external.discover()
+            self._fleet = self._new_fleet()
+            self._term = self._checks.term
             async with asyncio.TaskGroup() as group:
-                tasks = group.create_task(self._fleet.run()), group.create_task(self._follow_changes())
-                while self._in_term:
+                services = self._fleet.run(), self._external.run(), self._follow_changes()
+                tasks = [group.create_task(service) for service in services]
+                while self._in_term and not await self._external.discover():
                     await asyncio.wait([waiting := group.create_task(self._next_term())], timeout=_LEADERSHIP_SECONDS)
                     waiting.cancel()
                 for task in tasks:
@@ -75,6 +81,13 @@ class _Controller:
     def _in_term(self) -> bool:
         return self._manager.leading and self._term == self._checks.term
 
+    def _new_external_jobs(self) -> external_jobs.ExternalJobs:
+        def job_changed(uid: str) -> None:
+            self._job_changed(store.Unit("job", uid))
+
+        frameworks = self._runtime.config.multi_kueue.external_frameworks
+        return external_jobs.ExternalJobs(self._api, (one.name for one in frameworks), job_changed, self._changed.set)
+
     def _new_fleet(self) -> fleet.Fleet:
         hooks = fleet.Hooks(
             dispatch_of=self._dispatch_of,
@@ -83,7 +96,8 @@ class _Controller:
             workers_changed=self._changed.set,
             status_due=self._cluster_status.add,
         )
-        return fleet.Fleet(self._runtime, self._api, adapters.dispatched_kinds(self._settings), hooks)
+        kinds = dict.fromkeys((*adapters.dispatched_kinds(self._settings), *self._external.kinds.values()))
+        return fleet.Fleet(self._runtime, self._api, list(kinds), hooks)
 
     async def _follow_changes(self) -> None:
         """A check, a config or a worker's connection has changed, which may concern any workload."""
@@ -105,6 +119,13 @@ class _Controller:
         if workload.annotations.get(names.COMPONENT_INDEX) == "0" and self._checks.concern(workload):
             for owner in workload.owners:
                 self._job_changed(store.Unit("leader worker set", owner.uid))
+        for other in self._other_slices(workload):
+            self._workload_changed(other)
+
+    def _other_slices(self, workload: records.Workload) -> list[records.Workload]:
+        owners = workload.owners if slices.is_slice(workload) else ()
+        found = (entry.record for owner in owners if owner.controller for entry in self._manager.owned_by(owner.uid))
+        return [other for other in found if other.uid != workload.uid and other.namespace == workload.namespace]
 
     def _workload_changed(self, workload: records.Workload) -> None:
         concerned = workload.status.cluster_name or (workload.status.admission and self._checks.concern(workload))
@@ -123,11 +144,14 @@ class _Controller:
         for key in keys:
             if entry := self._manager.named(*key.split("/", 1)):
                 self._wake(key, (entry.record.status.cluster_name, *entry.record.status.nominated_cluster_names))
+                for other in self._other_slices(entry.record):
+                    self._workload_changed(other)
             elif self._runtime.config.multi_kueue.gc_interval:
                 self._wake(key, ())
 
     def _wake(self, key: str, named: tuple[str | None, ...]) -> None:
-        if self._in_term and self._fleet.listed:
+        entry = self._manager.named(*key.split("/", 1))
+        if self._in_term and self._fleet.listed and not (entry and self._external.is_unread(entry.record)):
             self._workloads.add(key)
             for name, member in self._fleet.members.items():
                 contents = self._fleet.worker(name).contents
@@ -150,10 +174,15 @@ class _Controller:
             others=[worker for worker in self._fleet.workers.values() if worker.connected],
             settings=self._runtime.config,
             now=clock.now(),
-            follows=self._worker_of_first(job) if isinstance(job, adapters.LaterReplica) else None,
+            follows=self._worker_to_follow(workload, job),
+            other_slices=self._other_slices(workload),
         )
 
-    def _worker_of_first(self, job: adapters.LaterReplica) -> tuple[str, ...]:
+    def _worker_to_follow(self, workload: records.Workload, job: adapters.Adapter | None) -> tuple[str, ...] | None:
+        if running := self._manager.slices.replaced_by(workload):
+            return tuple(filter(None, [running.record.status.cluster_name]))
+        if not isinstance(job, adapters.LaterReplica):
+            return None
         sets = job.by_name.values()
         firsts = (
             self._manager.named(each["metadata"]["namespace"], replica_groups.workload_name(each, 0)) for each in sets
@@ -162,20 +191,25 @@ class _Controller:
 
     def _job_of(self, workload: records.Workload) -> adapters.Adapter | None:
         unit = store.unit_of_workload(self._settings, workload)
-        if unit and unit.sort == "group":
+        if unit is None:
+            return self._external.job_of(workload)
+        if unit.sort == "group":
             return adapters.Pods(self._jobs.members(unit))
-        owner = next(
-            (each for each in workload.owners if unit and (each.uid == unit.identity or unit.sort == "replica")), None
-        )
+        owner = next((one for one in workload.owners if one.uid == unit.identity or unit.sort == "replica"), None)
         if owner is None:
             return None
         group_kind = owner.api_version.rpartition("/")[0], owner.kind
-        return adapters.of(self._settings, workload, group_kind, list(filter(None, [self._jobs.get(owner.uid)])))
+        found = list(filter(None, [self._jobs.get(owner.uid)]))
+        sends_edits = self._runtime.config.allows("MultiKueueRemoteSpecSync")
+        return adapters.of(self._settings, workload, group_kind, found, sends_edits=sends_edits)
 
     async def _reconcile(self, key: str) -> None:
         if not (self._in_term and self._fleet.listed and (dispatch := self._dispatch_of(key))):
             return
-        workload, plan = dispatch.workload, on_manager.plan(dispatch)
+        workload = dispatch.workload
+        if self._external.is_unread(workload):
+            return
+        plan = on_manager.plan(dispatch)
         if plan.look_again_at < math.inf:
             self._workloads.add_after(key, plan.look_again_at - dispatch.now)
         await self._writer.send(plan.job.writes)
@@ -183,6 +217,8 @@ class _Controller:
             await check_states.write(self._runtime, workload, [plan.state] if plan.state else [], **plan.status)
         if worker := plan.status.get("cluster_name"):
             worker_stats.admitted(self._runtime.stats.ledger, workload, worker)
+        if plan.evicted_on_worker and plan.state:
+            worker_stats.evicted(self._runtime.stats.ledger, workload, plan.evicted_on_worker)
 
     async def _write_check_status(self, name: str) -> None:
         if self._in_term and (check := self._checks.by_name.get(name)):
@@ -197,5 +233,11 @@ class _Controller:
         for worker in map(self._fleet.worker, self._fleet.members if self._in_term else ()):
             there = [each for each in worker.contents.copies.values() if not each.is_true(conditions.FINISHED)]
             admitted = sum(each.is_true(conditions.ADMITTED) is not None for each in there)
-            result.append(snapshots.Worker(worker.name, worker.connected, len(there) - admitted, admitted))
+            queues = self._queues_of(worker.name)
+            result.append(snapshots.Worker(worker.name, worker.connected, len(there) - admitted, admitted, queues))
         return result
+
+    def _queues_of(self, worker: str) -> list[str]:
+        served = self._checks.by_name.items()
+        checks = {name for name, check in served if worker in (self._fleet.clusters_of(check) or ())}
+        return [name for name, queue in self._manager.forest.queues.items() if not checks.isdisjoint(queue.checks)]

@@ -131,8 +131,7 @@ class Fleet:
                 on_state=hooks.workers_changed,
             )
             writer = worker_writer.WorkerWriter(self._runtime, link, hooks.dispatch_of, hooks.look_on_manager)
-            source = model.spec.cluster_source and model.spec.cluster_source.kube_config
-            services = link.run(self._api, source or None), writer.run()
+            services = link.run(self._api, model.spec.cluster_source or models.ClusterSource()), writer.run()
             self.members[name] = _Member(model, writer, [self._group.create_task(each) for each in services])
         hooks.status_due(name)
 

@@ -7,6 +7,7 @@ from sluiceway.api import resources
 from sluiceway.checks.multikueue import copies, on_worker, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.controller import runtime
+from sluiceway.controller.checks import check_states
 from sluiceway.controller.checks.multikueue.connection import Connection
 from sluiceway.controller.write import work_queues
 from sluiceway.kube import client, errors
@@ -53,8 +54,12 @@ class WorkerWriter:
             contents.confirmed_absent.discard(key)
         if not (dispatch and dispatch.wants_to_run):
             contents.refusals.pop(key, None)
+        if key not in contents.copies:
+            contents.gate_refusals.pop(key, None)
         if dispatch and plan.wake_at:
             self.queue.add_after(key, plan.wake_at - dispatch.now)
+        if dispatch and plan.gate_opening:
+            await self._open_gate(api, dispatch, plan.gate_opening)
         for each in plan.deletions:
             await api.delete(each.resource, namespace, each.name, uid=each.uid, propagation=each.propagation)
         if dispatch:
@@ -63,8 +68,41 @@ class WorkerWriter:
             if plan.copy_changes:
                 where = resources.WORKLOADS, namespace, dispatch.workload.name
                 self._observe(api, resources.WORKLOADS, await api.patch(*where, plan.copy_changes, metadata_only=False))
+            for edit in plan.job_edits:
+                await self._edit(api, dispatch, edit)
             if plan.to_confirm:
                 await self._confirm_absence(api, dispatch, plan.to_confirm)
+
+    async def _open_gate(self, api: client.Client, dispatch: Dispatch, patch: client.Object) -> None:
+        contents = self._worker.contents
+        where = resources.WORKLOADS, dispatch.workload.namespace, dispatch.workload.name
+        refused_before = dispatch.key in contents.gate_refusals
+        contents.opening.add(dispatch.key)
+        try:
+            self._observe(
+                api, resources.WORKLOADS, await api.patch(*where, patch, subresource="status", metadata_only=False)
+            )
+        except errors.Refused as error:
+            contents.gate_refusals[dispatch.key] = error.message
+            raise
+        else:
+            contents.gate_refusals.pop(dispatch.key, None)
+        finally:
+            contents.opening.discard(dispatch.key)
+            if refused_before != (dispatch.key in contents.gate_refusals):
+                self._connection.on_objects([dispatch.key])
+
+    async def _edit(self, api: client.Client, dispatch: Dispatch, edit: on_worker.JobEdit) -> None:
+        """A job whose edit is refused runs on as it was, so its owner must be told."""
+        try:
+            reply = await api.patch(
+                edit.resource, dispatch.workload.namespace, edit.name, edit.patch, metadata_only=False
+            )
+        except errors.Refused as error:
+            message = f"Worker {self._worker.name} refused an edit of the job: {error.message}"
+            check_states.post(self._runtime, dispatch.workload, "EditRefused", message, warning=True)
+            raise
+        self._observe(api, edit.resource, reply)
 
     async def _create(
         self, api: client.Client, dispatch: Dispatch, resource: resources.Resource, body: client.Object

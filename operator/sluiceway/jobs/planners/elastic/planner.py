@@ -3,6 +3,8 @@
 1. The current slice gives back the quota of Pods that are neither wanted nor still there.
 2. Gated Pods pass while the current slice has quota for them.
 3. If the job wants more than that, a replacement asks for the larger size. It is withdrawn when the job stops.
+
+On a MultiKueue worker the manager makes the slices, and the job adopts each as it takes the place of the last.
 """
 
 import dataclasses
@@ -22,7 +24,9 @@ PAST_SLICES_KEPT = 10
 
 def applies(cluster: plans.Cluster, kind: Kind, job: Object) -> bool:
     """A job stays what its Workload says it is, whatever has become of the feature gate."""
-    if not (kind.described.elastic and kind.asks_to_be_elastic(job)) or ownership.prebuilt(job):
+    if not (kind.described.elastic and kind.asks_to_be_elastic(job)):
+        return False
+    if ownership.prebuilt(job) and not ownership.from_a_manager(job):
         return False
     if live := [each for each in cluster.owned_by(job["metadata"]["uid"]) if not each.is_true(conditions.FINISHED)]:
         return any(map(slices.is_slice, live))
@@ -49,7 +53,7 @@ class _Planner(suspendable.Planner):
 
     def run(self) -> None:
         current, replacement, strays, past, handing_over = self._chain
-        if handing_over:
+        if handing_over or (current is None and self._adopts_next_copy(past)):
             return
         for each in strays:
             resizing.withdraw(self.plan, each)
@@ -63,6 +67,16 @@ class _Planner(suspendable.Planner):
         finally:
             if replacement and not self._running:
                 resizing.withdraw(self.plan, replacement)
+
+    def _adopts_next_copy(self, past: list[records.Workload]) -> bool:
+        if not ownership.from_a_manager(self.job):
+            return False
+        for replaced in past:
+            for copy in self.cluster.replacements_of(replaced):
+                if copy.is_true(conditions.ADMITTED) and not (copy.owners or copy.deleting):
+                    ownership.adopt_copy(self.plan, self.kind.resource, self.job, copy, controller=True)
+                    return True
+        return False
 
     def _request(self) -> workloads.Request:
         request, metadata, current = super()._request(), self.job["metadata"], self._chain.current
@@ -118,7 +132,10 @@ class _Planner(suspendable.Planner):
         held, needed = slices.held_counts(current), self.kind.still_needed(self.job)
         asked = {slot.name: self._live_counts.get(slot.name, slot.count) for slot in self.kind.slots(self.job)}
         wanted = {name: min(count, needed.get(name, count)) for name, count in asked.items()}
-        self._grow(current, request, {name: max(held[name], wanted[name]) for name in held}, held)
+        if not ownership.from_a_manager(self.job):
+            self._grow(current, request, {name: max(held[name], wanted[name]) for name in held}, held)
+        elif ownership.prebuilt(self.job) != current.name:
+            return  # its new size may be yet to come too
         pods, run = gated_pods.by_pod_set(self.cluster, self.plan, current), self.cluster.run_of(current)
         if resizing.shrink(self.plan, current, {n: min(held[n], max(wanted[n], pods[n].busy)) for n in held}):
             run.shrunk_version = current.version

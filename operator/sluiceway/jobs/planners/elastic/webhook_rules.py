@@ -54,7 +54,7 @@ def _check(kind: Kind, job: Object) -> None:
         raise Unreadable(
             f"an elastic job cannot have {keys.MIN_PARALLELISM}: start small, and set {keys.PARTIAL_GROWTH}"
         )
-    if ownership.prebuilt(job):
+    if ownership.prebuilt(job) and not ownership.from_a_manager(job):
         raise Unreadable(f"an elastic job makes its own Workloads, so it cannot have {keys.PREBUILT_WORKLOAD}")
 
 
