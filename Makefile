@@ -53,6 +53,7 @@ bench-history: $(VENV)/.dev ## Time the history with 5 million jobs, which take 
 bench: bytecode ## Run the benchmarks; PEER and RUNNER are commands (see docs/reference/performance.md)
 	$(BIN)/python -m bench --peer "$$PEER" --runner "$$RUNNER" $(BENCH)
 	$(BIN)/python -m bench.growth
+	$(BIN)/python -m bench.reservations
 	$(BIN)/python -m bench.pod_watch
 
 format: $(VENV)/.dev ## Format the code and apply safe fixes

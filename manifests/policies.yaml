@@ -499,6 +499,65 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: reservations.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - sluiceway.dev
+      apiVersions:
+      - '*'
+      resources:
+      - reservations
+      operations:
+      - CREATE
+      - UPDATE
+  matchConditions:
+  - name: needs-checking
+    expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+  validations:
+  - expression: (size(dyn(object).spec.?resources.orValue({})) > 0) != (size(object.spec.?nodeSelector.orValue({})) > 0)
+    message: 'spec.resources: exactly one of resources and nodeSelector must be set'
+  - expression: has(object.spec.flavor) || !(size(dyn(object).spec.?resources.orValue({})) > 0)
+    message: 'spec.flavor: is needed beside resources'
+  - expression: dyn(object).spec.?resources.orValue({}).all(name, name.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+      && name.indexOf('/') <= 253)
+    message: 'spec.resources: ''*'' is not a valid key: an optional domain/, then up to 63 letters, digits, - _ or .'
+    messageExpression: 'dyn(object).spec.?resources.orValue({}).map(name, !(name.matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'')
+      && name.indexOf(''/'') <= 253), "spec.resources: ''" + name + "'' is not a valid key: an optional domain/, then up to
+      63 letters, digits, - _ or .")[0]'
+  - expression: 'dyn(object).spec.?resources.orValue({}).all(name, (type(dyn(object).spec.resources[name]) == string ? dyn(object).spec.resources[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(dyn(object).spec.resources[name]) == int || type(dyn(object).spec.resources[name]) == double) && dyn(object).spec.resources[name]
+      >= 0))'
+    message: 'spec.resources[*]: must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi'
+    messageExpression: 'dyn(object).spec.?resources.orValue({}).map(name, !((type(dyn(object).spec.resources[name]) == string
+      ? dyn(object).spec.resources[name].matches(r''^(\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,3})?|-0+)$'')
+      : (type(dyn(object).spec.resources[name]) == int || type(dyn(object).spec.resources[name]) == double) && dyn(object).spec.resources[name]
+      >= 0)), "spec.resources[" + name + "]: must be a quantity that is not negative, such as 2, 0.5, 500m or 4Gi")[0]'
+  - expression: object.spec.?nodeSelector.orValue({}).all(key, key.matches(r'^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$')
+      && key.indexOf('/') <= 253)
+    message: 'spec.nodeSelector: ''*'' is not a valid key: an optional domain/, then up to 63 letters, digits, - _ or .'
+    messageExpression: 'object.spec.?nodeSelector.orValue({}).map(key, !(key.matches(r''^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$'')
+      && key.indexOf(''/'') <= 253), "spec.nodeSelector: ''" + key + "'' is not a valid key: an optional domain/, then up
+      to 63 letters, digits, - _ or .")[0]'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: reservations.sluiceway.dev
+  labels:
+    app.kubernetes.io/name: sluiceway
+spec:
+  policyName: reservations.sluiceway.dev
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: questions.sluiceway.dev
   labels:
     app.kubernetes.io/name: sluiceway

@@ -6,11 +6,12 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from e2e.faults import load, proxy, reading
+from e2e.faults import ledger, load, proxy, reading
 from e2e.faults import rig as rigs
-from e2e.support import queueing
+from e2e.support import manifests, queueing
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for
+from sluiceway.api import times
 from sluiceway.sandbox import nodes, pods
 
 _DRAIN_SECONDS = 15  # the Job controller waits 10 s before it replaces a Pod
@@ -22,6 +23,33 @@ def kill_leader(rig, pick):
     leader.stop(signal.SIGKILL)
     leader.start_again()
     _at_a_random_write(rig, pick)
+
+
+def kill_leader_as_a_reservation_starts(rig, pick):
+    """It is for a queue that has no quota, and takes a third of what the load's cohort has."""
+    leader = _mortal_leader(rig)
+    reserved = ledger.Reserved("guest", 4)
+    rig.watcher.ledger.reserved.append(reserved)
+    nothing = {"plain": {"cpu": {"nominalQuota": "0", "borrowingLimit": "0"}}}
+    rig.api.create(manifests.cluster_queue("guest", nothing, cohortName="both"))
+    rig.api.apply(manifests.local_queue("guest", "guest"))
+    start = int(time.time()) + 3
+    spec = {"start": times.stamp(start), "end": times.stamp(start + 3600), "clusterQueues": ["guest"]}
+    spec |= {"flavor": "plain", "resources": {"cpu": reserved.cpus}}
+    rig.api.create(manifests.manifest("sluiceway.dev/v1alpha1", "Reservation", "guest", spec=spec))
+    job = f"guest-{pick.randrange(10**6)}"
+    rig.submit(job, "guest", reserved.cpus)
+    wait_for(lambda: time.time() >= start, "the start")
+    leader.stop(signal.SIGKILL)
+    leader.start_again()
+    rig.wait_until_running(job)
+    reserved.since = int(rig.workload_of(job)["metadata"]["resourceVersion"])
+    rig.api.delete("Job", job, propagationPolicy="Background")
+    _at_a_random_write(rig, pick)
+    last = rig.api.patch("Reservation", "guest", {"metadata": {"labels": {"ending": "true"}}})
+    reserved.until = int(last["metadata"]["resourceVersion"])
+    rig.api.delete("Reservation", "guest")
+    rig.remove("guest")
 
 
 def hand_over(rig, pick):
@@ -278,6 +306,7 @@ UPHEAVALS = dict.fromkeys(
     ),
     1,
 )
+SOAK_UPHEAVALS = UPHEAVALS | {kill_leader_as_a_reservation_starts: 1}
 
 
 def strike(rig, upheavals, nuisances, seed):

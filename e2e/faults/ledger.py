@@ -4,6 +4,8 @@ It knows flat cohorts only.
 """
 
 import collections
+import dataclasses
+import math
 from typing import NamedTuple
 
 from e2e.faults import binding, placement, reading
@@ -24,6 +26,17 @@ DOUBLED = "job with two Workloads"
 LOST = "job lost"
 RESTARTED = "elastic Job stopped without an eviction"
 OVERDRAFT = "admission beyond quota"
+ON_RESERVED = "admission on another's Reservation"
+
+
+@dataclasses.dataclass
+class Reserved:
+    """Whoever makes a Reservation says so here, with the versions between which it is certainly active."""
+
+    queue: str
+    cpus: int
+    since: float = math.inf
+    until: float = math.inf
 
 
 class Ledger:
@@ -33,6 +46,7 @@ class Ledger:
         self.counts = collections.Counter()
         self.placement = placement.Placement({}, {})
         self.binding = binding.Binding()
+        self.reserved = []
         self._admitted_at = {}
         self._excused = set()  # jobs that were evicted or disturbed
 
@@ -133,6 +147,16 @@ class Ledger:
                 used[each["status"]["admission"]["clusterQueue"]] += reading.added(each, holders.values())
             if excess := self._excess(workload["status"]["admission"]["clusterQueue"], used):
                 self._find(OVERDRAFT, excess, frozenset(self._admitted_at[uid] for uid in holders))
+            self._judge_reserved(workload, used)
+
+    def _judge_reserved(self, workload, used):
+        queue = workload["status"]["admission"]["clusterQueue"]
+        version = int(workload["metadata"]["resourceVersion"])
+        for reserved in self.reserved:
+            if reserved.since < version < reserved.until and queue != reserved.queue:
+                whole = used | collections.Counter({reserved.queue: reserved.cpus})
+                if excess := self._excess(queue, whole):
+                    self._find(ON_RESERVED, excess, frozenset([version]))
 
     def _uncharged(self, job):
         running = sum(map(reading.requested, self._of("Pod", job)))
@@ -145,8 +169,10 @@ class Ledger:
         if queue not in specs:
             return f"ClusterQueue {queue} does not exist"
         cohort, own = specs[queue].get("cohortName"), _quota(specs[queue])
-        if "borrowingLimit" in own and used[queue] > (most := int(own["nominalQuota"]) + int(own["borrowingLimit"])):
-            return f"{queue} uses {used[queue]} of {most}"
+        most = int(own["nominalQuota"]) + float(own.get("borrowingLimit", math.inf))
+        most += max((reserved.cpus for reserved in self.reserved if reserved.queue == queue), default=0)
+        if used[queue] > most:
+            return f"{queue} uses {used[queue]} of {most:g}"
         members = [name for name, spec in specs.items() if spec.get("cohortName") == cohort] if cohort else [queue]
         total, most = sum(used[name] for name in members), sum(int(_quota(specs[n])["nominalQuota"]) for n in members)
         return f"{cohort or queue} uses {total} of {most}" if total > most else ""

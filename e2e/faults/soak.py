@@ -53,7 +53,7 @@ def main():
 def _soak(tested, faults, seed):
     pick, began = random.Random(seed), time.monotonic()
     upheavals, nuisances = (
-        _dealt(catalogue.UPHEAVALS, pick),
+        _dealt(catalogue.SOAK_UPHEAVALS, pick),
         _dealt(catalogue.NUISANCES | catalogue.NODE_FAILURES, pick),
     )
     struck, found, memory = collections.Counter(), collections.Counter(), []

@@ -6,7 +6,7 @@ preemption that needs a real search. Whatever it reports is a fault.
 
 from collections import Counter
 
-from e2e.idleness import displacing, stored
+from e2e.idleness import displacing, reserving, stored
 
 SHORT = ("InsufficientQuota", "NoPlacement")
 WIDEST_MARGIN = 125  # in percent: damping keeps no queue further below its share
@@ -16,7 +16,8 @@ def faults(bodies, now, *, fair_sharing=False, hours_used=None):
     """`hours_used(queues, budget, workload)` gives what a budget has used or set aside, if the caller kept count."""
     checker = _Checker(stored.Cluster(bodies), now, fair_sharing, hours_used)
     found = ((workload, checker.fault(workload)) for workload in checker.waiting)
-    return [f"{workload.name} ({workload.cause}: {workload.message}): {fault}" for workload, fault in found if fault]
+    idle = [f"{workload.name} ({workload.cause}: {workload.message}): {fault}" for workload, fault in found if fault]
+    return [*checker.reserving.faults(), *idle]
 
 
 class _Checker:
@@ -26,12 +27,18 @@ class _Checker:
         self.fair_sharing = fair_sharing
         self.hours_used = hours_used
         self.held = cluster.held()
+        self.reserving = reserving.Reserving(cluster, now)
         self.waiting = [workload for workload in cluster.workloads if workload.waits]
 
     def fault(self, workload):
         if not workload.message or workload.message.rstrip().endswith(":") or workload.cause in (None, "NotTried"):
             return "it has no reason"
+        if workload.cause in ("InsufficientQuota", "NeverFits", "Reservation") and (
+            unused := self.reserving.unused_grant(workload)
+        ):
+            return unused
         check = {
+            "Reservation": self.reserving.false_excuse,
             "InsufficientQuota": self.lacks_quota,
             "NoPlacement": self.lacks_place,
             "NeverFits": self.never_fits,
@@ -123,7 +130,7 @@ class _Checker:
     def blocks(self, head):
         if head.cause == "LimitReached":
             return self.limits_reached(head) == ["queue"]
-        return head.cause in (*SHORT, "NeverFits", "Preempting", "HeldForAnother")
+        return head.cause in (*SHORT, "NeverFits", "Preempting", "HeldForAnother", "Reservation")
 
     def may_be_ahead(self, first, second):
         """Only priority and age are compared, so any rule that moves the order passes."""
@@ -149,7 +156,7 @@ class _Checker:
         if not self.has_waited(workload) or set(self.limits_reached(workload)) - {"queue"}:
             return False
         lacks_budget = self.hours_used is not None and self.lacks_budget(workload)
-        return not lacks_budget and workload.cause in (*SHORT, "HeldForAnother", "LimitReached")
+        return not lacks_budget and workload.cause in (*SHORT, "HeldForAnother", "LimitReached", "Reservation")
 
     def binds(self, owner, workload):
         if owner.queue == workload.queue:
@@ -166,7 +173,7 @@ class _Checker:
         flat = all(kind == "ClusterQueue" for (kind, _), parent in self.cluster.parents.items() if parent == root)
         policies = (body["spec"] for body in self.cluster.all("QueuePolicy").values())
         with_past = any(policy.get("fairShare", {}).get("pastBorrowing") for policy in policies)
-        return self.fair_sharing and root[0] == "Cohort" and flat and not with_past
+        return self.fair_sharing and root[0] == "Cohort" and flat and not with_past and not self.reserving.active
 
     def limits_reached(self, workload):
         holding = [*self.cluster.running, *(other for other in self.waiting if other.cause == "Preempting")]
@@ -269,6 +276,8 @@ class _Checker:
         safe = self.policy(workload).get("runTime", {}).get("minSeconds", 0)
         admitted = workload.true.get("Admitted")
         queue = self.cluster.spec("ClusterQueue", workload.queue)
+        if self.reserving.may_be_covered(workload.queue):
+            return False
         if not admitted or not queue or queue.get("stopPolicy", "None") != "None":
             return False
         return stored.seconds(admitted["lastTransitionTime"]) + safe <= self.now

@@ -60,7 +60,8 @@ class Workload:
         for pod_set in self.spec["podSets"]:
             per_pod = Counter()
             for container in pod_set["template"]["spec"]["containers"]:
-                requests = container.get("resources", {}).get("requests", {})
+                given = container.get("resources", {})
+                requests = given.get("limits", {}) | given.get("requests", {})
                 per_pod.update({name: amount(size) for name, size in requests.items()})
             count = max(0, pod_set["count"] - self.done[pod_set["name"]])
             yield pod_set, min(count, pod_set.get("minCount", count)), per_pod

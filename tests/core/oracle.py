@@ -3,7 +3,11 @@
 import math
 from collections import Counter
 
+import msgspec
+
+from e2e.idleness import reserving
 from sluiceway.api import quantity
+from sluiceway.core.state import observers
 
 
 class Limits:
@@ -32,6 +36,19 @@ class Limits:
             for pair, amount in usage.items()
         )
 
+    def root(self, node):
+        return self.root(self.parents[node]) if node in self.parents else node
+
+    def within_total(self, held, queue, usage):
+        """Whether the tree's quota, lent or not, has room for this usage. That holds for Reservations, too."""
+        root = self.root(("queue", queue))
+        for pair in (pair for pair, amount in usage.items() if amount):
+            total = sum(quota[0] for (node, of), quota in self.quotas.items() if of == pair and self.root(node) == root)
+            used = sum(size for (name, of), size in held.items() if of == pair and self.root(("queue", name)) == root)
+            if used + usage[pair] > total:
+                return False
+        return True
+
     def _children(self, node):
         return [child for child, parent in self.parents.items() if parent == node]
 
@@ -57,6 +74,28 @@ class Limits:
         borrowing = self._own(node, pair)[1]
         ceiling = math.inf if borrowing is None else quota - kept - max(0, used - kept) + borrowing
         return max(0, kept - used) + min(self._available(held, self.parents[node], pair), ceiling)
+
+
+class TotalsGuard(observers.Observer):
+    """No admission takes a tree beyond its total. One beyond its queue's quota needs a Reservation that names it."""
+
+    def __init__(self, manager):
+        self.manager = manager
+
+    def counted_changed(self, uid, old, new):
+        catalog = self.manager.catalog
+        if not (catalog.reservations and new and new.charge and new.charge.assumed) or (old and old.charge):
+            return
+        limits = Limits(catalog)
+        others = [entry for entry in self.manager.workloads.values() if entry.uid != uid and entry.charge]
+        assert limits.within_total(held_by(others), new.queue, new.charge.usage)
+        bodies = (msgspec.to_builtins(stored) for stored in catalog.reservations.values())
+        active = [
+            one for one in (reserving.Reservation(body, self.manager.clock()) for body in bodies) if one.is_active
+        ]
+        if not any(one.names(new.queue, self.manager.workloads[uid].record.submitter) for one in active):
+            unnamed = (e for e in others if not any(one.names(e.charge.queue, e.record.submitter) for one in active))
+            assert limits.allow(held_by(unnamed), new.queue, new.charge.usage)
 
 
 def held_by(entries):

@@ -3,7 +3,7 @@
 import dataclasses
 
 from sluiceway.api import names
-from tests.core import builders, driver, racked
+from tests.core import builders, driver, racked, reserved
 
 USERS = ("ann", "bob", "cat")
 RULES = {
@@ -24,6 +24,7 @@ RULES = {
     "aging": lambda pick: {"aging": {"toPriority": pick((1, 3, 20)), "seconds": pick((100, 2000))}},
     "user turns": lambda pick: {"fairShare": {"users": True}},
     "past borrowing": lambda pick: {"fairShare": {"pastBorrowing": True}},
+    "reservations": lambda pick: {},  # they are objects of their own
 }
 SETTINGS = ("fair sharing", "damping", "racks", "strict", "shared policy")
 
@@ -44,6 +45,8 @@ def generate(random, *, queues=None, features=None, steps=30):
     pick = random.choice
     count = queues or pick((2, 3, 5, 8, 9, 10, 14, 40))
     on = set(features or (name for name in SETTINGS if random.random() < 0.35))
+    if features is None and random.random() < 0.3:
+        on.add("reservations")
     configuration = driver.USAGE | (driver.FAIR if on & {"fair sharing", "damping"} else {})
     damping = "Always" if "damping" in on else pick(("Auto", "Auto", "Never"))
     configuration = driver.merged(configuration, {"sluiceway": {"shareDamping": damping}})
@@ -104,6 +107,7 @@ class _Generator:
         self.flavors = self.flavors[: self.pick((1, 1, 2))]
         self.resources = ("gpu", "cpu")[: self.pick((1, 1, 2))]
         self.born = 0
+        self.elapsed = 0
 
     def setup(self):
         manifests = [builders.flavor("spare")]
@@ -124,7 +128,23 @@ class _Generator:
                 manifests.append(builders.policy(name, **policy))
         if "shared policy" in self.on:
             manifests += [self.shared_policy("all"), self.shared_policy("labelled")]
+        if "reservations" in self.on:
+            manifests += [self.reservation(f"r{number}") for number in range(self.pick((1, 1, 2, 3)))]
         return manifests
+
+    def reservation(self, name):
+        pick = self.pick
+        start = self.elapsed + pick((-10, 20, 70, 300, 1200))
+        spec = {"flavor": self.flavors[0], "resources": {pick(self.resources): pick((2, 4, 8, 16))}}
+        if "racks" in self.on and self.random.random() < 0.6:
+            spec = {"nodeSelector": pick(({"rack": "a"}, {racked.HOST: "a1"}, {"rack": "b"}))}
+        queues = {"clusterQueues": self.random.sample(self.busy, pick((1, 1, 2)))}
+        users = {"users": [pick(USERS)]}
+        if whom := pick(({}, queues, queues, users, queues | users)):
+            spec |= whom | {"lendWhileIdle": pick((False, True)), "atEnd": pick(("Continue", "Evict"))}
+        if self.random.random() < 0.25:
+            spec["repeat"] = {"every": "Day", "timeZone": "Europe/Berlin"}
+        return reserved.reservation(name, start, start + pick((60, 500, 5000)), **spec)
 
     def shared_policy(self, name):
         """It always has something that counts for a user over its queues."""
@@ -171,12 +191,20 @@ class _Generator:
         return spec
 
     def step(self, number):
+        actions = self.actions(number)
+        self.elapsed += sum(action[1] for action in actions if action[0] == "wait")
+        return actions
+
+    def actions(self, number):
         pick = self.pick
         if number < 4:
             return [self.submit() for _ in range(4 + len(self.busy) // 2)]
         if "shared policy" in self.on and self.random.random() < 0.12:
             label = "label", pick(self.busy), pick(("yes", "yes", None))
             return [pick((label, label, ("replace", self.shared_policy(pick(("all", "labelled"))))))]
+        if "reservations" in self.on and self.random.random() < 0.2:
+            name = pick(("r0", "r1"))
+            return [pick((("replace", self.reservation(name)), ("wait", pick((25, 100))), ("cancel", name)))]
         kind = self.random.random()
         if kind < 0.35:
             return [("wait", 1), *(self.submit() for _ in range(pick((1, 1, 3))))]
@@ -209,6 +237,9 @@ class _Generator:
         if self.random.random() < 0.6:
             resuming = {names.CHECKPOINT: pick(("OnSIGTERM", "10s", "2m")), names.RESTART: pick(("0s", "5s"))}
             body = driver.merged(body, {"metadata": {"annotations": resuming}})
+        if "reservations" in self.on:
+            body = reserved.at_own_risk(body) if self.random.random() < 0.15 else body
+            body["spec"]["podSets"][0]["template"]["spec"]["terminationGracePeriodSeconds"] = pick((0, 30, 30, 120))
         return "submit", builders.owned(builders.of_user(pick(USERS), body))
 
 
@@ -240,6 +271,11 @@ def _delete(world, number):
         world.delete("Workload", name)
 
 
+def _cancel(world, name):
+    if ("Reservation", name) in world.objects:
+        world.delete("Reservation", name)
+
+
 def _replace(world, manifest):
     key = manifest["kind"], manifest["metadata"]["name"]
     if key not in world.objects:
@@ -257,5 +293,6 @@ _ACTIONS = {
     "linger": lambda world, number: world.stubborn.update(sorted(world.running())[number % 3 :: 3]),
     "let stop": lambda world, number: world.stubborn.clear(),
     "replace": _replace,
+    "cancel": _cancel,
     "label": lambda world, name, value: world.patch("ClusterQueue", name, {"metadata": {"labels": {"apart": value}}}),
 }

@@ -8,7 +8,7 @@ import pytest
 from e2e.idleness import checker, stopwatch
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import State
-from tests.core import builders, driver, racked, scenarios, test_resuming
+from tests.core import builders, driver, oracle, racked, reserved, scenarios, test_resuming
 from tests.insight import scenes
 
 PAIRS = list(itertools.combinations([*scenarios.RULES, *scenarios.SETTINGS], 2))
@@ -18,6 +18,7 @@ def assert_nothing_idles(scenario):
     world = driver.World(**scenario.configuration)
     watch = stopwatch.Stopwatch(lambda: world.now)
     world.on_store = watch.saw
+    world.manager.observers.append(oracle.TotalsGuard(world.manager))
     causes = set()
     for step, _ in enumerate(scenarios.play(scenario, world)):
         stored = world.objects.values()
@@ -54,6 +55,13 @@ def test_turns_and_moves(seed):
     assert assert_nothing_idles(scenarios.of_resuming(random.Random(seed))) - {None}
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_reservations(seed):
+    seeded = random.Random(seed)
+    features = "reservations", *seeded.sample([*scenarios.RULES, *scenarios.SETTINGS], seed % 3)
+    assert assert_nothing_idles(scenarios.generate(seeded, queues=seeded.choice((2, 3, 9)), features=features))
+
+
 def lying(world, name, cause, message="Some words"):
     """The stored objects, with this workload waiting for this cause."""
     waits = {"type": "QuotaReserved", "status": "False", "message": message}
@@ -74,6 +82,7 @@ def lying(world, name, cause, message="Some words"):
         ("LimitReached", "At its limit"),
         ("LimitReached", "The room is reserved"),
         ("BudgetSpent", "Spent"),
+        ("Reservation", "Reservation paper needs it"),
         ("Preempting", "Victims"),
         ("NoQueue", "No queue"),
         (None, ""),
@@ -120,3 +129,17 @@ def test_the_checker_finds_a_move_that_was_not_made():
     world.create(racked.job("whole", 1, 8))
     (found,) = checker.faults(lying(world, "whole", "NoPlacement"), world.now)
     assert "has moved" in found
+
+
+def test_the_checker_finds_a_reservation_that_is_not_kept_and_one_that_is_no_excuse():
+    paper = reserved.reservation("paper", 100, 200, 8, clusterQueues=["vision"])
+    world = reserved.teams(
+        paper, reserved.resumable(reserved.job("lent", "text", 12)), reserved.job("big", "vision", 8)
+    )
+    assert not checker.faults(world.objects.values(), world.now)
+    assert "leaves too little" in checker.faults(world.objects.values(), world.now + 100)[0]
+    (found,) = checker.faults(lying(world, "lent", "Reservation", "Reservation paper"), world.now)
+    assert "could not give way" in found
+    world.set_condition("Workload", "lent", "Finished")
+    (found,) = checker.faults(world.objects.values(), world.now + 100)
+    assert "has enough for it" in found

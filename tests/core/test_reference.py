@@ -95,3 +95,11 @@ def test_turns_and_moves(seed):
 def test_nodes_that_are_scarcer_than_quota(seed):
     scenario = scenarios.of_scarce_nodes(random.Random(seed))
     assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_reservations(seed):
+    seeded = random.Random(seed)
+    features = "reservations", *seeded.sample([*scenarios.RULES, *scenarios.SETTINGS], 2), *["racks"] * (seed % 3 == 0)
+    scenario = scenarios.generate(seeded, queues=seeded.choice((2, 3, 10)), features=features, steps=20)
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={4 + seed % 16})

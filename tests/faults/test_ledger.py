@@ -92,9 +92,10 @@ def drained(name, cpus, phase="Running"):
     return pod(name, cpus, phase, conditions=["DisruptionTarget"], deleting=True, disturbed=True)
 
 
-def judged(history):
+def judged(history, *reserved):
     """A number in the history is so many seconds that pass."""
     checker = ledger.Ledger()
+    checker.reserved += reserved
     checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
     now = 0
     for version, step in enumerate([queue("q", 3), *history]):
@@ -270,3 +271,19 @@ def test_the_checker_shares_no_code_with_the_operator(module):
         "from e2e.support import states",
     }
     assert all(each in own or not ("sluiceway" in each or "e2e" in each) for each in imports)
+
+
+@pytest.mark.parametrize(
+    ("admissions", "rules"),
+    [
+        ({"guest": 2, "q": 1}, []),
+        ({"guest": 3}, [OVERDRAFT]),
+        ({"q": 2}, [ledger.ON_RESERVED]),
+        ({"q": 1, "guest": 2, "other": 1}, [OVERDRAFT, ledger.ON_RESERVED]),
+    ],
+)
+def test_a_reservation_is_for_its_queue_alone_and_adds_nothing_to_the_cohort(admissions, rules):
+    queues = queue("q", 3, "all"), queue("other", 0, "all"), queue("guest", 0, "all", borrowingLimit=0)
+    admitted = (workload(name, cpus, queue=name) for name, cpus in admissions.items())
+    found = judged([*queues, *admitted], ledger.Reserved("guest", 2, since=0)).findings
+    assert [finding.rule for finding in found] == rules

@@ -16,7 +16,7 @@ rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
     verbs: [get, list, watch]
-  - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [get, list, watch]}
+  - {apiGroups: [sluiceway.dev], resources: [queuepolicies, reservations], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [get, list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}
@@ -34,7 +34,7 @@ rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: [admissionchecks/status, clusterqueues/status, cohorts/status, localqueues/status, workloads/status]
     verbs: [patch]
-  - {apiGroups: [sluiceway.dev], resources: [queuepolicies/status], verbs: [patch]}
+  - {apiGroups: [sluiceway.dev], resources: [queuepolicies/status, reservations/status], verbs: [patch]}
   - {apiGroups: [""], resources: [events], verbs: [create]}
   # What the commands ask, for people who may not read the whole cluster.
   - {apiGroups: [sluiceway.dev], resources: [questions], verbs: [get, list, watch, delete]}

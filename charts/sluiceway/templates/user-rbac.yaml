@@ -39,7 +39,7 @@ rules:
     resources: [multikueueconfigs, provisioningrequestconfigs]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [sluiceway.dev]
-    resources: [queuepolicies]
+    resources: [queuepolicies, reservations]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   # `sluiceway explain` works a decision out again, from all that it depends on.
   - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [get, list]}

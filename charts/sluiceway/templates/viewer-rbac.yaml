@@ -11,7 +11,7 @@ rules:
   - apiGroups: [kueue.x-k8s.io]
     resources: [multikueueclusters, multikueueconfigs, provisioningrequestconfigs]
     verbs: [get, list, watch]
-  - {apiGroups: [sluiceway.dev], resources: [queuepolicies], verbs: [get, list, watch]}
+  - {apiGroups: [sluiceway.dev], resources: [queuepolicies, reservations], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [limitranges, namespaces, nodes, pods], verbs: [get, list, watch]}
   - {apiGroups: [""], resources: [persistentvolumeclaims, persistentvolumes], verbs: [list, watch]}
   - {apiGroups: [storage.k8s.io], resources: [csinodes, storageclasses], verbs: [list, watch]}

@@ -27,6 +27,7 @@ def objects() -> list[dict[str, Any]]:
         _policy("Cohort", queues.COHORT, _SPEC_CHANGED),
         _policy("LocalQueue", queues.LOCAL_QUEUE, _SPEC_CHANGED),
         _policy("QueuePolicy", queues.QUEUE_POLICY, _SPEC_CHANGED),
+        _policy("Reservation", queues.RESERVATION, _SPEC_CHANGED),
         _policy("Question", questions.RULES, _SPEC_CHANGED),
         _policy("Workload", workload_spec.RULES, _broken(workload_spec.RULES)),
         _policy(

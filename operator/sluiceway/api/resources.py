@@ -41,6 +41,7 @@ PROVISIONING_CONFIGS = _kueue("provisioningrequestconfigs", "ProvisioningRequest
 MULTIKUEUE_CONFIGS = _kueue("multikueueconfigs", "MultiKueueConfig")
 MULTIKUEUE_CLUSTERS = _kueue("multikueueclusters", "MultiKueueCluster")
 QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePolicy", namespaced=False)
+RESERVATIONS = Resource("sluiceway.dev", "v1alpha1", "reservations", "Reservation", namespaced=False)
 USAGE_RECORDS = Resource("sluiceway.dev", "v1alpha1", "usagerecords", "UsageRecord", namespaced=False)
 HISTORY_BATCHES = Resource("sluiceway.dev", "v1alpha1", "historybatches", "HistoryBatch", namespaced=False)
 QUESTIONS = Resource("sluiceway.dev", "v1alpha1", "questions", "Question", namespaced=True)
@@ -91,5 +92,6 @@ DECISION_INPUTS = (
     QUEUE_POLICIES,
     CLUSTER_QUEUES,
     LOCAL_QUEUES,
+    RESERVATIONS,
     WORKLOADS,
 )

@@ -18,7 +18,7 @@ _OPERATOR_LABELS = "app.kubernetes.io/name=sluiceway,app.kubernetes.io/component
 _USUAL_NAMESPACE = "sluiceway-system"
 _Manager = manager.Manager  # the name is taken by a method
 WORKER_KINDS = (resources.MULTIKUEUE_CONFIGS, resources.MULTIKUEUE_CLUSTERS)
-_OF_QUEUES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue")
+_OF_QUEUES = ("Topology", "ResourceFlavor", "QueuePolicy", "ClusterQueue", "Reservation")
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def load(
             elif failure.status != 404:
                 raise
             # Kueue, 0.1.0 and an older Kubernetes each lack some.
-            elif resource not in (resources.QUEUE_POLICIES, resources.TOPOLOGIES, *of_devices):
+            elif resource not in (resources.QUEUE_POLICIES, resources.RESERVATIONS, resources.TOPOLOGIES, *of_devices):
                 missing = f"{resource.plural} in {resource.api_version}"
                 raise connection.Failure(f"{cluster.server} serves no {missing}: is Sluiceway installed?") from failure
     if loaded.config.sluiceway.usage.enable and (with_usage or loaded.needs_ledger()):

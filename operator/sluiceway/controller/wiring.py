@@ -20,6 +20,7 @@ from sluiceway.controller.watch import node_watch, synchroniser, watches
 from sluiceway.controller.write import (
     dispatch,
     history_writer,
+    reservation_reports,
     rule_events,
     status_writer,
     usage_writer,
@@ -109,6 +110,7 @@ async def operate(settings: config.Configuration, login: credentials.Credentials
 def _assemble(settings: config.Configuration, fenced: client.Client) -> runtime.Runtime:
     running = runtime.Runtime(settings, fenced)
     status_writer.start(running)
+    reservation_reports.start(running)
     workload_writer.start(running)
     if running.manager.ledger:
         usage_writer.start(running, running.manager.ledger)

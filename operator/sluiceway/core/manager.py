@@ -6,6 +6,7 @@ while manager.schedule(): ...      # decide; quota is charged at once
 write = manager.next_write()       # send it, then say how it ended: `written`, `superseded` or `refused`
 """
 
+import math
 import sys
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -30,6 +31,7 @@ from sluiceway.core.sync import (
     node_inputs,
     node_updates,
     queue_updates,
+    reservation_updates,
     workload_updates,
 )
 
@@ -100,7 +102,7 @@ class Manager(ClusterState):
     @property
     def uses_topology(self) -> bool:
         """Whether it needs to be told of Nodes and bound Pods."""
-        return bool(self.nodes.layouts or self.node_share_queues)
+        return bool(self.nodes.layouts or self.node_share_queues or self.bookings.hosts)
 
     def set_node(self, node: nodes.Node) -> None:
         if self.nodes.names.get(node.uid, node.name) != node.name:
@@ -188,6 +190,7 @@ class Manager(ClusterState):
             tree.cycle.remainder = None
         self.tree_on_nodes = None
         self.sweep.clear()
+        reservation_updates.next_epoch(self)
         self.unreviewed.clear()
         for workload in self.workloads.values():
             if workload.held_quota:
@@ -205,6 +208,8 @@ class Manager(ClusterState):
         """Call before reading quota or trees."""
         if self.node_shares_stale:
             queue_updates.follow_node_shares(self)
+        if self.bookings.due < math.inf and self.bookings.due <= self.clock():
+            queue_updates.follow_reservations(self)
         if self.forest.loose:
             queue_updates.settle(self)
 
@@ -220,6 +225,8 @@ class Manager(ClusterState):
                     self.mark_dirty(self.forest.queues[key], freed=True)
                 elif kind == timers.NODES:
                     node_inputs.follow_failing_nodes(self)
+                elif kind == timers.RESERVATIONS:
+                    self.settle()
         backlog.work_off(self)
         if self.timers.next_sample is not None and self.timers.next_sample <= now:
             self._sample_usage()

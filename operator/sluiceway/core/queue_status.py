@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, models, names, quantity
-from sluiceway.core import policy_status, writes
+from sluiceway.core import policy_status, reservation_status, writes
 from sluiceway.core.pending import other_flavors
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import Usage
@@ -114,7 +114,12 @@ def _policy(state: ClusterState, stored: models.QueuePolicy) -> dict[str, Any]:
     }
 
 
+def _reservation(state: ClusterState, stored: models.Reservation) -> dict[str, Any]:
+    return msgspec.structs.asdict(reservation_status.of(state, stored))
+
+
 _STATUSES: dict[str, Any] = {
+    "Reservation": _reservation,
     "ClusterQueue": _cluster_queue,
     "LocalQueue": _local_queue,
     "Cohort": _cohort,

@@ -171,6 +171,9 @@ def _ready(state: ClusterState, booking: Booking, own_books: list[Books]) -> _Ve
         return _Verdict(False, "NoFlavor", f"ResourceFlavor {spec.flavor} does not exist")
     if missing := sorted(booking.party.queues - state.catalog.cluster_queues.keys()):
         return _Verdict(False, "NoQueue", f"There is no ClusterQueue {_listed(missing)}")
+    own = state.config.sluiceway
+    if booking.party.users and not (own.usage.enable or own.history.enable):
+        return _Verdict(False, "NoSubmitters", "Jobs have no user until sluiceway.usage.enable is set")
     if booking.party.selector:
         return _ready_on_nodes(state, booking)
     have = {resource for books in own_books for _, resource in books.shares[booking.name].main}

@@ -47,6 +47,9 @@ from sluiceway.core.requests.bound_pods import BoundPod
 from sluiceway.core.requests.bound_pods import read as bound_pod
 from sluiceway.core.requests.charges import Charge, by_resource, has_job_controller
 from sluiceway.core.requests.workload_requests import PodSetRequests, WorkloadRequests
+from sluiceway.core.reservation_status import active_amounts as reserved_amounts
+from sluiceway.core.reservation_status import in_the_way as in_the_way_of
+from sluiceway.core.reservation_status import of as reservation_status
 from sluiceway.core.rules.budgets.balances import Balance
 from sluiceway.core.rules.limits import LimitInUse
 from sluiceway.core.rules.readings import (
@@ -62,6 +65,7 @@ from sluiceway.core.rules.readings import (
     takes_turns,
     turn_level,
 )
+from sluiceway.core.rules.reservations.runs import seconds_to_clear
 from sluiceway.core.rules.run_turns import GROWTH as TURN_GROWTH
 from sluiceway.core.rules.run_turns import TURNS_TO_SAVE
 from sluiceway.core.run_time import Resumption, last_run, resumption, waits_since
@@ -70,6 +74,7 @@ from sluiceway.core.run_time import left as run_time_left
 from sluiceway.core.run_time import limit as run_time_limit
 from sluiceway.core.run_time import limit_of as run_time_limit_of
 from sluiceway.core.run_time import predicted as predicted_run_time
+from sluiceway.core.state.bookings import Booking
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
 from sluiceway.core.state.observers import Observer, Transition
@@ -95,6 +100,7 @@ __all__ = [
     "TURN_GROWTH",
     "Action",
     "Balance",
+    "Booking",
     "BoundPod",
     "Budget",
     "Catalog",
@@ -167,6 +173,7 @@ __all__ = [
     "held_leaves",
     "holders",
     "holds_over",
+    "in_the_way_of",
     "largest_fit",
     "last_run",
     "limits_over",
@@ -179,13 +186,16 @@ __all__ = [
     "predicted_run_time",
     "preemptible",
     "queued_at",
+    "reservation_status",
     "reservations",
+    "reserved_amounts",
     "resumption",
     "rewind_turns",
     "run_time_left",
     "run_time_limit",
     "run_time_limit_of",
     "safe_until",
+    "seconds_to_clear",
     "share_in",
     "share_of",
     "shortfalls",

@@ -50,6 +50,7 @@ class Queue(Shape, frozen=True, kw_only=True):
     problem: str | None = None
     strategy: str | None = None
     policy: list[str] = []
+    reservations: list[str] = []  # the next that bear on it
     running: int  # workloads that hold quota
     waiting: int
     share: int | None = None  # with fair sharing, as status.fairSharing.weightedShare
@@ -141,9 +142,19 @@ class UsageRow(Shape, frozen=True, kw_only=True):
     cost: float | None  # None if nothing in it has a price
 
 
+class ReservedRow(Shape, frozen=True, kw_only=True):
+    reservation: str
+    flavor: str
+    resource: str
+    unit: str
+    used_hours: float  # by those whom it names, in whose own usage they are too
+    idle_hours: float
+
+
 class UsageReport(Report[UsageRow], frozen=True, kw_only=True):
     first_day: str
     last_day: str
+    reservations: list[ReservedRow] = []
 
 
 # Workloads

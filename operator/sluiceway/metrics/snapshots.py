@@ -15,7 +15,7 @@ import msgspec
 
 from sluiceway.api import limits, selectors
 from sluiceway.core import view
-from sluiceway.metrics import ledger, lineage, usage_snapshots
+from sluiceway.metrics import ledger, lineage, reservation_snapshots, usage_snapshots
 
 # For each queue and cohort, the resources whose quota and whose use scrapes have reported. It outlives a snapshot.
 Reported = dict[str, tuple[dict[str, int], dict[str, int]]]
@@ -138,6 +138,7 @@ class Snapshot:
     reported: Reported
     headroom: dict[str, view.Headroom]  # by topology flavor
     usage: usage_snapshots.Usage
+    booked: list[reservation_snapshots.Booked]
 
     @functools.cached_property
     def local_queues(self) -> list[Local]:
@@ -179,6 +180,7 @@ def take(world: view.ClusterState, health: Health, counted: ledger.Values, repor
         reported,
         view.headroom(world),
         usage_snapshots.take(world, now),
+        reservation_snapshots.take(world),
     )
 
 

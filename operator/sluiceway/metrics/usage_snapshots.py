@@ -24,7 +24,7 @@ def take(world: view.ClusterState, now: float) -> Usage:
     oldest = min((since for each in accounts if (since := each.uncounted_since()) is not None), default=now)
     return Usage(
         [(queue.name, balance) for queue in queues if queue.policy.budgets for balance in _balances(queue, now)],
-        [record for account in accounts for record in account.of_month(month)],
+        [record for account in accounts for record in account.of_month(month) if not record.reservation],
         {queue.name: queue.handicap / 1000 for queue in queues if queue.policy.past_borrowing},
         max(0.0, now - oldest),
     )

@@ -5,6 +5,7 @@ import contextlib
 import functools
 
 from sluiceway.api import aggregated, config, models, names, resources
+from sluiceway.insight.text import words
 from sluiceway.kube import client, errors, kueue
 from sluiceway.kube.blocking import connection
 from sluiceway.migration import (
@@ -40,6 +41,11 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
         warnings.append("Sluiceway's Configuration was not read, so only batch/v1 Jobs are held during the move")
     elif installed.sluiceway.usage.enable:
         warnings.append("Kueue records no usage, and holds nobody to a budget. The UsageRecords stay in the cluster")
+    own_crds = await definitions.installed(api, own_too=True)
+    is_served = any(definitions.resource_of(crd) == resources.RESERVATIONS for crd in own_crds)
+    reservations = await steps.listed(api, resources.RESERVATIONS) if is_served else []
+    if lasting := [body["metadata"]["name"] for body in reservations if body.get("status", {}).get("phase") != "Ended"]:
+        warnings.append(f"Kueue sets nothing aside for Reservations. These have not ended: {words.listed(lasting)}")
     webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
     doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
     # They go before their server does, or they would hold up discovery and the deletion of namespaces.
@@ -56,7 +62,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             backup.step(
                 api,
                 wishes.backup,
-                await definitions.installed(api, own_too=True),
+                own_crds,
                 [*deployments, *services, *(body for _, body in doomed)],
             ),
             *guards.both(api, installed or config.Configuration(), [wishes.release_namespace]),

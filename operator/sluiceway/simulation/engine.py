@@ -14,7 +14,7 @@ import msgspec
 
 from sluiceway.api import conditions, config, names, placement_inputs, records, resources, slices
 from sluiceway.core import manager, view
-from sluiceway.simulation import node_failures, node_objects, runs
+from sluiceway.simulation import node_failures, node_objects, repeating, runs
 from sluiceway.simulation.runs import Job, Run
 
 _INPUTS = (
@@ -45,6 +45,7 @@ class Engine(view.Observer):
             )
         self.manager = manager.Manager(settings, lambda: self.now)
         self.manager.observers.append(self)
+        self._repeats = repeating.Repeats(self.manager)
         self.jobs: dict[str, Job] = {}  # those that have arrived and not ended
         self._changed: dict[str, None] = {}
         self._ends: list[tuple[float, int, Job, Run]] = []
@@ -68,6 +69,7 @@ class Engine(view.Observer):
     def add(self, job: Job) -> None:
         """A job that is added before `run` may already hold quota."""
         self.jobs[job.record.uid] = job
+        self._repeats.note_progress()
         self.manager.observe_workload(job.record)
 
     def run(self, arrivals: Iterable[Job] = ()) -> Iterator[float]:
@@ -104,6 +106,8 @@ class Engine(view.Observer):
                 failure = self.outages.next_failure if moment < math.inf else math.inf
                 moment = min(moment, failure, self.outages.next_repair)
             if moment == math.inf:
+                return
+            if upcoming is None and self.manager.bookings.in_force and self._repeats.go_on_in_vain(self.jobs.values()):
                 return
             self.now = max(self.now, moment)
 
@@ -272,6 +276,7 @@ class Engine(view.Observer):
             if not growth.record.is_true(conditions.ADMITTED):
                 self._end(self.jobs[growth.uid], outcome)
         del self.jobs[job.record.uid]
+        self._repeats.note_progress()
         self._tell_of_end(self.manager.workloads[job.record.uid])
         self.manager.forget("Workload", job.record.uid)
 

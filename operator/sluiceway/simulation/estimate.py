@@ -20,6 +20,7 @@ from sluiceway.core import view
 from sluiceway.simulation import engine, run_times, runs
 
 HORIZON = 365 * 86400
+MOST_EPOCHS = 100  # starts and ends of Reservations, each of which has the books made up afresh
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,7 @@ def starts(
     for moment in world.run():
         while unstarted and unstarted[-1].first_run:
             unstarted.pop()
-        if not unstarted or moment > now + HORIZON:
+        if not unstarted or moment > now + HORIZON or world.manager.bookings.epoch > MOST_EPOCHS:
             break
     if unstarted:
         world.review_reasons()
@@ -147,6 +148,10 @@ class _Evidence:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
         if view.outgrows_nodes(self._world, entry):
             return Estimate(None, "Waiting alone will not start it: its pods do not fit on the nodes that there are.")
+        if self._world.bookings.epoch > MOST_EPOCHS:
+            return Estimate(
+                None, f"It does not start before Reservations have started or ended about {MOST_EPOCHS} times."
+            )
         if self._cut_short:
             return Estimate(None, "It does not start within a year.")
         if math.inf in self._stops.get(self._tree(entry.counted.queue), ()):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, records, times
 from sluiceway.core import view
 from sluiceway.simulation import engine, node_failures, run_times, runs, setups, traces
 
@@ -85,7 +85,7 @@ def _result(
     for member in members:
         capacity.update(view.by_resource({pair: each.nominal for pair, each in member.quotas.items()}))
     stuck = {job: wait.message for uid, job in world.jobs.items() if (wait := manager.workloads[uid].pending_reason)}
-    warnings = [*setup.warnings, *_faults(world)]
+    warnings = [*setup.warnings, *_faults(world, begin)]
     failures = world.outages.count if world.outages else 0
     return Replay(setup.name, jobs, requests, dict(capacity), stuck, warnings, begin, node_failures=failures)
 
@@ -107,13 +107,19 @@ def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> r
     )
 
 
-def _faults(world: engine.Engine) -> Iterator[str]:
+def _faults(world: engine.Engine, begin: float) -> Iterator[str]:
     forest = world.manager.forest
     yield from (queue.halted.message for queue in forest.queues.values() if queue.halted)
     yield from (f"Cohort {name} is invalid: {each.problem}" for name, each in forest.cohorts.items() if each.problem)
     for flavor in view.placed_flavors(world.manager):
         if not view.domains(world.manager, flavor):
             yield f"no ready node has the labels of flavor {flavor} and its Topology; give Nodes or Racks with -f"
+    for name, booking in world.manager.bookings.by_name.items():
+        if booking.spec.calendar.first.start > world.now:
+            start = times.stamp(booking.spec.calendar.first.start)
+            yield f"Reservation {name} starts at {start}, after the last job has ended"
+        elif booking.last and booking.last.end <= begin:
+            yield f"Reservation {name} had ended before the first job, at {times.stamp(begin)}"
     for name, policy in world.manager.catalog.policies.items():
         yield from view.policy_remarks(world.manager, name)
         reach = view.policy_reach(world.manager, policy)

@@ -83,7 +83,7 @@ class Setup:
 
     def without_queues(self) -> "Setup":
         """What belongs to the cluster, whichever queues it has."""
-        return self._without(models.KINDS.keys() - {_LEDGER})
+        return self._without(models.KINDS.keys() - {_LEDGER, "Reservation"})
 
     def without_usage(self) -> "Setup":
         """A replay from the start uses all of it again, and no node has failed yet."""
@@ -152,6 +152,8 @@ class Setup:
             given = self.of_kind("AdmissionCheck"), self.of_kind(provisioning.KIND)
             world.checks_pass_at = provisioning.Autoscaler(*given, self.provisioning_seconds).served_at
         world.manager.settle()
+        for name, problem in world.manager.bookings.problems.items():
+            raise traces.InputError(f"{self.name}: Reservation {name}: {problem}")
         return world
 
     def _with_ledger_if_needed(self) -> config.Configuration:
@@ -190,6 +192,8 @@ def _stored(body: Body) -> Body:
         labels = labels | {"kubernetes.io/metadata.name": name}
     metadata = {"name": name, "namespace": namespace, "uid": f"{kind}/{namespace}/{name}", "labels": labels}
     fields = {key: value for key, value in body.items() if key not in ("apiVersion", "kind", "status")}
+    if kind == "Reservation" and given.get("creationTimestamp"):  # the older comes first
+        metadata["creationTimestamp"] = given["creationTimestamp"]
     fields["metadata"] = metadata
     if kind in _WITH_STATUS and body.get("status"):
         fields["status"] = body["status"]

@@ -15,6 +15,7 @@ from sluiceway.api.models.priority_class import WorkloadPriorityClass
 from sluiceway.api.models.provisioning_config import ProvisioningRequestConfig
 from sluiceway.api.models.question import Question
 from sluiceway.api.models.queue_policy import QueuePolicy
+from sluiceway.api.models.reservation import Reservation
 from sluiceway.api.models.resource_flavor import ResourceFlavor
 from sluiceway.api.models.schema import Model
 from sluiceway.api.models.topology import Topology
@@ -35,6 +36,7 @@ KINDS: dict[str, type[Model]] = {
         MultiKueueConfig,
         MultiKueueCluster,
         QueuePolicy,
+        Reservation,
         Topology,
         UsageRecord,
         HistoryBatch,

@@ -35,6 +35,9 @@ def usage(
     from_history: Annotated[
         bool, typer.Option("--from-history", help="Add up the history's jobs, in place of the ledger.")
     ] = False,
+    reservations: Annotated[
+        bool, typer.Option("--reservations", help="Only the used and idle hours of Reservations. It implies -A.")
+    ] = False,
     form: Annotated[
         str, typer.Option("--output", "-o", metavar="|".join(_FORMS), callback=output.without_equals_sign)
     ] = "table",
@@ -42,11 +45,16 @@ def usage(
     context: options.Context = None,
 ) -> None:
     """Report who used how many resource-hours, and how many were lost to preemption."""
+    import msgspec
+
     from sluiceway.api import days
     from sluiceway.cli import usage_options, usage_reports
     from sluiceway.cli.render import usage_text
     from sluiceway.insight.reports import job_usage
 
+    if reservations and (from_history or by or price):
+        raise typer.BadParameter("cannot be combined with --by, --price or --from-history", param_hint="--reservations")
+    all_namespaces |= reservations
     if form not in _FORMS:
         raise typer.BadParameter(f"must be one of {', '.join(_FORMS)}", param_hint="--output")
     with _blaming("--period"):
@@ -61,14 +69,21 @@ def usage(
         namespace = namespace or cluster.namespace
         asked = usage_reports.Asked(namespace, all_namespaces, span, groups, prices, resource or ())
         report, scope, hint = read(cluster, asked)
+    if reservations:
+        report = msgspec.structs.replace(report, items=[])
     if form in tuple(output.Format):
         output.dump(report, output.Format(form))
         return
-    if form == "csv":
+    if form == "csv" and reservations:
+        typer.echo(usage_text.reserved_as_csv(report.reservations), nl=False)
+    elif form == "csv":
         typer.echo(usage_text.as_csv(report.items, groups, priced=bool(prices)), nl=False)
     elif report.items:
         usage_text.show(report.items, groups, priced=bool(prices))
-    if not report.items:
+    if report.reservations and form != "csv":
+        typer.echo(nl=bool(report.items))
+        usage_text.show_reserved(report.reservations)
+    if not (report.items or report.reservations):
         where = f" in namespace {scope}" if scope else ""
         typer.echo(printable.plain(f"No usage{where} from {report.first_day} to {report.last_day}.{hint}"), err=True)
     output.notes(report.notes)

@@ -38,6 +38,8 @@ def tree(items: list[shapes.Queue]) -> Group:
             table.add_row(Text(trunk), *[""] * len(counts), *use)
         footnotes += [output.text(f"{name}: {queue.problem}", "red")] if queue.problem else []
         footnotes += [output.text(f"{name}: QueuePolicy: {'; '.join(queue.policy)}", "dim")] if queue.policy else []
+    reserved = dict.fromkeys(sentence for queue in items for sentence in queue.reservations)
+    footnotes += [output.text(f"Reservation: {sentence}", "dim") for sentence in reserved]
     return Group(table, *[""] * bool(footnotes), *footnotes)
 
 

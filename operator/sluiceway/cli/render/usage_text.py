@@ -30,6 +30,29 @@ def show(rows: Sequence[shapes.UsageRow], by: Sequence[str], *, priced: bool) ->
     output.show(grid)
 
 
+def show_reserved(rows: Sequence[shapes.ReservedRow]) -> None:
+    grid = table.Table(box=None, pad_edge=False)
+    for name in ("RESERVATION", "FLAVOR", "RESOURCE"):
+        grid.add_column(name, overflow="fold")
+    for name in ("USED HOURS", "IDLE HOURS"):
+        grid.add_column(name, justify="right")
+    for row in rows:
+        resource = row.resource if row.unit == "hours" else f"{row.resource} (GiB)"
+        texts = map(output.text, (row.reservation, row.flavor, resource))
+        grid.add_row(*texts, f"{row.used_hours:,.2f}", f"{row.idle_hours:,.2f}")
+    output.show(grid)
+
+
+def reserved_as_csv(rows: Sequence[shapes.ReservedRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(("reservation", "flavor", "resource", "unit", "used_hours", "idle_hours"))
+    for row in rows:
+        texts = map(cells.as_text, (row.reservation, row.flavor, row.resource, row.unit))
+        writer.writerow((*texts, *map(cells.as_number, (row.used_hours, row.idle_hours))))
+    return text.getvalue()
+
+
 def as_csv(rows: Sequence[shapes.UsageRow], by: Sequence[str], *, priced: bool) -> str:
     names, numbers = (*by, "resource", "unit"), ("hours", "preempted_hours", *["cost"] * priced)
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")

@@ -19,7 +19,16 @@ INTERVAL_IN_BURST_SECONDS = 10.0
 APART_IN_BURST_SECONDS = 0.1
 
 _RESOURCES = {resource.kind: resource for resource in resources.DECISION_INPUTS}
-_WRITTEN_KINDS = "ClusterQueue", "LocalQueue", "Cohort", "QueuePolicy", "AdmissionCheck", "ResourceFlavor", "Topology"
+_WRITTEN_KINDS = (
+    "ClusterQueue",
+    "LocalQueue",
+    "Cohort",
+    "QueuePolicy",
+    "Reservation",
+    "AdmissionCheck",
+    "ResourceFlavor",
+    "Topology",
+)
 
 Key = tuple[str, str]
 

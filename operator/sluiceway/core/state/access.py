@@ -1,6 +1,6 @@
 """What a rule that sets capacity aside lets one workload have. The scheduler asks this beside the quota."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from sluiceway.core.pending_reasons import PendingReason
@@ -15,6 +15,13 @@ class Kept(NamedTuple):
 
     now: int
     left: int
+
+
+class Reach(NamedTuple):
+    """Upper bounds for one workload, as if nothing were set aside."""
+
+    quota: Callable[[FlavorResource], int]
+    evictable: Callable[[FlavorResource, int], int]  # for it to get this much
 
 
 class Room(Protocol):

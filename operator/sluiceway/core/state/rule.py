@@ -13,7 +13,7 @@ from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.quota.tree_usage import TreeUsage
 from sluiceway.core.state import waiting_set
-from sluiceway.core.state.access import Access, Kept
+from sluiceway.core.state.access import Access, Kept, Reach
 from sluiceway.core.state.pending_queue import Order, Rank, Turn
 from sluiceway.core.state.workload_state import Standing, WorkloadState
 from sluiceway.core.topology.hosts import Footprint
@@ -129,10 +129,12 @@ class Rule(Generic[Queue]):
         """Whether the tree holds more than its total of something that this workload holds."""
         raise NotImplementedError
 
-    def rules_out(
-        self, queue: Queue, workload: WorkloadState, now: float, evictable: Callable[[FlavorResource, int], int]
-    ) -> bool:
-        """Quickly, whether it has no room even without all that it may evict for some amount. It may miss that."""
+    def rules_out(self, queue: Queue, workload: WorkloadState, now: float, reach: Reach) -> bool:
+        """Quickly, whether it cannot start. It may miss that."""
+        raise NotImplementedError
+
+    def until_changed(self) -> dict[Need, int]:
+        """A need that is met once something else is set aside than now."""
         raise NotImplementedError
 
     def goes_ahead(self, queue: Queue, now: float) -> WorkloadState | None:

@@ -19,6 +19,7 @@ from sluiceway.core.sync import (
     node_updates,
     policy_choice,
     queue_active,
+    reservation_updates,
     usage_updates,
 )
 
@@ -37,6 +38,8 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
             _cohort(state, change)
         case "QueuePolicy" if _edited(change):
             _policy(state, change)
+        case "Reservation" if _edited(change):
+            reservation_updates.follow(state, change)
         case "UsageRecord":
             usage_updates.follow_record(state, change)
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
@@ -72,6 +75,7 @@ def settle(state: ClusterState) -> None:
     while state.forest.loose:
         for tree in state.forest.settle():
             tree.rules = in_force.of_tree(state, tree)
+            tree.set_aside = next((rule for rule in tree.rules if rule.sets_aside), None)
             for queue in tree.queues:
                 _take_rules(state, queue, tree)
             for queue in tree.queues:
@@ -84,7 +88,21 @@ def settle(state: ClusterState) -> None:
                 state.mark_dirty(queue, freed=True)
                 state.counts_changed(queue)
             state.due_statuses.update({("Cohort", m.name): None for m in tree.members if isinstance(m, queues.Cohort)})
+        if state.bookings.by_name:
+            reservation_updates.next_epoch(state)
+            state.due_statuses.update({("Reservation", booking.name): None for booking in state.bookings.in_force})
         backlog.work_off(state)
+
+
+def follow_reservations(state: ClusterState) -> None:
+    """Once one has been edited, has started or has ended. Only the trees that they concern have their rule."""
+    if users := reservation_updates.refresh(state):
+        waiting = (workload for workload in state.workloads.values() if workload.equivalence_class)
+        backlog.add(state, (workload for workload in waiting if workload.record.submitter in users))
+    for queue in list(state.forest.queues.values()):
+        tree = queue.tree
+        if tree and queue is tree.queues[0] and bool(tree.set_aside) != in_force.sets_aside(state, tree):
+            _relink(state, queue, queue.spec.cohort_name)
 
 
 def _take_rules(state: ClusterState, queue: ClusterQueueState, tree: CohortTree) -> None:
@@ -128,6 +146,7 @@ def _edited(change: catalog.Change) -> bool:
 
 def _flavor(state: ClusterState, name: str) -> None:
     node_updates.follow_flavor(state, name)
+    reservation_updates.follow_setup(state)
     for queue in [queue for queue in state.forest.queues.values() if name in queue.flavor_names]:
         _configure(state, queue)
 

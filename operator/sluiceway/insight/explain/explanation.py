@@ -17,6 +17,7 @@ from sluiceway.insight.explain import (
     provisioning,
     reclaiming,
     remedies,
+    reserving,
     stopping,
     timeline,
     victims,
@@ -80,6 +81,7 @@ def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> sha
         history=history.of(seen, entry),
         remedies=remedies.of(seen, entry, cause, options, more),
         notes=stopping.notes(seen, entry, holders)
+        + reserving.notes(seen, entry, queue)
         + growth.notes(seen, entry)
         + other_flavors.notes(seen, entry)
         + provisioning.notes(entry)

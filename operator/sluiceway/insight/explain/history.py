@@ -12,6 +12,7 @@ WHY = {
     "InCohortFairSharing": "its queue had a smaller share of the cohort",
     "TakingTurns": "it had run for less time",
     "HeldQuotaNeeded": "this one ran at its own risk, on quota that was held for it",
+    "Reservation": "a Reservation had set aside for it what this one used",
     "MakingRoom": "it needed these nodes, and this one had others to go to",
 }
 

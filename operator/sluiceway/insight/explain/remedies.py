@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sluiceway.api import names, nearest, records
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
-from sluiceway.insight.explain import needs, provisioning, sharing, trials, victims
+from sluiceway.insight.explain import needs, provisioning, reserving, sharing, trials, victims
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import naming, words
@@ -56,6 +56,8 @@ def _by_cause(
         case view.Cause.LIMIT_REACHED if queue:
             yield Remedy(Action.WAIT, "Wait for a workload under the same limit to end.")
             yield Remedy(Action.RAISE_QUOTA, f"An admin can raise the limit in QueuePolicy {queue.policy.name}.")
+        case view.Cause.RESERVATION if queue and seen.complete and entry.equivalence_class:
+            yield from reserving.remedies(seen, entry, queue)
         case view.Cause.BUDGET_SPENT:
             yield from sharing.remedies(seen, entry, queue)
         case view.Cause.PODS_NOT_READY if seen.complete:

@@ -9,6 +9,7 @@ from sluiceway.api import conditions, models, nearest, quantity
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.explain import policies
+from sluiceway.insight.reports import reservations
 from sluiceway.insight.text import words
 
 
@@ -110,6 +111,7 @@ def _node(seen: situation.Situation, node: view.Node, depth: int, sums: _Sums, b
         problem=_problem(seen, node) or None,
         strategy=queue.spec.queueing_strategy if queue and queue.model else None,
         policy=policies.of_queue(seen, queue) if queue else [],
+        reservations=reservations.of_queue(seen, queue) if queue else [],
         running=sums.running,
         waiting=sums.waiting,
         share=view.share_in(book, node).reported if node.parent and seen.world.config.fair_sharing else None,

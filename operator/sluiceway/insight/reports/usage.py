@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from sluiceway.api import days, nearest, times
 from sluiceway.api.usage_records import Series, UsageRecord
 from sluiceway.insight import shapes
+from sluiceway.insight.reports import reserved_hours
 from sluiceway.insight.text import words
 
 Prices = Mapping[tuple[str, str], Fraction]  # for an hour, by flavor and resource; an empty flavor stands for any
@@ -54,6 +55,14 @@ def report(
     notes = unused_notes(resources, used)
     if resources:
         records = [_only(record, set(resources)) for record in records]
+    reserved = [
+        (record.reservation, series, sum(amounts[part]))
+        for record in records
+        if record.reservation
+        for _, part in _parts(record, period, by_day=False)
+        for series, amounts in record.used.items()
+    ]
+    records = [record for record in records if not record.reservation]
     return shapes.UsageReport(
         kind="UsageList",
         time=times.stamp(now),
@@ -62,6 +71,7 @@ def report(
         items=rows(records, period, by, prices),
         first_day=str(days.date(period.first)),
         last_day=str(days.date(period.last)),
+        reservations=reserved_hours.rows(reserved),
     )
 
 
@@ -82,7 +92,7 @@ def _only(record: UsageRecord, resources: set[str]) -> UsageRecord:
 def rows(records: Iterable[UsageRecord], period: Period, by: Sequence[str], prices: Prices) -> list[shapes.UsageRow]:
     """`by` has keys of GROUPS, or DAY. Resources are never added to each other."""
     sums = collections.defaultdict[tuple[str, ...], Sum](Sum)
-    for record in filter(period.touches, records):
+    for record in (record for record in records if period.touches(record) and not record.reservation):
         parts = list(_parts(record, period, by_day=DAY in by))
         for series, used in record.used.items():
             price = price_of(prices, series.flavor, series.resource) if prices else None

@@ -8,13 +8,17 @@ from sluiceway.core import view
 from sluiceway.insight import situation
 from sluiceway.insight.text import naming
 
+_OF_A_RESERVATION = ("Preempted to make room for Reservation ", "Reservation ")  # these name no workload
+
 
 def eviction(seen: situation.Situation, evicted: models.Condition) -> str:
     return preemption(seen, evicted) if evicted.reason == conditions.PREEMPTED else evicted.message
 
 
 def preemption(seen: situation.Situation, condition: models.Condition) -> str:
-    return condition.message if seen.reads_all else "It was preempted"
+    return (
+        condition.message if seen.reads_all or condition.message.startswith(_OF_A_RESERVATION) else "It was preempted"
+    )
 
 
 def pending(seen: situation.Situation, entry: view.WorkloadState, reason: view.PendingReason) -> str:

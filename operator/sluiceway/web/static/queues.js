@@ -59,6 +59,7 @@ function queueRow(queue, { current, open, depth, longest, lacking }) {
     queue.problem && h("p.muted.bad", queue.problem),
     h("div.uses.muted", uses.map(useCells)),
     open && borrowing(queue),
+    open && queue.reservations.map((sentence) => h("p.muted", `Reservation ${sentence}`)),
   ];
   const link = { href: addressOfQueue(target), "data-key": `queue=${target}`, "aria-current": current === target ? "true" : null };
   return h("li.queue", { key: idOf(queue), class: cohort && "cohort", style: { "--depth": Math.min(depth, 6) } },

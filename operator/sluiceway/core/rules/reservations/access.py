@@ -48,6 +48,7 @@ class Access:
         self.parties = books.naming(queue.name, workload.record.submitter)
         self._on_own_nodes = on_own_nodes
         self._node_bookings = books.nodes.own(queue.name, workload.record.submitter)
+        books.tree.effort.flavors += len(books.moments) // 4 + len(self._node_bookings) // 4
         self._own: dict[FlavorResource, _Own] = {}
         self._kept: list[tuple[dict[FlavorResource, Kept], Usage]] = []
 
@@ -117,7 +118,7 @@ class Access:
             return [-1]
         allowed = ~nodes.closed(tree, self._node_bookings, self.run, self.now)
         if self._on_own_nodes:
-            return [allowed & nodes.of(tree, self._node_parties)]
+            return [allowed & nodes.only_of(tree, self._node_parties)]
         if not self.run.yields:
             return [allowed]
         safe = ~nodes.closed(tree, self._node_bookings, self.run._replace(yields=False), self.now)
@@ -134,6 +135,7 @@ class Access:
             if amount > min([self.beside_blocked(pair, max(amount, self._room.at_present(pair)), 0), *beside]):
                 return  # it is not only the present use that is in its way
         pairs = {pool.pair for pool in pools}
+        self.books.tree.effort.candidates += len(self.books.entries) // 32
         for workload, entry in in_the_way.in_order(self.books):
             if workload in self.books.cover.covered or pairs.isdisjoint(entry.usage):
                 continue
@@ -240,8 +242,14 @@ class Room:
                 if not own.run.yields:
                     self._freed_of_firm[pair] += amount - self._books.cover.of(access.workload, pair)
 
+        held = access.workload.held_quota
+        for victim in held.victims.values() if held else ():
+            if victim.preemption and not victim.sending and (entry := self._books.entries.get(victim)):
+                self._count_as_staying(victim, entry._replace(stage=Stage.RUNNING))
+
     def most(self, pair: FlavorResource) -> int:
         access = self._access
+        self._books.tree.effort.flavors += len(self._loads) // 6
         most = self.at_present(pair)
         for level, load in zip(access.levels, self._loads, strict=True):
             most = min(most, access.room_at(level, load, pair))
@@ -275,6 +283,14 @@ class Room:
             self._freed[pair] += sign * (uncovered + shared)
             self._freed_by_others[pair] += sign * (uncovered + shared)
             self._freed_of_firm[pair] += sign * (shared + (uncovered if entry.stays and not entry.run.yields else 0))
+
+    def _count_as_staying(self, victim: WorkloadState, entry: Entry) -> None:
+        """A preemptor that starts before its victims' evictions are sent spares them."""
+        self._take_away(entry, -1)
+        for pair, amount in entry.usage.items():
+            self._freed[pair] -= amount
+            if not entry.run.yields:
+                self._freed_of_firm[pair] -= amount - self._books.cover.of(victim, pair)
 
     def _take_away(self, entry: Entry, sign: int) -> None:
         if not self._is_copied:

@@ -33,7 +33,7 @@ class Books:
         self.ended: list[shares.Share] = []  # of those that have ended, and evict at their end
         self.outlook = moments.Outlook()
         self.moments: list[moments.Moment] = []
-        self.nodes = ReservedNodes(state.bookings, ())
+        self.nodes = ReservedNodes(state.bookings, (), state.nodes.spend)
         self.entries: dict[WorkloadState, Entry] = {}
         self.cover = Cover((), self.entries, self._credit)
         self.credits: dict[ClusterQueueState, Usage] = {}  # what is covered
@@ -44,15 +44,17 @@ class Books:
         self._leads: dict[float, int] = {}
         self.leaving: dict[WorkloadState, None] = {}
         self._parties: dict[Party, None] = {}
+        self._users = state.bookings.users
         self._naming: dict[tuple[str, str], tuple[Party, ...]] = {}
 
     def fill(self) -> Iterator[None]:
         """Yields where it can pause. Workloads that change meanwhile must be followed afterwards."""
         state = self.state
         self.epoch = state.bookings.epoch
+        self._users = state.bookings.users
         bookings = state.bookings.in_force
         if self.tree.uses_nodes:
-            self.nodes = ReservedNodes(state.bookings, bookings)
+            self.nodes = ReservedNodes(state.bookings, bookings, state.nodes.spend)
         total = shares.totals(self.tree)
         for booking in bookings:
             if share := shares.of(state, self.tree, total, booking):
@@ -90,6 +92,7 @@ class Books:
 
     def naming(self, queue: str, user: str) -> tuple[Party, ...]:
         """By precedence."""
+        user = user if user in self._users else ""
         if (queue, user) not in self._naming:
             self._naming[queue, user] = tuple(party for party in self._parties if party.names(queue, user))
         return self._naming[queue, user]

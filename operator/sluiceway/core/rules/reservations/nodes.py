@@ -3,7 +3,7 @@
 import bisect
 import math
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sluiceway.core.inputs.reservation_specs import Party
@@ -24,7 +24,8 @@ class _Reach(NamedTuple):
 
 
 class ReservedNodes:
-    def __init__(self, everything: Bookings, bookings: Iterable[Booking]) -> None:
+    def __init__(self, everything: Bookings, bookings: Iterable[Booking], spend: Callable[[int], None]) -> None:
+        self._spend = spend
         self._everything = everything
         self.hosts = dict(everything.hosts)
         self.bookings = sorted(
@@ -32,10 +33,13 @@ class ReservedNodes:
             key=lambda booking: booking.windows[0].start,
         )
         self.starts = [booking.windows[0].start for booking in self.bookings]
+        self._users = everything.users
         self._own: dict[tuple[str, str], tuple[Booking, ...]] = {}
+        self._selected = weakref.WeakKeyDictionary[DomainTree, list[Mask]]()
         self._masks = weakref.WeakKeyDictionary[DomainTree, dict[object, Mask]]()
 
     def own(self, queue: str, user: str) -> tuple[Booking, ...]:
+        user = user if user in self._users else ""
         if (queue, user) not in self._own:
             self._own[queue, user] = tuple(booking for booking in self.bookings if booking.party.names(queue, user))
         return self._own[queue, user]
@@ -46,19 +50,24 @@ class ReservedNodes:
             mask |= self._everything.mask(tree, party.selector)
         return mask
 
+    def only_of(self, tree: DomainTree, parties: Iterable[Party]) -> Mask:
+        """Without those from which kube-scheduler could send a Pod to another node."""
+        return ~_whole_leaves(tree, ~self.of(tree, parties))
+
     def closed(self, tree: DomainTree, own: tuple[Booking, ...], run: Run, now: float) -> Mask:
         reach = self._reach(run, now)
         known = self._masks.setdefault(tree, {})
         if (own, reach) not in known:
             if len(known) > _MASKS_KEPT:
                 known.clear()
+            self._spend(reach.outlasted // 32)
             known[own, reach] = _whole_leaves(tree, self._closed(tree, own, reach))
         return known[own, reach]
 
     def closing(self, own: tuple[Booking, ...], run: Run, now: float, hosts: Iterable[str]) -> Booking | None:
-        """The first that keeps a waiting workload off any of these."""
-        hosts = set(hosts)
-        found = (booking for booking, _ in self._bearing(own, self._reach(run, now)))
+        """The first that keeps a waiting workload off any of these, or with none given off any node."""
+        hosts = set(hosts) or set[str]().union(*self.hosts.values())
+        found = (self.bookings[number] for number in self._bearing(own, self._reach(run, now)))
         return next((booking for booking in found if not hosts.isdisjoint(self.hosts[booking.party.selector])), None)
 
     def evicting(self, own: tuple[Booking, ...], run: Run, hosts: set[str], until: float) -> Booking | None:
@@ -93,21 +102,30 @@ class ReservedNodes:
         outlasted = bisect.bisect_left(self.starts, run.end)
         return _Reach(closing if run.yields else max(closing, outlasted), closing, run.yields)
 
-    def _bearing(self, own: tuple[Booking, ...], reach: _Reach) -> Iterator[tuple[Booking, Sequence[Booking]]]:
-        """Each with those of its own on whose nodes the workload may run all the same."""
-        active = [booking for booking in own if booking.is_active]
+    def _bearing(self, own: tuple[Booking, ...], reach: _Reach) -> list[int]:
+        """Their places among the bookings."""
         named = set(own)
-        for number, booking in enumerate(self.bookings[: reach.outlasted]):
-            if booking in named or (reach.yields and booking.party.lends):
-                continue
-            is_closing = number < reach.closing
-            yield booking, [shield for shield in own if _goes_before(shield, booking)] if is_closing else active
+        bookings = enumerate(self.bookings[: reach.outlasted])
+        return [n for n, booking in bookings if booking not in named and not (reach.yields and booking.party.lends)]
 
     def _closed(self, tree: DomainTree, own: tuple[Booking, ...], reach: _Reach) -> Mask:
-        mask = 0
-        for booking, shields in self._bearing(own, reach):
-            mask |= self.of(tree, [booking.party]) & ~self.of(tree, (shield.party for shield in shields))
-        return mask
+        """On the nodes of an active one of its own it may run whatever comes later, until that is about to start."""
+        if tree not in self._selected:
+            self._selected[tree] = [self.of(tree, [booking.party]) for booking in self.bookings]
+        selected = self._selected[tree]
+        all_own = self.of(tree, (booking.party for booking in own))
+        closed = 0
+        later = 0
+        for number in self._bearing(own, reach):
+            mask = selected[number]
+            if number >= reach.closing:
+                later |= mask
+            elif mask & all_own:
+                shields = (shield.party for shield in own if _goes_before(shield, self.bookings[number]))
+                closed |= mask & ~self.of(tree, shields)
+            else:
+                closed |= mask
+        return closed | (later & ~self.of(tree, (booking.party for booking in own if booking.is_active)))
 
 
 def _goes_before(shield: Booking, other: Booking) -> bool:

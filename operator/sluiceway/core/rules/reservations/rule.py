@@ -1,7 +1,7 @@
 """The rule of a cohort tree that some Reservation concerns."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from sluiceway.api import conditions, slices
@@ -15,9 +15,10 @@ from sluiceway.core.rules.reservations import idle_hours, runs, sentences
 from sluiceway.core.rules.reservations.access import Access
 from sluiceway.core.rules.reservations.books import Books
 from sluiceway.core.rules.reservations.evictions import Evictions
+from sluiceway.core.state.access import Reach
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, QueueRule
-from sluiceway.core.state.rule import Obstacle
+from sluiceway.core.state.rule import Need, Obstacle
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology.node_trial import NodeTrial
 
@@ -83,27 +84,31 @@ class Reservations(QueueRule):
                 return min(filter(None, found), key=lambda one: (not one.reason.cause.ends_by_waiting, bool(one.need)))
         return None
 
-    def rules_out(
-        self,
-        queue: ClusterQueueState,
-        workload: WorkloadState,
-        now: float,
-        evictable: Callable[[FlavorResource, int], int],
-    ) -> bool:
+    def until_changed(self) -> dict[Need, int]:
+        return {_NewBooks(self): self.books.epoch + 1}
+
+    def rules_out(self, queue: ClusterQueueState, workload: WorkloadState, now: float, reach: Reach) -> bool:
         books = self.books
-        parties = books.naming(queue.name, workload.record.submitter)
-        if workload.requests is None or any(party.selector or party in books.active_parties for party in parties):
+        if workload.requests is None:
             return False
         if self._rooms_as_of != (books, books.version, now):
             self._rooms_as_of = books, books.version, now
             self._rooms = {}
+        parties = books.naming(queue.name, workload.record.submitter)
         run = runs.of(queue, workload, now)
-        most = self._rooms.setdefault((parties, books.outlasted(run.end), run.yields, run.lead), {})
+        rooms = self._rooms.setdefault((parties, books.outlasted(run.end), run.yields, run.lead), {})
+        has_nodes = any(party.selector for party in parties)
 
         def is_short(pair: FlavorResource, amount: int) -> bool:
-            if pair not in most:
-                most[pair] = Access(books, queue, workload, now, on_own_nodes=False).room().most(pair)
-            return amount > most[pair] and amount > most[pair] + evictable(pair, amount)
+            pools = books.cover.pools_of(parties, pair)
+            rest = amount - sum(pool.idle for pool in pools)
+            if rest > 0 and rest > reach.quota(pair):
+                return True
+            if has_nodes or rest <= 0 or any(pool.idle and pool.party.lends for pool in pools):
+                return False  # its room depends on its place, or it may take some back
+            if pair not in rooms:
+                rooms[pair] = Access(books, queue, workload, now, on_own_nodes=False).room().most(pair)
+            return amount > rooms[pair] and amount > rooms[pair] + reach.evictable(pair, rest)
 
         usable = usable_flavors.of(queue, workload.requests)
         for request in usable.groups:
@@ -146,11 +151,17 @@ class Reservations(QueueRule):
         return -math.inf if all(pool.party in named for pool in pools if victim in pool.covers) else math.inf
 
     def covered(self, workload: WorkloadState) -> Usage:
-        for _ in () if self.is_current else self._renew():
-            pass
+        state = self._state
         charge = workload.charge
-        if charge and not self._state.nodes.listed and self.books.nodes.own(charge.queue, workload.record.submitter):
-            return charge.usage  # nobody knows yet on which nodes it is
+        if charge and state.bookings.hosts and (state.claims.stale or not state.nodes.listed):
+            # Nobody knows yet on which nodes it is, and books that were made up now would be wrong.
+            parties = (booking.party for booking in state.bookings.in_force if booking.is_active)
+            return (
+                charge.usage if any(party.names(charge.queue, workload.record.submitter) for party in parties) else {}
+            )
+        if not self.is_current:
+            for _ in self._renew():
+                pass
         return dict(self.books.cover.covered.get(workload, {}))
 
     def overdraws(self, workload: WorkloadState) -> bool:

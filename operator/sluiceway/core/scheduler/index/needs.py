@@ -99,6 +99,8 @@ def _of_room(
     assert workload.requests is not None
     usable = usable_flavors.of(queue, workload.requests)
     priority = workload.record.priority
+    rule = queue.tree.set_aside if queue.tree else None
+    access = rule.access(queue, workload, bound.now) if rule else None
     found: dict[Any, int] = {}
     for _, flavor in request.flavors:
         usage = {(flavor, name): amount for name, amount in request.amounts(usable.least).items()}
@@ -106,12 +108,12 @@ def _of_room(
         lacking: dict[Any, int] = dict(short[:1])
         if not lacking:
             flavors = [dict.fromkeys(request.per_pod.get(index, ()), flavor) for index in range(len(usable.least))]
-            problem = placed_flavors.problem(queue, usable, usable.least, flavors)
+            problem = placed_flavors.problem(queue, usable, usable.least, flavors, access)
             lacking = _on_nodes(queue, problem, usage, priority) if problem else {}
         if not lacking:
             return {}
         found |= lacking
-    return found
+    return found | rule.until_changed() if rule else found
 
 
 def _on_nodes(queue: ClusterQueueState, problem: Problem, usage: Usage, priority: int) -> dict[Any, int]:

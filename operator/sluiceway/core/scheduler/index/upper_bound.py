@@ -10,6 +10,7 @@ from typing import Any
 from sluiceway.core.preemption import candidates, fair_sharing
 from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
+from sluiceway.core.state.access import Reach
 from sluiceway.core.state.pending_queue import Order, Rank, Turn
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree
 from sluiceway.core.state.rule import Asker, Hold
@@ -105,7 +106,8 @@ class UpperBound:
             )
 
         rule = self._tree.set_aside
-        return rule is not None and rule.rules_out(queue, workload, self.now, evictable)
+        reach = Reach(lambda pair: self.quota(pair, priority), evictable)
+        return rule is not None and rule.rules_out(queue, workload, self.now, reach)
 
     def is_guarded(self, usage: Usage, priority: int) -> bool:
         """Whether only the loop guard puts this out of reach."""
