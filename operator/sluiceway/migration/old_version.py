@@ -1,6 +1,6 @@
 """Ridding the cluster of v1beta1, which Kueue's CRDs lack from v0.20.
 
-The API server refuses a CRD without a version that was once stored, and fails every server-side apply to an object
+The API server refuses a CRD without a version that was once stored, and can fail a server-side apply to an object
 whose managedFields name a version that is gone.
 """
 
