@@ -14,7 +14,9 @@ from tests.core import builders, driver, histories, oracle
 
 KINDS = {"lone queues": {"sharing": False}, "cohorts": {}, "fair sharing": {"fair": True}}
 COMPARED = [
-    name for name in vars(totals.Totals()) if not name.startswith("_") and name not in ("causes", "consumption")
+    name
+    for name in vars(totals.Totals())
+    if not name.startswith("_") and name not in ("causes", "unadmitted", "consumption")
 ]
 
 
