@@ -37,6 +37,8 @@ def all_scenarios(runner):
         "jobs": Scenario(scenarios.jobs),
         "backlog": Scenario(scenarios.backlog),
         "tree": Scenario(sharing.tree, fair_sharing=True),
+        "tree-1": Scenario(functools.partial(sharing.tree, finishes=60, pace=1), fair_sharing=True),
+        "tree-10": Scenario(functools.partial(sharing.tree, pace=10), fair_sharing=True),
         "churn": Scenario(sharing.churn, fair_sharing=True),
         "stall": Scenario(sharing.stall, alone, fair_sharing=True, lease=True),
         "answers": Scenario(answering.answers, alone, visibility=True),
@@ -82,6 +84,15 @@ def report(table):
         print(f"{scenario:14}{figure:42}{'' if ours is None else f'{ours:.1f}':>11}{''.join(cells)}")
 
 
+def report_ranges(results):
+    print("\nFrom the least to the most of several runs:")
+    for scenario, by_contender in results.items():
+        for contender, runs in by_contender.items():
+            for figure in runs[0] if len(runs) > 1 else ():
+                values = [run[figure] for run in runs if figure in run]
+                print(f"{scenario:14}{contender:11}{figure:42}{min(values):10.1f}{max(values):10.1f}")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("scenarios", nargs="*", help=f"default: all but {', '.join(ONLY_WHEN_NAMED)}")
@@ -122,6 +133,7 @@ def main():
                 if options.results:
                     options.results.write_text(json.dumps(results, indent=1))
     report(medians(results))
+    report_ranges(results)
     if options.chart:
         options.chart.write_text(chart.svg(medians(results)))
 

@@ -16,8 +16,8 @@ AFTERMATH_SECONDS = 20
 PREEMPTOR_SECONDS = 10  # a preemptor that has not started so long after an eviction did not get to run
 
 
-async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500):
-    """The tree is full. A job finishes whenever less than 1% of it is free, so the operator sets the pace."""
+async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500, pace=None):
+    """The tree is full. `pace` jobs finish each second. With none, one finishes whenever less than 1% is free."""
     queues, admitted, waiting, finishes = map(stage.scaled, (queues, admitted, waiting, finishes))
     rng = random.Random(1)
     first, later = _full_tree(rng, queues, admitted, waiting)
@@ -42,7 +42,10 @@ async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500
                     jobs.finish(job)
                     await jobs.until(lambda job=job: not job.running)
                     finished += job.finished
-                    await jobs.until(lambda: jobs.in_use > full)
+                    if pace:
+                        await asyncio.sleep(finished / pace - meter.seconds())
+                    else:
+                        await jobs.until(lambda: jobs.in_use > full)
         figures = meter.figures() | {
             "finishes": finished,
             "finishes a second": finished / meter.seconds(),
@@ -51,7 +54,15 @@ async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500
         }
         # A contender that has not got through its queues yet may still have evictions to make.
         await asyncio.sleep(AFTERMATH_SECONDS)
-        return figures | {f"evictions in the next {AFTERMATH_SECONDS} s": len(jobs.evictions) - figures["evictions"]}
+        # Filling the tree takes each contender a different time, which is left out.
+        lost = (
+            min(evicted.lost_seconds, evicted.moment - meter.started) * evicted.victim.size
+            for evicted in jobs.evictions
+        )
+        return figures | {
+            f"evictions in the next {AFTERMATH_SECONDS} s": len(jobs.evictions) - figures["evictions"],
+            "CPU-seconds of work lost": sum(lost) / 1000,
+        }
 
 
 async def churn(stage, api, seconds=90):
