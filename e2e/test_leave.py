@@ -8,7 +8,7 @@ import pytest
 from e2e.support import commands, deployed, manifests, queueing, racks
 from e2e.support.api import Api, holds
 from e2e.support.waiting import wait_for, wait_for_equal
-from sluiceway.api import records
+from sluiceway.api import names, records
 
 CONFIG = {
     "integrations": {"frameworks": ["batch/job", "pod", "statefulset"]},
@@ -18,6 +18,7 @@ QUEUED = {manifests.QUEUE_LABEL: "q"}
 GATED = {queueing.PREFIX + "admission-gated-by": "example.com/approval"}
 STARTING = ["Job default/waiting", "Pod default/server-0", "Pod default/waiting-pod"]
 STAYING = [
+    "Job default/after",
     *(f"Job default/{name}" for name in ("deactivated", "gated", "held", "timed-out", "too-large", "unapproved")),
     "Pod default/gated-pod",
 ]
@@ -35,8 +36,8 @@ def release(cluster):
         yield running
 
 
-def gated(body):
-    body["metadata"]["annotations"] = GATED
+def gated(body, annotations=GATED):
+    body["metadata"]["annotations"] = annotations
     return body
 
 
@@ -70,6 +71,7 @@ def api(cluster, release):
             manifests.job("waiting", "q"),
             manifests.job("deactivated", "q"),
             gated(manifests.job("gated", "q")),
+            gated(manifests.job("after", "q"), {names.AFTER_END: "job/running"}),
             manifests.job("held", "held"),
             manifests.job("too-large", "q", {"cpu": 2}),
             manifests.job("unapproved", "checked"),
@@ -79,8 +81,9 @@ def api(cluster, release):
             manifests.manifest("apps/v1", "StatefulSet", "server", QUEUED, spec=server),
         )
         api.patch("Workload", queueing.workload_of(api, "deactivated")["metadata"]["name"], {"spec": {"active": False}})
-        wait_for(lambda: len(api.list("Workload")) == 11 and api.find("Pod", "server-0") and api.list("UsageRecord"))
+        wait_for(lambda: len(api.list("Workload")) == 12 and api.find("Pod", "server-0") and api.list("UsageRecord"))
         wait_for(lambda: holds(queueing.workload_of(api, "unapproved"), "QuotaReserved"))
+        wait_for(lambda: api.get("Job", "running")["metadata"].get("finalizers"))
         yield api
 
 
@@ -125,6 +128,7 @@ def test_only_what_waited_starts_and_the_ledger_is_saved_and_can_be_restored(clu
     suspended = [f"Job default/{job['metadata']['name']}" for job in api.list("Job") if job["spec"]["suspend"]]
     assert suspended == sorted([*STAYING[:-1], "Job default/paused"])
     assert queueing.gated(api.get("Pod", "gated-pod"))
+    assert not api.get("Job", "running")["metadata"].get("finalizers")
     for name in ("gated-pod", "waiting-pod"):
         assert api.get("Pod", name)["metadata"]["finalizers"] == ["example.com/other"]
     wait_for(lambda: not api.list("CustomResourceDefinition"))

@@ -14,7 +14,7 @@ from e2e.support import deployed, manifests, queueing, racks
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from e2e.takeover import left_behind
-from sluiceway.api import config
+from sluiceway.api import config, names
 from sluiceway.migration import guards
 from sluiceway.sandbox import control_plane, credentials, loopback, pods
 
@@ -354,6 +354,12 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     surplus = manifests.manifest("v1", "Pod", "surplus", marks, spec=template["spec"])
     surplus["metadata"]["annotations"] = template["metadata"]["annotations"]
     assert api.create(surplus)["spec"]["schedulingGates"]
+    api.create(manifests.namespace("pipeline"))
+    pipeline = api.within("pipeline")
+    later = manifests.job("later", "q")
+    later["metadata"]["annotations"] = {names.AFTER_SUCCESS: "job/first"}
+    pipeline.create_all(manifests.job("first", "q"), later)
+    wait_for(lambda: pipeline.get("Job", "first")["metadata"].get("finalizers") and len(pipeline.list("Workload")) == 2)
     for replica in release.replicas.values():
         replica.process.stop()
     assert admission_outlasts_eviction()
@@ -363,6 +369,8 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     assert result.returncode == 0, result.stderr
     assert not admission_outlasts_eviction()
     assert not api.get("Pod", "surplus")["spec"].get("schedulingGates")
+    assert [queueing.workload_of(pipeline, name)["spec"]["active"] for name in ("first", "later")] == [True, False]
+    assert not pipeline.get("Job", "first")["metadata"].get("finalizers")
     spec = api.get("ClusterQueue", "old-style")["spec"]
     assert spec["cohortName"] == "all" and "cohort" not in spec
     assert [(each["spec"], each.get("status")) for each in jobs_and_workloads(api)] == before
@@ -393,8 +401,9 @@ def queue_objects(api):
 
 def test_after_the_crds_are_deleted_the_backup_brings_everything_back(plane, api, folder):
     api.delete(guards.BINDINGS.kind, guards.KEEP_CRDS)
-    for each in api.list("Workload") + api.list("ClusterQueue"):
-        api.patch(each["kind"], each["metadata"]["name"], {"metadata": {"finalizers": None}})
+    for body in api.within(None).list("Workload") + api.list("ClusterQueue"):
+        metadata = body["metadata"]
+        api.within(metadata.get("namespace")).patch(body["kind"], metadata["name"], {"metadata": {"finalizers": None}})
     for name in (WORKLOADS, "clusterqueues.kueue.x-k8s.io"):
         once_accepted(api.delete, "CustomResourceDefinition", name)
         wait_for(lambda name=name: not api.find("CustomResourceDefinition", name))

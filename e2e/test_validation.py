@@ -304,6 +304,7 @@ def stored(manifest, status):
 WAITING = workload()
 RESERVED = stored(workload(), reserved())
 ADMITTED = stored(workload(), reserved() | {"conditions": true("QuotaReserved", "Admitted")})
+LIMITED = ADMITTED | {"spec": ADMITTED["spec"] | {"maximumExecutionTimeSeconds": 10}}
 OF_CLASS = stored(workload(priority=1, priorityClassRef=class_ref("a")), reserved())
 OF_POD_CLASS = stored(workload(priority=1, priorityClassRef=class_ref("a", "PriorityClass")), reserved())
 OF_V1BETA1_CLASS = stored(workload(priority=1, **v1beta1_class("a")), reserved())
@@ -374,7 +375,8 @@ UPDATES = {
     "v1beta1 class removed": (OF_V1BETA1_CLASS, spec(priorityClassName=None), "spec.priorityClassRef: cannot"),
     "class respelt": (OF_V1BETA1_CLASS, models.normalising_patch("Workload", OF_V1BETA1_CLASS), OK),
     "run time while reserved": (RESERVED, spec(maximumExecutionTimeSeconds=5), OK),
-    "run time while admitted": (ADMITTED, spec(maximumExecutionTimeSeconds=5), "while the workload is admitted"),
+    "run time raised while admitted": (LIMITED, spec(maximumExecutionTimeSeconds=50), OK),
+    "run time lowered while admitted": (LIMITED, spec(maximumExecutionTimeSeconds=5), "while the workload is admitted"),
     "gate removed": (GATED, {"metadata": {"annotations": {GATED_BY: "a.io/y"}}}, OK),
     "gates cleared": (GATED, {"metadata": {"annotations": None}}, OK),
     "gate added": (WAITING, {"metadata": {"annotations": {GATED_BY: "a.io/z"}}}, "a.io/z cannot be added"),

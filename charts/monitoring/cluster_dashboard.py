@@ -19,9 +19,8 @@ def build() -> dashboard.Dashboard:
 
 
 def _now() -> list[panels.Panel]:
-    stuck = leader(
-        "sluiceway_waiting_workloads", QUEUES, 'reason=~"NeverFits|NoQueue|NamespaceMismatch|Invalid|Unsupported"'
-    )
+    for_good = "NeverFits|NoQueue|NamespaceMismatch|Invalid|Unsupported|DependencyNeverMet"
+    stuck = leader("sluiceway_waiting_workloads", QUEUES, f'reason=~"{for_good}"')
     oldest = leader("sluiceway_oldest_waiting_seconds", QUEUES)
     inactive = leader("sluiceway_cluster_queue_inactive", QUEUES)
     # No series means none, but only while there is a leader to say so.

@@ -6,7 +6,7 @@ preemption that needs a real search. Whatever it reports is a fault.
 
 from collections import Counter
 
-from e2e.idleness import displacing, reserving, stored
+from e2e.idleness import displacing, own_holds, reserving, stored
 
 SHORT = ("InsufficientQuota", "NoPlacement")
 WIDEST_MARGIN = 125  # in percent: damping keeps no queue further below its share
@@ -15,7 +15,8 @@ WIDEST_MARGIN = 125  # in percent: damping keeps no queue further below its shar
 def faults(bodies, now, *, fair_sharing=False, hours_used=None):
     """`hours_used(queues, budget, workload)` gives what a budget has used or set aside, if the caller kept count."""
     checker = _Checker(stored.Cluster(bodies), now, fair_sharing, hours_used)
-    found = ((workload, checker.fault(workload)) for workload in checker.waiting)
+    found = [(workload, checker.fault(workload)) for workload in checker.waiting]
+    found += own_holds.wrongly_running(checker.cluster, now)
     idle = [f"{workload.name} ({workload.cause}: {workload.message}): {fault}" for workload, fault in found if fault]
     return [*checker.reserving.faults(), *idle]
 
@@ -48,6 +49,7 @@ class _Checker:
             "BudgetSpent": self.out_of_budget,
             "Preempting": self.preempts,
             "NoQueue": self.has_no_queue,
+            **own_holds.checks(self.cluster, self.now),
         }.get(workload.cause)
         return check and check(workload)
 

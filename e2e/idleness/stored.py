@@ -29,7 +29,9 @@ class Workload:
         self.local = metadata.get("namespace"), self.spec.get("queueName")
         self.user = metadata.get("annotations", {}).get("sluiceway.dev/submitter", "")
         self.annotations = metadata.get("annotations", {})
-        self.created = seconds(metadata["creationTimestamp"])
+        let_in = (self.annotations.get(f"sluiceway.dev/{key}") for key in ("eligible-at", "not-before"))
+        self.created = max(map(seconds, filter(None, (metadata["creationTimestamp"], *let_in))))
+        self.jobs = [f"{owner['kind'].lower()}/{owner['name']}" for owner in metadata.get("ownerReferences", [])]
         self.priority = self.spec.get("priority", 0)
         self.cause = self.status.get("pendingCause")
         reserved = [c for c in self.status.get("conditions", []) if c["type"] == "QuotaReserved"]

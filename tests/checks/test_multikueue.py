@@ -281,3 +281,23 @@ def test_a_copy_resumes_as_its_original_does():
     scene.workload["metadata"]["annotations"] = {names.CHECKPOINT: "OnSIGTERM"}
     changes = on_worker.plan(scene.dispatch(), scene.workers["a"], KEY).copy_changes
     assert changes == {"metadata": {"uid": "copy", "annotations": {names.CHECKPOINT: "OnSIGTERM", names.RESTART: None}}}
+
+
+def test_a_worker_gets_no_dependency_or_sweep_and_follows_an_extension():
+    scene = Scene(on="a")
+    own = {names.AFTER_SUCCESS: "job/first", names.SWEEP_LIMIT: "2", names.REQUEUE: "once"}
+    scene.job["metadata"]["annotations"] = own | {"example.com/note": "kept"}
+    scene.workload["metadata"]["annotations"] = own | {names.SWEEP: "s"}
+    scene.workload["spec"]["maximumExecutionTimeSeconds"] = 60
+    (job,) = scene.dispatch().job.to_create(records.workload(scene.workload), "origin", [])
+    assert (
+        own.keys().isdisjoint(job["metadata"]["annotations"]) and "example.com/note" in job["metadata"]["annotations"]
+    )
+    assert scene.copy_on("a", RUNNING).job_on("a").workers["a"].contents.copies[KEY].controls is None
+
+    scene.workload["spec"]["maximumExecutionTimeSeconds"] = 90
+    scene.workload["metadata"]["annotations"][names.ALLOWED_RUN] = "90"
+    assert on_worker.plan(scene.dispatch(), scene.workers["a"], KEY).copy_changes == {
+        "metadata": {"uid": "copy", "annotations": {names.ALLOWED_RUN: "90"}},
+        "spec": {"maximumExecutionTimeSeconds": 90},
+    }

@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from sluiceway.api import names
-from tests.core import builders, driver, racked, reserved
+from sluiceway.api import names, times
+from tests.core import builders, driver, racked, reserved, telling
 
 USERS = ("ann", "bob", "cat")
 RULES = {
@@ -79,6 +79,31 @@ def _make_nodes_scarce(scenario):
     for flavor in root["spec"]["resourceGroups"][0]["flavors"]:
         for quota in flavor["resources"]:
             quota["nominalQuota"] = 30
+
+
+def with_own_holds(scenario, random):
+    """Many of its jobs wait for others or for a time, or are in sweeps. Users hold, release and requeue some."""
+    pick = random.choice
+    steps = []
+    for actions in scenario.steps:
+        revised = [("submit", _held(action[1], random)) if action[0] == "submit" else action for action in actions]
+        edit = pick(({"hold": "true"}, {"hold": None}, {"hold": None}, None))
+        steps += [revised, [("tell",), ("annotate", random.randrange(99), edit)]]
+    return dataclasses.replace(scenario, steps=steps)
+
+
+def _held(body, random):
+    number = int(body["metadata"]["name"][1:])
+    earlier = f"workload/w{random.choice([other for other in range(number - 6, number + 3) if other != number])}"
+    sweep = {"sweep": body["spec"]["queueName"][:2], "sweep_limit": random.choice("223")}
+    choices = (
+        {random.choice(("after_success", "after_success", "after_failure", "after_end")): earlier.replace("-", "")},
+        {"not_before": times.stamp(driver.START + random.choice((10, 100, 2000)))},
+        sweep,
+        sweep,
+        {},
+    )
+    return telling.annotated(body, **random.choice(choices))
 
 
 def play(scenario, world):
@@ -276,6 +301,16 @@ def _cancel(world, name):
         world.delete("Reservation", name)
 
 
+def _annotate(world, number, edit):
+    """With no edit, it is requeued."""
+    held = [name for name, body in world.workloads().items() if names.HOLD in body["metadata"]["annotations"]]
+    for name in _one_of(held if edit == {"hold": None} else world.running(), number):
+        if edit:
+            telling.annotate(world, name, **edit)
+        else:
+            telling.requeue(world, name)
+
+
 def _replace(world, manifest):
     key = manifest["kind"], manifest["metadata"]["name"]
     if key not in world.objects:
@@ -289,6 +324,8 @@ _ACTIONS = {
     "submit": lambda world, body: world.create(body),
     "wait": lambda world, seconds: world.wait(seconds),
     "finish": _finish,
+    "tell": telling.tell,
+    "annotate": _annotate,
     "delete": _delete,
     "linger": lambda world, number: world.stubborn.update(sorted(world.running())[number % 3 :: 3]),
     "let stop": lambda world, number: world.stubborn.clear(),

@@ -62,6 +62,13 @@ def test_reservations(seed):
     assert assert_nothing_idles(scenarios.generate(seeded, queues=seeded.choice((2, 3, 9)), features=features))
 
 
+@pytest.mark.parametrize("feature", [*scenarios.RULES, *scenarios.SETTINGS])
+def test_each_rule_with_holds_dependencies_and_sweeps(feature):
+    seeded = random.Random(feature)
+    scenario = scenarios.generate(seeded, queues=seeded.choice((2, 3, 9)), features=[feature], steps=14)
+    assert assert_nothing_idles(scenarios.with_own_holds(scenario, seeded)) & {"Dependency", "NotBefore", "SweepLimit"}
+
+
 def lying(world, name, cause, message="Some words"):
     """The stored objects, with this workload waiting for this cause."""
     waits = {"type": "QuotaReserved", "status": "False", "message": message}
@@ -85,6 +92,11 @@ def lying(world, name, cause, message="Some words"):
         ("Reservation", "Reservation paper needs it"),
         ("Preempting", "Victims"),
         ("NoQueue", "No queue"),
+        ("Held", "On hold"),
+        ("Dependency", "Waiting"),
+        ("DependencyNeverMet", "Never"),
+        ("NotBefore", "Later"),
+        ("SweepLimit", "Full"),
         (None, ""),
     ],
 )

@@ -6,7 +6,7 @@ import pytest
 
 from sluiceway.api import times, variants
 from sluiceway.simulation import estimate, snapshots
-from tests.core import builders, driver
+from tests.core import builders, driver, telling
 from tests.insight import scenes
 
 FLAVORS = "reserved", "on-demand", "spot"
@@ -249,3 +249,14 @@ def node(pool):
     status = {"allocatable": {"cpu": 1, "pods": 9}, "conditions": [{"type": "Ready", "status": "True"}]}
     labels = {"pool": pool, "kubernetes.io/hostname": pool}
     return driver.merged(builders.manifest("Node", pool, status=status), {"metadata": {"labels": labels}})
+
+
+def test_a_job_that_moves_keeps_its_place_in_a_sweep_and_one_that_is_held_tries_nothing():
+    world = cluster()
+    world.apply(job("first", "reserved"), job("second", "on-demand"))
+    world.apply(*(telling.annotated(job(name), sweep="s", sweep_limit="1") for name in ("w", "x")))
+    world.finish("second")
+    assert running(world) == {"first": "reserved", "w": "on-demand"} and "x" not in world.admissions
+    telling.annotate(world, "w", hold="true")
+    world.finish("first")
+    assert (running(world), tries(world, "w")) == ({"x": "reserved"}, {})

@@ -86,6 +86,13 @@ def test_trees_that_share_their_users(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
+def test_holds_dependencies_and_sweeps(seed):
+    seeded = random.Random(seed)
+    scenario = scenarios.with_own_holds(scenarios.generate(seeded, queues=seeded.choice((2, 3, 9)), steps=16), seeded)
+    assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]], restarts={12 + seed})
+
+
+@pytest.mark.parametrize("seed", range(8))
 def test_turns_and_moves(seed):
     scenario = scenarios.of_resuming(random.Random(seed))
     assert assert_same_as_reference(scenario, [VARIANTS[seed % len(VARIANTS)]])

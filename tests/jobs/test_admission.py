@@ -86,7 +86,11 @@ def test_only_its_parents_controller_makes_a_job_a_child():
         (job(), unlabelled(running()), "queue-name cannot be set or changed"),
         (running(), running(labels={"priority-class": "high"}), "priority-class cannot be set"),
         (job(labels={"priority-class": "high"}), job(), "changed but not removed"),
-        (running(), job(labels={"max-exec-time-seconds": "5"}), "max-exec-time-seconds cannot be set"),
+        (
+            merged(running(), {"metadata": {"labels": {PREFIX + "max-exec-time-seconds": "9"}}}),
+            job(labels={"max-exec-time-seconds": "5"}),
+            "max-exec-time-seconds can only be raised",
+        ),
         (None, pod(annotations={"pod-group-name": "g"}), "go together"),
         (None, pod(gated=False), "nodeName"),
         (pod(), pod(annotations={"pod-group-name": "g"}), "cannot be changed on a queued Pod"),

@@ -675,8 +675,9 @@ spec:
       \ ? object.spec.priorityClassRef.group : has(object.spec.priorityClassName) ? object.spec.?priorityClassSource.orValue('').split('/')[0]\
       \ : '') != 'scheduling.k8s.io' || object.spec.?priorityClassRef.?name.or(object.spec.?priorityClassName) == oldObject.spec.?priorityClassRef.?name.or(oldObject.spec.?priorityClassName)))\
       \ && (object.?spec.?maximumExecutionTimeSeconds == oldObject.?spec.?maximumExecutionTimeSeconds || !oldObject.?status.?conditions.orValue([]).exists(c,\
-      \ c.type == 'Admitted' && c.status == 'True'))) && (!(object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('')\
-      \ != '' && (oldObject == null || object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('') != oldObject.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('')))\
+      \ c.type == 'Admitted' && c.status == 'True') || object.spec.?maximumExecutionTimeSeconds.orValue(0) > oldObject.spec.?maximumExecutionTimeSeconds.orValue(0)))\
+      \ && (!(object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('') != '' && (oldObject == null ||\
+      \ object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('') != oldObject.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('')))\
       \ || [object.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('').split(',').map(gate, gate.trim())].all(gates,\
       \ gates.all(gate, (size(gate) <= 63 && gate.matches(r'^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/[-A-Za-z0-9/._~%!$&\\\
       x27()*+;=:]+$')) && (gates.indexOf(gate) == gates.lastIndexOf(gate)) && (oldObject == null || oldObject.metadata.?annotations[?'kueue.x-k8s.io/admission-gated-by'].orValue('').split(',').exists(old,\
@@ -1166,8 +1167,9 @@ spec:
       to another'
   - expression: '!(oldObject != null && object.metadata.generation != oldObject.metadata.generation && oldObject.?status.?conditions.orValue([]).exists(c,
       c.type == ''QuotaReserved'' && c.status == ''True'')) || object.?spec.?maximumExecutionTimeSeconds == oldObject.?spec.?maximumExecutionTimeSeconds
-      || !oldObject.?status.?conditions.orValue([]).exists(c, c.type == ''Admitted'' && c.status == ''True'')'
-    message: 'spec.maximumExecutionTimeSeconds: cannot be changed while the workload is admitted'
+      || !oldObject.?status.?conditions.orValue([]).exists(c, c.type == ''Admitted'' && c.status == ''True'') || object.spec.?maximumExecutionTimeSeconds.orValue(0)
+      > oldObject.spec.?maximumExecutionTimeSeconds.orValue(0)'
+    message: 'spec.maximumExecutionTimeSeconds: cannot be lowered or removed while the workload is admitted'
   - expression: '!(object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''') != '''' && (oldObject
       == null || object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''') != oldObject.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''')))
       || [object.metadata.?annotations[?''kueue.x-k8s.io/admission-gated-by''].orValue('''').split('','').map(gate, gate.trim())].all(gates,

@@ -27,10 +27,12 @@ labelledJobs:
     - {key: kueue.x-k8s.io/queue-name, operator: Exists}
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
-      || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']
-      || object.metadata.?annotations[?''sluiceway.dev/at-own-risk''] != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk'']'}
+      != oldObject.metadata.?labels || object.metadata.?labels.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'')
+      && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]) ||
+      oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key])'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -70,15 +72,16 @@ labelledJobs:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.metadata.?annotations[?''sluiceway.dev/at-own-risk'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk''] || object.spec.?resources != oldObject.spec.?resources
-      || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
-      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]) ||
+      oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key]) || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'')
+      && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
       || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]
@@ -303,10 +306,12 @@ everyJob:
     matchExpressions: []
   matchConditions:
   - {name: matters, expression: 'request.operation == ''CREATE'' || object.spec != oldObject.spec || object.metadata.?labels
-      != oldObject.metadata.?labels || object.metadata.?annotations[?''sluiceway.dev/submitter''] != oldObject.metadata.?annotations[?''sluiceway.dev/submitter'']
-      || object.metadata.?annotations[?''sluiceway.dev/checkpoint''] != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      || object.metadata.?annotations[?''sluiceway.dev/restart''] != oldObject.metadata.?annotations[?''sluiceway.dev/restart'']
-      || object.metadata.?annotations[?''sluiceway.dev/at-own-risk''] != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk'']'}
+      != oldObject.metadata.?labels || object.metadata.?labels.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'')
+      && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]) ||
+      oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key])'}
   - {name: not-the-operator, expression: 'request.?options.?fieldManager.orValue('''') != ''kueue-admission'' || !authorizer.group(''kueue.x-k8s.io'').resource(''workloads'').subresource(''status'').namespace(request.namespace).check(''patch'').allowed()'}
 - name: managed-pods.sluiceway.dev
   admissionReviewVersions: [v1]
@@ -346,15 +351,16 @@ everyJob:
       operator: In
       values: ['true']
   matchConditions:
-  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?annotations[?''sluiceway.dev/submitter'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/submitter''] || object.metadata.?annotations[?''sluiceway.dev/checkpoint'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/checkpoint''] || object.metadata.?annotations[?''sluiceway.dev/restart'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/restart''] || object.metadata.?annotations[?''sluiceway.dev/at-own-risk'']
-      != oldObject.metadata.?annotations[?''sluiceway.dev/at-own-risk''] || object.spec.?resources != oldObject.spec.?resources
-      || object.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c,
-      c.?resources.?requests.orValue({})) || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({}))
-      != oldObject.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key,
-      key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+  - {name: matters, expression: 'object.spec.?schedulingGates != oldObject.spec.?schedulingGates || object.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
+      key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key]) ||
+      oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''sluiceway.dev/'') && object.metadata.?annotations[?key]
+      != oldObject.metadata.?annotations[?key]) || object.spec.?resources != oldObject.spec.?resources || object.spec.?containers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) != oldObject.spec.?containers.orValue([]).map(c, c.?resources.?requests.orValue({}))
+      || object.spec.?initContainers.orValue([]).map(c, c.?resources.?requests.orValue({})) != oldObject.spec.?initContainers.orValue([]).map(c,
+      c.?resources.?requests.orValue({})) || object.metadata.?labels.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'')
+      && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || oldObject.metadata.?labels.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?labels[?key] != oldObject.metadata.?labels[?key]) || object.metadata.?annotations.orValue({}).exists(key,
       key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])
       || oldObject.metadata.?annotations.orValue({}).exists(key, key.startsWith(''kueue.x-k8s.io/'') && object.metadata.?annotations[?key]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from sluiceway.api import days, job_records, models
 
-_NO_WAITS = ("Deactivated", "OnHold", "NotRecorded")  # nobody wanted it to run then, or nobody knows
+# Nobody wanted it to run then, or nobody knows.
+_NO_WAITS = ("Deactivated", "OnHold", "Held", "Dependency", "DependencyNeverMet", "NotBefore", "NotRecorded")
 
 
 class Use(NamedTuple):

@@ -5,7 +5,19 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import checkpoints, conditions, limits, models, names, pods, times, unnamed_causes
+from sluiceway.api import (
+    checkpoints,
+    conditions,
+    controls,
+    job_names,
+    limits,
+    models,
+    names,
+    pods,
+    times,
+    unnamed_causes,
+)
+from sluiceway.api.controls import Controls
 
 _NOTHING: dict[str, str] = {}
 _KEPT_PREFIXES = names.PREFIX, names.PROVISIONING_PARAMETER_PREFIX
@@ -56,6 +68,7 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     restart_seconds: int | None = None
     accepts_risk: bool = False  # of being evicted for a Reservation
     submitter: str = ""
+    controls: Controls | None = None
     preemption_gates: tuple[str, ...] = ()
     pod_sets: tuple[PodSet, ...] = ()
     status: models.WorkloadStatus = _NO_STATUS
@@ -84,6 +97,26 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         """Nothing would create the Pod again."""
         owners = self.owners
         return len(owners) == 1 and owners[0].kind == "Pod" and names.IS_GROUP_WORKLOAD not in self.annotations
+
+    @property
+    def job_names(self) -> list[str]:
+        """All by which another job can wait for it."""
+        jobs = (job_names.of(owner.kind, owner.name) for owner in self.owners if owner.kind != "Workload")
+        return [*dict.fromkeys(jobs), f"workload/{self.name}"]
+
+    @property
+    def in_line_since(self) -> float:
+        return max(self.created, self.controls.in_line_since) if self.controls else self.created
+
+    @property
+    def allowed_run_seconds(self) -> int:
+        """What an administrator allows it, whatever its queue's policy says."""
+        return (self.controls.allowed_run_seconds or 0) if self.controls else 0
+
+    @property
+    def evictions(self) -> int:
+        stats = self.status.scheduling_stats
+        return sum(counted.count for counted in stats.evictions) if stats else 0
 
     def is_true(self, kind: str) -> models.Condition | None:
         """The condition of this type, if it is True."""
@@ -132,6 +165,7 @@ def workload(body: dict[str, Any], more_annotations: tuple[str, ...] = ()) -> Wo
         accepts_risk=bool(checkpoints.read(metadata.annotations, names.AT_OWN_RISK)),
         submitter=sys.intern(metadata.annotations.get(names.SUBMITTER, "")[: limits.USER_CHARACTERS]),
         preemption_gates=tuple(gate.name for gate in spec.preemption_gates),
+        controls=controls.read(metadata.annotations),
         pod_sets=tuple(map(_pod_set, spec.pod_sets)),
         status=_shared(model.status),
         problem=problem,

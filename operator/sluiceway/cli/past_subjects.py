@@ -2,11 +2,11 @@
 
 import msgspec
 
-from sluiceway.api import history_questions, printable, times
+from sluiceway.api import history_questions, job_names, printable, times
 from sluiceway.cli import subjects
 from sluiceway.cluster import asking, history_reading
 from sluiceway.insight import shapes
-from sluiceway.insight.explain import lookup, timeline
+from sluiceway.insight.explain import timeline
 from sluiceway.insight.questions import Explanations
 from sluiceway.insight.reports import past_jobs
 from sluiceway.kube.blocking.connection import Failure
@@ -27,7 +27,7 @@ def named(source: asking.Source, word: str, name: str) -> Explanations:
 
 def _gone(source: asking.Source, word: str, name: str, missing: Failure) -> Explanations:
     try:
-        page = _latest(source, lookup.kind_of(word), name)
+        page = _latest(source, job_names.kind_of(word), name)
     except history_reading.NoHistory:
         raise missing from None
     except Failure as failure:

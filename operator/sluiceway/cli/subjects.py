@@ -8,10 +8,9 @@ from pathlib import Path
 
 import msgspec
 
-from sluiceway.api import names, nesting, resources, strict
+from sluiceway.api import job_names, names, nesting, resources, strict
 from sluiceway.cluster import asking
 from sluiceway.insight import questions, shapes
-from sluiceway.insight.explain import lookup
 from sluiceway.insight.questions import Document, Explanations
 from sluiceway.insight.text import words
 from sluiceway.jobs import objects
@@ -25,7 +24,7 @@ _NAME = re.compile(r"[a-z0-9][-a-z0-9.]*")
 
 def named(source: asking.Source, word: str, name: str) -> Explanations:
     """A job that has no Workload is read with the user's own rights."""
-    namespace, kind = source.namespace, lookup.kind_of(word)
+    namespace, kind = source.namespace, job_names.kind_of(word)
     try:
         return source.answer(namespace, questions.Named(word, name))
     except Failure as missing:

@@ -17,6 +17,7 @@ from sluiceway.api import conditions, config, models, nodes, records
 from sluiceway.core import pending_reasons, queue_status, timers, writes
 from sluiceway.core.inputs import catalog, job_report
 from sluiceway.core.lifecycle import workload_writes
+from sluiceway.core.pending import own_holds
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.requests import bound_pods
 from sluiceway.core.scheduler import assign_reasons, cycle, second_pass, tree_order
@@ -27,6 +28,7 @@ from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.sync import (
     accounting,
     backlog,
+    dead_ends,
     metering,
     node_inputs,
     node_updates,
@@ -154,6 +156,7 @@ class Manager(ClusterState):
             or workload.charge.assumed
             or workload.charge.admitted_at is None
             or workload.outgrown_template
+            or own_holds.eviction(workload.record, self.clock())
             or _gives_up_quota(workload.writing, workload.record)
         ):
             return False
@@ -223,6 +226,8 @@ class Manager(ClusterState):
             for kind, key in due:
                 if kind == timers.QUEUE and key in self.forest.queues:
                     self.mark_dirty(self.forest.queues[key], freed=True)
+                elif kind == timers.NOT_BEFORE:
+                    backlog.add(self, self.awaiting.due(key))
                 elif kind == timers.NODES:
                     node_inputs.follow_failing_nodes(self)
                 elif kind == timers.RESERVATIONS:
@@ -234,11 +239,13 @@ class Manager(ClusterState):
     @property
     def has_work(self) -> bool:
         for_nodes = node_updates.has_work(self) or node_inputs.is_behind(self)
-        return bool(self.dirty_trees or self.backlog) or for_nodes
+        return bool(self.dirty_trees or self.backlog) or for_nodes or self.awaiting.has_work
 
     def schedule(self, steps: int = 10_000) -> bool:
         """Work for about this many steps (see `effort`), taking the trees that changed in turn. True if any is left."""
         node_inputs.catch_up(self)
+        if self.awaiting.has_work:
+            dead_ends.review(self)
         backlog.work_off(self)
         self.settle()
         effort = self.forest.effort

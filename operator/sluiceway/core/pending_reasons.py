@@ -30,6 +30,11 @@ class Cause(enum.StrEnum):
     GATED = "Gated"
     ON_HOLD = "OnHold"
     DEACTIVATED = "Deactivated"
+    HELD = "Held"
+    DEPENDENCY = "Dependency"
+    DEPENDENCY_NEVER_MET = "DependencyNeverMet"
+    NOT_BEFORE = "NotBefore"
+    SWEEP_LIMIT = "SweepLimit"
 
     @property
     def ends_by_waiting(self) -> bool:
@@ -50,7 +55,12 @@ _NEED_A_CHANGE = {
     Cause.GATED,
     Cause.ON_HOLD,
     Cause.DEACTIVATED,
+    Cause.HELD,
+    Cause.DEPENDENCY_NEVER_MET,
 }
+
+# Its job's annotations keep it out of its queue.
+OWN_HOLDS = (Cause.HELD, Cause.DEPENDENCY, Cause.DEPENDENCY_NEVER_MET, Cause.NOT_BEFORE)
 
 # Kueue's reasons of the QuotaReserved condition. Any other cause is PENDING_EVALUATION.
 PENDING_EVALUATION = "PendingEvaluation"
@@ -73,6 +83,8 @@ _CONDITION_REASONS = {
     Cause.QUEUE_INACTIVE: SUSPENDED,
     Cause.DEVICES: "DRAResourcesUnresolved",
     Cause.GATED: "AdmissionGated",
+    **dict.fromkeys(OWN_HOLDS, "AdmissionGated"),
+    Cause.SWEEP_LIMIT: "WaitingForQuota",
     Cause.ON_HOLD: "OnHold",
     Cause.DEACTIVATED: "Deactivated",
 }

@@ -52,16 +52,19 @@ def waits_since(queue: ClusterQueueState, record: records.Workload, since: float
     return max(since, record.created + ran) if ran else since
 
 
-def limit(queue: ClusterQueueState, declared: int | None) -> int | None:
-    """In seconds: what the workload declares or else the queue's default, and never more than the queue's maximum."""
+def limit(queue: ClusterQueueState, declared: int | None, allowed: int = 0) -> int | None:
+    """In seconds: what the workload declares or else the queue's default, and never more than the queue's maximum.
+
+    `allowed` is an administrator's exception to that.
+    """
     seconds = declared or queue.policy.default_run
-    most = queue.policy.max_run
+    most = queue.policy.max_run and max(queue.policy.max_run, allowed)
     return min(seconds, most) if seconds and most else seconds or most or None
 
 
 def limit_of(queue: ClusterQueueState, record: records.Workload) -> int | None:
     """An edit of the policy can lengthen a run that has begun, but never shortens it."""
-    present = limit(queue, record.max_run_seconds)
+    present = limit(queue, record.max_run_seconds, record.allowed_run_seconds)
     granted = record.status.granted_run_time_seconds if record.status.admission else None
     if present is None or granted is None:
         return present

@@ -8,6 +8,7 @@ Key = tuple[str, str]
 WORKLOAD = "workload"
 QUEUE = "queue"
 NODES = "nodes"
+NOT_BEFORE = "not before"
 RESERVATIONS = "reservations"
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from sluiceway.api import names, records
 from sluiceway.core.flavors import usable_flavors
-from sluiceway.core.pending import eligibility, obstacles, queue_order
+from sluiceway.core.pending import eligibility, obstacles, own_holds, queue_order
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource
 from sluiceway.core.requests.workload_requests import WorkloadRequests
@@ -33,6 +33,8 @@ def start_with(
     state: ClusterState, workload: WorkloadState, now: float, requests: WorkloadRequests | None = None, **fields: Any
 ) -> Start | None:
     """How a pending workload would get its quota, if it had these requests and its record these fields."""
+    if own_holds.reason(state, workload, now) or own_holds.full_sweep(state, workload):
+        return None
     record = msgspec.structs.replace(workload.record, **fields)
     requests = requests or workload.requests
     assert requests is not None

@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
-from sluiceway.api import names, nearest, resources
+from sluiceway.api import job_names, names, nearest, resources
 from sluiceway.api.models.question import Inquiry, Topic
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
@@ -90,8 +90,8 @@ def view_of(topic: Topic) -> View:
 
 
 def job_resources(seen: situation.Situation) -> dict[str, resources.Resource]:
-    """By `lookup.kind_of`."""
-    return {lookup.kind_of(resource.kind): resource for resource in _job_settings(seen).queued}
+    """By `job_names.kind_of`."""
+    return {job_names.kind_of(resource.kind): resource for resource in _job_settings(seen).queued}
 
 
 def references(seen: situation.Situation, asked: Proposed) -> list[Reference]:
@@ -112,7 +112,7 @@ def check(document: Document) -> None:
 
 
 def _named(seen: situation.Situation, namespace: str, asked: Named) -> Explanations:
-    kind = lookup.kind_of(asked.kind)
+    kind = job_names.kind_of(asked.kind)
     if found := lookup.find(seen, namespace, kind, asked.name):
         return _explained(seen, found, [])
     if seen.hidden.get("Workload") == "workloads":
@@ -133,7 +133,7 @@ def _proposed(seen: situation.Situation, asked: Proposed) -> Explanations:
             others.add(f"{manifest['apiVersion']} {manifest['kind']}")
             continue
         metadata = _plain_metadata(document, asked)
-        kind = lookup.kind_of(manifest["kind"])
+        kind = job_names.kind_of(manifest["kind"])
         if "name" in manifest["metadata"] and lookup.find(seen, metadata["namespace"], kind, metadata["name"]):
             notes.append(f"{manifest['kind']} {metadata['name']} exists already. This is about one more like it.")
         if manifest["kind"] == leader_worker_set.RESOURCE.kind:
@@ -193,9 +193,8 @@ def _hint(seen: situation.Situation, namespace: str, name: str) -> str:
     for other in sorted(seen.world.local_queues_in if seen.reader.namespaces is None else seen.reader.namespaces):
         if found := lookup.find(seen, other, "", name):
             return f" Did you mean {naming.target(found[0].record)}{'' if other == namespace else f' -n {other}'}?"
-    targets = {target.partition("/")[2]: target for target in lookup.targets(seen, namespace)}
-    close = nearest.among(name, targets)
-    return f" Did you mean {targets[close]}?" if close else ""
+    close = lookup.closest(seen, namespace, name)
+    return f" Did you mean {close}?" if close else ""
 
 
 VIEWS: dict[type, View] = {

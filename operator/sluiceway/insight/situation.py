@@ -175,6 +175,8 @@ class Situation:
         world, waiting = self.world, self.world.config.wait_for_pods_ready
         if (waiting and waiting.block_admission) or world.catalog.topologies or world.user_pools:
             return self.objects
+        if world.awaiting.waiters or world.sweeps.members:  # they may wait for jobs of any queue
+            return self.objects
         trees = {queue.tree for uid in uids if (queue := self.queue_of(world.workloads[uid]))}
         elsewhere = {
             uid

@@ -101,6 +101,11 @@ REASONS = {
     "Gated": "An admission gate holds it",
     "OnHold": "Its owner wants no pods for now, or some of its pods are missing",
     "Deactivated": "`spec.active` is false",
+    "Held": "Its submitter or an administrator has put it on hold",
+    "Dependency": "It waits for another job to end",
+    "DependencyNeverMet": "That job has ended in the wrong way or can never start, or they wait in a cycle",
+    "NotBefore": "It waits for a time",
+    "SweepLimit": "As many jobs of its sweep as may run at a time do, or are ahead of it",
 }
 
 

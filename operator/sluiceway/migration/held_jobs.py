@@ -1,6 +1,7 @@
 """Which suspended jobs and gated Pods may start once there are no queues.
 
-Those that `sluiceway workloads` shows as waiting do. What somebody or some limit has stopped stays stopped.
+Those that `sluiceway workloads` shows as waiting do. What somebody or some limit has stopped stays stopped,
+and so does what waits for another job or a time.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.reports import rows
 from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
@@ -94,6 +96,9 @@ def _verdicts(seen: situation.Situation) -> dict[str, str]:
 
 def _why_it_stays(seen: situation.Situation, entry: view.WorkloadState) -> str:
     state, cause, reason = rows.verdict(seen, entry)
+    controls = entry.record.controls
+    if controls and controls.keeps_out(seen.now):
+        return reason
     if state not in _MAY_START and cause is not view.Cause.BEHIND_BLOCKED_HEAD:
         return reason
     if entry.record.status.cluster_name:
@@ -118,6 +123,11 @@ def _ways_to_its_workload(pod: Object) -> list[str]:
     """A LeaderWorkerSet's Pod has a StatefulSet for its controller, so the name comes before that."""
     name = ownership.prebuilt(pod) or pods.group_name(pod)
     return [pod["metadata"]["uid"], f"{pod['metadata']['namespace']}/{name}", pods.stateful_set_uid(pod)]
+
+
+def every_resource(installed: config.Configuration) -> list[resources.Resource]:
+    through_pods = resources.PODS, settings.STATEFUL_SETS, leader_worker_set.RESOURCE
+    return [*(kind.resource for kind in _every_kind(installed).values()), *through_pods]
 
 
 def _every_kind(installed: config.Configuration) -> dict[settings.GroupKind, Kind]:

@@ -11,7 +11,7 @@ from sluiceway.api import aggregated, printable, resources
 from sluiceway.cluster import loading
 from sluiceway.kube import client, kueue
 from sluiceway.kube.blocking import connection
-from sluiceway.migration import backup, definitions, guards, held_jobs, releasing, steps, stopping
+from sluiceway.migration import backup, definitions, guards, held_jobs, own_holds, releasing, steps, stopping
 
 _LABELS = "app.kubernetes.io/name=sluiceway"
 _NAMED = 20  # of the jobs that start
@@ -84,6 +84,7 @@ def _add_release(procedure: steps.Procedure, departure: Departure, api: client.C
                 typer.echo(f"    {printable.plain(line)}")
         await releasing.jobs_and_pods(api, found)
 
+    procedure.steps.append(own_holds.letting_awaited_jobs_go(api, loaded.config))
     procedure.steps.append(steps.Step("Start the jobs that wait, and take our finalizers and gates off Pods", release))
 
 

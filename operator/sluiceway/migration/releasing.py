@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from sluiceway.api import merge_patches, resources
 from sluiceway.jobs import keys, objects, templates
@@ -18,24 +18,26 @@ async def jobs_and_pods(api: client.Client, found: held_jobs.Survey) -> None:
     for body, kind, stays_because in found.held:
         start = not stays_because
         writes.append(_job(api, kind, body, start=start) if kind else _pod(api, body, start=start))
-    await _all(writes)
+    await all_of(writes)
 
 
 async def quota_gates(api: client.Client) -> None:
     """Kueue takes off the other gates, and does not know this one."""
     gate = {"spec": {"schedulingGates": [{"name": keys.QUOTA_GATE, "$patch": "delete"}]}}
     started = await steps.listed(api, resources.PODS, keys.POD_SET)
-    await _all([_patch_pod(api, pod, gate) for pod in started if templates.has_gate(pod, keys.QUOTA_GATE)])
+    await all_of([_patch_pod(api, pod, gate) for pod in started if templates.has_gate(pod, keys.QUOTA_GATE)])
 
 
-async def finalizers(api: client.Client, resource: resources.Resource) -> None:
+async def finalizers(
+    api: client.Client, resource: resources.Resource, goes: Callable[[str], bool] = held_jobs.is_ours, labels: str = ""
+) -> None:
     async def remove(metadata: client.Object) -> None:
-        others = [name for name in metadata["finalizers"] if not held_jobs.is_ours(name)]
+        others = [name for name in metadata["finalizers"] if not goes(name)]
         patch = {"metadata": {"resourceVersion": metadata["resourceVersion"], "finalizers": others}}
         await api.patch(resource, metadata.get("namespace", ""), metadata["name"], patch)
 
-    listed = [body["metadata"] for body in await steps.listed(api, resource)]
-    await _all([remove(metadata) for metadata in listed if any(map(held_jobs.is_ours, metadata.get("finalizers", ())))])
+    listed = [body["metadata"] for body in await steps.listed(api, resource, labels)]
+    await all_of([remove(metadata) for metadata in listed if any(map(goes, metadata.get("finalizers", ())))])
 
 
 async def _job(api: client.Client, kind: Kind, job: client.Object, *, start: bool) -> None:
@@ -76,11 +78,11 @@ async def _patch_pod(api: client.Client, pod: client.Object, patch: client.Objec
     )
 
 
-async def _all(writes: Sequence[Awaitable[None]]) -> None:
+async def all_of(writes: Sequence[Awaitable[object]]) -> None:
     """One that is refused holds up no other, and is raised at the end."""
     turns = asyncio.Semaphore(_WRITES_AT_ONCE)
 
-    async def in_turn(write: Awaitable[None]) -> None:
+    async def in_turn(write: Awaitable[object]) -> None:
         async with turns:
             with contextlib.suppress(errors.NotFound):
                 await write

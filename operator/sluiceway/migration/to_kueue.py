@@ -14,6 +14,7 @@ from sluiceway.migration import (
     field_owners,
     guards,
     old_version,
+    own_holds,
     releasing,
     standby,
     steps,
@@ -46,6 +47,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
     reservations = await steps.listed(api, resources.RESERVATIONS) if is_served else []
     if lasting := [body["metadata"]["name"] for body in reservations if body.get("status", {}).get("phase") != "Ended"]:
         warnings.append(f"Kueue sets nothing aside for Reservations. These have not ended: {words.listed(lasting)}")
+    for_holds, about_holds = await own_holds.for_kueue(api, installed or config.Configuration())
+    warnings += about_holds
     webhooks = await steps.listed(api, resources.MUTATING_WEBHOOKS)
     doomed = [(resources.MUTATING_WEBHOOKS, each) for each in webhooks if each["metadata"]["name"] == "sluiceway"]
     # They go before their server does, or they would hold up discovery and the deletion of namespaces.
@@ -70,6 +73,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),
             steps.Step("Let the Pods start that wait for their job's quota", lambda: releasing.quota_gates(api)),
+            *for_holds,
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
             *(_storing_anew(api, crd) for crd in crds if old_version.was_stored(crd)),
             steps.Step(f"Mark the CRDs as Helm release {wishes.release_namespace}/{wishes.release}'s", give_crds_away),

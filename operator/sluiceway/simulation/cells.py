@@ -117,6 +117,12 @@ class Reader:
         )
 
 
+def yes_or_no(cell: str) -> bool:
+    if cell.lower() not in ("true", "yes", "1", "false", "no", "0"):
+        raise ValueError("is neither true nor false")
+    return cell.lower() in ("true", "yes", "1")
+
+
 def _with_units(text: str) -> float:
     """Go's durations, and days as the tables write them: 1d4h."""
     days = _DAYS.fullmatch(text)

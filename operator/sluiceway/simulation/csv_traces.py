@@ -8,13 +8,14 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeVar
 
-from sluiceway.api import levels, limits
+from sluiceway.api import dependencies, levels, limits, names
 from sluiceway.simulation import cells, csv_columns, traces
 
 T = TypeVar("T")
 
 _EMPTY = ("", "-", "na", "n/a", "#n/a", "null", "none", "nan")
 _TOTALS = ("total", "totals", "sum", "grand total")
+_CONTROLS = frozenset(("after-success", "after-failure", "after-end", "not-before", "fails", "sweep", "sweep-limit"))
 _ROWS_ABOVE_HEADER = 20
 _LINES_ABOVE_HEADER = 10_000  # blank ones included
 _LONGEST_SPAN = 10 * 365 * 86400  # beyond it, numbers are more likely in a smaller unit than seconds
@@ -109,6 +110,7 @@ class _Row:
     def __init__(self, line: int, row: list[str], columns: dict[str, int]) -> None:
         self._line = line
         self._cells = {name: row[index] for name, index in columns.items() if index < len(row)}
+        self._has_controls = not _CONTROLS.isdisjoint(columns)
 
     def job(
         self, reader: cells.Reader, resources: list[str], gpus: _Gpus | None, level: Callable[[str], str]
@@ -140,7 +142,24 @@ class _Row:
             checkpoint=self._optional("checkpoint", reader.checkpoint),
             restart=self._optional("restart", reader.duration),
         )
-        return job, submit, dated
+        return self._with_controls(job, reader, dated=dated) if self._has_controls else job, submit, dated
+
+    def _with_controls(self, job: traces.Submission, reader: cells.Reader, *, dated: bool) -> traces.Submission:
+        after = []
+        for key in dependencies.KEYS:
+            listed = self._optional(key.removeprefix(names.OWN_PREFIX), str) or ""
+            after += [(key, name) for name in listed.replace(",", " ").replace(";", " ").split()]
+        not_before, is_dated = self._optional("not-before", reader.moment) or (0, dated)
+        if is_dated != dated:
+            raise traces.InputError(f"line {self._line}: submit and not-before mix dates and seconds")
+        sweep = self._optional("sweep", str) or ""
+        sweep_limit = self._optional("sweep-limit", lambda cell: reader.whole(cell, 1))
+        if sweep_limit and not sweep:
+            raise traces.InputError(f"line {self._line}: has a sweep-limit, and no sweep")
+        fails = bool(self._optional("fails", cells.yes_or_no))
+        return job._replace(
+            after=tuple(after), not_before=int(not_before), sweep=sweep, sweep_limit=sweep_limit, fails=fails
+        )
 
     def _optional(self, column: str, parse: Callable[[str], T]) -> T | None:
         return None if self._cells.get(column, "").lower() in _EMPTY else self._required(column, parse)

@@ -14,7 +14,7 @@ import msgspec
 
 from sluiceway.api import conditions, config, names, placement_inputs, records, resources, slices
 from sluiceway.core import manager, view
-from sluiceway.simulation import node_failures, node_objects, repeating, runs
+from sluiceway.simulation import dependencies, node_failures, node_objects, repeating, runs
 from sluiceway.simulation.runs import Job, Run
 
 _INPUTS = (
@@ -278,7 +278,11 @@ class Engine(view.Observer):
         del self.jobs[job.record.uid]
         self._repeats.note_progress()
         self._tell_of_end(self.manager.workloads[job.record.uid])
+        last = self.manager.workloads[job.record.uid].record
         self.manager.forget("Workload", job.record.uid)
+        for later in dependencies.tell_followers(job, last, outcome, self.now) if job.followers else ():
+            if entry := self.manager.workloads.get(later.record.uid):
+                self._edit(entry.record, controls=later.record.controls)
 
     def _tell_of_end(self, entry: view.WorkloadState) -> None:
         """Only a queue that predicts run times minds whether a workload finishes before it is deleted."""

@@ -2,7 +2,7 @@
 
 A workload runs to the limit that it declares. One that declares none runs as long as similar finished ones did, up to
 the limit of its QueuePolicy. With neither, it runs for ever, and whatever needs its quota gets no estimate.
-Pods that are stopping now take all the time that they may.
+Pods that are stopping now take all the time that they may, and every job that ends succeeds.
 """
 
 import bisect
@@ -17,7 +17,7 @@ import msgspec
 
 from sluiceway.api import conditions, config, grace_periods, names, records
 from sluiceway.core import view
-from sluiceway.simulation import engine, run_times, runs
+from sluiceway.simulation import dependencies, engine, run_times, runs
 
 HORIZON = 365 * 86400
 MOST_EPOCHS = 100  # starts and ends of Reservations, each of which has the books made up afresh
@@ -48,6 +48,7 @@ def starts(
     world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
     history, sources = run_times.RunTimes(workloads, functools.partial(_saved_earlier, world)), {}
     jobs = [_job(record, settings, now) for record in workloads if not record.is_true(conditions.FINISHED)]
+    dependencies.link_stored(jobs)
     for job in jobs:
         world.add(job)
     for job in jobs:
@@ -57,6 +58,7 @@ def starts(
     asked = [
         job for job in jobs if (only is None or job.record.uid in only) and not world.manager.may_start(job.record.uid)
     ]
+    dependent = {job for job in asked if job.awaited}
     unstarted = list(asked)
     for moment in world.run():
         while unstarted and unstarted[-1].first_run:
@@ -66,13 +68,18 @@ def starts(
     if unstarted:
         world.review_reasons()
     evidence = _Evidence(world, sources, now)
-    return {job.record.uid: evidence.started(run) if (run := job.first_run) else evidence.unknown(job) for job in asked}
+    return {
+        job.record.uid: evidence.started(run, after_others=job in dependent)
+        if (run := job.first_run)
+        else evidence.unknown(job)
+        for job in asked
+    }
 
 
 def _job(record: records.Workload, settings: config.Configuration, now: float) -> runs.Job:
     stopped_by = grace_periods.stopped_by(record, settings.sluiceway.preempted_pods_stop_within, now)
     if stopped_by is None or not view.has_job_controller(record):
-        return runs.Job(record, math.inf)
+        return runs.Job(record, math.inf, done_at_its_limit=True)
     ending = msgspec.structs.replace(record, deleting=grace_periods.job_is_deleted(record))
     return runs.Job(ending, math.inf, stopped_by=stopped_by)
 
@@ -99,6 +106,13 @@ def _run_time(world: engine.Engine, entry: view.WorkloadState, history: run_time
     return math.inf, _Source.LIMIT if limit else _Source.NONE
 
 
+def _why_awaited(job: runs.Job) -> str:
+    first = min(job.awaited.values(), key=lambda dependency: not dependency.is_ruled_out)
+    if first.is_ruled_out:
+        return f"It waits for {first.awaited}, which is not expected."
+    return f"It waits for {first.awaited}, and nothing says when that will be."
+
+
 class _Evidence:
     """What the runs in each cohort tree were based on, in the order in which they began."""
 
@@ -119,7 +133,7 @@ class _Evidence:
         for moments in self._starts.values():
             moments.sort()
 
-    def started(self, run: runs.Run) -> Estimate:
+    def started(self, run: runs.Run, *, after_others: bool) -> Estimate:
         if run.start <= self._now:
             return Estimate(self._now, "It can start as things stand.")
         tree = self._tree(run.queue)
@@ -131,6 +145,8 @@ class _Evidence:
         ]
         if any(moment <= run.start for moment in self._stops.get(tree, ())):
             parts.append("Pods that are stopping take all the time that they may")
+        if after_others:
+            parts.append("the jobs that it waits for succeed")
         assumed = "".join(f"that {part}, " for part in parts) + ("and " if parts else "")
         return Estimate(run.start, f"Assumes {assumed}that nothing new arrives.")
 
@@ -144,6 +160,8 @@ class _Evidence:
             return Estimate(None, "It depends on admission checks, and nothing says how long those take.")
         if entry.pending_reason.cause is view.Cause.PREEMPTING:  # its message names them, and not everyone may know
             return Estimate(None, "It waits for the workloads that it has preempted to stop.")
+        if job.awaited and entry.pending_reason.cause in (view.Cause.DEPENDENCY, view.Cause.DEPENDENCY_NEVER_MET):
+            return Estimate(None, _why_awaited(job))
         if not entry.pending_reason.cause.ends_by_waiting:
             return Estimate(None, f"Waiting alone will not start it. {entry.pending_reason.message}.")
         if view.outgrows_nodes(self._world, entry):

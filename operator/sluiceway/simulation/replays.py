@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from sluiceway.api import conditions, records, times
 from sluiceway.core import view
-from sluiceway.simulation import engine, node_failures, run_times, runs, setups, traces
+from sluiceway.simulation import dependencies, engine, node_failures, run_times, runs, setups, traces
 
 _PROGRESS_STEP = 200  # moments
 _HORIZON = 365 * 86400  # of a run from the present, in which jobs may never end
@@ -39,6 +39,7 @@ def run(
     ordered = sorted(trace.jobs, key=lambda job: job.submit)
     router = _Router(setup.without_usage(), routes or {}, foreign=trace.foreign_queues)
     jobs = [runs.Job(_record(place, job, *router.local(job)), job.run_seconds) for place, job in enumerate(ordered)]
+    dependencies.link_submitted(jobs, ordered)
     world = router.setup.start(ordered[0].submit, {job.record.namespace for job in jobs})
     span = max(job.submit + job.run_seconds for job in ordered) - ordered[0].submit
     if world.outages and world.outages.expected_in(span) > node_failures.MOST:
@@ -64,6 +65,7 @@ def from_present(present: traces.Present, setup: setups.Setup) -> Replay:
     if not present.workloads:
         raise traces.InputError("the snapshot has no workload that runs or waits")
     jobs = [runs.Job(record, seconds, run_times.saved_as_declared(record)) for record, seconds in present.workloads]
+    dependencies.link_stored(jobs)
     world = setup.start(present.time, {job.record.namespace for job in jobs})
     for job in jobs:
         world.add(job)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from sluiceway.api import records, slices, times
+from sluiceway.api.dependencies import Dependency
 from sluiceway.core import view
 
 FINISHED = "finished"
@@ -62,6 +63,10 @@ class Job:
     saved_before: float = 0.0  # the part of it that was done and saved before the simulation began
     runs: list[Run] = field(default_factory=list)
     stopped_by: float = 0.0  # for one whose pods are stopping when the simulation begins
+    fails: bool = False  # once its work is done
+    done_at_its_limit: bool = False  # the limit stands in for a run time that is not known
+    awaited: dict[str, Dependency] = field(default_factory=dict)  # those of its dependencies that are not met
+    followers: list[tuple["Job", str]] = field(default_factory=list, repr=False)  # who waits for it, by what name
 
     @property
     def first_run(self) -> Run | None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
-from sluiceway.simulation import cells, traces
+from sluiceway.simulation import cells, sacct_dependencies, traces
 
 T = TypeVar("T")
 
@@ -58,6 +58,7 @@ def read(content: bytes, covered: Collection[str], spelling: cells.Reader) -> tr
     trace, ignored = traces.Trace(foreign_queues=True), set[str]()
     reader = dataclasses.replace(spelling, decimal_mark=".")
     jobs: dict[tuple[str, ...], tuple[traces.Submission | None, str]] = {}
+    submit_lines: dict[int, str] = {}
     for row in _rows(content, header):
         if "." not in row.text(*_ID):  # or it is a step, which runs within its job's allocation
             asked = {names[name]: amount for name, amount in row.amounts().items() if amount and name in names}
@@ -65,7 +66,10 @@ def read(content: bytes, covered: Collection[str], spelling: cells.Reader) -> tr
             # Files for two periods both list a job that spans them, and the later one knows how it ended.
             key = row.text(*_ID), row.text(*_SUBMIT), row.text("cluster")
             jobs[key] = row.job({name: asked[name] for name in asked if name in covered}, reader)
+            if row.text("submitline"):
+                submit_lines[row.line] = row.text("submitline")
     trace.jobs += [job for job, _ in jobs.values() if job]
+    sacct_dependencies.apply(trace, submit_lines)
     trace.remarks.update(remark for _, remark in jobs.values() if remark)
     trace.warnings += [f"no queue covers {name}, so the jobs' requests for it are ignored" for name in sorted(ignored)]
     return trace
@@ -73,7 +77,8 @@ def read(content: bytes, covered: Collection[str], spelling: cells.Reader) -> tr
 
 class _Row:
     def __init__(self, line: int, by_title: dict[str, str]) -> None:
-        self._line, self._cells = line, by_title
+        self.line = line
+        self._cells = by_title
 
     def text(self, *titles: str) -> str:
         return next(filter(None, map(self._cells.get, titles)), "")
@@ -105,7 +110,7 @@ class _Row:
             return None, "left out as asking for nothing that the queues cover"
         minutes = self._value(("timelimitraw",), lambda cell: reader.whole(cell, 0))
         job = traces.Submission(
-            line=self._line,
+            line=self.line,
             name=f"job-{self.text(*_ID)}",
             submit=submit,
             run_seconds=seconds,
@@ -113,6 +118,8 @@ class _Row:
             queue=self.text("account", "partition").lower(),
             limit=(min(60 * minutes, traces.LONGEST) if minutes else self._value(("timelimit",), _duration)) or None,
             user=self.text("user", "uid"),
+            not_before=eligible if (eligible := moment("eligible") or 0) > submit else 0,
+            fails=bool(state) and not state.startswith(("COMPLETED", "RUNNING")),
         )
         running = state.startswith("RUNNING") or ("end" in self._cells and end is None)
         return job, "still running, so taken to end when sacct was run" * running
@@ -124,7 +131,7 @@ class _Row:
                 try:
                     return parse(cell)
                 except ValueError as error:
-                    raise traces.InputError(f"line {self._line}: {title} {cell[:40]!r} {error}") from error
+                    raise traces.InputError(f"line {self.line}: {title} {cell[:40]!r} {error}") from error
         return None
 
 

@@ -24,7 +24,9 @@ from sluiceway.api import (
     variants,
     volumes,
 )
-from sluiceway.simulation import node_objects, run_times, setups, traces
+from sluiceway.api.dependencies import Outcome
+from sluiceway.jobs.dependencies import outcomes
+from sluiceway.simulation import node_objects, run_times, setups, snapshot_controls, traces
 
 _KIND = "Snapshot"
 _JSON = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{")
@@ -54,12 +56,13 @@ def take(objects: list[setups.Body], settings: config.Configuration, now: float)
     """Only what decides admission is kept: no image, command, environment variable or annotation of a user's."""
     kept = [body for body in node_objects.without_claims_of_workloads(objects) if _is_input(body)]
     minded = _minded_labels(kept)
+    known = snapshot_controls.names_in(kept)
     return {
         "apiVersion": resources.QUEUE_POLICIES.api_version,
         "kind": _KIND,
         "taken": times.stamp(now),
         "configuration": {key: value for key, value in msgspec.to_builtins(settings).items() if key in _KEPT_SETTINGS},
-        "items": [_slim(body, minded) for body in kept],
+        "items": [_slim(body, minded, known) for body in kept],
     }
 
 
@@ -121,7 +124,7 @@ def _template(record: records.Workload, pod_set: records.PodSet, minded: set[str
     return {"metadata": {"labels": labels}, "spec": spec} if labels else {"spec": spec}
 
 
-def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
+def _slim(body: setups.Body, minded: set[str], known: snapshot_controls.WorkloadNames) -> setups.Body:
     if body["kind"] in (*node_objects.KINDS, *volumes.KINDS, "ResourceClaim"):
         slim: setups.Body = {"apiVersion": "v1"} | node_objects.slim(body)
         if body["kind"] == "Pod":
@@ -138,7 +141,9 @@ def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
     if body["kind"] == "Workload":
         record, status = records.workload(body), body.get("status") or {}
         given = body["metadata"].get("annotations") or {}
-        if annotations := {key: given[key] for key in _KEPT_ANNOTATIONS if given.get(key)}:
+        annotations = {key: given[key] for key in _KEPT_ANNOTATIONS if given.get(key)}
+        annotations |= snapshot_controls.annotations(record, known)
+        if annotations:
             slim["metadata"]["annotations"] = annotations
         needs = ({"template": _template(record, pod_set, minded)} for pod_set in record.pod_sets)
         pod_sets = [whole | part for whole, part in zip(body["spec"].get("podSets", ()), needs, strict=False)]
@@ -155,6 +160,7 @@ def _slim(body: setups.Body, minded: set[str]) -> setups.Body:
 
 def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
     trace, history = traces.Trace(), run_times.RunTimes(workloads)
+    replayed = []
     # A replay breaks a tie within one second by the order of the trace.
     for record in sorted(workloads, key=lambda record: (record.created, record.arrival, record.uid)):
         seconds, remark = _run_time(record, history, taken)
@@ -168,7 +174,9 @@ def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
         if remark:
             trace.remarks[remark] += 1
         if seconds is not None:
-            trace.jobs.append(_submission(record, int(submitted), int(seconds)))
+            replayed.append((record, _submission(record, int(submitted), int(seconds))))
+    known = snapshot_controls.workload_names(record for record, _ in replayed)
+    trace.jobs = [snapshot_controls.submitted(job, record, known) for record, job in replayed]
     trace.jobs.sort(key=lambda job: job.submit)
     trace.present = _present(workloads, history, taken)
     return trace
@@ -188,6 +196,7 @@ def _submission(record: records.Workload, submit: int, run_seconds: int) -> trac
         user=record.submitter,
         checkpoint=record.checkpoint_seconds,
         restart=record.restart_seconds,
+        fails=outcomes.of_workload(record) in (Outcome.FAILED, Outcome.DELETED),
     )
 
 

@@ -1,5 +1,6 @@
 """The figures of a replay. Times are in seconds, and a job's wait lasts from its submission to its first start.
-Its delay is the time from its submission to its end, less its own run time.
+Its delay is the time from its submission to its end, less its own run time. For a job that waits for other jobs or for
+a time, both count from when it may start.
 
 In a run from the present, all times begin there.
 """
@@ -92,14 +93,14 @@ def end_of(replay: replays.Replay) -> float:
 
 def wait_of(job: runs.Job, begin: float = -math.inf) -> float | None:
     run = job.first_run
-    return run.start - max(job.record.created, begin) if run else None
+    return run.start - max(job.record.in_line_since, begin) if run else None
 
 
 def delay_of(job: runs.Job, begin: float = -math.inf) -> float | None:
     if not job.runs or job.runs[-1].outcome != runs.FINISHED:
         return None
     own = sum(run.kept_seconds for run in job.runs)
-    return job.runs[-1].end - max(job.record.created, begin) - own
+    return job.runs[-1].end - max(job.record.in_line_since, begin) - own
 
 
 def job_rows(replay: replays.Replay) -> Iterator[dict[str, object]]:

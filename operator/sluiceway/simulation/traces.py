@@ -36,6 +36,11 @@ class Submission(NamedTuple):
     user: str = ""
     checkpoint: int | None = None  # seconds, and 0 for OnSIGTERM
     restart: int | None = None
+    after: tuple[tuple[str, str], ...] = ()  # each an annotation's key, and the name of a job
+    not_before: int = 0
+    sweep: str = ""
+    sweep_limit: int | None = None
+    fails: bool = False
 
 
 class Present(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import days, history_questions, printable
+from sluiceway.api import days, history_questions, job_names, printable
 from sluiceway.cluster import history_reading
 from sluiceway.insight import shapes
-from sluiceway.insight.explain import lookup, timeline
+from sluiceway.insight.explain import timeline
 from sluiceway.insight.reports import past_jobs
 from sluiceway.kube.blocking import connection
 from sluiceway.web import team_charts
@@ -53,7 +53,7 @@ class Past:
 
     def view(self, namespaces: Namespaces, name: str) -> View:
         kind, _, name = name.strip().rpartition("/")
-        jobs = self._jobs(namespaces, lookup.kind_of(kind), "" if name == LATEST else name, _JOBS)
+        jobs = self._jobs(namespaces, job_names.kind_of(kind), "" if name == LATEST else name, _JOBS)
         teams = self._get(("teams", namespaces), _TEAMS_FRESH_SECONDS, lambda: self._teams(namespaces))
         page: history_questions.JobsReply | None = jobs.value
         notes = list(dict.fromkeys(filter(None, (jobs.problem, teams.problem))))

@@ -130,8 +130,10 @@ _RESERVED_RULES = When(
         f"spec.priorityClassRef: {_WHILE_RESERVED}, except from one WorkloadPriorityClass to another",
     ),
     Check(
-        f"{cel.same('spec.maximumExecutionTimeSeconds')} || !{cel.condition_true('oldObject', 'Admitted')}",
-        "spec.maximumExecutionTimeSeconds: cannot be changed while the workload is admitted",
+        f"{cel.same('spec.maximumExecutionTimeSeconds')} || !{cel.condition_true('oldObject', 'Admitted')}"
+        " || object.spec.?maximumExecutionTimeSeconds.orValue(0)"
+        " > oldObject.spec.?maximumExecutionTimeSeconds.orValue(0)",
+        "spec.maximumExecutionTimeSeconds: cannot be lowered or removed while the workload is admitted",
     ),
 )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sluiceway.api import merge_patches, names, records, resources, slices
+from sluiceway.api import controls, merge_patches, names, records, resources, slices
 from sluiceway.checks.multikueue import copies
 from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.jobs.kinds import batch, description
@@ -46,7 +46,7 @@ class Adapter:
                     "name": name,
                     "namespace": workload.namespace,
                     "labels": objects.labels(local) | {names.MULTIKUEUE_ORIGIN: origin},
-                    "annotations": objects.annotations(local) | marks,
+                    "annotations": _for_a_worker(objects.annotations(local)) | marks,
                 }
                 remote = {"apiVersion": local["apiVersion"], "kind": local["kind"], "metadata": metadata}
                 remote["spec"] = objects.copy(local["spec"])
@@ -289,6 +289,11 @@ def dispatched_kinds(chosen: settings.Settings) -> list[resources.Resource]:
     suspendable = [kind.resource for kind in chosen.kinds.values() if kind.described.managed_by]
     whole = [each for each in chosen.pod_parents if each != settings.DEPLOYMENTS]  # whose Pods are sent one by one
     return suspendable + whole + ([resources.PODS] if chosen.pods else [])
+
+
+def _for_a_worker(annotations: Mapping[str, str]) -> dict[str, str]:
+    """The manager has heeded its holds and dependencies, and the jobs that it waited for are not on the worker."""
+    return {key: text for key, text in annotations.items() if key not in controls.KEYS}
 
 
 def _status(body: Object) -> Object:

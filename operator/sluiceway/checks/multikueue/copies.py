@@ -48,7 +48,11 @@ def of(workload: records.Workload, origin: str, *, gated: bool = False) -> Objec
             "name": workload.name,
             "namespace": workload.namespace,
             "labels": labels | {names.MULTIKUEUE_ORIGIN: origin},
-            "annotations": annotations | submitter | resumption(workload) | {ATTEMPT: attempt(workload)},
+            "annotations": annotations
+            | submitter
+            | resumption(workload)
+            | allowance(workload)
+            | {ATTEMPT: attempt(workload)},
         },
         "spec": spec,
     }
@@ -62,6 +66,10 @@ def priority(workload: records.Workload) -> Object:
 def resumption(workload: records.Workload) -> dict[str, str]:
     risk = {names.AT_OWN_RISK: "true"} if workload.accepts_risk else {}
     return checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds) | risk
+
+
+def allowance(workload: records.Workload) -> dict[str, str]:
+    return {names.ALLOWED_RUN: str(workload.allowed_run_seconds)} if workload.allowed_run_seconds else {}
 
 
 def admitted(copy: records.Workload) -> bool:

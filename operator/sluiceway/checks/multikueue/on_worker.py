@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 import msgspec
 
-from sluiceway.api import conditions, grace_periods, merge_patches, preemption_gates, records, resources, slices, times
+from sluiceway.api import (
+    conditions,
+    grace_periods,
+    merge_patches,
+    names,
+    preemption_gates,
+    records,
+    resources,
+    slices,
+    times,
+)
 from sluiceway.checks.multikueue import copies, dispatchers, preemption_turns, workers
 from sluiceway.checks.multikueue.dispatch import Dispatch
 from sluiceway.jobs import keys, objects
@@ -174,7 +184,13 @@ def _has_leftovers(dispatch: Dispatch, worker: workers.Worker) -> bool:
 def _follow_edits(result: Plan, workload: records.Workload, copy: records.Workload) -> None:
     if (copy.priority, copy.priority_class) != (workload.priority, workload.priority_class):
         result.copy_changes = {"metadata": {"uid": copy.uid}, "spec": copies.priority(workload)}
-    if annotations := resuming.changes(copy, copies.resumption(workload)):
+    if (workload.max_run_seconds or 0) > (copy.max_run_seconds or 0):
+        objects.put(result.copy_changes, ("metadata", "uid"), copy.uid)
+        objects.put(result.copy_changes, ("spec", "maximumExecutionTimeSeconds"), workload.max_run_seconds)
+    annotations = resuming.changes(copy, copies.resumption(workload))
+    if copy.allowed_run_seconds != workload.allowed_run_seconds:
+        annotations[names.ALLOWED_RUN] = copies.allowance(workload).get(names.ALLOWED_RUN)
+    if annotations:
         result.copy_changes["metadata"] = {"uid": copy.uid, "annotations": annotations}
 
 

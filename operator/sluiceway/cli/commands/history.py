@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from sluiceway.api import job_names
 from sluiceway.cli import history_options, options, output
 from sluiceway.kube.blocking import connection
 
@@ -45,7 +46,6 @@ def history(
     from sluiceway.cli.render import history_text
     from sluiceway.cluster import history_reading
     from sluiceway.insight import shapes
-    from sluiceway.insight.explain import lookup
     from sluiceway.insight.reports import past_jobs
 
     if form not in _FORMS:
@@ -70,7 +70,7 @@ def history(
             queue=printable.plain(queue),
             states=states,
             labels=labels,
-            kind=printable.plain(lookup.kind_of(kind)),
+            kind=printable.plain(job_names.kind_of(kind)),
             name=printable.plain(name),
         )
         for page in history_reading.pages(cluster, asked, limit or None):

@@ -109,8 +109,14 @@ class Ancestry:
             self._remember(question, allowed)
         return bool(allowed)
 
-    async def _may(self, user: Object, verb: str, namespace: str, resource: resources.Resource) -> bool:
-        what = {"namespace": namespace, "group": resource.group, "resource": resource.plural, "subresource": "status"}
+    async def is_administrator(self, user: Object, namespace: str) -> bool:
+        """Whoever may edit Workloads can hold a job or change its limit there anyway."""
+        return await self._may(user, "patch", namespace, resources.WORKLOADS, part="")
+
+    async def _may(
+        self, user: Object, verb: str, namespace: str, resource: resources.Resource, part: str = "status"
+    ) -> bool:
+        what = {"namespace": namespace, "group": resource.group, "resource": resource.plural, "subresource": part}
         spec = {key: user.get(key) for key in ("groups", "uid", "extra")} | {"user": user.get("username")}
         review = {"spec": spec | {"resourceAttributes": what | {"verb": verb}}}
         return bool((await self._client.request("POST", _ACCESS_REVIEWS, review))["status"]["allowed"])

@@ -6,6 +6,7 @@ from sluiceway.controller import runtime
 from sluiceway.controller.jobs import (
     ancestry,
     child_webhooks,
+    dependencies,
     growth_webhooks,
     new_pod_webhook,
     pod_watch,
@@ -34,6 +35,7 @@ def install(running: runtime.Runtime, unfenced: client.Client, known: store.Stor
     cluster = view.View(chosen, running.manager)
     family = ancestry.Ancestry(chosen, known, unfenced)
     jobs = reconciler.Reconciler(running, cluster, known, family)
+    dependencies.start(running, cluster, known)
     webhooks.Webhooks(cluster, family).register(running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
     child_webhooks.register(family, unfenced, running.registry)

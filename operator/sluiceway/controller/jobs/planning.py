@@ -9,6 +9,7 @@ from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.planners.elastic import planner as elastic
 from sluiceway.jobs.pods import larger_pods, quota_gate
+from sluiceway.jobs.workload import job_controls
 
 
 class Planning:
@@ -45,6 +46,9 @@ class Planning:
             larger_pods.charge(self._cluster, plan, workload)
             quota_gate.let_pass(self._cluster, plan, workload)
             plan.reports[workload.uid] = larger_pods.reported(self._cluster, workload, plan.reports[workload.uid])
+            if (why := job_controls.dead_end(workload)) and (job := body or next(iter(look.members), None)):
+                plan.warn(job, "DependencyNeverMet", why)
+        job_controls.put_off_starts(plan)
         return plan
 
     async def _pods_are_absent(self, plan: plans.Plan) -> bool:

@@ -30,6 +30,8 @@ class Store:
         self._sets: dict[tuple[str, str], set[str]] = collections.defaultdict(set)
         self.listeners: list[Callable[[Unit], None]] = []
         """Told of each unit that changes. They must only take note."""
+        self.on_put: list[Callable[[Object], None]] = []
+        self.before_drop: list[Callable[[str], None]] = []
 
     def put(self, resource: resources.Resource, body: Object) -> list[Unit]:
         """Returns the units that changed."""
@@ -38,16 +40,23 @@ class Store:
         slim = body | {"apiVersion": resource.api_version, "kind": resource.kind, "metadata": metadata}
         objects.set_annotation(slim, _LAST_APPLIED, None)
         uid, unit = metadata["uid"], _unit_of(resource, slim)
-        changed = [each for each in self.drop(uid) if each != unit]
+        changed = [each for each in self._remove(uid) if each != unit]
         self._bodies[uid] = unit, msgspec.json.encode(slim)
         if resource == resources.PODS and unit.sort != "pod":
             self._pods[unit].add(uid)
         if unit.sort == "leader worker set":
             self._sets[metadata["namespace"], metadata["name"]].add(uid)
         self._tell(unit)
+        for callback in self.on_put:
+            callback(slim)
         return [*changed, unit]
 
     def drop(self, uid: str) -> list[Unit]:
+        for callback in self.before_drop if uid in self._bodies else ():
+            callback(uid)
+        return self._remove(uid)
+
+    def _remove(self, uid: str) -> list[Unit]:
         if uid not in self._bodies:
             return []
         unit, encoded = self._bodies.pop(uid)

@@ -4,9 +4,10 @@ import functools
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sluiceway.api import conditions, models, names, placements, pods, records, selectors, slices
+from sluiceway.api.controls import Controls
 from sluiceway.controller.jobs import arrivals, pod_index, submission_order
 from sluiceway.core import manager, node_view
-from sluiceway.core.lifecycle import outgrowing
+from sluiceway.core.lifecycle import extending, outgrowing
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -124,6 +125,16 @@ class View:
     def has_default_queue(self, namespace: str) -> bool:
         queue = self._catalog.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
         return queue is not None and queue.spec.stop_policy in (None, "None")
+
+    def has_local_queue(self, namespace: str, name: str) -> bool:
+        return f"{namespace}/{name}" in self._catalog.local_queues
+
+    def would_shorten(self, workload: records.Workload, seconds: int) -> bool:
+        return extending.would_shorten(self._manager, self._manager.workloads[workload.uid], seconds)
+
+    def against_limit(self, workload: records.Workload, seconds: int, controls: Controls | None) -> str:
+        self._manager.settle()
+        return extending.objection(self._manager, self._manager.workloads[workload.uid], seconds, controls)
 
     def destination_of(self, local_queue: str) -> submission_order.Destination:
         local = self._catalog.local_queues.get(local_queue)

@@ -9,11 +9,11 @@ import kopf
 import msgspec
 
 from sluiceway.api import alpha_features, limits, merge_patches, names, nesting
-from sluiceway.controller.jobs import ancestry, view
+from sluiceway.controller.jobs import ancestry, control_webhook, view
 from sluiceway.jobs import class_access, keys, objects, settings
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object, Unreadable
-from sluiceway.jobs.webhooks import registration, webhook_rules
+from sluiceway.jobs.webhooks import control_rules, registration, webhook_rules
 from sluiceway.jobs.workload import priorities
 
 log = logging.getLogger(__name__)
@@ -48,6 +48,7 @@ class Webhooks:
         """Never refuses for a failure: Kopf turns any exception into a denial, which failurePolicy does not cover."""
         try:
             if not self._cluster.has_default_queue(request["namespace"]):
+                request["warnings"].extend(control_rules.without_effect(dict(request["body"])))
                 return
             review = self._review(request)
             try:
@@ -122,6 +123,7 @@ class Webhooks:
 
     async def _authorise(self, review: webhook_rules.Review, user: Object) -> None:
         """What a job has been allowed stays allowed, so that it can still be edited and deleted."""
+        await control_webhook.check(self._cluster, self._ancestry, review, user)
         if not self._settings.queues(review.new):
             return
         new = review.new

@@ -6,6 +6,7 @@ from sluiceway.api import conditions, config, models, ready_timeouts, times
 from sluiceway.core import admission_checks, pending_reasons, run_time
 from sluiceway.core.lifecycle import outgrowing, status_draft
 from sluiceway.core.lifecycle.status_draft import Draft
+from sluiceway.core.pending import own_holds
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.state.queues import ClusterQueueState, LocalQueueState
 from sluiceway.core.state.workload_state import Preemption, WorkloadState
@@ -29,6 +30,8 @@ def apply(
         draft.evict("Preempted", workload.preemption.message)
         draft.put(conditions.PREEMPTED, True, workload.preemption.reason, workload.preemption.message)
         _remember(draft, workload.preemption)
+    elif on_request := own_holds.eviction(draft.record, draft.now):
+        draft.evict(*on_request)
     elif retrying := admission_checks.having(states, "Retry"):
         if retry_at := admission_checks.retry_at(states):
             _back_off_until(draft, retry_at, draft.status.requeue_state.count if draft.status.requeue_state else None)

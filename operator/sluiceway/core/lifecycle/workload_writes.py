@@ -7,7 +7,7 @@ from sluiceway.core import admission_checks, pending_reasons, run_time, timers, 
 from sluiceway.core.inputs import job_report
 from sluiceway.core.lifecycle import avoided_nodes, evictions, flavor_moves, history_notes, provisioning, slice_handover
 from sluiceway.core.lifecycle.status_draft import Draft
-from sluiceway.core.pending import eligibility, other_flavors
+from sluiceway.core.pending import eligibility, other_flavors, own_holds
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
@@ -24,6 +24,7 @@ _REQUEUED_AT_ONCE = (
     evictions.NODE_FAILURES,
     evictions.PODS_OUTGREW_QUOTA,
     *pending_reasons.EVICTING_CAUSES,
+    *own_holds.EVICTION_REASONS,
 )
 
 
@@ -159,7 +160,8 @@ def _reserve(draft: Draft, assumed: charges.AssumedAdmission, queue: ClusterQueu
     states = admission_checks.synced(draft.status.admission_checks, queue, assumed.admission, draft.now)
     draft.update(admission=assumed.admission, admission_checks=states, resource_requests=(), pending_cause=None)
     draft.note_idle_only(assumed.idle_only)
-    draft.update(granted_run_time_seconds=run_time.limit(queue, draft.record.max_run_seconds) or 0)
+    granted = run_time.limit(queue, draft.record.max_run_seconds, draft.record.allowed_run_seconds)
+    draft.update(granted_run_time_seconds=granted or 0)
     if queue.policy.predicts or draft.status.predicted_run_time_seconds:
         draft.update(predicted_run_time_seconds=run_time.predicted(queue, draft.record))
     draft.put(conditions.QUOTA_RESERVED, True, "QuotaReserved", message)

@@ -8,7 +8,7 @@ import msgspec
 
 from sluiceway.api import conditions, config, models, names, records, slices, variants
 from sluiceway.core import admission_checks
-from sluiceway.core.pending import eligibility
+from sluiceway.core.pending import eligibility, own_holds
 from sluiceway.core.requests import charges, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.queues import ClusterQueueState
@@ -126,6 +126,8 @@ def _is_ready(variant: WorkloadState) -> bool:
 def _wants_to_run(state: ClusterState, parent: WorkloadState) -> bool:
     record = parent.record
     if record.deleting or record.is_true(conditions.FINISHED) or names.JOB_ENDED in record.annotations:
+        return False
+    if own_holds.reason(state, parent, state.clock()):
         return False
     return eligibility.why_not_pending(parent, state.local_queues[parent.local_key], state.config) is None
 

@@ -3,7 +3,7 @@
 1. With admission fair sharing: the LocalQueue with less recent usage.
 2. Whose turn it is, where a rule gives turns.
 3. Higher priority, as rules have moved it (its *standing*).
-4. Earlier creation, or eviction where the workload must queue again from the back.
+4. Earlier creation or release, or eviction where the workload must queue again from the back.
 5. Within one second, the one that the API server stored first.
 """
 
@@ -62,11 +62,12 @@ class Line:
 
 def of(record: records.Workload, pods_ready: config.WaitForPodsReady | None) -> Order:
     """What a workload carries with it of rules 3, 4 and 5."""
-    moment, evicted = record.created, record.is_true(conditions.EVICTED)
+    moment = record.in_line_since
+    evicted = record.is_true(conditions.EVICTED)
     if evicted:
         by_eviction = pods_ready is not None and pods_ready.requeuing_strategy.timestamp == "Eviction"
         if evicted.reason == "AdmissionCheck" or (evicted.reason == "PodsReadyTimeout" and by_eviction):
-            moment = conditions.since(evicted)
+            moment = max(moment, conditions.since(evicted))
     return -record.priority, moment, f"{record.arrival:020}{record.uid}"
 
 
@@ -84,4 +85,4 @@ def standing(queue: ClusterQueueState, workload: WorkloadState, since: float, no
 def queued_at(record: records.Workload) -> float:
     """When its present wait began."""
     requeued = record.condition(conditions.REQUEUED)
-    return conditions.since(requeued) if requeued else record.created
+    return max(conditions.since(requeued), record.in_line_since) if requeued else record.in_line_since

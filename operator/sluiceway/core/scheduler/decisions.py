@@ -93,7 +93,8 @@ def offer_to_preemptor(state: ClusterState, tree: CohortTree, held: HeldQuota, n
     accounting.update(state, held.workload)
     if now >= given_up_at:
         tree.loop_guard.clear()
-        queue.resuming[held.workload.uid] = held.workload
+        if held.workload.equivalence_class:  # or another job has taken its place in its sweep
+            queue.resuming[held.workload.uid] = held.workload
         state.mark_dirty(queue)
 
 

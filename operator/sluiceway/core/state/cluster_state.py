@@ -9,7 +9,17 @@ from sluiceway.api import config, models, records
 from sluiceway.core import timers
 from sluiceway.core.inputs import catalog, node_devices
 from sluiceway.core.requests import workload_requests
-from sluiceway.core.state import bookings, cohort_trees, families, history_outbox, live_slices, observers, totals
+from sluiceway.core.state import (
+    awaiting,
+    bookings,
+    cohort_trees,
+    families,
+    history_outbox,
+    live_slices,
+    observers,
+    sweeps,
+    totals,
+)
 from sluiceway.core.state.queues import ClusterQueueState, CohortTree, LocalQueueState, QueueRule
 from sluiceway.core.state.workload_state import WorkloadState
 from sluiceway.core.topology import claims
@@ -19,6 +29,13 @@ from sluiceway.core.usage import ledger
 class Batch(NamedTuple):
     queues: set[str]
     workloads: list[WorkloadState]
+
+    @classmethod
+    def of(cls, workloads: list[WorkloadState], queue: str = "") -> "Batch":
+        """Marks them as outdated."""
+        for workload in workloads:
+            workload.outdated = True
+        return cls({queue, *(workload.counted.queue for workload in workloads if workload.counted)}, workloads)
 
 
 class ClusterState:
@@ -53,6 +70,8 @@ class ClusterState:
         self.unplaced = totals.Totals()  # workloads whose queues do not exist
         self.unready = 0  # workloads that hold quota and lack PodsReady
         self.timers = timers.Timers()
+        self.awaiting = awaiting.Awaiting(self.timers)
+        self.sweeps = sweeps.Sweeps()
         self.observers: list[observers.Observer] = []
         # Work to do, each in order of arrival.
         self.backlog: deque[Batch] = deque()  # workloads to update

@@ -3,7 +3,7 @@
 import enum
 
 from sluiceway.api import conditions, names, records, slices, variants
-from sluiceway.core.pending_reasons import Cause, PendingReason
+from sluiceway.core.pending_reasons import OWN_HOLDS, Cause, PendingReason
 from sluiceway.core.requests import charges
 
 DEACTIVATED = "Deactivated"
@@ -50,6 +50,6 @@ def of(
             return Phase.ACCEPTED
         return Phase.RUNNING if charge.pods or not workload.status.reclaimable_pods else Phase.COMPLETING
     waiting_for = reason.cause if reason else None
-    if not workload.active or not placed or waiting_for is Cause.GATED:
+    if not workload.active or not placed or waiting_for is Cause.GATED or waiting_for in OWN_HOLDS:
         return Phase.NEW
     return Phase.RESUMING if evicted and waiting_for is Cause.BACKING_OFF else Phase.ACCEPTED

@@ -141,6 +141,10 @@ class Rule(Generic[Queue]):
         """The first of a strict queue for which something is set aside at present."""
         raise NotImplementedError
 
+    def against_longer_run(self, queue: Queue, workload: WorkloadState, end: float, now: float) -> str:
+        """Why a workload that holds quota may not raise its limit so as to run until then, if it may not."""
+        return ""
+
     # Who is safe
 
     def protects(self, victim: WorkloadState, preemptor: WorkloadState) -> float:

@@ -124,6 +124,8 @@ class WorkloadState:
     stopped: bool = False  # its job was reported stopped after the eviction
     writing: writes.Write | None = None
     refusal: Refusal | None = None
+    had_controls: bool = False  # when it was last updated, so that the others cost `awaiting` and `sweeps` nothing
+    tries_elsewhere: bool = False  # through variants, so it keeps its place in a sweep. Known only if it had controls
     outdated: bool = False  # it is in the backlog of updates
     expired: bool = False  # retention has deleted it, or its job
     standing: Standing = UNMOVED

@@ -10,18 +10,20 @@ import msgspec
 
 from sluiceway.api import conditions, variants
 from sluiceway.core import pending_reasons, timers
-from sluiceway.core.pending import eligibility, other_flavors, queue_order
+from sluiceway.core.pending import eligibility, other_flavors, own_holds, queue_order
 from sluiceway.core.pending_reasons import Cause, PendingReason
 from sluiceway.core.preemption import held_quota, slow_victims, victim_order
 from sluiceway.core.requests import charges
 from sluiceway.core.requests.workload_requests import WorkloadRequests
 from sluiceway.core.state import phases, totals
-from sluiceway.core.state.cluster_state import ClusterState
+from sluiceway.core.state.cluster_state import Batch, ClusterState
 from sluiceway.core.state.pending_queue import Order
 from sluiceway.core.state.queues import ClusterQueueState
 from sluiceway.core.state.workload_state import UNMOVED, WorkloadState
 from sluiceway.core.sync import metering, node_claims, placed_requests, usage_updates
 from sluiceway.core.usage.ledger import Ledger
+
+_UPDATED_AT_ONCE = 8  # of a sweep's other workloads
 
 
 def update(state: ClusterState, workload: WorkloadState) -> None:
@@ -34,15 +36,25 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     if is_variant or state.families.by_parent:
         state.families.put(workload)
     requests, reason, pending = None, None, False
+    has_controls = record.controls is not None or workload.had_controls
+    wants_turns = False
+    if has_controls:
+        state.awaiting.follow(workload, now)
+        workload.tries_elsewhere = bool(other_flavors.in_play(state, workload))
     if charge is None and not finished and not record.deleting:
         requests = state.slices.requests(workload, placed_requests.of(state, record, local), local)
         reason = eligibility.why_not_pending(workload, local, state.config)
         if reason is None and state.families.by_parent and other_flavors.sits_out(state, workload):
             reason = pending_reasons.NOT_TRIED
+        if reason is None and has_controls:
+            reason = own_holds.reason(state, workload, now)
         if reason is None and local.queue:
             pending, reason = True, eligibility.why_no_turns(state.catalog, workload, requests, local.queue, now)
             if (until := eligibility.backoff_end(record)) > now:
                 state.timers.set((timers.WORKLOAD, workload.uid), until)
+            wants_turns = reason is None
+            if wants_turns and has_controls:
+                reason = own_holds.full_sweep(state, workload)
     queue = local.queue if pending and reason is None else None  # the one in which it takes turns
     order = queue_order.of(record, state.config.wait_for_pods_ready)
 
@@ -67,6 +79,8 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     elif queue:
         reason = workload.pending_reason if workload.equivalence_class else pending_reasons.NOT_TRIED
     _enqueue(state, workload, None if charge or workload.held_quota else queue, order)
+    if has_controls and charge and order[1] != workload.order[1]:  # it is newer now, also as a victim
+        state.mark_dirty(state.forest.queue(charge.queue), freed=True)
     workload.order = order
     _charge(state, workload, charge)
     if charge or workload.claim:
@@ -96,6 +110,9 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     _count(state, workload, counted, now)
     state.due_writes[workload.uid] = None
     _update_slices(state, workload)
+    if has_controls:
+        workload.had_controls = record.controls is not None
+        _update_sweep(state, workload, wants_turns=wants_turns)
     if (is_variant or workload.uid in state.families.by_parent) and state.families.is_news(workload):
         _update_family(state, workload)
 
@@ -111,6 +128,9 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
     _tell_rules(state, workload, "", state.clock())
     _count(state, workload, None, state.clock())
     _update_slices(state, workload, gone=True)
+    if workload.had_controls:
+        state.awaiting.follow(workload, state.clock(), gone=True)
+        _update_sweep(state, workload, wants_turns=False)
     state.families.remove(workload.uid)
     if state.families.by_parent or variants.is_variant(workload.record):
         _update_family(state, workload)
@@ -156,6 +176,17 @@ def _update_family(state: ClusterState, workload: WorkloadState) -> None:
         if parent is None or parent.record.status.admission is None:
             update(state, relative)
         state.due_writes[relative.uid] = None
+
+
+def _update_sweep(state: ClusterState, workload: WorkloadState, *, wants_turns: bool) -> None:
+    """The next of a sweep is in its queue before the quota that was freed can go to anybody."""
+    order = queue_order.of(workload.record, state.config.wait_for_pods_ready) if wants_turns else None
+    moved = state.sweeps.follow(workload, order)
+    if len(moved) > _UPDATED_AT_ONCE:
+        state.backlog.append(Batch.of(moved[::-1]))
+        return
+    for other in moved:
+        update(state, other)
 
 
 def _drop_outdated_decisions(
@@ -213,7 +244,7 @@ def _has_just_stopped(state: ClusterState, workload: WorkloadState) -> bool:
     """One that stopped too late for its preemptor does not count, or it would go ahead of that."""
     record = workload.record
     untried = record.pending_cause in (None, Cause.NOT_TRIED)  # another controller's release names no cause
-    if not (untried and record.is_true(conditions.EVICTED)):
+    if not (untried and record.is_true(conditions.EVICTED)) or own_holds.was_stopped_on_request(record):
         return False
     now = state.clock()
     return now < slow_victims.given_up_at(workload, state.config.sluiceway.preempted_pods_stop_within, now)

@@ -16,9 +16,7 @@ AT_A_TIME = 300
 def add(state: ClusterState, workloads: Iterable[WorkloadState], queue: str = "") -> None:
     """`queue` names a ClusterQueue that they may be about to join."""
     if waiting := list(workloads)[::-1]:
-        for workload in waiting:
-            workload.outdated = True
-        batch = Batch({queue, *(workload.counted.queue for workload in waiting if workload.counted)}, waiting)
+        batch = Batch.of(waiting, queue)
         # A small edit does not wait for a large one.
         state.backlog.insert(0 if len(waiting) <= AT_A_TIME else len(state.backlog), batch)
 

@@ -285,7 +285,8 @@ def _relink(state: ClusterState, member: queues.Member, cohort: str | None) -> N
         for held in list(tree.held_quota.values()):
             held_quota.end(state, held, spare_victims=False)
             accounting.update(state, held.workload)
-            state.forest.queues[held.queue].resuming[held.workload.uid] = held.workload
+            if held.workload.equivalence_class:
+                state.forest.queues[held.queue].resuming[held.workload.uid] = held.workload
 
 
 def _local_queue(state: ClusterState, change: catalog.Change) -> None:

@@ -12,6 +12,7 @@ from sluiceway.insight.explain import (
     making_room,
     needs,
     other_flavors,
+    own_holds,
     placement,
     policies,
     provisioning,
@@ -44,7 +45,8 @@ def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> sha
             placement=placement.of(seen, entry),
             history=history.of(seen, entry),
             remedies=remedies.of(seen, entry, cause, []),
-            notes=growth.notes(seen, entry)
+            notes=own_holds.notes(seen, entry)
+            + growth.notes(seen, entry)
             + other_flavors.notes(seen, entry)
             + provisioning.notes(entry)
             + placement.notes(seen, entry, []),
@@ -80,7 +82,8 @@ def _of_the_present(seen: situation.Situation, entry: view.WorkloadState) -> sha
         policy=[] if row.state is State.BLOCKED else policies.of_workload(seen, entry, queue),
         history=history.of(seen, entry),
         remedies=remedies.of(seen, entry, cause, options, more),
-        notes=stopping.notes(seen, entry, holders)
+        notes=own_holds.notes(seen, entry)
+        + stopping.notes(seen, entry, holders)
         + reserving.notes(seen, entry, queue)
         + growth.notes(seen, entry)
         + other_flavors.notes(seen, entry)

@@ -1,19 +1,10 @@
 """Finding the workload that a user means by job/NAME, workload/NAME or a bare name."""
 
-from sluiceway.api import names
+from sluiceway.api import job_names, names, nearest
 from sluiceway.core import view
 from sluiceway.insight import situation
 from sluiceway.insight.explain import growth
 from sluiceway.insight.text import naming
-
-_SHORT_NAMES = {"wl": "workload", "kwl": "workload", "po": "pod", "sts": "statefulset", "deploy": "deployment"}
-_SHORT_NAMES |= {"lws": "leaderworkerset", "aw": "appwrapper", "sparkapp": "sparkapplication"}
-
-
-def kind_of(word: str) -> str:
-    """`Jobs.batch` is `job`."""
-    word = word.lower().partition(".")[0]
-    return _SHORT_NAMES.get(word) or word.removesuffix("s")
 
 
 def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> list[view.WorkloadState]:
@@ -26,10 +17,17 @@ def find(seen: situation.Situation, namespace: str, kind: str, name: str) -> lis
     # A job that was deleted and made again can leave its earlier Workload behind for a moment.
     for entry in sorted(_within(seen, namespace), key=_latest_last):
         for owner in entry.record.owners:
-            if owner.name == name and kind in ("", kind_of(owner.kind)):
+            if owner.name == name and kind in ("", job_names.kind_of(owner.kind)):
                 replica = entry.record.annotations.get(names.COMPONENT_INDEX, "")
                 found[owner.kind, len(replica), replica] = entry
     return list(dict.fromkeys(found[key] for key in sorted(found)))
+
+
+def closest(seen: situation.Situation, namespace: str, name: str) -> str | None:
+    """The job that somebody may have meant."""
+    by_name = {target.partition("/")[2]: target for target in targets(seen, namespace)}
+    close = nearest.among(name, by_name)
+    return by_name[close] if close else None
 
 
 def targets(seen: situation.Situation, namespace: str) -> list[str]:

@@ -7,11 +7,12 @@ import msgspec
 from sluiceway.api import config, models, names, nearest, resources, selectors
 from sluiceway.core import view
 from sluiceway.insight import readers, shapes, situation
+from sluiceway.insight.explain import own_holds
 from sluiceway.jobs import class_access, keys, objects, plans, settings
 from sluiceway.jobs.kinds import kind, leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import pods
-from sluiceway.jobs.webhooks import unqueued_kinds, webhook_rules
+from sluiceway.jobs.webhooks import control_rules, unqueued_kinds, webhook_rules
 from sluiceway.jobs.workload import priorities, workloads
 
 Outcome = view.WorkloadState | shapes.Explanation
@@ -83,6 +84,8 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
         models.read("ResourceFlavor", {"metadata": metadata})  # any kind would do: it is the metadata that is checked
         if job["kind"] != "Workload" and (why := _why_not_queued(seen, chosen, job, stored=stored)):
             return refused(shapes.State.NOT_QUEUED, *why)
+        if not (stored or job["kind"] == "Workload"):
+            control_rules.review(chosen, None, job)
         workload = _with_defaults(job) if job["kind"] == "Workload" else _workload(seen, chosen, job)
     except plans.Missing as error:
         class_kind, name, *_ = str(error).split()
@@ -98,6 +101,7 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
         # The job planners count on the API server's validation, which a file has not been through.
         check = "To see which, run: kubectl create --dry-run=server -f FILE"
         return refused(shapes.State.BLOCKED, "A field of its spec is missing, or has the wrong type", check)
+    own_holds.record_outcomes(seen, workload)
     return seen.propose(workload)
 
 

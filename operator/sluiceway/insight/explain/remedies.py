@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sluiceway.api import names, nearest, records
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
-from sluiceway.insight.explain import needs, provisioning, reserving, sharing, trials, victims
+from sluiceway.insight.explain import needs, own_holds, provisioning, reserving, sharing, trials, victims
 from sluiceway.insight.reports import rows
 from sluiceway.insight.shapes import Action, Remedy
 from sluiceway.insight.text import naming, words
@@ -21,6 +21,7 @@ def of(
     more: Iterable[Remedy] = (),
 ) -> list[Remedy]:
     found = [*_by_cause(seen, entry, cause, needs.lacking(options)), *more, *trials.remedies(seen, entry)]
+    found += own_holds.remedies(seen, entry, cause)
     unique: dict[object, Remedy] = {}
     for remedy in found:
         unique.setdefault((remedy.action, remedy.value or remedy.text), remedy)

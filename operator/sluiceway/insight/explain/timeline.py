@@ -28,6 +28,11 @@ _CAUSES = {
     "QueueInactive": "in a queue that admitted nothing",
     "Gated": "behind an admission gate",
     "OnHold": "on hold",
+    "Held": "while it was held",
+    "Dependency": "for another job",
+    "DependencyNeverMet": "for a dependency that could not be met",
+    "NotBefore": "for its time",
+    "SweepLimit": "at the limit of its sweep",
     "Deactivated": "while deactivated",
     "Unknown": "for a cause that was not recorded",
 }

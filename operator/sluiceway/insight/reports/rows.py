@@ -15,6 +15,8 @@ SHOWN = 10
 _SEEN_IN_THE_WORKLOAD = {
     view.Cause.DEACTIVATED,
     view.Cause.GATED,
+    view.Cause.HELD,
+    view.Cause.NOT_BEFORE,
     view.Cause.UNSUPPORTED,
 }
 

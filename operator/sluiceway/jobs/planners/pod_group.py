@@ -14,7 +14,7 @@ from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object, Unreadable
 from sluiceway.jobs.planners import evicted_groups, gang, ownership
 from sluiceway.jobs.pods import pods
-from sluiceway.jobs.workload import workloads
+from sluiceway.jobs.workload import job_controls, workloads
 
 
 def plan(cluster: plans.Cluster, members: Sequence[Object]) -> plans.Plan:
@@ -79,6 +79,8 @@ class _Group:
         ):
             if len(values) > 1:
                 raise Unreadable(f"The Pods of group {self.name} disagree on {key}: {', '.join(sorted(values)[:5])}")
+        if key := job_controls.disputed(runnable):
+            raise Unreadable(f"The Pods of group {self.name} disagree on {key}")
         total = objects.positive(objects.annotations(self.leader).get(keys.GROUP_TOTAL, ""), keys.GROUP_TOTAL)
         if len(runnable) < total and not self.uniform:
             raise Unreadable(f"Group {self.name} is queued once all of its {total} Pods exist")
@@ -94,7 +96,8 @@ class _Group:
             for role in in_order
         ]
         owners = [workloads.reference(resources.PODS, pod, controller=False) for pod in runnable[:total]]
-        request, marks = workloads.Request(self.leader, slots), {names.IS_GROUP_WORKLOAD: "true"}
+        request = workloads.Request(self.leader, slots, members=self.alive)
+        marks = {names.IS_GROUP_WORKLOAD: "true"}
         self.plan.create_workload(workloads.new(self.cluster, request, self.name, owners, marks), self.leader)
 
     def _disband(self, workload: records.Workload) -> None:
@@ -112,6 +115,8 @@ class _Group:
             self.plan.release_workload(workload)
 
     def _follow(self, workload: records.Workload) -> None:
+        if self.alive:
+            job_controls.follow(self.cluster, self.plan, workload, self.alive)
         roles = gang.by_role(workload, self.members, uniform=self.uniform)
         done, changes = self._count_successes(workload, roles)
         final = any(objects.annotations(pod).get(keys.RETRIABLE_IN_GROUP) == "false" for pod in self.members)

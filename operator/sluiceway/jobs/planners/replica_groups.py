@@ -15,7 +15,7 @@ from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import gang, ownership
 from sluiceway.jobs.pods import larger_pods, pods, stopping
-from sluiceway.jobs.workload import workloads
+from sluiceway.jobs.workload import job_controls, workloads
 
 MADE_IN_ADVANCE = 1000
 """Further replicas get their Workload once their leader exists, so that one small object cannot make a million."""
@@ -100,6 +100,7 @@ def _stop(
 def _follow(
     cluster: plans.Cluster, plan: plans.Plan, parent: Object, workload: records.Workload, members: Sequence[Object]
 ) -> None:
+    job_controls.follow(cluster, plan, workload, [parent])
     request, alive = _request(parent), [pod for pod in members if pods.alive(pod)]
     kept = workload.annotations.get(names.COMPONENT_INDEX, "")
     if not alive and not (kept.isdecimal() and int(kept) < leader_worker_set.replicas(parent)):

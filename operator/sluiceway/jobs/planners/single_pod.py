@@ -8,7 +8,7 @@ from sluiceway.jobs import objects, plans, templates
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ownership
 from sluiceway.jobs.pods import pods, ungating
-from sluiceway.jobs.workload import workloads
+from sluiceway.jobs.workload import job_controls, workloads
 
 _report = functools.partial(JobReport, ready=False)
 
@@ -61,6 +61,7 @@ def _see_off(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: 
 
 def _follow(cluster: plans.Cluster, result: plans.Plan, pod: Object, workload: records.Workload) -> None:
     request, gated = _request(pod), pods.gated(pod)
+    job_controls.follow(cluster, result, workload, [pod], unstarted=gated and not workload.status.cluster_name)
     prebuilt, reserved = ownership.prebuilt(pod), workload.is_true(conditions.QUOTA_RESERVED)
     if prebuilt and len(workload.pod_sets) == 1:
         request.slots[0].name = workload.pod_sets[0].name

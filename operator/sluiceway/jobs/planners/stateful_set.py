@@ -13,7 +13,7 @@ from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import gang, ownership
 from sluiceway.jobs.pods import pods
 from sluiceway.jobs.webhooks import pod_parents
-from sluiceway.jobs.workload import topology_requests, workloads
+from sluiceway.jobs.workload import job_controls, topology_requests, workloads
 
 _MARKS = {names.IS_GROUP_WORKLOAD: "true", keys.OWNER_GVK: "apps/v1, Kind=StatefulSet"}
 _RANKS = kind.Ranks("apps.kubernetes.io/pod-index")
@@ -68,6 +68,7 @@ def _follow(
     request: workloads.Request,
     members: Sequence[Object],
 ) -> None:
+    job_controls.follow(cluster, result, workload, [request.job])
     fits = not request.slots or workloads.covers(workload, request)
     reserved = workload.is_true(conditions.QUOTA_RESERVED)
     if reserved and not fits and all(pods.gated(pod) or not pods.alive(pod) for pod in members):

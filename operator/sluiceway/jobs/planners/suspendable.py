@@ -17,7 +17,7 @@ from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import ended_jobs, lagging_children, ownership, suspension
 from sluiceway.jobs.pods import stopping
-from sluiceway.jobs.workload import starting, topology_requests, workloads
+from sluiceway.jobs.workload import job_controls, starting, topology_requests, workloads
 
 
 def plan(cluster: plans.Cluster, kind: Kind, job: Object) -> plans.Plan:
@@ -94,6 +94,7 @@ class Planner:
         return workloads.Request(self.job, self.kind.slots(self.job), self.kind.priority_class(self.job))
 
     def _follow(self, workload: records.Workload) -> None:
+        job_controls.follow(self.cluster, self.plan, workload, [self.job], unstarted=self.kind.suspended(self.job))
         try:
             request = self._request()
             fits = self._fits(workload, request)
@@ -139,7 +140,8 @@ class Planner:
             # A manager names the next slice a moment after the job has passed to it.
             is_named = prebuilt == workload.name or (ownership.from_a_manager(self.job) and slices.is_slice(workload))
             return is_named and workloads.places_as_asked(workload, request)
-        if workload.max_run_seconds != request.max_run_seconds:
+        extended = not self.kind.suspended(self.job) and workloads.is_extended(workload, request)
+        if workload.max_run_seconds != request.max_run_seconds and not extended:
             return False
         # An edit can cross with the admission, whose flavors were then chosen for another queue or other nodes.
         stored = {each.name: _whereabouts(each.template()) for each in workload.pod_sets}

@@ -39,13 +39,13 @@ def check_update(old: Object, new: Object, *, was_idle: bool, idle: bool, has_de
     frozen = {
         names.QUEUE_NAME: not idle and before.get(names.QUEUE_NAME) != after.get(names.QUEUE_NAME),
         names.PRIORITY_CLASS: not idle and names.PRIORITY_CLASS in after.keys() - before.keys(),
-        names.MAX_EXEC_TIME: not (idle and was_idle)
-        and before.get(names.MAX_EXEC_TIME) != after.get(names.MAX_EXEC_TIME),
         keys.PREBUILT_WORKLOAD: not (idle or gets_slices) and ownership.prebuilt(old) != ownership.prebuilt(new),
     }
     for key, violated in frozen.items():
         if violated:
             raise Unreadable(f"{key} cannot be set or changed while the {new['kind']} is running")
+    if before.get(names.MAX_EXEC_TIME) != after.get(names.MAX_EXEC_TIME) and not (idle and was_idle):
+        _check_extension(old, new)
     removed = {key for key, value in before.items() if value and not after.get(key)}
     if names.PRIORITY_CLASS in removed:
         raise Unreadable(f"{names.PRIORITY_CLASS} can be changed but not removed")
@@ -78,6 +78,14 @@ def check_pod_update(old: Object, new: Object) -> None:
         raise Unreadable(f"{keys.DEPLOYMENT_UID} cannot be changed on a queued Pod")
     if before.get(keys.RETRIABLE_IN_GROUP) == "false" != after.get(keys.RETRIABLE_IN_GROUP):
         raise Unreadable(f"{keys.RETRIABLE_IN_GROUP} cannot be taken back")
+
+
+def _check_extension(old: Object, new: Object) -> None:
+    if new["kind"] == "Deployment" or ownership.prebuilt(new):
+        raise Unreadable(f"{names.MAX_EXEC_TIME} cannot be set or changed while this {new['kind']} is running")
+    before, after = (objects.labels(job).get(names.MAX_EXEC_TIME, "") for job in (old, new))
+    if not after or objects.positive(after, names.MAX_EXEC_TIME) < (int(before) if before.isdecimal() else 0):
+        raise Unreadable(f"{names.MAX_EXEC_TIME} can only be raised while the {new['kind']} is running")
 
 
 def _gates(job: Object) -> list[str]:

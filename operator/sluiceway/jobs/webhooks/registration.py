@@ -43,14 +43,16 @@ _SUBMITTER_CHANGES = f"object{_SUBMITTER} != oldObject{_SUBMITTER}"
 _SUBMITTER_IS_WRITTEN = f"request.operation == 'UPDATE' ? {_SUBMITTER_CHANGES} : object{_SUBMITTER}.hasValue()"
 # Other owners are created even while the operator is down, and then have no submitter.
 _MAKES_QUEUED_JOBS = f"object.?spec.?jobTemplate.?metadata.?labels[?'{names.QUEUE_NAME}'].hasValue()"
-_RESUMING_CHANGES = " || ".join(
-    f"object.metadata.?annotations[?'{key}'] != oldObject.metadata.?annotations[?'{key}']"
-    for key in (names.CHECKPOINT, names.RESTART, names.AT_OWN_RISK)
+_OWN_KEYS_CHANGE = " || ".join(
+    f"{one}.metadata.?{section}.orValue({{}}).exists(key, key.startsWith('{names.OWN_PREFIX}') && "
+    f"object.metadata.?{section}[?key] != oldObject.metadata.?{section}[?key])"
+    for section in ("labels", "annotations")
+    for one in ("object", "oldObject")
 )
 # Rollouts annotate their Deployment, and must go on while the operator is down.
 _PARENT_CHANGES = (
     "request.operation == 'CREATE' || object.spec != oldObject.spec || "
-    f"object.metadata.?labels != oldObject.metadata.?labels || {_SUBMITTER_CHANGES} || {_RESUMING_CHANGES}"
+    f"object.metadata.?labels != oldObject.metadata.?labels || {_OWN_KEYS_CHANGE}"
 )
 _RESIZES = [
     "object.spec.?resources != oldObject.spec.?resources",
@@ -64,8 +66,7 @@ _RESIZES = [
 _POD_CHANGES = " || ".join(
     [
         "object.spec.?schedulingGates != oldObject.spec.?schedulingGates",
-        _SUBMITTER_CHANGES,
-        _RESUMING_CHANGES,
+        _OWN_KEYS_CHANGE,
         *_RESIZES,
         *(
             f"{one}.metadata.?{section}.orValue({{}}).exists(key, key.startsWith('{names.PREFIX}') && "

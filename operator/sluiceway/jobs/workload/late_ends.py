@@ -19,13 +19,13 @@ def note(
         return
     if names.JOB_ENDED_AT in workload.annotations or names.JOB_ENDED in workload.annotations:
         return  # with the second, its Pods were seen to run on
-    ended_at = max(_ends(cluster.settings, bodies), default=cluster.now)
+    ended_at = max(ends(cluster.settings, bodies), default=cluster.now)
     if ended_at < led_since - LATE_SECONDS:
         del plan.reports[workload.uid]
         plan.patch_workload(workload, {"metadata": {"annotations": {names.JOB_ENDED_AT: times.stamp(ended_at)}}})
 
 
-def _ends(chosen: settings.Settings, bodies: Iterable[Object]) -> Iterator[float]:
+def ends(chosen: settings.Settings, bodies: Iterable[Object]) -> Iterator[float]:
     for body in bodies:
         kind = chosen.kinds.get(settings.group_kind(body))
         if kind is None:

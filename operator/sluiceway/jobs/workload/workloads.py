@@ -10,7 +10,7 @@ from sluiceway.api import conditions, models, names, ready_timeouts, records, re
 from sluiceway.jobs import class_access, keys, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.workload import priorities, resuming, topology_requests
+from sluiceway.jobs.workload import job_controls, priorities, resuming, topology_requests
 
 
 @dataclass(slots=True)
@@ -22,6 +22,8 @@ class Request:
     outranking_class: str = ""
     marks: Object = field(default_factory=dict)
     """Annotations for its Workload."""
+    members: Sequence[Object] = ()
+    """Of a pod group, any of which can hold it."""
 
     @property
     def queue(self) -> str:
@@ -82,6 +84,7 @@ def new(
     if cluster.settings.records_submitters and (submitter := objects.annotations(job).get(names.SUBMITTER)):
         annotations[names.SUBMITTER] = submitter
     priority = priorities.spec(cluster, request.priority_class, job["metadata"]["namespace"])
+    held = job_controls.declared(request.members or [job])
     spec = {"podSets": request.pod_sets(), **priority}
     objects.put_or_drop(spec, ("queueName",), request.queue)
     objects.put_or_drop(spec, ("maximumExecutionTimeSeconds",), request.max_run_seconds)
@@ -94,7 +97,7 @@ def new(
             "ownerReferences": owners,
             "finalizers": [names.IN_USE_FINALIZER],
             "labels": labels,
-            "annotations": annotations | resuming.declared(job) | request.marks | (marks or {}),
+            "annotations": annotations | resuming.declared(job) | held | request.marks | (marks or {}),
         },
         "spec": spec,
     }
@@ -130,6 +133,14 @@ def places_as_asked(workload: records.Workload, request: Request) -> bool:
     return all(topology_requests.asked(slot).items() <= stored.get(slot.name, {}).items() for slot in waiting)
 
 
+def is_extended(workload: records.Workload, request: Request) -> bool:
+    """Whether the job asks for a longer limit, which the webhook has then allowed. Raises Unreadable."""
+    # Kueue may have left a group's label unheeded, and a limit must not come upon it while it runs.
+    has_limit = workload.max_run_seconds or workload.status.granted_run_time_seconds
+    may_change = has_limit or names.IS_GROUP_WORKLOAD not in workload.annotations
+    return bool(may_change) and (request.max_run_seconds or 0) > (workload.max_run_seconds or 0)
+
+
 def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, *, pod_sets: bool) -> Object:
     """The patch that brings the Workload up to date, as far as a reservation allows. Raises Missing or Unreadable."""
     if names.MULTIKUEUE_ORIGIN in workload.labels:
@@ -138,10 +149,12 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
     if not workload.is_true(conditions.QUOTA_RESERVED):
         if workload.queue_name != request.queue:
             spec["queueName"] = request.queue or None
-        if pod_sets and workload.max_run_seconds != request.max_run_seconds:
-            spec["maximumExecutionTimeSeconds"] = request.max_run_seconds
         if pod_sets and not _same_pod_sets(workload.pod_sets, wanted := request.pod_sets()):
             spec["podSets"] = wanted
+    prebuilt = objects.annotation_or_label(request.job, keys.PREBUILT_WORKLOAD)
+    follows = not workload.is_true(conditions.QUOTA_RESERVED) or is_extended(workload, request)
+    if follows and not prebuilt and workload.max_run_seconds != request.max_run_seconds:
+        spec["maximumExecutionTimeSeconds"] = request.max_run_seconds
     patch: Object = {"spec": spec} if spec else {}
     if "podSets" in spec and names.POD_REQUESTS in workload.annotations:  # that was seen of other Pods
         objects.put(patch, ("metadata", "annotations", names.POD_REQUESTS), None)
@@ -153,7 +166,7 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
     if timeouts != workload.annotations.get(ready_timeouts.ANNOTATION):
         changes[ready_timeouts.ANNOTATION] = timeouts
     for key, text in changes.items():
-        if text or not objects.annotation_or_label(request.job, keys.PREBUILT_WORKLOAD):  # that may have its own
+        if text or not prebuilt:  # that may have its own
             objects.put(patch, ("metadata", "annotations", key), text)
     return patch
 

@@ -29,8 +29,8 @@ class Endings:
         seen = None
         if charge and charge.queue in self._tree.by_name:
             record = workload.record
-            seconds = record.max_run_seconds, record.status.predicted_run_time_seconds
-            seen = charge.reserved_at, charge.admitted_at, workload.evicted, seconds
+            seconds = record.max_run_seconds, record.allowed_run_seconds, record.status.predicted_run_time_seconds
+            seen = charge.reserved_at, charge.admitted_at, workload.evicted, seconds, workload.order[1]
         if seen == self._seen.get(workload):
             return False
         self._unplaced[workload] = None

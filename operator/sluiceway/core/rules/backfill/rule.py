@@ -54,7 +54,8 @@ class Backfill(QueueRule):
     def tells_apart(self, workload: WorkloadState) -> Hashable:
         record = workload.record
         resuming = record.checkpoint_seconds is None, record.is_single_pod
-        return record.max_run_seconds, run_time.earlier(record), resuming, slices.inherits(record)
+        limit = record.max_run_seconds, record.allowed_run_seconds
+        return limit, run_time.earlier(record), resuming, slices.inherits(record)
 
     def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
         return run_time.predicted(queue, workload.record) or run_time.promised(queue, workload.record)
@@ -86,6 +87,15 @@ class Backfill(QueueRule):
                     if limits.lacking(hold.room_for(scope, end), amounts) is not None:
                         return Obstacle(_room_is_reserved(scope), blocks_queue=False)
         return None
+
+    def against_longer_run(self, queue: ClusterQueueState, workload: WorkloadState, end: float, now: float) -> str:
+        usage = workload.charge.usage if workload.charge else {}
+        for hold in self.holds(queue, now):
+            if workload in hold.gone and hold.outlasted_by(end) and (hold.binds_own_queue or hold.queue is not queue):
+                takes_quota = any(usage[pair] > hold.spare(queue, pair) for pair in usage.keys() & hold.usage.keys())
+                if takes_quota or (hold.spare_on_hosts and workload.claim):
+                    return "what it holds is reserved for a waiting workload, which would start later"
+        return ""
 
     def gives_way(self, queue: ClusterQueueState, preemptor: WorkloadState, now: float) -> Mapping[WorkloadState, str]:
         for hold in self._used_at_own_risk(queue, now):

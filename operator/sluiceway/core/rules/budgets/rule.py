@@ -60,6 +60,16 @@ class Budgets(QueueRule):
                 return Obstacle(shortfall.reason, False, need, shortfall.needed)
         return None
 
+    def against_longer_run(self, queue: ClusterQueueState, workload: WorkloadState, end: float, now: float) -> str:
+        if workload.charge is None or workload.charge.idle_only:
+            return ""
+        held = charges.by_resource(workload.charge.usage)
+        set_aside_until = run_time.end(queue, workload, now) if workload.record.max_run_seconds else now
+        for balance in self.over(workload, now):
+            if held.get(balance.budget.resource, 0) * int(end - set_aside_until) > max(0, balance.left):
+                return f"budget {balance.budget.name} of {balance.owner} has too little left"
+        return ""
+
     def evicts(self, workload: WorkloadState, now: float) -> tuple[str, str] | None:
         held = charges.by_resource(workload.charge.usage) if workload.charge and not workload.leaving else {}
         for balance in self.over(workload, now):

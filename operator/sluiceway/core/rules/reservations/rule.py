@@ -11,7 +11,7 @@ from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending_reasons import PendingReason
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
 from sluiceway.core.requests.group_requests import GroupRequest, UsableFlavors
-from sluiceway.core.rules.reservations import idle_hours, runs, sentences
+from sluiceway.core.rules.reservations import idle_hours, longer_runs, runs, sentences
 from sluiceway.core.rules.reservations.access import Access
 from sluiceway.core.rules.reservations.books import Books
 from sluiceway.core.rules.reservations.evictions import Evictions
@@ -56,7 +56,7 @@ class Reservations(QueueRule):
         record = workload.record
         user = record.submitter if record.submitter in self._state.bookings.users else None
         resuming = record.checkpoint_seconds is None, record.is_single_pod, record.accepts_risk
-        limit = record.max_run_seconds, run_time.earlier(record), slices.inherits(record)
+        limit = record.max_run_seconds, record.allowed_run_seconds, run_time.earlier(record), slices.inherits(record)
         return user, resuming, limit, runs.grace_seconds(record)
 
     def access(
@@ -137,6 +137,9 @@ class Reservations(QueueRule):
             if any(pool.is_main for pool in pools) and not obstacles.of(queue, workload, now):
                 return workload
         return None
+
+    def against_longer_run(self, queue: ClusterQueueState, workload: WorkloadState, end: float, now: float) -> str:
+        return longer_runs.objection(self.books, queue, workload, end, now)
 
     def protects(self, victim: WorkloadState, preemptor: WorkloadState) -> float:
         """What is covered can go only to another workload of the same queue that the same Reservations name."""

@@ -1,0 +1,88 @@
+"""The part of a job's review that concerns its holds and dependencies, and edits of its queue, priority or limit.
+
+A warning that begins with a label's key says that the edit does not do what was meant. The commands stop at one.
+"""
+
+import kopf
+
+from sluiceway.api import conditions, controls, names
+from sluiceway.controller.jobs import ancestry, view
+from sluiceway.jobs import keys, objects, settings
+from sluiceway.jobs.kinds import leader_worker_set
+from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.webhooks import control_rules, webhook_rules
+
+
+class _Forbidden(Exception):
+    pass
+
+
+async def check(cluster: view.View, family: ancestry.Ancestry, review: webhook_rules.Review, user: Object) -> None:
+    """Raises AdmissionError."""
+    chosen = cluster.settings
+    new = review.new
+    old = review.old if review.old and chosen.queues(review.old) else None
+    is_child = review.queued_ancestor and keys.OWNER_UNVERIFIED not in objects.annotations(new)
+    of_a_set = leader_worker_set.is_stamped(objects.get(new, ("spec", "template")))
+    if (is_child or of_a_set) and review.by_owners_controller:  # it may copy its own annotations
+        return
+    try:
+        act = control_rules.for_administrators(chosen, old, new)
+        if act and not await family.is_administrator(user, new["metadata"]["namespace"]):
+            raise _Forbidden(f"only an administrator may {act}")
+        if not chosen.queues(new):
+            control_rules.let_go(new)
+        elif is_child and new["kind"] != "Pod":
+            _check_child(old, new)
+        else:
+            control_rules.review(chosen, old, new)
+            if old:
+                _check_edits(cluster, review, old)
+    except Unreadable as error:
+        raise kopf.AdmissionError(str(error), code=422) from error
+    except _Forbidden as error:
+        raise kopf.AdmissionError(str(error), code=403) from error
+
+
+def _check_child(old: Object | None, new: Object) -> None:
+    for key in sorted(control_rules.changed_keys(old, new).intersection(objects.annotations(new))):
+        raise Unreadable(f"this {new['kind']} runs on its parent's quota, so {key} belongs on its parent")
+
+
+def _check_edits(cluster: view.View, review: webhook_rules.Review, old: Object) -> None:
+    edited = dict(objects.labels(review.new).items() - objects.labels(old).items())
+    if queue := edited.get(names.QUEUE_NAME):
+        _check_move(cluster, review, queue)
+    if (name := edited.get(names.PRIORITY_CLASS)) and cluster.workload_priority(name) is None:
+        review.warnings.append(f"{names.PRIORITY_CLASS}: WorkloadPriorityClass {name} does not exist")
+    if limit := edited.get(names.MAX_EXEC_TIME):
+        _check_limit(cluster, review, old, objects.positive(limit, names.MAX_EXEC_TIME))
+
+
+def _check_move(cluster: view.View, review: webhook_rules.Review, queue: str) -> None:
+    job = review.new
+    namespace = job["metadata"]["namespace"]
+    kind = cluster.settings.kinds.get(settings.group_kind(job))
+    if not cluster.has_local_queue(namespace, queue):
+        review.warnings.append(f"{names.QUEUE_NAME}: LocalQueue {queue} does not exist in {namespace}")
+    elif kind and kind.described.managed_by and kind.runs_on_a_worker(job) != cluster.has_workers(namespace, queue):
+        raise Unreadable(
+            f"{names.QUEUE_NAME}: a job cannot move between a queue that has worker clusters and one that has none, "
+            f"since its {kind.described.managed_by} is fixed: submit it again"
+        )
+
+
+def _check_limit(cluster: view.View, review: webhook_rules.Review, old: Object, seconds: int) -> None:
+    is_running = control_rules.is_running(cluster.settings, old, review.new)
+    said = controls.read(objects.annotations(review.new))
+    for workload in cluster.owned_by(old["metadata"]["uid"]):
+        if workload.is_true(conditions.FINISHED) or seconds <= (workload.max_run_seconds or 0):
+            continue
+        if is_running and cluster.would_shorten(workload, seconds):
+            raise Unreadable(f"{names.MAX_EXEC_TIME} can only give a running job more time than it has")
+        if objection := cluster.against_limit(workload, seconds, said):
+            message = f"{names.MAX_EXEC_TIME}: {objection}. An administrator can allow more with {names.ALLOWED_RUN}"
+            if workload.is_true(conditions.QUOTA_RESERVED):
+                raise _Forbidden(message)
+            review.warnings.append(message)
+            return
