@@ -97,6 +97,15 @@ def added(kind, name, spec):
     )
 
 
+def reservation(spec, start="2999-01-01", end="2999-01-02"):
+    times = f"start: {start}T00:00:00Z, end: {end}T00:00:00Z"
+    old, new = added("Reservation", "demo", f"{{{times}, {spec}}}")
+    return old, new.replace(KUEUE, "apiVersion: sluiceway.dev/v1alpha1")
+
+
+FOUR = "flavor: a100, resources: {nvidia.com/gpu: 4}, clusterQueues: [vision]"
+
+
 def cohort_quota(resource):
     quota = f"{{name: a100, resources: [{{name: {resource}, nominalQuota: 1}}]}}"
     return added("Cohort", "research", f"{{resourceGroups: [{{coveredResources: [{resource}], flavors: [{quota}]}}]}}")
@@ -133,8 +142,14 @@ ERRORS = [
     ("nvidia.com/gpu: 2", "amd.com/gpu: 2", "train", "it has no quota for amd.com/gpu"),
     ("queue-name: jobs", "queue-name: job", "train", "LocalQueue job"),
     (*cohort_quota("nvidia.com/gpus"), "gpus", "no ClusterQueue covers nvidia.com/gpus (did you mean nvidia.com/gpu?)"),
+    (*reservation(FOUR, end="2998-01-01"), "2998", "spec.end: must be after start"),
+    (*reservation(FOUR.replace("vision", "visoin")), "visoin", "ClusterQueue visoin does not exist"),
+    (*reservation(FOUR.replace("nvidia.com/", "")), "demo", "has quota for gpu in flavor a100"),
+    (*reservation(f"{FOUR}, repeat: {{every: Week, timeZone: Europe/Bern}}"), "Bern", "must be a time zone"),
 ]
 WARNINGS = [
+    (*reservation(FOUR.replace("4", "9")), "demo", "would be overbooked"),
+    (*reservation(FOUR, "2020-01-01", "2020-01-02"), "demo", "It ended at 2020-01-02"),
     ("namespaceSelector: {}", "", "{name: speech}", "so it admits nothing"),
     ("namespaceSelector: {}", "namespaceSelector: {}\n  stopPolicy: Hold", "{name: speech}", "it is stopped"),
     ("64Gi", "64", "nominalQuota: 64", "less than 1Mi"),
@@ -166,6 +181,8 @@ def test_one_fault_is_reported_once_at_its_line(tmp_path, severity, case):
 
 def test_sound_manifests_have_no_findings(tmp_path):
     assert check(tmp_path, GOOD, "--strict") == []
+    for spec in (FOUR, f"{FOUR}, repeat: {{every: Week, timeZone: Europe/Berlin}}", "nodeSelector: {rack: r1}"):
+        assert check(tmp_path, GOOD.replace(*reservation(spec))) == []
 
 
 def test_several_faults_are_all_reported_in_the_order_of_their_lines(tmp_path):
@@ -195,6 +212,17 @@ def test_kueues_alpha_features_are_warned_of(tmp_path):
     config = "apiVersion: kueue.x-k8s.io/v1alpha1\nkind: PreemptionConfig\nmetadata: {name: a}\nspec: {rules: []}\n"
     found = check(tmp_path, f"{config}---\n{text}")
     assert [(finding["severity"], "makeRoom" in finding["message"]) for finding in found] == [("warning", True)] * 2
+
+
+def test_a_job_that_only_its_reservation_makes_room_for_is_no_error(tmp_path):
+    lender = "resourceGroups: [{coveredResources: [nvidia.com/gpu], flavors: [{name: a100, resources: [QUOTA]}]}]"
+    text = GOOD.replace("lendingLimit: 4", "borrowingLimit: 0").replace("nvidia.com/gpu: 2", "nvidia.com/gpu: 12")
+    text = text.replace("nvidia.com/gpu: 6", "nvidia.com/gpu: 16").replace(
+        "Selector: {}", f"Selector: {{}}\n  {lender}"
+    )
+    text = text.replace("QUOTA", "{name: nvidia.com/gpu, nominalQuota: 8}")
+    check(tmp_path, text, status=1)
+    assert check(tmp_path, text.replace(*reservation(FOUR.replace("4", "12")))) == []
 
 
 def test_a_cycle_of_cohorts_is_an_error(tmp_path):

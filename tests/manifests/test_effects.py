@@ -2,6 +2,7 @@
 
 import json
 
+from sluiceway.api import times
 from sluiceway.manifests.checking import files, review, storing
 from tests.core import builders as b
 from tests.core import driver
@@ -56,3 +57,14 @@ def test_a_namespace_must_exist():
     assert foreseen(lent(), elsewhere) == [
         ("q.json", "LocalQueue taem/q", "Namespace taem does not exist (did you mean team?)")
     ]
+
+
+def test_a_reservation_names_what_it_would_evict_when_it_begins():
+    world = lent()
+    start, end = (times.stamp(world.now + hours * 3600) for hours in (5, 6))
+    spec = {"start": start, "end": end, "flavor": "default", "resources": {"cpu": 4}}
+    ((_, subject, message),) = foreseen(
+        world, b.manifest("Reservation", "repair", spec=spec, apiVersion="sluiceway.dev/v1alpha1")
+    )
+    assert subject == "Reservation repair"
+    assert message.startswith(f"applying would evict 1 workload (workload/borrows in team) from {start[:11]}")

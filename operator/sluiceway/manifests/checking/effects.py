@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator
 
-from sluiceway.api import conditions
+from sluiceway.api import conditions, times
 from sluiceway.core import view
 from sluiceway.insight import shapes, situation
 from sluiceway.insight.reports import rows
@@ -31,8 +31,10 @@ def of(after: situation.Situation, before: situation.Situation, store: storing.S
 
     for verb, found in (("evict", evicted), ("strand", stranded)):
         for (key, reason), entries in found.items():
-            which = f"{words.counted(len(entries), 'workload')} ({naming.several(after, entries)})"
-            yield store.finding(key, "warning", f"applying would {verb} {which}: {reason}", ("metadata", "name"))
+            yield store.finding(
+                key, "warning", f"applying would {verb} {_named(after, entries)}: {reason}", ("metadata", "name")
+            )
+    yield from _in_the_way(after, before, store, set(evictions))
     yield from _beyond_quota(after, before, store, set(evictions))
 
 
@@ -55,6 +57,23 @@ def _evictions(seen: situation.Situation) -> dict[str, str]:
         if evicted and not seen.world.workloads[write.uid].record.is_true(conditions.EVICTED):
             found[write.uid] = evicted.reason
     return found
+
+
+def _in_the_way(
+    after: situation.Situation, before: situation.Situation, store: storing.Store, evicted: set[str]
+) -> Iterator[Finding]:
+    """A Reservation evicts shortly before it begins."""
+    for name in after.world.catalog.reservations:
+        known = evicted | {entry.uid for entry in view.in_the_way_of(before.world, name)}
+        moments = view.in_the_way_of(after.world, name)
+        if entries := [entry for entry in moments if entry.uid not in known and not entry.assumed]:
+            first = times.stamp(max(moments[entries[0]], after.now))
+            message = f"applying would evict {_named(after, entries)} from {first}, unless enough has ended by then"
+            yield store.finding(("Reservation", name), "warning", message)
+
+
+def _named(seen: situation.Situation, entries: list[view.WorkloadState]) -> str:
+    return f"{words.counted(len(entries), 'workload')} ({naming.several(seen, entries)})"
 
 
 def _beyond_quota(

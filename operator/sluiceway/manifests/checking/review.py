@@ -31,6 +31,7 @@ def _together(
     given: files.Files, store: storing.Store, settings: config.Configuration | None, cluster: Cluster | None, now: float
 ) -> list[Finding]:
     hidden = cluster.hidden if cluster else {}
+    store.objects |= {storing.key_of(body): body for body in given.nodes}
     if not cluster:
         store.imply_namespaces()
     found = list(references.missing(store, set(hidden)))
@@ -42,11 +43,8 @@ def _together(
     )
     found += verdicts.of(after, before, store)
     found += doubts.of(after, store)
-    by_name = {
-        body["metadata"]["name"]: body for body in (*store.live.values(), *given.nodes) if body["kind"] == "Node"
-    }
-    if by_name:
-        found += capacity.of(after, [nodes.read(body) for body in by_name.values()], store)
+    if all_nodes := [nodes.read(body) for body in store.objects.values() if body["kind"] == "Node"]:
+        found += capacity.of(after, all_nodes, store)
     if before and before.complete and after.complete:
         found += effects.of(after, before, store)
     found += jobs.of(after, store, with_cluster=cluster is not None)

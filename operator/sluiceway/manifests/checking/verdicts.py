@@ -1,9 +1,9 @@
-"""What the operator would write into the Active condition of each object. Its own code is asked."""
+"""What the operator would write into the conditions of each object. Its own code is asked."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sluiceway.api import conditions
+from sluiceway.api import conditions, models
 from sluiceway.core import view
 from sluiceway.insight import situation
 from sluiceway.manifests.checking import storing
@@ -11,8 +11,18 @@ from sluiceway.manifests.checking.findings import Finding, Key, Severity
 
 _NO_EFFECT = "no effect"
 _OF_ANOTHER_OBJECT = ("ClusterQueueIsInactive",)
-_MISSING_OBJECT = ("FlavorNotFound", "AdmissionCheckNotFound", "TopologyNotFound")
-_MAY_BE_MEANT = ("Stopped", "Terminating", "AdmissionCheckInactive", "Overridden", "Overlap", "LedgerIsOff")
+_MISSING_OBJECT = ("FlavorNotFound", "AdmissionCheckNotFound", "TopologyNotFound", "NoFlavor", "NoQueue")
+_MAY_BE_MEANT = (
+    "Ended",
+    "NoNodes",
+    "NoTopology",
+    "Stopped",
+    "Terminating",
+    "AdmissionCheckInactive",
+    "Overridden",
+    "Overlap",
+    "LedgerIsOff",
+)
 
 
 class Verdict(NamedTuple):
@@ -31,13 +41,16 @@ def of(after: situation.Situation, before: situation.Situation | None, store: st
 
 
 def _verdicts(seen: situation.Situation) -> Iterator[Verdict]:
-    world = seen.world
+    world = seen.decided
     for kind, objects in world.catalog.by_kind.items():
         for name in objects:
-            active = conditions.find(view.conditions_of(world, kind, name), conditions.ACTIVE)
-            if active and not _is_said_elsewhere(seen, (kind, name), active.reason):
-                for severity, message in _sentences(active.status == "True", active.reason, active.message):
-                    yield Verdict((kind, name), severity, message)
+            found = view.conditions_of(world, kind, name)
+            # A Reservation is Active only in its time, and Ready if it is enforced.
+            main = conditions.find(found, "Ready") or conditions.find(found, conditions.ACTIVE)
+            if main and not _is_said_elsewhere(seen, (kind, name), main.reason):
+                yield from (Verdict((kind, name), *sentence) for sentence in _sentences(main))
+            if overbooked := conditions.true(found, "Overbooked"):
+                yield Verdict((kind, name), "warning", f"would be overbooked: {overbooked.message}")
 
 
 def _is_said_elsewhere(seen: situation.Situation, key: Key, reason: str) -> bool:
@@ -50,17 +63,20 @@ def _is_said_elsewhere(seen: situation.Situation, key: Key, reason: str) -> bool
         return any(
             ("ResourceFlavor", flavor) in catalog.problems for flavor in seen.world.forest.queues[name].flavor_names
         )
+    if reason == "NoNodes":
+        return not any(host.node for host in seen.world.nodes.hosts.values())  # none is known, so nothing is said
     if reason == "UnknownName":
         return any(of_kind == "ClusterQueue" for of_kind, _ in catalog.problems)  # its names could not be read
     return reason in _OF_ANOTHER_OBJECT + _MISSING_OBJECT
 
 
-def _sentences(is_active: bool, reason: str, message: str) -> Iterator[tuple[Severity, str]]:
-    message = message.removeprefix("Inactive: ")
-    if is_active:
+def _sentences(condition: models.Condition) -> Iterator[tuple[Severity, str]]:
+    message = condition.message.removeprefix("Inactive: ")
+    if condition.status == "True":
         yield from (("warning", remark) for remark in message.split(". ") if _NO_EFFECT in remark)
     elif message.endswith(". The rest applies"):
         for part in message.removesuffix(". The rest applies").split("; "):
             yield "error" if part.startswith("spec.") else "warning", part
     else:
-        yield "warning" if reason in _MAY_BE_MEANT else "error", f"would be inactive: {message}"
+        outcome = "would be inactive" if condition.type == conditions.ACTIVE else "would not be enforced"
+        yield "warning" if condition.reason in _MAY_BE_MEANT else "error", f"{outcome}: {message}"
