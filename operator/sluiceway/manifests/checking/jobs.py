@@ -37,7 +37,9 @@ def _findings(
     is_unknown = cause is view.Cause.NAMESPACE_MISMATCH and given.namespace in store.implied_namespaces
     if state is not shapes.State.BLOCKED or is_unknown:
         return
-    if cause in (*_FAULTS, view.Cause.NAMESPACE_MISMATCH) and not reason.startswith(view.NO_NODE):
+    if cause is view.Cause.DEPENDENCY_NEVER_MET:
+        yield given.finding("error", reason)
+    elif cause in (*_FAULTS, view.Cause.NAMESPACE_MISMATCH) and not reason.startswith(view.NO_NODE):
         yield given.finding("error", f"would never start: {reason}")
     elif with_cluster and view.outgrows_nodes(seen.world, outcome):
         yield given.finding("warning", f"would not start on today's nodes: {reason}")
