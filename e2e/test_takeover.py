@@ -359,7 +359,8 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     later = manifests.job("later", "q")
     later["metadata"]["annotations"] = {names.AFTER_SUCCESS: "job/first"}
     pipeline.create_all(manifests.job("first", "q"), later)
-    wait_for(lambda: pipeline.get("Job", "first")["metadata"].get("finalizers") and len(pipeline.list("Workload")) == 2)
+    wait_for(lambda: pipeline.get("Job", "first")["metadata"].get("finalizers"))
+    wait_for(lambda: all(queueing.workload_of(pipeline, name)["status"] for name in ("first", "later")))
     for replica in release.replicas.values():
         replica.process.stop()
     assert admission_outlasts_eviction()
