@@ -27,11 +27,12 @@ class Sums:
         self.waits = collections.defaultdict[tuple[int, Account], list[int]](lambda: [0, 0, 0])
 
     def add(self, job: job_records.JobRecord, now: int, sign: int = 1) -> None:
-        account = Account(job.namespace, job.local_queue, job.cluster_queue, job.user, schema.labels_text(job.labels))
+        queue = schema.name_text(job.cluster_queue)
+        account = Account(job.namespace, job.local_queue, queue, job.user, schema.labels_text(job.labels))
         for use in job_days.use(job, now):
             same_queue = use.cluster_queue == account.cluster_queue
-            charged = account if same_queue else account._replace(cluster_queue=use.cluster_queue)
-            total = self.use[use.day, charged, use.flavor, use.resource]
+            charged = account if same_queue else account._replace(cluster_queue=schema.name_text(use.cluster_queue))
+            total = self.use[use.day, charged, schema.name_text(use.flavor), schema.name_text(use.resource)]
             total[0] += sign * use.used
             total[1] += sign * use.preempted
         for wait in job_days.waits(job, now):

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from sluiceway.api import days
+from sluiceway.api import days, limits
 
 LASTING_SECONDS = 2 * days.SECONDS
 
@@ -89,6 +89,11 @@ recorder = sa.Table(
     sa.Column("began", sa.BigInteger),
     sa.Column("current_at", sa.BigInteger),  # when it last had every Workload
 )
+
+
+def name_text(name: str) -> str:
+    """A Workload's status can hold any text. PostgreSQL takes no NUL, and no long key."""
+    return name[: limits.RESOURCE_CHARACTERS].replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
 def labels_text(labels: dict[str, str]) -> str:

@@ -62,7 +62,7 @@ def row_of(job: JobRecord) -> dict[str, object]:
         "name": job.name,
         "submitter": job.user,
         "local_queue": job.local_queue,
-        "cluster_queue": job.cluster_queue,
+        "cluster_queue": schema.name_text(job.cluster_queue),
         "labels": schema.labels_text(job.labels),
         "state": job.state.value,
         "submitted": job.submitted,

@@ -40,7 +40,7 @@ def of(record: records.Workload) -> list[models.Span]:
     start = int(conditions.since(admitted))
     _add_wait(spans, record, Cause.ADMISSION_CHECKS.value, start)
     run = models.Span(
-        index=spans[-1].index + 1 if spans else 0,
+        index=models.one_more(spans[-1].index) if spans else 0,
         start=max(start, spans[-1].end or 0) if spans else start,
         cluster_queue=admission.cluster_queue,
         usage=_granted(admission),
@@ -123,7 +123,7 @@ def _admitted_at(record: records.Workload) -> float:
 def _next(spans: list[models.Span], record: records.Workload, cause: str) -> models.Span:
     if not spans:
         return models.Span(start=int(record.created), cause=cause)
-    return models.Span(index=spans[-1].index + 1, start=spans[-1].end or 0, cause=cause)
+    return models.Span(index=models.one_more(spans[-1].index), start=spans[-1].end or 0, cause=cause)
 
 
 def _add_wait(spans: list[models.Span], record: records.Workload, cause: str, until: int) -> None:

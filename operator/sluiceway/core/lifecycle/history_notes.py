@@ -68,7 +68,7 @@ def _after_run(state: ClusterState, draft: Draft, run: models.Span) -> list[mode
     if now <= run.start:
         return [msgspec.structs.replace(run, usage=usage)]
     so_far = msgspec.structs.replace(run, end=now, nodes=(), ran_on=True)
-    return [so_far, msgspec.structs.replace(run, index=run.index + 1, start=now, usage=usage)]
+    return [so_far, msgspec.structs.replace(run, index=models.one_more(run.index), start=now, usage=usage)]
 
 
 def _lost_seconds(state: ClusterState, record: records.Workload, run: models.Span, now: int) -> float:
