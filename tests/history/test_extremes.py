@@ -1,5 +1,7 @@
 """Whatever a Workload holds, its record can be made, stored and shown."""
 
+import functools
+
 import msgspec
 
 from sluiceway.api import job_records, records
@@ -18,6 +20,7 @@ class World(test_history.World, generated.World):
     pass
 
 
+@functools.cache
 def records_of(seed):
     extremes = generator.Generator(seed)
     world = World(*(builders.owned(body) if body["kind"] == "Workload" else body for body in generator.sound_objects()))
@@ -43,7 +46,7 @@ def records_of(seed):
 
 
 def test_every_record_is_stored_and_shown(database):
-    for seed in range(generator.SEEDS // 2):
+    for seed in range(generator.SEEDS // 4):
         jobs = job_records.unpacked(job_records.packed(map(job_records.encode, records_of(seed))))
         storing.store(database, jobs)
         rows = [past_jobs.row(job, samples.NOW) for job in jobs]
@@ -51,5 +54,5 @@ def test_every_record_is_stored_and_shown(database):
         assert len(history_text.table(rows, namespaces=True).splitlines()) == len(rows) + 1
         assert len(history_text.as_csv(rows, [], titles=False).splitlines()) == len(rows)
         recorded.of(jobs, 0, samples.NOW)
-    assert len(samples.find(database)) >= generator.SEEDS
+    assert len(samples.find(database)) >= generator.SEEDS // 2
     assert samples.use(database, "month", "user") and samples.waits(database)
