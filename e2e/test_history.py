@@ -257,6 +257,24 @@ def test_a_job_that_is_deleted_as_it_ends_while_both_processes_are_down_is_recor
     assert row["timeline"][-1]["nodes"]
 
 
+def test_predictions_go_by_jobs_that_the_operator_has_not_seen(release, api, unique, ada):
+    gpu_queue(api, unique, 1)
+    ada.create(fleeting("earlier", seconds=2))
+    all_gone(api)
+    wait_for_equal(lambda: states(ada.kubeconfig), [("job/earlier", "Succeeded")])
+    release.kill_operator()
+    release.stop_recorders()
+    release.start_recorders()  # which publishes at once, and not within a minute
+    wait_for(lambda: any(unique("cq") in body["spec"]["clusterQueues"] for body in api.list("RunTimeSummary")))
+    release.follow()
+    backfill = {"reserveAfterSeconds": 0, "predictRunTimes": True}
+    api.create(manifests.manifest("sluiceway.dev/v1alpha1", "QueuePolicy", unique("cq"), spec={"backfill": backfill}))
+    wait_for(lambda: api.get("QueuePolicy", unique("cq")).get("status"))
+    ada.create(manifests.job("later", "q", {GPU: 1}))
+    queueing.wait_for_running_pods(api, 1)
+    assert api.list("Workload")[0]["status"]["predictedRunTimeSeconds"]
+
+
 def test_past_the_bound_a_gap_is_recorded_and_no_deletion_waits(release, api, unique, ada):
     gpu_queue(api, unique, 1)
     release.stop_recorders()

@@ -67,6 +67,7 @@ NOT_IN_THE_CHART = [
     "health: {healthProbeBindAddress: '127.0.0.1:8081'}",
     "webhook: {host: localhost}",
     "sluiceway: {metrics: {secure: false}}",
+    "sluiceway: {history: {enable: true}}",
     "manageJobsWithoutQueueName: 'false'",
 ]
 INVALID = [

@@ -189,7 +189,7 @@ def test_the_service_monitor_names_no_file_and_its_token_reads_only_metrics(ever
 def test_on_standby_the_pods_are_the_same_and_nothing_touches_kueues_objects_or_a_job(everything):
     objects = generate.render(EVERYTHING | {"standby": True})
     assert pod(objects) == pod(everything)
-    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"] * 4
+    assert [each["spec"]["group"] for each in every(objects, "CustomResourceDefinition")] == ["sluiceway.dev"] * 6
     assert [policy["metadata"]["name"] for policy in every(objects, "ValidatingAdmissionPolicy")] == [
         "questions.sluiceway.dev"
     ]

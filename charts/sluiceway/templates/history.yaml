@@ -20,6 +20,7 @@ rules:
   # What it records. It can change no Workload, and so hold up none.
   - {apiGroups: [kueue.x-k8s.io], resources: [localqueues, workloads], verbs: [list, watch]}
   - {apiGroups: [sluiceway.dev], resources: [historybatches], verbs: [get, list, watch, delete]}
+  - {apiGroups: [sluiceway.dev], resources: [runtimesummaries], resourceNames: [history], verbs: [create, patch]}
   # What people ask, and what they may see.
   - {apiGroups: [sluiceway.dev], resources: [questions], verbs: [get, list, watch, delete]}
   - {apiGroups: [sluiceway.dev], resources: [questions/status], verbs: [patch]}

@@ -17,6 +17,9 @@ rules:
     resources: [admissionchecks, clusterqueues, cohorts, localqueues, resourceflavors, topologies, workloadpriorityclasses, workloads]
     verbs: [get, list, watch]
   - {apiGroups: [sluiceway.dev], resources: [queuepolicies, reservations], verbs: [get, list, watch]}
+  {{- if include "sluiceway.keepsHistory" . }}
+  - {apiGroups: [sluiceway.dev], resources: [runtimesummaries], verbs: [get, list, watch]}
+  {{- end }}
   - {apiGroups: [""], resources: [limitranges, namespaces], verbs: [get, list, watch]}
   - {apiGroups: [node.k8s.io], resources: [runtimeclasses], verbs: [get, list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list, watch]}

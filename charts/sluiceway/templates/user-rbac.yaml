@@ -48,6 +48,9 @@ rules:
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get, list]}
   {{- include "sluiceway.deviceRules" . | nindent 2 }}
   {{- include "sluiceway.usageRules" . | nindent 2 }}
+  {{- if include "sluiceway.keepsHistory" . }}
+  - {apiGroups: [sluiceway.dev], resources: [runtimesummaries], verbs: [get, list, watch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

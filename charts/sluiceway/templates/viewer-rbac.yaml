@@ -29,6 +29,7 @@ rules:
   - {apiGroups: [answers.sluiceway.dev], resources: [explanations], verbs: [get, create]}
   - {apiGroups: [answers.sluiceway.dev], resources: [reports], verbs: [get]}
   {{- if include "sluiceway.keepsHistory" . }}
+  - {apiGroups: [sluiceway.dev], resources: [runtimesummaries], verbs: [get, list, watch]}
   # How the history is asked. A Question is deleted with its reply.
   - {apiGroups: [sluiceway.dev], resources: [questions], verbs: [create, watch, delete]}
   {{- end }}

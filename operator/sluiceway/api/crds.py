@@ -108,6 +108,7 @@ SERVED = {
     ),
     "UsageRecord": Served("usagerecords", (), (_column("Counted until", ".spec.countedUntil"),), group=OWN_GROUP),
     "HistoryBatch": Served("historybatches", (), (_column("Jobs", ".spec.jobs", "integer"), _AGE), group=OWN_GROUP),
+    "RunTimeSummary": Served("runtimesummaries", (), group=OWN_GROUP),
     "Question": Served("questions", (), scope="Namespaced", group=OWN_GROUP),
 }
 

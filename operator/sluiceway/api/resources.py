@@ -44,6 +44,7 @@ QUEUE_POLICIES = Resource("sluiceway.dev", "v1alpha1", "queuepolicies", "QueuePo
 RESERVATIONS = Resource("sluiceway.dev", "v1alpha1", "reservations", "Reservation", namespaced=False)
 USAGE_RECORDS = Resource("sluiceway.dev", "v1alpha1", "usagerecords", "UsageRecord", namespaced=False)
 HISTORY_BATCHES = Resource("sluiceway.dev", "v1alpha1", "historybatches", "HistoryBatch", namespaced=False)
+RUN_TIME_SUMMARIES = Resource("sluiceway.dev", "v1alpha1", "runtimesummaries", "RunTimeSummary", namespaced=False)
 QUESTIONS = Resource("sluiceway.dev", "v1alpha1", "questions", "Question", namespaced=True)
 
 NAMESPACES = Resource("", "v1", "namespaces", "Namespace", namespaced=False)

@@ -99,6 +99,12 @@ def load(
             if failure.status not in (403, 404):
                 raise
             loaded.hidden[resources.USAGE_RECORDS.kind] = resources.USAGE_RECORDS.plural
+    if loaded.config.sluiceway.history.enable:
+        try:
+            _read(cluster, resources.RUN_TIME_SUMMARIES, "", loaded)
+        except connection.Failure as failure:  # without it, predictions go by the Workloads that exist
+            if failure.status not in (403, 404):
+                raise
     if loaded.lacks_nodes():
         read_nodes(cluster, loaded)
     return loaded

@@ -51,10 +51,12 @@ class Runtime:
         self.manager.observers.append(_Arrivals(self))
         of_devices = resources.DEVICE_INPUTS if settings.device_mappings else ()  # an older Kubernetes lacks them
         of_usage = (resources.USAGE_RECORDS,) if self.manager.ledger else ()
-        for resource in (*of_devices, *of_usage, *resources.DECISION_INPUTS):
+        of_history = (resources.RUN_TIME_SUMMARIES,) if settings.sluiceway.history.enable else ()
+        optional = (*of_devices, *of_history)
+        for resource in (*optional, *of_usage, *resources.DECISION_INPUTS):
             observe = functools.partial(self.manager.observe, resource.kind)
             forget = functools.partial(self.manager.forget, resource.kind)
-            self.watch(sources.Source(resource, observe, forget, optional=resource in of_devices))
+            self.watch(sources.Source(resource, observe, forget, optional=resource in optional))
 
     @property
     def acting(self) -> bool:

@@ -78,7 +78,8 @@ from sluiceway.core.state.bookings import Booking
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.cohort_trees import Forest
 from sluiceway.core.state.observers import Observer, Transition
-from sluiceway.core.state.past_run_times import PastRunTimes
+from sluiceway.core.state.past_run_times import PastRunTimes, likenesses
+from sluiceway.core.state.past_run_times import digest as likeness_digest
 from sluiceway.core.state.phases import DEACTIVATED, DEACTIVATED_DUE_TO, Phase, deactivation_cause
 from sluiceway.core.state.queues import ClusterQueueState, Cohort, CohortTree, LocalQueueState, Member
 from sluiceway.core.state.totals import Consumption, Counted, Totals, bump, bump_all
@@ -176,6 +177,8 @@ __all__ = [
     "in_the_way_of",
     "largest_fit",
     "last_run",
+    "likeness_digest",
+    "likenesses",
     "limits_over",
     "local_inactive",
     "misfit",

@@ -12,7 +12,7 @@ from sluiceway.api import config
 from sluiceway.controller import clock_check
 from sluiceway.controller.serve import listeners
 from sluiceway.controller.visibility import stored_questions
-from sluiceway.history import answering, recorder
+from sluiceway.history import answering, learning, recorder
 from sluiceway.history.database import Database
 from sluiceway.kube import client, credentials, lease, reviews
 
@@ -63,6 +63,7 @@ async def _work(settings: config.Configuration, api: client.Client, database: Da
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(recording.run())
         tasks.create_task(questions.run())
+        tasks.create_task(learning.run(api, database, recording))
 
 
 async def _alive(_: web.Request) -> web.Response:

@@ -49,6 +49,8 @@ def objections(written: Object, loaded: config.Configuration) -> list[str]:
         found["internalCertManagement.enable"] = "turning it off needs certManager.enabled"
     if given.get("sluiceway.metrics.secure") is not None:
         found["sluiceway.metrics.secure"] = "use the chart's own metrics.secure"
+    if given.get("sluiceway.history.enable") is not None:
+        found["sluiceway.history.enable"] = "use the chart's own history.enabled"
     for path, _, info in _settings(written):
         if isinstance(strict.bare(info), inspect.BoolType) and not isinstance(given[path], bool | None):
             found[path] = "write true or false, without quotes"

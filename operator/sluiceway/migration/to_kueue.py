@@ -42,6 +42,8 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
         warnings.append("Sluiceway's Configuration was not read, so only batch/v1 Jobs are held during the move")
     elif installed.sluiceway.usage.enable:
         warnings.append("Kueue records no usage, and holds nobody to a budget. The UsageRecords stay in the cluster")
+    if installed and installed.sluiceway.history.enable:
+        warnings.append("Kueue keeps no history. Sluiceway's is kept, and cannot be read until Sluiceway is back")
     own_crds = await definitions.installed(api, own_too=True)
     is_served = any(definitions.resource_of(crd) == resources.RESERVATIONS for crd in own_crds)
     reservations = await steps.listed(api, resources.RESERVATIONS) if is_served else []

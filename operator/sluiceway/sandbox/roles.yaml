@@ -145,6 +145,9 @@ rules:
 - apiGroups: [sluiceway.dev]
   resources: [usagerecords]
   verbs: [get, list, watch]
+- apiGroups: [sluiceway.dev]
+  resources: [runtimesummaries]
+  verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -199,6 +202,9 @@ rules:
 - apiGroups: [answers.sluiceway.dev]
   resources: [reports]
   verbs: [get]
+- apiGroups: [sluiceway.dev]
+  resources: [runtimesummaries]
+  verbs: [get, list, watch]
 - apiGroups: [sluiceway.dev]
   resources: [questions]
   verbs: [create, watch, delete]

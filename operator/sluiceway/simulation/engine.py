@@ -23,6 +23,7 @@ _INPUTS = (
     *resources.DEVICE_INPUTS,
     *placement_inputs.ALL,
     resources.USAGE_RECORDS,
+    resources.RUN_TIME_SUMMARIES,
     *resources.DECISION_INPUTS,
 )
 _LOAD_ORDER = {resource.kind: place for place, resource in enumerate(_INPUTS)}

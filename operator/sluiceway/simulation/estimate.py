@@ -46,7 +46,8 @@ def starts(
     workloads = [each for each in objects if isinstance(each, records.Workload)]
     workloads += [records.workload(body) for body in bodies if body["kind"] == "Workload"]
     world = engine.Engine(settings, (body for body in bodies if body["kind"] != "Workload"), now, pass_checks=False)
-    history, sources = run_times.RunTimes(workloads, functools.partial(_saved_earlier, world)), {}
+    history = run_times.RunTimes(workloads, functools.partial(_saved_earlier, world), bodies)
+    sources = {}
     jobs = [_job(record, settings, now) for record in workloads if not record.is_true(conditions.FINISHED)]
     dependencies.link_stored(jobs)
     for job in jobs:

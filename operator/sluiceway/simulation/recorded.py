@@ -73,6 +73,19 @@ def pod_sets(job: JobRecord) -> tuple[records.PodSet, ...]:
     return _pod_sets(msgspec.json.encode(job.pod_sets))
 
 
+def workload(job: JobRecord) -> records.Workload:
+    """With as much as tells which jobs are similar."""
+    return records.Workload(
+        uid=job.uid,
+        namespace=job.namespace,
+        name=job.workload,
+        version=job.version,
+        queue_name=job.local_queue,
+        submitter=job.user,
+        pod_sets=pod_sets(job),
+    )
+
+
 def error(seen: Recorded, replay: replays.Replay) -> Error | None:
     """None if there is no job to compare."""
     compared = [(waited, summaries.wait_of(job)) for waited, job in zip(seen.waits, replay.jobs, strict=True)]

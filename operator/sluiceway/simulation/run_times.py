@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from typing import Any
 
-from sluiceway.api import conditions, records
+from sluiceway.api import conditions, models, records
+from sluiceway.api.models import run_time_summary
 from sluiceway.core import view
 from sluiceway.simulation import runs
 
@@ -30,11 +32,22 @@ def of_finished(
 
 class RunTimes:
     def __init__(
-        self, workloads: Iterable[records.Workload], saved: Callable[[records.Workload], float] = saved_as_declared
+        self,
+        workloads: Iterable[records.Workload],
+        saved: Callable[[records.Workload], float] = saved_as_declared,
+        others: Iterable[dict[str, Any]] = (),
     ) -> None:
+        """Of the `others`, it reads the history's RunTimeSummary."""
         self.saved = saved
         self._by_queue: defaultdict[str, view.PastRunTimes] = defaultdict(view.PastRunTimes)
         self._queues: dict[tuple[str, str], str] = {}  # by LocalQueue
+        for body in others:
+            if (body["kind"], body["metadata"]["name"]) == ("RunTimeSummary", run_time_summary.NAME):
+                for queue, recalled in models.read(body["kind"], body).spec.cluster_queues.items():
+                    self._by_queue[queue].recalled = recalled
+            elif body["kind"] == "LocalQueue" and isinstance(body.get("spec"), dict):
+                key = body["metadata"].get("namespace", ""), body["metadata"]["name"]
+                self._queues[key] = body["spec"].get("clusterQueue", "")
         for record in sorted(workloads, key=_finished_at):
             seconds = view.last_run(record)
             if seconds is not None and record.status.admission:

@@ -34,10 +34,12 @@ _KINDS = {
         *placement_inputs.ALL,
         resources.PROVISIONING_CONFIGS,
         resources.USAGE_RECORDS,
+        resources.RUN_TIME_SUMMARIES,
     )
 }
 _WITH_STATUS = ("Topology", "ResourceClaim")  # which say what is avoided, and what is allocated
 _LEDGER = resources.USAGE_RECORDS.kind
+_RUN_TIMES = resources.RUN_TIME_SUMMARIES.kind
 _OUR_GROUPS = (names.GROUP, resources.QUEUE_POLICIES.group)
 _UNSUPPORTED = ("MultiKueueConfig", "MultiKueueCluster", *alpha_features.KINDS)
 _ACTIVE = {"type": conditions.ACTIVE, "status": "True", "reason": "Simulated", "message": ""}
@@ -86,10 +88,10 @@ class Setup:
         return self._without(models.KINDS.keys() - {_LEDGER, "Reservation"})
 
     def without_usage(self) -> "Setup":
-        """A replay from the start uses all of it again, and no node has failed yet."""
+        """A replay from the start uses all of it again, knows no run time, and no node has failed yet."""
         no_status: Body = {"status": {}}
         fresh = {key: body | no_status for key, body in self.objects.items() if key[0] == "Topology"}
-        return dataclasses.replace(self, objects=self.objects | fresh)._without({_LEDGER})
+        return dataclasses.replace(self, objects=self.objects | fresh)._without({_LEDGER, _RUN_TIMES})
 
     def _without(self, kinds: set[str]) -> "Setup":
         return dataclasses.replace(self, objects={k: v for k, v in self.objects.items() if k[0] not in kinds})

@@ -81,7 +81,7 @@ def read(content: bytes) -> tuple[traces.Trace, setups.Setup]:
             setup = dataclasses.replace(setup, settings=msgspec.convert(header["configuration"], config.Configuration))
         workloads = [_record(body) for body in bodies if body["kind"] == "Workload"]
         workloads = [record for record in workloads if not variants.is_variant(record)]
-        return _trace(workloads, times.seconds(str(header.get("taken", "")))), setup
+        return _trace(workloads, times.seconds(str(header.get("taken", ""))), setup), setup
     except ValueError as error:
         raise traces.InputError(str(error)) from error
 
@@ -158,8 +158,9 @@ def _slim(body: setups.Body, minded: set[str], known: snapshot_controls.Workload
     return slim
 
 
-def _trace(workloads: list[records.Workload], taken: float) -> traces.Trace:
-    trace, history = traces.Trace(), run_times.RunTimes(workloads)
+def _trace(workloads: list[records.Workload], taken: float, setup: setups.Setup) -> traces.Trace:
+    trace = traces.Trace()
+    history = run_times.RunTimes(workloads, others=setup.objects.values())
     replayed = []
     # A replay breaks a tie within one second by the order of the trace.
     for record in sorted(workloads, key=lambda record: (record.created, record.arrival, record.uid)):

@@ -17,6 +17,7 @@ from sluiceway.api.models.question import Question
 from sluiceway.api.models.queue_policy import QueuePolicy
 from sluiceway.api.models.reservation import Reservation
 from sluiceway.api.models.resource_flavor import ResourceFlavor
+from sluiceway.api.models.run_time_summary import RunTimeSummary
 from sluiceway.api.models.schema import Model
 from sluiceway.api.models.topology import Topology
 from sluiceway.api.models.usage_record import UsageRecord
@@ -40,6 +41,7 @@ KINDS: dict[str, type[Model]] = {
         Topology,
         UsageRecord,
         HistoryBatch,
+        RunTimeSummary,
         Question,
     )
 }

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import devices, models, names, pods, volumes
+from sluiceway.api.models import run_time_summary
 
 
 class _Core(msgspec.Struct, frozen=True, rename="camel", kw_only=True):
@@ -92,6 +93,7 @@ class Catalog:
         self.local_queues: dict[str, models.LocalQueue] = {}
         self.reservations: dict[str, models.Reservation] = {}
         self.usage_records: dict[str, models.UsageRecord] = {}
+        self.run_time_summaries: dict[str, run_time_summary.RunTimeSummary] = {}
         self.device_classes: dict[str, devices.DeviceClass] = {}
         self.claim_templates: dict[str, devices.ResourceClaimTemplate] = {}
         self.by_kind: dict[str, dict[str, Any]] = {
@@ -114,6 +116,7 @@ class Catalog:
             "LocalQueue": self.local_queues,
             "Reservation": self.reservations,
             "UsageRecord": self.usage_records,
+            "RunTimeSummary": self.run_time_summaries,
         }
         # Objects that break their schema are kept with an empty spec, and the cause is here by (kind, key).
         self.problems: dict[tuple[str, str], str] = {}

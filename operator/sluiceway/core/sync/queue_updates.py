@@ -19,6 +19,7 @@ from sluiceway.core.sync import (
     node_updates,
     policy_choice,
     queue_active,
+    recalled_run_times,
     reservation_updates,
     usage_updates,
 )
@@ -40,6 +41,8 @@ def follow(state: ClusterState, change: catalog.Change) -> None:
             _policy(state, change)
         case "Reservation" if _edited(change):
             reservation_updates.follow(state, change)
+        case "RunTimeSummary":
+            recalled_run_times.follow(state)
         case "UsageRecord":
             usage_updates.follow_record(state, change)
         case "ResourceFlavor" if not (old and new and old.spec == new.spec):
@@ -193,6 +196,7 @@ def _cluster_queue(state: ClusterState, change: catalog.Change) -> None:
 def _configure(state: ClusterState, queue: ClusterQueueState, offers: node_shares.Offers | None = None) -> None:
     before, queue.retry_all = _accounting_rules(queue), True
     queue.model = state.catalog.cluster_queues.get(queue.name)
+    recalled_run_times.give_to(state, queue)
     spec = queue.spec = queue.model.spec if queue.model else models.ClusterQueueSpec()
     problem = state.catalog.problems.get(("ClusterQueue", queue.name), "")
     try:
