@@ -4,7 +4,9 @@ import random
 
 import pytest
 
-from sluiceway.api import times, variants
+from sluiceway.api import records, times, variants
+from sluiceway.jobs import settings
+from sluiceway.migration import unsupported
 from sluiceway.simulation import estimate, snapshots
 from tests.core import builders, driver, telling
 from tests.insight import scenes
@@ -260,3 +262,35 @@ def test_a_job_that_moves_keeps_its_place_in_a_sweep_and_one_that_is_held_tries_
     telling.annotate(world, "w", hold="true")
     world.finish("first")
     assert (running(world), tries(world, "w")) == ({"x": "reserved"}, {})
+
+
+def test_backfill_holds_quota_for_a_job_that_waits_and_not_for_a_variant():
+    world = cluster(cpus=2)
+    world.apply(builders.policy("q", backfill={"reserveAfterSeconds": 0}))
+    world.apply(job("first", "reserved", 2), job("second", "on-demand", 2), job("w"))
+    world.apply(job("large", "spot", 2), job("small", "spot"))
+    assert "small" not in world.running()
+    world.finish("w")
+    assert running(world)["large"] == "spot"
+
+
+def test_a_parent_and_the_variant_that_kueue_admitted_for_it_are_charged_once():
+    world = full(cluster())
+    parent = world.workload("w")
+    theirs = variants.manifest(world.manager.named(builders.NAMESPACE, "w").record, "spot", {"main": 1})
+    assert not list(unsupported._findings(records.workload(theirs), settings.read(world.config)))
+    world.create(theirs | {"status": parent["status"]})
+    world.restart()
+    assert world.manager.forest.queues["q"].totals.reserved_usage["spot", "cpu"] == 1000
+    world.settle()
+    assert (running(world)["w"], tries(world, "w").keys(), world.evictions) == ("spot", {"reserved", "on-demand"}, {})
+
+
+@pytest.mark.parametrize("at_first", [{"reserved": {"cpu": 0}}, {}])
+def test_it_moves_to_a_flavor_that_is_given_quota_or_added_later(at_first):
+    world = cluster()
+    spot = {"spot": {"cpu": 1}}
+    world.edit("ClusterQueue", "q", resourceGroups=builders.resource_groups(at_first | spot))
+    world.apply(job("w"))
+    world.edit("ClusterQueue", "q", resourceGroups=builders.resource_groups({"reserved": {"cpu": 1}} | spot))
+    assert (running(world), world.evictions) == ({"w": "reserved"}, {"w": 1})

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 
-from sluiceway.api import merge_patches, resources
+from sluiceway.api import merge_patches, records, resources, variants
 from sluiceway.jobs import keys, objects, templates
 from sluiceway.jobs.kinds.kind import Kind
 from sluiceway.kube import client, errors
@@ -26,6 +26,13 @@ async def quota_gates(api: client.Client) -> None:
     gate = {"spec": {"schedulingGates": [{"name": keys.QUOTA_GATE, "$patch": "delete"}]}}
     started = await steps.listed(api, resources.PODS, keys.POD_SET)
     await all_of([_patch_pod(api, pod, gate) for pod in started if templates.has_gate(pod, keys.QUOTA_GATE)])
+
+
+async def delete_variants(api: client.Client) -> None:
+    """Without its feature gate Kueue would admit them as jobs of their own. With it, it makes its own."""
+    stored = map(records.workload, await steps.listed(api, resources.WORKLOADS))
+    doomed = filter(variants.is_variant, stored)
+    await all_of([api.delete(resources.WORKLOADS, one.namespace, one.name, uid=one.uid) for one in doomed])
 
 
 async def finalizers(

@@ -75,6 +75,7 @@ async def plan(api: client.Client, wishes: steps.Wishes) -> steps.Procedure:
             *stopping.stop(api, "Sluiceway", deployments, stopping.LEASES, wishes.timeout),
             *(steps.removal(api, resource, body) for resource, body in doomed),
             steps.Step("Let the Pods start that wait for their job's quota", lambda: releasing.quota_gates(api)),
+            steps.Step("Delete the variants that try other flavors", lambda: releasing.delete_variants(api)),
             *for_holds,
             *[await _rewriting(api, definitions.resource_of(crd)) for crd in crds],
             *(_storing_anew(api, crd) for crd in crds if old_version.was_stored(crd)),

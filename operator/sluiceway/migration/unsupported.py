@@ -3,7 +3,7 @@
 import collections
 from collections.abc import Iterator, Sequence
 
-from sluiceway.api import conditions, config, names, records
+from sluiceway.api import conditions, config, names, records, variants
 from sluiceway.core.requests import workload_requests
 from sluiceway.jobs import settings
 from sluiceway.kube import client
@@ -54,7 +54,7 @@ def _findings(workload: records.Workload, chosen: settings.Settings) -> Iterator
     owners = [(owner.api_version.rpartition("/")[0], owner.kind) for owner in workload.owners]
     through_pods = [(each.group, each.kind) for each in chosen.pod_parents] + [("", "Pod")] * chosen.pods
     # A finished Workload counts here: it shows that people submit this kind.
-    for group, kind in owners:
+    for group, kind in () if variants.is_variant(workload) else owners:
         if not chosen.can_own_workload((group, kind)) and (group, kind) not in through_pods:
             name = f"{kind}.{group}".rstrip(".")
             yield f"Sluiceway would not queue {name}, so new ones would start without quota"

@@ -112,7 +112,11 @@ def let_preempt(state: ClusterState, variant: WorkloadState, draft: Draft) -> No
 
 
 def _usable(state: ClusterState, queue: ClusterQueueState, parent: WorkloadState) -> set[str]:
-    """The flavors that could take all its pod sets."""
-    groups = usable_flavors.of(queue, state.request_cache.of(parent.record)).groups
-    choices = [{flavor for _, flavor in group.flavors} for group in groups]
-    return set.intersection(*choices) if choices else set()
+    """The flavors that suit all its Pods. Their quota plays no part, since a variant is woken when that changes."""
+    requests = state.request_cache.of(parent.record)
+    return {
+        name
+        for name, flavor in queue.flavors.items()
+        if name not in requests.out_of_stock
+        and not any(usable_flavors.misfit(flavor, pod_set.needs) for pod_set in requests.pod_sets)
+    }

@@ -242,7 +242,8 @@ def _configure_nodes(state: ClusterState, queue: ClusterQueueState, offers: node
 def _accounting_rules(queue: ClusterQueueState) -> tuple[object, ...]:
     """What decides where a workload stands, as opposed to when its turn succeeds."""
     rules = queue.model is None, queue.inactive, queue.spec.namespace_selector, queue.spec.stop_policy
-    return *rules, queue.orders_by_usage, queue.checks, queue.policy, bool(queue.layouts)
+    variants = queue.spec.concurrent_admission_policy and (queue.spec, queue.flavors)
+    return *rules, variants, queue.orders_by_usage, queue.checks, queue.policy, bool(queue.layouts)
 
 
 def _read_policy(state: ClusterState, queue: ClusterQueueState) -> None:

@@ -12,7 +12,7 @@ import heapq
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 
-from sluiceway.api import conditions, slices
+from sluiceway.api import conditions, slices, variants
 from sluiceway.core import caps, run_time
 from sluiceway.core.pending import obstacles, queue_order
 from sluiceway.core.pending.queue_order import Class
@@ -219,7 +219,7 @@ class Backfill(QueueRule):
                     self._state.look_again(queue, workload.order[1] + patience)
                 elif patience and _due(queue, workload) > now:
                     self._state.look_again(queue, _due(queue, workload))
-                elif not workload.standing.idle_only:
+                elif not (workload.standing.idle_only or variants.is_variant(workload.record)):
                     obstacle = obstacles.of(queue, workload, now, own_only=True)
                     if obstacle is None or (obstacle.blocks_queue and obstacle.reason.cause.ends_by_waiting):
                         yield workload, False
