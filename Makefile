@@ -4,7 +4,7 @@ VENV ?= .venv
 E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
-.PHONY: help demo test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser bytecode
+.PHONY: help demo docs test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser bytecode
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -56,6 +56,9 @@ bench: bytecode ## Run the benchmarks; PEER and RUNNER are commands (see docs/re
 	$(BIN)/python -m bench.reservations
 	$(BIN)/python -m bench.pod_watch
 
+docs: $(VENV)/.dev ## Build the manual into site/, and fail on a broken link
+	$(BIN)/mkdocs build
+
 format: $(VENV)/.dev ## Format the code and apply safe fixes
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
@@ -68,7 +71,7 @@ generate: $(VENV)/.dev ## Rewrite every generated file
 	$(BIN)/python -m charts.generate
 
 clean: ## Remove the virtual environment and the tools' caches
-	rm -rf $(VENV) dist .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
+	rm -rf $(VENV) dist site .mypy_cache .pytest_cache .ruff_cache .import_linter_cache
 
 # Where PYTHONDONTWRITEBYTECODE is set, each of the many processes that start would compile the package anew.
 bytecode: $(VENV)/.dev

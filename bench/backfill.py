@@ -1,6 +1,6 @@
 """StrictFIFO, BestEffortFIFO and backfill on a seeded mix of small and large jobs, through `sluiceway simulate`.
 
-python bench/backfill.py                       # the table in docs/concepts/policies.md
+python bench/backfill.py                       # the table in docs/reference/performance.md
 python bench/backfill.py --trace > jobs.csv    # only the first seed's trace
 """
 
