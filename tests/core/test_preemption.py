@@ -214,7 +214,8 @@ def test_one_that_may_not_borrow_may_not_borrow_what_is_uncontested_either(shari
     assert world.running() == ({"high"} if preempts else {"low"})
 
 
-def test_one_that_cannot_preempt_after_all_borrows_in_the_flavor_that_it_passed_over():
+@pytest.mark.parametrize("size", [{}, {"count": 99, "minCount": 1}], ids=["whole", "in part"])
+def test_one_that_cannot_preempt_after_all_borrows_in_the_flavor_that_it_passed_over(size):
     """In `second`, it could have a GPU back only by a reclaim, for which it may not borrow the CPU."""
     fungibility = {"whenCanBorrow": "TryNextFlavor", "whenCanPreempt": "MayStopSearch"}
     preemption = {"reclaimWithinCohort": "Any", "borrowWithinCohort": {"policy": "LowerPriority"}}
@@ -227,5 +228,5 @@ def test_one_that_cannot_preempt_after_all_borrows_in_the_flavor_that_it_passed_
         *builders.queue("other", {"second": {"gpu": 0}}, cohortName="c"),
         builders.workload("loan", "other", {"gpu": 1}, priority=5),
     )
-    world.apply(builders.workload("mine", "q", {"cpu": 1, "gpu": 1}))
+    world.apply(builders.workload("mine", "q", podSets=[builders.pod_set({"cpu": 1, "gpu": 1}) | size]))
     assert world.running() == {"loan", "mine"}

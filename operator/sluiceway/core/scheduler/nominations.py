@@ -136,6 +136,7 @@ class Nomination:
         self._read_holds()
         self._found: dict[object, tuple[list[Victim], Placed | None]] = {}
         self._may_preempt = not self.requests.preemption_gated
+        self._meant_to_preempt = False  # at any size, in any flavors
         self._failed_for_protection = False
         self._failed_for_loop_guard = False
         self._pause_at = math.inf
@@ -311,7 +312,6 @@ class Nomination:
             return resumed
         attempt = self._through_sizes(None)
         tried: list[Scan] = []
-        meant_to_preempt = attempt.assignment.mode > Mode.NO_VICTIMS
         while not attempt.succeeds and attempt.assignment.resume_at and len(tried) < caps.FLAVOR_SCANS:
             failed = attempt.assignment
             if failed.resume_at in tried:
@@ -321,8 +321,8 @@ class Nomination:
             attempt = self._through_sizes(failed.resume_at)
             if not attempt.succeeds:
                 attempt.assignment.short |= failed.short
-                meant_to_preempt |= attempt.assignment.mode > Mode.NO_VICTIMS
-        if not attempt.succeeds and meant_to_preempt and any(len(group.flavors) > 1 for group in self.usable.groups):
+        has_choice = any(len(group.flavors) > 1 for group in self.usable.groups)
+        if not attempt.succeeds and self._meant_to_preempt and has_choice:
             return self._on_free_quota() or attempt
         return attempt
 
@@ -377,6 +377,7 @@ class Nomination:
             assignment.usage = self.access.charged(whole)
         if assignment.mode in (Mode.FIT, Mode.NO_FIT):
             return _Attempt(assignment, [])
+        self._meant_to_preempt |= assignment.mode > Mode.NO_VICTIMS
         victims, assignment.placed = self._search(whole, assignment.contested, assignment.problem)
         return _Attempt(assignment, victims)
 
