@@ -1,9 +1,12 @@
 """How long Pods may take to stop."""
 
 import contextlib
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any
+
+import msgspec
 
 from sluiceway.api import conditions, names, records, times
 
@@ -19,9 +22,18 @@ def of_pod(spec: Mapping[str, Any]) -> int:
     return max(0, seconds) if isinstance(seconds, int) else DEFAULT_SECONDS
 
 
+def of_pod_set(pod_set: records.PodSet) -> int:
+    return _of_encoded(pod_set.spec.encoded)
+
+
 def longest(workload: records.Workload) -> int:
-    specs = (pod_set.template().get("spec") or {} for pod_set in workload.pod_sets)
-    return max(map(of_pod, specs), default=DEFAULT_SECONDS)
+    return max(map(of_pod_set, workload.pod_sets), default=DEFAULT_SECONDS)
+
+
+@functools.lru_cache(maxsize=1024)
+def _of_encoded(encoded: bytes) -> int:
+    spec = msgspec.json.decode(encoded)
+    return of_pod(spec) if isinstance(spec, dict) else DEFAULT_SECONDS  # a Workload's templates have no schema
 
 
 def deadline(workload: records.Workload, stop_within: float) -> float | None:

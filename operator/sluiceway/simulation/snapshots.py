@@ -118,7 +118,7 @@ def _minded_labels(objects: list[setups.Body]) -> set[str]:
 def _template(record: records.Workload, pod_set: records.PodSet, minded: set[str]) -> setups.Body:
     rules = pod_rules.of(pod_set.spec)
     spec = pod_rules.added_to(msgspec.to_builtins(pod_set.spec.shape.needs, order="deterministic"), rules)
-    if (grace := grace_periods.of_pod(pod_set.template()["spec"])) != grace_periods.DEFAULT_SECONDS:
+    if (grace := grace_periods.of_pod_set(pod_set)) != grace_periods.DEFAULT_SECONDS:
         spec["terminationGracePeriodSeconds"] = grace
     labels = {key: value for key, value in pod_labels.expected(record, pod_set, rules).items() if key in minded}
     return {"metadata": {"labels": labels}, "spec": spec} if labels else {"spec": spec}

@@ -1,5 +1,6 @@
 """A firm workload that raises its limit must fit beside each start that it then outlasts, as at its admission."""
 
+from sluiceway.api import grace_periods
 from sluiceway.core.rules.reservations import runs
 from sluiceway.core.rules.reservations.books import Books
 from sluiceway.core.state.bookings import Booking
@@ -11,7 +12,7 @@ def objection(books: Books, queue: ClusterQueueState, workload: WorkloadState, e
     run = runs.of(queue, workload, now)
     if run.yields:
         return ""
-    longer = run._replace(end=end + runs.grace_seconds(workload.record))
+    longer = run._replace(end=end + grace_periods.longest(workload.record))
     booking = _for_quota(books, workload, run, longer) or _for_nodes(books, queue, workload, run, longer)
     return f"it would be in the way of Reservation {booking.name}" if booking else ""
 

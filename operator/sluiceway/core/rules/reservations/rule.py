@@ -4,7 +4,7 @@ import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, slices
+from sluiceway.api import conditions, grace_periods, slices
 from sluiceway.core import pending_reasons, run_time, timers
 from sluiceway.core.flavors import placed_flavors, usable_flavors
 from sluiceway.core.pending import obstacles, queue_order
@@ -57,7 +57,7 @@ class Reservations(QueueRule):
         user = record.submitter if record.submitter in self._state.bookings.users else None
         resuming = record.checkpoint_seconds is None, record.is_single_pod, record.accepts_risk
         limit = record.max_run_seconds, record.allowed_run_seconds, run_time.earlier(record), slices.inherits(record)
-        return user, resuming, limit, runs.grace_seconds(record)
+        return user, resuming, limit, grace_periods.longest(record)
 
     def access(
         self, queue: ClusterQueueState, workload: WorkloadState, now: float, *, on_own_nodes: bool = False

@@ -1,10 +1,7 @@
 """What Reservations need to know of one workload: how long it may hold on, and whether it gives way."""
 
-import functools
 import math
 from typing import NamedTuple
-
-import msgspec
 
 from sluiceway.api import grace_periods, records
 from sluiceway.core import run_time
@@ -24,7 +21,7 @@ def of(queue: ClusterQueueState, workload: WorkloadState, now: float) -> Run:
     """One that holds no quota is taken to start now, with the slack to spare."""
     record = workload.record
     charge = workload.charge
-    grace = grace_seconds(record)
+    grace = grace_periods.longest(record)
     if charge is None:
         end = now + run_time.promised(queue, record) + grace + SLACK_SECONDS
     elif charge.admitted_at is None:
@@ -39,20 +36,6 @@ def yields(queue: ClusterQueueState, record: records.Workload) -> bool:
     return record.accepts_risk or run_time.resumption(queue, record) is not None
 
 
-def grace_seconds(record: records.Workload) -> int:
-    return max([_grace_of(pod_set.spec.encoded) for pod_set in record.pod_sets], default=0)
-
-
-class _Grace(msgspec.Struct, rename="camel"):
-    termination_grace_period_seconds: object = None
-
-
-@functools.lru_cache(maxsize=1024)
-def _grace_of(encoded: bytes) -> int:
-    seconds = msgspec.json.decode(encoded, type=_Grace).termination_grace_period_seconds
-    return grace_periods.of_pod({"terminationGracePeriodSeconds": seconds})
-
-
 def seconds_to_clear(record: records.Workload) -> int:
     """How long before a start its limit must end."""
-    return grace_seconds(record) + SLACK_SECONDS
+    return grace_periods.longest(record) + SLACK_SECONDS
