@@ -2,9 +2,10 @@
 
 import dataclasses
 
+import msgspec
 import pytest
 
-from sluiceway.api import records, slices, times
+from sluiceway.api import names, records, slices, times
 from sluiceway.jobs import objects, plans, started_pods
 from sluiceway.jobs.planners.elastic import gated_pods, planner
 from sluiceway.jobs.webhooks import webhook_rules
@@ -236,3 +237,13 @@ def test_a_job_whose_template_selects_the_nodes_of_an_earlier_request_starts_aga
     tied["spec"]["template"]["spec"]["nodeSelector"] = {"request": "one"}
     only(planner.plan(with_nodes("one"), JOB, tied), "patch", "Pod")
     only(planner.plan(with_nodes("two", '{"main": {"request": ["one"]}}'), JOB, tied), "delete", "Workload")
+
+
+def test_a_job_that_started_at_its_own_risk_cannot_take_that_back_by_growing():
+    cluster = Cluster().put("third", 3, *RUNS)
+    cluster.slices["third"] = msgspec.structs.replace(cluster.slices["third"], accepts_risk=True)
+    body = only(planner.plan(cluster, JOB, job(5)), "create", "Workload").body
+    assert body["metadata"]["annotations"][names.AT_OWN_RISK] == "true"
+    cluster.put("fourth", 5, replaces="third")
+    cluster.slices["fourth"] = msgspec.structs.replace(cluster.slices["fourth"], accepts_risk=True)
+    assert done(cluster, job(5)) == []

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sluiceway.api import checkpoints, names, records
+from sluiceway.api import checkpoints, conditions, names, records, slices
 from sluiceway.jobs import objects
 from sluiceway.jobs.objects import Object, Unreadable
 
@@ -19,6 +19,23 @@ def declared(job: Object) -> dict[str, str]:
     """One that got past the webhook unreadable is left out, or the server would refuse the Workload."""
     annotations = objects.annotations(job)
     return {key: annotations[key] for key in checkpoints.READERS if checkpoints.read(annotations, key) is not None}
+
+
+def in_force(workload: records.Workload, said: dict[str, str]) -> dict[str, str]:
+    """It may have been given its quota for being easy to stop. So until it gives that back, it cannot become harder."""
+    if not (workload.is_true(conditions.QUOTA_RESERVED) or slices.inherits(workload)):
+        return said
+    kept = dict(said)
+    if workload.accepts_risk:
+        kept[names.AT_OWN_RISK] = "true"
+    if workload.checkpoint_seconds is not None:
+        present = checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds)
+        checkpoint = checkpoints.read(said, names.CHECKPOINT)
+        if checkpoint is None or checkpoint > workload.checkpoint_seconds:
+            kept[names.CHECKPOINT] = present[names.CHECKPOINT]
+        if (checkpoints.read(said, names.RESTART) or 0) > (workload.restart_seconds or 0):
+            objects.put_or_drop(kept, (names.RESTART,), present.get(names.RESTART))
+    return kept
 
 
 def changes(workload: records.Workload, wanted: Mapping[str, str]) -> dict[str, str | None]:

@@ -161,7 +161,7 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
     gates = objects.annotations(request.job).get(names.ADMISSION_GATED_BY) or None
     if (present := workload.annotations.get(names.ADMISSION_GATED_BY)) and present != gates:
         objects.put(patch, ("metadata", "annotations", names.ADMISSION_GATED_BY), gates)
-    changes = resuming.changes(workload, resuming.declared(request.job))
+    changes = resuming.changes(workload, resuming.in_force(workload, resuming.declared(request.job)))
     timeouts = objects.annotations(request.job).get(ready_timeouts.ANNOTATION)
     if timeouts != workload.annotations.get(ready_timeouts.ANNOTATION):
         changes[ready_timeouts.ANNOTATION] = timeouts

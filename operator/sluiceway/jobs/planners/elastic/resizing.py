@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sluiceway.api import conditions, names, records, resources, slices
 from sluiceway.jobs import keys, objects, plans
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.workload import workloads
+from sluiceway.jobs.workload import resuming, workloads
 
 
 def grows_in_part(job: Object) -> bool:
@@ -60,6 +60,7 @@ def create_replacement(
     ]
     more = marks(slices.first_name(current)) | {names.SLICE_REPLACEMENT_FOR: current.key}
     more |= {names.PARTIAL_GROWTH: "true"} if grows_in_part(job) else {}
+    more |= resuming.in_force(current, resuming.declared(job))
     earlier = {pod_set.name: slices.node_choices(current, pod_set.name) for pod_set in current.pod_sets}
     if any(earlier.values()):
         more[slices.EARLIER_NODES] = objects.canonical(earlier).decode()
