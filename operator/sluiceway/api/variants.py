@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from sluiceway.api import names, preemption_gates, records, resources
+from sluiceway.api import checkpoints, names, preemption_gates, records, resources
 
 ALLOWED_FLAVOR = names.PREFIX + "workload-allowed-resource-flavors"
 MIGRATION = "FlavorMigration"
@@ -45,6 +45,7 @@ def manifest(parent: records.Workload, flavor: str, counts: dict[str, int]) -> d
         for key, value in parent.annotations.items()
         if key == names.POD_REQUESTS or key.startswith(names.PROVISIONING_PARAMETER_PREFIX)
     }
+    annotations |= _how_it_runs(parent)
     annotations[ALLOWED_FLAVOR] = flavor
     if parent.submitter:
         annotations[names.SUBMITTER] = parent.submitter
@@ -78,7 +79,18 @@ def stands_for(variant: records.Workload, parent: records.Workload, counts: dict
 def _asked(workload: records.Workload) -> object:
     pod_sets = [(one.name, one.spec.encoded, one.metadata, one.topology) for one in workload.pod_sets]
     seen = workload.annotations.get(names.POD_REQUESTS)
-    return workload.namespace, workload.queue_name, workload.submitter, workload.max_run_seconds, seen, pod_sets
+    whose = workload.namespace, workload.queue_name, workload.submitter
+    return whose, workload.max_run_seconds, _how_it_runs(workload), seen, pod_sets
+
+
+def _how_it_runs(workload: records.Workload) -> dict[str, str]:
+    """What Reservations and backfill go by, beside its limit."""
+    annotations = checkpoints.written(workload.checkpoint_seconds, workload.restart_seconds)
+    if workload.accepts_risk:
+        annotations[names.AT_OWN_RISK] = "true"
+    if workload.allowed_run_seconds:
+        annotations[names.ALLOWED_RUN] = str(workload.allowed_run_seconds)
+    return annotations
 
 
 def _pod_set(pod_set: records.PodSet, count: int) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import NamedTuple
 
+from sluiceway.api import variants
 from sluiceway.core import run_time
 from sluiceway.core.preemption import candidates
 from sluiceway.core.quota.quota_tree import FlavorResource, Usage
@@ -107,6 +108,8 @@ class RunTurns(QueueRule):
             self._state.look_again(self._queue, self._changes.ascending[0][0][0])
 
     def _resumption(self, workload: WorkloadState) -> run_time.Resumption | None:
+        if variants.is_variant(workload.record):  # it would pass for a job that has not run yet
+            return None
         found = run_time.resumption(self._queue, workload.record)
         return found if found and found.restart + found.checkpoint <= TURNS_TO_SAVE * self._seconds else None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sluiceway.api import days, records
 from sluiceway.core import run_time
 from sluiceway.core.inputs.policy_specs import STOP, USE_IDLE_QUOTA, Budget
+from sluiceway.core.pending import other_flavors
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.requests import charges
 from sluiceway.core.rules.budgets.balances import Balance, Commitment, Commitments, Shortfall
@@ -30,6 +31,7 @@ class _Left:
 
 class Budgets(QueueRule):
     def __init__(self, state: ClusterState, queue: ClusterQueueState, pool: UserPool | None) -> None:
+        self._state = state
         self._queue = queue
         self._budgets = {budget.name: budget for budget in queue.policy.budgets}
         self._scopes = {budget.scope for budget in queue.policy.budgets}
@@ -48,7 +50,7 @@ class Budgets(QueueRule):
 
     def tells_apart(self, workload: WorkloadState) -> Hashable:
         subjects = (tally.subject(scope, workload.local_key, workload.record.submitter) for scope in self._scopes)
-        return self._declared_seconds(workload.record), *subjects
+        return self._declared_seconds(workload.record), self._is_paid_for(workload), *subjects
 
     def obstacle(
         self, queue: ClusterQueueState, workload: WorkloadState, counts: tuple[int, ...], now: float
@@ -151,7 +153,7 @@ class Budgets(QueueRule):
         self._reviews.due.update({(budget.name, user): None for budget in budgets})
 
     def _needed(self, workload: WorkloadState, budget: Budget, amounts: Mapping[str, int]) -> int:
-        amount = amounts.get(budget.resource, 0)
+        amount = 0 if self._is_paid_for(workload) else amounts.get(budget.resource, 0)
         return amount and (amount * self._declared_seconds(workload.record) or 1)
 
     def _keys(self, workload: WorkloadState) -> Iterator[Key]:
@@ -171,12 +173,17 @@ class Budgets(QueueRule):
     def _declared_seconds(self, record: records.Workload) -> int:
         return max(0, int(run_time.left(self._queue, record))) if record.max_run_seconds else 0
 
+    def _is_paid_for(self, workload: WorkloadState) -> bool:
+        """Whether it is a variant, of a parent for which the whole run is set aside already."""
+        parent = other_flavors.parent_of(self._state, workload) if self._state.families.by_parent else None
+        return bool(parent and parent.record.max_run_seconds and parent.charge and not parent.charge.idle_only)
+
     def _commitment(self, workload: WorkloadState) -> Commitment | None:
         holding = workload.held_quota or workload.charge
         seconds = self._declared_seconds(workload.record)
         if not (holding and holding.queue == self._queue.name and seconds):
             return None
-        if workload.charge and workload.charge.idle_only:
+        if (workload.charge and workload.charge.idle_only) or self._is_paid_for(workload):
             return None
         started_at = workload.metered.start if workload.metered else None
         amounts = charges.by_resource(holding.usage)
