@@ -675,6 +675,10 @@ spec:
                       description: Whose quota it held.
                       type: string
                       maxLength: 253
+                    localQueue:
+                      description: The LocalQueue that it was in.
+                      type: string
+                      maxLength: 253
                     start:
                       description: When it was admitted.
                       type: string
@@ -1508,6 +1512,10 @@ spec:
                   properties:
                     clusterQueue:
                       description: Whose quota it held.
+                      type: string
+                      maxLength: 253
+                    localQueue:
+                      description: The LocalQueue that it was in.
                       type: string
                       maxLength: 253
                     start:

@@ -107,6 +107,7 @@ class HeldAmount(Model, frozen=True, kw_only=True):
 
 class PastRun(Model, frozen=True, kw_only=True):
     cluster_queue: Annotated[str, doc("Whose quota it held.", maxLength=253)]
+    local_queue: Annotated[str, doc("The LocalQueue that it was in.", maxLength=253)] = ""
     start: Annotated[Time, doc("When it was admitted.")]
     end: Annotated[Time, doc("When it gave the quota back, or a part of it.")]
     ran_on: Annotated[bool, doc("Whether only some Pods ended then, and the others ran on.")] = False

@@ -4,12 +4,14 @@ Times are those stored in the Workload, so every replica counts the same, and a 
 not yet written. For that a Workload keeps its latest runs, and its finalizer until they are counted.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
 
 from sluiceway.api import conditions, limits, models, names, quantity, records, times
+from sluiceway.api.models import schema
 from sluiceway.core.history import timelines
 from sluiceway.core.quota.quota_tree import Usage
 from sluiceway.core.requests import charges
@@ -19,9 +21,11 @@ from sluiceway.core.usage.ledger import Holder, Ledger
 
 PATIENCE_SECONDS = 600  # a ledger that cannot be written must not keep Workloads for ever
 _RUNS_TO_WRITE_AT = limits.PAST_RUNS // 2  # a workload ends at most one a second, so the write comes before it is full
+_QUEUE_NAME = re.compile(rf"(?=.{{1,253}}\Z){schema.DNS_SUBDOMAIN}")
 
 
 class _Run(NamedTuple):
+    local: str
     queue: str
     usage: Usage
     start: int
@@ -64,8 +68,13 @@ def _hurry_if_crowded(ledger: Ledger, workload: WorkloadState) -> None:
 
 
 def _uncounted(ledger: Ledger, workload: WorkloadState, runs: Iterable[models.PastRun]) -> list[models.PastRun]:
-    account = ledger.accounts.get(workload.local_key)
-    return [run for run in runs if account is None or times.seconds(run.end) > account.counted_until]
+    accounts = ((run, ledger.accounts.get(_local_key(workload.record, run.local_queue))) for run in runs)
+    return [run for run, account in accounts if account is None or times.seconds(run.end) > account.counted_until]
+
+
+def _local_key(record: records.Workload, noted: str = "") -> str:
+    """A job may have moved since a run. Earlier releases noted no queue, and nothing checks an annotation's."""
+    return f"{record.namespace}/{noted if _QUEUE_NAME.fullmatch(noted) else record.queue_name}"
 
 
 def _count_unseen(ledger: Ledger, workload: WorkloadState, runs: list[_Run], now: int) -> None:
@@ -73,7 +82,7 @@ def _count_unseen(ledger: Ledger, workload: WorkloadState, runs: list[_Run], now
     seen_until = workload.metered_until
     for run in runs:
         since, end = max(run.start, workload.metered_until), min(run.end, now)
-        holder = Holder(workload.local_key, run.queue, workload.record.submitter)
+        holder = Holder(run.local, run.queue, workload.record.submitter)
         if since < end:
             ledger.step(holder, run.usage, since, 1)
             ledger.step(holder, run.usage, end, -1)
@@ -119,6 +128,7 @@ def _with_present_run(
         return runs
     latest = models.PastRun(
         cluster_queue=metered.holder.queue,
+        local_queue=metered.holder.local.partition("/")[2],
         start=times.stamp(metered.start),
         end=times.stamp(now),
         ran_on=runs_on,
@@ -165,13 +175,13 @@ def _ended_runs(record: records.Workload) -> Iterator[_Run]:
         except quantity.QuantityError:
             continue
         start, end = int(times.seconds(run.start)), int(times.seconds(run.end))
-        yield _Run(run.cluster_queue, usage, start, end, run.preempted, run.ran_on)
+        yield _Run(_local_key(record, run.local_queue), run.cluster_queue, usage, start, end, run.preempted, run.ran_on)
     finished, admission = record.is_true(conditions.FINISHED), record.status.admission
     if finished and admission and (admitted := record.is_true(conditions.ADMITTED)):
         start = int(conditions.since(admitted))
         end = int(min(conditions.since(finished), timelines.job_ended_at(record)))
         lost = _is_preempted(record) and finished.reason != "Succeeded"
-        yield _Run(admission.cluster_queue, charges.held(record, admission)[0], start, end, lost)
+        yield _Run(_local_key(record), admission.cluster_queue, charges.held(record, admission)[0], start, end, lost)
 
 
 def _is_preempted(record: records.Workload) -> bool:
