@@ -71,7 +71,9 @@ def of(
 def _state(record: records.Workload, spans: list[models.Span], *, ended: bool) -> tuple[State, str]:
     stopped_for = phases.deactivation_cause(record)
     if finished := record.is_true(conditions.FINISHED):
-        known = {"Succeeded": State.SUCCEEDED, slices.REPLACED: State.RESIZED, "OwnerNotFound": State.DELETED}
+        if finished.reason == "Succeeded":
+            return State.SUCCEEDED if phases.has_succeeded(record) else State.FAILED, ""
+        known = {slices.REPLACED: State.RESIZED, "OwnerNotFound": State.DELETED}
         state = known.get(finished.reason, State.FAILED)
         if stopped_for and state in (State.FAILED, State.DELETED):
             return State.FAILED, stopped_for

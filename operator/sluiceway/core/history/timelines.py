@@ -84,10 +84,14 @@ def eviction(status: models.WorkloadStatus, lost_seconds: float) -> models.SpanE
     evicted = conditions.true(status.conditions, conditions.EVICTED)
     if evicted is None:
         return None
-    by = status.preemptions[-1] if status.preemptions and evicted.reason == conditions.PREEMPTED else None
+    is_preemption = evicted.reason == conditions.PREEMPTED
+    preempted = conditions.true(status.conditions, conditions.PREEMPTED) if is_preemption else None
+    by = status.preemptions[-1] if preempted and status.preemptions else None
+    if by and times.seconds(by.time) < conditions.since(evicted):
+        by = None  # that was an earlier one: a Reservation has no preemptor to list
     return models.SpanEviction(
         reason=evicted.reason,
-        detail=by.reason if by else "",
+        detail=preempted.reason if preempted else "",
         by_workload=(by.name or "") if by else "",
         by_cluster_queue=by.cluster_queue if by else "",
         lost_seconds=max(0, int(lost_seconds)),

@@ -1,6 +1,7 @@
 """The one state that each workload is in, by YuniKorn's names."""
 
 import enum
+import re
 
 from sluiceway.api import conditions, names, records, slices, variants
 from sluiceway.core.pending_reasons import OWN_HOLDS, Cause, PendingReason
@@ -9,6 +10,7 @@ from sluiceway.core.requests import charges
 DEACTIVATED = "Deactivated"
 DEACTIVATED_DUE_TO = "DeactivatedDueTo"
 _ENDED_WELL = "Succeeded", "OwnerNotFound", slices.REPLACED, variants.TAKEN_OVER
+_OF_A_GROUP = re.compile(r"([0-9]+) of ([0-9]+) Pods succeeded")
 
 
 class Phase(enum.StrEnum):
@@ -21,6 +23,15 @@ class Phase(enum.StrEnum):
     COMPLETED = "completed"
     FAILED = "failed"
     REJECTED = "rejected"
+
+
+def has_succeeded(workload: records.Workload) -> bool:
+    """As with Kueue, a pod group's reason is Succeeded even if some of its Pods failed."""
+    finished = workload.is_true(conditions.FINISHED)
+    if finished is None or finished.reason != "Succeeded":
+        return False
+    group = _OF_A_GROUP.fullmatch(finished.message)
+    return group is None or group[1] == group[2]
 
 
 def deactivation_cause(workload: records.Workload) -> str:

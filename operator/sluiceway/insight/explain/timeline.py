@@ -142,7 +142,9 @@ def _how_it_was_evicted(eviction: shapes.Eviction) -> str:
         what = f"Preempted by workload/{eviction.by_workload}"
     elif eviction.by_cluster_queue:
         what = f"Preempted by a workload of ClusterQueue {eviction.by_cluster_queue}"
-    if eviction.detail in history.WHY:
+    if eviction.detail == view.Cause.RESERVATION and not eviction.by_cluster_queue:
+        what = "Preempted for a Reservation"
+    elif eviction.detail in history.WHY:
         what += f": {history.WHY[eviction.detail]}"
     lost = words.duration(eviction.lost_seconds) if eviction.lost_seconds else "none"
     return f"{what}. Work lost: {lost}."

@@ -1,7 +1,6 @@
 """How a job has ended, for those that wait for it."""
 
 import math
-import re
 from collections.abc import Sequence
 
 from sluiceway.api import conditions, names, records, slices, times
@@ -14,15 +13,11 @@ from sluiceway.jobs.workload import late_ends
 
 CLOCK_SLACK_SECONDS = 5  # the API server dates a deletion, and a controller or a kubelet an end
 
-_OF_A_GROUP = re.compile(r"([0-9]+) of ([0-9]+) Pods succeeded")
-
 
 def of_workload(workload: records.Workload) -> Outcome | None:
     """None for one that has not ended, and for a slice that another has replaced."""
     if finished := workload.is_true(conditions.FINISHED):
-        # As with Kueue, a pod group's reason is Succeeded even if some of its Pods failed.
-        group = _OF_A_GROUP.fullmatch(finished.message)
-        if finished.reason == "Succeeded" and not (group and group[1] != group[2]):
+        if phases.has_succeeded(workload):
             return Outcome.SUCCEEDED
         if finished.reason == slices.REPLACED:
             return None
