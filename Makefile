@@ -28,7 +28,7 @@ e2e: export GOGC = 300
 e2e: bytecode browser ## Run the tests on a local control plane
 	$(BIN)/pytest e2e --numprocesses=$(E2E_PROCESSES) --dist=loadfile --durations=15
 
-e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/develop/development.md)
+e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/develop/testing.md)
 	$(BIN)/python -m e2e.image.build
 	$(BIN)/pytest e2e/image --durations=5
 

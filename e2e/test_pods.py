@@ -255,9 +255,11 @@ def test_with_the_operator_down_only_what_asks_to_be_queued_is_held_up(api, uniq
             with pytest.raises(ApiError, match="failed calling webhook"):
                 api.create(queued)
 
-        # The way out that docs/guides/jobs.md gives for after an uninstall.
+        # The way out that docs/operate/upgrading.md gives for after an uninstall.
         cluster.operator.unregister_webhooks()
-        (patch,) = re.findall(r"-p '(.*?)'", (Path(__file__).parents[1] / "docs/guides/jobs.md").read_text(), re.DOTALL)
+        (patch,) = re.findall(
+            r"-p '(.*?)'", (Path(__file__).parents[1] / "docs/operate/upgrading.md").read_text(), re.DOTALL
+        )
         wait_for(lambda: api.kubectl("patch", "pod", "stranded", "-p", patch, check=False).returncode == 0)
         wait_for(lambda: api.get("Pod", "stranded")["status"]["phase"] == "Running")
         api.delete("Pod", "stranded")

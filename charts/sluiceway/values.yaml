@@ -1,4 +1,4 @@
-# docs/start/install.md describes each value.
+# docs/reference/chart.md describes each value.
 
 # No image is published: build the Dockerfile, push it, and name it here.
 image:
@@ -73,7 +73,7 @@ history:
       cpu: 100m
       memory: 256Mi
 
-# The page of `sluiceway ui`, for everyone who signs in. See docs/guides/page.md.
+# The page of `sluiceway ui`, for everyone who signs in. See docs/operate/page.md.
 page:
   enabled: false
   replicas: 1

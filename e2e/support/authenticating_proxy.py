@@ -1,4 +1,4 @@
-"""A reverse proxy that does what docs/guides/page.md asks of one. It serves the page with TLS, under a path."""
+"""A reverse proxy that does what docs/operate/page.md asks of one. It serves the page with TLS, under a path."""
 
 import contextlib
 import http.server

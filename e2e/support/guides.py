@@ -36,8 +36,9 @@ def shell(script, kubeconfig, directory):
     return result.stdout
 
 
-def follow(page, kubeconfig, directory):
-    found = blocks(page)
+def follow(page, kubeconfig, directory, which=slice(None)):
+    """`which` leaves out the blocks that the test stands in for, such as one that starts a sandbox."""
+    found = blocks(page)[which]
     script = "".join(f"{text}echo '{_END_OF_BLOCK}'\n" for language, text in found if language == "sh")
     outputs = iter(shell(script, kubeconfig, directory).split(_END_OF_BLOCK))
     printed = ""
@@ -45,4 +46,4 @@ def follow(page, kubeconfig, directory):
         if language == "sh":
             printed = next(outputs)
         else:
-            assert not [line for line in text.splitlines() if line not in printed], printed
+            assert not [line for line in text.splitlines() if line != "..." and line not in printed], printed

@@ -1,4 +1,4 @@
-# One policy for every ClusterQueue. docs/guides/resuming.md explains each line.
+# One policy for every ClusterQueue. docs/concepts/resuming.md explains it.
 apiVersion: sluiceway.dev/v1alpha1
 kind: QueuePolicy
 metadata:

@@ -6,7 +6,7 @@ metadata:
   labels:
     kueue.x-k8s.io/queue-name: cloud
   annotations:
-    provreq.kueue.x-k8s.io/sandboxDelaySeconds: "15"
+    provreq.kueue.x-k8s.io/sandboxDelaySeconds: "5"
 spec:
   parallelism: 2
   completions: 2

@@ -1,4 +1,4 @@
-# Two teams with 16 GPUs each, and 32 more that they share. Each other file here adds one policy. See docs/guides/usage.md.
+# Two teams with 16 GPUs each, and 32 more that they share. Each other file here adds one policy. See docs/concepts/usage.md.
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: ResourceFlavor
 metadata: {name: gpu}

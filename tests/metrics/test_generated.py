@@ -20,7 +20,9 @@ def test_the_reference_is_current():
 
 
 def test_every_reason_is_explained():
-    assert set(reference.REASONS) == set(pending_reasons.Cause)
+    section = (DOCS / "concepts/scheduling.md").read_text().split("## Why a workload waits")[1].split("\n## ")[0]
+    first_column = "".join(re.findall(r"^\|[^|]*", section, re.MULTILINE))
+    assert set(re.findall(r"`(\w+)`", first_column)) == set(pending_reasons.Cause)
 
 
 def test_the_dashboards_and_alerts_are_current():

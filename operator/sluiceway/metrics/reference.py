@@ -20,7 +20,8 @@ With `sluiceway.metrics.secure: false` it is plain HTTP, open to all. See also
 - **A queue that does not exist has no series.** Deleting one removes its counters too.
 - **A replica serves only its health until it has read the whole cluster**, so a restart never shows a dip.
 - Amounts are in cores, bytes and counts, and times in seconds. Waits come from the API's timestamps, in whole seconds.
-- A scrape's cost follows the number of series, not of workloads. `python -m bench.scrape` measures it.
+- A waiting workload's `reason` is one of the [causes](../concepts/scheduling.md#why-a-workload-waits).
+- A [scrape's cost](performance.md#a-scrape) follows the number of series, not of workloads.
 
 ## Switches
 
@@ -36,19 +37,13 @@ sluiceway:
 ```
 
 `disabledFamilies` takes the names on this page, and `process` for the usual `process_*` series. Any other name stops
-the operator at start-up. You can also [label series by team or project](../guides/metric-labels.md).
+the operator at start-up. You can also [label series by team or project](../operate/metric-labels.md).
 
 ## Two replicas
 
 `replica_role` is `leader` or `follower`, or `standalone` without leader election. A follower knows the same quota,
 usage and numbers of workloads, but it schedules nothing, so its reasons and its `active`/`inadmissible` split are not
 the leader's. Select gauges with `replica_role!="follower"`, and sum counters over the replicas.
-
-## Reasons for waiting
-
-| `reason` | The workload waits because |
-|---|---|
-{reasons}
 
 ## YuniKorn's queues
 
@@ -78,40 +73,9 @@ One that no quota covers has series only while it is requested, and [within a li
 | `rejected` | Was rejected by an admission check, or ended without ever joining a queue |
 """
 
-REASONS = {
-    "NotTried": "Its turn has not come yet",
-    "InsufficientQuota": "Too little quota is unused",
-    "NoPlacement": "The nodes have too little room for its pods, in the domains that they ask for",
-    "NeverFits": "It cannot fit, however much is freed",
-    "BehindBlockedHead": "The head of its StrictFIFO queue is blocked",
-    "Preempting": "Its victims are stopping",
-    "HeldForAnother": "The free quota is held for a workload ahead of it",
-    "Reservation": "A Reservation has set aside what it needs",
-    "LimitReached": "A QueuePolicy limit is reached",
-    "BudgetSpent": "A QueuePolicy budget has too little left for it",
-    "PodsNotReady": "`waitForPodsReady` blocks admissions",
-    "AdmissionChecks": "An admission check has not passed",
-    "BackingOff": "It was evicted, or a write to it was refused",
-    "NoQueue": "Its LocalQueue or ClusterQueue does not exist",
-    "QueueInactive": "One of the two is stopped or inactive",
-    "NamespaceMismatch": "The ClusterQueue does not select its namespace",
-    "Invalid": "It is invalid",
-    "Unsupported": "It asks for something that Sluiceway does not do",
-    "Devices": "Its DRA claims cannot be counted, or the cluster has no such devices",
-    "Gated": "An admission gate holds it",
-    "OnHold": "Its owner wants no pods for now, or some of its pods are missing",
-    "Deactivated": "`spec.active` is false",
-    "Held": "Its submitter or an administrator has put it on hold",
-    "Dependency": "It waits for another job to end",
-    "DependencyNeverMet": "That job has ended in the wrong way or can never start, or they wait in a cycle",
-    "NotBefore": "It waits for a time",
-    "SweepLimit": "As many jobs of its sweep as may run at a time do, or are ahead of it",
-}
-
 
 def page() -> str:
-    reasons = "\n".join(f"| `{reason}` | {meaning} |" for reason, meaning in REASONS.items())
-    return "\n".join([_OPENING.replace("{reasons}", reasons), *map(_section, collector.TABLES)])
+    return "\n".join([_OPENING, *map(_section, collector.TABLES)])
 
 
 def _section(table: families.Table) -> str:
