@@ -1,13 +1,19 @@
 """How an end reaches the jobs that wait for it, and what the webhook says to holds and dependencies."""
 
+import asyncio
+import types
+
+import kopf
 import pytest
 
 from sluiceway.api import controls, limits, names, records, resources, times
 from sluiceway.api.dependencies import Outcome
-from sluiceway.jobs import objects
+from sluiceway.controller.jobs import control_webhook
+from sluiceway.jobs import keys, objects
 from sluiceway.jobs.dependencies import books, outcomes
+from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.planners import suspendable
-from sluiceway.jobs.webhooks import control_rules
+from sluiceway.jobs.webhooks import control_rules, webhook_rules
 from sluiceway.jobs.workload import job_controls
 from tests.jobs import builders
 from tests.jobs.builders import EVERYTHING, JOB, NOW
@@ -252,3 +258,15 @@ def test_new_pods_of_a_group_do_not_undo_what_is_met():
     workload = records.workload({"metadata": builders.metadata() | {"annotations": said}})
     replacement = saying(builders.pod(), after_success="job/x", earlier_jobs="job/x=NotFound")
     assert job_controls.changes(workload, [builders.pod("b"), replacement], NOW, unstarted=False) == {}
+
+
+def test_a_cron_jobs_job_cannot_allow_itself_more_time_by_passing_for_part_of_a_leader_worker_set():
+    async def is_administrator(user, namespace):
+        return False
+
+    marks = {"labels": {names.QUEUE_NAME: "q"}, "annotations": {keys.SUSPENDING_PARENT: leader_worker_set.FRAMEWORK}}
+    job = saying(builders.job(template=builders.template() | {"metadata": marks}), allowed_run_seconds="999999")
+    review = webhook_rules.Review(job, by_owners_controller=True)
+    family = types.SimpleNamespace(is_administrator=is_administrator)
+    with pytest.raises(kopf.AdmissionError, match="only an administrator may"):
+        asyncio.run(control_webhook.check(builders.Cluster(), family, review, {}))

@@ -23,7 +23,7 @@ async def check(cluster: view.View, family: ancestry.Ancestry, review: webhook_r
     new = review.new
     old = review.old if review.old and chosen.queues(review.old) else None
     is_child = review.queued_ancestor and keys.OWNER_UNVERIFIED not in objects.annotations(new)
-    of_a_set = leader_worker_set.is_stamped(objects.get(new, ("spec", "template")))
+    of_a_set = new["kind"] == "StatefulSet" and leader_worker_set.is_stamped(objects.get(new, ("spec", "template")))
     if (is_child or of_a_set) and review.by_owners_controller:  # it may copy its own annotations
         return
     try:
