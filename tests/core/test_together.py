@@ -2,8 +2,9 @@
 
 import pytest
 
-from sluiceway.api import names
+from sluiceway.api import names, variants
 from sluiceway.api.job_records import State
+from sluiceway.core.sync import accounting
 from sluiceway.insight.explain import timeline
 from tests.core import builders, driver, reserved, telling
 from tests.core import test_history as history
@@ -52,6 +53,24 @@ def test_a_job_needs_its_budget_only_once_to_move(when_spent):
     world.apply(flavors.job("w", maximumExecutionTimeSeconds=10 * HOUR))
     world.finish("first")
     assert (flavors.running(world)["w"], world.status("Workload", "w").get("overBudget")) == ("reserved", None)
+
+
+def test_a_variant_beyond_any_number_of_flavors_disturbs_no_other_and_is_deleted(monkeypatch):
+    world = flavors.full(flavors.cluster())
+    world.apply(flavors.job("x"))
+    variant = variants.manifest(world.manager.named(builders.NAMESPACE, "x").record, "reserved", {"main": 1})
+    world.create(*(driver.merged(variant, {"metadata": {"name": f"v{index}"}}) for index in range(100)))
+    world.deliver()
+    updated = []
+    update = accounting.update
+    monkeypatch.setattr(accounting, "update", lambda state, one: updated.append(one.record.name) or update(state, one))
+    world.create(driver.merged(variant, {"metadata": {"name": "last"}}))
+    world.deliver()
+    assert updated == ["last"]
+    world.settle()
+    assert not [name for name in world.workloads() if name.startswith(("v", "last"))]
+    world.finish("w")
+    assert flavors.running(world)["x"] == "spot"
 
 
 # Reservations

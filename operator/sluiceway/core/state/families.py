@@ -3,6 +3,8 @@
 from sluiceway.api import records, variants
 from sluiceway.core.state.workload_state import WorkloadState
 
+MOST_VARIANTS = 64  # as many as a resource group has flavors. Any more take no part, and so are deleted
+
 
 class Families:
     def __init__(self) -> None:
@@ -14,11 +16,14 @@ class Families:
     def variants_of(self, uid: str) -> list[WorkloadState]:
         return list(self.by_parent.get(uid, {}).values())
 
+    def has(self, uid: str) -> bool:
+        return uid in self._parent_of or uid in self.by_parent
+
     def put(self, workload: WorkloadState) -> None:
         parent = variants.parent_uid(workload.record)
         if parent != self._parent_of.get(workload.uid):
             self._unlink(workload.uid)
-            if parent is not None:
+            if parent is not None and len(self.by_parent.get(parent, ())) < MOST_VARIANTS:
                 self._parent_of[workload.uid] = parent
                 self.by_parent.setdefault(parent, {})[workload.uid] = workload
 

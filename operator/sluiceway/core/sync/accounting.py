@@ -113,7 +113,7 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
     if has_controls:
         workload.had_controls = record.controls is not None
         _update_sweep(state, workload, wants_turns=wants_turns)
-    if (is_variant or workload.uid in state.families.by_parent) and state.families.is_news(workload):
+    if state.families.by_parent and state.families.has(workload.uid) and state.families.is_news(workload):
         _update_family(state, workload)
 
 
@@ -131,8 +131,9 @@ def remove(state: ClusterState, workload: WorkloadState) -> None:
     if workload.had_controls:
         state.awaiting.follow(workload, state.clock(), gone=True)
         _update_sweep(state, workload, wants_turns=False)
+    has_relatives = state.families.has(workload.uid)
     state.families.remove(workload.uid)
-    if state.families.by_parent or variants.is_variant(workload.record):
+    if has_relatives:
         _update_family(state, workload)
 
 
