@@ -751,6 +751,9 @@ spec:
                     clusterQueue:
                       description: 'For a run: whose quota it held.'
                       type: string
+                    localQueue:
+                      description: 'For a run: the LocalQueue that it was in.'
+                      type: string
                     usage:
                       description: 'For a run: millicores, bytes or devices, by flavor and resource.'
                       type: object
@@ -1589,6 +1592,9 @@ spec:
                       type: string
                     clusterQueue:
                       description: 'For a run: whose quota it held.'
+                      type: string
+                    localQueue:
+                      description: 'For a run: the LocalQueue that it was in.'
                       type: string
                     usage:
                       description: 'For a run: millicores, bytes or devices, by flavor and resource.'

@@ -2,10 +2,12 @@
 
 import pytest
 
-from sluiceway.api import names, variants
+from sluiceway.api import days, names, variants
 from sluiceway.api.job_records import State
 from sluiceway.core.sync import accounting
+from sluiceway.history import daily_sums
 from sluiceway.insight.explain import timeline
+from sluiceway.insight.reports import job_usage, usage
 from tests.core import builders, driver, reserved, telling
 from tests.core import test_history as history
 from tests.core import test_other_flavors as flavors
@@ -122,3 +124,20 @@ def test_a_run_is_counted_once_and_for_its_own_queue_after_a_move_and_a_restart(
     world.restart()
     ledger.flush(world)
     assert (ledger.stored(world), [record.local_key for record in ledger.records(world)]) == ({"ada": 100}, ["team/q"])
+
+
+def test_the_history_charges_each_run_of_a_moved_job_to_the_queue_that_it_ran_in():
+    world = history.World(*builders.queue("q", {"cpu": 1}), builders.local_queue("spare", "q"), history.job("w"))
+    world.wait(100)
+    telling.annotate(world, "w", hold="true")
+    world.settle()
+    world.edit("Workload", "w", queueName="spare")
+    telling.annotate(world, "w", hold=None)
+    world.wait(30)
+    world.finish("w")
+    now = int(world.now)
+    sums = daily_sums.Sums()
+    sums.add(world.job("w"), now)
+    assert {key[1].local_queue: used for key, (used, _) in sums.use.items()} == {"q": 100_000, "spare": 30_000}
+    rows = job_usage.of_jobs([world.job("w")], usage.Period(days.of(now), days.of(now)), ["local_queue"], now)
+    assert {row.group: row.used for row in rows} == {("team/q",): 100_000, ("team/spare",): 30_000}

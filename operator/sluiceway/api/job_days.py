@@ -11,6 +11,7 @@ _NO_WAITS = ("Deactivated", "OnHold", "Held", "Dependency", "DependencyNeverMet"
 
 class Use(NamedTuple):
     day: int
+    local_queue: str
     cluster_queue: str
     flavor: str
     resource: str
@@ -56,16 +57,17 @@ def seconds_to_start(job: job_records.JobRecord) -> int | None:
 def use(job: job_records.JobRecord, now: int) -> Iterator[Use]:
     """A preempted run counts as lost on its last day, with what it held at its end."""
     for group in runs_and_waits(job.spans):
+        local_queue = group[0].local_queue or job.local_queue
         for span in group:
             for day, seconds in _by_day(span, now) if span.usage else ():
                 for flavor, resource, amount in _amounts(span):
-                    yield Use(day, span.cluster_queue, flavor, resource, amount * seconds, 0)
+                    yield Use(day, local_queue, span.cluster_queue, flavor, resource, amount * seconds, 0)
         last = group[-1]
         length = end_of(last, now) - group[0].start
         if last.eviction and last.eviction.reason == "Preempted" and length:
             day = days.of(end_of(last, now) - 1)
             for flavor, resource, amount in _amounts(last):
-                yield Use(day, last.cluster_queue, flavor, resource, 0, amount * length)
+                yield Use(day, local_queue, last.cluster_queue, flavor, resource, 0, amount * length)
 
 
 def waits(job: job_records.JobRecord, now: int) -> Iterator[Wait]:

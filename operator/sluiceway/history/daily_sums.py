@@ -30,8 +30,11 @@ class Sums:
         queue = schema.name_text(job.cluster_queue)
         account = Account(job.namespace, job.local_queue, queue, job.user, schema.labels_text(job.labels))
         for use in job_days.use(job, now):
-            same_queue = use.cluster_queue == account.cluster_queue
-            charged = account if same_queue else account._replace(cluster_queue=schema.name_text(use.cluster_queue))
+            charged = account
+            if use.cluster_queue != account.cluster_queue:
+                charged = charged._replace(cluster_queue=schema.name_text(use.cluster_queue))
+            if use.local_queue != account.local_queue:
+                charged = charged._replace(local_queue=schema.name_text(use.local_queue))
             total = self.use[use.day, charged, schema.name_text(use.flavor), schema.name_text(use.resource)]
             total[0] += sign * use.used
             total[1] += sign * use.preempted

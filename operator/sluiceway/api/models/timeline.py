@@ -26,6 +26,7 @@ class Span(Model, frozen=True, kw_only=True):
     end: Annotated[Seconds | None, doc("When it ended. Unset while it lasts.")] = None
     cause: Annotated[str, doc("For a wait: why, as in pendingCause.")] = ""
     cluster_queue: Annotated[str, doc("For a run: whose quota it held.")] = ""
+    local_queue: Annotated[str, doc("For a run: the LocalQueue that it was in.")] = ""
     usage: Annotated[
         dict[str, dict[str, Amount]], doc("For a run: millicores, bytes or devices, by flavor and resource.")
     ] = {}

@@ -43,6 +43,7 @@ def of(record: records.Workload) -> list[models.Span]:
         index=models.one_more(spans[-1].index) if spans else 0,
         start=max(start, spans[-1].end or 0) if spans else start,
         cluster_queue=admission.cluster_queue,
+        local_queue=record.queue_name,
         usage=_granted(admission),
     )
     return [*spans, run]

@@ -83,7 +83,7 @@ def _value(name: str, job: job_records.JobRecord, use: job_days.Use) -> str:
         case "namespace":
             return job.namespace
         case "local_queue":
-            return f"{job.namespace}/{job.local_queue}"
+            return f"{job.namespace}/{use.local_queue}"
         case "user":
             return job.user
         case "flavor":
