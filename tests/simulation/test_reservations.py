@@ -1,5 +1,8 @@
 """`sluiceway simulate` with Reservations among the manifests."""
 
+import pytest
+import yaml
+
 from sluiceway.api import times
 from tests.core import builders as b
 
@@ -34,3 +37,27 @@ def test_a_mistake_is_named_and_one_that_misses_the_trace_is_warned_of(simulate)
         "after the last job has ended"
         in simulate("jobs.csv", "-f", "queues.yaml", "-f", "down.yaml", down=down(DAY, 2 * DAY)).output
     )
+
+
+def test_its_times_need_no_quotes(report, tmp_path):
+    text = yaml.safe_dump_all(down(0, 3000)).replace("'", "").replace("00:50:00Z", "01:50:00+01:00")
+    assert "end: 1970-01-01T01:50:00+01:00" in text
+    (tmp_path / "bare.yaml").write_text(text)
+    found = report("-f", "bare.yaml", trace="submit,runtime,cpu\n0,100,10\n")
+    assert found["jobs"][0][0]["start"] == 3000
+
+
+@pytest.mark.parametrize(
+    ("manifests", "warning"),
+    [
+        (down(0, 50), ""),
+        (down(0, 50, users=["ada"]), ""),
+        (down(0, 50, clusterQueues=["typo"]), "Reservation down is not enforced: There is no ClusterQueue typo"),
+        (down(0, DAY, clusterQueues=["typo"]), "Reservation down is not enforced: There is no ClusterQueue typo"),
+        (down(2 * 10**9, 2 * 10**9 + DAY), "plain seconds count from 1970"),
+    ],
+)
+def test_one_that_cannot_do_what_was_meant_is_warned_of(simulate, manifests, warning):
+    said = simulate("jobs.csv", "-f", "queues.yaml", "-f", "down.yaml", down=manifests).stderr
+    assert warning in said
+    assert bool(said) == bool(warning)

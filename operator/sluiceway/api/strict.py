@@ -33,6 +33,10 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# To kubectl, a time is text with or without quotes.
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+
+
 def documents(content: bytes) -> list[Any]:
     """The YAML or JSON documents that are not empty."""
     try:

@@ -123,7 +123,7 @@ def read(file: Path) -> list[Document]:
             raise ValueError("larger than 3 MiB")
         found = _documents(content)
         nesting.check_parsed(found, len(content))
-        found = msgspec.json.decode(msgspec.json.encode(found))  # as kubectl sends it: dates and keys become strings
+        found = msgspec.json.decode(msgspec.json.encode(found))  # as kubectl sends it: keys become strings
     except OSError as error:
         raise Failure(f"{source}: {error.strerror}") from error
     except RecursionError as error:

@@ -12,6 +12,8 @@ from sluiceway.simulation import dependencies, engine, node_failures, run_times,
 
 _PROGRESS_STEP = 200  # moments
 _HORIZON = 365 * 86400  # of a run from the present, in which jobs may never end
+_DATED_FROM = 10**9  # 2001
+_NOT_ENFORCED = ("NoFlavor", "NoQueue", "NoQuota", "NoNodes", "NoTopology", "TooMany")
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ def run(
             yield job
 
     for step, _ in enumerate(world.run(arrivals())):
+        if step == 0:
+            setup = _warning_of_unenforced(setup, world)
         if step % _PROGRESS_STEP == 0:
             progress(max(0, arrived - len(world.jobs)))
     progress(len(jobs))
@@ -71,7 +75,9 @@ def from_present(present: traces.Present, setup: setups.Setup) -> Replay:
         world.add(job)
     requests = [world.manager.request_cache.of(job.record).total for job in jobs]
     running = frozenset(job for job in jobs if job.record.is_true(conditions.ADMITTED))
-    for moment in world.run():
+    for step, moment in enumerate(world.run()):
+        if step == 0:
+            setup = _warning_of_unenforced(setup, world)
         if moment > present.time + _HORIZON:
             break
     return dataclasses.replace(_result(setup, world, jobs, requests, present.time), running=running)
@@ -109,6 +115,16 @@ def _record(place: int, job: traces.Submission, namespace: str, queue: str) -> r
     )
 
 
+def _warning_of_unenforced(setup: setups.Setup, world: engine.Engine) -> setups.Setup:
+    """For the first moment: once a Reservation has ended, its status says only that."""
+    warnings = list(setup.warnings)
+    for name in world.manager.bookings.by_name:
+        ready = conditions.find(view.conditions_of(world.manager, "Reservation", name), "Ready")
+        if ready and ready.reason in _NOT_ENFORCED:
+            warnings.append(f"Reservation {name} is not enforced: {ready.message}")
+    return dataclasses.replace(setup, warnings=tuple(warnings))
+
+
 def _faults(world: engine.Engine, begin: float) -> Iterator[str]:
     forest = world.manager.forest
     yield from (queue.halted.message for queue in forest.queues.values() if queue.halted)
@@ -117,7 +133,9 @@ def _faults(world: engine.Engine, begin: float) -> Iterator[str]:
         if not view.domains(world.manager, flavor):
             yield f"no ready node has the labels of flavor {flavor} and its Topology; give Nodes or Racks with -f"
     for name, booking in world.manager.bookings.by_name.items():
-        if booking.spec.calendar.first.start > world.now:
+        if begin < _DATED_FROM <= booking.spec.calendar.first.start:
+            yield f"Reservation {name} is decades after the first job, since a trace's plain seconds count from 1970"
+        elif booking.spec.calendar.first.start > world.now:
             start = times.stamp(booking.spec.calendar.first.start)
             yield f"Reservation {name} starts at {start}, after the last job has ended"
         elif booking.last and booking.last.end <= begin:
