@@ -83,3 +83,13 @@ def test_a_job_that_resumed_needs_its_last_run_and_what_it_had_saved():
     (found,) = seen.trace.jobs
     assert (found.submit, found.run_seconds, seen.waits) == (START + 500, 100, [0])
     assert (found.pod_sets[0].count, found.pod_sets[0].topology.required) == (2, "rack")
+
+
+def test_the_jobs_of_a_sweep_arrive_as_its_limit_let_them():
+    spans = (
+        models.Span(start=START, end=START + 500, cause="SweepLimit"),
+        models.Span(index=1, start=START + 500, end=START + 520, cause="InsufficientQuota"),
+        models.Span(index=2, start=START + 520, end=START + 600, cluster_queue="cq", usage={"a100": {GPU: 1}}),
+    )
+    seen = recorded.of([job("a", spans=spans)], START, NOW)
+    assert (seen.trace.jobs[0].submit, seen.waits) == (START + 500, [20])

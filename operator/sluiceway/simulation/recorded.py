@@ -9,6 +9,7 @@ import msgspec
 
 from sluiceway.api import job_days, job_records, pods, records
 from sluiceway.api.job_records import JobRecord, State
+from sluiceway.core import view
 from sluiceway.simulation import replays, summaries, traces
 
 
@@ -42,8 +43,7 @@ def of(jobs: Iterable[JobRecord], since: int, now: int) -> Recorded:
             continue
         if job.ended is None or job.state is State.UNKNOWN:
             trace.remarks["not seen to end, so taken to need only the time that they have had"] += 1
-        # A larger size of an elastic job arrives as the one before it ends. Time on hold is no wait either.
-        waited = 0 if job.continues else job_days.seconds_to_start(job) or 0
+        waited = _wait_in_line(job, job.started)
         submit = job.started - waited
         earlier = submit < since
         if earlier:
@@ -54,6 +54,15 @@ def of(jobs: Iterable[JobRecord], since: int, now: int) -> Recorded:
     found.sort(key=lambda entry: entry[0])
     trace.jobs = [submission for _, submission, _ in found]
     return Recorded(trace, [waited for _, _, waited in found])
+
+
+def _wait_in_line(job: JobRecord, started: int) -> int:
+    """A record does not say what held a job back or which sweep it was in, so the job arrives when those let it."""
+    if job.continues:  # a larger size of an elastic job arrives as the one before it ends
+        return 0
+    behind_sweep = (span for span in job.spans if span.cause == view.Cause.SWEEP_LIMIT and span.start < started)
+    held_back = sum(job_days.end_of(span, started) - span.start for span in behind_sweep)
+    return (job_days.seconds_to_start(job) or 0) - held_back
 
 
 def work(job: JobRecord, now: int, since: int = 0) -> int | None:
