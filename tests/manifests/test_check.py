@@ -343,3 +343,24 @@ def test_every_keyword_and_rule_of_the_crds_and_policies_is_understood():
             for rule in (*policy["spec"]["validations"], *policy["spec"]["matchConditions"]):
                 cel.compiled(rule["expression"])
                 cel.compiled(rule.get("messageExpression", "''"))
+
+
+@pytest.mark.parametrize(
+    ("written", "severity", "said"),
+    [
+        ("jobs}\n  annotations: {sluiceway.dev/after-success: prepare}", "error", "must list jobs such as"),
+        ("jobs, kueue.x-k8s.io/max-exec-time-seconds: 1h}", "error", "must be a whole number"),
+        ("jobs, kueue.x-k8s.io/priority-class: elsewhere}", "warning", "does not exist"),
+    ],
+)
+def test_a_job_that_the_webhook_would_refuse_is_an_error_with_no_cluster_too(tmp_path, written, severity, said):
+    text = GOOD.replace("queue-name: jobs}", f"queue-name: {written}")
+    (finding,) = check(tmp_path, text, status=int(severity == "error"))
+    assert finding["severity"] == severity
+    assert said in finding["message"]
+
+
+def test_a_queue_name_that_is_not_among_the_jobs_own_labels_is_warned_of(tmp_path):
+    (finding,) = check(tmp_path, GOOD.replace("  labels: {kueue", "  annotations: {kueue"))
+    assert "Move kueue.x-k8s.io/queue-name to the Job's own metadata.labels" in finding["message"]
+    assert check(tmp_path, GOOD.replace("  labels: {kueue.x-k8s.io/queue-name: jobs}\n", "")) == []

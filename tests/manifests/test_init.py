@@ -200,3 +200,10 @@ def test_quotas_add_up_exactly_and_each_is_within_one_gpu_of_its_share(seed):
         for own, weight in zip(divided, weights, strict=True):
             assert abs(own[pool.name, GPU] - pool.capacity[GPU] * weight / sum(weights)) < 1
             assert bool(own[pool.name, "memory"]) == bool(own[pool.name, GPU])
+
+
+def test_several_people_without_brackets_are_not_taken_for_one(tmp_path):
+    refusal = init(tmp_path, "a:\n  share: 1\n  users: ada, bob\n", mixed_cluster(), status=1)
+    assert "teams.yaml:3: a.users must be a list" in refusal.stderr
+    written = init(tmp_path, 'a: {share: 1, groups: ["cn=lab,dc=example"]}\n', mixed_cluster()).stdout
+    assert by_name(written, "RoleBinding")["sluiceway-batch-user"]["subjects"][0]["name"] == "cn=lab,dc=example"

@@ -17,6 +17,9 @@ from sluiceway.jobs.workload import priorities, workloads
 
 Outcome = view.WorkloadState | shapes.Explanation
 
+_BADLY_WRITTEN = "It cannot be queued as it is written"
+_MALFORMED = "A field of its spec is missing, or has the wrong type"
+
 
 class _Classes:
     """The part of `plans.Cluster` that making a Workload needs."""
@@ -96,13 +99,24 @@ def submit(seen: situation.Situation, chosen: settings.Settings, manifest: Objec
     except objects.Absent as error:
         return refused(shapes.State.BLOCKED, str(error))
     except (objects.Unreadable, msgspec.ValidationError) as error:
-        return refused(shapes.State.BLOCKED, f"It cannot be queued as it is written: {error}")
+        return refused(shapes.State.BLOCKED, f"{_BADLY_WRITTEN}: {error}")
     except (TypeError, AttributeError, KeyError):
         # The job planners count on the API server's validation, which a file has not been through.
         check = "To see which, run: kubectl create --dry-run=server -f FILE"
-        return refused(shapes.State.BLOCKED, "A field of its spec is missing, or has the wrong type", check)
+        return refused(shapes.State.BLOCKED, _MALFORMED, check)
     own_holds.record_outcomes(seen, workload)
     return seen.propose(workload)
+
+
+def is_own_fault(refusal: shapes.Explanation) -> bool:
+    """Whether only an edit of the job helps, and no other object that is yet to be created."""
+    return refusal.workload.reason.startswith((_BADLY_WRITTEN, _MALFORMED))
+
+
+def misplaces_queue_name(job: Object) -> bool:
+    """For a job that is not queued."""
+    parts = filter(None, (job, objects.get(job, ("spec", "template"))))
+    return any(names.QUEUE_NAME in objects.annotations(part) | objects.labels(part) for part in parts)
 
 
 def _why_not_queued(
@@ -131,8 +145,7 @@ def _why_not_queued(
         objects.set_label(job, names.QUEUE_NAME, keys.DEFAULT_QUEUE)
     if chosen.selects(job) and (covered or names.QUEUE_NAME in objects.labels(job)):
         return None
-    misplaced = (job, objects.get(job, ("spec", "template")))
-    if any(names.QUEUE_NAME in objects.annotations(each) | objects.labels(each) for each in misplaced if each):
+    if misplaces_queue_name(job):
         remedy = f"Move {names.QUEUE_NAME} to the {job['kind']}'s own metadata.labels."
     else:
         remedy = f"To queue it, set the label {names.QUEUE_NAME} to the name of a LocalQueue."

@@ -31,7 +31,11 @@ def _findings(
     """Without a cluster, a priority class or a runtime that the files lack may well exist, and no node is known."""
     if isinstance(outcome, shapes.Explanation):
         if outcome.workload.state is shapes.State.BLOCKED:
-            yield given.finding("error" if with_cluster else "warning", outcome.workload.reason)
+            is_certain = with_cluster or proposals.is_own_fault(outcome)
+            yield given.finding("error" if is_certain else "warning", outcome.workload.reason)
+        elif outcome.workload.state is shapes.State.NOT_QUEUED and proposals.misplaces_queue_name(given.body):
+            advice = (remedy.text for remedy in outcome.remedies)
+            yield given.finding("warning", ". ".join((outcome.workload.reason, *advice)))
         return
     state, cause, reason = rows.verdict(seen, outcome)
     is_unknown = cause is view.Cause.NAMESPACE_MISMATCH and given.namespace in store.implied_namespaces

@@ -77,7 +77,8 @@ def _team(name: str, entry: Any, place: located.Place) -> Team:
 def _names(team: str, fields: dict[str, Any], key: str, place: located.Place) -> tuple[str, ...]:
     given = fields.get(key, [])
     listed = given if isinstance(given, list) else [given]
-    if not all(isinstance(name, str) and name and name.isprintable() for name in listed):
+    lacks_brackets = isinstance(given, str) and "," in given
+    if lacks_brackets or not all(isinstance(name, str) and name and name.isprintable() for name in listed):
         raise located.Unreadable(place.below[key].line, f"{team}.{key} must be a list of names, such as [a, b]")
     return tuple(dict.fromkeys(listed))
 
