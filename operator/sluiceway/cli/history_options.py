@@ -37,12 +37,22 @@ def span(period: str | None, since: str | None, until: str | None, default_secon
             first, last = usage_options.period(period, days.of(now))
         except ValueError as error:
             raise typer.BadParameter(printable.plain(str(error)), param_hint="--period") from error
+        _refuse_the_future(first * days.SECONDS, now, "--period")
         return max(0, first * days.SECONDS), (last + 1) * days.SECONDS
     end = times.LATEST if until is None else _moment(until, now, "--until")
     start = max(0, min(end, now) - default_seconds) if since is None else _moment(since, now, "--since")
+    _refuse_the_future(start, now, "--since")
     if end <= start:
         raise typer.BadParameter("is not after --since", param_hint="--until")
     return start, end
+
+
+def _refuse_the_future(start: int, now: int, option: str) -> None:
+    """Every job that has not ended would match. East of Greenwich, this is a local time without its zone."""
+    from sluiceway.api import times
+
+    if start > now:
+        raise typer.BadParameter(f"is in the future: in UTC it is now {times.stamp(now)}", param_hint=option)
 
 
 def _moment(text: str, now: int, option: str) -> int:

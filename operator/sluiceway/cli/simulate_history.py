@@ -15,9 +15,11 @@ from sluiceway.simulation import recorded, setups, snapshots
 
 
 def read(
-    cluster: connection.Connection, since: int, until: int, config_file: Path | None
+    cluster: connection.Connection, since: int, until: int, config_file: Path | None, *, needs_queues: bool
 ) -> tuple[recorded.Recorded, setups.Setup]:
     loaded = loading.load(cluster, None, config_file)
+    if needs_queues and "ClusterQueue" in loaded.hidden:
+        raise connection.Failure("You may not read clusterqueues, as sluiceway-viewer may. Give the queues with -f.")
     queues = [body for body in loaded.objects if body["kind"] != "Workload"]
     _, setup = snapshots.read(msgspec.json.encode(snapshots.take(queues, loaded.config, time.time())))
     pages = history_reading.pages(cluster, history_questions.Jobs(namespaces=None, since=since, until=until))

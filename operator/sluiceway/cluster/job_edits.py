@@ -75,7 +75,9 @@ def move(job: Job, queue: str) -> Edit:
 
 def priority(job: Job, name: str) -> Edit:
     _check_unfinished(job)
-    return Edit(f"has priority class {name}", labels={names.PRIORITY_CLASS: name})
+    # A submitter may not read the classes' values.
+    risk = ". If that is lower, a waiting job may preempt it at once" if job.running else ""
+    return Edit(f"has priority class {name}{risk}", labels={names.PRIORITY_CLASS: name})
 
 
 def extend(job: Job, seconds: int, *, more: bool, past_policy: bool) -> Edit:
@@ -86,9 +88,15 @@ def extend(job: Job, seconds: int, *, more: bool, past_policy: bool) -> Edit:
         raise Failure("it has no limit of its own to add to: give the whole limit with --to")
     limit = seconds + (present or 0) * more
     if present and limit < present:
-        raise Failure(f"its limit is {words.duration(present)}, which is longer")
+        raise Failure(f"its limit is {words.duration(present, exact=True)}, which is longer")
+    ran = max((workload.status.accumulated_past_execution_time_seconds or 0 for workload in job.unfinished), default=0)
+    if limit <= ran:
+        raise Failure(f"it has run for {words.duration(ran, exact=True)} already, which would count against that limit")
+    done = f"may run for {words.duration(limit, exact=True)}"
+    if present is None:
+        done += ", in place of any default of its queue"
     allowed: dict[str, str | None] = {names.ALLOWED_RUN: str(limit)} if past_policy else {}
-    return Edit(f"may run for {words.duration(limit)}", {names.MAX_EXEC_TIME: str(limit)}, allowed)
+    return Edit(done, {names.MAX_EXEC_TIME: str(limit)}, allowed)
 
 
 def send(cluster: connection.Connection, job: Job, edit: Edit, *, dry_run: bool) -> None:

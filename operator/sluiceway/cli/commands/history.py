@@ -95,5 +95,6 @@ def history(
     if not found:
         where = f" in namespace {asked.namespaces[0]}" if asked.namespaces else ""
         when = f" since {times.stamp(start)}" if start else ""
-        typer.echo(printable.plain(f"Found no such job{where}{when}."), err=True)
+        what = f" of kind {asked.kind}" if asked.kind not in ("", "job") else ""
+        typer.echo(printable.plain(f"Found no such job{what}{where}{when}."), err=True)
     output.notes(notes)

@@ -56,12 +56,14 @@ def reservations(
     report = listing.report(seen, names, ["Nothing was stored."] if file else [])
     if form:
         output.dump(report, form)
-        return
-    if report.items:
+    elif report.items:
         output.show(reservation_text.page(report.items))
     else:
         typer.echo("There are no Reservations.", err=True)
-    output.notes(report.notes)
+    if not form:
+        output.notes(report.notes)
+    if file and any(row.phase == "Invalid" for row in report.items):
+        raise typer.Exit(1)
 
 
 def _with_file(

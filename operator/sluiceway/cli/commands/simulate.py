@@ -106,6 +106,8 @@ def simulate(
         raise typer.BadParameter("give either a trace, or a time of the history with --period or --since")
     if trace is None and (from_present or column):
         raise typer.BadParameter("needs a file", param_hint="--from-present" if from_present else "--column")
+    if trace and config_file:
+        raise typer.BadParameter("is for a past period: with a trace, give the file with -f", param_hint="--config")
     span = history_options.span(period, since, until, 0) if trace is None else (0, 0)
     if each_job and form is None:
         raise typer.BadParameter("needs -o json or -o yaml", param_hint="--each-job")
@@ -137,7 +139,8 @@ def simulate(
         if trace:
             jobs, setups = simulate_files.read(trace, *manifests, written)
         else:
-            seen, today = simulate_history.read(connection.Connection(kubeconfig, context), *span, config_file)
+            cluster = connection.Connection(kubeconfig, context)
+            seen, today = simulate_history.read(cluster, *span, config_file, needs_queues=not filename)
             jobs = seen.trace
             setups = simulate_files.setups_from(today, _CLUSTER, *manifests)
         if jobs.present and not from_present:

@@ -85,7 +85,8 @@ def usage(
         usage_text.show_reserved(report.reservations)
     if not (report.items or report.reservations):
         where = f" in namespace {scope}" if scope else ""
-        typer.echo(printable.plain(f"No usage{where} from {report.first_day} to {report.last_day}.{hint}"), err=True)
+        what = "reserved hours" if reservations else "usage"
+        typer.echo(printable.plain(f"No {what}{where} from {report.first_day} to {report.last_day}.{hint}"), err=True)
     output.notes(report.notes)
 
 

@@ -44,15 +44,15 @@ def _text(resource: str, size: int) -> str:
     return f"{'~' if size * 100 % 1024**power else ''}{rounded}{unit}"
 
 
-def duration(seconds: float) -> str:
-    """The largest unit and the one after it: 45s, 3m20s, 2h, 1d4h."""
+def duration(seconds: float, *, exact: bool = False) -> str:
+    """The largest unit and the one after it: 45s, 3m20s, 2h, 1d4h. With `exact`, all of them."""
     left = max(0, round(seconds))
     parts: list[str] = []
     for unit, length in _TIME_UNITS:
         count, left = divmod(left, length)
         if count or parts:
             parts.append(f"{count}{unit}" if count else "")
-    return "".join(parts[:2]) or "0s"
+    return "".join(parts if exact else parts[:2]) or "0s"
 
 
 def counted(count: int, noun: str) -> str:
