@@ -1,5 +1,6 @@
 """What following the Pods of running Jobs costs the operator: `python -m bench.pod_watch`."""
 
+import argparse
 import functools
 
 import uvloop
@@ -56,5 +57,6 @@ async def set_phase(api, phase, pod):
 
 
 if __name__ == "__main__":
-    with contenders.staged(contenders.SLUICEWAY, "") as staged:
+    defaults = argparse.Namespace(scale=1, cap=3600, usage=None, history=False)
+    with contenders.staged(contenders.SLUICEWAY, defaults) as staged:
         uvloop.run(measure(staged))
