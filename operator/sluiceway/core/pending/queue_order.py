@@ -85,4 +85,7 @@ def standing(queue: ClusterQueueState, workload: WorkloadState, since: float, no
 def queued_at(record: records.Workload) -> float:
     """When its present wait began."""
     requeued = record.condition(conditions.REQUEUED)
-    return max(conditions.since(requeued), record.in_line_since) if requeued else record.in_line_since
+    if requeued is None:
+        return record.in_line_since
+    was_released = record.in_line_since > record.created
+    return max(conditions.since(requeued), record.in_line_since if was_released else 0)
