@@ -14,7 +14,7 @@ from e2e.support import browser, commands, containers, deployed, manifests, post
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import names
-from sluiceway.sandbox import loopback
+from sluiceway.sandbox import loopback, pods
 
 RBAC = "rbac.authorization.k8s.io"
 GPU = "nvidia.com/gpu"
@@ -50,7 +50,7 @@ class Release(deployed.Deployed):
         deployed.helm(self.cluster, "upgrade", *arguments)
 
     def start_recorders(self):
-        def pods():
+        def current_pods():
             deployment = self.api.get("Deployment", "sluiceway-history")
             (wanted,) = deployment["spec"]["template"]["spec"]["containers"]
             found = self.api.list("Pod", labelSelector="app.kubernetes.io/component=history")
@@ -59,7 +59,7 @@ class Release(deployed.Deployed):
 
         plane = self.cluster.plane
         addresses = map(str, self._recorder_addresses)
-        self.recorders = [containers.HistoryContainer(plane, pod, next(addresses)) for pod in wait_for(pods)]
+        self.recorders = [containers.HistoryContainer(plane, pod, next(addresses)) for pod in wait_for(current_pods)]
         self.started += self.recorders
         for recorder in self.recorders:
             plane.processes.wait_until(lambda recorder=recorder: recorder.passes("startupProbe"), recorder.name)
@@ -137,6 +137,14 @@ def fleeting(name, gpus=1, seconds=0, labels=None, exit_code=None):
     return manifests.job(name, "q", labels=labels, template=template, ttlSecondsAfterFinished=0)
 
 
+def let_end(api, job, seconds):
+    """Its Pod ends once it has run for this long."""
+    (pod,) = wait_for(
+        lambda: [pod for pod in queueing.running_pods(api) if pod["metadata"]["labels"]["job-name"] == job]
+    )
+    api.patch("Pod", pod["metadata"]["name"], {"metadata": {"annotations": {pods.RUN_SECONDS: str(seconds)}}})
+
+
 def all_gone(api):
     wait_for(lambda: not api.list("Job") and not api.list("Workload"), "the Jobs and their Workloads to go")
 
@@ -152,7 +160,7 @@ def test_without_a_default_storage_class_the_chart_makes_nothing_that_could_not_
 
 def test_a_user_gets_the_whole_story_of_jobs_that_are_gone(cluster, api, unique, ada, tmp_path):
     gpu_queue(api, unique, 4)
-    ada.create(fleeting("train", 4, seconds=6, labels={"project": "vision", "private": "x"}))
+    ada.create(fleeting("train", 4, seconds=None, labels={"project": "vision", "private": "x"}))
     queueing.wait_for_running_pods(api, 1)
     (node,) = (pod["spec"]["nodeName"] for pod in api.list("Pod"))
     ada.create(fleeting("broken", 1, seconds=1, exit_code=3))
@@ -160,6 +168,8 @@ def test_a_user_gets_the_whole_story_of_jobs_that_are_gone(cluster, api, unique,
     (waiting,) = commands.data(ada.kubeconfig, "explain", "job/broken", "--no-estimate")["items"][0]["timeline"]
     assert (waiting["kind"], waiting["cause"], waiting["end"]) == ("Wait", "InsufficientQuota", None)
     ada.create(fleeting("urgent", 4, seconds=2, labels={names.PRIORITY_CLASS: unique("urgent"), "project": "2026-1"}))
+    wait_for(lambda: not api.find("Job", "urgent"))
+    let_end(api, "train", 6)
     all_gone(api)
     ended = [("job/broken", "Failed"), ("job/train", "Succeeded"), ("job/urgent", "Succeeded")]
     wait_for_equal(lambda: states(ada.kubeconfig), ended)
@@ -238,10 +248,11 @@ def test_a_user_sees_only_their_namespaces_and_a_deleted_one_keeps_its_past(clus
 
 def test_a_job_that_is_deleted_as_it_ends_while_both_processes_are_down_is_recorded_once(release, api, unique, ada):
     gpu_queue(api, unique, 1)
-    ada.create(fleeting("alone", seconds=6))
+    ada.create(fleeting("alone", seconds=None))
     wait_for(lambda: api.list("Workload")[0]["status"]["timeline"][-1]["nodes"])
     release.stop_recorders(signal.SIGKILL)
     release.kill_operator()
+    let_end(api, "alone", 1)
     wait_for(lambda: "deletionTimestamp" in api.list("Workload")[0]["metadata"])
     release.follow()
     all_gone(api)
@@ -273,16 +284,20 @@ def test_predictions_go_by_jobs_that_the_operator_has_not_seen(release, api, uni
     ada.create(manifests.job("later", "q", {GPU: 1}))
     queueing.wait_for_running_pods(api, 1)
     assert api.list("Workload")[0]["status"]["predictedRunTimeSeconds"]
+    let_end(api, "later", 0)
+    wait_for(lambda: ("job/later", "Succeeded") in states(ada.kubeconfig))
 
 
 def test_past_the_bound_a_gap_is_recorded_and_no_deletion_waits(release, api, unique, ada):
     gpu_queue(api, unique, 1)
     release.stop_recorders()
+    ada.create(fleeting("last"))  # whose batch has the operator keep an eye on the backlog
+    wait_for(lambda: api.list("HistoryBatch"))
+    all_gone(api)
     large = {"name": "large", "annotations": {names.BATCH_BYTES: str(128 * 2**20)}}
     api.create(
         {"apiVersion": "sluiceway.dev/v1alpha1", "kind": "HistoryBatch", "metadata": large, "spec": {"format": 1}}
     )
-    ada.create(fleeting("last"))  # whose batch has the operator look at the backlog
     wait_for(lambda: release.metric("sluiceway_history_backlog_ratio") >= 1)
     ada.create_all(fleeting("lost"), fleeting("lost-too"))
     all_gone(api)

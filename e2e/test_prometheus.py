@@ -24,7 +24,7 @@ ALERT_WINDOW = "8s"
 VARIABLES = {"job": "sluiceway", "resource": "cpu", "queue": ".*", "__range": "10m", "__rate_interval": "10m"}
 VARIABLES |= {"__interval": "1s", "__interval_ms": "1000"}
 WORK = "workloads", "reasons", "statuses", "jobs", "ungater", "multikueue", "multikueue_checks", "multikueue_clusters"
-WORK += ("usage", "failing_nodes")
+WORK += ("usage", "dependencies", "failing_nodes")
 PICKED = {"cluster": ".*", "queue": "borrower", "operator": ""}
 
 
