@@ -82,8 +82,12 @@ def _elsewhere(
     if tree.weighs_losses and not in_any_order:
         borrowing = {queue.name for queue in tree.borrowers.held_by if queue is not search.queue}
         in_order = search.by_least_loss(w for w in in_order if w.charge and w.charge.queue in borrowing)
+    borrowers = tree.borrowers.held_by
+    borrowers_left = len(borrowers) - (search.queue in borrowers)
     for workload in in_order:
         assert workload.charge is not None
+        if not borrowers_left:
+            return
         if workload.charge.queue in ruled_out:
             continue
         tree.effort.queues += 1
@@ -93,6 +97,7 @@ def _elsewhere(
             node = node.parent
         if not borrows or node.parent is None or entitled[node.parent] != by_entitlement:
             ruled_out.add(queue.name)
+            borrowers_left -= queue in borrowers
         elif victim := search.victim(workload, queue):
             yield victim
 
