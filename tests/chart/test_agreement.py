@@ -154,8 +154,10 @@ def test_what_check_config_passes_is_installed_and_means_the_same(text, rendered
     installed = as_the_operator_reads_it(rendered[text])
     direct, _ = configuration.parse(yaml.safe_dump(fields(text) | {"namespace": generate.NAMESPACE}).encode())
     chosen_by_the_chart = {name: getattr(installed, name) for name in ("leader_election", "internal_cert_management")}
+    history = msgspec.structs.replace(direct.sluiceway.history, enable=True)  # since the chart runs the recorder
+    own = msgspec.structs.replace(direct.sluiceway, history=history)
     assert installed == msgspec.structs.replace(
-        direct, visibility_server=installed.visibility_server, **chosen_by_the_chart
+        direct, visibility_server=installed.visibility_server, sluiceway=own, **chosen_by_the_chart
     )
     assert installed.leader_election.resource_name == "sluiceway"
     assert installed.internal_cert_management.webhook_service_name == "sluiceway"
