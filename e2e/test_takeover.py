@@ -369,6 +369,8 @@ def test_after_the_way_back_kueue_reads_every_field_and_can_clear_an_admission(p
     result = sluiceway(plane.kubeconfig, "hand-back", f"--backup={folder / 'hand-back.yaml'}")
     assert result.returncode == 0, result.stderr
     assert not admission_outlasts_eviction()
+    left_behind.own_field_by_field(api, WORKLOADS)
+    assert not admission_outlasts_eviction()
     assert not api.get("Pod", "surplus")["spec"].get("schedulingGates")
     assert [queueing.workload_of(pipeline, name)["spec"]["active"] for name in ("first", "later")] == [True, False]
     assert not pipeline.get("Job", "first")["metadata"].get("finalizers")

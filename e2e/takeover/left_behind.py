@@ -228,3 +228,19 @@ def crd(kind, scope, group=GROUP, served=("v1beta1", "v1beta2")):
     return manifests.manifest(
         "apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", _LABELS, spec=spec
     )
+
+
+def own_field_by_field(api, crd_name):
+    """In Kueue's schema each field of an admission or a condition has its own owner."""
+    versions = api.get("CustomResourceDefinition", crd_name)["spec"]["versions"]
+    for version in versions:
+        status = version["schema"]["openAPIV3Schema"]["properties"]["status"]["properties"]
+        del status["admission"]["x-kubernetes-map-type"], status["conditions"]["items"]["x-kubernetes-map-type"]
+    api.patch("CustomResourceDefinition", crd_name, {"spec": {"versions": versions}})
+
+    def is_in_force():
+        workload = next(each for each in api.list("Workload") if "admission" in each["status"])
+        applied = apply_status(api, workload, {"conditions": workload["status"]["conditions"][:1]}, dryRun="All")
+        return "f:lastTransitionTime" in str(applied["metadata"]["managedFields"])
+
+    wait_for(is_in_force)

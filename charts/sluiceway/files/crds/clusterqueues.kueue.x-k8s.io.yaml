@@ -419,6 +419,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
@@ -964,6 +965,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type

@@ -132,6 +132,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
@@ -427,6 +428,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type

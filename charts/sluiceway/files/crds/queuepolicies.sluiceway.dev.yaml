@@ -414,6 +414,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type

@@ -223,6 +223,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type

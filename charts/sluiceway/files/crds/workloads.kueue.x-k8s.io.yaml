@@ -283,6 +283,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
@@ -345,6 +346,7 @@ spec:
                     maxItems: 18
                 required:
                 - clusterQueue
+                x-kubernetes-map-type: atomic
               pendingCause:
                 description: Why a workload without quota waits, in one word. Kueue has no such field.
                 type: string
@@ -589,9 +591,6 @@ spec:
                         x-kubernetes-int-or-string: true
                   required:
                   - name
-                x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys:
-                - name
                 maxItems: 18
               schedulingStats:
                 description: The workload's history.
@@ -626,6 +625,7 @@ spec:
                     - reason
                     - underlyingCause
                     maxItems: 256
+                x-kubernetes-map-type: atomic
               preemptions:
                 description: Its latest preemptions, in order. Kueue has no such field.
                 type: array
@@ -1125,6 +1125,7 @@ spec:
                   - reason
                   - message
                   - lastTransitionTime
+                  x-kubernetes-map-type: atomic
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
@@ -1187,6 +1188,7 @@ spec:
                     maxItems: 18
                 required:
                 - clusterQueue
+                x-kubernetes-map-type: atomic
               pendingCause:
                 description: Why a workload without quota waits, in one word. Kueue has no such field.
                 type: string
@@ -1431,9 +1433,6 @@ spec:
                         x-kubernetes-int-or-string: true
                   required:
                   - name
-                x-kubernetes-list-type: map
-                x-kubernetes-list-map-keys:
-                - name
                 maxItems: 18
               schedulingStats:
                 description: The workload's history.
@@ -1468,6 +1467,7 @@ spec:
                     - reason
                     - underlyingCause
                     maxItems: 256
+                x-kubernetes-map-type: atomic
               preemptions:
                 description: Its latest preemptions, in order. Kueue has no such field.
                 type: array

@@ -49,7 +49,7 @@ class Condition(Model, frozen=True, kw_only=True):
     observed_generation: Annotated[int | None, doc("The generation of the object that was judged.", minimum=0)] = None
 
 
-Conditions = Annotated[tuple[Condition, ...], keyed("type"), limits(maxItems=16)]
+Conditions = Annotated[tuple[Annotated[Condition, ATOMIC], ...], keyed("type"), limits(maxItems=16)]
 
 
 class LabelSelectorRequirement(Model, frozen=True, kw_only=True):

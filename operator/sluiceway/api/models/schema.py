@@ -53,6 +53,7 @@ def one_more(count: int | None) -> int:
 
 
 UNIQUE = limits(**{"x-kubernetes-list-type": "set"})
+# One owner for the whole. Each field that has its own adds to managedFields, which every write parses many times.
 ATOMIC = limits(**{"x-kubernetes-map-type": "atomic"})
 
 LARGEST_INT32 = 2**31 - 1

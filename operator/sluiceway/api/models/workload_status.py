@@ -4,7 +4,19 @@ from typing import Annotated, Literal
 
 from sluiceway.api import limits
 from sluiceway.api.models.common import Conditions, Toleration
-from sluiceway.api.models.schema import Count, Int32, Model, Name, Opaque, ReportedQuantity, ShortName, Time, doc, keyed
+from sluiceway.api.models.schema import (
+    ATOMIC,
+    Count,
+    Int32,
+    Model,
+    Name,
+    Opaque,
+    ReportedQuantity,
+    ShortName,
+    Time,
+    doc,
+    keyed,
+)
 from sluiceway.api.models.timeline import Span
 
 PodSetName = Annotated[ShortName, doc("The pod set.")]
@@ -129,7 +141,7 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
     conditions: Annotated[
         Conditions, doc("QuotaReserved says why a workload waits. Admitted, Evicted and Finished follow its life.")
     ] = ()
-    admission: Annotated[Admission | None, doc("The quota that the workload holds.")] = None
+    admission: Annotated[Admission | None, ATOMIC, doc("The quota that the workload holds.")] = None
     pending_cause: Annotated[
         str | None, doc("Why a workload without quota waits, in one word. Kueue has no such field.", maxLength=63)
     ] = None
@@ -171,9 +183,9 @@ class WorkloadStatus(Model, frozen=True, kw_only=True):
         tuple[ReclaimablePod, ...], keyed("name"), doc("Finished pods whose quota is given back early.", maxItems=18)
     ] = ()
     resource_requests: Annotated[
-        tuple[PodSetRequest, ...], keyed("name"), doc("What a waiting workload needs, as counted.", maxItems=18)
+        tuple[PodSetRequest, ...], doc("What a waiting workload needs, as counted.", maxItems=18)
     ] = ()
-    scheduling_stats: Annotated[SchedulingStats | None, doc("The workload's history.")] = None
+    scheduling_stats: Annotated[SchedulingStats | None, ATOMIC, doc("The workload's history.")] = None
     preemptions: Annotated[
         tuple[PastPreemption, ...], doc("Its latest preemptions, in order. Kueue has no such field.", maxItems=5)
     ] = ()
