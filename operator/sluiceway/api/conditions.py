@@ -1,5 +1,6 @@
 """Condition types, and reading and editing a list of conditions."""
 
+import functools
 from typing import Literal
 
 from sluiceway.api import models, times
@@ -63,7 +64,14 @@ def put(
         last_transition_time=old.last_transition_time if old and old.status == status else times.stamp(now),
         observed_generation=generation,
     )
+    new = _first_equal(new)
     return tuple(new if each is old else each for each in conditions) if old else (*conditions, new)
+
+
+@functools.lru_cache(maxsize=256)
+def _first_equal(condition: models.Condition) -> models.Condition:
+    """In a burst, hundreds of Workloads are told the same in one second."""
+    return condition
 
 
 def without(conditions: Conditions, kind: str) -> Conditions:

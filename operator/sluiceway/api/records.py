@@ -1,9 +1,11 @@
 """The compact, immutable form in which a Workload is kept in memory."""
 
+import functools
 import sys
 from typing import Any
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from sluiceway.api import (
     checkpoints,
@@ -200,10 +202,24 @@ def _pod_set(pod_set: models.PodSet) -> PodSet:
 
 
 def _shared(status: models.WorkloadStatus) -> models.WorkloadStatus:
-    """Thousands of waiting Workloads carry the same few sentences."""
+    """Thousands of waiting Workloads say the same."""
     if not status.conditions:
         return _NO_STATUS if status == _NO_STATUS else status
-    for condition in status.conditions:
-        for field in ("type", "status", "reason", "message", "last_transition_time"):
-            msgspec.structs.force_setattr(condition, field, sys.intern(getattr(condition, field)))
+    force_setattr(status, "conditions", tuple(map(_shared_condition, status.conditions)))
+    if status.pending_cause:
+        force_setattr(status, "pending_cause", sys.intern(status.pending_cause))
+    if status.resource_requests:
+        force_setattr(status, "resource_requests", _shared_requests(msgspec.json.encode(status.resource_requests)))
     return status
+
+
+@functools.lru_cache(maxsize=2048)
+def _shared_condition(condition: models.Condition) -> models.Condition:
+    for field in ("type", "status", "reason", "message", "last_transition_time"):
+        force_setattr(condition, field, sys.intern(getattr(condition, field)))
+    return condition
+
+
+@functools.lru_cache(maxsize=64)
+def _shared_requests(encoded: bytes) -> tuple[models.PodSetRequest, ...]:
+    return msgspec.json.decode(encoded, type=tuple[models.PodSetRequest, ...])

@@ -8,10 +8,15 @@ _LEAST_PAUSE_SECONDS = 30.0
 _SHARE_OF_CPU = 0.0005
 
 
-def collect_seldom() -> None:
+def slow_down() -> None:
     """The manager's objects are many and long-lived, so full collections at the default pace stall the webhooks."""
-    gc.freeze()
     gc.set_threshold(20_000, 10, 20)
+
+
+def collect_seldom() -> None:
+    """Call after the imports, whose objects are then never searched again."""
+    gc.freeze()
+    slow_down()
 
 
 async def collect_in_time() -> None:

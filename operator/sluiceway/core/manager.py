@@ -46,7 +46,7 @@ class Manager(ClusterState):
         super().__init__(settings, clock)
         self.advance = cycle.advance  # the tests put the reference here
         self._labelling_annotations = settings.metrics.workload_annotation_keys
-        self._by_name: dict[tuple[str, str], WorkloadState] = {}
+        self._by_namespace: dict[str, dict[str, WorkloadState]] = {}  # and then by name
         self._by_owner: dict[str, tuple[str, ...]] = {}
 
     # What is stored
@@ -71,9 +71,9 @@ class Manager(ClusterState):
         if old and old.version >= record.version:
             return
         workload = workload or self.workloads.setdefault(record.uid, WorkloadState(record))
-        namesake = self._by_name.get((record.namespace, record.name))
+        namesake = self.named(record.namespace, record.name)
         if namesake is None or namesake.record.version < record.version:
-            self._by_name[record.namespace, record.name] = workload
+            self._by_namespace.setdefault(record.namespace, {})[record.name] = workload
         if old is None or old.owners != record.owners:
             if old:
                 self._unindex(old)
@@ -88,13 +88,13 @@ class Manager(ClusterState):
         elif kind != "Workload":
             self._follow(self.catalog.remove(kind, uid))
         elif workload := self.workloads.pop(uid, None):
-            if self._by_name.get((workload.record.namespace, workload.record.name)) is workload:
-                del self._by_name[workload.record.namespace, workload.record.name]
+            self._forget_name(workload)
             self._unindex(workload.record)
             workload_updates.drop(self, workload)
 
     def named(self, namespace: str, name: str) -> WorkloadState | None:
-        return self._by_name.get((namespace, name))
+        by_name = self._by_namespace.get(namespace)
+        return by_name.get(name) if by_name else None
 
     def owned_by(self, owner_uid: str) -> list[WorkloadState]:
         return [self.workloads[uid] for uid in self._by_owner.get(owner_uid, ())]
@@ -373,6 +373,13 @@ class Manager(ClusterState):
             for observer in self.observers:
                 observer.catalog_changed(change)
             backlog.work_off(self)
+
+    def _forget_name(self, workload: WorkloadState) -> None:
+        record = workload.record
+        if self.named(record.namespace, record.name) is workload:
+            del self._by_namespace[record.namespace][record.name]
+            if not self._by_namespace[record.namespace]:
+                del self._by_namespace[record.namespace]
 
     def _index(self, record: records.Workload) -> None:
         for owner in {owner.uid for owner in record.owners}:

@@ -36,12 +36,16 @@ def run(
     log_level: LogLevel = LogLevel.INFO,
 ) -> None:
     """Run the operator, in a cluster or from a kubeconfig."""
+    from sluiceway.controller import gc_tuning
+
+    gc_tuning.slow_down()  # which takes a sixth off the other imports
+
     import logging
 
     import uvloop
 
     from sluiceway.api import config
-    from sluiceway.controller import configuration, gc_tuning, logs, wiring
+    from sluiceway.controller import configuration, logs, wiring
     from sluiceway.kube import credentials, errors
 
     host, port = _split(webhook_address, "--webhook-address")

@@ -4,6 +4,7 @@
 into the tree's usage, the pending queue and the totals. Calling it twice is the same as calling it once.
 """
 
+import functools
 from collections.abc import Hashable
 
 import msgspec
@@ -151,10 +152,16 @@ def set_reason(state: ClusterState, workload: WorkloadState, reason: PendingReas
 
 def _unadmitted(workload: WorkloadState, reason: PendingReason) -> totals.Unadmitted:
     if workload.charge is None:
-        return conditions.NO_RESERVATION, reason.condition_reason
+        return _without_quota(reason.condition_reason)
     admitted = workload.record.condition(conditions.ADMITTED)
     awaits_place = admitted is not None and admitted.reason == conditions.NOT_PLACED
     return conditions.NOT_PLACED if awaits_place else conditions.CHECKS_NOT_READY, ""
+
+
+@functools.cache
+def _without_quota(condition_reason: str) -> totals.Unadmitted:
+    """One tuple for all that wait for this reason."""
+    return conditions.NO_RESERVATION, condition_reason
 
 
 def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool = False) -> None:
