@@ -45,6 +45,8 @@ class Jobs:
         self._by_name = {job.name: job for job in jobs}
         self.evictions = []
         self.in_use = 0  # the sizes of those that run
+        self._used = 0.0
+        self._used_at = time.perf_counter()
         self._api, self._tasks, self._seconds_to_stop = api, tasks, seconds_to_stop
         self._by_uid = {}
         self._changed = asyncio.Event()
@@ -53,6 +55,10 @@ class Jobs:
         while not condition():
             self._changed.clear()
             await self._changed.wait()
+
+    def used(self):
+        """Sizes times seconds so far, also of runs that were lost."""
+        return self._used + self.in_use * (time.perf_counter() - self._used_at)
 
     def finish(self, job, after=0):
         self._then(job, self._finish(job, after))
@@ -77,6 +83,8 @@ class Jobs:
         self._set_running(job, running)
 
     def _set_running(self, job, running):
+        self._used = self.used()
+        self._used_at = time.perf_counter()
         self.in_use += job.size * (running - job.running)
         job.running = running
         self._changed.set()

@@ -80,8 +80,10 @@ async def backlog(stage, api, workloads=20_000):
             stage.plane.spawn("operator", "env", f"KUBECONFIG={stage.plane.kubeconfig}", *command)
             seconds = await admitted.count(len(restarts) + 1) - meter.started
             restarts.append((seconds, meter.cpu_seconds()["API server"], stage.cpu_seconds("operator")))
+    await load.quiet(stage)
+    memories = {"resident MB": memory, "resident MB after a restart": stage.resident_megabytes()}
     names = "seconds from restart to admission", "API server CPU seconds for it", "operator CPU seconds for it"
-    return {"resident MB": memory} | dict(zip(names, statistics.median_low(restarts), strict=True))
+    return memories | dict(zip(names, statistics.median_low(restarts), strict=True))
 
 
 async def crowd(stage, api, workloads=50_000, burst=3000):

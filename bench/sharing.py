@@ -33,6 +33,7 @@ async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500
         await load.submit(api, resources.WORKLOADS, map(_cpu_workload, later))
         await load.settled(stage, api, waiting)
         meter, finished = stage.meter(), 0
+        used_before = jobs.used()
         await load.edit_queues(api, busy, {"stopPolicy": "None"})
         order = itertools.cycle(rng.sample(first, len(first)))
         with contextlib.suppress(TimeoutError):
@@ -51,6 +52,8 @@ async def tree(stage, api, queues=200, admitted=2000, waiting=5000, finishes=500
             "finishes a second": finished / meter.seconds(),
             "admissions": sum(len(job.starts) for job in first + later) - admitted,
             "evictions": len(jobs.evictions),
+            "CPU-seconds idle": (capacity * meter.seconds() - (jobs.used() - used_before)) / 1000,
+            "of the highest priority, started": sum(job.running for job in later if job.priority == PRIORITIES[-1]),
         }
         # A contender that has not got through its queues yet may still have evictions to make.
         await asyncio.sleep(AFTERMATH_SECONDS)
