@@ -280,3 +280,18 @@ def flush(world):
         world.write_usage()
         world.settle()
     world.hand_over()
+
+
+def piece(name, cpu, replaces=None):
+    marks = {names.ELASTIC_JOB: "true", names.SLICE_REPLACEMENT_FOR: replaces and f"{make.NAMESPACE}/{replaces}"}
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "elastic", "uid": "elastic", "controller": True}
+    return job(name, count=cpu, metadata={"annotations": marks, "ownerReferences": [owner]})
+
+
+@pytest.mark.parametrize(("size", "expected"), [(9, State.WITHDRAWN), (3, State.DELETED)])
+def test_growth_that_never_started_is_withdrawn_and_not_deleted(size, expected):
+    world = World(*make.queue("q", {"cpu": 4}), piece("old", 2), piece("new", size, "old"))
+    world.wait(5)
+    world.vacate("new")
+    world.hand_over()
+    assert world.recorded["new"].state is expected

@@ -24,6 +24,7 @@ class State(enum.StrEnum):
     FAILED = "Failed"
     DELETED = "Deleted"  # before it finished
     RESIZED = "Resized"  # an elastic job, which goes on in another record
+    WITHDRAWN = "Withdrawn"  # a larger size of an elastic job that never started. The job is in another record
     UNKNOWN = "Unknown"  # it is gone, and its end fell into a gap
 
 

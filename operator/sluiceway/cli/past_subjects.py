@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sluiceway.api import history_questions, job_names, printable, times
+from sluiceway.api import job_names, times
 from sluiceway.cli import subjects
 from sluiceway.cluster import asking, history_reading
 from sluiceway.insight import shapes
@@ -27,7 +27,7 @@ def named(source: asking.Source, word: str, name: str) -> Explanations:
 
 def _gone(source: asking.Source, word: str, name: str, missing: Failure) -> Explanations:
     try:
-        page = _latest(source, job_names.kind_of(word), name)
+        page = history_reading.latest(source.cluster, source.namespace, job_names.kind_of(word), name)
     except history_reading.NoHistory:
         raise missing from None
     except Failure as failure:
@@ -51,7 +51,7 @@ def _completed(source: asking.Source, explained: shapes.Explanation) -> shapes.E
     else:
         return explained
     try:
-        page = _latest(source, kind, name)
+        page = history_reading.latest(source.cluster, source.namespace, kind, name)
     except history_reading.NoHistory:
         return explained
     except Failure as failure:
@@ -59,10 +59,3 @@ def _completed(source: asking.Source, explained: shapes.Explanation) -> shapes.E
     if not page.jobs:
         return explained
     return msgspec.structs.replace(explained, timeline=timeline.of_spans(page.jobs[0].spans, page.coverage.time))
-
-
-def _latest(source: asking.Source, kind: str, name: str) -> history_questions.JobsReply:
-    asked = history_questions.Jobs(
-        namespaces=(source.namespace,), kind=printable.plain(kind)[:253], name=printable.plain(name)[:253]
-    )
-    return next(history_reading.pages(source.cluster, asked, 1))

@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import msgspec
 
-from sluiceway.api import history_questions
+from sluiceway.api import history_questions, printable
+from sluiceway.api.job_records import State
 from sluiceway.api.models import question
 from sluiceway.cluster import stored_questions
 from sluiceway.kube.blocking import connection
@@ -31,6 +32,17 @@ def pages(
         if page.next is None or most == 0:
             return
         asked = msgspec.structs.replace(asked, after=page.next)
+
+
+def latest(cluster: connection.Connection, namespace: str, kind: str, name: str) -> history_questions.JobsReply:
+    """The last job of this name. Growth that was withdrawn came later than the record that has the job's end."""
+    asked = history_questions.Jobs(
+        namespaces=(namespace,),
+        kind=printable.plain(kind)[:253],
+        name=printable.plain(name)[:253],
+        states=() if kind == "workload" else tuple(state for state in State if state is not State.WITHDRAWN),
+    )
+    return next(pages(cluster, asked, 1))
 
 
 def use(cluster: connection.Connection, asked: history_questions.Use) -> history_questions.UseReply:

@@ -27,7 +27,9 @@ def history(
     queue: Annotated[str, typer.Option("--queue", "-q", help="Only those of this LocalQueue or ClusterQueue.")] = "",
     state: Annotated[
         list[str] | None,
-        typer.Option(help="Any of waiting, running, deactivated, succeeded, failed, deleted, resized, unknown."),
+        typer.Option(
+            help="Any of waiting, running, deactivated, succeeded, failed, deleted, resized, withdrawn, unknown."
+        ),
     ] = None,
     label: Annotated[
         list[str] | None, typer.Option("--label", "-l", help="Only those with it: project=vision.")

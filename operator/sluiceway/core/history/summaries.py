@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from sluiceway.api import conditions, job_records, limits, models, pods, quantity, records, slices
+from sluiceway.api import conditions, job_records, limits, models, names, pods, quantity, records, slices
 from sluiceway.api.job_records import State
 from sluiceway.core.history import timelines
 from sluiceway.core.requests import limit_ranges, pod_requests
@@ -70,6 +70,8 @@ def of(
 
 def _state(record: records.Workload, spans: list[models.Span], *, ended: bool) -> tuple[State, str]:
     stopped_for = phases.deactivation_cause(record)
+    if ended and _is_unmet_growth(record, spans):
+        return State.WITHDRAWN, stopped_for
     if finished := record.is_true(conditions.FINISHED):
         if finished.reason == "Succeeded":
             return State.SUCCEEDED if phases.has_succeeded(record) else State.FAILED, ""
@@ -83,6 +85,15 @@ def _state(record: records.Workload, spans: list[models.Span], *, ended: bool) -
     if spans[-1].is_run:
         return State.RUNNING, ""
     return (State.WAITING, spans[-1].cause) if record.active else (State.DEACTIVATED, stopped_for)
+
+
+def _is_unmet_growth(record: records.Workload, spans: list[models.Span]) -> bool:
+    finished = record.is_true(conditions.FINISHED)
+    if names.SLICE_REPLACEMENT_FOR not in record.annotations or (
+        finished and finished.reason in ("Succeeded", "Failed")
+    ):
+        return False
+    return record.status.accumulated_past_execution_time_seconds is None and not any(span.is_run for span in spans)
 
 
 def _since_created(spans: list[models.Span], created: int) -> list[models.Span]:

@@ -16,6 +16,7 @@ _ENDINGS = {
     State.FAILED: "failed",
     State.DELETED: "was deleted",
     State.RESIZED: "was resized",
+    State.WITHDRAWN: "was withdrawn",
     State.UNKNOWN: "was last seen",
 }
 
