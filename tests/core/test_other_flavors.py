@@ -294,3 +294,20 @@ def test_it_moves_to_a_flavor_that_is_given_quota_or_added_later(at_first):
     world.apply(job("w"))
     world.edit("ClusterQueue", "q", resourceGroups=builders.resource_groups({"reserved": {"cpu": 1}} | spot))
     assert (running(world), world.evictions) == ({"w": "reserved"}, {"w": 1})
+
+
+def test_it_moves_only_after_its_minimum_run_time_and_claims_nothing_before():
+    world = cluster()
+    world.apply(builders.policy("q", runTime={"minSeconds": 600}))
+    full(world).finish("second")
+    world.wait(300)
+    world.restart()
+    world.wait(290)
+    assert (running(world)["w"], tries(world, "w")) == ("spot", {})
+    assert "minimum run time" in " ".join(scenes.explain(world, "w").notes)
+    world.wait(10)
+    assert running(world)["w"] == "on-demand"
+    world.finish("first")
+    assert running(world)["w"] == "on-demand"
+    world.edit("QueuePolicy", "q", runTime={"minSeconds": 0})
+    assert running(world)["w"] == "reserved"

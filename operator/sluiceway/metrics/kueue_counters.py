@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sluiceway.api import conditions, models, records, slices
+from sluiceway.api import conditions, models, records, slices, variants
 from sluiceway.core import view
 from sluiceway.metrics import custom_labels, families, ledger, lineage
 
@@ -102,6 +102,8 @@ class Counters(view.Observer):
     def workload_changed(self, transition: view.Transition) -> None:
         old, new = transition.old, transition.new
         if old is None or new is None or old.status is new.status or not self._world.leading:
+            return
+        if variants.is_variant(new):  # its job is counted already
             return
         before = {each.type for each in old.status.conditions if each.status == "True"}
         became = {

@@ -52,11 +52,13 @@ class Counters(view.Observer):
         if not self._counting:
             self._counting = True
             standings = (entry.counted for entry in self._world.workloads.values())
-            live = sum(1 for standing in standings if standing and standing.state not in ENDS)
+            live = sum(1 for one in standings if one and not one.is_variant and one.state not in ENDS)
             self._ledger.add(SUBMISSIONS, ("new",), amount=live)
             self._ledger.add(SUBMISSIONS, ("accepted",), amount=live - len(self._unaccepted))
 
     def counted_changed(self, uid: str, old: view.Counted | None, new: view.Counted | None) -> None:
+        if (old and old.is_variant) or (new and new.is_variant):
+            return
         counting = self._counting and self._world.leading
         if counting and (pods := _admitted_pods(new) - _admitted_pods(old)):
             self._ledger.add(PODS, ("allocated" if pods > 0 else "released",), amount=abs(pods))

@@ -123,6 +123,7 @@ class PendingWorkloads:
             for usage, entries in members
             for entry in entries
             if entry.counted and entry.counted.queue == queue.name and (entry.counted.pending or entry.assumed)
+            if not entry.counted.is_variant
         )
 
     def _stored_usage(self, queue: queues.ClusterQueueState, local: queues.LocalQueueState) -> float:

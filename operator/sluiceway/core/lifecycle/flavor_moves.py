@@ -20,7 +20,7 @@ def next_variant(state: ClusterState, parent: WorkloadState, draft: Draft) -> di
     """The manifest of the most preferred one that it lacks."""
     record = parent.record
     queue = other_flavors.queue_of(state, parent) if parent.charge and not parent.evicted else None
-    if queue is None or queue.halted:
+    if queue is None or queue.halted or not draft.passed(other_flavors.stays_until(queue, parent)):
         return None
     asked_at = state.families.asked_at.setdefault(parent.uid, {})
     for variant in other_flavors.in_play(state, parent):

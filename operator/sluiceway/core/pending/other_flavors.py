@@ -51,10 +51,20 @@ def worth_trying(state: ClusterState, parent: WorkloadState) -> list[str]:
     migration = queue.spec.concurrent_admission_policy.migration
     if migration.mode == "RetainFirstAdmission" or any(owner.kind == "Pod" for owner in record.owners):
         return []  # a Pod would not be made again
+    if state.clock() < stays_until(queue, parent):
+        return []  # quota that a variant held until then would lie idle
     worst = max(flavors.index(flavor) if flavor in flavors else len(flavors) for flavor in own)
     last = migration.constraints.last_acceptable_flavor_name if migration.constraints else None
     acceptable = flavors.index(last) + 1 if last in flavors else 0 if last else len(flavors)
     return flavors[: min(worst, acceptable)]
+
+
+def stays_until(queue: ClusterQueueState, parent: WorkloadState) -> float:
+    """A move stops its Pods as a preemption does, so it waits for the minimum run time."""
+    admitted = parent.record.is_true(conditions.ADMITTED)
+    if not (queue.policy.min_run and admitted) or parent.record.is_true(conditions.EVICTED):
+        return 0.0
+    return conditions.since(admitted) + queue.policy.min_run
 
 
 def in_play(state: ClusterState, parent: WorkloadState) -> list[WorkloadState]:

@@ -73,7 +73,10 @@ class PendingQueue(Generic[Workload]):
         for lane in list(self.lanes.values()):
             yield from lane.waiting.scan()
 
-    def add(self, workload: Workload, local: str, lane_key: Hashable, key: Hashable) -> EquivalenceClass[Workload]:
+    def add(
+        self, workload: Workload, local: str | None, lane_key: Hashable, key: Hashable
+    ) -> EquivalenceClass[Workload]:
+        """`local` is the LocalQueue among whose pending workloads it counts, if any."""
         lane = self.lanes.get(lane_key) or self.lanes.setdefault(lane_key, Lane(self, lane_key))
         eq_class = lane.classes.get(key)
         if eq_class is None:
@@ -90,7 +93,7 @@ class PendingQueue(Generic[Workload]):
             self._put_in(eq_class)
         return eq_class
 
-    def remove(self, workload: Workload, eq_class: EquivalenceClass[Workload], local: str) -> None:
+    def remove(self, workload: Workload, eq_class: EquivalenceClass[Workload], local: str | None) -> None:
         self.unexplained.pop(workload.uid, None)
         lane = eq_class.lane
         index = bisect.bisect_left(eq_class.members, workload.order, key=by_order)
@@ -136,7 +139,9 @@ class PendingQueue(Generic[Workload]):
             eq_class.pending_reason = reason
             self.unexplained.update((workload.uid, workload) for workload in eq_class.members)
 
-    def _count(self, eq_class: EquivalenceClass[Workload], local: str, sign: int) -> None:
+    def _count(self, eq_class: EquivalenceClass[Workload], local: str | None, sign: int) -> None:
+        if local is None:
+            return
         totals.bump(eq_class.by_local, local, sign)
         if eq_class.shown_active:
             totals.bump(self.active, local, sign)

@@ -128,18 +128,22 @@ class ClusterQueueState(Member):
         """How many pending workloads are active, in all or of one LocalQueue. The rest are inadmissible."""
         if self.halted:
             return 0
+        preemptors = [held.workload for held in self.held_quota.values() if _is_pending(held.workload)]
         if local is None:
-            return sum(self.pending.active.values()) + len(self.held_quota)
-        holding = sum(held.workload.local_key == local for held in self.held_quota.values())
-        return self.pending.active.get(local, 0) + holding
+            return sum(self.pending.active.values()) + len(preemptors)
+        return self.pending.active.get(local, 0) + sum(workload.local_key == local for workload in preemptors)
 
     def active_uids(self) -> Iterator[str]:
-        """Of the workloads that `active_pending` counts."""
+        """Of the workloads that `active_pending` counts, and of such variants."""
         if self.halted:
             return iter(())
         classes = (eq_class for lane in self.pending.lanes.values() for eq_class in lane.classes.values())
         members = itertools.chain.from_iterable(eq_class.members for eq_class in classes if eq_class.shown_active)
         return itertools.chain(self.held_quota, map(operator.attrgetter("uid"), members))
+
+
+def _is_pending(workload: WorkloadState) -> bool:
+    return workload.counted is not None and workload.counted.pending
 
 
 QueueRule = Rule[ClusterQueueState]

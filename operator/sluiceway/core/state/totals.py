@@ -30,6 +30,7 @@ class Counted(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     queued_at: float = 0.0
     cause: Cause | None = None
     unadmitted: Unadmitted | None = None
+    is_variant: bool = False  # its job is counted already, so only the quota that it holds is
 
 
 NOTHING = Counted(queue="", local="", placed=True, state=phases.Phase.NEW)  # how a workload counts where it is not
@@ -77,6 +78,11 @@ class Totals:
     def move(self, old: Counted, new: Counted, now: float) -> None:
         """Count a workload as `new` in place of `old`. Only what differs is touched."""
         self.workloads += (new is not NOTHING) - (old is not NOTHING)
+        if old.charge is not new.charge:
+            self._move_charge(old.charge, new.charge, now)
+        self._move_job(NOTHING if old.is_variant else old, NOTHING if new.is_variant else new)
+
+    def _move_job(self, old: Counted, new: Counted) -> None:
         self.finished += new.finished - old.finished
         self.pending += new.pending - old.pending
         if old.state is not new.state or old is NOTHING or new is NOTHING:
@@ -91,8 +97,6 @@ class Totals:
                     bump_all(self.pending_requests, counted.requests.total, sign)
                     self.pending_pods += sign * counted.requests.pods
                     self._count_arrival(counted.queued_at, sign)
-        if old.charge is not new.charge:
-            self._move_charge(old.charge, new.charge, now)
 
     def oldest_waiting(self) -> float | None:
         """When the workload that has waited longest joined the queue."""

@@ -100,11 +100,12 @@ def update(state: ClusterState, workload: WorkloadState) -> None:
         state=phases.of(record, charge, reason, placed=placed),
         finished=finished,
         charge=charge,
-        pending=pending,
+        pending=pending and not is_variant,
         requests=requests if has_requests else None,
         queued_at=queue_order.queued_at(record) if has_requests else 0.0,
         cause=reason.cause if reason else None,
         unadmitted=_unadmitted(workload, reason) if reason else None,
+        is_variant=is_variant,
     )
     workload.pending_reason = reason
     _tell_rules(state, workload, home, now)
@@ -220,15 +221,16 @@ def _enqueue(state: ClusterState, workload: WorkloadState, queue: ClusterQueueSt
     eq_class = workload.equivalence_class
     if queue is None and eq_class is None:
         return
-    local = workload.local_key
+    local = None if variants.is_variant(workload.record) else workload.local_key
     lane, key = _class_of(queue, workload, order) if queue else (None, None)
     if eq_class and (before := workload.counted):
-        place = eq_class.lane.owner, eq_class.lane.key, eq_class.key, workload.order, before.local
+        local_before = None if before.is_variant else before.local
+        place = eq_class.lane.owner, eq_class.lane.key, eq_class.key, workload.order, local_before
         if queue and place == (queue.pending, lane, key, order, local):
             return
         left = state.forest.queues[before.queue]
         workload.equivalence_class = None
-        left.pending.remove(workload, eq_class, before.local)
+        left.pending.remove(workload, eq_class, local_before)
         if left is not queue:
             left.resuming.pop(workload.uid, None)
             left.just_stopped.pop(workload.uid, None)

@@ -12,6 +12,11 @@ def notes(seen: situation.Situation, entry: view.WorkloadState) -> list[str]:
         parent = seen.world.workloads.get(variants.parent_uid(record) or "")
         whose = f"Workload {parent.record.name}" if parent and _beside(parent, entry) else "a Workload that is gone"
         return [f"It asks for flavor {variants.flavor_of(record)} on behalf of {whose}. No Pod runs on it."]
+    queue = seen.queue_of(entry)
+    policy = queue.spec.concurrent_admission_policy if queue else None
+    moves = policy is not None and policy.migration.mode == "TryPreferredFlavors"
+    if queue and moves and view.safe_until(queue, entry) > seen.now:
+        return ["It tries no other flavor during its minimum run time."]
     return [
         f"It also tries flavor {variants.flavor_of(variant.record)}, as Workload {variant.record.name}: "
         f"{rows.verdict(seen, variant)[2]}."

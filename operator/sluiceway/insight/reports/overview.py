@@ -164,9 +164,9 @@ def _from_workloads(seen: situation.Situation, *, by_local: bool) -> dict[str, _
         assert entry.counted is not None
         sums = found.setdefault(entry.counted.local if by_local else entry.counted.queue, _Sums())
         if entry.charge and not entry.assumed:
-            sums.running += 1
+            sums.running += not entry.counted.is_variant
             view.bump_all(sums.used, entry.charge.usage, 1)
-        elif entry.assumed or entry.counted.pending:
+        elif entry.counted.pending or (entry.assumed and not entry.counted.is_variant):
             sums.waiting += 1
     return found
 
