@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sys
+import time
 
 import pytest
 import yaml
@@ -15,6 +16,7 @@ from e2e.multikueue import fleet as fleets
 from e2e.support import clusters, commands, elastic, manifests
 from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.api import times
 from sluiceway.checks.multikueue import cluster_profiles, origins
 from sluiceway.sandbox import workers
 
@@ -142,6 +144,31 @@ def test_a_preemptor_on_the_manager_waits_until_its_victims_pods_have_left_the_w
     assert running_on(fleet, worker, "low") == 0
     wait_for(lambda: holds(api.get("Job", "high"), "Complete"))
     wait_for(lambda: fleet.checker.starts["low"] == 2 and api.get("Job", "low")["status"]["ready"])
+
+
+def test_a_job_is_extended_only_if_its_worker_agrees(fleet, unique):
+    queue = unique("q")
+    east = fleet.workers["east"].api
+    fleet.add_queue(queue, 1, east=1, west=0)
+    fleet.manager.api.create(fleets.job("train", queue, labels={PREFIX + "max-exec-time-seconds": "600"}))
+    wait_for(lambda: running_on(fleet, "east", "train"))
+    window = {"start": times.stamp(time.time() + 3600), "end": times.stamp(time.time() + 7200)}
+    spec = window | {"flavor": "default", "resources": {"cpu": 1000}}
+    east.create(manifests.manifest("sluiceway.dev/v1alpha1", "Reservation", queue, spec=spec))
+    wait_for(lambda: holds(east.get("Reservation", queue), "Ready"))
+
+    def extend(*arguments, status=0):
+        return commands.run(fleet.manager.kubeconfig, "extend", "job/train", "--to", *arguments, status=status).stderr
+
+    def limit_on_the_worker():
+        return east.get("Workload", workload(fleet, "train")["metadata"]["name"])["spec"]["maximumExecutionTimeSeconds"]
+
+    assert f"worker east refuses: it would be in the way of Reservation {queue}" in extend("2h", status=1)
+    extend("20m")
+    wait_for_equal(limit_on_the_worker, 1200)
+    extend("2h", "--past-policy")
+    wait_for_equal(limit_on_the_worker, 7200)
+    east.delete("Reservation", queue)
 
 
 def test_a_victims_pods_on_a_worker_get_no_more_time_than_the_manager_allows(fleet, unique):

@@ -538,6 +538,30 @@ webhooks:
   timeoutSeconds: 10
 - admissionReviewVersions: [v1]
   clientConfig:
+    service: {name: sluiceway, namespace: sluiceway-system, path: /extended-copy, port: 9443}
+  failurePolicy: Fail
+  matchConditions:
+  - {expression: 'object.?spec.?maximumExecutionTimeSeconds.orValue(0) > oldObject.?spec.?maximumExecutionTimeSeconds.orValue(0)',
+    name: matters}
+  name: extended-copies.sluiceway.dev
+  namespaceSelector:
+    matchExpressions:
+    - key: kubernetes.io/metadata.name
+      operator: NotIn
+      values: [kube-system, sluiceway-system]
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/multikueue-origin, operator: Exists}
+  rules:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    operations: [UPDATE]
+    resources: [workloads]
+    scope: Namespaced
+  sideEffects: None
+  timeoutSeconds: 10
+- admissionReviewVersions: [v1]
+  clientConfig:
     service: {name: sluiceway, namespace: sluiceway-system, path: /submitter, port: 9443}
   failurePolicy: Fail
   matchConditions:

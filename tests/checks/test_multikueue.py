@@ -297,7 +297,6 @@ def test_a_worker_gets_no_dependency_or_sweep_and_follows_an_extension():
 
     scene.workload["spec"]["maximumExecutionTimeSeconds"] = 90
     scene.workload["metadata"]["annotations"][names.ALLOWED_RUN] = "90"
-    assert on_worker.plan(scene.dispatch(), scene.workers["a"], KEY).copy_changes == {
-        "metadata": {"uid": "copy", "annotations": {names.ALLOWED_RUN: "90"}},
-        "spec": {"maximumExecutionTimeSeconds": 90},
-    }
+    plan = on_worker.plan(scene.dispatch(), scene.workers["a"], KEY)
+    assert plan.copy_changes == {"metadata": {"uid": "copy", "annotations": {names.ALLOWED_RUN: "90"}}}
+    assert plan.extension == {"metadata": {"uid": "copy"}, "spec": {"maximumExecutionTimeSeconds": 90}}

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from sluiceway.api import config, placements, quantity, records, times
 from sluiceway.controller.jobs import pod_index
+from sluiceway.core.inputs.policy_specs import Resumable
 from sluiceway.jobs import objects, plans, settings, started_pods
 from sluiceway.jobs.workload import starting
 
@@ -76,6 +77,7 @@ class Cluster:
     default_class: str = ""
     annotated_classes: dict = field(default_factory=dict)
     has_room: bool = True
+    resumable: Resumable | None = field(default_factory=Resumable)
     on_their_way: int = 0
     dead_nodes: set = field(default_factory=set)
     pods: pod_index.PodIndex = field(default_factory=pod_index.PodIndex)
@@ -152,6 +154,9 @@ class Cluster:
 
     def has_room_as_charged(self, workload):
         return self.has_room
+
+    def resumption_defaults(self, workload):
+        return self.resumable
 
     def pods_on_their_way(self, workload, pod_set):
         return self.on_their_way

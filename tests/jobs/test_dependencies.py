@@ -269,4 +269,4 @@ def test_a_cron_jobs_job_cannot_allow_itself_more_time_by_passing_for_part_of_a_
     review = webhook_rules.Review(job, by_owners_controller=True)
     family = types.SimpleNamespace(is_administrator=is_administrator)
     with pytest.raises(kopf.AdmissionError, match="only an administrator may"):
-        asyncio.run(control_webhook.check(builders.Cluster(), family, review, {}))
+        asyncio.run(control_webhook.check(builders.Cluster(), family, None, review, {}))

@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from sluiceway.api import names, records, slices, times
+from sluiceway.core.inputs.policy_specs import Resumable
 from sluiceway.jobs import objects, plans, started_pods
 from sluiceway.jobs.planners.elastic import gated_pods, planner
 from sluiceway.jobs.webhooks import webhook_rules
@@ -247,3 +248,11 @@ def test_a_job_that_started_at_its_own_risk_cannot_take_that_back_by_growing():
     cluster.put("fourth", 5, replaces="third")
     cluster.slices["fourth"] = msgspec.structs.replace(cluster.slices["fourth"], accepts_risk=True)
     assert done(cluster, job(5)) == []
+
+
+def test_growing_makes_it_no_harder_to_stop():
+    cluster = Cluster().put("third", 3, *RUNS)
+    cluster.resumable = Resumable(checkpoint=600)
+    harder = merged(job(5), {"metadata": {"annotations": {names.CHECKPOINT: "1000h", names.RESTART: "1000h"}}})
+    body = only(planner.plan(cluster, JOB, harder), "create", "Workload").body
+    assert objects.annotations(body).keys().isdisjoint({names.CHECKPOINT, names.RESTART})

@@ -129,6 +129,7 @@ def test_rules_follow_the_enabled_kinds():
         "jobs.sluiceway.dev": ["jobs", "runs"],
         "started-pods.sluiceway.dev": ["pods"],
         "new-pods.sluiceway.dev": ["pods"],
+        "extended-copies.sluiceway.dev": ["workloads"],
         "submitters.sluiceway.dev": ["cronjobs"],
         "scale.sluiceway.dev": ["runs/scale"],
         "default-queue.sluiceway.dev": ["jobs", "runs"],

@@ -15,6 +15,6 @@ def test_the_default_queue_lets_a_job_through_unchanged_when_its_handler_raises(
     body = merged(job(suspend=False), {"metadata": {"labels": None, "ownerReferences": [owner]}})
     cluster = types.SimpleNamespace(settings=EVERYTHING, has_default_queue=lambda _: True, has_workers=lambda *_: False)
     cluster.workload_priority = lambda _: None
-    handlers, patch = webhooks.Webhooks(cluster, BrokenAncestry()), {}
+    handlers, patch = webhooks.Webhooks(cluster, BrokenAncestry(), None), {}
     asyncio.run(handlers._default_queue(body=body, namespace="ns", operation="CREATE", userinfo={}, patch=patch))
     assert patch == {} and "no answer" in caplog.text

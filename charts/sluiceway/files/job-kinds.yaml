@@ -39,6 +39,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     submitters.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -112,6 +118,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     submitters.sluiceway.dev:
@@ -191,6 +203,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     submitters.sluiceway.dev:
@@ -287,6 +305,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     stateful-set-scale.sluiceway.dev:
     - apiGroups: [apps]
       apiVersions: [v1]
@@ -357,6 +381,12 @@ builtIn:
     - apiGroups: [batch]
       apiVersions: [v1]
       resources: [jobs]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
@@ -434,6 +464,12 @@ builtIn:
       resources: [jobs]
       operations: [CREATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -499,6 +535,12 @@ builtIn:
       apiVersions: [v1]
       resources: [jobs]
       operations: [CREATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
@@ -566,6 +608,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v2beta1]
@@ -627,6 +675,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
@@ -692,6 +746,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -753,6 +813,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
@@ -818,6 +884,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [kubeflow.org]
       apiVersions: [v1]
@@ -879,6 +951,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
@@ -981,6 +1059,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     submitters.sluiceway.dev:
     - apiGroups: [batch]
       apiVersions: [v1]
@@ -1044,6 +1128,12 @@ builtIn:
       resources: [jobs]
       operations: [CREATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [ray.io]
       apiVersions: [v1]
@@ -1102,6 +1192,12 @@ builtIn:
     - apiGroups: ['']
       apiVersions: [v1]
       resources: [pods, pods/resize]
+      operations: [UPDATE]
+      scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
       operations: [UPDATE]
       scope: Namespaced
     scale.sluiceway.dev:
@@ -1206,6 +1302,12 @@ builtIn:
       resources: [jobs]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     runtimes.sluiceway.dev:
     - apiGroups: [trainer.kubeflow.org]
       apiVersions: [v1alpha1]
@@ -1287,6 +1389,12 @@ builtIn:
       resources: [pods, pods/resize]
       operations: [UPDATE]
       scope: Namespaced
+    extended-copies.sluiceway.dev:
+    - apiGroups: [kueue.x-k8s.io]
+      apiVersions: [v1beta2]
+      resources: [workloads]
+      operations: [UPDATE]
+      scope: Namespaced
     scale.sluiceway.dev:
     - apiGroups: [workload.codeflare.dev]
       apiVersions: [v1beta2]
@@ -1345,6 +1453,12 @@ own:
   - apiGroups: ['']
     apiVersions: [v1]
     resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
     operations: [UPDATE]
     scope: Namespaced
   scale.sluiceway.dev:
@@ -1439,6 +1553,12 @@ unlabelledPods:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
+    operations: [UPDATE]
+    scope: Namespaced
   submitters.sluiceway.dev:
   - apiGroups: [batch]
     apiVersions: [v1]
@@ -1483,6 +1603,12 @@ devices:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
+    operations: [UPDATE]
+    scope: Namespaced
   claim-templates.sluiceway.dev:
   - apiGroups: [resource.k8s.io]
     apiVersions: [v1]
@@ -1522,6 +1648,12 @@ usage:
   - apiGroups: ['']
     apiVersions: [v1]
     resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
     operations: [UPDATE]
     scope: Namespaced
   submitters.sluiceway.dev:
@@ -1571,6 +1703,12 @@ history:
     resources: [pods, pods/resize]
     operations: [UPDATE]
     scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
+    operations: [UPDATE]
+    scope: Namespaced
   submitters.sluiceway.dev:
   - apiGroups: [batch]
     apiVersions: [v1]
@@ -1607,6 +1745,12 @@ owner:
   - apiGroups: ['']
     apiVersions: [v1]
     resources: [pods, pods/resize]
+    operations: [UPDATE]
+    scope: Namespaced
+  extended-copies.sluiceway.dev:
+  - apiGroups: [kueue.x-k8s.io]
+    apiVersions: [v1beta2]
+    resources: [workloads]
     operations: [UPDATE]
     scope: Namespaced
   submitters.sluiceway.dev:

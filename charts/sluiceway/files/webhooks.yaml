@@ -157,6 +157,18 @@ labelledJobs:
       values: [redis-cleanup]
     - {key: kueue.x-k8s.io/podset, operator: Exists}
   matchConditions: []
+- name: extended-copies.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /extended-copy}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/multikueue-origin, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?maximumExecutionTimeSeconds.orValue(0) > oldObject.?spec.?maximumExecutionTimeSeconds.orValue(0)'}
 - name: runtimes.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:
@@ -436,6 +448,18 @@ everyJob:
       values: [redis-cleanup]
     - {key: kueue.x-k8s.io/podset, operator: Exists}
   matchConditions: []
+- name: extended-copies.sluiceway.dev
+  admissionReviewVersions: [v1]
+  clientConfig:
+    service: {path: /extended-copy}
+  failurePolicy: Fail
+  timeoutSeconds: 10
+  sideEffects: None
+  objectSelector:
+    matchExpressions:
+    - {key: kueue.x-k8s.io/multikueue-origin, operator: Exists}
+  matchConditions:
+  - {name: matters, expression: 'object.?spec.?maximumExecutionTimeSeconds.orValue(0) > oldObject.?spec.?maximumExecutionTimeSeconds.orValue(0)'}
 - name: runtimes.sluiceway.dev
   admissionReviewVersions: [v1]
   clientConfig:

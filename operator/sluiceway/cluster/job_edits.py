@@ -92,6 +92,9 @@ def extend(job: Job, seconds: int, *, more: bool, past_policy: bool) -> Edit:
     ran = max((workload.status.accumulated_past_execution_time_seconds or 0 for workload in job.unfinished), default=0)
     if limit <= ran:
         raise Failure(f"it has run for {words.duration(ran, exact=True)} already, which would count against that limit")
+    labelled = {objects.labels(body).get(names.MAX_EXEC_TIME) for body in job.bodies if not pods.ended(body)}
+    if job.is_group and job.running and limit != present and labelled == {str(limit)}:
+        raise Failure("its Pods came with that very limit, and only a change of it extends a group: give another")
     done = f"may run for {words.duration(limit, exact=True)}"
     if present is None:
         done += ", in place of any default of its queue"
@@ -132,6 +135,8 @@ def _check_unfinished(job: Job) -> None:
 def _limit(job: Job) -> int | None:
     """The limit of its own under which it would end when it does now."""
     text = objects.labels(job.bodies[0]).get(names.MAX_EXEC_TIME, "")
+    if job.is_group and job.running:  # a Pod may have come with another
+        text = str(job.running[0].max_run_seconds or "")
     if text.isdecimal():
         return int(text)
     return min(filter(None, map(_granted, job.running)), default=None)

@@ -52,6 +52,8 @@ PARTIAL_GROWTH = _OURS + "partial-growth"
 """On an elastic job that takes as much of its growth as fits."""
 OWNER_UNVERIFIED = _OURS + "owner-unverified"
 """On a job whose owner reference was not written by the owner's controller. Such a job is queued on its own."""
+EXTENDED_IN = _OURS + "extended-in"
+"""On a Pod of a group. Only the webhook writes it: see `workload.group_limits`."""
 QUOTA_GATE = _OURS + "quota"
 """On a running job's new Pod, until the job has quota for it."""
 COUNTING_GATES = (ADMISSION_GATE, ELASTIC_GATE, TOPOLOGY_GATE)

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from sluiceway.api import conditions, merge_patches, models, names, placements, pods, records, resources
 from sluiceway.core.inputs.job_report import JobReport
+from sluiceway.core.inputs.policy_specs import Resumable
 from sluiceway.jobs import keys, objects, settings, started_pods
 from sluiceway.jobs.objects import Object
 
@@ -75,6 +76,9 @@ class Cluster(Protocol):
 
     def has_room_as_charged(self, workload: records.Workload) -> bool:
         """Whether what it is charged for larger Pods is within quota and limits."""
+
+    def resumption_defaults(self, workload: records.Workload) -> Resumable | None:
+        """Those of its queue's policy. None if it is for a worker cluster, whose policy is not known."""
 
     def pods_on_their_way(self, workload: records.Workload, pod_set: str) -> int:
         """Those that the webhook has let through, and `pods_of` does not have yet."""

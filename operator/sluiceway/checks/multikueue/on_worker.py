@@ -44,6 +44,8 @@ class Plan:
     deletions: list[Deletion] = field(default_factory=list)
     creations: list[tuple[resources.Resource, Object]] = field(default_factory=list)
     copy_changes: Object = field(default_factory=dict)
+    extension: Object = field(default_factory=dict)
+    """Another patch of the copy, since the worker may refuse this one."""
     gate_opening: Object = field(default_factory=dict)
     """A patch of the copy's status."""
     job_edits: list[JobEdit] = field(default_factory=list)
@@ -185,8 +187,8 @@ def _follow_edits(result: Plan, workload: records.Workload, copy: records.Worklo
     if (copy.priority, copy.priority_class) != (workload.priority, workload.priority_class):
         result.copy_changes = {"metadata": {"uid": copy.uid}, "spec": copies.priority(workload)}
     if (workload.max_run_seconds or 0) > (copy.max_run_seconds or 0):
-        objects.put(result.copy_changes, ("metadata", "uid"), copy.uid)
-        objects.put(result.copy_changes, ("spec", "maximumExecutionTimeSeconds"), workload.max_run_seconds)
+        spec = {"maximumExecutionTimeSeconds": workload.max_run_seconds}
+        result.extension = {"metadata": {"uid": copy.uid}, "spec": spec}
     annotations = resuming.changes(copy, copies.resumption(workload))
     if copy.allowed_run_seconds != workload.allowed_run_seconds:
         annotations[names.ALLOWED_RUN] = copies.allowance(workload).get(names.ALLOWED_RUN)

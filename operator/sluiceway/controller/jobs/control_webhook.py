@@ -3,21 +3,30 @@
 A warning that begins with a label's key says that the edit does not do what was meant. The commands stop at one.
 """
 
+from collections.abc import Awaitable, Callable, Sequence
+
 import kopf
 
-from sluiceway.api import conditions, controls, names
+from sluiceway.api import conditions, controls, names, records
 from sluiceway.controller.jobs import ancestry, view
 from sluiceway.jobs import keys, objects, settings
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object, Unreadable
+from sluiceway.jobs.pods import pods
 from sluiceway.jobs.webhooks import control_rules, webhook_rules
+from sluiceway.jobs.workload import group_limits
+
+AskWorker = Callable[[Sequence[records.Workload], int, int | None], Awaitable[str]]
+"""What their worker clusters have against this limit, given what an administrator has allowed."""
 
 
 class _Forbidden(Exception):
     pass
 
 
-async def check(cluster: view.View, family: ancestry.Ancestry, review: webhook_rules.Review, user: Object) -> None:
+async def check(
+    cluster: view.View, family: ancestry.Ancestry, ask_worker: AskWorker, review: webhook_rules.Review, user: Object
+) -> None:
     """Raises AdmissionError."""
     chosen = cluster.settings
     new = review.new
@@ -25,6 +34,7 @@ async def check(cluster: view.View, family: ancestry.Ancestry, review: webhook_r
     is_child = review.queued_ancestor and keys.OWNER_UNVERIFIED not in objects.annotations(new)
     of_a_set = new["kind"] == "StatefulSet" and leader_worker_set.is_stamped(objects.get(new, ("spec", "template")))
     if (is_child or of_a_set) and review.by_owners_controller:  # it may copy its own annotations
+        control_rules.keep_what_administrators_said(old, new)
         return
     try:
         act = control_rules.for_administrators(chosen, old, new)
@@ -37,7 +47,9 @@ async def check(cluster: view.View, family: ancestry.Ancestry, review: webhook_r
         else:
             control_rules.review(chosen, old, new)
             if old:
-                _check_edits(cluster, review, old)
+                await _check_edits(cluster, ask_worker, review, old)
+            else:
+                _warn_of_unheeded_limit(cluster, review)
     except Unreadable as error:
         raise kopf.AdmissionError(str(error), code=422) from error
     except _Forbidden as error:
@@ -49,14 +61,14 @@ def _check_child(old: Object | None, new: Object) -> None:
         raise Unreadable(f"this {new['kind']} runs on its parent's quota, so {key} belongs on its parent")
 
 
-def _check_edits(cluster: view.View, review: webhook_rules.Review, old: Object) -> None:
+async def _check_edits(cluster: view.View, ask_worker: AskWorker, review: webhook_rules.Review, old: Object) -> None:
     edited = dict(objects.labels(review.new).items() - objects.labels(old).items())
     if queue := edited.get(names.QUEUE_NAME):
         _check_move(cluster, review, queue)
     if (name := edited.get(names.PRIORITY_CLASS)) and cluster.workload_priority(name) is None:
         review.warnings.append(f"{names.PRIORITY_CLASS}: WorkloadPriorityClass {name} does not exist")
     if limit := edited.get(names.MAX_EXEC_TIME):
-        _check_limit(cluster, review, old, objects.positive(limit, names.MAX_EXEC_TIME))
+        await _check_limit(cluster, ask_worker, review, old, objects.positive(limit, names.MAX_EXEC_TIME))
 
 
 def _check_move(cluster: view.View, review: webhook_rules.Review, queue: str) -> None:
@@ -72,12 +84,20 @@ def _check_move(cluster: view.View, review: webhook_rules.Review, queue: str) ->
         )
 
 
-def _check_limit(cluster: view.View, review: webhook_rules.Review, old: Object, seconds: int) -> None:
+async def _check_limit(
+    cluster: view.View, ask_worker: AskWorker, review: webhook_rules.Review, old: Object, seconds: int
+) -> None:
     is_running = control_rules.is_running(cluster.settings, old, review.new)
     said = controls.read(objects.annotations(review.new))
-    for workload in cluster.owned_by(old["metadata"]["uid"]):
-        if workload.is_true(conditions.FINISHED) or seconds <= (workload.max_run_seconds or 0):
-            continue
+    group = _workload_of_group(cluster, old)
+    if group and is_running and seconds < (group.max_run_seconds or 0):
+        raise Unreadable(f"{names.MAX_EXEC_TIME} can only be raised while the group is running")
+    raised = [
+        workload
+        for workload in ([group] if group else cluster.owned_by(old["metadata"]["uid"]))
+        if not workload.is_true(conditions.FINISHED) and seconds > (workload.max_run_seconds or 0)
+    ]
+    for workload in raised:
         if is_running and cluster.would_shorten(workload, seconds):
             raise Unreadable(f"{names.MAX_EXEC_TIME} can only give a running job more time than it has")
         if objection := cluster.against_limit(workload, seconds, said):
@@ -86,3 +106,24 @@ def _check_limit(cluster: view.View, review: webhook_rules.Review, old: Object, 
                 raise _Forbidden(message)
             review.warnings.append(message)
             return
+    sent = [workload for workload in raised if workload.status.cluster_name]
+    if sent and (objection := await ask_worker(sent, seconds, said.allowed_run_seconds if said else None)):
+        raise _Forbidden(f"{names.MAX_EXEC_TIME}: {objection}")
+    if group and raised and group.is_true(conditions.QUOTA_RESERVED):
+        group_limits.mark_extended(review.new, group)
+
+
+def _warn_of_unheeded_limit(cluster: view.View, review: webhook_rules.Review) -> None:
+    group = _workload_of_group(cluster, review.new)
+    if group is None or not group.is_true(conditions.QUOTA_RESERVED) or group.is_true(conditions.EVICTED):
+        return
+    limit = group.max_run_seconds or group.status.granted_run_time_seconds
+    if limit and group_limits.asked_by(review.new) > limit:
+        review.warnings.append(f"group {group.name} runs with a limit of {limit} s, which a new Pod does not raise")
+
+
+def _workload_of_group(cluster: view.View, job: Object) -> records.Workload | None:
+    """A Pod that has just come is none of its owners yet."""
+    name = pods.group_name(job) if job["kind"] == "Pod" else ""
+    workload = cluster.named(job["metadata"]["namespace"], name) if name else None
+    return workload if workload and not workload.is_true(conditions.FINISHED) else None

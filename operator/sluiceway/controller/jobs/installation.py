@@ -1,11 +1,14 @@
 """Joins the job controller and its webhooks to the operator."""
 
+import functools
 import logging
 
 from sluiceway.controller import runtime
+from sluiceway.controller.checks.multikueue import extensions
 from sluiceway.controller.jobs import (
     ancestry,
     child_webhooks,
+    copy_webhook,
     dependencies,
     growth_webhooks,
     new_pod_webhook,
@@ -36,7 +39,9 @@ def install(running: runtime.Runtime, unfenced: client.Client, known: store.Stor
     family = ancestry.Ancestry(chosen, known, unfenced)
     jobs = reconciler.Reconciler(running, cluster, known, family)
     dependencies.start(running, cluster, known)
-    webhooks.Webhooks(cluster, family).register(running.registry)
+    ask_worker = functools.partial(extensions.objection, unfenced, running.config)
+    webhooks.Webhooks(cluster, family, ask_worker).register(running.registry)
+    copy_webhook.register(cluster, running.registry)
     growth_webhooks.register(chosen, family, unfenced, running.registry)
     child_webhooks.register(family, unfenced, running.registry)
     runtime_webhook.register(chosen, known, running.registry)

@@ -7,6 +7,7 @@ from sluiceway.api import conditions, models, names, placements, pods, records, 
 from sluiceway.api.controls import Controls
 from sluiceway.controller.jobs import arrivals, pod_index, submission_order
 from sluiceway.core import manager, node_view
+from sluiceway.core.inputs.policy_specs import Resumable
 from sluiceway.core.lifecycle import extending, outgrowing
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
@@ -110,6 +111,13 @@ class View:
             return False
         self._manager.settle()
         return not outgrowing.lacks_room(entry, self._manager.forest.queues[entry.charge.queue], self.now)
+
+    def resumption_defaults(self, workload: records.Workload) -> Resumable | None:
+        if self.has_workers(workload.namespace, workload.queue_name):
+            return None
+        entry = self._manager.workloads.get(workload.uid)
+        queue = self._manager.forest.queues.get(entry.counted.queue) if entry and entry.counted else None
+        return (queue.policy.resumable if queue else None) or Resumable()
 
     def pods_on_their_way(self, workload: records.Workload, pod_set: str) -> int:
         return self.arrivals.count(workload.uid, pod_set)

@@ -20,8 +20,11 @@ log = logging.getLogger(__name__)
 
 
 class Webhooks:
-    def __init__(self, cluster: view.View, family: ancestry.Ancestry) -> None:
-        self._settings, self._cluster, self._ancestry = cluster.settings, cluster, family
+    def __init__(self, cluster: view.View, family: ancestry.Ancestry, ask_worker: control_webhook.AskWorker) -> None:
+        self._settings = cluster.settings
+        self._cluster = cluster
+        self._ancestry = family
+        self._ask_worker = ask_worker
 
     def register(self, registry: kopf.OperatorRegistry) -> None:
         for path, handler in ((registration.QUEUE_PATH, self._queue), (registration.DEFAULT_PATH, self._default_queue)):
@@ -123,7 +126,7 @@ class Webhooks:
 
     async def _authorise(self, review: webhook_rules.Review, user: Object) -> None:
         """What a job has been allowed stays allowed, so that it can still be edited and deleted."""
-        await control_webhook.check(self._cluster, self._ancestry, review, user)
+        await control_webhook.check(self._cluster, self._ancestry, self._ask_worker, review, user)
         if not self._settings.queues(review.new):
             return
         new = review.new

@@ -145,7 +145,8 @@ class _Group:
             references = [workloads.reference(resources.PODS, pod, controller=False) for pod in joined]
             changes.setdefault("metadata", {}).update(workloads.with_owners(workload, references))
         if not changes and len({objects.labels(pod).get(names.QUEUE_NAME) for pod in self.alive}) == 1:
-            changes = workloads.edits(self.cluster, workload, workloads.Request(self.leader, []), pod_sets=False)
+            request = workloads.Request(self.leader, [], members=self.alive)
+            changes = workloads.edits(self.cluster, workload, request, pod_sets=False)
         self.plan.patch_workload(workload, changes)
 
     def _finish(self, workload: records.Workload, successes: int, changes: Object, *, complete: bool) -> None:

@@ -62,6 +62,12 @@ def for_administrators(chosen: settings.Settings, old: Object | None, new: Objec
     return f"set, change or remove the annotation {changed[0]}" if changed and chosen.queues(new) else ""
 
 
+def keep_what_administrators_said(old: Object | None, child: Object) -> None:
+    """Its parent's controller copies what anybody wrote in a template, which would count once the child is orphaned."""
+    for key in controls.OF_ADMINISTRATORS:
+        objects.set_annotation(child, key, objects.annotations(old).get(key) if old else None)
+
+
 def is_running(chosen: settings.Settings, old: Object, new: Object) -> bool:
     if kind := chosen.kinds.get(settings.group_kind(new)):
         return not (kind.suspended(new) or kind.outcome(old))

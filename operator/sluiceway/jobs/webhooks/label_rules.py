@@ -83,7 +83,10 @@ def check_pod_update(old: Object, new: Object) -> None:
 def _check_extension(old: Object, new: Object) -> None:
     if new["kind"] == "Deployment" or ownership.prebuilt(new):
         raise Unreadable(f"{names.MAX_EXEC_TIME} cannot be set or changed while this {new['kind']} is running")
-    before, after = (objects.labels(job).get(names.MAX_EXEC_TIME, "") for job in (old, new))
+    before = objects.labels(old).get(names.MAX_EXEC_TIME, "")
+    after = objects.labels(new).get(names.MAX_EXEC_TIME, "")
+    if new["kind"] == "Pod" and pods.group_name(new):
+        before = ""  # its group's limit counts, which the caller knows
     if not after or objects.positive(after, names.MAX_EXEC_TIME) < (int(before) if before.isdecimal() else 0):
         raise Unreadable(f"{names.MAX_EXEC_TIME} can only be raised while the {new['kind']} is running")
 

@@ -25,6 +25,7 @@ SUBMITTER_PATH = "/submitter"
 RESUMED_JOB_PATH = "/resumed-job"
 RUNTIME_PATH = "/runtime"
 CLEANUP_JOB_PATH = "/cleanup-job"
+EXTENDED_COPY_PATH = "/extended-copy"
 
 # Needs no user name, and gives nothing away: whoever may write a Workload's status can admit it anyway.
 _NOT_THE_OPERATOR = (
@@ -105,6 +106,9 @@ _RESUMES_WITH_A_PAST = (
     "has(oldObject.spec.template.spec.nodeSelector) || has(oldObject.spec.template.spec.tolerations))"
 )
 
+_LIMIT = ".?spec.?maximumExecutionTimeSeconds.orValue(0)"
+_LIMIT_RISES = f"object{_LIMIT} > oldObject{_LIMIT}"
+
 # A kubelet's mirror Pod stands for one that runs already.
 _NOT_BY_A_NODE = "!('system:nodes' in request.userInfo.?groups.orValue([]))"
 
@@ -112,6 +116,7 @@ _STARTED = {"key": keys.POD_SET, "operator": "Exists"}
 _OF_STATEFUL_SET = {"key": "statefulset.kubernetes.io/pod-name", "operator": "Exists"}
 _OF_JOB_SET = {"key": jobset.REPLICATED_JOB, "operator": "Exists"}
 _RAY_CLEANUP = {"key": ray.NODE_TYPE, "operator": "In", "values": [ray.CLEANUP]}
+_FROM_A_MANAGER = {"key": names.MULTIKUEUE_ORIGIN, "operator": "Exists"}
 _NOT_MANAGED = {"key": keys.MANAGED, "operator": "NotIn", "values": ["true"]}
 _QUEUED = {"key": names.QUEUE_NAME, "operator": "Exists"}
 _NOT_QUEUED = {"key": names.QUEUE_NAME, "operator": "DoesNotExist"}
@@ -189,6 +194,9 @@ def webhook_configurations(config: Configuration, client_config: Callable[[str],
         ),
         entry("resumed-jobs", of_job_sets, ["UPDATE"], [_OF_JOB_SET], _RESUMES_WITH_A_PAST, path=RESUMED_JOB_PATH),
         entry("cleanup-jobs", of_ray, create, [_RAY_CLEANUP, _STARTED], path=CLEANUP_JOB_PATH),
+        # A manager would pass for the operator.
+        entry("extended-copies", [resources.WORKLOADS], ["UPDATE"], [_FROM_A_MANAGER], path=EXTENDED_COPY_PATH)
+        | {"matchConditions": [{"name": "matters", "expression": _LIMIT_RISES}]},
         entry("runtimes", runtimes, ["DELETE"], [], path=RUNTIME_PATH, fails_open=True),
         scale_entry("scale", scalable(chosen), _SCALES_UP),
         scale_entry("stateful-set-scale", stateful_sets, _RESCALES_WHILE_UP),

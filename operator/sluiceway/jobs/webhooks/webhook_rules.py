@@ -159,6 +159,7 @@ def pod(chosen: settings.Settings, review: Review) -> None:
     if keys.SUSPENDING_PARENT not in objects.annotations(new) or review.deployment_uid:
         _default_class(chosen, review)
     objects.set_annotation(new, keys.DEPLOYMENT_UID, review.deployment_uid)
+    objects.set_annotation(new, keys.EXTENDED_IN, None)
     objects.set_label(new, keys.MANAGED, "true")
     objects.set_annotation(new, keys.ROLE_HASH, objects.annotations(new).get(keys.ROLE_HASH) or pods.role_hash(new))
     pods.add_gate(new)
@@ -176,6 +177,7 @@ def _pod_update(review: Review, old: Object) -> None:
     if objects.labels(old).get(keys.MANAGED) != "true":
         raise Unreadable(f"{keys.MANAGED} cannot be added: a Pod is queued when it is created")
     objects.set_label(new, keys.MANAGED, "true")
+    objects.set_annotation(new, keys.EXTENDED_IN, objects.annotations(old).get(keys.EXTENDED_IN))
     gated = pods.gated(old)
     if gated and not pods.gated(new):
         review.warnings.append("the Pod stays gated until its queue admits it")

@@ -10,7 +10,7 @@ from sluiceway.api import conditions, models, names, ready_timeouts, records, re
 from sluiceway.jobs import class_access, keys, objects, plans, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.workload import job_controls, priorities, resuming, topology_requests
+from sluiceway.jobs.workload import group_limits, job_controls, priorities, resuming, topology_requests
 
 
 @dataclass(slots=True)
@@ -152,16 +152,17 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
         if pod_sets and not _same_pod_sets(workload.pod_sets, wanted := request.pod_sets()):
             spec["podSets"] = wanted
     prebuilt = objects.annotation_or_label(request.job, keys.PREBUILT_WORKLOAD)
-    follows = not workload.is_true(conditions.QUOTA_RESERVED) or is_extended(workload, request)
-    if follows and not prebuilt and workload.max_run_seconds != request.max_run_seconds:
-        spec["maximumExecutionTimeSeconds"] = request.max_run_seconds
+    limit = _limit_in_force(workload, request)
+    if not prebuilt and limit != workload.max_run_seconds:
+        spec["maximumExecutionTimeSeconds"] = limit
     patch: Object = {"spec": spec} if spec else {}
     if "podSets" in spec and names.POD_REQUESTS in workload.annotations:  # that was seen of other Pods
         objects.put(patch, ("metadata", "annotations", names.POD_REQUESTS), None)
     gates = objects.annotations(request.job).get(names.ADMISSION_GATED_BY) or None
     if (present := workload.annotations.get(names.ADMISSION_GATED_BY)) and present != gates:
         objects.put(patch, ("metadata", "annotations", names.ADMISSION_GATED_BY), gates)
-    changes = resuming.changes(workload, resuming.in_force(workload, resuming.declared(request.job)))
+    said = resuming.in_force(workload, resuming.declared(request.job), cluster.resumption_defaults(workload))
+    changes = resuming.changes(workload, said)
     timeouts = objects.annotations(request.job).get(ready_timeouts.ANNOTATION)
     if timeouts != workload.annotations.get(ready_timeouts.ANNOTATION):
         changes[ready_timeouts.ANNOTATION] = timeouts
@@ -169,6 +170,14 @@ def edits(cluster: plans.Cluster, workload: records.Workload, request: Request, 
         if text or not prebuilt:  # that may have its own
             objects.put(patch, ("metadata", "annotations", key), text)
     return patch
+
+
+def _limit_in_force(workload: records.Workload, request: Request) -> int | None:
+    if not workload.is_true(conditions.QUOTA_RESERVED):
+        return request.max_run_seconds
+    if request.members:
+        return group_limits.in_force(workload, request.members)
+    return request.max_run_seconds if is_extended(workload, request) else workload.max_run_seconds
 
 
 def _same_pod_sets(present: Sequence[records.PodSet], wanted: Sequence[Object]) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncGenerator, AsyncIterator, Collection
 from pathlib import Path
 
 from sluiceway.api import config, models, resources
@@ -22,7 +22,7 @@ def _bad(message: str) -> activity.Obstacle:
 
 async def kubeconfigs_at(
     api: client.Client, settings: config.Configuration, source: models.ClusterSource
-) -> AsyncIterator[bytes | activity.Obstacle]:
+) -> AsyncGenerator[bytes | activity.Obstacle, None]:
     """For ever, and with repeats."""
     given = source.kube_config
     while True:

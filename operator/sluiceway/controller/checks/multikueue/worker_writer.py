@@ -72,6 +72,10 @@ class WorkerWriter:
                 await self._edit(api, dispatch, edit)
             if plan.to_confirm:
                 await self._confirm_absence(api, dispatch, plan.to_confirm)
+            if plan.extension:
+                await self._edit(
+                    api, dispatch, on_worker.JobEdit(resources.WORKLOADS, dispatch.workload.name, plan.extension)
+                )
 
     async def _open_gate(self, api: client.Client, dispatch: Dispatch, patch: client.Object) -> None:
         contents = self._worker.contents

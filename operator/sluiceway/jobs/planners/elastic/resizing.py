@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 
-from sluiceway.api import conditions, names, records, resources, slices
+from sluiceway.api import checkpoints, conditions, names, records, resources, slices
 from sluiceway.jobs import keys, objects, plans
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import resuming, workloads
@@ -60,12 +60,14 @@ def create_replacement(
     ]
     more = marks(slices.first_name(current)) | {names.SLICE_REPLACEMENT_FOR: current.key}
     more |= {names.PARTIAL_GROWTH: "true"} if grows_in_part(job) else {}
-    more |= resuming.in_force(current, resuming.declared(job))
     earlier = {pod_set.name: slices.node_choices(current, pod_set.name) for pod_set in current.pod_sets}
     if any(earlier.values()):
         more[slices.EARLIER_NODES] = objects.canonical(earlier).decode()
     owner = workloads.reference(resource, job, controller=True)
     body = workloads.new(cluster, dataclasses.replace(request, slots=slots), name, [owner], more)
+    said = resuming.in_force(current, resuming.declared(job), cluster.resumption_defaults(current))
+    for key in checkpoints.READERS:
+        objects.set_annotation(body, key, said.get(key))
     if objects.get(body, ("spec", "priorityClassRef", "name")) == (current.priority_class_name or None):
         body["spec"]["priority"] = current.priority  # an admin may have set it by hand
     plan.create_workload(body, job)
