@@ -137,6 +137,9 @@ def test_jobs_that_end_and_are_deleted_while_the_operator_is_down(site, api, use
     wait_for_equal(lambda: [job["metadata"]["name"] for job in api.list("Job")], ["next"])
     told = "job/by-hand=Failed,job/by-ttl=Succeeded,job/cancelled=Deleted"
     assert api.get("Job", "next")["metadata"]["annotations"][names.EARLIER_JOBS] == told
+    waited = commands.run(user.kubeconfig, "wait", "by-ttl", "by-hand", "cancelled", status=5)
+    assert waited.stdout.splitlines() == ["job/by-ttl succeeded", "job/by-hand failed", "job/cancelled was deleted"]
+    assert "not found" in commands.run(user.kubeconfig, "wait", "by-ttl", "typo", status=1).stderr
 
     # It stays met, also for a Workload that is made anew.
     before = queueing.workload_of(api, "next")
@@ -192,7 +195,12 @@ def test_bad_input_is_refused_and_a_cycle_is_said_on_the_job(api, user):
     wait_for(lambda: "has no queued job/a" in condition(queueing.workload_of(api, "b"), "QuotaReserved")["message"])
 
 
-def test_only_an_administrator_lifts_their_hold_or_goes_past_a_policy(api, user, log_in):
+def test_only_an_administrator_lifts_their_hold_or_goes_past_a_policy(api, user, log_in, unique):
+    api.create_all(
+        manifests.cluster_queue(unique("closed"), {"plain": {"cpu": 8}}, namespaceSelector={"matchLabels": {"a": "b"}}),
+        manifests.local_queue("closed", unique("closed")),
+        manifests.local_queue("dangling", "none"),
+    )
     admin = log_in("sluiceway-batch-admin", "ClusterRoleBinding")
     user.create(manifests.job("train", "research", labels={names.MAX_EXEC_TIME: "3600"}))
     (first_pod,) = wait_for(lambda: queueing.running_pods(api))
@@ -211,6 +219,8 @@ def test_only_an_administrator_lifts_their_hold_or_goes_past_a_policy(api, user,
     wait_for_equal(lambda: cause(api, "train"), "Held")
     assert "only an administrator" in refusal(user, "release")
     assert "LocalQueue typo does not exist" in refusal(user, "move", "--to", "typo")
+    assert "does not match namespace" in refusal(user, "move", "--to", "closed")
+    assert "ClusterQueue none of LocalQueue dangling does not exist" in refusal(user, "move", "--to", "dangling")
     assert "WorkloadPriorityClass typo does not exist" in refusal(user, "priority", "--to", "typo")
     for metadata in ({"annotations": None}, {"labels": {manifests.QUEUE_LABEL: None}}):
         with pytest.raises(ApiError, match="only an administrator"):
@@ -219,3 +229,28 @@ def test_only_an_administrator_lifts_their_hold_or_goes_past_a_policy(api, user,
     commands.run(user.kubeconfig, "wait", "job/train", "--for", "start", "--timeout", "1s", status=6)
     commands.run(admin.kubeconfig, "release", "job/train")
     wait_for_equal(lambda: running(api), {"train"})
+
+
+def test_a_job_is_named_with_its_namespace_and_a_group_is_extended_only_by_an_edit(api, user):
+    def member(name, seconds):
+        body = pod(name, "pair")
+        body["metadata"]["labels"][names.MAX_EXEC_TIME] = str(seconds)
+        return body
+
+    def limit():
+        return api.get("Workload", "pair")["spec"]["maximumExecutionTimeSeconds"]
+
+    api.create_all(manifests.job("train", "research"), member("one", 600), member("two", 7000))
+    wait_for_equal(lambda: running(api), {"train", "one", "two"})
+    here = api.namespace
+    for name in ("train", "job/train", queueing.workload_of(api, "train")["metadata"]["name"]):
+        assert "job/train held" in commands.run(user.kubeconfig, "hold", f"{here}/{name}", "--dry-run").stdout
+    assert "job/train" in commands.run(api.kubeconfig, "explain", f"{here}/train", "--no-estimate").stdout
+    assert "did you mean job?" in commands.run(user.kubeconfig, "hold", "jop/train", status=1).stderr
+    assert "one namespace" in commands.run(api.kubeconfig, "hold", f"{here}/train", "-n", "other", status=1).stderr
+
+    api.delete("Pod", "one")
+    api.create(member("three", 7000))
+    wait_for_equal(lambda: running(api), {"train", "two", "three"})
+    assert "may run for 20m" in commands.run(api.kubeconfig, "extend", f"{here}/pair", "--by", "10m").stdout
+    wait_for_equal(limit, 1200)

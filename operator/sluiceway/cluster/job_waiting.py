@@ -5,13 +5,14 @@ import enum
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from sluiceway.api import conditions, records, resources
 from sluiceway.api.dependencies import Outcome
-from sluiceway.cluster import own_jobs
-from sluiceway.cluster.own_jobs import BUILT_IN, Job
+from sluiceway.cluster import own_jobs, past_outcomes
+from sluiceway.cluster.own_jobs import Job
+from sluiceway.cluster.targets import BUILT_IN, Target
 from sluiceway.core import view
 from sluiceway.jobs import settings
 from sluiceway.jobs.dependencies import outcomes
@@ -60,9 +61,29 @@ _ENDS = {
 }
 
 
-def results(finder: own_jobs.Finder, jobs: list[Job], *, until_start: bool, seconds: float) -> Iterator[Result]:
-    """One for each job, as it comes. A lost connection is made again, and a refusal raises Failure."""
+def results(
+    finder: own_jobs.Finder, jobs: list[Job], missing: Mapping[Target, Failure], *, until_start: bool, seconds: float
+) -> Iterator[Result]:
+    """One for each job, as it comes. Raises Failure for a refusal, or for a missing job that is not on record."""
     deadline = time.monotonic() + seconds
+    ends = past_outcomes.of(finder, missing)
+    if jobs:
+        yield from _watch(finder, jobs, deadline, until_start=until_start)
+    for end in past_outcomes.once_known(finder, ends, deadline):
+        if end.outcome is None:
+            yield Result(end.job, Status.TIMED_OUT, "is gone, and its end is not on record yet")
+        elif until_start and _has_run(end.outcome, was_admitted=end.was_admitted):
+            yield Result(end.job, Status.REACHED, "started")
+        else:
+            yield Result(end.job, *_ENDS[end.outcome])
+
+
+def _has_run(outcome: Outcome | None, *, was_admitted: bool) -> bool:
+    return outcome is Outcome.SUCCEEDED or (outcome is Outcome.FAILED and was_admitted)
+
+
+def _watch(finder: own_jobs.Finder, jobs: list[Job], deadline: float, *, until_start: bool) -> Iterator[Result]:
+    """A lost connection is made again."""
     watched = Watched(jobs, until_start=until_start)
     changes = queue.SimpleQueue[_Change | Failure]()
     for resource in {resources.WORKLOADS, *(job.resource for job in jobs)}:
@@ -136,7 +157,7 @@ class Watched:
     def _judge(self, job: Job, now: float) -> tuple[Status, str] | None:
         outcome = self._outcome(job)
         was_admitted = any(workload.is_true(conditions.ADMITTED) for workload in job.workloads)
-        has_run = outcome is Outcome.SUCCEEDED or (outcome is Outcome.FAILED and was_admitted)
+        has_run = _has_run(outcome, was_admitted=was_admitted)
         if self._until_start and (has_run or (outcome is None and job.running and not _is_held_back(job))):
             return Status.REACHED, "started"
         if outcome:

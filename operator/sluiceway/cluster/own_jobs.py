@@ -4,19 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sluiceway.api import conditions, config, job_names, names, nearest, records, resources
+from sluiceway.api import conditions, job_names, names, nearest, records, resources
 from sluiceway.api.dependencies import Outcome
+from sluiceway.cluster import targets
+from sluiceway.cluster.targets import BUILT_IN, KINDS, Target
 from sluiceway.jobs import objects, settings
 from sluiceway.jobs.dependencies import outcomes
 from sluiceway.jobs.pods import pods
 from sluiceway.kube.blocking import connection
 from sluiceway.kube.blocking.connection import Body, Failure
 
-# A submitter may not read the operator's Configuration. The jobs of any other kind are judged by their Workloads.
-BUILT_IN = settings.read(config.Configuration(integrations=config.Integrations(frameworks=config.FRAMEWORKS)))
-
 _NAME = re.compile(r"[a-z0-9][-a-z0-9.]{0,252}")
-_DISCOVERY = {"Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"}
 _MOST_UIDS_IN_A_QUERY = 20
 
 
@@ -52,23 +50,23 @@ class Finder:
     def __init__(self, cluster: connection.Connection, namespace: str | None) -> None:
         self.cluster = cluster
         self.namespace = namespace or cluster.namespace
-        self._known = {
-            job_names.kind_of(resource.kind): resource for resource in (*BUILT_IN.queued, resources.WORKLOADS)
-        }
         self._served: dict[str, resources.Resource] = {}
         self._owned: dict[str, list[records.Workload]] = {}
         if not _NAME.fullmatch(self.namespace):
             raise Failure(f"{self.namespace[:80]!r} is not the name of a namespace")
 
-    def named(self, words: Sequence[str]) -> list[Job]:
-        """Such as `job/a jobset/b`, `job a b`, or for batch Jobs `a b`. One that is missing stops the command."""
-        default = "job"
-        if len(words) > 1 and "/" not in "".join(words) and job_names.kind_of(words[0]) in self._known:
-            default, *words = words
+    def named(self, wanted: Sequence[Target], missing: dict[Target, Failure] | None = None) -> list[Job]:
+        """One that does not exist stops the command, or else is put into `missing`."""
         bodies = []
-        for word in dict.fromkeys(words):
-            kind, _, name = word.rpartition("/")
-            bodies.append(self._get(kind or default, name))
+        for target in wanted:
+            try:
+                bodies.append(self._get(*target) if target.kind else self._get_any(target.name))
+            except Failure as failure:
+                if failure.status != 404 or missing is None:
+                    raise
+                missing[target] = failure
+        if not bodies:
+            return []
         uids = [body["metadata"]["uid"] for body in bodies]
         has_label = len(uids) <= _MOST_UIDS_IN_A_QUERY and all(body["kind"] != "Pod" for body in bodies)
         self._read_workloads(f"{names.JOB_UID} in ({','.join(uids)})" if has_label else "")
@@ -104,15 +102,26 @@ class Finder:
             except Failure as failure:
                 if failure.status != 404:
                     raise
-        raise Failure(f"workload/{name} has no job")
+        raise Failure(f"workload/{name} has no job", 404)
+
+    def _get_any(self, name: str) -> Body:
+        """A Workload's name, or that of a job of whichever kind."""
+        workloads = list(map(records.workload, self.cluster.list(resources.WORKLOADS, self.namespace)[0]))
+        kinds = {owner.kind.lower() for workload in workloads for owner in workload.owners if owner.name == name}
+        if len(kinds) > 1:
+            raise Failure(
+                f"say which is meant: {' or '.join(f'{self.namespace}/{kind}/{name}' for kind in sorted(kinds))}"
+            )
+        is_workload = any(workload.name == name for workload in workloads)
+        return self._get(next(iter(kinds), "workload" if is_workload else "job"), name)
 
     def _resource(self, word: str) -> resources.Resource:
         kind = job_names.kind_of(word)
-        if kind not in self._known and not self._served:
-            self._served = dict(_discovered(self.cluster))
-        if found := self._known.get(kind) or self._served.get(kind):
+        if kind not in KINDS and not self._served:
+            self._served = dict(targets.served_kinds(self.cluster))
+        if found := KINDS.get(kind) or self._served.get(kind):
             return found
-        raise Failure(f"{word[:80]!r} is no kind of job{nearest.hint(kind, self._known)}")
+        raise Failure(f"{word[:80]!r} is no kind of job, nor a namespace that you may read{nearest.hint(kind, KINDS)}")
 
     def _read_workloads(self, selector: str) -> list[records.Workload]:
         bodies, _ = self.cluster.list(resources.WORKLOADS, self.namespace, labelSelector=selector)
@@ -155,16 +164,3 @@ def jobs_of(workload: records.Workload) -> set[str]:
 
 def _name_of(body: Body) -> str:
     return f"{body['kind'].lower()}/{body['metadata']['name']}"
-
-
-def _discovered(cluster: connection.Connection) -> Iterable[tuple[str, resources.Resource]]:
-    """Each group's preferred version is its first."""
-    for group in cluster.request("GET", "/apis", headers=_DISCOVERY).json()["items"]:
-        for version in reversed(group["versions"]):
-            for served in version.get("resources", ()):
-                kind = served["responseKind"]["kind"]
-                if served["scope"] == "Namespaced":
-                    address = group["metadata"]["name"], version["version"], served["resource"]
-                    resource = resources.Resource(*address, kind, namespaced=True)
-                    for word in (kind, served["resource"], *served.get("shortNames", ())):
-                        yield job_names.kind_of(word), resource

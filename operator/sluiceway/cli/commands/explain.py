@@ -15,7 +15,7 @@ def explain(
     target: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[TYPE/NAME | TYPE NAME | NAME]",
+            metavar="[TYPE/NAME | TYPE NAME | NAME | NAMESPACE/NAME]",
             help="Such as job/train or workload/job-train-1a2b3.",
             autocompletion=completion.jobs,
         ),
@@ -34,23 +34,21 @@ def explain(
 ) -> None:
     """Say why a job waits, when it will start, and what would help. Exits with 3 if waiting alone will not start it."""
     words = [part for word in target or () for part in word.split("/")]
-    if bool(words) == bool(files) or len(words) > 2 or not all(words):
+    if bool(words) == bool(files) or len(words) > 3 or len(target or ()) > 2 or not all(words):
         raise typer.BadParameter("name one job, as in job/NAME, or give a file with -f")
 
     from sluiceway.api import times
     from sluiceway.cli import past_subjects, subjects
     from sluiceway.cli.render import explanation_text
-    from sluiceway.cluster import asking
+    from sluiceway.cluster import asking, targets
     from sluiceway.insight import shapes
 
     with options.reporting_failures():
         documents = [document for file in files or () for document in subjects.read(file)]
         cluster = connection.Connection(kubeconfig, context)
+        namespace, named = targets.read(cluster, ["/".join(words)] if words else [], namespace)
         source = asking.Source(cluster, namespace, config_file, estimates=estimates)
-        if files:
-            report = subjects.proposed(source, documents, namespace)
-        else:
-            report = past_subjects.named(source, words[0] if len(words) == 2 else "", words[-1])
+        report = past_subjects.named(source, *named[0]) if named else subjects.proposed(source, documents, namespace)
     found, now = report.items, times.seconds(report.time)
     if form:
         output.dump(report, form)

@@ -46,16 +46,15 @@ def history(
     """List the jobs that waited or ran in some time, by default the last week, also if they are long gone."""
     from sluiceway.api import history_questions, printable, times
     from sluiceway.cli.render import history_text
-    from sluiceway.cluster import history_reading
+    from sluiceway.cluster import history_reading, targets
     from sluiceway.insight import shapes
     from sluiceway.insight.reports import past_jobs
 
     if form not in _FORMS:
         raise typer.BadParameter(f"must be one of {', '.join(_FORMS)}", param_hint="--output")
-    kind, _, name = (target or "").rpartition("/")
-    if target is not None and not name:
+    if target is not None and not target.rpartition("/")[2]:
         raise typer.BadParameter("name one job, as in job/NAME")
-    start, end = history_options.span(period, since, until, times.LATEST if name else _WEEK)
+    start, end = history_options.span(period, since, until, times.LATEST if target else _WEEK)
     states = history_options.states(state or ())
     labels = history_options.labels(label or ())
     if limit is None and form == "table":
@@ -64,6 +63,8 @@ def history(
     found = 0
     with options.reporting_failures():
         cluster = connection.Connection(kubeconfig, context)
+        namespace, named = targets.read(cluster, [target] if target else [], namespace)
+        kind, name = named[0] if named else ("", "")
         asked = history_questions.Jobs(
             namespaces=None if all_namespaces else (namespace or cluster.namespace,),
             since=start,

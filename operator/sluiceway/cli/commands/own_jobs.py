@@ -14,6 +14,7 @@ from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
     from sluiceway.cluster import own_jobs
+    from sluiceway.cluster.targets import Target
 
 
 class Moment(enum.StrEnum):
@@ -32,7 +33,9 @@ def _seconds(text: str) -> int:
 
 Targets = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[TYPE/NAME]...", help="Such as job/train.", autocompletion=completion.jobs),
+    typer.Argument(
+        metavar="[TYPE/NAME]...", help="Such as job/train, or NAMESPACE/NAME.", autocompletion=completion.jobs
+    ),
 ]
 Selector = Annotated[str | None, typer.Option("--selector", "-l", help="The jobs with these labels, as for kubectl.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
@@ -218,9 +221,10 @@ def wait(
 
     worst = 0
     with options.reporting_failures():
-        finder, jobs = _find(targets, selector, namespace, kubeconfig, context)
+        missing: dict[Target, connection.Failure] = {}
+        finder, jobs = _find(targets, selector, namespace, kubeconfig, context, missing=missing)
         for result in job_waiting.results(
-            finder, jobs, until_start=moment is Moment.START, seconds=timeout or math.inf
+            finder, jobs, missing, until_start=moment is Moment.START, seconds=timeout or math.inf
         ):
             typer.echo(printable.plain(f"{result.job} {result.text}"))
             worst = max(worst, int(result.status))
@@ -228,15 +232,25 @@ def wait(
 
 
 def _find(
-    targets: list[str] | None, selector: str | None, namespace: str | None, kubeconfig: Path | None, context: str | None
+    words: list[str] | None,
+    selector: str | None,
+    namespace: str | None,
+    kubeconfig: Path | None,
+    context: str | None,
+    *,
+    missing: dict["Target", connection.Failure] | None = None,
 ) -> tuple["own_jobs.Finder", list["own_jobs.Job"]]:
-    from sluiceway.cluster import own_jobs
+    from sluiceway.cluster import own_jobs, targets
 
     selector = (selector or "").removeprefix("=").strip()
-    if bool(targets) == bool(selector):
+    if bool(words) == bool(selector):
         raise typer.BadParameter("name jobs, as in job/NAME, or select them with -l")
-    finder = own_jobs.Finder(connection.Connection(kubeconfig, context), namespace)
-    jobs = finder.named(targets) if targets else finder.selected(selector)
+    cluster = connection.Connection(kubeconfig, context)
+    namespace, named = targets.read(cluster, words or (), namespace, "job")
+    finder = own_jobs.Finder(cluster, namespace)
+    if named:
+        return finder, finder.named(named, missing)
+    jobs = finder.selected(selector)
     if not jobs:
         raise connection.Failure(f"no queued job in namespace {finder.namespace} matches {selector}")
     return finder, jobs

@@ -75,8 +75,8 @@ def _check_move(cluster: view.View, review: webhook_rules.Review, queue: str) ->
     job = review.new
     namespace = job["metadata"]["namespace"]
     kind = cluster.settings.kinds.get(settings.group_kind(job))
-    if not cluster.has_local_queue(namespace, queue):
-        review.warnings.append(f"{names.QUEUE_NAME}: LocalQueue {queue} does not exist in {namespace}")
+    if why := cluster.why_leads_nowhere(namespace, queue):
+        review.warnings.append(f"{names.QUEUE_NAME}: {why}")
     elif kind and kind.described.managed_by and kind.runs_on_a_worker(job) != cluster.has_workers(namespace, queue):
         raise Unreadable(
             f"{names.QUEUE_NAME}: a job cannot move between a queue that has worker clusters and one that has none, "

@@ -9,6 +9,7 @@ from sluiceway.controller.jobs import arrivals, pod_index, submission_order
 from sluiceway.core import manager, node_view
 from sluiceway.core.inputs.policy_specs import Resumable
 from sluiceway.core.lifecycle import extending, outgrowing
+from sluiceway.core.pending import eligibility
 from sluiceway.core.requests import device_claims, limit_ranges, pod_requests
 from sluiceway.jobs import keys, plans, settings, started_pods
 from sluiceway.jobs.objects import Object
@@ -134,8 +135,16 @@ class View:
         queue = self._catalog.local_queues.get(f"{namespace}/{keys.DEFAULT_QUEUE}")
         return queue is not None and queue.spec.stop_policy in (None, "None")
 
-    def has_local_queue(self, namespace: str, name: str) -> bool:
-        return f"{namespace}/{name}" in self._catalog.local_queues
+    def why_leads_nowhere(self, namespace: str, local_queue: str) -> str:
+        """Why no job of a LocalQueue can ever start as things are set up. One that is only stopped is no such case."""
+        local = self._catalog.local_queues.get(f"{namespace}/{local_queue}")
+        if local is None:
+            return f"LocalQueue {local_queue} does not exist in {namespace}"
+        queue = self._manager.forest.queues.get(local.spec.cluster_queue or "")
+        if queue is None or queue.model is None:
+            return f"ClusterQueue {local.spec.cluster_queue} of LocalQueue {local_queue} does not exist"
+        mismatch = eligibility.namespace_mismatch(self._catalog, queue, namespace)
+        return mismatch.message if mismatch else ""
 
     def would_shorten(self, workload: records.Workload, seconds: int) -> bool:
         return extending.would_shorten(self._manager, self._manager.workloads[workload.uid], seconds)

@@ -68,11 +68,15 @@ def why_no_turns(
     requeued = record.condition(conditions.REQUEUED)
     if requeued and requeued.status == "False" and requeue_reason(requeued.reason) is None:
         return PendingReason(Cause.BACKING_OFF, f"Not queued again after its eviction ({requeued.reason})")
-    if queue.model and not queue.inactive and not _admits_namespace(objects, queue, record.namespace):
-        message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {record.namespace}"
-        absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
-        return PendingReason(Cause.NAMESPACE_MISMATCH, message + absent)
-    return None
+    return namespace_mismatch(objects, queue, record.namespace) if queue.model and not queue.inactive else None
+
+
+def namespace_mismatch(objects: catalog.Catalog, queue: ClusterQueueState, namespace: str) -> PendingReason | None:
+    if _admits_namespace(objects, queue, namespace):
+        return None
+    message = f"The namespaceSelector of ClusterQueue {queue.name} does not match namespace {namespace}"
+    absent = "" if queue.spec.namespace_selector else " (a ClusterQueue without one matches none; {} matches all)"
+    return PendingReason(Cause.NAMESPACE_MISMATCH, message + absent)
 
 
 def backoff_end(record: records.Workload) -> float:
