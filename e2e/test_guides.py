@@ -5,12 +5,10 @@ Guides that need more than that are followed beside the other tests of their fea
 
 import contextlib
 import csv
-import signal
-import subprocess
 
 import pytest
 
-from e2e.support import clusters, commands, deployed, guides, queueing, waiting
+from e2e.support import clusters, commands, deployed, guides, queueing
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for
 
@@ -25,14 +23,8 @@ def clone(tmp_path_factory):
     (folder / "examples").symlink_to(deployed.ROOT / "examples")
     options = "--racks", "examples/topology/racks.yaml", "--autoscaler", "--workers", "2"
     command = *commands.PROGRAM, "sandbox", "--dir", ".sandbox", "--config", clusters.config_file(LEDGER, folder)
-    with subprocess.Popen([*command, *options], cwd=folder) as sandbox:
-        try:
-            wait_for(lambda: sandbox.poll() is not None or (folder / ".sandbox/kubeconfig").exists(), timeout=300)
-            assert sandbox.poll() is None
-            yield folder
-        finally:
-            sandbox.send_signal(signal.SIGTERM)
-            sandbox.wait(waiting.TIMEOUT)
+    with guides.sandbox([*command, *options], folder):
+        yield folder
 
 
 @pytest.fixture

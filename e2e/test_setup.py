@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from e2e.support import commands, deployed, manifests, queueing, waiting
+from e2e.support import commands, deployed, guides, manifests, queueing
 from e2e.support.api import Api
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.sandbox import programs
@@ -36,14 +35,8 @@ def terminal(tmp_path_factory):
     path = os.pathsep.join([str(Path(sys.executable).parent), str(Path(programs.kubectl()).parent), os.environ["PATH"]])
     own = {"PATH": path, "NO_PROXY": "*", "KUBECACHEDIR": str(clone / "cache")}
     options = {"cwd": clone, "env": commands.environment(clone / "none") | own, "text": True}
-    with subprocess.Popen(["sh", "-c", f"exec {blocks('sh')[0]}"], **options) as sandbox:
-        try:
-            wait_for(lambda: sandbox.poll() is not None or (clone / ".sandbox/kubeconfig").exists(), timeout=300)
-            assert sandbox.poll() is None
-            yield options
-        finally:
-            sandbox.send_signal(signal.SIGTERM)
-            sandbox.wait(waiting.TIMEOUT)
+    with guides.sandbox(["sh", "-c", f"exec {blocks('sh')[0]}"], **options):
+        yield options
 
 
 @pytest.fixture

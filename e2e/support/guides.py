@@ -1,12 +1,14 @@
 """Following a guide word for word: its `sh` blocks run in one shell, and must print what its `text` blocks show."""
 
+import contextlib
 import os
 import re
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
-from e2e.support import commands
+from e2e.support import commands, waiting
 from sluiceway.sandbox import programs
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -16,6 +18,19 @@ _END_OF_BLOCK = "--- end of block ---"
 def blocks(page):
     """Each as (language, text)."""
     return re.findall(r"^```(sh|text)\n(.*?)^```$", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+@contextlib.contextmanager
+def sandbox(command, cwd, **options):
+    """Runs a command that starts a sandbox in the folder `.sandbox`."""
+    with subprocess.Popen(command, cwd=cwd, **options) as process:
+        try:
+            waiting.wait_for(lambda: process.poll() is not None or (cwd / ".sandbox/kubeconfig").exists(), timeout=300)
+            assert process.poll() is None
+            yield
+        finally:
+            process.send_signal(signal.SIGTERM)
+            process.wait(waiting.TIMEOUT)
 
 
 def shell(script, kubeconfig, directory):

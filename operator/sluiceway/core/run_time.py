@@ -109,13 +109,19 @@ def promised(queue: ClusterQueueState, record: records.Workload) -> float:
     return math.inf if queue.checks else left(queue, record)
 
 
-def last_run(record: records.Workload) -> float | None:
-    """Of a job that has ended. One that grew into another slice has not."""
+def last_admission(record: records.Workload) -> float | None:
+    """For how long a Workload had been admitted when it finished."""
     admitted = record.is_true(conditions.ADMITTED)
     finished = record.is_true(conditions.FINISHED)
-    if not (admitted and finished) or finished.reason == slices.REPLACED:
+    if not (admitted and finished):
         return None
     return max(0.0, conditions.since(finished) - conditions.since(admitted))
+
+
+def last_run(record: records.Workload) -> float | None:
+    """The same for a job that has ended. One that grew into another slice has not."""
+    finished = record.is_true(conditions.FINISHED)
+    return None if finished and finished.reason == slices.REPLACED else last_admission(record)
 
 
 def predicted(queue: ClusterQueueState, record: records.Workload) -> int | None:

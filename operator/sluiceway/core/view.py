@@ -68,7 +68,7 @@ from sluiceway.core.rules.readings import (
 from sluiceway.core.rules.reservations.runs import seconds_to_clear
 from sluiceway.core.rules.run_turns import GROWTH as TURN_GROWTH
 from sluiceway.core.rules.run_turns import TURNS_TO_SAVE
-from sluiceway.core.run_time import Resumption, last_run, resumption, waits_since
+from sluiceway.core.run_time import Resumption, last_admission, last_run, resumption, waits_since
 from sluiceway.core.run_time import end as end_of_run
 from sluiceway.core.run_time import left as run_time_left
 from sluiceway.core.run_time import limit as run_time_limit
@@ -176,6 +176,7 @@ __all__ = [
     "holds_over",
     "in_the_way_of",
     "largest_fit",
+    "last_admission",
     "last_run",
     "likeness_digest",
     "likenesses",

@@ -20,16 +20,6 @@ def saved_as_declared(record: records.Workload) -> float:
     return saved_earlier(record, record.checkpoint_seconds)
 
 
-def of_finished(
-    record: records.Workload, saved: Callable[[records.Workload], float] = saved_as_declared
-) -> float | None:
-    """The length of its last run, and what it had saved before."""
-    admitted, finished = record.is_true(conditions.ADMITTED), record.is_true(conditions.FINISHED)
-    if not (admitted and finished):
-        return None
-    return saved(record) + max(0.0, conditions.since(finished) - conditions.since(admitted))
-
-
 class RunTimes:
     def __init__(
         self,

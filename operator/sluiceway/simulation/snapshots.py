@@ -25,6 +25,7 @@ from sluiceway.api import (
     volumes,
 )
 from sluiceway.api.dependencies import Outcome
+from sluiceway.core import view
 from sluiceway.jobs.dependencies import outcomes
 from sluiceway.simulation import node_objects, run_times, setups, snapshot_controls, traces
 
@@ -216,8 +217,8 @@ def _present(workloads: list[records.Workload], history: run_times.RunTimes, tak
 
 
 def _run_time(record: records.Workload, history: run_times.RunTimes, taken: float) -> tuple[float | None, str]:
-    if (seconds := run_times.of_finished(record)) is not None:
-        return seconds, ""
+    if (seconds := view.last_admission(record)) is not None:  # each slice of an elastic job is replayed by itself
+        return run_times.saved_as_declared(record) + seconds, ""
     evicted, admitted = record.is_true(conditions.EVICTED), record.is_true(conditions.ADMITTED)
     if evicted and evicted.reason.endswith("MaximumExecutionTimeExceeded") and record.max_run_seconds:
         return record.max_run_seconds + 1, ""

@@ -110,6 +110,10 @@ class Rule(Generic[Queue]):
         """How long a workload counts as running, against the holds."""
         return 0.0
 
+    def least_run_seconds(self, queue: Queue, workload: WorkloadState) -> float:
+        """What an index may assume of `run_seconds` for as long as the workload waits."""
+        return 0.0
+
     def is_exceeded(self, workload: WorkloadState, resource: str) -> bool:
         """Whether a workload that has grown since its admission now holds more than it allows."""
         return False

@@ -22,7 +22,7 @@ from sluiceway.core.quota import dominant_share
 from sluiceway.core.quota.dominant_share import Share
 from sluiceway.core.quota.quota_tree import FlavorResource, Node, Usage
 from sluiceway.core.rules import limits
-from sluiceway.core.rules.backfill import forecast
+from sluiceway.core.rules.backfill import forecast, patience
 from sluiceway.core.rules.backfill.endings import Endings
 from sluiceway.core.rules.backfill.forecast import Reservation
 from sluiceway.core.state import totals
@@ -59,6 +59,10 @@ class Backfill(QueueRule):
 
     def run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
         return run_time.predicted(queue, workload.record) or run_time.promised(queue, workload.record)
+
+    def least_run_seconds(self, queue: ClusterQueueState, workload: WorkloadState) -> float:
+        """A prediction may fall while it waits."""
+        return 0.0 if queue.policy.predicts else self.run_seconds(queue, workload)
 
     def holds(self, queue: ClusterQueueState | None, now: float) -> Sequence[Reservation]:
         self._refresh(now)
@@ -192,18 +196,15 @@ class Backfill(QueueRule):
         and whether its LocalQueue is at the limit."""
         if queue.policy.reserve_after is None or queue.halted:
             return []
-        patience = _patience(queue)
-        first_due = _none_due_before(queue, now) if patience else now
-        if first_due > now:
-            self._state.look_again(queue, first_due)
+        first_look = patience.first_look(queue, now)
+        if first_look > now:
+            self._state.look_again(queue, first_look)
             return []
         line = queue_order.Line(queue, now)
 
-        def is_too_young(order: Order) -> bool:
-            return bool(patience) and order[1] + patience > now
-
         def past(eq_class: Class) -> Order:
-            return (eq_class.order[0], math.inf, "") if is_too_young(eq_class.order) else eq_class.order
+            are_too_young = patience.none_due_before(queue, eq_class.order) > now
+            return (eq_class.order[0], math.inf, "") if are_too_young else eq_class.order
 
         def may_be_free(needs: Needs, _: Order) -> bool:
             return any(
@@ -215,10 +216,9 @@ class Backfill(QueueRule):
             for eq_class in line.classes(lambda *_: may_be_free, lanes, past):
                 workload = eq_class.members[0]
                 self._tree.effort.queues += 1
-                if is_too_young(workload.order):
-                    self._state.look_again(queue, workload.order[1] + patience)
-                elif patience and _due(queue, workload) > now:
-                    self._state.look_again(queue, _due(queue, workload))
+                next_look = patience.next_look(queue, workload, now)
+                if next_look > now:
+                    self._state.look_again(queue, next_look)
                 elif not (workload.standing.idle_only or variants.is_variant(workload.record)):
                     obstacle = obstacles.of(queue, workload, now, own_only=True)
                     if obstacle is None or (obstacle.blocks_queue and obstacle.reason.cause.ends_by_waiting):
@@ -232,31 +232,6 @@ class Backfill(QueueRule):
         return [among(lanes) for lanes in parts.values()]
 
 
-def _patience(queue: ClusterQueueState) -> int:
-    return 0 if queue.spec.queueing_strategy == "StrictFIFO" else queue.policy.reserve_after or 0
-
-
-def _due(queue: ClusterQueueState, workload: WorkloadState) -> float:
-    """When it has waited long enough."""
-    return run_time.waits_since(queue, workload.record, workload.order[1]) + _patience(queue)
-
-
-def _none_due_before(queue: ClusterQueueState, now: float) -> float:
-    """A quick look, without putting the lanes in order. Within one priority, a lane goes from the oldest on."""
-    earliest = math.inf
-    for lane in queue.pending.lanes.values():
-        blocks = lane.waiting.blocks
-        if blocks[0].order[0] != blocks[-1].items[-1].order[0]:
-            return now
-        for eq_class in (item for block in blocks for item in block.items):
-            if eq_class.order[1] + _patience(queue) >= earliest:
-                break
-            earliest = min(earliest, _due(queue, eq_class.members[0]))
-            if earliest <= now:
-                return now
-    return earliest
-
-
 def _includes(asker: Asker, workload: WorkloadState) -> bool:
     ours = asker.first_of_lane.equivalence_class
     theirs = workload.equivalence_class
@@ -265,7 +240,7 @@ def _includes(asker: Asker, workload: WorkloadState) -> bool:
 
 def _latecomers(queue: ClusterQueueState, reserved: WorkloadState) -> Iterator[WorkloadState]:
     """Those that got their quota since it has waited long enough."""
-    since = _due(queue, reserved)
+    since = patience.due(queue, reserved)
     if evicted := reserved.record.is_true(conditions.EVICTED):
         since = max(since, conditions.since(evicted))  # nobody went past it while it ran
     for workload in queue.reserving.values():

@@ -66,9 +66,7 @@ def of_quota(
         return _NEVER
     if queue.set_aside and queue.tree and (access := queue.tree.access(queue, workload, bound.now)) and access.is_named:
         return Needs({waiting_set.NOTHING: 0})  # the bounds know nothing of what is set aside for it
-    seconds = 0.0  # a prediction may fall while it waits
-    if not queue.policy.predicts:
-        seconds = max([rule.run_seconds(queue, workload) for rule in queue.rules], default=0.0)
+    seconds = max([rule.least_run_seconds(queue, workload) for rule in queue.rules], default=0.0)
     priority = workload.record.priority
 
     def tightness(pair: FlavorResource, amount: int) -> int:
