@@ -6,7 +6,7 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from e2e.faults import ledger, load, proxy, reading
+from e2e.faults import features, ledger, proxy, reading
 from e2e.faults import rig as rigs
 from e2e.support import manifests, queueing
 from e2e.support.api import ApiError, holds
@@ -26,7 +26,7 @@ def kill_leader(rig, pick):
 
 
 def kill_leader_as_a_reservation_starts(rig, pick):
-    """It is for a queue that has no quota, and takes a third of what the load's cohort has."""
+    """It is for a queue that has no quota, and takes a quarter of what the load's tree has."""
     leader = _mortal_leader(rig)
     reserved = ledger.Reserved("guest", 4)
     rig.watcher.ledger.reserved.append(reserved)
@@ -50,6 +50,12 @@ def kill_leader_as_a_reservation_starts(rig, pick):
     reserved.until = int(last["metadata"]["resourceVersion"])
     rig.api.delete("Reservation", "guest")
     rig.remove("guest")
+
+
+def kill_recorder(rig, pick):
+    rig.recorder.stop(signal.SIGKILL)
+    _at_a_random_write(rig, pick)
+    rig.recorder.spawn()
 
 
 def hand_over(rig, pick):
@@ -173,7 +179,7 @@ def lose_the_node(rig, pick):
 
 def fail_racked_nodes(rig, pick):
     """One or two go silent, and Kubernetes deletes their Pods, which stay until the nodes are back."""
-    hosts = pick.sample(sorted(load.RACKS), pick.randint(1, 2))
+    hosts = pick.sample(sorted(features.RACKS), pick.randint(1, 2))
     for host in hosts:
         rig.api.patch("Node", host, {"spec": {"taints": [{"key": nodes.UNREACHABLE, "effect": "NoExecute"}]}})
     try:
@@ -192,9 +198,9 @@ def fail_racked_nodes(rig, pick):
 
 def recreate_a_racked_node(rig, pick):
     """Its Pods run on, as they do when a kubelet registers again."""
-    rig.api.delete("Node", host := pick.choice(sorted(load.RACKS)))
+    rig.api.delete("Node", host := pick.choice(sorted(features.RACKS)))
     time.sleep(pick.uniform(0.3, 1.5))
-    rig.api.create(load.racked_node(host))
+    rig.api.create(features.racked_node(host))
 
 
 def drain_pods(rig, pick):
@@ -306,11 +312,11 @@ UPHEAVALS = dict.fromkeys(
     ),
     1,
 )
-SOAK_UPHEAVALS = UPHEAVALS | {kill_leader_as_a_reservation_starts: 1}
+SOAK_UPHEAVALS = UPHEAVALS | {kill_leader_as_a_reservation_starts: 1, kill_recorder: 1}
 
 
-def strike(rig, upheavals, nuisances, seed):
-    """One round: the upheavals one after another, and beside them the nuisances.
+def strike(rig, upheavals, nuisances, seed, acts=()):
+    """One round: the upheavals one after another, and beside them the nuisances and an administrator's acts.
 
     An upheaval makes the operator look at everything anew, which would hide a job that it had lost sight of. So the
     last nuisances come after them, and then all jobs must finish with no further help.
@@ -323,8 +329,10 @@ def strike(rig, upheavals, nuisances, seed):
 
     beside = len(nuisances) * 3 // 4
     rig.load.arriving = True
-    with ThreadPoolExecutor(1) as thread:
-        other_lane = thread.submit(one_after_another, nuisances[:beside], "beside")
+    with ThreadPoolExecutor(2) as threads:
+        nuisance_lane = threads.submit(one_after_another, nuisances[:beside], "beside")
+        administrator_lane = threads.submit(one_after_another, acts, "acts")
         one_after_another(upheavals, "upheavals")
-        other_lane.result()
+        nuisance_lane.result()
+        administrator_lane.result()
     one_after_another(nuisances[beside:], "after")

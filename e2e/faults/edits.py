@@ -1,6 +1,7 @@
 """What submitters and administrators do to a job while it waits, starts, runs or stops. The operator may refuse it."""
 
-from e2e.faults import reading, submissions
+from e2e.faults import features, reading, submissions
+from e2e.support import manifests
 
 
 def delete_in_background(job):
@@ -50,8 +51,32 @@ def scale(job):
         _let_it_sink_in(job)
 
 
+def resize_thrice(job):
+    for _ in range(3):
+        scale(job)
+        _let_it_sink_in(job)
+
+
+def hold(job):
+    """It is stuck unless it gives its quota back."""
+    _annotate(job, "sluiceway.dev/hold", "true")
+    job.submitter.until(lambda: not any(map(reading.reserved, job.workloads())))
+    _let_it_sink_in(job)
+    _annotate(job, "sluiceway.dev/hold", None)
+
+
+def requeue(job):
+    _annotate(job, "sluiceway.dev/requeue", "again")
+
+
+def move(job):
+    """To the other LocalQueue of its ClusterQueue."""
+    other = job.queue + features.SPARE if job.local_queue == job.queue else job.queue
+    job.submitter.patch(job.kind, job.name, {"metadata": {"labels": {manifests.QUEUE_LABEL: other}}})
+
+
 def deactivate(job):
-    for workload in job.workloads():
+    for workload in job.live_workloads():
         job.submitter.patch("Workload", workload["metadata"]["name"], {"spec": {"active": False}})
         _let_it_sink_in(job)
         job.submitter.patch("Workload", workload["metadata"]["name"], {"spec": {"active": True}})
@@ -61,6 +86,10 @@ def change_priority(job):
     job.priority = "routine" if job.priority == "urgent" else "urgent"
     for name in job.names():
         job.submitter.patch(job.kind, name, {"metadata": {"labels": {submissions.PRIORITY_LABEL: job.priority}}})
+
+
+def _annotate(job, key, value):
+    job.submitter.patch(job.kind, job.name, {"metadata": {"annotations": {key: value}}})
 
 
 def _resize(job, cpus):
@@ -87,9 +116,21 @@ _FOR_ALL = (
     change_priority,
 )
 _FOR_OWNERS = (*_FOR_ALL, delete_in_foreground, delete_and_orphan, delete_a_pod, scale)
-BY_KIND = {
+_BY_KIND = {
     submissions.Job: _FOR_OWNERS,
     submissions.StatefulSet: _FOR_OWNERS,
     submissions.Group: (*_FOR_ALL, delete_a_pod),
     submissions.Pod: _FOR_ALL,
 }
+_CONTROLS = (hold, requeue, move)
+_FOR_ELASTIC_JOBS = (*[resize_thrice] * 8, *_CONTROLS, delete_in_background, delete_a_pod, deactivate, change_priority)
+
+
+def draw(kind, pick, *, everything):
+    """An edit, or None."""
+    if kind is submissions.ElasticJob:
+        return pick.choice(_FOR_ELASTIC_JOBS)
+    possible = _BY_KIND.get(kind, (None,))
+    if everything and possible is _FOR_OWNERS:
+        possible += _CONTROLS
+    return pick.choice(possible) if pick.random() < 0.5 else None

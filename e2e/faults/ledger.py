@@ -1,14 +1,11 @@
-"""The checker. It judges a history of Pods, jobs, Workloads and ClusterQueues, and shares no code with the operator.
-
-It knows flat cohorts only.
-"""
+"""The checker. It judges a history of Pods, jobs, Workloads and ClusterQueues, and shares no code with the operator."""
 
 import collections
 import dataclasses
 import math
 from typing import NamedTuple
 
-from e2e.faults import binding, placement, reading
+from e2e.faults import binding, placement, prerequisites, quotas, reading
 
 KINDS = ("ClusterQueue", "Workload", "Job", "StatefulSet", "Pod")
 
@@ -21,6 +18,7 @@ class Finding(NamedTuple):
 
 BEYOND_QUOTA = "Pods beyond quota"
 UNCHARGED = "Pods beyond what their job holds"
+WRONG_FLAVOR = "Pod in a flavor that its job does not hold"
 UNADMITTED = "Job started without admission"
 DOUBLED = "job with two Workloads"
 LOST = "job lost"
@@ -37,6 +35,7 @@ class Reserved:
     cpus: int
     since: float = math.inf
     until: float = math.inf
+    flavor: str = "plain"
 
 
 class Ledger:
@@ -47,6 +46,8 @@ class Ledger:
         self.placement = placement.Placement({}, {})
         self.binding = binding.Binding()
         self.reserved = []
+        self.cohorts = {}  # by name, the spec of each Cohort
+        self._prerequisites = prerequisites.Prerequisites()
         self._admitted_at = {}
         self._excused = set()  # jobs that were evicted or disturbed
 
@@ -65,6 +66,9 @@ class Ledger:
             self._judge_job(job, before, body, deleted)
         elif kind == "Workload" and not deleted:
             self._judge_workload(job, before, body)
+            self._judge_admission(job, before, body, now)
+        if kind in ("Job", "StatefulSet"):
+            self._prerequisites.note(job, kind, body, deleted=deleted)
         if self._uncharged(job) > uncharged:
             self._find(UNCHARGED, f"{job} runs {self._uncharged(job)} CPUs that no Workload holds")
         if kind in ("Pod", "Workload"):
@@ -88,11 +92,7 @@ class Ledger:
         if not deleted and reading.requested(pod) > had:
             self.counts["Pods grown" if had else "Pod starts"] += 1
             self.counts["enlarged Pods started"] += len(pod["spec"]["containers"]) > 1
-            used = collections.Counter()
-            for each in self.objects["Pod"].values():
-                used[reading.label(each, reading.QUEUE)] += reading.requested(each)
-            if excess := self._excess(reading.label(pod, reading.QUEUE), used):
-                self._find(BEYOND_QUOTA, excess)
+            self._judge_quota_of(job, pod)
             self.counts["Pods placed"] += bool(reading.sent_to(pod))
             for rule, detail in self.placement.judge_start(job, pod, self.objects["Pod"].values()):
                 self._find(rule, detail)
@@ -108,6 +108,23 @@ class Ledger:
         if stopped and job not in self._excused:
             self._find(LOST, "it was deleted, though its job was never evicted")
 
+    def _judge_quota_of(self, job, pod):
+        trees = self._trees()
+
+        def flavor_of(pod):
+            return reading.flavor_of(pod) or trees.first_flavor(reading.label(pod, reading.QUEUE))
+
+        used = collections.defaultdict(collections.Counter)
+        for other in self.objects["Pod"].values():
+            for resource, amount in reading.taken(other).items():
+                used[flavor_of(other), resource][reading.label(other, reading.QUEUE)] += amount
+        pairs = [(flavor_of(pod), resource) for resource, amount in reading.taken(pod).items() if amount]
+        if excess := self._excess(reading.label(pod, reading.QUEUE), pairs, used):
+            self._find(BEYOND_QUOTA, excess)
+        held = {flavor for workload in self._runs_on(job) for flavor, _ in reading.charge(workload)}
+        if held and reading.flavor_of(pod) not in (None, *held):
+            self._find(WRONG_FLAVOR, f"it goes to {reading.flavor_of(pod)}, and {job} holds {held}")
+
     def _judge_job(self, job, before, body, deleted):
         started = before and before["spec"]["suspend"] and not body["spec"]["suspend"]
         if started and not any(reading.holds(each, "Admitted") for each in self._of("Workload", job)):
@@ -122,7 +139,7 @@ class Ledger:
                 self._find(LOST, "it was deleted before it was complete")
 
     def _judge_workload(self, job, before, workload):
-        siblings = [each for each in self._of("Workload", job) if _owners(each) & _owners(workload)]
+        siblings = [each for each in self._runs_on(job) if _owners(each) & _owners(workload)]
         siblings = [each for each in siblings if _replica(each) == _replica(workload)]
         siblings = [each for each in siblings if not reading.replaces(workload, each)]
         if before is None and sum(not reading.holds(each, "Finished") for each in siblings) > 1:
@@ -138,44 +155,57 @@ class Ledger:
             reading.replaces(workload, each) and reading.reserved(each) for each in self._of("Workload", job)
         )
         self.counts["preemptions"] += _became(before, workload, "Preempted")
-        if reading.reserved(workload) > (reading.reserved(before) if before else 0):
-            self.counts["admissions"] += 1
-            self._admitted_at[workload["metadata"]["uid"]] = int(workload["metadata"]["resourceVersion"])
-            holders = {uid: each for uid, each in self.objects["Workload"].items() if reading.reserved(each)}
-            used = collections.Counter()
-            for each in holders.values():
-                used[each["status"]["admission"]["clusterQueue"]] += reading.added(each, holders.values())
-            if excess := self._excess(workload["status"]["admission"]["clusterQueue"], used):
-                self._find(OVERDRAFT, excess, frozenset(self._admitted_at[uid] for uid in holders))
-            self._judge_reserved(workload, used)
 
-    def _judge_reserved(self, workload, used):
-        queue = workload["status"]["admission"]["clusterQueue"]
+    def _judge_admission(self, job, before, workload, now):
+        if not reading.charge(workload) - (reading.charge(before) if before else collections.Counter()):
+            return
+        self.counts["admissions"] += 1
         version = int(workload["metadata"]["resourceVersion"])
+        self._admitted_at[workload["metadata"]["uid"]] = version
+        holders = {uid: body for uid, body in self.objects["Workload"].items() if reading.reserved(body)}
+        used = collections.defaultdict(collections.Counter)
+        for holder in holders.values():
+            for pair, amount in reading.added_charge(holder, holders.values()).items():
+                used[pair][holder["status"]["admission"]["clusterQueue"]] += amount
+        queue = workload["status"]["admission"]["clusterQueue"]
+        pairs = list(reading.charge(workload))
+        if excess := self._excess(queue, pairs, used):
+            self._find(OVERDRAFT, excess, frozenset(self._admitted_at[uid] for uid in holders))
+        # A parent takes over what its variant was given earlier.
+        is_new = not any(reading.parent_of(holder) == workload["metadata"]["uid"] for holder in holders.values())
         for reserved in self.reserved:
-            if reserved.since < version < reserved.until and queue != reserved.queue:
-                whole = used | collections.Counter({reserved.queue: reserved.cpus})
-                if excess := self._excess(queue, whole):
+            pair = reserved.flavor, "cpu"
+            if is_new and reserved.since < version < reserved.until and queue != reserved.queue and pair in pairs:
+                whole = used[pair] | collections.Counter({reserved.queue: reserved.cpus})
+                if excess := self._excess(queue, [pair], {pair: whole}):
                     self._find(ON_RESERVED, excess, frozenset([version]))
+        for detail in self._prerequisites.unmet(job, now):
+            self._find(prerequisites.TOO_EARLY, detail)
 
     def _uncharged(self, job):
         running = sum(map(reading.requested, self._of("Pod", job)))
-        workloads = self._of("Workload", job)
+        workloads = self._runs_on(job)
         held = sum(reading.added(workload, workloads) + reading.surcharge(workload) for workload in workloads)
         return max(0, running - held)
 
-    def _excess(self, queue, used):
-        specs = {each["metadata"]["name"]: each["spec"] for each in self.objects["ClusterQueue"].values()}
-        if queue not in specs:
-            return f"ClusterQueue {queue} does not exist"
-        cohort, own = specs[queue].get("cohortName"), _quota(specs[queue])
-        most = int(own["nominalQuota"]) + float(own.get("borrowingLimit", math.inf))
-        most += max((reserved.cpus for reserved in self.reserved if reserved.queue == queue), default=0)
-        if used[queue] > most:
-            return f"{queue} uses {used[queue]} of {most:g}"
-        members = [name for name, spec in specs.items() if spec.get("cohortName") == cohort] if cohort else [queue]
-        total, most = sum(used[name] for name in members), sum(int(_quota(specs[n])["nominalQuota"]) for n in members)
-        return f"{cohort or queue} uses {total} of {most}" if total > most else ""
+    def _excess(self, queue, pairs, used):
+        """`used` is by pair of a flavor and a resource, and then by queue."""
+        trees = self._trees()
+        for pair in pairs:
+            granted = collections.Counter()
+            for reserved in self.reserved:
+                if pair == (reserved.flavor, "cpu"):
+                    granted |= {reserved.queue: reserved.cpus}
+            if excess := trees.excess(queue, pair, used[pair], granted):
+                return excess
+        return ""
+
+    def _trees(self):
+        queues = {body["metadata"]["name"]: body["spec"] for body in self.objects["ClusterQueue"].values()}
+        return quotas.Trees(queues, self.cohorts)
+
+    def _runs_on(self, job):
+        return [workload for workload in self._of("Workload", job) if not reading.parent_of(workload)]
 
     def _of(self, kind, job):
         return [body for body in self.objects[kind].values() if reading.job_of(kind, body) == job]
@@ -199,7 +229,3 @@ def _owners(body):
 def _replica(workload):
     """A LeaderWorkerSet has a Workload for each."""
     return workload["metadata"].get("annotations", {}).get("kueue.x-k8s.io/component-workload-index")
-
-
-def _quota(spec):
-    return spec["resourceGroups"][0]["flavors"][0]["resources"][0]

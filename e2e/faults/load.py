@@ -6,63 +6,47 @@ import itertools
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-from e2e.faults import edits, reading, submissions, submitter
+from e2e.faults import edits, features, prerequisites, reading, submissions, submitter, traits
 from e2e.support import manifests, racks
 
-QUEUES = ("left", "right")
 PREFIX = "load-"
-OPEN_JOBS = 7
-NODE_LABELS = {"example.com/pool": "plain"}
-RACKED_QUEUES = ("left-racked", "right-racked")
-OPEN_PLACED_JOBS = 4
-RACKS = {"a1": "a", "a2": "a", "b1": "b", "b2": "b"}  # by host
-NODE_CPUS, FOREIGN_CPUS = 4, {"b2": 3}
-_PREEMPTION = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
-_RACKED = {"example.com/pool": "racked"}
+NODE_LABELS = {reading.POOL: "plain"}
+# A lane has one job open at a time, in one of these queues.
+_LANES = [features.QUEUES] * 7
+_MORE_LANES = [features.RACKED_QUEUES] * 4 + [(features.FLEXIBLE,)] * 2 + [(features.FLEXIBLE, features.BRIEF)]
 _REQUESTS = (racks.IN_ONE_RACK, {"kueue.x-k8s.io/podset-preferred-topology": racks.RACK}, {})
 _ENLARGED = 0.2
+_DEPENDENT = 0.1
 _KINDS = {submissions.Job: 5, submissions.Group: 2, submissions.StatefulSet: 2, submissions.Pod: 1}
+_MORE_KINDS = {submissions.ElasticJob: 2, submissions.OverrunningJob: 0.4, submissions.UnreadyJob: 0.4}
 
 
-def queues():
-    """Two queues that borrow from each other and preempt, with room for about half of the open jobs."""
-    quotas = {"plain": {"cpu": {"nominalQuota": "6", "borrowingLimit": "3"}}}
+def objects(*, everything):
+    """Without everything, two queues that borrow from each other and preempt, with room for about half of the jobs."""
     yield manifests.flavor("plain", nodeLabels=NODE_LABELS)
     yield manifests.priority_class("urgent", 100)
     yield manifests.priority_class("routine", 0)
-    for name in QUEUES:
-        yield manifests.cluster_queue(name, quotas, cohortName="both", preemption=_PREEMPTION)
+    if everything:
+        yield from features.objects()
+        return
+    quotas = {"plain": {"cpu": {"nominalQuota": "6", "borrowingLimit": "3"}}}
+    for name in features.QUEUES:
+        yield manifests.cluster_queue(name, quotas, cohortName="both", preemption=features.PREEMPTION)
         yield manifests.local_queue(name, name)
-
-
-def racked_node(host):
-    return racks.node(host, _RACKED | {racks.RACK: RACKS[host]}, {"cpu": NODE_CPUS})
-
-
-def racked_queues():
-    """Two more, with more quota than their nodes have room. Pods that are not queued take some of that."""
-    yield from map(racked_node, RACKS)
-    yield racks.topology("racks")
-    yield manifests.flavor("racked", nodeLabels=_RACKED, topologyName="racks")
-    quotas = {"racked": {"cpu": {"nominalQuota": "8", "borrowingLimit": "4"}}}
-    for name in RACKED_QUEUES:
-        yield manifests.cluster_queue(name, quotas, cohortName="racked", preemption=_PREEMPTION)
-        yield manifests.local_queue(name, name)
-    for host, cpus in FOREIGN_CPUS.items():
-        spec = manifests.pod_template({"cpu": cpus}, nodeName=host)["spec"]
-        yield {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": host, "namespace": "kube-public"}, "spec": spec}
 
 
 class Load:
-    def __init__(self, api, watcher, seed, log, *, placed):
+    def __init__(self, api, watcher, seed, log, *, everything):
         self.arriving = False
         self.open = {}  # by name, each job that has not been seen through to its end
         self.done = collections.Counter()  # by kind
         self.edits = collections.Counter()
-        self._submitter, self._seed, self._log = submitter.Submitter(api, watcher), seed, log
-        self._may_lose_pods = placed
+        self._submitter = submitter.Submitter(api, watcher)
+        self._seed = seed
+        self._log = log
+        self._everything = everything
         self._numbers = itertools.count()
-        lanes = [QUEUES] * OPEN_JOBS + [RACKED_QUEUES] * OPEN_PLACED_JOBS * placed
+        lanes = _LANES + _MORE_LANES if everything else _LANES
         self._threads = ThreadPoolExecutor(len(lanes))
         self._loops = [self._threads.submit(self._submit_one_after_another, queues) for queues in lanes]
 
@@ -76,37 +60,65 @@ class Load:
         self._threads.shutdown()
 
     def _submit_one_after_another(self, queues):
+        kinds = _KINDS | _MORE_KINDS if self._everything else _KINDS
         with contextlib.suppress(submitter.Closed):
             while self._submitter.until(lambda: self.arriving):
-                self._run(f"{PREFIX}{next(self._numbers)}", queues)
+                job = self._draw(f"{PREFIX}{next(self._numbers)}", queues, kinds)
+                earlier = self._draw_earlier(job, queues) if self._everything else None
+                self._submit(job)
+                if earlier:
+                    self._submit(earlier)
+                    self._see_through(earlier)
+                self._see_through(job)
 
-    def _run(self, name, queues):
+    def _draw(self, name, queues, kinds):
         pick = random.Random(f"{self._seed}/{name}")
-        (kind,) = pick.choices(list(_KINDS), list(_KINDS.values()))
-        edit = pick.choice(edits.BY_KIND[kind]) if pick.random() < 0.5 else None
-        job = kind(self._submitter, name, pick.choice(queues), pick, edit)
-        job.topology = pick.choice(_REQUESTS) if queues is RACKED_QUEUES else None
-        job.may_end_early, job.pods_may_end_early = edit in edits.END_JOBS, edit in edits.END_PODS
+        (kind,) = pick.choices(list(kinds), list(kinds.values()))
+        edit = edits.draw(kind, pick, everything=self._everything)
+        queue = pick.choice(queues)
+        if queue == features.BRIEF:
+            kind = submissions.BriefJob
+            edit = None
+        job = kind(self._submitter, name, queue, pick, edit)
+        job.topology = pick.choice(_REQUESTS) if queue in features.RACKED_QUEUES else None
+        job.may_end_early |= edit in edits.END_JOBS
+        job.pods_may_end_early |= edit in edits.END_PODS
         job.finalizers = [submissions.FINALIZER] * (edit is edits.delete_with_a_finalizer)
         job.cpus = 2 if edit is edits.shrink_a_pod else job.cpus
-        job.may_lose_pods = self._may_lose_pods
+        job.may_lose_pods = self._everything
         if edit not in (edits.grow_a_pod, edits.shrink_a_pod) and pick.random() < _ENLARGED:
             job.enlarged = True
             job.cpus = 1  # or three of its Pods would fit in no rack
-        self.open[name] = job
+        if self._everything:
+            traits.give(job, pick)
+        return job
+
+    def _draw_earlier(self, job, queues):
+        """A Job for this one to wait for, or None."""
+        if job.kind == "Pod" or job.pick.random() >= _DEPENDENT:
+            return None
+        earlier = self._draw(f"{job.name}-earlier", queues, {submissions.Job: 1})
+        key = prerequisites.AFTER_END if earlier.may_end_early else prerequisites.AFTER_SUCCESS
+        job.annotations[key] = f"job/{earlier.name}"
+        return earlier
+
+    def _submit(self, job):
+        self.open[job.name] = job
         with self._log.open("a") as log:
-            print(name, job, file=log)
+            print(job.name, job, job.user, job.annotations, job.claims, file=log)
         job.submit()
-        if edit:
+
+    def _see_through(self, job):
+        if job.edit:
             self._choose_the_moment(job)
             try:
-                edit(job)
-                self.edits[edit.__name__] += 1
+                job.edit(job)
+                self.edits[job.edit.__name__] += 1
             except submitter.Refused:
-                self.edits[f"{edit.__name__} (refused)"] += 1
+                self.edits[f"{job.edit.__name__} (refused)"] += 1
         job.see_through()
-        self.done[kind.__name__] += 1
-        del self.open[name]
+        self.done[type(job).__name__] += 1
+        del self.open[job.name]
 
     def _choose_the_moment(self, job):
         """Soon after its creation, at its admission, as its first Pod starts, or while it runs."""
@@ -120,5 +132,5 @@ class Load:
         moment, longest = job.pick.choice(
             ((lambda: True, 0.3), (admitted, 0), (started, 0), (started, 1), (started, 1))
         )
-        self._submitter.until(lambda: moment() or job.is_over())
+        self._submitter.until(lambda: moment() or job.withdrawn or job.is_over())
         self._submitter.pause(job.pick.uniform(0, longest))

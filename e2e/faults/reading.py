@@ -1,6 +1,6 @@
 """What the checker reads from an object. It imports nothing of the operator's, and trusts no mark that it leaves.
 
-It knows what the fault tests use: whole CPUs in one flavor, and a first container that is named after its job.
+It knows what the fault tests use: whole CPUs, one GPU to a claim, and a first container that is named after its job.
 """
 
 import collections
@@ -12,10 +12,14 @@ from e2e.support import states
 QUEUE = "faults.example.com/queue"
 DISTURBED = "faults.example.com/disturbed"  # the submitter will do something that may end this object early
 
+POOL = "example.com/pool"  # a label of nodes, whose value is the name of their flavor
+GPUS = "gpus"
 
 ELASTIC = "kueue.x-k8s.io/elastic-job"
 _REPLACES = "kueue.x-k8s.io/workload-slice-replacement-for"
 _REAL_SIZE = "kueue.x-k8s.io/sluiceway-pod-requests"
+_ENDINGS = ("Evicted", "Preempted", "Finished")
+_SHOWN = ("suspend", "parallelism", "replicas", "priority", "active", "terminating", "succeeded", "pendingCause")
 
 
 def job_of(kind, body):
@@ -58,6 +62,16 @@ def requested(pod):
     return sizes.total()
 
 
+def flavor_of(pod):
+    return pod["spec"].get("nodeSelector", {}).get(POOL)
+
+
+def taken(pod):
+    """By resource."""
+    cpus = requested(pod)
+    return {"cpu": cpus, GPUS: len(pod["spec"].get("resourceClaims", []))} if cpus else {}
+
+
 def is_on_a_node(pod):
     return bool(pod["spec"].get("nodeName")) and not ended(pod) and not deleting(pod)
 
@@ -65,6 +79,16 @@ def is_on_a_node(pod):
 def reserved(workload):
     """The CPUs that a Workload's admission holds."""
     return sum(int(pod_set["resourceUsage"]["cpu"]) * pods // pod_set["count"] for pod_set, pods in _held(workload))
+
+
+def charge(workload):
+    """What its admission holds, by flavor and resource."""
+    total = collections.Counter()
+    for pod_set, pods in _held(workload):
+        for resource in pod_set["resourceUsage"].keys() & {"cpu", GPUS}:
+            amount = int(pod_set["resourceUsage"][resource]) * pods // pod_set["count"]
+            total[pod_set["flavors"][resource], resource] += amount
+    return total
 
 
 def surcharge(workload):
@@ -118,6 +142,23 @@ def added(workload, workloads):
     return max(0, reserved(workload) - sum(reserved(each) for each in workloads if replaces(workload, each)))
 
 
+def added_charge(workload, workloads):
+    """Its charge, less what describes the same Pods: the slice that it replaces, or a variant's parent."""
+    total = charge(workload)
+    for other in workloads:
+        if replaces(workload, other):
+            total -= charge(other)
+        elif parent_of(workload) == other["metadata"]["uid"] and charge(other).keys() == total.keys():
+            return collections.Counter()
+    return total
+
+
+def parent_of(workload):
+    """The UID of the Workload for which this one, a variant, tries another flavor. No Pod may run on a variant."""
+    owners = workload["metadata"].get("ownerReferences", [])
+    return next((owner["uid"] for owner in owners if owner.get("kind") == "Workload"), None)
+
+
 def summary(kind, body):
     """One line that says what state an object is in."""
     words = [kind, body["metadata"]["name"], *["deleting"] * deleting(body), *body["metadata"].get("finalizers", [])]
@@ -127,9 +168,12 @@ def summary(kind, body):
         return " ".join([*words, "gated" if spec.get("schedulingGates") else phase(body), f"cpu={requested(body)}"])
     if kind == "Workload":
         words += [f"cpu={reserved(body)}", *(f"{host}={count}" for host, count in assigned(body).items())]
+        words += sorted({flavor for flavor, _ in charge(body)})
+        words += [f"{check['name']}={check['state']}" for check in body.get("status", {}).get("admissionChecks", [])]
+        conditions = body.get("status", {}).get("conditions", [])
+        words += [f"({one['reason']})" for one in conditions if one["type"] in _ENDINGS and one["status"] == "True"]
     fields = spec | body.get("status", {})
-    shown = ("suspend", "parallelism", "replicas", "priority", "active", "terminating", "succeeded", "startTime")
-    return " ".join([*words, *(f"{key}={fields[key]}" for key in shown if key in fields), *_true_conditions(body)])
+    return " ".join([*words, *(f"{key}={fields[key]}" for key in _SHOWN if key in fields), *_true_conditions(body)])
 
 
 def _true_conditions(body):

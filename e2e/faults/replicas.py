@@ -7,7 +7,7 @@ from pathlib import Path
 
 from e2e.support import clusters, forwarder
 from e2e.support.waiting import wait_for
-from sluiceway.sandbox import errors, local_operator, loopback
+from sluiceway.sandbox import api_services, errors, local_operator, loopback
 
 LEASE = "sluiceway"
 CONFIG = {
@@ -25,8 +25,11 @@ CONFIG = {
 
 
 class Replica(local_operator.LocalOperator):
-    def __init__(self, plane, proxy, name, config):
-        super().__init__(plane, clusters.config_file(config, plane.state), name=name, flags=())
+    def __init__(self, plane, proxy, name, config, *, aggregated):
+        # Not `visibility_port`, with which each replica would register the aggregated API as its own.
+        self.aggregated_port = loopback.claim_port()
+        flags = [f"--visibility-address={loopback.HOST}:{self.aggregated_port}"] if aggregated else []
+        super().__init__(plane, clusters.config_file(config, plane.state), name=name, flags=flags)
         self.kubeconfig = plane.state / f"{name}.kubeconfig"
         self.serving = False
         self._proxy = proxy
@@ -72,16 +75,21 @@ class Replica(local_operator.LocalOperator):
 class Replicas:
     """The veteran is never ended by a fault, so that its memory shows what all the faults together have left."""
 
-    def __init__(self, plane, proxy, more_config):
-        self.both = tuple(Replica(plane, proxy, name, CONFIG | more_config) for name in ("veteran", "other"))
+    def __init__(self, plane, proxy, more_config=None, *, aggregated=False):
+        config = CONFIG | (more_config or {})
+        self.both = tuple(Replica(plane, proxy, name, config, aggregated=aggregated) for name in ("veteran", "other"))
         self.veteran, self.other = self.both
         self._plane, self._proxy = plane, proxy
         address = loopback.HOST, loopback.claim_port()
-        self._service = forwarder.Forwarder(address, self._backends)
+        self._services = [forwarder.Forwarder(address, self._backends)]
         front = local_operator.LocalOperator(plane, self.veteran.config_file, name="service")
         front.webhook_address = "{}:{}".format(*address)
         front.register_webhooks()
         self.start()
+        if aggregated:
+            port = loopback.claim_port()
+            self._services.append(forwarder.Forwarder((loopback.HOST, port), self._aggregated_backends))
+            api_services.register(plane, port)
 
     def start(self):
         for replica in self.both:
@@ -99,7 +107,11 @@ class Replicas:
     def close(self):
         for replica in self.both:
             replica.stop(signal.SIGKILL)
-        self._service.close()
+        for service in self._services:
+            service.close()
+
+    def _aggregated_backends(self):
+        return [(loopback.HOST, replica.aggregated_port) for replica in self.both if replica.serving]
 
     def _backends(self):
         return [(loopback.HOST, int(each.webhook_address.rpartition(":")[2])) for each in self.both if each.serving]

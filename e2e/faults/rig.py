@@ -2,14 +2,27 @@
 
 import collections
 import contextlib
+import json
 import time
 
-from e2e.faults import api_server, binding, load, placement, proxy, reading, replicas, submissions, watcher
+from e2e.faults import (
+    api_server,
+    approver,
+    binding,
+    features,
+    load,
+    placement,
+    proxy,
+    reading,
+    replicas,
+    submissions,
+    watcher,
+)
 from e2e.support import clusters, injector, manifests, scraping
 from e2e.support.api import holds
 from e2e.support.waiting import wait_for
 from sluiceway.kube.blocking import client
-from sluiceway.sandbox import nodes
+from sluiceway.sandbox import local_history, nodes
 
 NODE = "plain"
 _PARKED = "parked"
@@ -22,7 +35,7 @@ class Stuck(AssertionError):
 
 
 class Rig:
-    def __init__(self, stack, cluster, seed, config, *, placed):
+    def __init__(self, stack, cluster, seed, config, *, everything):
         def closing(thing):
             return stack.enter_context(contextlib.closing(thing))
 
@@ -34,17 +47,23 @@ class Rig:
         self.api_server.wait_until_ready()
         self.proxy = closing(proxy.Proxy(self.plane, self.api_server.url))
         self.watcher = closing(watcher.Watcher(closing(client.Client(cluster.kubeconfig)), self._logs / "history.log"))
-        self.replicas = closing(replicas.Replicas(self.plane, self.proxy, config))
-        self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log", placed=placed))
+        self.replicas = closing(replicas.Replicas(self.plane, self.proxy, config, aggregated=everything))
+        self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log", everything=everything))
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
         self.api.create(nodes.node(NODE, load.NODE_LABELS))
-        cpus = {host: load.NODE_CPUS - load.FOREIGN_CPUS.get(host, 0) for host in load.RACKS}
-        self.watcher.ledger.placement = placement.Placement(cpus, load.RACKS)
         wait_for(lambda: self.api.within("kube-public").find("ServiceAccount", "default"))
         wait_for(lambda: self.api.find("ServiceAccount", "default"))
         stack.enter_context(injector.running(self.plane, self.api))
-        for manifest in (*load.queues(), *(load.racked_queues() if placed else ())):
-            self.api.create(manifest)
+        for manifest in load.objects(everything=everything):
+            self.plane.processes.wait_until(lambda manifest=manifest: self.api.create(manifest), manifest["kind"])
+        if everything:
+            cpus = {host: features.NODE_CPUS - features.FOREIGN_CPUS.get(host, 0) for host in features.RACKS}
+            self.watcher.ledger.placement = placement.Placement(cpus, features.RACKS)
+            self.watcher.ledger.cohorts = features.COHORTS
+            closing(approver.Approver(self.api, self.watcher, seed))
+            database = str(self._logs / "history.db")
+            self.recorder = local_history.LocalHistory(self.plane, self.replicas.veteran.config_file, database)
+            self.recorder.start()
         # One Job runs and one waits throughout, so that a gauge stuck at zero is wrong too.
         self.add_queue(_PARKED, 1)
         self.submit("parked-running", _PARKED)
@@ -89,6 +108,10 @@ class Rig:
         with (self._logs / "faults.log").open("a") as log:
             print(f"{time.time():.3f} {fault}, with {self.proxy.leader} leading", file=log)
 
+    def keep(self, name, bodies):
+        """Beside the logs, for whoever looks into a finding."""
+        (self._logs / f"{name}.json").write_text(json.dumps(bodies))
+
     def findings(self):
         """What the checker has found since the last call.
 
@@ -119,6 +142,8 @@ class Rig:
         try:
             wait_for(drained, "the last jobs", REST_SECONDS)
         except AssertionError:
+            bodies = [body for kind in ("Workload", "Job", "StatefulSet", "Pod") for body in self.api.list(kind)]
+            self.keep(f"stuck-{time.time():.0f}", bodies)
             raise Stuck(stuck()) from None
         wait_for(self._numbers_agree, "true numbers")
 
@@ -156,8 +181,10 @@ class Rig:
 
 
 @contextlib.contextmanager
-def running(logs, seed, config=None, *, placed=False):
-    """With `placed`, some of the jobs are placed in racks."""
+def running(logs, seed, config=None, *, everything=False):
+    """With `everything`, all of `features` is on."""
+    config = features.CONFIG if everything else config
     with contextlib.ExitStack() as stack:
-        cluster = clusters.private(logs, start_operator=False, controllers=False, with_nodes=False)
-        yield Rig(stack, stack.enter_context(cluster), seed, config or {}, placed=placed)
+        options = {"start_operator": False, "controllers": False, "with_nodes": False, "with_autoscaler": everything}
+        cluster = clusters.private(logs, **options)
+        yield Rig(stack, stack.enter_context(cluster), seed, config, everything=everything)

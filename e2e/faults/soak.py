@@ -1,25 +1,30 @@
-"""`python -m e2e.faults.soak`: many faults in a seeded order, and whether memory stays flat through them."""
+"""`python -m e2e.faults.soak`: many faults in a seeded order, with every feature on."""
 
 import argparse
 import collections
 import itertools
 import math
 import random
+import signal
 import statistics
 import sys
 import tempfile
+import threading
 import time
+import traceback
 from pathlib import Path
 
-from e2e.faults import catalogue, jam, rig
+from e2e.faults import accounts, administrator, catalogue, jam, rig, tally
 
 ROUND = 25  # faults
 UPHEAVALS_IN_A_ROUND = 4
+ACTS_IN_A_ROUND = 2
 MOST_GROWTH = 1.05
+LONG_RUN = 500  # faults, after which every feature must have acted
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="SIGTERM ends it after the round, with its report.")
     parser.add_argument("--faults", type=int, default=1000, help=f"in rounds of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
     options = parser.parse_args()
@@ -27,62 +32,107 @@ def main():
         parser.error("--faults must be at least 1")
     logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
     print(f"Seed {options.seed}. The logs are in {logs}.")
-    with rig.running(logs, options.seed, placed=True) as tested:
-        struck, found, memory = _soak(tested, options.faults, options.seed)
-        for title, counts in (
-            ("Faults", struck),
-            ("Jobs", tested.load.done),
-            ("Edits", tested.load.edits),
-            ("Judged", tested.watcher.ledger.counts),
-        ):
-            print(f"{title}: {_listed(counts)}")
-        print(f"Longest that an admitted job was short of bound Pods: {tested.watcher.ledger.binding.longest:.0f} s")
-        print(f"Clean handovers: {', '.join(f'{seconds:.2f} s' for seconds in sorted(tested.handovers))}")
-    failures = [f"Found: {_listed(found)}"] if found else []
-    if len(memory) >= 4:
-        quarters = [statistics.median(memory[n * len(memory) // 4 : (n + 1) * len(memory) // 4]) for n in range(4)]
-        print(f"Memory of the replica that lived throughout, by quarter: {', '.join(f'{q:.1f}' for q in quarters)} MiB")
-        if quarters[3] > quarters[1] * MOST_GROWTH:  # the first quarter is the warm-up
-            failures.append("Memory grew by more than 5% from the second quarter to the last.")
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    with rig.running(logs, options.seed, everything=True) as tested:
+        soak = Soak(tested, options.seed)
+        try:
+            while soak.struck.total() < options.faults and not stopping.is_set():
+                soak.run_round(min(ROUND, options.faults - soak.struck.total()))
+        finally:
+            soak.print_figures()
+        failures = soak.failures()
     if failures:
         sys.exit("\n".join(failures))
     print("No Pod ran beyond quota, no node was over-committed, and no job was lost, stuck or left unbound.")
-    print("At rest, no workload waited that could have started.")
+    print("At rest, no workload waited that could have started. The history and the ledger are true.")
 
 
-def _soak(tested, faults, seed):
-    pick, began = random.Random(seed), time.monotonic()
-    upheavals, nuisances = (
-        _dealt(catalogue.SOAK_UPHEAVALS, pick),
-        _dealt(catalogue.NUISANCES | catalogue.NODE_FAILURES, pick),
-    )
-    struck, found, memory = collections.Counter(), collections.Counter(), []
-    while struck.total() < faults:
-        size = min(ROUND, faults - struck.total())
-        heavy = list(itertools.islice(upheavals, math.ceil(size * UPHEAVALS_IN_A_ROUND / ROUND)))
-        light = list(itertools.islice(nuisances, size - len(heavy)))
+class Soak:
+    def __init__(self, tested, seed):
+        self.struck = collections.Counter()
+        self._rig = tested
+        self._seed = seed
+        self._began = time.monotonic()
+        pick = random.Random(seed)
+        self._upheavals = _dealt(catalogue.SOAK_UPHEAVALS, pick)
+        self._nuisances = _dealt(catalogue.NUISANCES | catalogue.NODE_FAILURES, pick)
+        self._acts = _dealt(administrator.ACTS, pick)
+        self._found = collections.Counter()
+        self._memory = []
+        self._tally = tally.Tally(tested.watcher.ledger.counts)
+        self._witness = accounts.Witness()
+        self._stopwatch = accounts.Stopwatch()
+        tested.watcher.listeners += [self._tally.hear, self._witness.hear, self._stopwatch.hear]
+
+    def run_round(self, size):
+        heavy = list(itertools.islice(self._upheavals, math.ceil(size * UPHEAVALS_IN_A_ROUND / ROUND)))
+        light = list(itertools.islice(self._nuisances, size - len(heavy)))
+        acts = list(itertools.islice(self._acts, ACTS_IN_A_ROUND))
+        seed = f"{self._seed}/{self.struck.total()}"
         try:
-            catalogue.strike(tested, heavy, light, f"{seed}/{struck.total()}")
-            tested.come_to_rest()
-            for fault in jam.idleness(tested, f"{seed}/{struck.total()}"):
-                found["idleness"] += 1
-                print(f"  idleness: {fault}")
-            tested.come_to_rest()
+            catalogue.strike(self._rig, heavy, light, seed, acts)
+            self.struck.update(fault.__name__ for fault in heavy + light)
+            self._rig.note("rest")
+            self._rig.come_to_rest()
+            self._rig.note("jam")
+            for fault in jam.idleness(self._rig, seed):
+                self._report("idleness", fault)
+            self._rig.come_to_rest()
         except rig.Stuck as stuck:
-            found["round with a stuck job"] += 1
-            print(f"  Stuck:{stuck}")
-            for job in list(tested.load.open.values()):
-                job.withdraw()
-            tested.come_to_rest()
+            self._report("round with a stuck job", stuck)
+            self._clear_up()
+        except AssertionError:
+            self._report("round with a wait that ran out", traceback.format_exc())
+            self._clear_up()
         finally:
-            for finding in tested.findings():
-                found[finding.rule] += 1
-                print(f"  {finding.rule}: {finding.detail}")
-        struck.update(fault.__name__ for fault in heavy + light)
-        memory.append(tested.replicas.veteran.resident_megabytes())
-        seconds, done = time.monotonic() - began, tested.load.done.total()
-        print(f"{struck.total():5} faults {seconds:5.0f} s {done:6} jobs done {memory[-1]:7.1f} MiB", flush=True)
-    return struck, found, memory
+            for finding in self._rig.findings():
+                self._report(finding.rule, finding.detail)
+        self._rig.watcher.ledger.reserved.clear()  # nothing is left that ran on one
+        self._memory.append(self._rig.replicas.veteran.resident_megabytes())
+        progress = f"{self.struck.total():5} faults {time.monotonic() - self._began:5.0f} s"
+        print(f"{progress} {self._rig.load.done.total():6} jobs done {self._memory[-1]:7.1f} MiB", flush=True)
+
+    def print_figures(self):
+        ledger = self._rig.watcher.ledger
+        for title, counts in (
+            ("Faults", self.struck),
+            ("Jobs", self._rig.load.done),
+            ("Edits", self._rig.load.edits),
+            ("Seen", ledger.counts),
+        ):
+            print(f"{title}: {_listed(counts)}")
+        print(f"Longest that an admitted job was short of bound Pods: {ledger.binding.longest:.0f} s")
+        print(f"Clean handovers: {', '.join(f'{seconds:.2f} s' for seconds in sorted(self._rig.handovers))}")
+        if quarters := ", ".join(f"{quarter:.1f}" for quarter in self._quarters()):
+            print(f"Memory of the replica that lived throughout, by quarter: {quarters} MiB")
+
+    def failures(self):
+        failures = accounts.audit(self._rig, self._witness, self._stopwatch)
+        if self._found:
+            failures.append(f"Found: {_listed(self._found)}")
+        if self.struck.total() >= LONG_RUN and (idle := self._tally.idle_features()):
+            failures.append(f"These features were not seen to act in full: {', '.join(idle)}.")
+        quarters = self._quarters()
+        if quarters and quarters[3] > quarters[1] * MOST_GROWTH:  # the first quarter is the warm-up
+            failures.append("Memory grew by more than 5% from the second quarter to the last.")
+        return failures
+
+    def _report(self, rule, detail):
+        self._found[rule] += 1
+        print(f"  {rule}: {detail}", flush=True)
+
+    def _clear_up(self):
+        self._rig.load.arriving = False
+        for job in list(self._rig.load.open.values()):
+            job.withdraw()
+        self._rig.come_to_rest()
+
+    def _quarters(self):
+        rounds = len(self._memory)
+        if rounds < 4:
+            return []
+        return [statistics.median(self._memory[n * rounds // 4 : (n + 1) * rounds // 4]) for n in range(4)]
 
 
 def _dealt(weights, pick):

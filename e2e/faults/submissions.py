@@ -1,9 +1,10 @@
-"""The four kinds of job in the load, each seen through by its submitter from creation until nothing of it is left."""
+"""The kinds of job in the load, each seen through by its submitter from creation until nothing of it is left."""
 
 import itertools
 
 from e2e.faults import reading
 from e2e.support import injector, manifests
+from sluiceway.sandbox import pods
 
 PRIORITY_LABEL = "kueue.x-k8s.io/priority-class"
 FINALIZER = "example.com/submitter"
@@ -37,6 +38,11 @@ class Submission:
         self.stop_seconds = pick.choice((0, 0.3, 1, 2))
         self.priority = "urgent" if pick.random() < 0.25 else "routine"
         self.finalizers = []
+        self.local_queue = queue
+        self.user = None
+        self.labels = {}
+        self.annotations = {}
+        self.claims = []
         self.topology = None  # the annotations of a job that is placed
         self.enlarged = False  # by a webhook
         self.may_lose_pods = False  # to a fault
@@ -59,6 +65,11 @@ class Submission:
 
     def workloads(self):
         return self.submitter.of(self.name, "Workload")
+
+    def live_workloads(self):
+        """Not its variants, nor the slices that it has outgrown."""
+        own = [workload for workload in self.workloads() if not reading.parent_of(workload)]
+        return [workload for workload in own if not any(reading.replaces(other, workload) for other in own)]
 
     def names(self):
         return [body["metadata"]["name"] for body in self.submitter.of(self.name, self.kind)]
@@ -88,24 +99,26 @@ class Submission:
         behaviour = {"run_seconds": run_seconds, "stop_seconds": self.stop_seconds}
         made = template(self.name, self.queue, self.cpus, disturbed=self.pods_may_end_early, **behaviour)
         made["metadata"]["annotations"] |= self.topology or {}
+        if self.claims:
+            made["spec"]["resourceClaims"] = self.claims
         if self.enlarged:
             made["metadata"]["labels"] |= injector.LABELS
         return made
 
     def _create(self, manifest):
         metadata = manifest["metadata"]
-        metadata["labels"] |= {manifests.QUEUE_LABEL: self.queue, PRIORITY_LABEL: self.priority}
+        metadata["labels"] |= self.labels | {manifests.QUEUE_LABEL: self.local_queue, PRIORITY_LABEL: self.priority}
+        metadata["annotations"] = metadata.get("annotations", {}) | self.annotations
         metadata["labels"] |= {reading.DISTURBED: "true"} if self.may_end_early else {}
         metadata["finalizers"] = self.finalizers
-        self.submitter.create(manifest)
+        self.submitter.create(manifest, self.user)
 
 
 class Job(Submission):
     kind = "Job"
 
     def submit(self):
-        pods, completions = self._template(self.run_seconds), self.count + (self.pick.random() < 0.2)
-        spec = {"completions": completions, "template": pods}
+        spec = {"completions": self._completions(), "template": self._template(self.run_seconds)}
         if self.may_lose_pods:
             spec |= {"backoffLimit": 6, "completionMode": self.pick.choice(("Indexed", "NonIndexed"))}
         self._create(manifests.job(self.name, self.queue, count=self.count, **spec))
@@ -113,6 +126,67 @@ class Job(Submission):
     def is_over(self):
         jobs = self.submitter.of(self.name, "Job")
         return all(reading.holds(job, "Complete") or reading.holds(job, "Failed") for job in jobs)
+
+    def _completions(self):
+        return self.count + (self.pick.random() < 0.2)
+
+
+class ElasticJob(Job):
+    most_pods = 2
+
+    def submit(self):
+        self.annotations[reading.ELASTIC] = "true"
+        self.annotations["sluiceway.dev/partial-growth"] = self.pick.choice(("true", "false"))
+        self.pods_may_end_early = True
+        super().submit()
+
+    def _completions(self):
+        return 3
+
+
+class BriefJob(Job):
+    """Half of them would run for ever, but for their queue's run-time limit, at which they fail."""
+
+    most_pods = 2
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.may_end_early = True
+        self.pods_may_end_early = True
+
+    def _template(self, run_seconds):
+        return super()._template(self.pick.choice((run_seconds, None)))
+
+
+class _DoomedJob(Job):
+    """It never ends, so it is stuck unless the operator deactivates it."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.may_end_early = True
+        self.pods_may_end_early = True
+
+    def is_over(self):
+        is_deactivated = any(not workload["spec"].get("active", True) for workload in self.live_workloads())
+        return is_deactivated and not any(map(reading.reserved, self.workloads()))
+
+
+class OverrunningJob(_DoomedJob):
+    def submit(self):
+        self.labels["kueue.x-k8s.io/max-exec-time-seconds"] = "2"
+        self.run_seconds = None
+        super().submit()
+
+
+class UnreadyJob(_DoomedJob):
+    def submit(self):
+        self.annotations["kueue.x-k8s.io/wait-for-pods-ready"] = '{"timeoutSeconds": 1}'
+        super().submit()
+
+    def _template(self, run_seconds):
+        made = super()._template(None)
+        made["metadata"]["annotations"][pods.READY_SECONDS] = "never"
+        return made
 
 
 class StatefulSet(Submission):

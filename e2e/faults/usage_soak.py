@@ -1,7 +1,6 @@
 """`python -m e2e.faults.usage_soak`: whether the usage ledger stays true through kills and leader changes."""
 
 import argparse
-import collections
 import random
 import signal
 import sys
@@ -9,38 +8,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from e2e.faults import catalogue, reading, rig
+from e2e.faults import accounts, catalogue, rig
 from e2e.support import commands
-from e2e.support.api import holds
 from e2e.support.waiting import wait_for
 
 CONFIG = {"sluiceway": {"usage": {"enable": True, "flushInterval": "10s"}}}
 ROUND = 10
-MOST_DIFFERENCE = 0.01
-
-
-class Stopwatch:
-    """Sums CPU-seconds by its own clock, from when it hears of each change. It shares no code with the operator."""
-
-    def __init__(self):
-        self.used, self.preempted = collections.Counter(), collections.Counter()
-        self.runs = 0
-        self._running = {}
-
-    def hear(self, moment, body, *, deleted):
-        if body["kind"] != "Workload":
-            return
-        uid, queue = body["metadata"]["uid"], body["spec"].get("queueName")
-        cpus = 0 if deleted or not holds(body, "Admitted") else reading.reserved(body) + reading.surcharge(body)
-        run = self._running.pop(uid, None)
-        if run:
-            queue, held, since, so_far, preempted = run
-            so_far += held * (moment - since)
-            self.used[queue] += held * (moment - since)
-            self.preempted[queue] += so_far * (preempted and not cpus)
-        if cpus:
-            self.runs += not run
-            self._running[uid] = queue, cpus, moment, so_far if run else 0, bool(holds(body, "Preempted"))
 
 
 def kill_leader(tested, pick):
@@ -68,7 +41,9 @@ def main():
     parser.add_argument("--faults", type=int, default=100, help=f"rounded up to a multiple of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
     options = parser.parse_args()
-    logs, pick, stopwatch = Path(tempfile.mkdtemp(prefix="sluiceway-soak-")), random.Random(options.seed), Stopwatch()
+    logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
+    pick = random.Random(options.seed)
+    stopwatch = accounts.Stopwatch()
     print(f"Seed {options.seed}. The logs are in {logs}.")
     with rig.running(logs, options.seed, CONFIG) as tested:
         tested.watcher.listeners.append(stopwatch.hear)
@@ -92,7 +67,7 @@ def _compare(rows, stopwatch):
         print(f"{queue:12}{used:10.0f}{stopwatch.used[queue]:10.0f}{lost:12.0f}{stopwatch.preempted[queue]:10.0f}")
     difference = sum(row["hours"] for row in rows.values()) * 3600 / stopwatch.used.total() - 1
     print(f"The ledger differs from the checker by {difference:+.2%}.")
-    return "That is more than 1%." if abs(difference) > MOST_DIFFERENCE else None
+    return "That is more than 1%." if abs(difference) > accounts.MOST_DIFFERENCE else None
 
 
 if __name__ == "__main__":

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from e2e.faults import binding, ledger, placement, reading
+from e2e.faults import binding, ledger, placement, prerequisites, quotas, reading
 from e2e.faults.binding import UNBOUND
 from e2e.faults.ledger import BEYOND_QUOTA, DOUBLED, LOST, OVERDRAFT, RESTARTED, UNADMITTED, UNCHARGED
 from e2e.faults.placement import MISPLACED, OVERCOMMITTED, SCATTERED
+from e2e.faults.prerequisites import TOO_EARLY
 from e2e.support import states
 
 
@@ -25,7 +26,9 @@ def containers(job, cpus=1):
 
 
 def queue(name, cpus, cohort=None, **limits):
-    groups = [{"flavors": [{"resources": [{"nominalQuota": str(cpus), **limits}]}]}]
+    spot = {"name": "spot", "resources": [{"name": "cpu", "nominalQuota": "2"}]}
+    resources = [{"name": "cpu", "nominalQuota": str(cpus), **limits}, {"name": reading.GPUS, "nominalQuota": "1"}]
+    groups = [{"flavors": [{"name": "plain", "resources": resources}, spot]}]
     return change("ClusterQueue", name, {"cohortName": cohort, "resourceGroups": groups}, {})
 
 
@@ -35,10 +38,10 @@ def pod(name, cpus, phase="Running", *, queue="q", gated=False, node="node", act
     return change("Pod", name, spec, status, labels={reading.QUEUE: queue}, **marks)
 
 
-def workload(name, cpus, *conditions, queue="q", count=1, reclaimable=0, **marks):
+def workload(name, cpus, *conditions, queue="q", count=1, reclaimable=0, flavor="plain", **marks):
     """It holds no quota if `cpus` is 0."""
     spec = {"podSets": [{"name": "main", "count": count, "template": {"spec": {"containers": containers(name[0])}}}]}
-    assignment = {"name": "main", "count": count, "resourceUsage": {"cpu": str(cpus)}}
+    assignment = {"name": "main", "count": count, "resourceUsage": {"cpu": str(cpus)}, "flavors": {"cpu": flavor}}
     status = {
         "admission": {"clusterQueue": queue, "podSetAssignments": [assignment]},
         "reclaimablePods": [{"name": "main", "count": reclaimable}],
@@ -88,6 +91,27 @@ def charged_for_sidecars(name, count):
     return annotated(workload(name, count, count=count), "sluiceway-pod-requests", '{"main":{"cpu":"2"}}')
 
 
+def variant(cpus, flavor):
+    _, body, _ = made = workload(f"a-{flavor}", cpus, flavor=flavor)
+    body["metadata"]["ownerReferences"] = [{"kind": "Workload", "uid": "a"}]
+    return made
+
+
+def with_spec(change, **fields):
+    change[1]["spec"] |= fields
+    return change
+
+
+def on_spot(name, cpus):
+    return with_spec(pod(name, cpus), nodeSelector={reading.POOL: "spot"})
+
+
+def waiting_for(key, value):
+    _, body, _ = made = job("b")
+    body["metadata"]["annotations"] = {f"sluiceway.dev/{key}": value}
+    return made
+
+
 def drained(name, cpus, phase="Running"):
     return pod(name, cpus, phase, conditions=["DisruptionTarget"], deleting=True, disturbed=True)
 
@@ -96,6 +120,8 @@ def judged(history, *reserved):
     """A number in the history is so many seconds that pass."""
     checker = ledger.Ledger()
     checker.reserved += reserved
+    limited = {"name": "plain", "resources": [{"name": "cpu", "nominalQuota": "0", "borrowingLimit": "1"}]}
+    checker.cohorts = {"inner": {"parentName": "outer", "resourceGroups": [{"flavors": [limited]}]}}
     checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
     now = 0
     for version, step in enumerate([queue("q", 3), *history]):
@@ -109,10 +135,39 @@ def judged(history, *reserved):
 A_RUNS, B_RUNS = [workload("a", 3), pod("a1", 3)], [workload("b", 3), pod("b1", 3)]
 A_STOPS = [workload("a", 3, "Evicted"), pod("a1", 3, deleting=True)]
 COHORT = [queue("q", 3, "both", borrowingLimit="1"), queue("r", 3, "both")]
+NESTED = [queue("q", 3, "inner"), queue("r", 3, "outer")]
 
 WAITS = pod("a1", 3, "Pending", node=None)
 
 HISTORIES = {
+    "a cohort borrows up to its limit": ([*NESTED, workload("a", 4), pod("a1", 4)], []),
+    "a cohort borrows past its limit": ([*NESTED, workload("a", 5), pod("a1", 5)], [OVERDRAFT, BEYOND_QUOTA]),
+    "a tree is overdrawn": ([*NESTED, workload("a", 4), workload("b", 3, queue="r")], [OVERDRAFT]),
+    "more is borrowed than is lent": (
+        [queue("q", 3, "both"), queue("r", 3, "both", lendingLimit="1"), workload("a", 5)],
+        [OVERDRAFT],
+    ),
+    "each flavor has its own quota": ([*A_RUNS, workload("b", 2, flavor="spot"), on_spot("b1", 2)], []),
+    "a second flavor is overdrawn": ([workload("a", 3, flavor="spot"), on_spot("a1", 3)], [OVERDRAFT, BEYOND_QUOTA]),
+    "a Pod goes to another flavor": ([workload("a", 1), on_spot("a1", 1)], [ledger.WRONG_FLAVOR]),
+    "a Pod claims more devices than there is quota for": (
+        [workload("a", 1), with_spec(pod("a1", 1), resourceClaims=[{}, {}])],
+        [BEYOND_QUOTA],
+    ),
+    "a parent takes its variant's quota over": ([variant(2, "spot"), workload("a", 2, flavor="spot")], []),
+    "a variant's quota is given to another": ([variant(2, "spot"), workload("b", 1, flavor="spot")], [OVERDRAFT]),
+    "a Pod runs on a variant": ([variant(2, "spot"), on_spot("a1", 2)], [UNCHARGED]),
+    "a job starts after the one that it waits for": (
+        [waiting_for("after-success", "job/a"), job("a", "SuccessCriteriaMet"), workload("b", 1)],
+        [],
+    ),
+    "a job starts before that": ([waiting_for("after-end", "job/a"), job("a"), workload("b", 1)], [TOO_EARLY]),
+    "a job starts after one that did not succeed": (
+        [waiting_for("after-success", "job/a"), job("a", gone=True), workload("b", 1)],
+        [TOO_EARLY],
+    ),
+    "a job starts at its time": ([waiting_for("not-before", "1970-01-01T00:00:09Z"), 9, workload("b", 1)], []),
+    "a job starts before it": ([waiting_for("not-before", "1970-01-01T00:00:09Z"), 8, workload("b", 1)], [TOO_EARLY]),
     "a replacement starts beside a drained Pod": ([*A_RUNS, drained("a1", 3), pod("a2", 3)], [BEYOND_QUOTA, UNCHARGED]),
     "a replacement starts beside a drained Pod, in a queue with room": (
         [workload("a", 1), pod("a1", 1), drained("a1", 1), pod("a2", 1)],
@@ -256,18 +311,18 @@ def test_only_an_overdraft_names_admissions_by_which_it_could_be_excused():
 def test_whatever_is_left_of_a_job_is_reported_with_its_state():
     history = [*A_RUNS, pod("a1", 3, "Succeeded"), pod("a1", 3, "Succeeded", gone=True), job("b"), job("c", gone=True)]
     assert judged(history).unfinished() == {
-        "a": ["Workload a cpu=3 QuotaReserved Admitted"],
+        "a": ["Workload a cpu=3 plain QuotaReserved Admitted"],
         "b": ["Job b suspend=True"],
     }
 
 
-@pytest.mark.parametrize("module", [binding, ledger, placement, reading, states])
+@pytest.mark.parametrize("module", [binding, ledger, placement, prerequisites, quotas, reading, states])
 def test_the_checker_shares_no_code_with_the_operator(module):
     nodes = ast.walk(ast.parse(Path(module.__file__).read_text()))
     imports = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
     own = {
         "from e2e.faults import reading",
-        "from e2e.faults import binding, placement, reading",
+        "from e2e.faults import binding, placement, prerequisites, quotas, reading",
         "from e2e.support import states",
     }
     assert all(each in own or not ("sluiceway" in each or "e2e" in each) for each in imports)
