@@ -16,7 +16,6 @@ from aiohttp import web
 from sluiceway.sandbox import credentials, loopback
 
 _PASSED_ON = ("Accept", "Content-Type", "Retry-After")
-_LAPSE_SECONDS = 2.0  # after this long without a renewal, the holder of the Lease may have given up its term
 
 
 @dataclass
@@ -77,6 +76,7 @@ class Proxy:
         self.leader = ""  # the replica whose write to the Lease was the last to succeed
         self.expiries = 0  # how often the API server has said that a watch has expired
         self.outdated_writes = set()  # the versions that were stored for a leader whose term was over
+        self.lapse_seconds = 2.0  # after so long with no renewal, the holder of the Lease may have given up its term
         self._term, self._renewed_at = 0, 0.0
         self._plane, self._upstream_url = plane, upstream_url or plane.url
         self._lock = threading.Lock()
@@ -141,7 +141,7 @@ class Proxy:
             body = await answer.read()
         if answer.ok and call.method != "GET" and "/leases" in call.path:
             leader = "" if b'"holderIdentity":""' in call.body else call.replica
-            self._term += leader != self.leader or time.monotonic() > self._renewed_at + _LAPSE_SECONDS
+            self._term += leader != self.leader or time.monotonic() > self._renewed_at + self.lapse_seconds
             self.leader, self._renewed_at = leader, call.arrived
         elif answer.ok and call.writes and call.method == "PATCH" and call.term != self._term:
             self.outdated_writes.add(int(json.loads(body)["metadata"]["resourceVersion"]))

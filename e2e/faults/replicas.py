@@ -10,18 +10,23 @@ from e2e.support.waiting import wait_for
 from sluiceway.sandbox import api_services, errors, local_operator, loopback
 
 LEASE = "sluiceway"
+LEASE_SECONDS = 3
 CONFIG = {
     "namespace": "kube-system",
-    "leaderElection": {
-        "leaderElect": True,
-        "resourceName": LEASE,
-        "leaseDuration": "3s",
-        "renewDeadline": "2500ms",
-        "retryPeriod": "400ms",
-    },
     "integrations": {"frameworks": ["batch/job", "pod", "statefulset"]},
     "metrics": {"enableClusterQueueResources": True},
 }
+
+
+def add_lease_option(parser):
+    text = "seconds; lengthen it where a busy machine makes the leader lose it by itself"
+    parser.add_argument("--lease", type=int, default=LEASE_SECONDS, help=text)
+
+
+def _leader_election(seconds):
+    periods = {"leaseDuration": seconds, "renewDeadline": seconds * 5 / 6, "retryPeriod": seconds * 2 / 15}
+    written = {name: f"{period * 1000:.0f}ms" for name, period in periods.items()}
+    return {"leaderElection": {"leaderElect": True, "resourceName": LEASE} | written}
 
 
 class Replica(local_operator.LocalOperator):
@@ -75,8 +80,9 @@ class Replica(local_operator.LocalOperator):
 class Replicas:
     """The veteran is never ended by a fault, so that its memory shows what all the faults together have left."""
 
-    def __init__(self, plane, proxy, more_config=None, *, aggregated=False):
-        config = CONFIG | (more_config or {})
+    def __init__(self, plane, proxy, more_config=None, *, aggregated=False, lease_seconds=LEASE_SECONDS):
+        proxy.lapse_seconds = lease_seconds * 2 / 3
+        config = CONFIG | _leader_election(lease_seconds) | (more_config or {})
         self.both = tuple(Replica(plane, proxy, name, config, aggregated=aggregated) for name in ("veteran", "other"))
         self.veteran, self.other = self.both
         self._plane, self._proxy = plane, proxy

@@ -35,7 +35,7 @@ class Stuck(AssertionError):
 
 
 class Rig:
-    def __init__(self, stack, cluster, seed, config, *, everything):
+    def __init__(self, stack, cluster, seed, config, *, everything, lease_seconds):
         def closing(thing):
             return stack.enter_context(contextlib.closing(thing))
 
@@ -47,7 +47,9 @@ class Rig:
         self.api_server.wait_until_ready()
         self.proxy = closing(proxy.Proxy(self.plane, self.api_server.url))
         self.watcher = closing(watcher.Watcher(closing(client.Client(cluster.kubeconfig)), self._logs / "history.log"))
-        self.replicas = closing(replicas.Replicas(self.plane, self.proxy, config, aggregated=everything))
+        self.replicas = closing(
+            replicas.Replicas(self.plane, self.proxy, config, aggregated=everything, lease_seconds=lease_seconds)
+        )
         self.load = closing(load.Load(self.api, self.watcher, seed, self._logs / "load.log", everything=everything))
         self.handovers = []  # seconds from each SIGTERM to the successor's first write
         self.api.create(nodes.node(NODE, load.NODE_LABELS))
@@ -181,10 +183,10 @@ class Rig:
 
 
 @contextlib.contextmanager
-def running(logs, seed, config=None, *, everything=False):
+def running(logs, seed, config=None, *, everything=False, lease_seconds=replicas.LEASE_SECONDS):
     """With `everything`, all of `features` is on."""
     config = features.CONFIG if everything else config
     with contextlib.ExitStack() as stack:
         options = {"start_operator": False, "controllers": False, "with_nodes": False, "with_autoscaler": everything}
         cluster = clusters.private(logs, **options)
-        yield Rig(stack, stack.enter_context(cluster), seed, config, everything=everything)
+        yield Rig(stack, stack.enter_context(cluster), seed, config, everything=everything, lease_seconds=lease_seconds)

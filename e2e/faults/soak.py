@@ -14,7 +14,7 @@ import time
 import traceback
 from pathlib import Path
 
-from e2e.faults import accounts, administrator, catalogue, jam, rig, tally
+from e2e.faults import accounts, administrator, catalogue, jam, replicas, rig, tally
 
 ROUND = 25  # faults
 UPHEAVALS_IN_A_ROUND = 4
@@ -27,6 +27,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, epilog="SIGTERM ends it after the round, with its report.")
     parser.add_argument("--faults", type=int, default=1000, help=f"in rounds of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
+    replicas.add_lease_option(parser)
     options = parser.parse_args()
     if options.faults < 1:
         parser.error("--faults must be at least 1")
@@ -34,7 +35,7 @@ def main():
     print(f"Seed {options.seed}. The logs are in {logs}.")
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
-    with rig.running(logs, options.seed, everything=True) as tested:
+    with rig.running(logs, options.seed, everything=True, lease_seconds=options.lease) as tested:
         soak = Soak(tested, options.seed)
         try:
             while soak.struck.total() < options.faults and not stopping.is_set():
@@ -86,8 +87,7 @@ class Soak:
             self._report("round with a wait that ran out", traceback.format_exc())
             self._clear_up()
         finally:
-            for finding in self._rig.findings():
-                self._report(finding.rule, finding.detail)
+            self._report_findings()
         self._rig.watcher.ledger.reserved.clear()  # nothing is left that ran on one
         self._memory.append(self._rig.replicas.veteran.resident_megabytes())
         progress = f"{self.struck.total():5} faults {time.monotonic() - self._began:5.0f} s"
@@ -122,10 +122,17 @@ class Soak:
         self._found[rule] += 1
         print(f"  {rule}: {detail}", flush=True)
 
+    def _report_findings(self):
+        for finding in self._rig.findings():
+            self._report(finding.rule, finding.detail)
+
     def _clear_up(self):
+        """What the checker finds in these deletions is no fault."""
+        self._report_findings()
         self._rig.load.arriving = False
         for job in list(self._rig.load.open.values()):
             job.withdraw()
+        self._rig.findings()
         self._rig.come_to_rest()
 
     def _quarters(self):

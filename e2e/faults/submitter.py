@@ -34,7 +34,7 @@ class Submitter:
     def until(self, condition):
         """With no time-out: a job that never gets there stays open, and is reported as stuck."""
         while not (result := condition()):
-            self.pause(0.04)
+            self.pause(0.08)
         return result
 
     def create(self, manifest, user=None):

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from e2e.faults import accounts, catalogue, rig
+from e2e.faults import accounts, catalogue, replicas, rig
 from e2e.support import commands
 from e2e.support.waiting import wait_for
 
@@ -40,12 +40,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=100, help=f"rounded up to a multiple of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
+    replicas.add_lease_option(parser)
     options = parser.parse_args()
     logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
     pick = random.Random(options.seed)
     stopwatch = accounts.Stopwatch()
     print(f"Seed {options.seed}. The logs are in {logs}.")
-    with rig.running(logs, options.seed, CONFIG) as tested:
+    with rig.running(logs, options.seed, CONFIG, lease_seconds=options.lease) as tested:
         tested.watcher.listeners.append(stopwatch.hear)
         for done in range(ROUND, options.faults + ROUND, ROUND):
             catalogue.strike(tested, pick.sample(UPHEAVALS, ROUND), NUISANCES, f"{options.seed}/{done}")

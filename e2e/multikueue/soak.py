@@ -153,6 +153,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200, help=f"rounded up to a multiple of {ROUND}")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
+    replicas.add_lease_option(parser)
     options = parser.parse_args()
     logs, pick = Path(tempfile.mkdtemp(prefix="sluiceway-soak-")), random.Random(options.seed)
     print(f"Seed {options.seed}. The logs are in {logs}.")
@@ -160,7 +161,7 @@ def main():
     with (
         fleets.running(logs) as fleet,
         contextlib.closing(proxy.Proxy(fleet.manager.plane)) as own_proxy,
-        contextlib.closing(replicas.Replicas(fleet.manager.plane, own_proxy)) as operators,
+        contextlib.closing(replicas.Replicas(fleet.manager.plane, own_proxy, lease_seconds=options.lease)) as operators,
     ):
         fleet.join(replicas.CONFIG["namespace"])
         fleet.add_queue(QUEUE, 8, east=4, west=4)
