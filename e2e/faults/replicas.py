@@ -11,7 +11,15 @@ from sluiceway.sandbox import api_services, errors, local_operator, loopback
 
 LEASE = "sluiceway"
 LEASE_SECONDS = 3
-CONFIG = {
+
+
+def _leader_election(seconds):
+    periods = {"leaseDuration": seconds, "renewDeadline": seconds * 5 / 6, "retryPeriod": seconds * 2 / 15}
+    written = {name: f"{period * 1000:.0f}ms" for name, period in periods.items()}
+    return {"leaderElection": {"leaderElect": True, "resourceName": LEASE} | written}
+
+
+CONFIG = _leader_election(LEASE_SECONDS) | {
     "namespace": "kube-system",
     "integrations": {"frameworks": ["batch/job", "pod", "statefulset"]},
     "metrics": {"enableClusterQueueResources": True},
@@ -21,12 +29,6 @@ CONFIG = {
 def add_lease_option(parser):
     text = "seconds; lengthen it where a busy machine makes the leader lose it by itself"
     parser.add_argument("--lease", type=int, default=LEASE_SECONDS, help=text)
-
-
-def _leader_election(seconds):
-    periods = {"leaseDuration": seconds, "renewDeadline": seconds * 5 / 6, "retryPeriod": seconds * 2 / 15}
-    written = {name: f"{period * 1000:.0f}ms" for name, period in periods.items()}
-    return {"leaderElection": {"leaderElect": True, "resourceName": LEASE} | written}
 
 
 class Replica(local_operator.LocalOperator):

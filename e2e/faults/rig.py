@@ -64,7 +64,8 @@ class Rig:
             self.watcher.ledger.cohorts = features.COHORTS
             closing(approver.Approver(self.api, self.watcher, seed))
             database = str(self._logs / "history.db")
-            self.recorder = local_history.LocalHistory(self.plane, self.replicas.veteran.config_file, database)
+            config_file = self.replicas.veteran.config_file
+            self.recorder = local_history.LocalHistory(self.plane, config_file, database, "recorder")
             self.recorder.start()
         # One Job runs and one waits throughout, so that a gauge stuck at zero is wrong too.
         self.add_queue(_PARKED, 1)
