@@ -1,14 +1,11 @@
 """`python -m e2e.faults.history_soak`: whether the history stays true through kills and outages of its database."""
 
-import argparse
 import random
 import signal
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from e2e.faults import accounts, catalogue, rig, usage_soak
+from e2e.faults import accounts, catalogue, invocation, rig, usage_soak
 from e2e.support import postgres
 from sluiceway.sandbox import local_history
 
@@ -17,17 +14,17 @@ ROUND = 6
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=120, help=f"rounded up to a multiple of {ROUND}")
+    parser = invocation.parser(__doc__, 120, ROUND)
     parser.add_argument("--outage", type=float, default=3600, help="seconds without a database, under load, at the end")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
-    options = parser.parse_args()
-    logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
+    run = invocation.Invocation(parser)
+    options = run.options
     pick = random.Random(options.seed)
     witness = accounts.Witness()
     stopwatch = accounts.Stopwatch()
-    print(f"Seed {options.seed}. The logs are in {logs}.")
-    with postgres.running() as server, rig.running(logs, options.seed, CONFIG) as tested:
+    with (
+        postgres.running() as server,
+        rig.running(run.logs, options.seed, CONFIG, lease_seconds=options.lease) as tested,
+    ):
         tested.watcher.listeners += [witness.hear, stopwatch.hear]
         recorder = local_history.LocalHistory(
             tested.plane, tested.replicas.veteran.config_file, server.url(), "recorder"
@@ -63,7 +60,7 @@ def main():
             server.start()
 
         upheavals = [kill_recorder, kill_recorder, crash_database, kill_everything, *[usage_soak.kill_leader] * 2]
-        for done in range(ROUND, options.faults + ROUND, ROUND):
+        for done in run.rounds(ROUND):
             catalogue.strike(tested, pick.sample(upheavals, ROUND), usage_soak.NUISANCES, f"{options.seed}/{done}")
             tested.watcher.catch_up()
             print(

@@ -26,11 +26,6 @@ CONFIG = _leader_election(LEASE_SECONDS) | {
 }
 
 
-def add_lease_option(parser):
-    text = "seconds; lengthen it where a busy machine makes the leader lose it by itself"
-    parser.add_argument("--lease", type=int, default=LEASE_SECONDS, help=text)
-
-
 class Replica(local_operator.LocalOperator):
     def __init__(self, plane, proxy, name, config, *, aggregated):
         # Not `visibility_port`, with which each replica would register the aggregated API as its own.

@@ -1,20 +1,14 @@
 """`python -m e2e.faults.soak`: many faults in a seeded order, with every feature on."""
 
-import argparse
 import collections
 import itertools
-import math
 import random
-import signal
 import statistics
 import sys
-import tempfile
-import threading
 import time
 import traceback
-from pathlib import Path
 
-from e2e.faults import accounts, administrator, catalogue, jam, replicas, rig, tally
+from e2e.faults import accounts, administrator, catalogue, invocation, jam, rig, tally
 
 ROUND = 25  # faults
 UPHEAVALS_IN_A_ROUND = 4
@@ -24,22 +18,13 @@ LONG_RUN = 500  # faults, after which every feature must have acted
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, epilog="SIGTERM ends it after the round, with its report.")
-    parser.add_argument("--faults", type=int, default=1000, help=f"in rounds of {ROUND}")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
-    replicas.add_lease_option(parser)
-    options = parser.parse_args()
-    if options.faults < 1:
-        parser.error("--faults must be at least 1")
-    logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
-    print(f"Seed {options.seed}. The logs are in {logs}.")
-    stopping = threading.Event()
-    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
-    with rig.running(logs, options.seed, everything=True, lease_seconds=options.lease) as tested:
+    run = invocation.Invocation(invocation.parser(__doc__, 1000, ROUND))
+    options = run.options
+    with rig.running(run.logs, options.seed, everything=True, lease_seconds=options.lease) as tested:
         soak = Soak(tested, options.seed)
         try:
-            while soak.struck.total() < options.faults and not stopping.is_set():
-                soak.run_round(min(ROUND, options.faults - soak.struck.total()))
+            for done in run.rounds(ROUND):
+                soak.run_round(done)
         finally:
             soak.print_figures()
         failures = soak.failures()
@@ -66,11 +51,11 @@ class Soak:
         self._stopwatch = accounts.Stopwatch()
         tested.watcher.listeners += [self._tally.hear, self._witness.hear, self._stopwatch.hear]
 
-    def run_round(self, size):
-        heavy = list(itertools.islice(self._upheavals, math.ceil(size * UPHEAVALS_IN_A_ROUND / ROUND)))
-        light = list(itertools.islice(self._nuisances, size - len(heavy)))
+    def run_round(self, number):
+        heavy = list(itertools.islice(self._upheavals, UPHEAVALS_IN_A_ROUND))
+        light = list(itertools.islice(self._nuisances, ROUND - len(heavy)))
         acts = list(itertools.islice(self._acts, ACTS_IN_A_ROUND))
-        seed = f"{self._seed}/{self.struck.total()}"
+        seed = f"{self._seed}/{number}"
         try:
             catalogue.strike(self._rig, heavy, light, seed, acts)
             self.struck.update(fault.__name__ for fault in heavy + light)

@@ -1,14 +1,11 @@
 """`python -m e2e.faults.usage_soak`: whether the usage ledger stays true through kills and leader changes."""
 
-import argparse
 import random
 import signal
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from e2e.faults import accounts, catalogue, replicas, rig
+from e2e.faults import accounts, catalogue, invocation, rig
 from e2e.support import commands
 from e2e.support.waiting import wait_for
 
@@ -37,18 +34,13 @@ NUISANCES = [catalogue.lose_replies, catalogue.land_late, catalogue.refuse_with_
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=100, help=f"rounded up to a multiple of {ROUND}")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
-    replicas.add_lease_option(parser)
-    options = parser.parse_args()
-    logs = Path(tempfile.mkdtemp(prefix="sluiceway-soak-"))
+    run = invocation.Invocation(invocation.parser(__doc__, 100, ROUND))
+    options = run.options
     pick = random.Random(options.seed)
     stopwatch = accounts.Stopwatch()
-    print(f"Seed {options.seed}. The logs are in {logs}.")
-    with rig.running(logs, options.seed, CONFIG, lease_seconds=options.lease) as tested:
+    with rig.running(run.logs, options.seed, CONFIG, lease_seconds=options.lease) as tested:
         tested.watcher.listeners.append(stopwatch.hear)
-        for done in range(ROUND, options.faults + ROUND, ROUND):
+        for done in run.rounds(ROUND):
             catalogue.strike(tested, pick.sample(UPHEAVALS, ROUND), NUISANCES, f"{options.seed}/{done}")
             tested.watcher.catch_up()
             print(f"{done:5} kills and leader changes {stopwatch.runs:6} runs", flush=True)

@@ -1,17 +1,14 @@
 """`python -m e2e.multikueue.soak`: faults between a manager of two replicas and its two workers, under load."""
 
-import argparse
 import collections
 import contextlib
 import itertools
 import random
 import signal
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from e2e.faults import proxy, replicas
+from e2e.faults import invocation, proxy, replicas
 from e2e.multikueue import fleet as fleets
 from e2e.support.api import ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
@@ -150,23 +147,20 @@ FAULTS = {
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=200, help=f"rounded up to a multiple of {ROUND}")
-    parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="fixes the order, not the timing")
-    replicas.add_lease_option(parser)
-    options = parser.parse_args()
-    logs, pick = Path(tempfile.mkdtemp(prefix="sluiceway-soak-")), random.Random(options.seed)
-    print(f"Seed {options.seed}. The logs are in {logs}.")
-    struck, began = collections.Counter(), time.monotonic()
+    run = invocation.Invocation(invocation.parser(__doc__, 200, ROUND))
+    options = run.options
+    pick = random.Random(options.seed)
+    struck = collections.Counter()
+    began = time.monotonic()
     with (
-        fleets.running(logs) as fleet,
+        fleets.running(run.logs) as fleet,
         contextlib.closing(proxy.Proxy(fleet.manager.plane)) as own_proxy,
         contextlib.closing(replicas.Replicas(fleet.manager.plane, own_proxy, lease_seconds=options.lease)) as operators,
     ):
         fleet.join(replicas.CONFIG["namespace"])
         fleet.add_queue(QUEUE, 8, east=4, west=4)
         rig = Rig(fleet, own_proxy, operators, pick)
-        while struck.total() < options.faults:
+        for _ in run.rounds(ROUND):
             for fault in pick.sample(list(collections.Counter(FAULTS).elements()), ROUND):
                 rig.tend()
                 fault(rig)
