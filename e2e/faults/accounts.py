@@ -92,6 +92,9 @@ class Witness:
         was_stopped = condition(body, "Evicted").get("reason", "").startswith("DeactivatedDueTo")
         if seen.outcome == "Deleted" and was_stopped and not body["spec"].get("active", True):
             seen.outcome = "Failed"
+        is_growth = "kueue.x-k8s.io/workload-slice-replacement-for" in metadata.get("annotations", {})
+        if is_growth and seen.outcome and not seen.runs and seen.outcome != "Succeeded":
+            seen.outcome = "Withdrawn"
 
 
 def differences(witness, rows):
