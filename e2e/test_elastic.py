@@ -54,6 +54,19 @@ def test_a_job_grows_when_there_is_quota_and_none_of_its_pods_restarts(api, uniq
     assert cluster.metrics().value("kueue_replaced_workload_slices_total", cluster_queue=queue.name) == 1
 
 
+def test_a_pod_that_waited_at_the_gate_through_a_restart_starts(api, unique, cluster):
+    Queue(api, unique, cpu=2)
+    api.create(manifests.workload("other", "q", {"cpu": 1}))
+    api.create(elastic_job(1))
+    wait_for_running_pods(api, 1)
+    resize(api, 2)
+    wait_for_equal(lambda: (live_slices(api), len(gated_pods(api))), ([([1], True), ([2], False)], 1))
+    cluster.operator.stop()
+    cluster.operator.start()
+    api.delete("Workload", "other")
+    wait_for_running_pods(api, 2)
+
+
 def test_shrinking_frees_quota_only_once_the_pods_are_gone(api, unique):
     queue = Queue(api, unique, cpu=3)
     api.create(elastic_job(3, template=manifests.pod_template(stop_seconds=600, terminationGracePeriodSeconds=600)))

@@ -14,7 +14,7 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from sluiceway.api import config, days, job_records, models, records, resources, times
+from sluiceway.api import config, days, job_records, models, records, resources, times, variants
 from sluiceway.core.history import summaries
 from sluiceway.history import storing
 from sluiceway.history.database import Database, Unavailable
@@ -86,8 +86,10 @@ class Recorder:
 
     def _put_workload(self, uid: str, body: client.Object | None) -> None:
         if body:
-            self._unstored[uid] = records.workload(body)
-            self._wanted.set()
+            record = records.workload(body)
+            if not variants.is_variant(record):  # it is no job
+                self._unstored[uid] = record
+                self._wanted.set()
         elif len(self._unstored) > _MOST_UNSTORED:
             self._unstored.pop(uid, None)
 

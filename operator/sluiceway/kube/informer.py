@@ -25,18 +25,24 @@ _SILENCE_SECONDS = 90  # the API server sends a bookmark every minute
 
 
 class _Metadata(TypedDict, total=False):
-    """Without `managedFields`, which can be half of the work of reading a list."""
+    """All but `managedFields`, which can be half of the work of reading a list.
+
+    Any other gap would make a listed object differ from the same version as a watch brings it.
+    """
 
     namespace: str
     name: str
+    generateName: str
     uid: str
     resourceVersion: str
+    generation: int
     creationTimestamp: Any
     deletionTimestamp: Any
     deletionGracePeriodSeconds: Any
     labels: Any
     annotations: Any
     ownerReferences: Any
+    finalizers: Any
 
 
 class Lean(TypedDict, total=False):
