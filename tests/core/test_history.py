@@ -11,6 +11,7 @@ from sluiceway.api.models import read
 from sluiceway.core.history import summaries
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.core.state import history_outbox
+from sluiceway.core.sync import metering
 from tests.core import builders as make
 from tests.core import driver
 
@@ -272,6 +273,27 @@ def test_the_totals_are_the_ledgers(seed):
             history["preempted", recorded.user, use.day] += use.preempted
     assert +history == +ledger
     assert ledger.total() > days.SECONDS
+
+
+@pytest.mark.parametrize("configuration", [{}, driver.USAGE], ids=["history alone", "with the ledger"])
+@pytest.mark.parametrize("ends_meanwhile", [False, True])
+@pytest.mark.parametrize(
+    ("before", "spans"), [(10, [(10, 1), (20, 2), (30, 3)]), (0, [(20, 2), (30, 3)])], ids=["later", "at its start"]
+)
+def test_a_resize_counts_from_its_own_time_however_late_the_next_write(configuration, ends_meanwhile, before, spans):
+    world = World(*make.queue("q", {"cpu": 9}), job("a"), **configuration)
+    world.settle()
+    for seconds, cpus in ((before, 2), (20, 3)):
+        world.now += seconds
+        note = metering.past_sizes(world.manager.ledger, world.manager.named(make.NAMESPACE, "a"), world.now)
+        annotations = {names.POD_REQUESTS: f'{{"main": {{"cpu": "{cpus}"}}}}', names.PAST_SIZES: note}
+        world.patch("Workload", "a", {"metadata": {"annotations": annotations}})
+        world.deliver()
+    world.now += 30
+    if not ends_meanwhile:
+        world.settle()
+    world.report("a", finished=("Succeeded", ""))
+    assert story(world.job("a")) == spans
 
 
 def flush(world):

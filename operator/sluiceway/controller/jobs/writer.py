@@ -78,12 +78,13 @@ class Writer:
             self._runtime.kick()
         return kept
 
-    def _with_note_for_ledger(self, write: plans.Write) -> objects.Object | list[objects.Object]:
+    def _with_past_size(self, write: plans.Write) -> objects.Object | list[objects.Object]:
         """A patch that changes a running Workload's count or size of Pods also says what it has held until now."""
         manager = self._runtime.manager
         workload = manager.workloads.get(write.uid)
         resizes = write.operations or names.POD_REQUESTS in objects.annotations(write.body)
-        if not (resizes and manager.ledger and workload and workload.metered):
+        is_running = workload and workload.record.is_true(conditions.ADMITTED) and workload.charge
+        if not (resizes and (manager.ledger or manager.history) and workload and is_running):
             return list(write.operations) or write.body
         note = metering.past_sizes(manager.ledger, workload, clock.now())
         if write.operations:
@@ -101,7 +102,7 @@ class Writer:
         if write.verb == "create":
             reply = await api.create(write.resource, write.namespace, write.body)
         else:
-            changes = self._with_note_for_ledger(write)
+            changes = self._with_past_size(write)
             reply = await api.patch(*address, changes, subresource=write.subresource, metadata_only=False)
         of_a_job = write.resource == resources.PODS and objects.labels(reply).get(keys.MANAGED) != "true"
         if write.resource in self._runtime.feeds and not of_a_job:  # the kind of a job's child need not be watched

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from sluiceway.api import conditions, limits, models, names, records, slices
+from sluiceway.api import conditions, limits, models, names, quantity, records, slices, times
 from sluiceway.core import run_time
 from sluiceway.core.history import timelines
 from sluiceway.core.lifecycle.status_draft import Draft
@@ -11,6 +11,7 @@ from sluiceway.core.requests import charges
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.history_outbox import Outbox
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import metering
 
 
 def note(state: ClusterState, outbox: Outbox, workload: WorkloadState, draft: Draft) -> None:
@@ -24,7 +25,10 @@ def note(state: ClusterState, outbox: Outbox, workload: WorkloadState, draft: Dr
     *past, present = timelines.of(record)
     if present.is_run:
         present = timelines.with_nodes(present, outbox.nodes.get(slices.key_of_pods(record), ()))
-        added = _after_run(state, draft, present)
+        *earlier, latest = _at_noted_sizes(record, present, int(draft.now))
+        added = [*earlier, *_after_run(state, draft, latest)]
+        if latest != present and added == earlier:
+            added.append(latest)
         if unchanged and added == [present]:
             return
     else:
@@ -55,6 +59,25 @@ def _after_wait(outbox: Outbox, draft: Draft, wait: models.Span) -> list[models.
     elif wait.cause in (Cause.NOT_TRIED, after.pending_cause) or after.pending_cause is None:
         return []
     return [timelines.closed(wait, int(draft.now), ended_by)] if int(draft.now) > wait.start or ended_by else []
+
+
+def _at_noted_sizes(record: records.Workload, run: models.Span, now: int) -> list[models.Span]:
+    """The open run, split where the job's controller has resized it. This write may come much later than that one."""
+    if names.PAST_SIZES not in record.annotations or record.status.admission is None:
+        return [run]
+    spans = []
+    for size in metering.noted_sizes(record):
+        end = min(int(times.seconds(size.end)), now)
+        if end <= run.start:
+            continue
+        try:
+            held = {(one.flavor, one.resource): max(0, quantity.amount(one.resource, one.amount)) for one in size.usage}
+        except quantity.QuantityError:
+            continue
+        spans.append(msgspec.structs.replace(run, end=end, usage=timelines.by_flavor(held), nodes=(), ran_on=True))
+        run = msgspec.structs.replace(run, index=models.one_more(run.index), start=end)
+    held, _ = charges.held(record, record.status.admission)
+    return [*spans, msgspec.structs.replace(run, usage=timelines.by_flavor(held))]
 
 
 def _after_run(state: ClusterState, draft: Draft, run: models.Span) -> list[models.Span]:

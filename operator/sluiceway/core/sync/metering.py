@@ -62,7 +62,7 @@ def follow(state: ClusterState, ledger: Ledger, workload: WorkloadState, now: in
 
 def _hurry_if_crowded(ledger: Ledger, workload: WorkloadState) -> None:
     """Before a Workload has to drop a run that is not counted yet."""
-    for runs in (workload.record.status.past_runs, _past_sizes(workload.record)):
+    for runs in (workload.record.status.past_runs, noted_sizes(workload.record)):
         if len(runs) >= _RUNS_TO_WRITE_AT and len(_uncounted(ledger, workload, runs)) >= _RUNS_TO_WRITE_AT:
             ledger.due[workload.local_key] = 0.0
 
@@ -114,9 +114,19 @@ def past_runs(ledger: Ledger, workload: WorkloadState, now: float, *, runs_on: b
     return _with_present_run(ledger, workload, workload.record.status.past_runs, now, runs_on=runs_on)
 
 
-def past_sizes(ledger: Ledger, workload: WorkloadState, now: float) -> str:
-    """The same as an annotation, for a write to the spec or the metadata that changes what it is charged."""
-    runs = _with_present_run(ledger, workload, _past_sizes(workload.record), now, runs_on=True)
+def past_sizes(ledger: Ledger | None, workload: WorkloadState, now: float) -> str:
+    """The same as an annotation, for a write to the spec or the metadata that changes what it is charged.
+
+    The history reads it too, so it is also written without a ledger.
+    """
+    runs = noted_sizes(workload.record)
+    charge = workload.charge
+    if ledger:
+        runs = _with_present_run(ledger, workload, runs, now, runs_on=True)
+    elif charge and charge.admitted_at is not None:
+        holder = Holder(workload.local_key, charge.queue, workload.record.submitter)
+        latest = _past_run(Metered(holder, charge.usage, int(charge.admitted_at)), now, ran_on=True, preempted=False)
+        runs = (*runs, latest)[-limits.PAST_RUNS :]
     return msgspec.json.encode(runs).decode()
 
 
@@ -126,22 +136,26 @@ def _with_present_run(
     metered = workload.metered
     if metered is None or (runs_on and int(now) <= workload.metered_until):
         return runs
-    latest = models.PastRun(
+    latest = _past_run(metered, now, ran_on=runs_on, preempted=_is_preempted(workload.record) and not runs_on)
+    return (*_uncounted(ledger, workload, runs), latest)[-limits.PAST_RUNS :]
+
+
+def _past_run(metered: Metered, now: float, *, ran_on: bool, preempted: bool) -> models.PastRun:
+    return models.PastRun(
         cluster_queue=metered.holder.queue,
         local_queue=metered.holder.local.partition("/")[2],
         start=times.stamp(metered.start),
         end=times.stamp(now),
-        ran_on=runs_on,
-        preempted=_is_preempted(workload.record) and not runs_on,
+        ran_on=ran_on,
+        preempted=preempted,
         usage=tuple(
             models.HeldAmount(flavor=flavor, resource=resource, amount=quantity.text(resource, amount))
             for (flavor, resource), amount in metered.usage.items()
         ),
     )
-    return (*_uncounted(ledger, workload, runs), latest)[-limits.PAST_RUNS :]
 
 
-def _past_sizes(record: records.Workload) -> tuple[models.PastRun, ...]:
+def noted_sizes(record: records.Workload) -> tuple[models.PastRun, ...]:
     """The API server does not check an annotation, so a spoilt one counts as none."""
     if names.PAST_SIZES not in record.annotations:
         return ()
@@ -168,7 +182,7 @@ def _stop(ledger: Ledger, workload: WorkloadState, moment: int) -> int:
 
 
 def _ended_runs(record: records.Workload) -> Iterator[_Run]:
-    noted = (*_past_sizes(record), *record.status.past_runs)
+    noted = (*noted_sizes(record), *record.status.past_runs)
     for run in sorted(noted, key=lambda run: times.seconds(run.end)):
         try:
             usage = {(e.flavor, e.resource): max(0, quantity.amount(e.resource, e.amount)) for e in run.usage}
