@@ -70,6 +70,7 @@ class Witness:
         if first_slice in self._by_name and first_slice != seen.name:  # they share their Pods
             seen.nodes = self._by_name[first_slice].nodes
         self._by_name[seen.name] = seen
+        seen.nodes.update(reading.assigned(body))  # a placed run has its nodes, also before a Pod gets there
         finished = holds(body, "Finished")
         running = holds(body, "Admitted") and not finished and not deleted
         if running and not seen.running:
@@ -112,12 +113,14 @@ def differences(witness, rows):
         evictions = [run["eviction"] and run["eviction"]["reason"] for run in runs]
         if evictions != seen.runs:
             yield f"{seen.name} had runs that ended in {seen.runs}, and is recorded with {evictions}"
-        if (row["state"] if row["ended"] else "") != seen.outcome:
+        # `recreate_queue` takes a Workload's finalizer off behind a cut watch, so nobody can know how that ended.
+        is_unknowable = seen.name.startswith("job-recreated-") and row["state"] == "Unknown"
+        if (row["state"] if row["ended"] else "") != seen.outcome and not is_unknowable:
             yield f"{seen.name} is {seen.outcome or 'not over'}, and is recorded as {row['state']}"
         if lacking := seen.causes - {entry["cause"] for entry in row["timeline"]}:
             yield f"{seen.name} waited with {lacking}, which is not recorded"
         if invented := {node for run in runs for node in run["nodes"]} - seen.nodes:
-            yield f"{seen.name} is recorded on {invented}, where it had no Pod"
+            yield f"{seen.name} is recorded on {invented}, where it had no Pod and no place"
 
 
 def audit(rig, witness, stopwatch):

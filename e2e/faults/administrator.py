@@ -8,6 +8,8 @@ from e2e.support import manifests, racks
 from e2e.support.waiting import wait_for
 from sluiceway.api import times
 
+_MOST_SECONDS = 150  # for the operator to follow, while faults keep it from working
+
 
 @contextlib.contextmanager
 def reservation(api, name, spec, *, after_seconds=0):
@@ -44,23 +46,51 @@ def take_a_node_down(rig, pick):
 
     with reservation(rig.api, "maintenance", of_a_node(host), after_seconds=2):
         time.sleep(pick.uniform(2, 4))
-        wait_for(is_clear, f"the Reservation to clear {host}", 150)
+        wait_for(is_clear, f"the Reservation to clear {host}", _MOST_SECONDS)
 
 
 def cut_a_budget(rig, pick):
-    cut = {"name": "cut", "scope": "User", "names": [pick.choice(features.USERS[:-1])], "resource": "cpu"}
-    cut |= {"hours": "1m", "whenSpent": pick.choice(("Stop", "Wait"))}
+    """That of a user who has something running under the policy, if there is one."""
+    time.sleep(pick.uniform(2, 5))  # until the round's first jobs run
+    running = [body for queue in features.UNDER_FULL_POLICY for body in _holding(rig, queue)]
+    user = pick.choice(sorted({_user(body) for body in running} - {features.SPENDER}) or features.USERS[:1])
+    cut = {"name": "cut", "scope": "User", "names": [user], "resource": "cpu", "hours": "1m", "whenSpent": "Stop"}
+
+    def has_stopped():
+        return not any(_user(body) == user for queue in features.UNDER_FULL_POLICY for body in _holding(rig, queue))
+
     rig.api.patch("QueuePolicy", features.FULL_POLICY, {"spec": {"budgets": [*features.BUDGETS, cut]}})
-    time.sleep(pick.uniform(2, 5))
-    rig.api.patch("QueuePolicy", features.FULL_POLICY, {"spec": {"budgets": features.BUDGETS}})
+    try:
+        wait_for(has_stopped, f"the budget to stop the jobs of {user}", _MOST_SECONDS)
+        time.sleep(pick.uniform(1, 4))
+    finally:
+        rig.api.patch("QueuePolicy", features.FULL_POLICY, {"spec": {"budgets": features.BUDGETS}})
 
 
-def stop_a_queue(rig, pick):
+def drain_a_queue(rig, pick):
     kind = pick.choice(("ClusterQueue", "LocalQueue"))
     queue = pick.choice((*features.QUEUES, *features.RACKED_QUEUES, features.FLEXIBLE))
+
+    def is_drained():
+        return not any(kind == "ClusterQueue" or body["spec"]["queueName"] == queue for body in _holding(rig, queue))
+
+    time.sleep(pick.uniform(2, 5))  # until the round's first jobs run
     rig.api.patch(kind, queue, {"spec": {"stopPolicy": "HoldAndDrain"}})
-    time.sleep(pick.uniform(0.5, 3))
-    rig.api.patch(kind, queue, {"spec": {"stopPolicy": "None"}})
+    try:
+        wait_for(is_drained, f"{kind} {queue} to be drained", _MOST_SECONDS)
+    finally:
+        rig.api.patch(kind, queue, {"spec": {"stopPolicy": "None"}})
 
 
-ACTS = (reserve_quota_for_a_queue, take_a_node_down, cut_a_budget, stop_a_queue)
+def _holding(rig, queue):
+    """The Workloads that hold a ClusterQueue's quota, and have not been told to give it back."""
+    workloads = (body for body in rig.watcher.items("Workload").values() if reading.reserved(body))
+    staying = (body for body in workloads if not reading.holds(body, "Evicted"))
+    return [body for body in staying if body["status"]["admission"]["clusterQueue"] == queue]
+
+
+def _user(workload):
+    return workload["metadata"]["annotations"]["sluiceway.dev/submitter"]
+
+
+ACTS = (reserve_quota_for_a_queue, take_a_node_down, cut_a_budget, drain_a_queue)

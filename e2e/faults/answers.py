@@ -7,6 +7,8 @@ from e2e.support.api import ApiError
 
 RIGHT = "queues whose positions and labelled metrics were right"
 AGED = "lines in which aging had put a lower priority first"
+AGING_QUEUE = features.QUEUES[0]
+AGING_PAIR = ("routine", "urgent")  # in the names of two Jobs that differ in priority alone, the older first
 
 _POSITIONS = "/apis/visibility.kueue.x-k8s.io/v1beta2/clusterqueues/{}/pendingworkloads"
 _EXPLANATION = "/apis/answers.sluiceway.dev/v1alpha1/namespaces/default/explanations/{}"
@@ -43,11 +45,9 @@ def _wrong_positions(rig, queue, workloads):
         yield f"the aggregated API lists {sorted(listed)} in {queue}, where {sorted(in_line)} are in line"
     if [item["positionInClusterQueue"] for item in items] != list(range(len(items))):
         yield f"the positions in {queue} have a gap"
-    # One that is over its budget ranks below every priority too.
-    within_budget = {name for name in in_line if "spender" not in waiting[name]["metadata"]["annotations"].values()}
-    priorities = [item["priority"] for item in items if item["metadata"]["name"] in within_budget]
-    if queue != features.FLEXIBLE:  # whose LocalQueues take turns
-        rig.watcher.ledger.counts[AGED] += priorities != sorted(priorities, reverse=True)
+    pair = [word for item in items for word in AGING_PAIR if word in item["metadata"]["name"]]
+    if queue == AGING_QUEUE and pair != list(AGING_PAIR):
+        yield f"aging has not put the older, lower priority first in {queue}: {pair}"
     for name in sorted(in_line)[:1]:
         (explained,) = rig.api.request("GET", _EXPLANATION.format(name)).json()["items"]
         if name not in str(explained):

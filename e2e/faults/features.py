@@ -24,14 +24,16 @@ NODE_CPUS = 4
 FOREIGN_CPUS = {"b2": 3}
 PREEMPTION = {"withinClusterQueue": "LowerPriority", "reclaimWithinCohort": "Any"}
 
-USERS = ("ada", "ben", "cy", "spender")
+SPENDER = "spender"  # whose budget is soon spent
+USERS = ("ada", "ben", "cy", SPENDER)
 APPROVAL = "approval"
 CLAIM = "gpu"
 PURPOSE = "example.com/purpose"
 PURPOSES = ("training", "inference")
 FULL_POLICY = "full"
+UNDER_FULL_POLICY = (QUEUES[0], RACKED_QUEUES[0], FLEXIBLE)
 BUDGETS = [
-    {"name": "spent", "scope": "User", "names": ["spender"], "resource": "cpu", "hours": "10m"}
+    {"name": "spent", "scope": "User", "names": [SPENDER], "resource": "cpu", "hours": "10m"}
     | {"whenSpent": "UseIdleQuota"},
     {"name": "ample", "scope": "LocalQueue", "resource": "cpu", "hours": 10000},
 ]

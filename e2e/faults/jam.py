@@ -23,18 +23,22 @@ def idleness(rig, seed):
     """The faults found at rest: once the Jobs have arrived, and again once some have gone and a Reservation is on."""
     pick = random.Random(f"{seed}/jam")
     queues = _ALL_QUEUES * JOBS_IN_A_QUEUE
-    jobs = {f"jam-{seed.rpartition('/')[2]}-{number}": queue for number, queue in enumerate(queues)}
+    prefix = f"jam-{seed.rpartition('/')[2]}"
+    jobs = {f"{prefix}-{number}": queue for number, queue in enumerate(queues)}
     reserved = pick.choice((administrator.of_quota(4), administrator.of_a_node(pick.choice(sorted(features.RACKS)))))
+    asked_about = pick.choice(_ALL_QUEUES)
     try:
+        pair = _submit_aging_pair(rig, prefix) if asked_about == answers.AGING_QUEUE else {}
         for name in pick.sample(sorted(jobs), len(jobs)):
             _submit(rig, name, jobs, pick)
+        jobs |= pair
         found = _faults_at_rest(rig, jobs)
         running = [name for name in jobs if reading.reserved(rig.workload_of(name))]
         for name in pick.sample(running, len(running) // 3):
             rig.api.delete("Job", name, propagationPolicy="Background")
             del jobs[name]
         with administrator.reservation(rig.api, "jam", reserved):
-            found += _faults_at_rest(rig, jobs, pick.choice(_ALL_QUEUES))
+            found += _faults_at_rest(rig, jobs, asked_about)
             rig.api.delete("Job", labelSelector=_LABEL, propagationPolicy="Background")
     finally:
         rig.api.delete("Job", labelSelector=_LABEL, propagationPolicy="Background")
@@ -60,8 +64,24 @@ def _submit(rig, name, jobs, pick):
         annotations["sluiceway.dev/hold"] = "true"
     if pick.random() < 0.04:
         annotations[prerequisites.AFTER_END] = f"job/{pick.choice(sorted(jobs.keys() - {name}))}"
-    user = pick.choice(features.USERS)
-    rig.plane.processes.wait_until(lambda: submitter.create_as(rig.api, user, job), f"Job {name} to be created")
+    _create(rig, pick.choice(features.USERS), job)
+
+
+def _submit_aging_pair(rig, prefix):
+    """They are too large ever to start, so they stay in line."""
+    jobs = {}
+    for priority in answers.AGING_PAIR:
+        name = f"{prefix}-{priority}"
+        labels = {_LABEL: "true", reading.DISTURBED: "true", submissions.PRIORITY_LABEL: priority}
+        pods = submissions.template(name, answers.AGING_QUEUE, 100, disturbed=True)
+        _create(rig, features.USERS[0], manifests.job(name, answers.AGING_QUEUE, labels=labels, template=pods))
+        jobs[name] = answers.AGING_QUEUE
+    return jobs
+
+
+def _create(rig, user, job):
+    what = f"Job {job['metadata']['name']} to be created"
+    rig.plane.processes.wait_until(lambda: submitter.create_as(rig.api, user, job), what)
 
 
 def _faults_at_rest(rig, jobs, asked_about=None):
@@ -89,6 +109,7 @@ def _faults_at_rest(rig, jobs, asked_about=None):
     counts = rig.watcher.ledger.counts
     counts["workloads that waited at rest"] += sum(not reading.reserved(body) for body in before)
     counts[answers.RIGHT] += bool(asked_about and not found)
+    counts[answers.AGED] += asked_about == answers.AGING_QUEUE and not found
     if found:
         rig.keep(f"jam-{time.time():.0f}", setup + before)
     return found

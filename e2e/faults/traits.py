@@ -23,7 +23,7 @@ def give(job, pick):
         job.labels |= SWEEP
         job.annotations |= SWEEP_LIMIT
     if pick.random() < 0.05:
-        job.annotations[prerequisites.NOT_BEFORE] = times.stamp(int(time.time()) + 3)
+        job.annotations[prerequisites.NOT_BEFORE] = times.stamp(int(time.time()) + pick.randint(2, 10))
     if pick.random() < 0.2 and job.queue in features.QUEUES:
         job.claims = [{"name": features.CLAIM, "resourceClaimTemplateName": features.CLAIM}]
     if pick.random() < 0.2 and type(job) is submissions.Job and job.count > 1:
