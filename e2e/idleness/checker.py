@@ -214,7 +214,7 @@ class _Checker:
             flavor["name"]: self.cluster.spec("ResourceFlavor", flavor["name"]) for flavor in groups[0]["flavors"]
         }
         if only := workload.annotations.get("kueue.x-k8s.io/workload-allowed-resource-flavors"):  # a variant
-            flavors = {only: flavors[only]}
+            flavors = {name: spec for name, spec in flavors.items() if name == only}
         if not least.keys() <= set(covered) or (len(pod_sets) > 1 and len(flavors) > 1):
             return []
         asks_for_place = any(pod_set.get("topologyRequest") for pod_set in pod_sets)
