@@ -6,7 +6,7 @@ import os
 
 import pytest
 
-from e2e.support import deployed, manifests, queueing, racks, ruled_jobs
+from e2e.support import deployed, manifests, queueing, racks, ruled_jobs, versions
 from e2e.support.api import condition, holds
 from e2e.support.racks import GPU, HOSTNAME, INDEX
 from e2e.support.waiting import wait_for, wait_for_equal
@@ -17,9 +17,8 @@ MAPPINGS = [{"name": "devices", "deviceClassNames": ["devices"]}]
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    with deployed.plain_cluster(
-        tmp_path_factory.mktemp("binding"), "--feature-gates=DRAExtendedResource=true"
-    ) as plain:
+    gates = ["--feature-gates=DRAExtendedResource=true"] if versions.DRA else []
+    with deployed.plain_cluster(tmp_path_factory.mktemp("binding"), *gates) as plain:
         yield plain
 
 
@@ -57,7 +56,6 @@ def admitted_at_rest(api, jobs):
 def test_whatever_is_admitted_is_bound_where_it_was_first_placed(api, unique, seed):
     generate = ruled_jobs.Generator(seed, unique)
     api.create_all(
-        manifests.manifest(ruled_jobs.DRA, "DeviceClass", "devices", spec={}),
         *generate.cluster(),
         racks.topology(unique("racks")),
         manifests.flavor(unique("racked"), nodeLabels={"pool": unique("pool")}, topologyName=unique("racks")),
@@ -150,6 +148,7 @@ def test_a_node_on_which_three_jobs_fail_in_a_row_is_avoided(api, unique):
     wait_for_equal(lambda: hall.running("job-name=next"), ["a2"])
 
 
+@versions.DRA.needed
 def test_pods_run_on_nodes_whose_gpus_come_from_a_dra_driver(api, unique):
     hall = racks.Racks(api, unique, a1=0, a2=0)
     for host in ("a1", "a2"):

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
-from e2e.support import commands, deployed, manifests, queueing
+from e2e.support import commands, deployed, manifests, queueing, versions
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+
+pytestmark = versions.DRA.needed
 
 DRA, DRIVER = "resource.k8s.io/v1", "gpu.example.com"
 OF_THE_DRIVER = {"cel": {"expression": f"device.driver == '{DRIVER}'"}}

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from e2e import job_kinds
-from e2e.support import deployed, injector, manifests, racks
+from e2e.support import deployed, injector, manifests, racks, versions
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.queueing import (
     NODE_LABELS,
@@ -231,6 +231,7 @@ def test_a_new_operator_holds_the_quota_of_a_job_that_was_deleted_while_none_ran
     assert history.most_cpus() == {"q": 1}
 
 
+@versions.POD_RESIZING.needed
 def test_a_pod_can_shrink_in_place_but_not_grow_or_lose_its_marks(api, unique):
     queue = Queue(api, unique, cpu=4)
     api.create_all(manifests.job("job", "q"), pod("single"), pod("member", "group"), stateful_set())

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import manifests, versions
 from e2e.support.api import ApiError
 from sluiceway.api import quantity
 from tests.core import builders, driver
@@ -45,7 +45,7 @@ def pod_spec(chance, runtime_class):
     spec = {"containers": [container(f"c{n}") for n in range(chance.choice((1, 1, 2)))]}
     if chance.random() < 0.3:
         spec["initContainers"] = [container(f"i{n}", restartPolicy=chance.choice((None, "Always"))) for n in range(2)]
-    if chance.random() < 0.4:
+    if versions.POD_LEVEL_RESOURCES and chance.random() < 0.4:
         spec["resources"] = chance.choice((resources(chance), {"limits": {"cpu": "8"}}, {"limits": {"memory": "1Gi"}}))
     if chance.random() < 0.25:
         spec["runtimeClassName"] = chance.choice((runtime_class, runtime_class, runtime_class, "absent"))
@@ -91,4 +91,4 @@ def test_a_pod_is_admitted_at_its_real_size_unless_kubernetes_refuses_it(api, un
         charged = quantity.amount("cpu", usage.get("cpu", 0)) if admission else None
         assert charged == expected, (spec, answer, world.reason(f"w{number}"))
         outcomes.append(expected is None)
-    assert 5 <= sum(outcomes) <= 55
+    assert 3 <= sum(outcomes) <= 55

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from e2e.support import clusters, deployed, manifests
+from e2e.support import clusters, deployed, manifests, versions
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.cluster import loading
@@ -210,6 +210,7 @@ def test_no_node_is_invented_for_the_labels_of_two_flavors_that_are_alternatives
     assert api.list("Node", labelSelector=reserved) == []
 
 
+@versions.POD_RESIZING.needed
 def test_a_pod_can_be_resized_in_place_and_outlasts_its_deletion_on_a_dead_node(api, unique):
     def pod(name, node):
         template = manifests.pod_template(nodeName=node)

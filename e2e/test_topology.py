@@ -4,7 +4,7 @@ import functools
 
 import pytest
 
-from e2e.support import manifests, queueing, racks
+from e2e.support import manifests, queueing, racks, versions
 from e2e.support.api import ApiError, condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.sandbox import nodes
@@ -66,7 +66,7 @@ def test_a_malformed_request_is_refused_with_its_field_named(api):
 
 def test_a_kubernetes_without_dra_places_all_the_same(make_cluster):
     """Before 1.34 it does not serve the devices that the operator watches."""
-    flags = ["--runtime-config=resource.k8s.io/v1=false"]
+    flags = ["--runtime-config=resource.k8s.io/v1=false"] if versions.DRA else []
     api = make_cluster(controllers=False, with_nodes=False, api_server_flags=flags).api
     api.create_all(
         racks.node("a1", {racks.RACK: "a"}, {racks.GPU: 1}),

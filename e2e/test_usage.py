@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from e2e.support import browser, commands, deployed, elastic, manifests, queueing
+from e2e.support import browser, commands, deployed, elastic, manifests, queueing, versions
 from e2e.support.api import Api, ApiError, holds
 from e2e.support.waiting import wait_for, wait_for_equal
 from sluiceway.api import days, limits, names, times, usage_records
@@ -210,6 +210,7 @@ def test_the_write_that_shrinks_an_elastic_job_says_what_it_held(api, unique, pe
     assert first["ranOn"] and [(held["resource"], held["amount"]) for held in first["usage"]] == [("cpu", "3")]
 
 
+@versions.MANAGED_BY.needed
 def test_a_job_and_a_pod_that_ended_long_before_the_operator_saw_it_are_charged_until_then(api, unique, people):
     ada, _ = people
     queueing.Queue(api, unique, cpu=2)

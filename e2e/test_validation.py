@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from e2e.support import manifests
+from e2e.support import manifests, versions
 from e2e.support.api import ApiError
 from sluiceway.api import admission_policies, crds, models
 from sluiceway.sandbox import installation
@@ -555,6 +555,7 @@ def test_kubectl_knows_the_short_names_and_explains_fields(api):
     assert "nominalQuota" in explained and "The quantity that is owned here." in explained
 
 
+@versions.SELECTABLE_FIELDS.needed
 def test_workloads_can_be_listed_by_cluster_queue(api):
     put(api, RESERVED, "in")
     put(api, WAITING, "out")

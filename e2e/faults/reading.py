@@ -58,7 +58,8 @@ def requested(pod):
     # A Pod that was shrunk has its old size until its node says otherwise.
     sizes = collections.Counter()
     for container in (*pod["spec"]["containers"], *pod["status"].get("containerStatuses", [])):
-        sizes[container["name"]] = max(sizes[container["name"]], int(container["resources"]["requests"]["cpu"]))
+        if "resources" in container:  # a status has them only where Kubernetes resizes Pods
+            sizes[container["name"]] = max(sizes[container["name"]], int(container["resources"]["requests"]["cpu"]))
     return sizes.total()
 
 

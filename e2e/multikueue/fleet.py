@@ -72,7 +72,7 @@ def running(logs):
             return stack.enter_context(clusters.private(logs / name, FRAMEWORKS, **options))
 
         starting = {name: threads.submit(start, name) for name in NAMES}
-        manager = start("manager", start_operator=False, with_nodes=False)
+        manager = start("manager", start_operator=False, with_nodes=False, api_server_flags=workers.MANAGER_FLAGS)
         started = {name: each.result() for name, each in starting.items()}
         proxies = {
             name: stack.enter_context(contextlib.closing(proxy.Proxy(each.plane))) for name, each in started.items()

@@ -2,7 +2,7 @@
 
 import random
 
-from e2e.support import manifests, queueing, racks
+from e2e.support import manifests, queueing, racks, versions
 from e2e.support.racks import GPU, HOSTNAME, RACK
 
 DRA, DRIVER, ZONE = "resource.k8s.io/v1", "gpu.example.com", "topology.kubernetes.io/zone"
@@ -61,7 +61,7 @@ class Generator:
         "beside others",
         "spread",
         "volume",
-        "device",
+        *(["device"] if versions.DRA else []),
     )
 
     def __init__(self, seed, unique):
@@ -72,7 +72,8 @@ class Generator:
 
     def cluster(self):
         pick = self.random.choice
-        made = [claim_template("any"), claim_template("large", "large")]
+        made = [manifests.manifest(DRA, "DeviceClass", "devices", spec={})]
+        made += [claim_template("any"), claim_template("large", "large")]
         for host in self.hosts:
             rack = host[-2]
             labels = {RACK: rack, ZONE: "east" if rack in "ab" else "west", "pool": self._unique("pool")}
@@ -82,7 +83,7 @@ class Generator:
             made += [node, devices(host, [pick(("large", "small"))] * pick((1, 2)))]
         made += volume_and_claim("shared", self._unique("shared"), "east", "ReadWriteMany")
         made += volume_and_claim("sole", self._unique("sole"), "west", "ReadWriteOncePod")
-        return made
+        return [manifest for manifest in made if versions.DRA or manifest["apiVersion"] != DRA]
 
     def stranger(self, name):
         """A Pod of no queue, which is on its node from the start."""

@@ -53,7 +53,7 @@ class ControlPlane:
         self.kubeconfig = self.kubeconfig_for(credentials.ADMIN)
         self.client = client.Client(self.kubeconfig)
         self._api_server_flags = api_server_flags
-        # As in any cluster, the scheduler has the same.
+        # As in any cluster, the scheduler and the controller manager have the same.
         self._feature_gates = [flag for flag in api_server_flags if flag.startswith("--feature-gates=")]
 
     def kubeconfig_for(self, user: str) -> Path:
@@ -93,7 +93,7 @@ class ControlPlane:
         self.processes.wait_until(lambda: self.client.request("GET", "/readyz"), "the API server")
         self.processes.wait_until(lambda: self.client.find("Namespace", "default"), "the default namespace")
 
-    def spawn_api_server(self, name: str, port: int) -> processes.Process:
+    def spawn_api_server(self, name: str, port: int, *flags: str) -> processes.Process:
         """Several can share the one etcd, as in a highly available control plane."""
         serving = self.credentials.write_serving_certificate(self.state / name)
         return self.spawn(
@@ -123,6 +123,7 @@ class ControlPlane:
             "--feature-gates=WatchList=false",  # With this etcd it would refuse a watch that names no version.
             "--disable-admission-plugins=TaintNodesByCondition",
             *self._api_server_flags,
+            *flags,
         )
 
     def stop_api_server(self) -> None:
@@ -145,6 +146,7 @@ class ControlPlane:
             "--use-service-account-credentials",
             "--feature-gates=WatchListClient=false",  # It needs a newer etcd than conda-forge has.
             *_COMPONENT_FLAGS,
+            *self._feature_gates,
         )
         self.processes.wait_until(lambda: self.client.find("ServiceAccount", "default"), "the controller manager")
 

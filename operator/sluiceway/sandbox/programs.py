@@ -10,7 +10,12 @@ from pathlib import Path
 
 from sluiceway.sandbox.errors import SandboxError
 
-KUBERNETES = ("kubernetes-server 1.34.*", "kubernetes-client 1.34.*", "etcd >=3.4.16,<4")
+KUBERNETES_VERSION = os.environ.get("SLUICEWAY_KUBERNETES") or "1.34"
+KUBERNETES = (
+    f"kubernetes-server {KUBERNETES_VERSION}.*",
+    f"kubernetes-client {KUBERNETES_VERSION}.*",
+    "etcd >=3.4.16,<4",
+)
 HELM_3 = ("kubernetes-helm 3.*",)
 HELM_4 = ("kubernetes-helm 4.*",)
 POSTGRESQL = ("postgresql 17.*",)

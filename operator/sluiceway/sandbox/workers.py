@@ -14,6 +14,7 @@ from sluiceway.sandbox import cluster, control_plane, credentials, directory, in
 
 CHECK = "multikueue"
 CONFIG = "workers"
+MANAGER_FLAGS = ("--feature-gates=JobManagedBy=true",)  # It is off before Kubernetes 1.32.
 
 _IDENTITY = "kube-system", "multikueue-manager"
 _TOKEN_SECONDS = 365 * 24 * 3600

@@ -55,6 +55,7 @@ def sandbox(
             start_operator=operator,
             with_autoscaler=autoscaler,
             history_database=str(folder / "history.db") if operator else "",
+            api_server_flags=workers.MANAGER_FLAGS if worker_count else (),
             report=typer.echo,
         )
         joining = workers.started(folder, worker_count, config_file, report=typer.echo)
