@@ -26,12 +26,6 @@ VALUES = {
         "sluiceway": {"usage": {"enable": True, "flushInterval": "1s"}},
     },
 }
-DEFAULT_CLASS = {
-    "apiVersion": "storage.k8s.io/v1",
-    "kind": "StorageClass",
-    "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
-    "provisioner": "example.com/disks",
-}
 
 
 class Release(deployed.Deployed):
@@ -98,7 +92,7 @@ def release(cluster):
         kinds = ("Deployment", "PersistentVolumeClaim")
         running.without_storage = [body["metadata"]["name"] for kind in kinds for body in running.api.list(kind)]
         running.refusal = commands.run(cluster.kubeconfig, "history", status=1).stderr
-        running.api.create(DEFAULT_CLASS)
+        running.api.create(deployed.DEFAULT_CLASS)
         running.helm()
         running.follow()
         running.start_recorders()

@@ -15,8 +15,7 @@ from sluiceway.sandbox import programs
 
 ROOT = Path(__file__).parents[2]
 CACHE = programs.cache_directory() / "image"
-RELEASED = "de9f018"
-RELEASED_SOURCE = CACHE / f"source-{RELEASED}"
+RELEASES = {"0.1.0": "de9f018", "0.2.0": "8fac201"}  # by version, the commit
 
 _BASE = "localhost/python-base"
 _DEBIAN_PACKAGES = {"mmdebstrap": "mmdebstrap", "buildah": "buildah", "bwrap": "bubblewrap", "ip": "iproute2"}
@@ -31,6 +30,10 @@ def unpacked(tag):
     return Image(CACHE / tag / "root", json.loads((CACHE / tag / "config.json").read_text()))
 
 
+def source_of(version):
+    return CACHE / f"source-{RELEASES[version]}"
+
+
 def main():
     if os.geteuid() != 0:
         raise SystemExit("Building the image needs root, for mmdebstrap and buildah: run `sudo make e2e-image`.")
@@ -38,12 +41,17 @@ def main():
     CACHE.mkdir(parents=True, exist_ok=True)
     if _BASE not in _buildah("images", "--format={{.Name}}"):
         _make_base()
-    if not (CACHE / RELEASED / "config.json").exists():
-        RELEASED_SOURCE.mkdir(exist_ok=True)
-        archive = subprocess.run(["git", "archive", RELEASED], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
-        subprocess.run(["tar", "-xC", RELEASED_SOURCE], input=archive, check=True)
-        _build(RELEASED_SOURCE, RELEASED)
+    for version, commit in RELEASES.items():
+        if not (CACHE / commit / "config.json").exists():
+            _build_release(source_of(version), commit)
     _build(ROOT, "current")
+
+
+def _build_release(source, commit):
+    source.mkdir(exist_ok=True)
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    subprocess.run(["tar", "-xC", source], input=archive, check=True)
+    _build(source, commit)
 
 
 def _install_tools():

@@ -3,12 +3,15 @@
 import contextlib
 import ctypes
 import ipaddress
+import itertools
 import subprocess
 
 import pytest
 
+import sluiceway
 from e2e.image import container
-from e2e.support import deployed, forwarder
+from e2e.support import deployed, forwarder, manifests, postgres
+from e2e.support.waiting import wait_for
 from sluiceway.kube import certificates
 from sluiceway.sandbox import credentials, loopback, programs
 
@@ -20,6 +23,7 @@ def _own_network():
     """This process cannot leave it again, which is why these tests do not run with the others."""
     for packages in (programs.KUBERNETES, programs.HELM_4):
         programs.fetch(packages)
+    postgres.programs_directory()
     if ctypes.CDLL(None).unshare(_CLONE_NEWNET):
         pytest.exit("Making a network namespace needs root: run `sudo make e2e-image`.", returncode=1)
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
@@ -40,7 +44,8 @@ def serve_pods_with(tmp_path):
 
 @pytest.fixture
 def cluster(tmp_path, serve_pods_with, monkeypatch):
-    monkeypatch.setattr(loopback, "claim_port", lambda: 443)
+    # Only the first port that is claimed, which is the API server's.
+    monkeypatch.setattr(loopback, "claim_port", itertools.chain([443], iter(loopback.claim_port, None)).__next__)
     pem = tmp_path / "pods.pem"
     flags = "--bind-address=0.0.0.0", f"--tls-sni-cert-key={pem},{pem}:{container.API_SERVER}"
     with deployed.plain_cluster(tmp_path / "logs", *flags) as plain:
@@ -57,7 +62,27 @@ def port_6443(cluster):
 
 
 @pytest.fixture
+def storage(cluster):
+    """A default StorageClass, with one volume for the history's claim."""
+    source = {"csi": {"driver": "example.com", "volumeHandle": "disk"}, "capacity": {"storage": "10Gi"}}
+    spec = source | {"accessModes": ["ReadWriteOnce"], "storageClassName": deployed.DEFAULT_CLASS["metadata"]["name"]}
+    cluster.api.create_all(deployed.DEFAULT_CLASS, manifests.manifest("v1", "PersistentVolume", "disk", spec=spec))
+
+
+class Release(deployed.Deployed):
+    def start_component(self, name):
+        """Run the one Pod of the history or the page, until its start-up probe passes."""
+        (pod,) = wait_for(lambda: self.api.list("Pod", labelSelector=f"app.kubernetes.io/component={name}"))
+        started = self._container(self._plane, pod, str(next(self._addresses)))
+        self.started.append(started)
+        self._plane.processes.wait_until(lambda: started.passes("startupProbe"), started.name)
+        return started
+
+
+@pytest.fixture
 def release(cluster):
-    with deployed.Deployed(cluster, container.Container, ipaddress.ip_network(container.POD_RANGE)) as running:
+    with Release(cluster, container.Container, ipaddress.ip_network(container.POD_RANGE)) as running:
         yield running
+        # An upgrade takes from 0.2.0 its rights for the aggregated API.
+        running.started = [replica for replica in running.started if replica.version == sluiceway.__version__]
         assert running.refusals() == []

@@ -3,8 +3,10 @@
 import os
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
+import sluiceway
 from e2e.image import build
 from e2e.support import containers
 
@@ -27,15 +29,34 @@ class Container(containers.Container):
         self.process.stopped = True
         return self.process.popen.wait(self._pod["spec"]["terminationGracePeriodSeconds"])
 
+    def execute(self, *command, stdin=b""):
+        """As `kubectl exec` does. Returns what it prints."""
+        environment = Path(f"/proc/{self.pid}/environ").read_text().rstrip("\0").split("\0")
+        user, group = self._image.config["User"].split(":")
+        inside = [f"--target={self.pid}", "--mount", "--net", "--pid", "--root", "--wd", f"-S{user}", f"-G{group}"]
+        entering = ["nsenter", *inside, "/usr/bin/env", "--ignore-environment", *environment]
+        result = subprocess.run([*entering, *command], input=stdin, capture_output=True, check=False, timeout=120)
+        assert result.returncode == 0, result.stderr.decode()
+        return result.stdout
+
+    @property
+    def version(self):
+        """The image's tag, which is the chart's version unless a value says otherwise."""
+        return self.spec["image"].rpartition(":")[2]
+
     @property
     def pid(self):
         return int(Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children").read_text())
+
+    @property
+    def _image(self):
+        return build.unpacked("current" if self.version == sluiceway.__version__ else build.RELEASES[self.version])
 
     def _api_server(self):
         return API_SERVER, 443
 
     def _start(self, environment):
-        image = build.unpacked(build.RELEASED if self.spec["image"].endswith(build.RELEASED) else "current")
+        image = self._image
         assert self.spec["securityContext"]["readOnlyRootFilesystem"]
         image.root.chmod(0o755)
         options = ["--ro-bind", image.root, "/", "--proc", "/proc", "--dev", "/dev", "--chdir", "/"]
@@ -46,7 +67,10 @@ class Container(containers.Container):
             target = mount["mountPath"].replace("/var/run/", "/run/")  # a link, which would lead out of the image
             image.root.joinpath(target.lstrip("/")).mkdir(parents=True, exist_ok=True)
             options += ["--ro-bind" if mount.get("readOnly") else "--bind", source, target]
-        variables = dict(each.split("=", 1) for each in image.config["Env"]) | {"HOME": "/", "HOSTNAME": self.name}
+        variables = dict(variable.split("=", 1) for variable in image.config["Env"]) | {
+            "HOME": "/",
+            "HOSTNAME": self.name,
+        }
         options.append("--clearenv")
         for name, value in (variables | environment).items():
             options += ["--setenv", name, value]

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
+import yaml
 
 from e2e.support import deployed, manifests, queueing
 from e2e.support.api import ApiError, holds
@@ -83,6 +84,18 @@ def test_the_token_and_the_ca_rotate_without_a_restart(cluster, api, unique, rel
     run_a_job(api, "with-a-new-ca")
     hand_over(release)
     run_a_job(api, "with-the-other-replica")
+
+
+def test_the_image_has_what_is_loaded_only_on_demand(release):
+    """Time zones, the CEL of `check`, and the regular expressions of a DRA selector."""
+    replica, _ = release.replicas.values()
+    start, end = "2040-01-02T09:00:00Z", "2040-01-02T17:00:00Z"
+    daily = {"start": start, "end": end, "repeat": {"every": "Day", "timeZone": "Europe/Berlin"}}
+    spec = daily | {"flavor": "f", "resources": {"cpu": 1}, "clusterQueues": ["cq"]}
+    reservation = manifests.manifest("sluiceway.dev/v1alpha1", "Reservation", "r", spec=spec)
+    queues = [manifests.flavor("f"), manifests.cluster_queue("cq", {"f": {"cpu": 1}}), reservation]
+    assert b" 0 errors" in replica.execute("sluiceway", "check", "-f", "-", stdin=yaml.safe_dump_all(queues).encode())
+    replica.execute("python", "-c", "import re2")
 
 
 def is_refused(kubeconfig):

@@ -61,6 +61,8 @@ class Container:
         return self.process.stop()
 
     def _value(self, variable):
+        if secret := variable.get("valueFrom", {}).get("secretKeyRef"):
+            return self._files({"secret": {"secretName": secret["name"]}})[secret["key"]].decode()
         return variable["value"]
 
     def _api_server(self):
@@ -104,7 +106,7 @@ class Container:
                 return {key: text.encode() for key, text in client.get("ConfigMap", name)["data"].items()}
             case {"secret": {"secretName": name}}:
                 return {key: base64.b64decode(text) for key, text in client.get("Secret", name)["data"].items()}
-            case {"emptyDir": _}:
+            case {"emptyDir": _} | {"persistentVolumeClaim": _}:
                 return {}
         raise NotImplementedError(source)
 
@@ -120,12 +122,9 @@ class HistoryContainer(Container):
     def _addresses(self, arguments):
         return [f"--health-address={self.ip}:{self.ports['health']}"]
 
-    def _files(self, source):
-        return {} if "persistentVolumeClaim" in source else super()._files(source)
-
     def _value(self, variable):
-        if secret := variable.get("valueFrom", {}).get("secretKeyRef"):
-            return self._files({"secret": {"secretName": secret["name"]}})[secret["key"]].decode()
+        if "valueFrom" in variable:
+            return super()._value(variable)
         folder, _, file = variable["value"].rpartition("/")
         (mount,) = (mount for mount in self.spec["volumeMounts"] if mount["mountPath"] == folder)
         (volume,) = (volume for volume in self._pod["spec"]["volumes"] if volume["name"] == mount["name"])

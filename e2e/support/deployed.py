@@ -18,6 +18,13 @@ from sluiceway.sandbox import control_plane, loopback, programs
 
 ROOT = Path(__file__).parents[2]
 NAMESPACE = "sluiceway-system"
+# Without one, Helm leaves the history off.
+DEFAULT_CLASS = {
+    "apiVersion": "storage.k8s.io/v1",
+    "kind": "StorageClass",
+    "metadata": {"name": "standard", "annotations": {"storageclass.kubernetes.io/is-default-class": "true"}},
+    "provisioner": "example.com/disks",
+}
 
 
 @contextlib.contextmanager
@@ -95,11 +102,16 @@ class Deployed(contextlib.ExitStack):
         return started
 
     def wait_until_ready(self, replica):
+        """Then it takes the place of one that the Deployment no longer has."""
+        self.add(replica)
+        for name in sorted(self.replicas.keys() - self._pods().keys())[:1]:
+            self.stop(name)
+
+    def add(self, replica):
+        """Put it in the Service, once its probes pass."""
         for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
             self._plane.processes.wait_until(lambda probe=probe: replica.passes(probe), replica.name)
         self.replicas[replica.name] = replica
-        for name in sorted(self.replicas.keys() - self._pods().keys())[:1]:
-            self.stop(name)
 
     def stop(self, name):
         """Take a replica out of the Service, and send it SIGTERM."""
@@ -115,7 +127,7 @@ class Deployed(contextlib.ExitStack):
         return [line for line in lines if "is forbidden: User" in line]
 
     def _pods(self):
-        pods = self.api.list("Pod", labelSelector="app.kubernetes.io/component!=history")
+        pods = self.api.list("Pod", labelSelector="app.kubernetes.io/component notin (history, page)")
         staying = (pod for pod in pods if "deletionTimestamp" not in pod["metadata"])
         return {pod["metadata"]["name"]: pod for pod in staying}
 

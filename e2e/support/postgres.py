@@ -19,6 +19,10 @@ from sluiceway.sandbox import loopback, programs
 _CACHE_FOR_ROOT = Path("/var/cache/sluiceway")
 
 
+def programs_directory():
+    return programs.fetch(programs.POSTGRESQL, _CACHE_FOR_ROOT if os.geteuid() == 0 else None)
+
+
 class Postgres:
     def __init__(self):
         self.port = loopback.claim_port()
@@ -28,9 +32,8 @@ class Postgres:
         self._as_user = {}
         password_file = self.directory / "password"
         password_file.write_text(self.password)
-        is_root = os.geteuid() == 0
-        self.programs = programs.fetch(programs.POSTGRESQL, _CACHE_FOR_ROOT if is_root else None)
-        if is_root:
+        self.programs = programs_directory()
+        if os.geteuid() == 0:
             nobody = pwd.getpwnam("nobody")
             self._as_user = {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
             for path in (self.directory, password_file):
