@@ -72,6 +72,15 @@ def test_when_a_group_finishes(annotations, phases, finished):
     assert pod_group.plan(admitted_group(), members).reports["w"].finished == (finished and ("Succeeded", finished))
 
 
+@pytest.mark.parametrize(("gated", "deleted"), [("b", "Pod"), ("c", "Workload")], ids=["its own", "the next group's"])
+def test_a_finished_group_leaves_no_pod_at_the_gate(gated, deleted):
+    cluster = admitted_group()
+    finished = {"type": "Finished", "status": "True", "reason": "Succeeded", "message": ""}
+    cluster.workload["status"]["conditions"].append(finished | {"lastTransitionTime": times.stamp(NOW)})
+    result = pod_group.plan(cluster, [member(gated)])
+    assert [(write.verb, write.resource.kind) for write in result.writes] == [("delete", deleted)]
+
+
 def test_an_evicted_pod_that_exits_cleanly_has_not_succeeded():
     evicted = member("a", gated=False, phase="Succeeded")
     evicted["status"]["conditions"] = [{"type": "TerminationTarget", "status": "True"}]

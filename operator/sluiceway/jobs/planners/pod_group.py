@@ -105,9 +105,14 @@ class _Group:
         self._free_leavers()
         owners = {owner.uid for owner in workload.owners}
         named = [pod for pod in self.alive if pod["metadata"]["uid"] in owners or not pods.gated(pod)]
-        if workload.is_true(conditions.FINISHED):
+        if finished := workload.is_true(conditions.FINISHED):
             if len(named) < len(self.alive):
                 self.plan.drop_workload(workload)
+            elif finished.reason == "Succeeded":
+                # The replacement of a Pod that then succeeded while it stopped would wait at its gate for ever.
+                for pod in filter(pods.gated, named):
+                    notice = plans.Notice(pod, "ExcessPodDeleted", f"Group {self.name} has finished without it")
+                    self.plan.delete(resources.PODS, pod, notice)
             return
         for pod in filter(pods.gated, named):
             pods.evict(self.cluster, self.plan, pod, workload)
