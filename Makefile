@@ -4,7 +4,7 @@ VENV ?= .venv
 E2E_PROCESSES ?= 3
 BIN := $(VENV)/bin
 
-.PHONY: help demo docs test lint unit e2e e2e-image e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser bytecode
+.PHONY: help demo docs test lint unit e2e e2e-image e2e-node e2e-kind soak soak-multikueue soak-usage soak-history bench bench-history format generate clean browser bytecode
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "make %-12s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -31,6 +31,10 @@ e2e: bytecode browser ## Run the tests on a local control plane
 e2e-image: $(VENV)/.dev ## Build the image, and run it as Helm installs it (needs root; see docs/develop/testing.md)
 	$(BIN)/python -m e2e.image.build
 	$(BIN)/pytest e2e/image --durations=5
+
+e2e-node: $(VENV)/.dev ## Run the image under a real kubelet, in an emulated machine (needs root)
+	$(BIN)/python -m e2e.node.build
+	$(BIN)/pytest e2e/node --durations=5
 
 e2e-kind: $(VENV)/.dev browser ## Run them on a kind cluster, with the image and the chart (needs docker, kind, kubectl, helm)
 	e2e/support/kind.sh $(BIN)/pytest e2e --durations=15

@@ -84,4 +84,5 @@ nav:
       - docs/develop/tour.md
       - docs/develop/development.md
       - docs/develop/testing.md
+      - docs/develop/real-node.md
       - e2e/conformance/README.md

@@ -11,7 +11,7 @@ import pytest
 from e2e.support import clusters, manifests
 from e2e.support.api import Api
 
-collect_ignore = ["image"]  # `make e2e-image` runs these
+collect_ignore = ["image", "node"]  # `make e2e-image` and `make e2e-node` run these
 
 
 @pytest.fixture(scope="session", autouse=True)
