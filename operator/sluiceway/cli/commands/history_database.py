@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sluiceway.cli import options
+from sluiceway.cli import options, sigterm
 from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ Address = Annotated[
 ]
 
 
+@sigterm.heeded_from_the_start()
 def serve_history(
     *,
     address: Address,

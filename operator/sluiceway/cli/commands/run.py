@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from sluiceway.cli import sigterm
+
 if TYPE_CHECKING:
     import msgspec
 
@@ -21,6 +23,7 @@ class LogLevel(enum.StrEnum):
     ERROR = "error"
 
 
+@sigterm.heeded_from_the_start()
 def run(
     *,
     config_file: Annotated[Path | None, typer.Option("--config", help="Kueue's Configuration file.")] = None,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sluiceway.api import printable
-from sluiceway.cli import options, output
+from sluiceway.cli import options, output, sigterm
 from sluiceway.kube.blocking import connection
 
 if TYPE_CHECKING:
@@ -62,6 +62,7 @@ def ui(
         asyncio.run(serve())
 
 
+@sigterm.heeded_from_the_start()
 def serve_page(
     *,
     address: Annotated[str, typer.Option(metavar="HOST:PORT", help="Where to listen.")] = ":8080",
