@@ -37,7 +37,7 @@ def source_of(version):
 def main():
     if os.geteuid() != 0:
         raise SystemExit("Building the image needs root, for mmdebstrap and buildah: run `sudo make e2e-image`.")
-    _install_tools()
+    install(_DEBIAN_PACKAGES)
     CACHE.mkdir(parents=True, exist_ok=True)
     if _BASE not in _buildah("images", "--format={{.Name}}"):
         _make_base()
@@ -54,8 +54,9 @@ def _build_release(source, commit):
     _build(source, commit)
 
 
-def _install_tools():
-    if missing := [package for program, package in _DEBIAN_PACKAGES.items() if not shutil.which(program)]:
+def install(packages):
+    """`packages` has Debian's package for each program."""
+    if missing := [package for program, package in packages.items() if not shutil.which(program)]:
         if not shutil.which("apt-get"):
             raise SystemExit(f"Install {', '.join(missing)} first.")
         subprocess.run(["apt-get", "update"], check=True)

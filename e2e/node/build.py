@@ -4,7 +4,6 @@ Debian's packages are only unpacked, so that none of their scripts can start a c
 """
 
 import hashlib
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,7 +13,7 @@ from sluiceway.sandbox import programs
 
 CACHE = programs.cache_directory() / "node"
 FILES = Path(__file__).parent / "files"
-KUBELET = ("kubernetes-node 1.34.*",)
+KUBELET = (f"kubernetes-node {programs.KUBERNETES_VERSION}.*",)
 
 _HOST_PACKAGES = {"qemu-system-x86_64": "qemu-system-x86", "mke2fs": "e2fsprogs", "socat": "socat"}
 _GUEST_PACKAGES = (
@@ -26,9 +25,7 @@ SYSTEM = CACHE / f"system-{hashlib.sha256(_GUEST_PACKAGES.encode()).hexdigest()[
 
 def main():
     image.main()
-    if missing := [package for program, package in _HOST_PACKAGES.items() if not shutil.which(program)]:
-        subprocess.run(["apt-get", "update"], check=True)
-        subprocess.run(["apt-get", "install", "--yes", "--no-install-recommends", *missing], check=True)
+    image.install(_HOST_PACKAGES)
     CACHE.mkdir(exist_ok=True)
     if not SYSTEM.exists():
         _make_system()
