@@ -106,15 +106,18 @@ def differences(witness, rows):
     )
     by_uid = {row["uid"]: row for row in rows}
     for uid, seen in witness.workloads.items():
+        # `recreate_queue` takes a Workload's finalizer off behind a cut watch, so nobody can know how that ended.
+        # If the recorder is down just then, nobody knows of it at all.
+        was_snatched = seen.name.startswith("job-recreated-")
         if not (row := by_uid.get(uid)):
-            yield f"{seen.name} is not recorded"
+            if not was_snatched:
+                yield f"{seen.name} is not recorded"
             continue
         runs = [entry for entry in row["timeline"] if entry["kind"] == "Run"]
         evictions = [run["eviction"] and run["eviction"]["reason"] for run in runs]
         if evictions != seen.runs:
             yield f"{seen.name} had runs that ended in {seen.runs}, and is recorded with {evictions}"
-        # `recreate_queue` takes a Workload's finalizer off behind a cut watch, so nobody can know how that ended.
-        is_unknowable = seen.name.startswith("job-recreated-") and row["state"] == "Unknown"
+        is_unknowable = was_snatched and row["state"] == "Unknown"
         if (row["state"] if row["ended"] else "") != seen.outcome and not is_unknowable:
             yield f"{seen.name} is {seen.outcome or 'not over'}, and is recorded as {row['state']}"
         if lacking := seen.causes - {entry["cause"] for entry in row["timeline"]}:
