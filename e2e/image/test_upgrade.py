@@ -123,7 +123,9 @@ def the_ledger_agrees(cluster, load):
 
 def test_an_install_without_helm_is_upgraded_with_kubectl(cluster, api, unique, release):
     source = build.source_of("0.2.0")
-    release.api.kubectl("apply", "-f", source / "crds", "-f", source / "manifests")
+    apply = "kubectl apply -f crds/ -f manifests/"
+    in_scratch = f"KUBECACHEDIR={cluster.plane.state}/kubectl-cache"
+    guides.shell(f"{in_scratch} {apply}", api.kubeconfig, source)
     release.follow()
     queueing.Queue(api, unique, cpu=2)
     api.create(manifests.job("running", "q", count=2))
@@ -132,7 +134,7 @@ def test_an_install_without_helm_is_upgraded_with_kubectl(cluster, api, unique, 
 
     (step,) = (text for _, text in guides.blocks("../CHANGELOG.md") if "apiservices" in text)
     guides.shell(step, api.kubeconfig, cluster.plane.state)
-    release.api.kubectl("apply", "-f", build.ROOT / "crds", "-f", build.ROOT / "manifests")
+    guides.shell(f"{in_scratch} {apply}", api.kubeconfig, build.ROOT)
     release.follow()
     assert versions(release) == [sluiceway.__version__] * 2
     join_the_queue(api, "next")
