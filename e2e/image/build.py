@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 CACHE = programs.cache_directory() / "image"
 RELEASES = {"0.1.0": "de9f018", "0.2.0": "8fac201"}  # by version, the commit
 
-_BASE = "localhost/python-base"
+_BASE = "localhost/debian-python"
 _DEBIAN_PACKAGES = {"mmdebstrap": "mmdebstrap", "buildah": "buildah", "bwrap": "bubblewrap", "ip": "iproute2"}
 
 
@@ -67,7 +67,8 @@ def _make_base():
     print("Making the base image", flush=True)
     with tempfile.TemporaryDirectory(dir=CACHE) as folder:
         archive = f"{folder}/base.tar"
-        packages = "--include=python3-venv,python3-pip,python-is-python3,ca-certificates"
+        # The default base has libstdc++ too. The wheels of CEL and RE2 need it.
+        packages = "--include=python3-venv,python3-pip,python-is-python3,ca-certificates,libstdc++6"
         subprocess.run(["mmdebstrap", "--variant=essential", packages, "bookworm", archive], check=True)
         container = _buildah("from", "scratch")
         _buildah("add", container, archive, "/")

@@ -1,6 +1,8 @@
 """Evaluates the CEL of our CRDs and admission policies, with those of Kubernetes' own functions that they use."""
 
 import functools
+import importlib.resources
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,6 +14,9 @@ from sluiceway.api import quantity
 _VARIABLES = ("self", "oldSelf", "object", "oldObject", "request", "authorizer")
 _QUANTITY = cel.Type.BYTES  # a number of fixed width, so that == compares amounts and not spellings
 _LIST = cel.Type.List(cel.Type.DYN)
+
+# CEL's runtime reads time zones from files, which not every system has.
+os.environ.setdefault("TZDIR", str(importlib.resources.files("tzdata") / "zoneinfo"))
 
 
 class Undecided(Exception):
