@@ -22,6 +22,8 @@ RUN pip --python /opt/sluiceway/bin/python install --no-cache-dir --no-deps .
 
 FROM ${PYTHON_IMAGE}
 LABEL org.opencontainers.image.title="Sluiceway" org.opencontainers.image.licenses="Apache-2.0"
+# The official images have no bytecode for the standard library, so each start would compile it anew.
+RUN python -c 'import compileall, sysconfig; compileall.compile_dir(sysconfig.get_path("stdlib"), quiet=1)'
 COPY --from=build /opt/sluiceway /opt/sluiceway
 # Kopf asks for the user's name, and fails for an id that /etc/passwd does not have.
 ENV PATH=/opt/sluiceway/bin:$PATH PYTHONUNBUFFERED=1 USER=sluiceway
