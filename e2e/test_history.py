@@ -186,6 +186,8 @@ def test_a_user_gets_the_whole_story_of_jobs_that_are_gone(cluster, api, unique,
     explained = commands.run(ada.kubeconfig, "explain", "job/train").stdout
     assert "is gone from the cluster" in explained and "Preempted by workload/job-urgent-" in explained, explained
     assert "Found no job typo" in commands.run(ada.kubeconfig, "explain", "job/typo", status=1).stderr
+    waited = commands.run(ada.kubeconfig, "wait", f"{api.namespace}/train", f"{api.namespace}/job/broken", status=4)
+    assert waited.stdout.splitlines() == ["train succeeded", "job/broken failed"]
 
     def totals(*by):
         items = commands.data(ada.kubeconfig, "usage", "--period=2d", *by)["items"]
