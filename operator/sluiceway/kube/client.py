@@ -22,6 +22,7 @@ _JSON = "application/json"
 _METADATA = f"{_JSON};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,{_JSON}"
 _METADATA_LIST = f"{_JSON};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,{_JSON}"
 _LONGEST_PAUSE_SECONDS = 60
+_NO_ITEMS = msgspec.Raw(b"null")  # Kubernetes 1.30 leaves them out of an empty list of admission policies
 _LOST = (aiohttp.ClientError, OSError)  # TimeoutError is an OSError
 
 Object = dict[str, Any]
@@ -29,7 +30,13 @@ Object = dict[str, Any]
 
 class _Page(msgspec.Struct):
     metadata: Object
-    items: msgspec.Raw
+    kind: str = ""
+    items: msgspec.Raw = _NO_ITEMS
+
+    def __post_init__(self) -> None:
+        """Another kind of reply must not pass for an empty list, which would give away all the quota."""
+        if self.items is _NO_ITEMS and not self.kind.endswith("List"):
+            raise ValueError("it is not a list")
 
 
 class Client:

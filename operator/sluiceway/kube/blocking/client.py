@@ -68,7 +68,7 @@ class Client:
     def list(self, kind: str, **query: Any) -> list[Object]:
         found = self._call("GET", self.path(kind), params=query)
         header = {"apiVersion": found["apiVersion"], "kind": found["kind"].removesuffix("List")}
-        return [header | item for item in found["items"]]
+        return [header | item for item in found.get("items", ())]
 
     def patch(self, kind: str, name: str, merge: Object, **query: Any) -> Object:
         return self._call("PATCH", self.path(kind, name), json=merge, params=query, headers=_MERGE)
