@@ -12,12 +12,13 @@ from pathlib import Path
 
 import pytest
 
-from e2e.support import api, clusters, containers, forwarder, manifests, waiting
+from e2e.support import api, clusters, containers, forwarder, manifests, versions, waiting
 from sluiceway.sandbox import cluster as sandboxes
 from sluiceway.sandbox import control_plane, loopback, programs
 
 ROOT = Path(__file__).parents[2]
 NAMESPACE = "sluiceway-system"
+_NEVER_DIALLED = "192.0.2.1"  # of the range for documentation
 # Without one, Helm leaves the history off.
 DEFAULT_CLASS = {
     "apiVersion": "storage.k8s.io/v1",
@@ -147,6 +148,9 @@ class Deployed(contextlib.ExitStack):
         ports = [{"name": each["name"], "port": each["port"]} for each in service["spec"]["ports"]]
         fields = {"addressType": "FQDN", "endpoints": endpoints, "ports": ports}  # no loopback IP is accepted
         self.api.apply(manifests.manifest("discovery.k8s.io/v1", "EndpointSlice", "sluiceway", labels, **fields))
+        if not versions.AGGREGATION_BY_SLICES:
+            subsets = [{"addresses": [{"ip": _NEVER_DIALLED}], "ports": ports}] if self.replicas else []
+            self.api.apply(manifests.manifest("v1", "Endpoints", "sluiceway", subsets=subsets))
 
     def _serve(self, service):
         for port in service["ports"]:
