@@ -32,10 +32,12 @@ class Stopwatch:
             so_far += held * (moment - since)
             self.used[queue] += held * (moment - since)
             self.by_workload[uid] += held * (moment - since)
-            self.preempted[queue] += so_far * (preempted and not cpus)
+            succeeded = holds(body, "Finished") and condition(body, "Finished")["reason"] == "Succeeded"
+            self.preempted[queue] += so_far * (preempted and not cpus and not succeeded)
         if cpus:
             self.runs += not run
-            self._running[uid] = queue, cpus, moment, so_far if run else 0, bool(holds(body, "Preempted"))
+            preempted = holds(body, "Evicted") and condition(body, "Evicted")["reason"] == "Preempted"
+            self._running[uid] = queue, cpus, moment, so_far if run else 0, bool(preempted)
 
 
 @dataclasses.dataclass
