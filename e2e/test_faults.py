@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from e2e.faults import catalogue, ledger, proxy, replicas, submissions
+from e2e.faults import catalogue, ledger, prerequisites, proxy, replicas, submissions
 from e2e.faults import rig as rigs
 from e2e.support import manifests
 from e2e.support.api import holds
@@ -85,6 +85,16 @@ def test_a_404_from_a_proxy_does_not_make_a_workload_be_forgotten(rig, queue):
         rig.wait_until_running("misrouted")
     assert len(missed.hits) == 2
     rig.verify_at_rest("misrouted")
+
+
+def test_a_job_that_is_deleted_before_it_gets_its_finalizer_has_ended(rig, queue):
+    with rig.proxy.spoiling(lambda call: call.writes and "/jobs/earlier" in call.path, proxy.reply(500)) as rule:
+        rig.submit("later", queue, annotations={prerequisites.AFTER_END: "job/earlier"})
+        rig.submit("earlier", queue)
+        wait_for(lambda: any(b"sluiceway.dev/awaited" in call.body for call in rule.hits))
+        rig.api.delete("Job", "earlier", propagationPolicy="Background")
+    rig.wait_until_running("later")
+    rig.verify_at_rest("later")
 
 
 def test_the_checker_notices_a_pod_that_runs_beyond_quota(rig, queue):

@@ -78,11 +78,12 @@ class Rig:
         self.api.create(manifests.cluster_queue(name, {"plain": {"cpu": cpus}}, preemption=preemption))
         self.api.apply(manifests.local_queue(name, name))
 
-    def submit(self, name, queue, cpus=1, *, urgent=False):
+    def submit(self, name, queue, cpus=1, *, urgent=False, annotations=None):
         """A Job that runs until it is told otherwise. The webhook may take a few tries to find a live replica."""
         labels = {reading.DISTURBED: "true", submissions.PRIORITY_LABEL: "urgent" if urgent else "routine"}
         pods = submissions.template(name, queue, cpus, disturbed=True)
         job = manifests.job(name, queue, labels=labels, template=pods)
+        job["metadata"]["annotations"] = annotations or {}
         self.plane.processes.wait_until(lambda: self.api.create(job), f"Job {name} to be created")
 
     def remove(self, queue):

@@ -97,6 +97,22 @@ def test_a_standby_remembers_the_end_of_a_job_that_had_no_finalizer_yet():
     assert store.told() == "job/a=Succeeded"
 
 
+@pytest.mark.parametrize(
+    ("last", "is_stored", "outcome"),
+    [({}, False, "Deleted"), ({}, True, "NotFound"), (ended("Complete"), False, "Succeeded")],
+)
+def test_a_job_that_leaves_the_watch_before_it_has_a_finalizer(last, is_stored, outcome):
+    store = Store(B)
+    store.patch("uid-a", builders.merged(A, last), work=False)
+    store.books.job_departed(store.jobs["uid-a"])
+    store.books.job_going("uid-a")
+    del store.jobs["uid-a"]
+    name = books.Name(A["metadata"]["namespace"], "job/a")
+    store.books.settle(name, store.books.departure(name), is_stored=is_stored)
+    store.work()
+    assert (store.told(), store.books.departure(name)) == (f"job/a={outcome}", None)
+
+
 def test_a_missing_job_is_said_until_it_comes():
     store = Store(B)
     assert store.told() == "job/a=NotFound"

@@ -14,6 +14,9 @@ def start(running: runtime.Runtime, cluster: view.View, known: store.Store) -> N
     dependencies = _Dependencies(running, cluster, known)
     known.on_put.append(dependencies.books.job_changed)
     known.before_drop.append(dependencies.books.job_going)
+    for resource in cluster.settings.queued:
+        if feed := running.feeds.get(resource):
+            feed.on_departure.append(dependencies.books.job_departed)
     running.on_workload(dependencies.workload_changed)
     running.on_leading(lambda: dependencies.wake(dependencies.books.all_keys()))
 
@@ -40,6 +43,9 @@ class _Dependencies:
             asyncio.get_running_loop().call_soon(self.wake, keys, end)
 
     async def _reconcile(self, key: books.Key) -> None:
+        if isinstance(key, books.Name) and (departure := self.books.departure(key)):
+            stored = await self._runtime.client.get(departure.resource, key.namespace, departure.name)
+            self.books.settle(key, departure, is_stored=stored is not None)
         plan = self.books.plan(key)
         if plan.wake_at:
             self._queue.add_after(key, plan.wake_at - self._cluster.now)

@@ -31,6 +31,7 @@ class Feed:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.versions: dict[str, int] = {}
+        self.on_departure: list[Callable[[Body], None]] = []
         self._gone: OrderedDict[str, float] = OrderedDict()
 
     def uids(self) -> Iterable[str]:
@@ -49,6 +50,13 @@ class Feed:
         """The source already knows this version from its own write, so the echo need not be read."""
         if self.versions.get(uid, version) < version:
             self.versions[uid] = version
+
+    def depart(self, body: Body) -> None:
+        """A watch says that it is deleted, or no longer matches."""
+        uid = body["metadata"]["uid"]
+        for callback in self.on_departure:
+            self._guarded(callback, body, uid)
+        self.forget(uid, version_of(body))
 
     def forget(self, uid: str, version: int = 0) -> None:
         if version and self.versions.get(uid, 0) > version and self.source.label_selector:

@@ -102,7 +102,7 @@ def _register_watch(
     async def record(event: kopf.RawEvent, **_: Any) -> None:
         body: Any = event["object"]
         if event["type"] == "DELETED":
-            feed.forget(body["metadata"]["uid"], sources.version_of(body))
+            feed.depart(body)
         else:
             feed.observe(body)
         if stream:

@@ -48,11 +48,21 @@ class _Ending(msgspec.Struct, frozen=True, gc=False):
     cancelled: bool = False
 
 
+class Departure(msgspec.Struct, frozen=True, gc=False):
+    """Of a job that had neither ended nor got its finalizer. A watch says the same of one that loses its queue label."""
+
+    resource: resources.Resource
+    name: str
+    uid: str
+    at: float
+
+
 class _Awaited(msgspec.Struct, gc=False):
     waiters: dict[str, None] = msgspec.field(default_factory=dict)
     untold: dict[str, None] = msgspec.field(default_factory=dict)  # those whose record may not follow from `ending`
     ending: _Ending | None = None  # None if nothing has the name
     is_stale: bool = True
+    departure: Departure | None = None
 
 
 class _Waiter(msgspec.Struct, frozen=True, gc=False):
@@ -97,6 +107,27 @@ class Books:
         after = said.after if said and not objects.deleting(job) else ()
         if after or uid in self._waiters:
             self._put(uid, _Waiter(metadata["namespace"], times.seconds(metadata["creationTimestamp"]), after))
+
+    def job_departed(self, job: Object) -> None:
+        """Call before `job_going`, and only for a watch's event: a job that a list lacks may have ended unseen."""
+        metadata = job["metadata"]
+        name = self._name_of.get(metadata["uid"])
+        if name in self._awaited and not metadata.get("finalizers"):
+            departure = Departure(self._resource(job), metadata["name"], metadata["uid"], self._cluster.now)
+            self._awaited[name].departure = departure
+
+    def departure(self, name: Name) -> Departure | None:
+        """What only the API server can settle."""
+        return self._awaited[name].departure if name in self._awaited else None
+
+    def settle(self, name: Name, departure: Departure, *, is_stored: bool) -> None:
+        if self.departure(name) != departure:
+            return
+        awaited = self._refresh(name)
+        awaited.departure = None
+        if awaited.ending is None and not is_stored:
+            awaited.ending = _Ending(departure.uid, Outcome.DELETED, departure.at)
+            self._tell_all(name)
 
     def job_going(self, uid: str) -> None:
         """Call while it can still be read, so that an end is not lost for want of a finalizer."""
@@ -231,9 +262,13 @@ class Books:
             before = awaited.ending
             awaited.ending = self._ending(name, before)
             if _gist(awaited.ending) != _gist(before):
-                awaited.untold = awaited.waiters.copy()
-                self._wake([name, *awaited.waiters])
+                self._tell_all(name)
         return awaited
+
+    def _tell_all(self, name: Name) -> None:
+        awaited = self._awaited[name]
+        awaited.untold = awaited.waiters.copy()
+        self._wake([name, *awaited.waiters])
 
     def _ending(self, name: Name, before: _Ending | None) -> _Ending | None:
         if workload := self._workload(name):
