@@ -10,9 +10,9 @@ import traceback
 
 from e2e.faults import accounts, administrator, catalogue, invocation, jam, rig, tally
 
-ROUND = 25  # faults
-UPHEAVALS_IN_A_ROUND = 4
-ACTS_IN_A_ROUND = 2
+ROUND = 50  # faults
+UPHEAVALS_IN_A_ROUND = 8
+ACTS_IN_A_ROUND = 4
 MOST_GROWTH = 1.05
 LONG_RUN = 500  # faults, after which every feature must have acted
 
