@@ -49,7 +49,7 @@ class _Ending(msgspec.Struct, frozen=True, gc=False):
 
 
 class Departure(msgspec.Struct, frozen=True, gc=False):
-    """Of a job that had neither ended nor got its finalizer. A watch says the same of one that loses its queue label."""
+    """Of a job with no finalizer. A watch says the same of one that is deleted and one that loses its queue label."""
 
     resource: resources.Resource
     name: str
