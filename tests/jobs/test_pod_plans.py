@@ -257,3 +257,22 @@ def test_a_stateful_set_at_zero_keeps_its_quota_while_the_start_of_a_pod_may_sti
     cluster = Cluster(doubtful=doubtful).create(stateful_set.plan(Cluster(), parent, [pod("web-0")])).admit()
     spec["replicas"] = 0
     assert stateful_set.plan(cluster, parent, [pod("web-0")]).reports["w"].on_hold == on_hold
+
+
+@pytest.mark.parametrize(("replicas", "change"), [(1, {}), (0, {}), (1, {"metadata": DELETED})])
+def test_a_stateful_set_keeps_its_quota_while_a_pod_that_it_has_let_go_of_runs(replicas, change):
+    spec = {"template": template()}
+    parent = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": metadata("web"), "spec": spec}
+    pod_parents.stamp(parent)
+    cluster = Cluster().create(stateful_set.plan(Cluster(), parent, [pod("web-0")])).admit("Evicted")
+    cluster.workload = merged(cluster.workload, change)
+    spec["replicas"] = replicas
+
+    def gives_it_back():
+        result = stateful_set.plan(cluster, parent, [])
+        return bool(result.writes) if change else result.reports["w"].stopped
+
+    cluster.show_pod("web-0", owner=None)
+    assert not gives_it_back()
+    cluster.end_pod("web-0")
+    assert gives_it_back()

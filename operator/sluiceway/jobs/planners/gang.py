@@ -8,7 +8,7 @@ from sluiceway.api import records
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import pods, ungating
+from sluiceway.jobs.pods import pods, stopping, ungating
 from sluiceway.jobs.workload import starting, workloads
 
 
@@ -60,7 +60,7 @@ def run(
     )
     plan.reports[workload.uid] = report
     if not workloads.entitled(workload):
-        stopped = pods.stop_all(cluster, plan, members, workload)
+        stopped = stop(cluster, plan, workload, members) if uniform else pods.stop_all(cluster, plan, members, workload)
         plan.reports[workload.uid] = dataclasses.replace(report, stopped=stopped)
     elif cluster.may_start(workload.uid):
         admitted = starting.admitted_counts(workload)
@@ -70,6 +70,14 @@ def run(
         if pods.alive(stranger) and pods.gated(stranger):
             message = f"The Pod stays gated: it is like none of those that Workload {workload.name} has quota for"
             plan.warn(stranger, "ErrWorkloadCompose", message)
+
+
+def stop(
+    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload | None, members: Sequence[Object]
+) -> bool:
+    """Whether all have stopped. A Pod that its owner has let go of is no member, and still runs on this quota."""
+    members_stopped = pods.stop_all(cluster, plan, members, workload)
+    return members_stopped and not (workload and stopping.remaining(cluster, plan, workload))
 
 
 def _start(

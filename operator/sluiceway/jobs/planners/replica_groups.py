@@ -14,7 +14,7 @@ from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.kinds import leader_worker_set
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import gang, ownership
-from sluiceway.jobs.pods import larger_pods, pods, stopping
+from sluiceway.jobs.pods import larger_pods, pods
 from sluiceway.jobs.workload import job_controls, workloads
 
 MADE_IN_ADVANCE = 1000
@@ -52,22 +52,22 @@ def plan_replica(
             pods.free(plan, pod)
     if parent is None or objects.deleting(parent):
         awaits_its_set = workload and names.MULTIKUEUE_ORIGIN in workload.labels and not workload.owners
-        if _stop(cluster, plan, workload, members) and workload and not awaits_its_set:
+        if gang.stop(cluster, plan, workload, members) and workload and not awaits_its_set:
             plan.drop_workload(workload)
         return plan
     if ownership.from_a_manager(parent) and not ownership.adopt_copy(
         plan, leader_worker_set.RESOURCE, parent, workload
     ):
-        _stop(cluster, plan, None, members)
+        gang.stop(cluster, plan, None, members)
         return plan
     with plan.explaining(parent):
         if workload is None:
             index = next((leader_worker_set.index_of(pod) for pod in members if pods.alive(pod)), None)
             late = index is not None and index >= min(leader_worker_set.replicas(parent), MADE_IN_ADVANCE)
-            if _stop(cluster, plan, None, members) and index is not None and late:
+            if gang.stop(cluster, plan, None, members) and index is not None and late:
                 _create(cluster, plan, parent, index)
         elif workload.deleting or workload.is_true(conditions.FINISHED):
-            if _stop(cluster, plan, workload, members):
+            if gang.stop(cluster, plan, workload, members):
                 plan.drop_workload(workload)
         else:
             _follow(cluster, plan, parent, workload, members)
@@ -87,14 +87,6 @@ def _create(cluster: plans.Cluster, plan: plans.Plan, parent: Object, index: int
         names.COMPONENT_INDEX: str(index),
     }
     plan.create_workload(workloads.new(cluster, _request(parent), workload_name(parent, index), [owner], marks), parent)
-
-
-def _stop(
-    cluster: plans.Cluster, plan: plans.Plan, workload: records.Workload | None, members: Sequence[Object]
-) -> bool:
-    return pods.stop_all(cluster, plan, members, workload) and not (
-        workload and stopping.remaining(cluster, plan, workload)
-    )
 
 
 def _follow(

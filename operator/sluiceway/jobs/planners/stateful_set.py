@@ -11,7 +11,7 @@ from sluiceway.jobs import keys, objects, plans, settings
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.planners import gang, ownership
-from sluiceway.jobs.pods import pods
+from sluiceway.jobs.pods import pods, stopping
 from sluiceway.jobs.webhooks import pod_parents
 from sluiceway.jobs.workload import job_controls, topology_requests, workloads
 
@@ -49,11 +49,12 @@ def plan(cluster: plans.Cluster, stateful_set: Object, members: Sequence[Object]
                 marks = _MARKS | {keys.OWNER_NAME: metadata["name"]}
                 result.create_workload(workloads.new(cluster, request, name, [owner], marks), stateful_set)
         elif workload.deleting or workload.is_true(conditions.FINISHED):
-            if pods.stop_all(cluster, result, members, workload):
+            if gang.stop(cluster, result, workload, members):
                 result.drop_workload(workload)
         elif replicas == 0:
             stopped = not any([pods.occupying(cluster, result, pod) for pod in members])  # noqa: C419
             stopped &= not any(pods.alive(pod) and cluster.may_have_started(pod) for pod in members)
+            stopped &= not stopping.remaining(cluster, result, workload)
             result.reports[workload.uid] = JobReport(stopped=stopped, ready=False, on_hold=stopped)
             result.patch_workload(workload, workloads.edits(cluster, workload, request, pod_sets=False), stateful_set)
         else:
