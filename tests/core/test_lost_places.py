@@ -2,7 +2,7 @@
 
 import pytest
 
-from sluiceway.api import refusals, times
+from sluiceway.api import names, refusals, times
 from sluiceway.core import node_view, view
 from tests.core import builders, driver
 from tests.core.racked import cluster, job, node, nodes, owned, pod, remove, set_ready, where
@@ -72,6 +72,18 @@ def test_with_no_other_place_the_job_gives_its_quota_back_after_a_moment(trouble
     world.wait(refusals.PATIENCE_SECONDS)
     wants(world, since=since)
     assert driver.condition(world.workload("w"), "Evicted")["reason"] == "NodeFailures"
+
+
+def test_a_replacement_has_room_for_the_real_size_of_the_pods():
+    crowded = pod("stranger", "a2", 5)
+    world = cluster(node("a1"), owned(job("w", 2, 2)), pod("p1", "a1", 2, "w"), *nodes("a2 a3"), crowded)
+    world.wait(600)
+    world.patch("Workload", "w", {"metadata": {"annotations": {names.POD_REQUESTS: '{"main": {"gpu": "4"}}'}}})
+    before = where(world, "w")
+    for name in before:
+        world.edit("Node", name, **CORDONED)
+    wants(world)
+    assert (before, where(world, "w")) == ({"a1": 2}, {"a1": 1, "a3": 1})
 
 
 def test_only_as_many_places_move_as_pods_need():

@@ -102,6 +102,17 @@ def test_a_replacement_has_the_unstarted_templates_and_kueues_marks():
     assert body["metadata"]["annotations"] == builders.prefixed(ELASTIC | chain)
 
 
+def test_a_replacement_has_the_real_size_of_the_running_pods():
+    real_size = {names.POD_REQUESTS: '{"main":{"cpu":"2"}}'}
+    cluster = Cluster().put("third", 3, *RUNS)
+    running = cluster.slices["third"]
+    cluster.slices["third"] = msgspec.structs.replace(running, annotations=running.annotations | real_size)
+    created = only(planner.plan(cluster, JOB, job(5)), "create", "Workload")
+    assert objects.annotations(created.body).items() >= real_size.items()
+    cluster.put("fourth", 5, replaces="third")
+    assert objects.annotations(only(planner.plan(cluster, JOB, job(5)), "patch", "Workload").body) == real_size
+
+
 @pytest.mark.parametrize(
     ("size", "old", "new", "expected"),
     [

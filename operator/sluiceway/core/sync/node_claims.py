@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sluiceway.api import models, placements, pods, records, slices, times
+from sluiceway.api import models, names, placements, pods, records, slices, times
 from sluiceway.core.requests import demands, growth, pod_requests, workload_requests
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
@@ -30,7 +30,8 @@ def follow(state: ClusterState, workload: WorkloadState) -> None:
         return
     left = workload_requests.wanted_counts(record)
     priority = workload.charge.priority if workload.charge else record.priority
-    source = admission, left, priority, record.status.admission_checks, record.status.avoided_nodes
+    real_sizes = record.annotations.get(names.POD_REQUESTS)
+    source = admission, left, priority, record.status.admission_checks, record.status.avoided_nodes, real_sizes
     running = placed_slices.predecessor(state, record)
     key = record.key if running else slices.key_of_pods(record)
     if old and (running or old.key != key):  # what it adds follows from the other slice, so nothing is carried over

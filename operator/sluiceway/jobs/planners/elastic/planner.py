@@ -159,7 +159,7 @@ class _Planner(suspendable.Planner):
             resizing.withdraw(self.plan, replacement)
         else:
             self.plan.reports[replacement.uid] = JobReport(stopped=True, ready=False)
-            resizing.update_replacement(self.cluster, self.plan, request, replacement, counts)
+            resizing.update_replacement(self.cluster, self.plan, request, current, replacement, counts)
 
 
 def _awaits_checks_with_the_pods(workload: records.Workload) -> bool:

@@ -60,6 +60,8 @@ def create_replacement(
     ]
     more = marks(slices.first_name(current)) | {names.SLICE_REPLACEMENT_FOR: current.key}
     more |= {names.PARTIAL_GROWTH: "true"} if grows_in_part(job) else {}
+    if real_sizes := current.annotations.get(names.POD_REQUESTS):  # or it would be placed at its templates' size
+        more[names.POD_REQUESTS] = real_sizes
     earlier = {pod_set.name: slices.node_choices(current, pod_set.name) for pod_set in current.pod_sets}
     if any(earlier.values()):
         more[slices.EARLIER_NODES] = objects.canonical(earlier).decode()
@@ -77,6 +79,7 @@ def update_replacement(
     cluster: plans.Cluster,
     plan: plans.Plan,
     request: workloads.Request,
+    current: records.Workload,
     replacement: records.Workload,
     counts: Mapping[str, int],
 ) -> None:
@@ -84,9 +87,13 @@ def update_replacement(
     resize = shrink if replacement.is_true(conditions.QUOTA_RESERVED) else set_counts
     if not resize(plan, replacement, counts):
         changes = workloads.edits(cluster, replacement, request, pod_sets=False)
-        in_part = "true" if grows_in_part(request.job) else None
-        if replacement.annotations.get(names.PARTIAL_GROWTH) != in_part:
-            objects.put(changes, ("metadata", "annotations", names.PARTIAL_GROWTH), in_part)
+        wanted = {
+            names.PARTIAL_GROWTH: "true" if grows_in_part(request.job) else None,
+            names.POD_REQUESTS: current.annotations.get(names.POD_REQUESTS),
+        }
+        for key, value in wanted.items():
+            if replacement.annotations.get(key) != value:
+                objects.put(changes, ("metadata", "annotations", key), value)
         plan.patch_workload(replacement, changes, request.job)
 
 
