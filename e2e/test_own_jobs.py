@@ -179,6 +179,15 @@ def test_pods_groups_and_stateful_sets_wait_and_are_waited_for(api):
     wait_for_equal(lambda: running(api), {"server-0"})
 
 
+def test_a_job_that_fails_just_as_it_is_stopped_still_ends(api, user):
+    user.create(saying(manifests.job("unlucky", "research"), hold="true"))
+    wait_for_equal(lambda: cause(api, "unlucky"), "Held")
+    verdict = {"type": "FailureTarget", "status": "True", "reason": "BackoffLimitExceeded"}
+    api.patch_status("Job", "unlucky", {"conditions": [verdict], "startTime": None})
+    wait_for(lambda: holds(api.get("Job", "unlucky"), "Failed"))
+    wait_for(lambda: holds(queueing.workload_of(api, "unlucky"), "Finished"))
+
+
 def test_bad_input_is_refused_and_a_cycle_is_said_on_the_job(api, user):
     refused = user.kubectl("apply", "-f-", stdin=saying(manifests.job("a", "research"), after_end="b"), check=False)
     assert "sluiceway.dev/after-end must list jobs" in refused.stderr

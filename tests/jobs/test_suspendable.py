@@ -59,6 +59,17 @@ def test_a_stop_keeps_the_quota_until_the_pods_are_gone_and_ends_with_the_job_as
     assert plan(cluster, body).reports["w"].stopped
 
 
+@pytest.mark.parametrize("conditions", [(), ("Evicted",)])
+@pytest.mark.parametrize("verdict", ["SuccessCriteriaMet", "FailureTarget"])
+def test_a_job_that_ends_as_it_is_suspended_has_the_start_time_that_it_needs_to_finish(verdict, conditions):
+    cluster, body = running(job())
+    cluster.admit(*conditions)
+    body["spec"]["suspend"] = True
+    body["status"] = {"conditions": [{"type": verdict, "status": "True", "lastTransitionTime": times.stamp(NOW)}]}
+    body = step(cluster, body)
+    assert (body["status"]["startTime"], plan(cluster, body).writes) == (times.stamp(NOW), [])
+
+
 def test_a_start_whose_reply_was_lost_is_fenced_off_before_the_quota_is_released():
     cluster = queued(job()).admit("Evicted")
     cluster.doubtful.add("uid-a")

@@ -188,8 +188,7 @@ class Job(Suspendable):
                 objects.set_label(spec["template"], label, None)
 
     def _status_from(self, local: Object, remote: Object) -> Object:
-        ending = any(objects.condition(remote, each) for each in ("FailureTarget", "SuccessCriteriaMet"))
-        if not self.finished(remote) and (ending or self._kind.suspended(remote)):
+        if not self.finished(remote) and (self._kind.is_ending(remote) or self._kind.suspended(remote)):
             return _status(local)
         before, status = _status(local), dict(super()._status_from(local, remote))
         for counter in {"succeeded", "failed"} & before.keys():

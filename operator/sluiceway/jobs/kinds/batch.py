@@ -47,6 +47,16 @@ class Job(kind.Kind):
         super().leave_to_a_worker(job)
         objects.set_annotation(job, _HAD_MANAGED_BY, "true" if self.runs_on_a_worker(job) else None)
 
+    def is_ending(self, job: Object) -> bool:
+        return _verdict(job) is not None
+
+    def unblock_stop(self, job: Object) -> Object | None:
+        """The API server lets no Job finish without a start time, which unlocking its template has cleared."""
+        verdict = _verdict(job)
+        if verdict is None or job["status"].get("startTime") or self.runs_on_a_worker(job):
+            return None
+        return {"status": {"startTime": verdict.get("lastTransitionTime") or job["metadata"]["creationTimestamp"]}}
+
     def acknowledges_stop(self, job: Object) -> bool:
         return objects.condition(job, "Suspended") is not None
 
@@ -90,6 +100,10 @@ class Job(kind.Kind):
 def lost_managed_by(job: Object) -> bool:
     """Whether the API server dropped the field after the webhook had set it, as it does without its feature gate."""
     return _HAD_MANAGED_BY in objects.annotations(job) and "managedBy" not in job["spec"]
+
+
+def _verdict(job: Object) -> Object | None:
+    return objects.condition(job, "SuccessCriteriaMet") or objects.condition(job, "FailureTarget")
 
 
 def _indexed(job: Object) -> bool:

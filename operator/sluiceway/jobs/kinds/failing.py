@@ -30,13 +30,13 @@ def is_possible(kind: Kind) -> bool:
 def status(kind: Kind, job: Object, message: str, time: str) -> Object | None:
     """The fields of its status to patch. None if the kind cannot be failed, or the job is on its way there."""
     fields_of = _BY_FRAMEWORK.get(kind.described.name)
-    return fields_of(job, _Failure(message, time, kind.runs_on_a_worker(job))) if fields_of else None
-
-
-def _job(job: Object, failure: _Failure) -> Object | None:
-    """The Job controller adds Failed once it has counted every Pod. It leaves a MultiKueue manager's Job alone."""
-    if objects.condition(job, "FailureTarget") or objects.condition(job, "SuccessCriteriaMet"):
+    if fields_of is None or kind.is_ending(job):
         return None
+    return fields_of(job, _Failure(message, time, kind.runs_on_a_worker(job)))
+
+
+def _job(job: Object, failure: _Failure) -> Object:
+    """The Job controller adds Failed once it has counted every Pod. It leaves a MultiKueue manager's Job alone."""
     # The API server wants a start time of every finished Job, and restoring the template has cleared it.
     fields = {"startTime": objects.get(job, ("status", "startTime")) or failure.time}
     if not failure.on_a_worker:
@@ -57,7 +57,7 @@ def _kubeflow(job: Object, failure: _Failure) -> Object:
     return {"conditions": failure.added_to(job, "Failed", lastUpdateTime=failure.time), "completionTime": failure.time}
 
 
-_BY_FRAMEWORK: dict[str, Callable[[Object, _Failure], Object | None]] = {
+_BY_FRAMEWORK: dict[str, Callable[[Object, _Failure], Object]] = {
     "batch/job": _job,
     "jobset.x-k8s.io/jobset": _job_set,
     "ray.io/rayjob": _ray_job,

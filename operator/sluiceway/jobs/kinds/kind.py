@@ -207,6 +207,10 @@ class Kind:
         """Whether the finished job's status proves that its Pods have ended."""
         return False
 
+    def is_ending(self, job: Object) -> bool:
+        """Whether its outcome is settled, and its controller has yet to declare it."""
+        return False
+
     def unblock_stop(self, job: Object) -> Object | None:
         """The status patch without which the controller would ignore that the job is suspended."""
         return None

@@ -115,7 +115,7 @@ class Planner:
             self.plan.discard_workload(workload, self.job, "it no longer matches the job")
             return
 
-        if suspended and fits and self.cluster.may_start(workload.uid):
+        if suspended and fits and self.cluster.may_start(workload.uid) and not self.kind.is_ending(self.job):
             if self.suspension.never_ran(workload) or self.suspension.pods_gone(workload):
                 self._start(workload)
             else:  # it was suspended by hand, and its new Pods must not run beside the old ones

@@ -35,6 +35,8 @@ class Suspension:
             self.plan.fence(self.kind.resource, self.job)
             return False
         gone = self.pods_gone(workload)
+        if self.kind.is_ending(self.job):
+            return gone
         if workload and not self._active(workload) and not self.unlock_for(restored := self.restored(workload)):
             self.plan.patch(self.kind.resource, self.job, restored)
         if gone and workload and not self.plan.writes:
