@@ -9,7 +9,7 @@ from sluiceway.api import names, times
 from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, plans, started_pods
 from sluiceway.jobs.planners import suspendable
-from sluiceway.jobs.pods import larger_pods, quota_gate
+from sluiceway.jobs.pods import larger_pods, quota_gate, stopping
 from tests.jobs import builders
 from tests.jobs.builders import JOB, NOW, job, metadata, template
 
@@ -69,6 +69,20 @@ def test_a_pod_that_is_made_after_the_eviction_never_starts():
     assert cluster.holds()
     cluster.show_held("late")
     assert cluster.passing() == []
+
+
+def test_no_pod_starts_on_quota_that_is_about_to_be_given_back():
+    cluster = admitted(2)
+    cluster.show_pod("drained", **STOPPING)
+    assert stopping.spare(cluster, plans.Plan(), cluster.record, {"main": 1}) == {"main": 1}
+    cluster.show_held("replacement")
+    assert cluster.passing() == []
+    members = cluster.pods_of(cluster.record)
+    assert not quota_gate.placed_pods_with_quota(
+        cluster, plans.Plan(), cluster.record, "main", members, {"uid-replacement"}
+    )
+    cluster.end_pod("drained")
+    assert cluster.passing() == ["replacement"]
 
 
 def test_the_quota_of_pods_that_are_done_starts_no_other():

@@ -26,6 +26,8 @@ class Run:
     newest_pod: float = 0.0
     shrunk_version: int = 0
     """Of an elastic job's slice, the version for which lower counts may have been sent."""
+    most_pods: dict[str, int] = field(default_factory=dict)
+    """By pod set, the Pods that it has quota for once the reclaimable ones that were reported are stored."""
     promised_leaves: dict[str, dict[str, placements.Values]] = field(default_factory=dict)
     """By pod set and UID, where each Pod that is still seen gated was sent."""
     written: dict[str, str] = field(default_factory=dict)

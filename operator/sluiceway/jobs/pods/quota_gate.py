@@ -55,7 +55,7 @@ def let_pass(cluster: plans.Cluster, plan: plans.Plan, workload: records.Workloa
     for pod in stopping.remaining(cluster, plan, workload):
         by_pod_set[pod.pod_set].append(pod)
     stopping.ask_whose_they_are(cluster, plan, workload)
-    for pod_set, count in slices.held_counts(workload).items():
+    for pod_set, count in _kept_counts(cluster, workload).items():
         _let_pass(cluster, plan, workload, pod_set, count, by_pod_set[pod_set])
 
 
@@ -75,10 +75,16 @@ def placed_pods_with_quota(
     if not waiting or not larger_pods.may_start(cluster, plan, workload, larger_pods.shapes(waiting)):
         return set()
     started = [pod for pod in members if pod.uid not in gated]
-    room = slices.held_counts(workload).get(pod_set, 0) - sum(not cluster.is_on_a_dead_node(pod) for pod in started)
+    room = _kept_counts(cluster, workload).get(pod_set, 0) - sum(not cluster.is_on_a_dead_node(pod) for pod in started)
     promised = cluster.run_of(workload).promised_leaves.get(pod_set, {})  # the write that sends these may have landed
     waiting.sort(key=lambda pod: (pod.uid not in promised, pod.created, pod.name))
     return {pod.uid for pod in waiting[: max(0, room)]}
+
+
+def _kept_counts(cluster: plans.Cluster, workload: records.Workload) -> dict[str, int]:
+    """No Pod may start on quota that a write on its way gives back."""
+    most_pods = cluster.run_of(workload).most_pods
+    return {name: min(count, most_pods.get(name, count)) for name, count in slices.held_counts(workload).items()}
 
 
 def _let_pass(

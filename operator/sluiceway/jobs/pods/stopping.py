@@ -47,10 +47,14 @@ def spare(
     if not needed:
         return {}
     busy = collections.Counter(pod.pod_set for pod in remaining(cluster, plan, workload))
-    left = {
-        each.name: each.count - max(needed.get(each.name, each.count), busy[each.name]) for each in workload.pod_sets
-    }
-    return {name: count for name, count in left.items() if count > 0}
+    most_pods = cluster.run_of(workload).most_pods
+    given_back = {}
+    for pod_set in workload.pod_sets:
+        kept = max(needed.get(pod_set.name, pod_set.count), busy[pod_set.name])
+        if kept < pod_set.count:
+            given_back[pod_set.name] = pod_set.count - kept
+            most_pods[pod_set.name] = min(kept, most_pods.get(pod_set.name, kept))
+    return given_back
 
 
 def only_overdue(cluster: plans.Cluster, workload: records.Workload) -> bool:
