@@ -80,3 +80,29 @@ def test_reasons_trickle_during_a_burst_and_all_follow_once_it_ends(monkeypatch)
         return counts
 
     assert asyncio.run(run()) == [1, 2, 9]
+
+
+def test_a_reason_is_written_each_second_while_an_urgent_request_hangs(monkeypatch):
+    started, now = [], 0.0
+    monkeypatch.setattr(dispatch, "monotonic", lambda: now)
+
+    async def run():
+        nonlocal now
+        answered = asyncio.Event()
+        hanging = [answered.wait()]
+        dispatcher = dispatch.Dispatcher(4, lambda _: dispatcher.pump(), lambda: None)
+        dispatcher.urgent.append(dispatch.Lane(lambda: hanging.pop() if hanging else None))
+        dispatcher.background.append(lane("reason", 9, started, width_when_calm=2))
+        counts = []
+        for _ in range(5):
+            dispatcher.pump()
+            if len(dispatcher.tasks) > 1:
+                await asyncio.wait(dispatcher.tasks, return_when=asyncio.FIRST_COMPLETED)
+            counts.append(len(started))
+            now += dispatch.PATIENCE_SECONDS / 2
+        answered.set()
+        while dispatcher.tasks:
+            await dispatcher.drain(60)
+        return [*counts, len(started)]
+
+    assert asyncio.run(run()) == [0, 0, 1, 1, 2, 9]

@@ -17,6 +17,7 @@ BURST_SIZE = 100
 BURST_SECONDS = 4.0
 LULL_SECONDS = 0.5  # a pause that ends it
 TRICKLE_SECONDS = 0.2
+PATIENCE_SECONDS = 1.0  # a slow API server can have some urgent request in flight for minutes on end
 
 
 @dataclass(eq=False)
@@ -39,6 +40,7 @@ class Dispatcher:
         self.tasks: dict[asyncio.Task[None], Lane] = {}
         self._done, self._trickle = done, alarms.Alarm(kick)
         self._burst: deque[float] = deque(maxlen=BURST_SIZE)
+        self._calm_at = 0.0
 
     @property
     def busy(self) -> bool:
@@ -58,6 +60,8 @@ class Dispatcher:
 
     def pump(self) -> None:
         """Start whatever there is room for."""
+        if not self.busy:
+            self._calm_at = monotonic()
         # What must go on through a burst is started first, since urgent work would leave it no room.
         for lane in self.background if self.busy else ():
             self._fill(lane, lane.width_when_busy)
@@ -69,11 +73,17 @@ class Dispatcher:
             else:
                 lanes.remove(lane)
         for lane in self.background:
-            self._fill(lane, lane.width_when_busy if self.busy else lane.width_when_calm)
+            self._fill(lane, self._width(lane))
 
     async def drain(self, timeout: float) -> bool:
         """Whether everything in flight ended in time."""
         return not self.tasks or not (await asyncio.wait(self.tasks, timeout=timeout))[1]
+
+    def _width(self, lane: Lane) -> int:
+        if not self.busy:
+            return lane.width_when_calm
+        is_starved = monotonic() >= max(lane.started_at, self._calm_at) + PATIENCE_SECONDS
+        return max(lane.width_when_busy, is_starved)
 
     def _fill(self, lane: Lane, width: int) -> None:
         while lane.in_flight < width and not self._held_back(lane) and self._start(lane):
