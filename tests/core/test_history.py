@@ -317,3 +317,11 @@ def test_growth_that_never_started_is_withdrawn_and_not_deleted(size, expected):
     world.vacate("new")
     world.hand_over()
     assert world.recorded["new"].state is expected
+
+
+def test_an_elastic_job_whose_pods_have_finished_is_recorded_at_the_size_that_it_had():
+    world = World(*make.queue("q", {"cpu": 4}), make.workload("w", "q", 1, count=3))
+    body = world.workload("w")
+    body["spec"]["podSets"][0]["count"] = 0
+    job = summaries.of(records.workload(body), "q", [])
+    assert (job.requests, job.pod_sets[0].count) == ({"cpu": 3000}, 3)

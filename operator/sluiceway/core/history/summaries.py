@@ -35,8 +35,9 @@ def of(
     last_run = next((span for span in reversed(spans) if span.is_run), None)
     if last_run and (ended is not None or last_run.end is None):
         cluster_queue = last_run.cluster_queue
+    pod_sets = [_at_its_largest(record, pod_set) for pod_set in record.pod_sets]
     requests: dict[str, int] = {}
-    for pod_set in record.pod_sets:
+    for pod_set in pod_sets:
         for resource, amount in _asked_by(pod_set.spec.shape).requests.items():
             requests[resource] = requests.get(resource, 0) + amount * pod_set.count
     return job_records.JobRecord(
@@ -54,7 +55,7 @@ def of(
         priority=record.priority,
         priority_class=record.priority_class_name,
         requests=requests,
-        pod_sets=tuple(map(_pod_set, record.pod_sets)),
+        pod_sets=tuple(map(_pod_set, pod_sets)),
         continues=slices.inherits(record),
         limit_seconds=record.max_run_seconds,
         checkpoint_seconds=record.checkpoint_seconds,
@@ -102,6 +103,13 @@ def _since_created(spans: list[models.Span], created: int) -> list[models.Span]:
         return spans
     own = [span for span in spans if span.end is None or span.end > created]
     return [msgspec.structs.replace(span, start=max(span.start, created)) for span in own]
+
+
+def _at_its_largest(record: records.Workload, pod_set: records.PodSet) -> records.PodSet:
+    """An elastic job's counts fall as its Pods finish."""
+    assignments = record.status.admission.pod_set_assignments if record.status.admission else ()
+    admitted = next((one.count or 0 for one in assignments if one.name == pod_set.name), 0)
+    return msgspec.structs.replace(pod_set, count=admitted) if admitted > pod_set.count else pod_set
 
 
 def _pod_set(pod_set: records.PodSet) -> job_records.PodSet:
