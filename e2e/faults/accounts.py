@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import datetime as dt
 
 from e2e.faults import reading
 from e2e.support import commands
@@ -9,6 +10,7 @@ from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for
 
 MOST_DIFFERENCE = 0.01
+_ENDED_AT = "kueue.x-k8s.io/sluiceway-job-ended-at"
 _OUTCOMES = {"Succeeded": "Succeeded", "OwnerNotFound": "Deleted", "WorkloadSliceReplaced": "Resized"}
 
 
@@ -29,6 +31,9 @@ class Stopwatch:
         run = self._running.pop(uid, None)
         if run:
             queue, held, since, so_far, preempted = run
+            # A job that ended while no operator ran is charged only until then.
+            if not cpus and (ended_at := body["metadata"].get("annotations", {}).get(_ENDED_AT)):
+                moment = dt.datetime.fromisoformat(ended_at).timestamp()
             so_far += held * (moment - since)
             self.used[queue] += held * (moment - since)
             self.by_workload[uid] += held * (moment - since)

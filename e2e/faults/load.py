@@ -17,6 +17,7 @@ _MORE_LANES = [features.RACKED_QUEUES] * 4 + [(features.FLEXIBLE,)] * 2 + [(feat
 _REQUESTS = (racks.IN_ONE_RACK, {"kueue.x-k8s.io/podset-preferred-topology": racks.RACK}, {})
 _ENLARGED = 0.2
 _DEPENDENT = 0.1
+_EARLIER = "-earlier"
 _KINDS = {submissions.Job: 5, submissions.Group: 2, submissions.StatefulSet: 2, submissions.Pod: 1}
 _MORE_KINDS = {submissions.ElasticJob: 2, submissions.OverrunningJob: 0.4, submissions.UnreadyJob: 0.4}
 
@@ -97,7 +98,7 @@ class Load:
         """A Job for this one to wait for, or None."""
         if job.kind == "Pod" or job.pick.random() >= _DEPENDENT:
             return None
-        earlier = self._draw(f"{job.name}-earlier", queues, {submissions.Job: 1})
+        earlier = self._draw(job.name + _EARLIER, queues, {submissions.Job: 1})
         key = prerequisites.AFTER_END if earlier.may_end_early else prerequisites.AFTER_SUCCESS
         job.annotations[key] = f"job/{earlier.name}"
         return earlier
@@ -110,6 +111,8 @@ class Load:
 
     def _see_through(self, job):
         if job.edit:
+            if job.name.endswith(_EARLIER):  # of one that came and went unseen, nobody can know
+                self._submitter.until(job.workloads)
             self._choose_the_moment(job)
             try:
                 job.edit(job)
