@@ -86,6 +86,14 @@ def test_a_replacement_has_room_for_the_real_size_of_the_pods():
     assert (before, where(world, "w")) == ({"a1": 2}, {"a1": 1, "a3": 1})
 
 
+def test_a_job_whose_only_node_is_gone_moves_to_another_rack_as_a_whole():
+    world = cluster(node("a1"), owned(job("w", 2, 4, required="rack")))
+    world.apply(node("b1"))
+    remove(world, "Node", "a1")
+    wants(world, 1)
+    assert where(world, "w") == {"b1": 2}
+
+
 def test_only_as_many_places_move_as_pods_need():
     world = cluster(*nodes("a1 a2"), owned(job("w", 4, 2)))
     TROUBLES["cordoned"](world)

@@ -20,8 +20,9 @@ def replaced(
     """The new placements of the pod sets that lost places. None unless all of those are found elsewhere."""
     trial = NodeTrial()
     trial.gone.add(claim.key)  # the rules between pods see only those of its pods that stay
-    staying = [meant for part in claim.parts if (meant := _staying(claim, part, lost[part.demand.name]))]
     parts = [part for part in claim.parts if part.per_host]
+    lost = {**lost, **_adrift(parts, lost)}
+    staying = [meant for part in claim.parts if (meant := _staying(claim, part, lost[part.demand.name]))]
     menders = [_Mender(inventory, part, lost[part.demand.name], trial, avoided, staying) for part in parts]
     for mender in menders:
         group = mender.demand.group
@@ -29,6 +30,22 @@ def replaced(
         if mender.missing and not mender.mend([path for mate in mates for path in mate.alive]):
             return None
     return {mender.demand.name: mender.placement() for mender in menders if lost[mender.demand.name]}
+
+
+def _adrift(parts: list[Part], lost: Mapping[str, Counter[Values]]) -> dict[str, Counter[Values]]:
+    """Where no Node is left to tell the required domain, all places move together. One that is gone may come back."""
+
+    def is_anchored(part: Part) -> bool:
+        kept = (values for values, count in part.placement.leaves if count > lost[part.demand.name][values])
+        return any(host.node for values in kept for host in part.at[values])
+
+    adrift = {}
+    for part in parts:
+        group = part.demand.group
+        mates = [other for other in parts if other is part or (group and other.demand.group == group)]
+        if part.demand.required and lost[part.demand.name] and not any(map(is_anchored, mates)):
+            adrift |= {mate.demand.name: lost[mate.demand.name] | Counter(mate.held) for mate in mates}
+    return adrift
 
 
 def _staying(claim: Claim, part: Part, lost: Counter[Values]) -> Meant | None:
