@@ -514,6 +514,24 @@ def test_a_placed_job_with_sidecars_is_placed_again_at_its_real_size(api, unique
     assert not api.list("v1/Event", fieldSelector="reason=FailedScheduling")
 
 
+def test_a_pod_that_is_made_for_another_flavor_just_after_an_admission_does_not_start(api, unique):
+    """An edit of the flavor stands in for a Job controller that still has the template of the admission before."""
+    queue = Queue(api, unique, cpu=1)
+    api.create(manifests.job("a", "q", backoffLimit=1))
+    wait_for_running_pods(api, 1)
+    queue.preempt(1)
+    wait_for(queue.preemptor_is_admitted)
+    queue.make_way()
+    wait_for_running_pods(api, 1)
+    api.patch("ResourceFlavor", unique("flavor"), {"spec": {"nodeLabels": {"pool": "other"}}})
+    api.delete("Pod", running_pods(api)[0]["metadata"]["name"])
+    wait_for(lambda: any(pod["status"].get("reason") == "MadeForAnEarlierAdmission" for pod in api.list("Pod")))
+    assert running_pods(api) == []
+    api.patch("ResourceFlavor", unique("flavor"), {"spec": {"nodeLabels": {"pool": None}}})
+    wait_for_running_pods(api, 1)
+    assert api.get("Job", "a")["status"]["failed"] == 1
+
+
 def test_a_dead_node_holds_up_a_replacement_only_until_30_s_after_the_grace_period(drained_on_a_dead_node):
     api = drained_on_a_dead_node
     (replacement,) = wait_for(lambda: running_pods(api), timeout=120)

@@ -85,6 +85,25 @@ def test_no_pod_starts_on_quota_that_is_about_to_be_given_back():
     assert cluster.passing() == ["replacement"]
 
 
+@pytest.mark.parametrize(
+    ("tier", "evictions", "seconds", "passes"),
+    [("spot", 1, 0, True), ("owned", 1, 0, False), ("owned", 0, 0, True), ("owned", 1, 120, True)],
+)
+def test_a_pod_that_was_made_for_the_flavor_of_an_earlier_admission_is_failed(tier, evictions, seconds, passes):
+    cluster = admitted(1)
+    counted = {"reason": "Preempted", "underlyingCause": "", "count": evictions}
+    cluster.workload["status"]["schedulingStats"] = {"evictions": [counted]}
+    cluster.now += seconds
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "a", "uid": "uid-a", "controller": True}
+    body = template(schedulingGates=[{"name": keys.QUOTA_GATE}], nodeSelector={"tier": tier})
+    body["metadata"] = metadata("p", {"podset": "main"}, {"workload": cluster.record.name}, ownerReferences=[owner])
+    cluster.pods.put("uid-p", started_pods.read(body))
+    plan = plans.Plan()
+    quota_gate.let_pass(cluster, plan, cluster.record)
+    (write,) = plan.writes
+    assert write.starts if passes else write.body["status"]["phase"] == "Failed"
+
+
 def test_the_quota_of_pods_that_are_done_starts_no_other():
     cluster = admitted(2)
     cluster.workload["status"]["reclaimablePods"] = [{"name": "main", "count": 1}]

@@ -10,7 +10,7 @@ from sluiceway.controller.jobs import store, view
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
 from sluiceway.jobs.kinds import kind
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.pods import quota_gate
+from sluiceway.jobs.pods import outdated_pods, quota_gate
 from sluiceway.jobs.webhooks import registration
 from sluiceway.jobs.workload import workloads
 from sluiceway.kube import client
@@ -43,7 +43,8 @@ class NewPodWebhook:
         self._cluster.arrivals.settle(objects.annotations(pod).get(keys.TICKET, ""))
         pod_set = objects.labels(pod).get(keys.POD_SET, "")
         shape = started_pods.shape_of(pod)
-        if not self._cluster.pods.listed or quota_gate.must_wait(self._cluster, workload, pod_set, shape):
+        outdated = outdated_pods.is_outdated(self._cluster, workload, pod_set, started_pods.controller_of(pod), pod)
+        if outdated or not self._cluster.pods.listed or quota_gate.must_wait(self._cluster, workload, pod_set, shape):
             quota_gate.hold(pod)
         elif not (dry_run or templates.has_gate(pod, keys.QUOTA_GATE)):
             objects.set_annotation(pod, keys.TICKET, self._cluster.arrivals.expect(workload.uid, pod_set))

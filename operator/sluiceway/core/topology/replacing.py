@@ -39,7 +39,7 @@ def _adrift(parts: list[Part], lost: Mapping[str, Counter[Values]]) -> dict[str,
         kept = (values for values, count in part.placement.leaves if count > lost[part.demand.name][values])
         return any(host.node for values in kept for host in part.at[values])
 
-    adrift = {}
+    adrift: dict[str, Counter[Values]] = {}
     for part in parts:
         group = part.demand.group
         mates = [other for other in parts if other is part or (group and other.demand.group == group)]

@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 from sluiceway.api import pods, records, resources, slices
 from sluiceway.jobs import keys, objects, plans, started_pods, templates
-from sluiceway.jobs.pods import larger_pods, stopping
+from sluiceway.jobs.pods import larger_pods, outdated_pods, stopping, stranded
 from sluiceway.jobs.workload import workloads
 
 PODS_AT_A_TIME = 256  # some milliseconds, since webhooks share the event loop
@@ -95,7 +95,15 @@ def _let_pass(
     count: int,
     members: Sequence[started_pods.Pod],
 ) -> None:
-    waiting = [pod for pod in members if pod.held and not pod.deleting]
+    waiting = []
+    for pod in members:
+        if pod.held is None or pod.deleting:
+            continue
+        if outdated_pods.is_outdated(cluster, workload, pod_set, pod.owner, pod.held):
+            failure = stranded.failure(pod.held, outdated_pods.REASON, outdated_pods.MESSAGE, cluster.now)
+            plan.patch_status(resources.PODS, pod.held, failure)
+        else:
+            waiting.append(pod)
     if not waiting or not larger_pods.may_start(cluster, plan, workload, larger_pods.shapes(waiting)):
         return
     on_their_way = cluster.pods_on_their_way(workload, pod_set)

@@ -75,11 +75,14 @@ def _as_failed(workload: records.Workload, pod: Object, host: str, now: float) -
     message = f"Node {host} was lost before the Pod was bound to it"
     if refusal:
         message = f"{refusals.REFUSED} {host}: {refusal.message}"
-    why = {"reason": refusals.STRANDED, "message": message, "lastTransitionTime": times.stamp(now)}
+    return failure(pod, refusals.STRANDED, message, now)
+
+
+def failure(pod: Object, reason: str, message: str, now: float) -> Object:
+    """The patch to the status of a Pod that has not started, and never will."""
+    why = {"reason": reason, "message": message, "lastTransitionTime": times.stamp(now)}
     ended = [*pod["status"]["conditions"], {"type": "TerminatedByKueue", "status": "True", **why}]
-    changes: Object = {
-        "status": {"phase": "Failed", "reason": refusals.STRANDED, "message": message, "conditions": ended}
-    }
+    changes: Object = {"status": {"phase": "Failed", "reason": reason, "message": message, "conditions": ended}}
     finalizers = pod["metadata"].get("finalizers") or ()
     if _JOB_TRACKING in finalizers:  # it never ran, so it must not use up the Job's backoffLimit
         changes["metadata"] = {"finalizers": [name for name in finalizers if name != _JOB_TRACKING]}
