@@ -25,11 +25,14 @@ def replaced(
     staying = [meant for part in claim.parts if (meant := _staying(claim, part, lost[part.demand.name]))]
     menders = [_Mender(inventory, part, lost[part.demand.name], trial, avoided, staying) for part in parts]
     for mender in menders:
-        group = mender.demand.group
-        mates = [other for other in menders if other is mender or (group and other.demand.group == group)]
+        mates = [other for other in menders if _go_together(mender.demand, other.demand)]
         if mender.missing and not mender.mend([path for mate in mates for path in mate.alive]):
             return None
     return {mender.demand.name: mender.placement() for mender in menders if lost[mender.demand.name]}
+
+
+def _go_together(one: Demand, other: Demand) -> bool:
+    return one is other or (bool(one.group) and one.group == other.group)
 
 
 def _adrift(parts: list[Part], lost: Mapping[str, Counter[Values]]) -> dict[str, Counter[Values]]:
@@ -41,8 +44,7 @@ def _adrift(parts: list[Part], lost: Mapping[str, Counter[Values]]) -> dict[str,
 
     adrift: dict[str, Counter[Values]] = {}
     for part in parts:
-        group = part.demand.group
-        mates = [other for other in parts if other is part or (group and other.demand.group == group)]
+        mates = [other for other in parts if _go_together(part.demand, other.demand)]
         if part.demand.required and lost[part.demand.name] and not any(map(is_anchored, mates)):
             adrift |= {mate.demand.name: lost[mate.demand.name] | Counter(mate.held) for mate in mates}
     return adrift
