@@ -99,6 +99,8 @@ class Reconciler:
 
     def _workload_changed(self, workload: records.Workload) -> None:
         self._cluster.note_change(workload)
+        if not self._runtime.manager.leading:  # a new leader looks at everything
+            return
         if unit := store.unit_of_workload(self._settings, workload):
             # A preemptor is waiting for this job to stop.
             urgent = workload.is_true(conditions.EVICTED) and workload.is_true(conditions.QUOTA_RESERVED)
