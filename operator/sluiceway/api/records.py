@@ -116,6 +116,12 @@ class Workload(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return (self.controls.allowed_run_seconds or 0) if self.controls else 0
 
     @property
+    def admitted_counts(self) -> dict[str, int]:
+        """By pod set, where the admission has one."""
+        assignments = self.status.admission.pod_set_assignments if self.status.admission else ()
+        return {each.name: each.count for each in assignments if each.count is not None}
+
+    @property
     def evictions(self) -> int:
         stats = self.status.scheduling_stats
         return sum(counted.count for counted in stats.evictions) if stats else 0

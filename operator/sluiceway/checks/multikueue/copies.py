@@ -5,7 +5,6 @@ import msgspec
 from sluiceway.api import checkpoints, conditions, names, preemption_gates, records, resources, slices
 from sluiceway.jobs import keys, objects
 from sluiceway.jobs.objects import Object
-from sluiceway.jobs.workload import starting
 
 ATTEMPT = names.PREFIX + "sluiceway-attempt"  # records keep only the annotations that have Kueue's prefix
 
@@ -23,7 +22,7 @@ def marks_on_its_job(workload: records.Workload) -> dict[str, str]:
 
 def reduced_counts(workload: records.Workload) -> dict[str, int]:
     """Of the pod sets that the manager has admitted in part. The worker must not start more."""
-    admitted = starting.admitted_counts(workload)
+    admitted = workload.admitted_counts
     return {
         each.name: admitted[each.name]
         for each in workload.pod_sets

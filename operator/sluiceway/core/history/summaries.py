@@ -107,8 +107,7 @@ def _since_created(spans: list[models.Span], created: int) -> list[models.Span]:
 
 def _at_its_largest(record: records.Workload, pod_set: records.PodSet) -> records.PodSet:
     """An elastic job's counts fall as its Pods finish."""
-    assignments = record.status.admission.pod_set_assignments if record.status.admission else ()
-    admitted = next((one.count or 0 for one in assignments if one.name == pod_set.name), 0)
+    admitted = record.admitted_counts.get(pod_set.name, 0)
     return msgspec.structs.replace(pod_set, count=admitted) if admitted > pod_set.count else pod_set
 
 

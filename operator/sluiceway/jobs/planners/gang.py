@@ -9,7 +9,7 @@ from sluiceway.core.inputs.job_report import JobReport
 from sluiceway.jobs import keys, objects, plans, templates
 from sluiceway.jobs.objects import Object
 from sluiceway.jobs.pods import pods, stopping, ungating
-from sluiceway.jobs.workload import starting, workloads
+from sluiceway.jobs.workload import workloads
 
 
 def by_role(workload: records.Workload, members: Sequence[Object], *, uniform: bool) -> dict[str, list[Object]]:
@@ -63,7 +63,7 @@ def run(
         stopped = stop(cluster, plan, workload, members) if uniform else pods.stop_all(cluster, plan, members, workload)
         plan.reports[workload.uid] = dataclasses.replace(report, stopped=stopped)
     elif cluster.may_start(workload.uid):
-        admitted = starting.admitted_counts(workload)
+        admitted = workload.admitted_counts
         for name, count in wanted.items():
             _start(cluster, plan, workload, name, roles.get(name, ()), min(count, admitted.get(name, count)))
     for stranger in roles.get("", ()):

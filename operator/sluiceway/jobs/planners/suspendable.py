@@ -152,7 +152,7 @@ class Planner:
         )
 
     def _outgrown(self, workload: records.Workload, request: workloads.Request) -> bool:
-        admitted = starting.admitted_counts(workload)
+        admitted = workload.admitted_counts
         return any(
             slot.min_count and slot.count > self._granted(workload, slot.name, admitted) for slot in request.slots
         )
@@ -173,7 +173,7 @@ class Planner:
 
     def _start(self, workload: records.Workload) -> None:
         started = self.suspension.restored(workload)
-        admitted = starting.admitted_counts(workload)
+        admitted = workload.admitted_counts
         self.kind.resize(started, {name: self._granted(workload, name, admitted) for name in admitted})
         try:
             # The worker adds its own flavors.

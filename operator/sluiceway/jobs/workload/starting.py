@@ -11,11 +11,6 @@ from sluiceway.jobs.objects import Object
 from sluiceway.jobs.workload import topology_requests
 
 
-def admitted_counts(workload: records.Workload) -> dict[str, int]:
-    assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
-    return {each.name: each.count for each in assignments if each.count is not None}
-
-
 def assignment(workload: records.Workload, pod_set: str) -> Object | None:
     """The pod set's `topologyAssignment`, as it is stored."""
     assignments = workload.status.admission.pod_set_assignments if workload.status.admission else ()
