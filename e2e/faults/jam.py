@@ -138,8 +138,7 @@ def _judge(api, setup, workloads):
     found = []
     for queues, more in ((_PLAIN_QUEUES, []), (features.RACKED_QUEUES, racked)):
         # Users' limits, sweeps and dependencies reach across the trees, so the checker is shown all Workloads.
-        # It does not know of the nodes that a workload avoids, as after kube-scheduler has refused one by mistake.
-        names = {body["metadata"]["name"] for body in _in(queues, workloads) if not body["status"].get("avoidedNodes")}
+        names = {body["metadata"]["name"] for body in _in(queues, workloads)}
         others = {body["metadata"]["name"] for body in workloads} - names
         faults = checker.faults(setup + more + workloads, now, fair_sharing=True)
         found += [fault for fault in faults if fault.partition(" ")[0] not in others]

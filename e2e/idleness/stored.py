@@ -34,6 +34,7 @@ class Workload:
         self.jobs = [f"{owner['kind'].lower()}/{owner['name']}" for owner in metadata.get("ownerReferences", [])]
         self.priority = self.spec.get("priority", 0)
         self.cause = self.status.get("pendingCause")
+        self.avoided = {(node["label"], node["name"]) for node in self.status.get("avoidedNodes", [])}
         reserved = [c for c in self.status.get("conditions", []) if c["type"] == "QuotaReserved"]
         self.message = reserved[0]["message"] if reserved else ""
         released = "Finished" in self.true or not (self.spec.get("active", True) or metadata.get("ownerReferences"))
@@ -171,7 +172,7 @@ class Cluster:
         for node in self.all("Node").values():
             labels = node["metadata"]["labels"]
             ready = "Ready" in states.holding(node) and not {"unschedulable", "taints"} & node.get("spec", {}).keys()
-            if on and not on(labels[HOSTNAME]):
+            if (on and not on(labels[HOSTNAME])) or workload.avoided & labels.items():
                 continue
             if ready and self.spec("ResourceFlavor", flavor).get("nodeLabels", {}).items() <= labels.items():
                 offered = node["status"]["allocatable"]

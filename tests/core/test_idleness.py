@@ -143,6 +143,16 @@ def test_the_checker_finds_a_move_that_was_not_made():
     assert "has moved" in found
 
 
+@pytest.mark.parametrize(("avoided", "faults"), [("a1", 1), ("a1 a2", 0)])
+def test_a_node_that_a_workload_avoids_excuses_only_that_node(avoided, faults):
+    world = racked.cluster(*racked.nodes("a1 a2"))
+    world.create(racked.job("waits", 1, 8))
+    objects = list(lying(world, "waits", "NoPlacement"))
+    (waits,) = (body for body in objects if body["kind"] == "Workload")
+    waits["status"]["avoidedNodes"] = [{"label": racked.HOST, "name": name} for name in avoided.split()]
+    assert len(checker.faults(objects, world.now)) == faults
+
+
 def test_the_checker_finds_a_reservation_that_is_not_kept_and_one_that_is_no_excuse():
     paper = reserved.reservation("paper", 100, 200, 8, clusterQueues=["vision"])
     world = reserved.teams(
