@@ -7,7 +7,7 @@ import pytest
 
 from sluiceway.api import names
 from tests.core import builders, driver, racked
-from tests.core.racked import cluster, job, nodes, pod, pod_set, where
+from tests.core.racked import cluster, job, nodes, owned, pod, pod_set, where
 from tests.core.test_slices import piece
 
 
@@ -33,6 +33,27 @@ def test_growth_stays_in_the_required_rack_and_waits_for_room_there():
     assert world.running() == {"first"} and "rack" in world.reason("second")
     racked.remove(world, "Pod", "other")
     assert (world.running(), where(world, "second")) == ({"second"}, {"a1": 1, "a2": 1, "a3": 1})
+
+
+def test_growth_waits_while_no_node_tells_the_required_rack():
+    world = cluster(*nodes("b1 b2"), owned(grown("first", 1, required="rack")))
+    world.apply(*nodes("a1"))
+    world.delete("Node", "b1")
+    world.apply(owned(grown("second", 2, "first", required="rack")))
+    assert world.running() == {"first"} and "rack" in world.reason("second")
+    world.apply(*nodes("b1"))
+    assert where(world, "second") == {"b1": 1, "b2": 1}
+
+
+def test_growth_follows_a_job_that_has_moved_to_another_rack():
+    world = cluster(*nodes("b1"), owned(grown("first", 1, required="rack")))
+    world.delete("Node", "b1")
+    world.apply(*nodes("a1 c1 c2"), owned(grown("second", 2, "first", required="rack")))
+    assert world.running() == {"first"}
+    world.apply(*nodes("a2"))
+    world.manager.want_places(world.workload("first")["metadata"]["uid"], "main", 1, world.now)
+    world.settle()
+    assert set(where(world, "second")) in ({"a1", "a2"}, {"c1", "c2"})
 
 
 def test_growth_prefers_the_rack_that_the_job_runs_in_and_leaves_it_when_it_must():

@@ -7,13 +7,16 @@ from sluiceway.core.topology.inventory import Inventory
 from sluiceway.core.topology.node_filter import Mask
 
 ANYWHERE: Mask = -1
+NOWHERE: Mask = 0
 
 
 def reaches(inventory: Inventory, tree: DomainTree, demand: Demand) -> list[Mask]:
     """The hosts to try, nearest first. With `required` the running pods' domain is the only choice."""
     paths = _paths(inventory, tree, demand) if demand.level else set()
     if not paths:
-        return [ANYWHERE]
+        # Where no Node is left to tell the domain, one may come back, or the running pods are moved first.
+        is_adrift = demand.required and any(placement.leaves for placement in demand.beside)
+        return [NOWHERE if is_adrift else ANYWHERE]
     narrowest = tree.layout.depth_of(demand.level)
     masks = [tree.within({path[:depth] for path in paths}) for depth in range(narrowest, 0, -1)]
     return masks[:1] if demand.required else [*masks, ANYWHERE]
