@@ -15,6 +15,7 @@ from sluiceway.api import times
 from sluiceway.sandbox import nodes, pods
 
 _DRAIN_SECONDS = 15  # the Job controller waits 10 s before it replaces a Pod
+_RECOVERY_SECONDS = 5  # until a node has said that it is back, and the operator has heard
 
 
 def kill_leader(rig, pick):
@@ -180,9 +181,11 @@ def lose_the_node(rig, pick):
 def fail_racked_nodes(rig, pick):
     """One or two go silent, and Kubernetes deletes their Pods, which stay until the nodes are back."""
     hosts = pick.sample(sorted(features.RACKS), pick.randint(1, 2))
-    for host in hosts:
-        rig.api.patch("Node", host, {"spec": {"taints": [{"key": nodes.UNREACHABLE, "effect": "NoExecute"}]}})
-    try:
+    with contextlib.ExitStack() as stack:
+        for host in hosts:
+            stack.enter_context(_outage(rig, host))
+            rig.api.patch("Node", host, {"spec": {"taints": [{"key": nodes.UNREACHABLE, "effect": "NoExecute"}]}})
+            stack.callback(rig.api.patch, "Node", host, {"spec": {"taints": None}})
         for name, pod in rig.watcher.items("Pod").items():
             job = rig.load.open.get(reading.job_of("Pod", pod))
             if job and pod["spec"].get("nodeName") in hosts and not reading.ended(pod):
@@ -191,16 +194,15 @@ def fail_racked_nodes(rig, pick):
                     rig.api.patch("Pod", name, {"metadata": {"labels": {reading.DISTURBED: "true"}}})
                     rig.api.delete("Pod", name)
         time.sleep(pick.uniform(0.5, 2))
-    finally:
-        for host in hosts:
-            rig.api.patch("Node", host, {"spec": {"taints": None}})
 
 
 def recreate_a_racked_node(rig, pick):
     """Its Pods run on, as they do when a kubelet registers again."""
-    rig.api.delete("Node", host := pick.choice(sorted(features.RACKS)))
-    time.sleep(pick.uniform(0.3, 1.5))
-    rig.api.create(features.racked_node(host))
+    host = pick.choice(sorted(features.RACKS))
+    with _outage(rig, host):
+        rig.api.delete("Node", host)
+        time.sleep(pick.uniform(0.3, 1.5))
+        rig.api.create(features.racked_node(host))
 
 
 def drain_pods(rig, pick):
@@ -237,6 +239,16 @@ def watches_cut(rig, suffix=""):
         rig.proxy.expire_watches(ended + cut.hits)
         before = rig.proxy.expiries
     wait_for(lambda: rig.proxy.expiries > before, "a watch to expire")
+
+
+@contextlib.contextmanager
+def _outage(rig, host):
+    outage = ledger.Outage(host, time.time())
+    rig.watcher.ledger.outages.append(outage)
+    try:
+        yield
+    finally:
+        outage.until = time.time() + _RECOVERY_SECONDS
 
 
 def _spoil_writes(rig, pick, effect):

@@ -38,6 +38,15 @@ class Reserved:
     flavor: str = "plain"
 
 
+@dataclasses.dataclass
+class Outage:
+    """Whoever silences or deletes a Node says so here, with the times between which the operator may think it down."""
+
+    host: str
+    since: float
+    until: float = math.inf
+
+
 class Ledger:
     def __init__(self):
         self.objects = {kind: {} for kind in KINDS}
@@ -46,10 +55,12 @@ class Ledger:
         self.placement = placement.Placement({}, {})
         self.binding = binding.Binding()
         self.reserved = []
+        self.outages = []
         self.cohorts = {}  # by name, the spec of each Cohort
         self._prerequisites = prerequisites.Prerequisites()
         self._admitted_at = {}
         self._excused = set()  # jobs that were evicted or disturbed
+        self._left_behind = set()  # UIDs of Pods
 
     def enter(self, kind, body, *, deleted=False, now=0.0):
         """Call in the order in which the API server stored the changes."""
@@ -61,7 +72,7 @@ class Ledger:
         if not deleted:
             self.objects[kind][uid] = body
         if kind == "Pod":
-            self._judge_pod(job, before, body, deleted)
+            self._judge_pod(job, before, body, deleted, now)
         elif kind == "Job":
             self._judge_job(job, before, body, deleted)
         elif kind == "Workload" and not deleted:
@@ -87,11 +98,13 @@ class Ledger:
             detail = f"{job} has been short of Pods for over {binding.MOST_SECONDS} s: {self.unfinished()[job]}"
             self.findings.append(Finding(binding.UNBOUND, detail))
 
-    def _judge_pod(self, job, before, pod, deleted):
+    def _judge_pod(self, job, before, pod, deleted, now):
         had = reading.requested(before) if before else 0
         if not deleted and reading.requested(pod) > had:
             self.counts["Pods grown" if had else "Pod starts"] += 1
             self.counts["enlarged Pods started"] += len(pod["spec"]["containers"]) > 1
+            if reading.sent_to(pod) and self._uncharged(job):
+                self._leave_behind(job, now)
             self._judge_quota_of(job, pod)
             self.counts["Pods placed"] += bool(reading.sent_to(pod))
             for rule, detail in self.placement.judge_start(job, pod, self.objects["Pod"].values()):
@@ -108,6 +121,17 @@ class Ledger:
         if stopped and job not in self._excused:
             self._find(LOST, "it was deleted, though its job was never evicted")
 
+    def _leave_behind(self, job, now):
+        """A placed job does not wait for a Pod that is being deleted on a node that is down."""
+        down = {outage.host for outage in self.outages if outage.since <= now <= outage.until}
+        for pod in self._counted(self._of("Pod", job)):
+            if reading.deleting(pod) and reading.requested(pod) and pod["spec"]["nodeName"] in down:
+                self._left_behind.add(pod["metadata"]["uid"])
+                self.counts["Pods left behind on a node that was down"] += 1
+
+    def _counted(self, pods):
+        return [pod for pod in pods if pod["metadata"]["uid"] not in self._left_behind]
+
     def _judge_quota_of(self, job, pod):
         trees = self._trees()
 
@@ -115,7 +139,7 @@ class Ledger:
             return reading.flavor_of(pod) or trees.first_flavor(reading.label(pod, reading.QUEUE))
 
         used = collections.defaultdict(collections.Counter)
-        for other in self.objects["Pod"].values():
+        for other in self._counted(self.objects["Pod"].values()):
             for resource, amount in reading.taken(other).items():
                 used[flavor_of(other), resource][reading.label(other, reading.QUEUE)] += amount
         pairs = [(flavor_of(pod), resource) for resource, amount in reading.taken(pod).items() if amount]
@@ -183,7 +207,7 @@ class Ledger:
             self._find(prerequisites.TOO_EARLY, detail)
 
     def _uncharged(self, job):
-        running = sum(map(reading.requested, self._of("Pod", job)))
+        running = sum(map(reading.requested, self._counted(self._of("Pod", job))))
         workloads = self._runs_on(job)
         held = sum(reading.added(workload, workloads) + reading.surcharge(workload) for workload in workloads)
         return max(0, running - held)

@@ -116,10 +116,11 @@ def drained(name, cpus, phase="Running"):
     return pod(name, cpus, phase, conditions=["DisruptionTarget"], deleting=True, disturbed=True)
 
 
-def judged(history, *reserved):
+def judged(history, *reserved, outages=()):
     """A number in the history is so many seconds that pass."""
     checker = ledger.Ledger()
     checker.reserved += reserved
+    checker.outages += outages
     limited = {"name": "plain", "resources": [{"name": "cpu", "nominalQuota": "0", "borrowingLimit": "1"}]}
     checker.cohorts = {"inner": {"parentName": "outer", "resourceGroups": [{"flavors": [limited]}]}}
     checker.placement = placement.Placement({"x": 2, "y": 2, "z": 2}, {"x": "near", "y": "near", "z": "far"})
@@ -295,6 +296,22 @@ HISTORIES = {
 @pytest.mark.parametrize(("history", "rules"), HISTORIES.values(), ids=HISTORIES)
 def test_the_checker_finds_just_what_is_wrong(history, rules):
     assert [finding.rule for finding in judged(history).findings] == rules
+
+
+@pytest.mark.parametrize(
+    ("host", "until", "deleting", "rules"),
+    [
+        ("x", 10, True, []),
+        ("x", 9, True, [BEYOND_QUOTA, UNCHARGED]),
+        ("z", 10, True, [BEYOND_QUOTA, UNCHARGED]),
+        ("x", 10, False, [BEYOND_QUOTA, UNCHARGED]),
+    ],
+)
+def test_a_placed_job_need_not_wait_for_a_pod_that_is_deleted_on_a_node_that_is_down(host, until, deleting, rules):
+    old = sent("a1", 2, "x", disturbed=True, deleting=deleting)
+    history = [placed("a", 2, "x"), old, placed("a", 2, "y"), 10, sent("a2", 2, "y")]
+    findings = judged(history, outages=[ledger.Outage(host, 0, until)]).findings
+    assert [finding.rule for finding in findings] == rules
 
 
 def test_drained_and_enlarged_pods_are_counted():
