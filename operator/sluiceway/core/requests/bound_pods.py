@@ -35,14 +35,14 @@ def read(body: dict[str, Any]) -> BoundPod | None:
         workload=sys.intern(f"{namespace}/{workload[:253]}") if workload else "",
         pod_set=sys.intern(labels.get(names.POD_SET, "")) if workload else "",
         terminating=bool(metadata.get("deletionTimestamp")),
-        traits=_traits(namespace, tuple(labels.items()), pod_rules.read(spec)),
+        traits=_traits(namespace, msgspec.json.encode(labels), pod_rules.read(spec)),
     )
 
 
 @functools.lru_cache(maxsize=4096)
-def _traits(namespace: str, labels: tuple[tuple[str, str], ...], rules: pod_rules.Rules) -> pod_rules.Traits:
-    """The replicas of one controller share theirs."""
-    shared = {sys.intern(key): sys.intern(str(value)) for key, value in labels}
+def _traits(namespace: str, labels: bytes, rules: pod_rules.Rules) -> pod_rules.Traits:
+    """The replicas of one controller share theirs. Encoded labels keep the cache small once their Pods are gone."""
+    shared = {sys.intern(key): sys.intern(str(value)) for key, value in msgspec.json.decode(labels).items()}
     return pod_rules.Traits(sys.intern(namespace), shared, rules)
 
 
