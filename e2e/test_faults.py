@@ -97,6 +97,20 @@ def test_a_job_that_is_deleted_before_it_gets_its_finalizer_has_ended(rig, queue
     rig.verify_at_rest("later")
 
 
+@pytest.mark.parametrize("effect", [proxy.drop, proxy.reply(503)], ids=["broken", "refused"])
+def test_a_replica_whose_watch_on_pods_is_down_lets_none_pass(rig, queue, effect):
+    def watches_pods(call):
+        return call.watches and call.path.endswith("/pods")
+
+    with rig.proxy.spoiling(watches_pods, effect) as cut:
+        rig.proxy.end_watches(watches_pods)
+        wait_for(lambda: len({call.replica for call in cut.hits}) == 2, "both replicas to try again")
+        rig.submit(f"{queue}-a", queue)
+        (pod,) = wait_for(lambda: rig.watcher.of(f"{queue}-a", "Pod"))
+        assert pod["spec"].get("schedulingGates") == [{"name": "sluiceway.dev/quota"}]
+    rig.wait_until_running(f"{queue}-a")
+
+
 def test_the_checker_notices_a_pod_that_runs_beyond_quota(rig, queue):
     rig.submit("entitled", queue)
     rig.wait_until_running("entitled")

@@ -93,13 +93,22 @@ class Informer:
     """Keeps a store equal to the objects of a kind that match the selectors."""
 
     def __init__(
-        self, api: client.Client, resource: Resource, selectors: Mapping[str, str], store: Store, *, item: Any = Lean
+        self,
+        api: client.Client,
+        resource: Resource,
+        selectors: Mapping[str, str],
+        store: Store,
+        *,
+        item: Any = Lean,
+        connected: Callable[[bool], None] = lambda _: None,
     ) -> None:
+        """`connected` hears each time a watch begins, and each time one breaks that needs no new list."""
         self._api = api
         self._resource = resource
         self._selectors = selectors
         self._store = store
         self._item = item
+        self._connected = connected
         self._newer_than_list: set[str] | None = None
 
     async def run(self, listed: Callable[[], None], failed: Callable[[errors.ApiError], None]) -> None:
@@ -141,7 +150,9 @@ class Informer:
 
     async def _watch(self, version: str) -> errors.ApiError:
         try:
-            async for deleted, body in _changes(self._api, self._resource, "", self._selectors, version):
+            async for deleted, body in _changes(
+                self._api, self._resource, "", self._selectors, version, self._connected
+            ):
                 metadata = body["metadata"]
                 if deleted:
                     self._store.forget(metadata["uid"], int(metadata["resourceVersion"]))
@@ -174,7 +185,12 @@ async def follow(
 
 
 async def _changes(
-    api: client.Client, resource: Resource, namespace: str, selectors: Mapping[str, str], version: str
+    api: client.Client,
+    resource: Resource,
+    namespace: str,
+    selectors: Mapping[str, str],
+    version: str,
+    connected: Callable[[bool], None] = lambda _: None,
 ) -> AsyncGenerator[tuple[bool, client.Object], None]:
     """Each changed object after this version, and whether it was deleted. Raises ApiError when a new list is due."""
     watching = {"watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(_WATCH_SECONDS)}
@@ -186,6 +202,7 @@ async def _changes(
             async with api.credentials.session() as session, session.get(url, params=query, timeout=timeout) as reply:
                 if reply.status != 200:
                     raise errors.for_status(reply.status, client.message_in(await reply.read()))
+                connected(True)
                 async for line in _lines(reply.content):
                     event = nesting.decode(line)
                     body = event["object"]
@@ -195,10 +212,12 @@ async def _changes(
                     if event["type"] != "BOOKMARK":
                         yield event["type"] == "DELETED", body
         except (aiohttp.ClientError, OSError, msgspec.DecodeError) as error:
+            connected(False)
             await _pause(resource, error)
         except errors.Refused as error:
             if error.status != 429:
                 raise
+            connected(False)
             await _pause(resource, error)
 
 

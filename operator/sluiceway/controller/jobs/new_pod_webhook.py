@@ -44,7 +44,8 @@ class NewPodWebhook:
         pod_set = objects.labels(pod).get(keys.POD_SET, "")
         shape = started_pods.shape_of(pod)
         outdated = outdated_pods.is_outdated(self._cluster, workload, pod_set, started_pods.controller_of(pod), pod)
-        if outdated or not self._cluster.pods.listed or quota_gate.must_wait(self._cluster, workload, pod_set, shape):
+        is_behind = not self._cluster.pods.is_current
+        if outdated or is_behind or quota_gate.must_wait(self._cluster, workload, pod_set, shape):
             quota_gate.hold(pod)
         elif not (dry_run or templates.has_gate(pod, keys.QUOTA_GATE)):
             objects.set_annotation(pod, keys.TICKET, self._cluster.arrivals.expect(workload.uid, pod_set))

@@ -1,5 +1,6 @@
 """The started Pods, found by the Workload on whose quota they run."""
 
+import time
 from collections.abc import Collection, Iterable
 
 import msgspec
@@ -26,9 +27,14 @@ class PodIndex:
     def __init__(self, starts_sent: dict[str, str] | None = None) -> None:
         self._starts_sent = {} if starts_sent is None else starts_sent
         self.listed = False
+        self.behind_until = 0.0  # on the monotonic clock
         self.by_uid: dict[str, started_pods.Pod] = {}
         self._by_key: dict[Key, dict[str, started_pods.Pod]] = {}
         self._parents: dict[Key, dict[str, started_pods.Owner | None]] = {}
+
+    @property
+    def is_current(self) -> bool:
+        return self.listed and time.monotonic() >= self.behind_until
 
     def put(self, uid: str, pod: started_pods.Pod | None) -> set[Key]:
         """None removes it. Returns the keys whose Pods changed."""
