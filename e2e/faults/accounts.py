@@ -89,7 +89,8 @@ class Witness:
         ended = finished or "deletionTimestamp" in metadata
         cause = None if ended else body.get("status", {}).get("pendingCause")
         if cause != seen.waiting[0]:
-            if seen.waiting[0] not in (None, "NotTried") and moment - seen.waiting[1] >= 2 and not ended:
+            seconds = _decided_at(body, moment) - seen.waiting[1]
+            if seen.waiting[0] not in (None, "NotTried") and seconds >= 2 and not ended:
                 seen.causes.add(seen.waiting[0])
             seen.waiting = cause, moment
         if finished:
@@ -103,6 +104,14 @@ class Witness:
         is_growth = "kueue.x-k8s.io/workload-slice-replacement-for" in metadata.get("annotations", {})
         if is_growth and seen.outcome and not seen.runs and seen.outcome != "Succeeded":
             seen.outcome = "Withdrawn"
+
+
+def _decided_at(workload, heard_at):
+    """An admission bears the second in which it was decided, however late an API server stores it."""
+    if not holds(workload, "QuotaReserved"):
+        return heard_at
+    stamp = condition(workload, "QuotaReserved")["lastTransitionTime"]
+    return min(heard_at, dt.datetime.fromisoformat(stamp).timestamp() + 1)
 
 
 def differences(witness, rows):
