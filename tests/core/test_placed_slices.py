@@ -56,6 +56,74 @@ def test_growth_follows_a_job_that_has_moved_to_another_rack():
     assert set(where(world, "second")) in ({"a1", "a2"}, {"c1", "c2"})
 
 
+def checked(*manifests):
+    check = builders.manifest("AdmissionCheck", "check", spec={"controllerName": "example.com/check"})
+    world = cluster(check, *manifests, admissionChecksStrategy={"admissionChecks": [{"name": "check"}]})
+    world.set_condition("AdmissionCheck", "check", "Active")
+    world.settle()
+    return world
+
+
+def pass_check(world, name):
+    (asked,) = world.status("Workload", name)["admissionChecks"]
+    world.patch("Workload", name, {"status": {"admissionChecks": [asked | {"state": "Ready"}]}})
+
+
+def lose_node(world, node):
+    """The Pod of the first slice that ran there is created again."""
+    world.delete("Node", node)
+    world.deliver()
+    world.manager.want_places(world.workload("first")["metadata"]["uid"], "main", 1, world.now)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize(("spare", "moved_to"), [("a1 a2", {"a1", "a2"}), ("b3 b4", {"b2", "b3", "b4"})])
+def test_growth_that_waits_for_a_check_is_placed_again_when_the_job_moves(spare, moved_to, restart):
+    world = checked(*nodes("b1"), owned(grown("first", 1, required="rack")))
+    pass_check(world, "first")
+    world.apply(*nodes("b2"), owned(grown("second", 2, "first", required="rack")))
+    assert (world.running(), where(world, "second")) == ({"first"}, {"b1": 1, "b2": 1})
+    world.apply(*nodes(spare))
+    lose_node(world, "b1")
+    if restart:
+        world.decide()
+        world.complete(world.begin_write())
+        world.restart()
+    world.settle()
+    (runs_on,) = where(world, "first")
+    pass_check(world, "second")
+    world.settle()
+    assert (world.running(), world.evictions) == ({"second"}, {})
+    assert runs_on in where(world, "second") and set(where(world, "second")) <= moved_to
+    assert sum(8 - gpus for name, gpus in free(world).items() if name != "b1") == 16
+
+
+@pytest.mark.parametrize("with_check", [False, True])
+def test_a_slice_does_not_move_while_the_admission_of_the_next_may_land(with_check):
+    world = (checked if with_check else cluster)(*nodes("b1"), owned(grown("first", 1, required="rack")))
+    if with_check:
+        pass_check(world, "first")
+    world.apply(*nodes("b2"))
+    world.create(owned(grown("second", 2, "first", required="rack")))
+    if with_check:
+        world.settle()
+        pass_check(world, "second")
+    world.deliver()
+    world.decide()
+    while world.begin_write():
+        pass
+    (admission,) = world.in_flight
+    world.create(*nodes("a1 a2"))
+    lose_node(world, "b1")
+    world.decide()
+    assert world.begin_write() is None
+    world.in_flight.remove(admission)
+    world.manager.refused(admission, "The API server is busy")
+    world.decide()
+    world.complete(world.begin_write())
+    assert where(world, "first") == {"a1" if with_check else "b2": 1}  # a reservation keeps its place
+
+
 def test_growth_prefers_the_rack_that_the_job_runs_in_and_leaves_it_when_it_must():
     world = cluster(*nodes("a1 b1 b2 b3 b4"), grown("first", 2, preferred="rack"))
     world.apply(grown("second", 3, "first", preferred="rack"))

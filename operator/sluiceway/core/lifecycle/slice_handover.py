@@ -4,9 +4,11 @@ Between the two the new slice is charged only for what it adds, so the job is ne
 """
 
 from sluiceway.api import conditions, slices
+from sluiceway.core import admission_checks, pending_reasons
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
+from sluiceway.core.sync import placed_slices
 
 
 def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
@@ -18,7 +20,13 @@ def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
             draft.put(conditions.FINISHED, True, slices.REPLACED, f"Replaced by Workload {successor.record.name}")
             return
     running = state.slices.replaced_by(record)
-    if running is None or record.is_true(conditions.ADMITTED) or not draft.is_true(conditions.ADMITTED):
+    if running is None or record.is_true(conditions.ADMITTED):
+        return
+    if _must_be_placed_again(state, workload, draft):
+        draft.status = record.status
+        draft.release(pending_reasons.PENDING_EVALUATION, "The job's running pods have moved to other nodes")
+        draft.update(admission_checks=admission_checks.reset(record.status.admission_checks, draft.now))
+    if not draft.is_true(conditions.ADMITTED):
         return
     if record.deleting:
         draft.status = record.status  # the job no longer wants to grow, and would be stopped with this slice
@@ -28,3 +36,12 @@ def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
         ran = before + max(0, int(draft.now - conditions.since(admitted)))
         draft.update(accumulated_past_execution_time_seconds=min(ran, 2**31 - 1))
         draft.update(granted_run_time_seconds=running.record.status.granted_run_time_seconds)
+
+
+def _must_be_placed_again(state: ClusterState, workload: WorkloadState, draft: Draft) -> bool:
+    """Nothing has started on a reservation that waits for its checks, so it is simply given back."""
+    admission = draft.status.admission
+    is_stopping = draft.is_true(conditions.EVICTED) or draft.is_true(conditions.FINISHED)
+    if admission is None or workload.assumed or is_stopping:
+        return False
+    return placed_slices.is_left_behind(state, workload.record, admission)

@@ -75,6 +75,8 @@ def _replace_lost(state: ClusterState, workload: WorkloadState, admission: model
         return None
     if placed_slices.predecessor(state, workload.record):  # its claim is not yet the whole job's
         return None
+    if placed_slices.must_stay_put(state, workload):
+        return None
     state.forest.effort.hosts += len(claim.footprint)
     refused = node_claims.unstored_refusals(state, workload)
     avoided = [*workload.record.status.avoided_nodes, *refused]

@@ -173,6 +173,8 @@ def _update_slices(state: ClusterState, workload: WorkloadState, *, gone: bool =
         charged = (each.charge for each in state.slices.replacements(replaced.record))
         replaced.handing_over = any(charge and charge.admitted_at is not None for charge in charged)
         state.due_writes[replaced.uid] = None
+        if replaced.claim:  # it may have had to stay put
+            state.second_passes[replaced.uid] = None
 
 
 def _update_family(state: ClusterState, workload: WorkloadState) -> None:

@@ -65,6 +65,22 @@ def whole(
     return msgspec.structs.replace(admission, pod_set_assignments=tuple(map(of, admission.pod_set_assignments)))
 
 
+def is_left_behind(state: ClusterState, record: records.Workload, admission: models.Admission) -> bool:
+    """Whether the running Pods have moved since a replacement was given this admission."""
+    running = predecessor(state, record)
+    for assignment in admission.pod_set_assignments:
+        given, in_use = placements.read(assignment.topology_assignment), kept(running, assignment.name)
+        if given and in_use and _by_leaf(in_use, given.levels) - _by_leaf(given, given.levels):
+            return True
+    return False
+
+
+def must_stay_put(state: ClusterState, workload: WorkloadState) -> bool:
+    """Whether a replacement that has its present places is admitted, or may be by a write that cannot be revised."""
+    replacements = state.slices.replacements(workload.record)
+    return workload.handing_over or any(each.assumed or (each.charge and each.sending) for each in replacements)
+
+
 def without(placement: Placement, running: Placement | None) -> Placement:
     if running is None:
         return placement
