@@ -325,3 +325,17 @@ def test_an_elastic_job_whose_pods_have_finished_is_recorded_at_the_size_that_it
     body["spec"]["podSets"][0]["count"] = 0
     job = summaries.of(records.workload(body), "q", [])
     assert (job.requests, job.pod_sets[0].count) == ({"cpu": 3000}, 3)
+
+
+@pytest.mark.parametrize("left", [0, 1])
+def test_an_elastic_job_that_is_deleted_keeps_the_size_that_it_ran_with(left):
+    world = World(*make.queue("q", {"cpu": 4}), piece("w", 3))
+    running = world.job("w")
+    world.wait(5)
+    (pod_set,) = world.workload("w")["spec"]["podSets"]
+    world.patch("Workload", "w", {"spec": {"podSets": [pod_set | {"count": left}]}})
+    world.vacate("w")
+    world.hand_over()
+    ended = world.recorded["w"]
+    for job in job_records.merged(running, ended), job_records.merged(ended, running):
+        assert (job.state, job.requests, job.pod_sets[0].count) == (State.DELETED, {"cpu": 3000}, 3)

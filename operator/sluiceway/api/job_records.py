@@ -94,11 +94,18 @@ def merged(stored: JobRecord, given: JobRecord) -> JobRecord:
     later, earlier = (given, stored) if _standing(given) > _standing(stored) else (stored, given)
     if earlier.name and not later.name:
         later = msgspec.structs.replace(later, kind=earlier.kind, name=earlier.name)
+    # An elastic job's counts fall as its Pods finish, and its deletion takes away the admission that told its size.
+    if earlier.state is State.RUNNING and later.ended is not None and _pod_count(earlier) > _pod_count(later):
+        later = msgspec.structs.replace(later, pod_sets=earlier.pod_sets, requests=earlier.requests)
     if not later.spans or len(later.spans) > later.spans[-1].index:
         return later
     spans = {span.index: span for span in earlier.spans if span.end is not None and span.index < later.spans[-1].index}
     spans.update((span.index, span) for span in later.spans)
     return msgspec.structs.replace(later, spans=tuple(spans[index] for index in sorted(spans)))
+
+
+def _pod_count(record: JobRecord) -> int:
+    return sum(pod_set.count for pod_set in record.pod_sets)
 
 
 def _standing(record: JobRecord) -> tuple[int, int, bool]:
