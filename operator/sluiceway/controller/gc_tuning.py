@@ -1,6 +1,7 @@
 """The pace of Python's garbage collector."""
 
 import asyncio
+import ctypes
 import gc
 import time
 
@@ -24,4 +25,11 @@ async def collect_in_time() -> None:
     while True:
         started = time.thread_time()
         gc.collect()
+        _return_free_pages()
         await asyncio.sleep(max(_LEAST_PAUSE_SECONDS, (time.thread_time() - started) / _SHARE_OF_CPU))
+
+
+def _return_free_pages() -> None:
+    """Each TLS connection has a large buffer, at a new place in the heap. glibc keeps every page that one has used."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(ctypes.c_size_t(0))
