@@ -118,6 +118,18 @@ async def test_a_429_is_waited_out_and_sent_again(api, namespace):
 
 
 @in_a_loop
+async def test_a_429_is_left_to_a_caller_whose_request_would_grow_old(cluster, kubeconfig):
+    with (
+        contextlib.closing(proxy.Proxy(cluster.plane)) as between,
+        between.spoiling(lambda call: call.path.endswith("/configmaps/a"), proxy.reply(429)),
+    ):
+        async with connect(kubeconfig(server=between.url)) as kube:
+            with pytest.raises(errors.Busy):
+                await kube.patch(CONFIG_MAPS, "default", "a", {}, once=True)
+            assert kube.errors["PATCH", "429"] == 1
+
+
+@in_a_loop
 async def test_a_429_holds_back_no_other_request(cluster, kubeconfig):
     async def come_back_later(*_):
         return web.Response(status=429, headers={"Retry-After": "32"})

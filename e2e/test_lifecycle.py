@@ -1,10 +1,14 @@
 """What the operator writes over a Workload's life, as the real API server takes it."""
 
+import datetime as dt
+import time
+
 import pytest
 
 from e2e.support import manifests, queueing
 from e2e.support.api import condition, holds
 from e2e.support.waiting import wait_for, wait_for_equal
+from sluiceway.sandbox import loopback
 
 NOW = "2026-01-01T00:00:00Z"
 
@@ -145,3 +149,39 @@ def test_a_reason_is_not_rewritten_while_others_come_and_go(api, unique):
         api.delete("Workload", f"small-{number}")
         queue.wait_for_usage(0)
     assert api.get("Workload", "big")["metadata"]["resourceVersion"] == version
+
+
+def test_a_run_begins_when_its_admission_can_be_stored(api, cluster, unique):
+    def failures():
+        return sum(each.value for each in cluster.metrics().samples("sluiceway_api_errors_total", code="500"))
+
+    def is_refused():
+        command = "patch", "workload", "w", "--subresource=status", "--type=merge", "--dry-run=server", "-p", "{}"
+        return api.kubectl(*command, check=False).returncode != 0
+
+    queue = queueing.Queue(api, unique, cpu=0)
+    api.create(manifests.workload("w", "q", {"cpu": 1}))
+    wait_for(lambda: "Can never fit" in (reason(api, "w") or ""))
+    rule = {"apiGroups": ["kueue.x-k8s.io"], "apiVersions": ["*"], "resources": ["workloads/status"]}
+    down = {
+        "name": "down.example.com",
+        "clientConfig": {"url": f"https://{loopback.HOST}:{loopback.claim_port()}"},
+        "rules": [rule | {"operations": ["UPDATE"]}],
+        "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": api.namespace}},
+        "sideEffects": "None",
+        "admissionReviewVersions": ["v1"],
+    }
+    kind = "ValidatingWebhookConfiguration"
+    api.create(manifests.manifest("admissionregistration.k8s.io/v1", kind, unique("down"), webhooks=[down]))
+    wait_for(is_refused)
+    before = failures()
+    queue.set_quota(1)
+    wait_for(lambda: failures() > before)
+    first_sent = time.time()
+    wait_for(lambda: time.time() > first_sent + 1)  # stamps are whole seconds
+    so_far = failures()
+    wait_for(lambda: failures() > so_far)
+    api.delete(kind, unique("down"))
+    wait_for(lambda: holds(api.get("Workload", "w"), "Admitted"))
+    admitted = condition(api.get("Workload", "w"), "Admitted")["lastTransitionTime"]
+    assert dt.datetime.fromisoformat(admitted).timestamp() > first_sent

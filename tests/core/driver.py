@@ -190,6 +190,11 @@ class World:
         self.writes += 1
         return self._version
 
+    def resend(self, write):
+        again = self.manager.to_resend(write)
+        self.in_flight[self.in_flight.index(write)] = again
+        return again
+
     def complete(self, write):
         """Send a write, as the operator's writer does. One that has landed already meets a conflict."""
         self.in_flight.remove(write)

@@ -121,6 +121,7 @@ class History:
         stored = self.world.objects.get(("Workload", write.name), {"metadata": {}})["metadata"]
         if luck < 0.15:
             self.world.land(write)  # its reply is lost, so it will be sent again
+            self.world.resend(write)
         elif luck < 0.25 and stored.get("resourceVersion") == str(write.version):
             self.world.in_flight.remove(write)
             self.world.manager.refused(write, "denied")

@@ -16,7 +16,7 @@ import msgspec
 from sluiceway.api import conditions, config, models, nodes, records
 from sluiceway.core import pending_reasons, queue_status, timers, writes
 from sluiceway.core.inputs import catalog, job_report
-from sluiceway.core.lifecycle import workload_writes
+from sluiceway.core.lifecycle import resending, workload_writes
 from sluiceway.core.pending import own_holds
 from sluiceway.core.preemption import held_quota
 from sluiceway.core.requests import bound_pods
@@ -321,6 +321,15 @@ class Manager(ClusterState):
         """The write that brings an object named in `due_statuses` up to date, if it needs one."""
         self.settle()
         return queue_status.next_write(self, kind, key)
+
+    def to_resend(self, write: writes.Write) -> writes.Write:
+        """What to send in place of a write that has failed, and may yet land."""
+        self.settle()
+        workload = self.workloads.get(write.uid)
+        if workload is None or workload.writing is not write or not workload.sending:
+            return write
+        workload.writing = resending.restamped(self, workload, write)
+        return workload.writing
 
     def written(self, write: writes.Write, version: int = 0) -> None:
         """It landed, as this version. After a patch that is not to the status, observe the reply first."""

@@ -107,6 +107,7 @@ class Client:
         subresource: str = "",
         metadata_only: bool = True,
         field_manager: str = FIELD_MANAGER,
+        once: bool = False,
     ) -> Object:
         """Send a dict as a merge patch, a list as a JSON patch. A resourceVersion in it makes it conditional."""
         return await self.request(
@@ -116,6 +117,7 @@ class Client:
             params={"fieldManager": field_manager},
             content_type="application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json",
             accept=_METADATA if metadata_only else _JSON,
+            once=once,
         )
 
     async def delete(
@@ -185,13 +187,17 @@ class Client:
         params: Mapping[str, str] | None = None,
         content_type: str = _JSON,
         accept: str = _JSON,
+        once: bool = False,
     ) -> Object:
-        """Send one request and decode its JSON reply. Every method but GET counts as a write."""
+        """Send one request and decode its JSON reply. Every method but GET counts as a write.
+
+        A 429 is waited out, and the request sent again. With `once`, `Busy` is raised after the wait.
+        """
         data = None if body is None else msgspec.json.encode(body)
         # It may hold a part that was read as null, and would overwrite the real one.
         if data and nesting.too_deep(data):
             raise errors.Refused(0, f"it is {nesting.TOO_DEEP}")
-        reply = await self._send(method, path, data, params, content_type, accept)
+        reply = await self._send(method, path, data, params, content_type, accept, once=once)
         return cast(Object, self._decode(method, reply, Object))
 
     async def _send(
@@ -202,6 +208,8 @@ class Client:
         params: Mapping[str, str] | None,
         content_type: str,
         accept: str,
+        *,
+        once: bool = False,
     ) -> bytes:
         while True:
             await self._throttle.wait()
@@ -228,6 +236,8 @@ class Client:
             asked = response.headers.get("Retry-After", "")
             # Only this request waits: the limit that it met may be one for its kind alone, as there is for Events.
             await asyncio.sleep(min(max(int(asked), 0.1), _LONGEST_PAUSE_SECONDS) if asked.isdecimal() else 1)
+            if once:
+                raise errors.Busy(response.status, message_in(reply))
 
     def _decode(self, method: str, reply: bytes, model: Any) -> Any:
         try:

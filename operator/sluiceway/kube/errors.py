@@ -29,6 +29,10 @@ class NotFound(ApiError):
     """404: the object, its namespace or its kind does not exist."""
 
 
+class Busy(ApiError):
+    """429: the request did not happen, and can be sent again now."""
+
+
 class Refused(ApiError):
     """Any other 4xx: the request did not happen."""
 

@@ -1,6 +1,6 @@
 """Sending the manager's writes to Workloads, and telling it how each ended.
 
-A write whose result is unknown may still land, so it is sent again, unchanged, until the object's version has moved on.
+A write whose result is unknown may still land, so its decision is sent again until the object's version has moved on.
 """
 
 import asyncio
@@ -48,7 +48,9 @@ class _WorkloadWriter:
     def _take_urgent(self) -> dispatch.Work | None:
         if self._resends:
             self._runtime.writes_to_resend -= 1
-            return self._send(self._resends.popleft())
+            attempt = self._resends.popleft()
+            attempt.write = self._manager.to_resend(attempt.write)
+            return self._send(attempt)
         return self._take(reasons_too=False)
 
     def _take_reason(self) -> dispatch.Work | None:
@@ -105,7 +107,8 @@ class _WorkloadWriter:
         where = resources.WORKLOADS, write.namespace, write.name
         match write.action:
             case writes.Action.PATCH_STATUS:
-                return sources.version_of(await self._api.patch(*where, write.patch(), subresource="status"))
+                reply = await self._api.patch(*where, write.patch(), subresource="status", once=True)
+                return sources.version_of(reply)
             case writes.Action.PATCH:
                 reply = await self._api.patch(*where, write.patch(), metadata_only=False)
                 self._feed.observe(reply)
