@@ -413,3 +413,17 @@ def test_an_elastic_job_grows_into_it():
     assert world.running() == {"small", "others"}
     until(world, HOUR)
     assert (world.running(), world.evictions) == ({"large", "others"}, {})
+
+
+@pytest.mark.parametrize("lends", [False, True])
+@pytest.mark.parametrize("has_stopped", [False, True])
+def test_larger_pods_get_what_is_set_aside_only_once_it_is_free(lends, has_stopped):
+    world = teams(job("mine", "vision", 4), job("speech", "speech", 6), job("text", "text", 6))
+    world.stubborn = {"speech", "text"}
+    world.apply(active(8, lendWhileIdle=lends))
+    if has_stopped:
+        world.finish("speech", "text")
+    world.patch("Workload", "mine", {"metadata": {"annotations": {names.POD_REQUESTS: '{"main": {"gpu": "5"}}'}}})
+    world.settle()
+    evictions = world.status("Workload", "mine").get("schedulingStats", {}).get("evictions", [])
+    assert [each["reason"] for each in evictions] == ([] if has_stopped else ["PodsOutgrewQuota"])

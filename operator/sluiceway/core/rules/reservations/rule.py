@@ -175,8 +175,14 @@ class Reservations(QueueRule):
     def is_exceeded(self, workload: WorkloadState, resource: str) -> bool:
         cover = self.books.cover
         held = workload.charge.usage if workload.charge else {}
-        pairs = [pair for pair in cover.by_pair if pair[1] == resource and held.get(pair, 0) > cover.of(workload, pair)]
-        return any(cover.actual[pair] + cover.kept_idle[pair] > self.books.total[pair] for pair in pairs)
+        for pair in cover.by_pair:
+            if pair[1] != resource or not held.get(pair):
+                continue
+            # Even what is set aside for it is not free until those in the way have stopped.
+            out_of_reach = cover.kept_idle[pair] if held[pair] > cover.of(workload, pair) else 0
+            if cover.actual[pair] + out_of_reach > self.books.total[pair]:
+                return True
+        return False
 
     def evicts(self, workload: WorkloadState, now: float) -> tuple[str, str] | None:
         if not self.is_current or self._state.bookings.due <= now or workload.leaving:
