@@ -292,7 +292,8 @@ def test_a_failed_node_gets_no_pod_and_those_that_wait_for_it_are_failed():
     pods = pods_of_a_job([0, 1], a=3, b=1)
     pods.ungate()
     pods.edit("p0", {"spec": {"nodeName": "a"}})
-    pods.edit("p1", {"status": {"conditions": [unschedulable := {"type": "PodScheduled", "status": "False"}]}})
+    unschedulable = {"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}
+    pods.edit("p1", {"status": {"conditions": [unschedulable]}})
     pods.add("late", {INDEX: 2})
     pods.add("last", {INDEX: 3})
     pods.cluster.failed = {"a"}
@@ -309,6 +310,24 @@ def test_a_failed_node_gets_no_pod_and_those_that_wait_for_it_are_failed():
     for name in ("p0", "p1"):
         pods.cluster.end_pod(name)
     assert pods.ungate() == {"last": "b", "late": "spare"}
+
+
+@pytest.mark.parametrize(
+    ("reason", "seconds", "is_failed"),
+    [
+        ("SchedulingGated", 0, False),
+        ("SchedulingGated", 19, False),
+        ("SchedulingGated", 20, True),
+        ("Unschedulable", 0, True),
+    ],
+)
+def test_no_pod_is_failed_while_the_scheduler_may_be_binding_it(reason, seconds, is_failed):
+    pods = pods_of_a_job([0], a=1)
+    pods.ungate()
+    pods.edit("p0", {"status": {"conditions": [{"type": "PodScheduled", "status": "False", "reason": reason}]}})
+    pods.cluster.failed = {"a"}
+    pods.cluster.now += seconds
+    assert [write.body["status"]["phase"] for write in pods.plan().writes] == ["Failed"] * is_failed
 
 
 def test_the_jobs_of_a_job_set_follow_each_other():
@@ -408,6 +427,8 @@ def test_only_the_pods_beyond_what_a_node_has_kept_are_failed():
     pods = pods_of_a_job([0, 1, 2], a=3)
     pods.ungate()
     pods.edit("p2", {"spec": {"nodeName": "a"}})
+    for name in ("p0", "p1"):
+        pods.edit(name, {"status": {"conditions": [{"type": "PodScheduled", "reason": "Unschedulable"}]}})
     place(pods.cluster, a=2, b=1)
     assert [write.name for write in pods.plan().writes] == ["p1"]
 

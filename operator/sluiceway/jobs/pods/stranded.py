@@ -55,19 +55,31 @@ def fail(
             continue
         (host,) = ranks.leaf_of(pod.marks, [names.HOSTNAME])
         places[host] -= 1
-        if host and pod.unbound and places[host] < 0 and not cluster.run_of(workload).is_written(pod.unbound):
+        if not host or pod.unbound is None or places[host] >= 0 or cluster.run_of(workload).is_written(pod.unbound):
+            continue
+        if not _may_be_binding(workload, pod, pod.unbound, cluster.now):
             result.patch_status(resources.PODS, pod.unbound, _as_failed(workload, pod.unbound, host, cluster.now))
+
+
+def _may_be_binding(workload: records.Workload, pod: started_pods.Pod, body: Object, now: float) -> bool:
+    """kube-scheduler 1.34 never frees the room of a Pod that fails while it is being bound."""
+    if refusals.unschedulable(body["status"]):
+        return False
+    return now < _sent_at(workload, pod, body) + refusals.PATIENCE_SECONDS
 
 
 def _unschedulable_since(workload: records.Workload, pod: started_pods.Pod, body: Object, condition: Object) -> float:
     """The condition was False already while the Pod was gated, so its own time may be too early."""
+    return max(_sent_at(workload, pod, body), times.seconds(condition.get("lastTransitionTime")))
+
+
+def _sent_at(workload: records.Workload, pod: started_pods.Pod, body: Object) -> float:
     admitted = workload.is_true(conditions.ADMITTED)
     try:
         sent = times.seconds(objects.annotations(body).get(keys.SENT_AT))
     except ValueError:
         sent = 0.0
-    changed = times.seconds(condition.get("lastTransitionTime"))
-    return max(pod.created, sent, changed, conditions.since(admitted) if admitted else 0.0)
+    return max(pod.created, sent, conditions.since(admitted) if admitted else 0.0)
 
 
 def _as_failed(workload: records.Workload, pod: Object, host: str, now: float) -> Object:
