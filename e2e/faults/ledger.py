@@ -78,6 +78,7 @@ class Ledger:
         elif kind == "Workload" and not deleted:
             self._judge_workload(job, before, body)
             self._judge_admission(job, before, body, now)
+            self._prerequisites.note_workload(job, body)
         if kind in ("Job", "StatefulSet"):
             self._prerequisites.note(job, kind, body, deleted=deleted)
         if self._uncharged(job) > uncharged:

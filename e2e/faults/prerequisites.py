@@ -12,7 +12,7 @@ NOT_BEFORE = "sluiceway.dev/not-before"
 
 
 class Prerequisites:
-    """It goes by what the submitter wrote on the job, and by the earlier Job's own status."""
+    """It goes by what the submitter wrote on the job, and by the status of the earlier Job and its Workload."""
 
     def __init__(self):
         self._asked = {}  # by job, its annotations
@@ -26,6 +26,11 @@ class Prerequisites:
             self._succeeded.add(name)
         if name in self._succeeded or reading.holds(body, "FailureTarget") or reading.deleting(body) or deleted:
             self._ended.add(name)
+
+    def note_workload(self, job, workload):
+        """A job that has reached its time limit has ended once its quota is back, and is marked as failed later."""
+        if reading.holds(workload, "OutOfTime") and not reading.holds(workload, "QuotaReserved"):
+            self._ended.add(f"job/{job}")
 
     def unmet(self, job, now):
         asked = self._asked.get(job, {})

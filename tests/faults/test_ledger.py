@@ -163,6 +163,14 @@ HISTORIES = {
         [],
     ),
     "a job starts before that": ([waiting_for("after-end", "job/a"), job("a"), workload("b", 1)], [TOO_EARLY]),
+    "a job starts after one that ran out of time": (
+        [waiting_for("after-end", "job/a"), job("a"), workload("a", 0, "OutOfTime"), workload("b", 1)],
+        [],
+    ),
+    "a job starts while that one still has its quota": (
+        [waiting_for("after-end", "job/a"), job("a"), workload("a", 1, "OutOfTime"), workload("b", 1)],
+        [TOO_EARLY],
+    ),
     "a job starts after one that did not succeed": (
         [waiting_for("after-success", "job/a"), job("a", gone=True), workload("b", 1)],
         [TOO_EARLY],
