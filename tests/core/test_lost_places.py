@@ -86,6 +86,15 @@ def test_a_replacement_has_room_for_the_real_size_of_the_pods():
     assert (before, where(world, "w")) == ({"a1": 2}, {"a1": 1, "a3": 1})
 
 
+def test_the_places_of_finished_pods_move_to_the_other_rack_too():
+    running = pod("p1", "b1", 2, "w"), pod("p2", "b1", 2, "w")
+    world = cluster(*nodes("b1"), owned(job("w", 3, 2, required="rack")), *running, *nodes("a1"))
+    world.patch("Workload", "w", {"status": {"reclaimablePods": [{"name": "main", "count": 1}]}})
+    world.settle()
+    remove(world, "Node", "b1")
+    assert where(world, "w") == {"a1": 3}
+
+
 def test_a_job_whose_only_node_is_gone_moves_to_another_rack_as_a_whole():
     world = cluster(node("a1"), owned(job("w", 2, 4, required="rack")))
     world.apply(node("b1"))

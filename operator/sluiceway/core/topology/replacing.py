@@ -46,7 +46,8 @@ def _adrift(parts: list[Part], lost: Mapping[str, Counter[Values]]) -> dict[str,
     for part in parts:
         mates = [other for other in parts if _go_together(part.demand, other.demand)]
         if part.demand.required and lost[part.demand.name] and not any(map(is_anchored, mates)):
-            adrift |= {mate.demand.name: lost[mate.demand.name] | Counter(mate.held) for mate in mates}
+            # Also those of finished pods, which the next leader cannot tell from the others.
+            adrift |= {mate.demand.name: Counter(dict(mate.placement.leaves)) for mate in mates}
     return adrift
 
 
