@@ -330,6 +330,14 @@ def test_no_pod_is_failed_while_the_scheduler_may_be_binding_it(reason, seconds,
     assert [write.body["status"]["phase"] for write in pods.plan().writes] == ["Failed"] * is_failed
 
 
+def test_a_pod_with_a_gate_of_its_own_is_failed_at_once():
+    pods = pods_of_a_job([0], a=1)
+    pods.ungate()
+    pods.edit("p0", {"spec": {"schedulingGates": [{"name": "own"}]}, "status": {"conditions": []}})
+    pods.cluster.failed = {"a"}
+    assert [write.body["status"]["phase"] for write in pods.plan().writes] == ["Failed"]
+
+
 def test_the_jobs_of_a_job_set_follow_each_other():
     cluster = place(queued(body := job_set(({REQUIRED: "rack"}, 2, 2)), JOB_SET), a=1, b=1, c=1, d=1)
     pods = Pods(cluster, JOB_SET.slots(started(cluster, body, JOB_SET))[0].template)

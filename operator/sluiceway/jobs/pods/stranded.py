@@ -63,7 +63,7 @@ def fail(
 
 def _may_be_binding(workload: records.Workload, pod: started_pods.Pod, body: Object, now: float) -> bool:
     """kube-scheduler 1.34 never frees the room of a Pod that fails while it is being bound."""
-    if refusals.unschedulable(body["status"]):
+    if body["spec"].get("schedulingGates") or refusals.unschedulable(body["status"]):
         return False
     return now < _sent_at(workload, pod, body) + refusals.PATIENCE_SECONDS
 
