@@ -178,6 +178,21 @@ def test_batches_that_cannot_be_written_keep_no_workload_for_long():
     assert set(world.recorded) == {"a", "b"}
 
 
+@pytest.mark.parametrize("goes", [False, True])
+def test_a_job_that_changes_while_its_end_is_written_is_missed_only_once(goes):
+    world = World(*make.queue("q", {"cpu": 1}), job("a"))
+    world.set_condition("Workload", "a", "Finished", reason="Succeeded")
+    world.settle()
+    outbox = world.manager.history
+    (first,) = outbox.waiting.values()
+    world.vacate("a")
+    if goes:
+        world.wait(history_outbox.PATIENCE_SECONDS)
+    outbox.stored(first, exists=not goes)
+    (second,) = outbox.waiting.values()
+    assert (first.is_missing, second.is_missing) == (True, False)
+
+
 def test_a_workload_without_a_finalizer_is_recorded_as_it_goes():
     world = World(*make.queue("q", {"cpu": 1}), make.workload("runs", "q"), make.workload("waits", "q"))
     world.wait(7)

@@ -118,14 +118,14 @@ class HistoryWriter:
         if self._backlog.size >= self._most_bytes and self._written_since_count:
             await self._recount()
         data = job_records.packed(lines)
-        dropped = self._outbox.overflow
+        dropped = overflow = self._outbox.overflow
         if self._backlog.size < self._most_bytes and len(data) <= _LARGEST_DATA:
             await self._create(len(lines), data)
         else:
-            dropped += sum(entry.is_last for entry in entries)
+            dropped += sum(entry.is_missing for entry in entries)
         if dropped:
             await self._note_gap(dropped)
-            self._outbox.overflow = 0
+            self._outbox.overflow -= overflow  # more may have come during the write
         elif self._backlog.size < self._most_bytes:
             self._gap = None
         manager = self._runtime.manager

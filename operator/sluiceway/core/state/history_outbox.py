@@ -18,6 +18,12 @@ class Entry(NamedTuple):
     since: float
     is_last: bool  # the workload has ended
     gone_at: int | None = None
+    repeats_end: bool = False  # an earlier record of its end is in a batch, or counted in a gap
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether the history lacks one more ended job if this entry is dropped."""
+        return self.is_last and not self.repeats_end
 
 
 class Outbox(observers.Observer):
@@ -62,8 +68,11 @@ class Outbox(observers.Observer):
     def stored(self, entry: Entry, *, exists: bool) -> None:
         """It is in a batch, or counted in a gap."""
         uid = entry.record.uid
-        if self.waiting.get(uid) is entry:
+        latest = self.waiting.get(uid)
+        if latest is entry:
             del self.waiting[uid]
+        elif latest and entry.is_last:
+            self.waiting[uid] = latest._replace(repeats_end=True)
         if exists and entry.is_last:
             self._stored_ends.add(uid)
         elif exists:
