@@ -69,6 +69,22 @@ async def test_a_released_lease_goes_to_one_of_the_standbys_which_did_not_poll(a
         assert (spec["holderIdentity"], spec["leaseTransitions"]) == (next_leader, 1)
 
 
+@pytest.mark.parametrize("method", ["get", "patch"])
+@in_a_loop
+async def test_one_failed_request_does_not_keep_the_lease_from_the_standby(api, monkeypatch, method):
+    async def fail_once(*_arguments, **_options):
+        monkeypatch.undo()
+        raise errors.Unknown(502, "Bad Gateway")
+
+    async with Election(api) as election:
+        await election.join("first", LONG)
+        await election.led_by("first")
+        await election.join("second", LONG)
+        monkeypatch.setattr(election.clients["first"], method, fail_once)
+        await election.electors["first"].release()
+        await election.led_by("second")
+
+
 @in_a_loop
 async def test_a_standby_releases_nothing(api):
     async with Election(api) as election:

@@ -18,6 +18,7 @@ from sluiceway.kube import clock, errors, informer
 from sluiceway.kube.client import Client, Object
 
 _RELEASE_SECONDS = 3.0
+_PAUSE_IN_RELEASE_SECONDS = 0.2
 
 logger = logging.getLogger(__name__)
 
@@ -82,12 +83,18 @@ class Elector:
         self._step_down()
         try:
             async with asyncio.timeout(_RELEASE_SECONDS):
-                while await self._read() == self._identity:
-                    with contextlib.suppress(errors.Conflict):  # our own last renewal may have been on its way
-                        await self._write({"holderIdentity": ""})
-                        return
+                while not await self._try_to_release():  # noqa: ASYNC110 (nothing says when a server is back)
+                    await asyncio.sleep(_PAUSE_IN_RELEASE_SECONDS)
         except (errors.ApiError, TimeoutError) as error:
             logger.warning("Could not release the Lease; it will expire", extra={"error": str(error) or "timed out"})
+
+    async def _try_to_release(self) -> bool:
+        try:
+            if await self._read() == self._identity:
+                await self._write({"holderIdentity": ""})
+        except (errors.Conflict, errors.Unknown):  # the first if our own last renewal was on its way
+            return False
+        return True
 
     async def _acquire(self) -> None:
         async with asyncio.timeout(self._renew_deadline):
