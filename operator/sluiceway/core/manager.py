@@ -322,12 +322,17 @@ class Manager(ClusterState):
         self.settle()
         return queue_status.next_write(self, kind, key)
 
+    def may_land(self, write: writes.Write) -> bool:
+        """False once the Workload is known to have moved past the version that the write depends on."""
+        workload = self.workloads.get(write.uid)
+        return workload is not None and workload.writing is write and workload.sending
+
     def to_resend(self, write: writes.Write) -> writes.Write:
         """What to send in place of a write that has failed, and may yet land."""
         self.settle()
-        workload = self.workloads.get(write.uid)
-        if workload is None or workload.writing is not write or not workload.sending:
+        if not self.may_land(write):
             return write
+        workload = self.workloads[write.uid]
         workload.writing = resending.restamped(self, workload, write)
         return workload.writing
 

@@ -67,7 +67,7 @@ class _WorkloadWriter:
     async def _send(self, attempt: _Attempt) -> None:
         write = attempt.write
         try:
-            if self._moved_on(write):
+            if not self._manager.may_land(write):
                 self._manager.superseded(write)
             else:
                 await self._conclude(attempt)
@@ -86,9 +86,9 @@ class _WorkloadWriter:
         try:
             version = await self._request(write)
         except (errors.Conflict, errors.NotFound):
-            if not self._moved_on(write):
+            if self._manager.may_land(write):
                 await census.reread(self._api, self._feed, write.uid, write.namespace, write.name)
-            if not self._moved_on(write):
+            if self._manager.may_land(write):
                 raise
             self._manager.superseded(write)
         except errors.Refused as error:
@@ -139,10 +139,6 @@ class _WorkloadWriter:
                     await self._api.delete(resource, namespace, owner.name, uid=owner.uid)
                 except errors.Conflict:
                     return  # a namesake has taken its place
-
-    def _moved_on(self, write: writes.Write) -> bool:
-        entry = self._manager.workloads.get(write.uid)
-        return entry is None or entry.writing is not write or not entry.sending
 
     def _resend(self, attempt: _Attempt) -> None:
         self._resends.append(attempt)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sluiceway.api import conditions, models, preemption_gates, times, variants
-from sluiceway.core import admission_checks, pending_reasons
+from sluiceway.core import admission_checks
 from sluiceway.core.flavors import usable_flavors
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.pending import other_flavors
@@ -45,8 +45,7 @@ def give_way(state: ClusterState, parent: WorkloadState, draft: Draft) -> bool:
     if draft.is_true(conditions.ADMITTED):
         draft.evict(variants.MIGRATION, f"{message}, which its ClusterQueue prefers")
     else:
-        draft.release(pending_reasons.PENDING_EVALUATION, f"{message}, which was ready first")
-        draft.update(admission_checks=admission_checks.reset(draft.status.admission_checks, draft.now))
+        draft.queue_again(f"{message}, which was ready first")
     return True
 
 

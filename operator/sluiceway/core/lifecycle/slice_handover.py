@@ -4,7 +4,6 @@ Between the two the new slice is charged only for what it adds, so the job is ne
 """
 
 from sluiceway.api import conditions, slices
-from sluiceway.core import admission_checks, pending_reasons
 from sluiceway.core.lifecycle.status_draft import Draft
 from sluiceway.core.state.cluster_state import ClusterState
 from sluiceway.core.state.workload_state import WorkloadState
@@ -24,8 +23,7 @@ def revise(state: ClusterState, workload: WorkloadState, draft: Draft) -> None:
         return
     if _must_be_placed_again(state, workload, draft):
         draft.status = record.status
-        draft.release(pending_reasons.PENDING_EVALUATION, "The job's running pods have moved to other nodes")
-        draft.update(admission_checks=admission_checks.reset(record.status.admission_checks, draft.now))
+        draft.queue_again("The job's running pods have moved to other nodes")
     if not draft.is_true(conditions.ADMITTED):
         return
     if record.deleting:

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from sluiceway.api import conditions, models, records
-from sluiceway.core import admission_checks
+from sluiceway.core import admission_checks, pending_reasons
 from sluiceway.core.pending_reasons import Cause
 from sluiceway.core.state import phases
 
@@ -70,6 +70,11 @@ class Draft:
             self.update(accumulated_past_execution_time_seconds=None if out_of_time else ran)
         self.note_no_reservation()
         self.forget_readiness()
+
+    def queue_again(self, message: str) -> None:
+        """Give back quota on which nothing has started, and with it the answers of its checks."""
+        self.release(pending_reasons.PENDING_EVALUATION, message)
+        self.update(admission_checks=admission_checks.reset(self.status.admission_checks, self.now))
 
     def note_no_reservation(self) -> None:
         self.put(conditions.ADMITTED, False, conditions.NO_RESERVATION, "The workload holds no quota")

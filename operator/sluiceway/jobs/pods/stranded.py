@@ -55,7 +55,8 @@ def fail(
             continue
         (host,) = ranks.leaf_of(pod.marks, [names.HOSTNAME])
         places[host] -= 1
-        if not host or pod.unbound is None or places[host] >= 0 or cluster.run_of(workload).is_written(pod.unbound):
+        has_no_place = bool(host) and places[host] < 0
+        if not has_no_place or pod.unbound is None or cluster.run_of(workload).is_written(pod.unbound):
             continue
         if not _may_be_binding(workload, pod, pod.unbound, cluster.now):
             result.patch_status(resources.PODS, pod.unbound, _as_failed(workload, pod.unbound, host, cluster.now))
