@@ -173,12 +173,13 @@ class Proxy:
                 return await rule.effect(self, call)
         if "watch" not in call.query:
             return await self.forward(call)
-        if (call.replica, call.path) in self._expired:
-            self._expired.remove((call.replica, call.path))
+        if must_expire := (call.replica, call.path) in self._expired:
             call.query["resourceVersion"] = "1"
         self._watches[task := asyncio.current_task()] = call
         try:
             async with self._request(call) as answer:
+                if answer.status in (200, 410) and must_expire:  # an API server that is restarting has not said so
+                    self._expired.discard((call.replica, call.path))
                 stream = web.StreamResponse(status=answer.status, headers=_passed_on(answer.headers))
                 await stream.prepare(request)
                 async for chunk in answer.content.iter_any():
