@@ -10,6 +10,7 @@ import pytest
 
 from e2e.support import clusters, manifests
 from e2e.support.api import Api
+from e2e.support.waiting import wait_for
 
 collect_ignore = ["image", "node"]  # `make e2e-image` and `make e2e-node` run these
 
@@ -77,6 +78,14 @@ def api(cluster, unique):
 @pytest.fixture
 def namespace(api):
     return api.namespace
+
+
+@pytest.fixture
+def rbac_refuses_the_operator_nothing(release, api):
+    """For a module whose `release` fixture installs the chart, and whose tests run Pods."""
+    wait_for(lambda: api.find("ServiceAccount", "default"))
+    yield
+    assert release.refusals() == []
 
 
 def pytest_runtest_setup(item):

@@ -25,6 +25,8 @@ from e2e.support.queueing import (
 )
 from e2e.support.waiting import wait_for, wait_for_equal
 
+pytestmark = pytest.mark.usefixtures("rbac_refuses_the_operator_nothing")
+
 KINDS = (
     "leaderworkerset.x-k8s.io/leaderworkerset",
     "ray.io/rayservice",
@@ -53,13 +55,6 @@ def release(cluster):
     with deployed.Deployed(cluster) as running:
         running.follow()
         yield running
-
-
-@pytest.fixture(autouse=True)
-def _rbac_refuses_the_operator_nothing(release, api):
-    wait_for(lambda: api.find("ServiceAccount", "default"))
-    yield
-    assert release.refusals() == []
 
 
 class Checker:

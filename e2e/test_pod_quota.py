@@ -25,6 +25,8 @@ from sluiceway.api import names, quantity, times
 from sluiceway.jobs import keys
 from sluiceway.sandbox import nodes, pods
 
+pytestmark = pytest.mark.usefixtures("rbac_refuses_the_operator_nothing")
+
 FRAMEWORKS = ["batch/job", "pod", "statefulset", "ray.io/rayjob", "kubeflow.org/pytorchjob"]
 
 
@@ -44,13 +46,6 @@ def release(cluster):
     with deployed.Deployed(cluster) as running:
         running.follow()
         yield running
-
-
-@pytest.fixture(autouse=True)
-def _rbac_refuses_the_operator_nothing(release, api):
-    wait_for(lambda: api.find("ServiceAccount", "default"))
-    yield
-    assert release.refusals() == []
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -10,6 +10,8 @@ from e2e.support.queueing import Queue, running_pods, wait_for_running_pods, wor
 from e2e.support.waiting import wait_for
 from sluiceway.api import times
 
+pytestmark = pytest.mark.usefixtures("rbac_refuses_the_operator_nothing")
+
 STOP_WITHIN = 8
 YEAR = 365 * 86400
 STUBBORN = manifests.pod_template(stop_seconds=2 * YEAR, terminationGracePeriodSeconds=YEAR)
@@ -33,13 +35,6 @@ def release(cluster):
     with deployed.Deployed(cluster) as running:
         running.follow()
         yield running
-
-
-@pytest.fixture(autouse=True)
-def _rbac_refuses_the_operator_nothing(release, api):
-    wait_for(lambda: api.find("ServiceAccount", "default"))
-    yield
-    assert release.refusals() == []
 
 
 def stopping_pods(api, count):
