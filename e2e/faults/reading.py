@@ -53,7 +53,9 @@ def ended(pod):
 def requested(pod):
     """The CPUs that a Pod takes: from when a node may be given it, until it has stopped."""
     never_bound = deleting(pod) and not pod["spec"].get("nodeName")
-    if pod["spec"].get("schedulingGates") or ended(pod) or never_bound:
+    # Kubernetes also forces a deletion that began just before the Pod was bound.
+    forced_out = pod["metadata"].get("deletionGracePeriodSeconds") == 0
+    if pod["spec"].get("schedulingGates") or ended(pod) or never_bound or forced_out:
         return 0
     # A Pod that was shrunk has its old size until its node says otherwise.
     sizes = collections.Counter()

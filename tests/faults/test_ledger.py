@@ -116,6 +116,12 @@ def drained(name, cpus, phase="Running"):
     return pod(name, cpus, phase, conditions=["DisruptionTarget"], deleting=True, disturbed=True)
 
 
+def deleted_with_grace(name, cpus, seconds):
+    _, body, _ = made = pod(name, cpus, deleting=True, disturbed=True)
+    body["metadata"]["deletionGracePeriodSeconds"] = seconds
+    return made
+
+
 def judged(history, *reserved, outages=()):
     """A number in the history is so many seconds that pass."""
     checker = ledger.Ledger()
@@ -177,6 +183,8 @@ HISTORIES = {
     ),
     "a job starts at its time": ([waiting_for("not-before", "1970-01-01T00:00:09Z"), 9, workload("b", 1)], []),
     "a job starts before it": ([waiting_for("not-before", "1970-01-01T00:00:09Z"), 8, workload("b", 1)], [TOO_EARLY]),
+    "quota goes back after a forced deletion": ([*A_RUNS, deleted_with_grace("a1", 3, 0), workload("a", 0)], []),
+    "quota goes back within a grace period": ([*A_RUNS, deleted_with_grace("a1", 3, 1), workload("a", 0)], [UNCHARGED]),
     "a replacement starts beside a drained Pod": ([*A_RUNS, drained("a1", 3), pod("a2", 3)], [BEYOND_QUOTA, UNCHARGED]),
     "a replacement starts beside a drained Pod, in a queue with room": (
         [workload("a", 1), pod("a1", 1), drained("a1", 1), pod("a2", 1)],
