@@ -99,17 +99,19 @@ def finish(process):
     return output
 
 
-def kill_at_the_start(api, name, leader):
+def kill_at_the_start(cluster, name, leader):
     """Returns the start, once it has been moved. Whatever was in the way has gone by then, or never."""
 
     def moved():
-        start = dt.datetime.fromisoformat(api.get("Reservation", name)["spec"]["start"]).timestamp()
+        start = dt.datetime.fromisoformat(cluster.api.get("Reservation", name)["spec"]["start"]).timestamp()
         return start < time.time() + 60 and start
 
     start = wait_for(moved)
     wait_for(lambda: time.time() >= start, "the start")
     assert leads(leader)
     leader.stop(signal.SIGKILL)
+    # A quick leader has done all that the start needs, and the checks that follow are of its successor.
+    wait_for(lambda: leads(cluster.operator), "the standby to lead")
     return start
 
 
@@ -151,7 +153,7 @@ def test_take_a_rack_down_on_thursday(cluster, leader, tmp_path):
     assert hosts(api, "pinned") <= RACK_1
 
     on_the_day = guide.begin()
-    start = kill_at_the_start(api, "thursday", leader)
+    start = kill_at_the_start(cluster, "thursday", leader)
     finish(on_the_day)
     assert (
         dt.datetime.fromisoformat(
@@ -176,11 +178,11 @@ def test_guarantee_gpus_for_a_deadline(cluster, leader, tmp_path):
     assert "Reservation: paper has 64" in commands.run(guide.kubeconfig("ann"), "queues").stdout
 
     at_the_start = guide.begin()
-    kill_at_the_start(api, "paper", leader)
+    kill_at_the_start(cluster, "paper", leader)
     assert "64 nvidia.com/gpu (64 used)" in finish(at_the_start)
     assert [evictions(api, job) for job in ("steady", "resumes", "final")] == [0, 1, 0]
     assert_nothing_idles(api)
-    assert re.search(r'sluiceway_reserved_amount{[^}]*state="used"[^}]*} 64', local_operator.fetch(cluster.metrics_url))
+    wait_for_equal(lambda: cluster.metrics().value("sluiceway_reserved_amount", state="used"), 64)
 
     wait_for(lambda: commands.data(guide.kubeconfig("ada"), "usage", "--reservations")["reservations"][0]["usedHours"])
     guide.run()
